@@ -1,0 +1,21 @@
+"""How a player chooses: the View, the built-in strategies, specs and users' files."""
+
+from strategies.catalog import BUILT_IN, Catalog
+from strategies.loading import load_strategies
+from strategies.specs import Spec
+from strategies.strategy import Strategy, StrategyError
+from strategies.view import PASS, Cards, View, count, lowest
+
+__all__ = [
+    "BUILT_IN",
+    "PASS",
+    "Cards",
+    "Catalog",
+    "Spec",
+    "Strategy",
+    "StrategyError",
+    "View",
+    "count",
+    "load_strategies",
+    "lowest",
+]

@@ -1,0 +1,129 @@
+"""A digest of what a strategy does: its code, its helpers' code and the constants they read.
+
+It is taken from the live objects, not from files, so it holds in a notebook and ignores comments.
+"""
+
+import contextlib
+import dis
+import functools
+import hashlib
+import pickle
+import sys
+from collections.abc import Iterator
+from types import CodeType, FunctionType, ModuleType
+from typing import Any
+
+import numpy as np
+
+from strategies.origins import is_users_module
+from strategies.strategy import Strategy
+
+
+def code_objects(code: CodeType) -> Iterator[CodeType]:
+    """The code, and that of the functions and comprehensions inside it."""
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from code_objects(constant)
+
+
+def names_used(function: FunctionType) -> list[str]:
+    """Every global and attribute name in the function."""
+    return sorted({name for code in code_objects(function.__code__) for name in code.co_names})
+
+
+def globals_read(function: FunctionType) -> dict[str, Any]:
+    names = {
+        instruction.argval
+        for code in code_objects(function.__code__)
+        for instruction in dis.get_instructions(code)
+        if instruction.opname == "LOAD_GLOBAL"
+    }
+    return {name: function.__globals__[name] for name in sorted(names & set(function.__globals__))}
+
+
+class Fingerprint:
+    """Walks all that some values reach, and notes the user's modules on the way."""
+
+    def __init__(self, *values: object) -> None:
+        self.modules: set[ModuleType] = set()
+        self._hash = hashlib.sha256()
+        self._visited: dict[tuple[int, tuple[str, ...]], object] = {}
+        self._add(values, ())
+
+    @property
+    def digest(self) -> str:
+        return self._hash.hexdigest()
+
+    def _note(self, *facts: object) -> None:
+        self._hash.update(repr(facts).encode())
+
+    def _add(self, value: Any, names: tuple[str, ...]) -> None:
+        """`names` are the attributes that the function holding this value may read from it."""
+        if value is None or isinstance(value, int | float | complex | str | bytes | range):
+            self._note(type(value).__name__, value)
+            return
+        visit = (id(value), () if isinstance(value, FunctionType) else names)
+        if visit in self._visited:
+            self._note("again", list(self._visited).index(visit))
+            return
+        if isinstance(value, np.ndarray | np.generic) and value.dtype != object:
+            self._note(value.dtype.descr, value.shape)
+            self._hash.update(value.tobytes())
+        elif isinstance(value, tuple):
+            self._note(len(value), getattr(value, "_fields", ()))
+            for item in value:
+                self._add(item, names)
+        else:
+            self._visited[visit] = value  # held, so that its id is not used again
+            self._note(type(value).__name__)
+            self._add(self._parts(value, names), self._names_in(value) or names)
+
+    @staticmethod
+    def _names_in(value: object) -> tuple[str, ...]:
+        return tuple(names_used(value)) if isinstance(value, FunctionType) else ()
+
+    def _parts(self, value: Any, names: tuple[str, ...]) -> tuple[Any, ...]:
+        """The values that decide how this one behaves."""
+        if isinstance(value, FunctionType):
+            self._note_module(sys.modules.get(value.__module__))
+            cells = tuple(cell.cell_contents for cell in value.__closure__ or ())
+            read = tuple(globals_read(value).items())
+            return value.__code__, value.__defaults__, value.__kwdefaults__, cells, read
+        if isinstance(value, CodeType):
+            layout = value.co_argcount, value.co_varnames, value.co_freevars
+            return value.co_code, value.co_exceptiontable, value.co_consts, value.co_names, layout
+        if isinstance(value, list):
+            return tuple(value)
+        if isinstance(value, set | frozenset):
+            return tuple(sorted(value, key=repr))
+        if isinstance(value, dict):
+            return tuple(value.items())
+        if isinstance(value, functools.partial):
+            return value.func, value.args, value.keywords
+        if isinstance(value, Strategy):
+            return value.first, value.second, value.params, value.lookup
+        if isinstance(value, ModuleType | type):
+            self._note_module(value)
+            return value.__name__, _attributes(vars(value), names)
+        if hasattr(value, "__wrapped__"):  # a decorated function, numba's included
+            return (value.__wrapped__,)
+        if hasattr(value, "__dict__") and not callable(value):
+            return type(value), _attributes(vars(value), names)
+        with contextlib.suppress(Exception):
+            return (pickle.dumps(value),)
+        return (getattr(value, "__qualname__", ""),)
+
+    def _note_module(self, module: object) -> None:
+        if isinstance(module, ModuleType) and is_users_module(module):
+            self.modules.add(module)
+
+
+def _attributes(namespace: Any, names: tuple[str, ...]) -> tuple[tuple[str, Any], ...]:
+    return tuple((name, namespace[name]) for name in names if name in namespace)
+
+
+def fingerprint(strategy: Strategy, pairs: int) -> str:
+    """Changes whenever the strategy's play on this table size could."""
+    table = strategy.lookup_table(pairs)
+    return Fingerprint(strategy.first, strategy.second, strategy.params, table).digest[:16]

@@ -1,0 +1,28 @@
+"""Tell the user's own code from Python's, installed libraries' and this product's."""
+
+import functools
+import os
+import sysconfig
+from pathlib import Path
+from types import ModuleType
+
+_ROOT = Path(__file__).resolve().parent.parent
+_NOT_USERS = (
+    Path(sysconfig.get_path("stdlib")).resolve(),
+    *(_ROOT / package for package in ("bench", "reports", "strategies")),
+)
+
+
+@functools.cache
+def is_users_file(filename: str) -> bool:
+    if filename.startswith("<frozen"):
+        return False
+    path = Path(os.path.realpath(filename))
+    installed = {"site-packages", "dist-packages"}.intersection(path.parts)
+    return not installed and not any(path.is_relative_to(folder) for folder in _NOT_USERS)
+
+
+def is_users_module(module: ModuleType) -> bool:
+    # A folder without __init__.py imports as a package that has a path and no file.
+    places = [vars(module).get("__file__"), *vars(module).get("__path__", ())]
+    return any(place and is_users_file(place) for place in places)

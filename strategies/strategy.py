@@ -1,0 +1,123 @@
+"""A strategy: a name and two pure functions, checked when it is declared."""
+
+from __future__ import annotations
+
+import inspect
+import math
+import numbers
+import re
+import traceback
+from collections.abc import Callable, Mapping
+from dataclasses import KW_ONLY, dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from strategies.origins import is_users_file
+from strategies.view import Cards
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+RECALL_KEYS = ("capacity", "forget")
+_NAME = re.compile(r"[^\W\d_][\w.-]{0,39}")
+
+
+class StrategyError(ValueError):
+    """A strategy, spec or strategy file cannot be used. The message says why."""
+
+
+def canonical_name(name: str) -> str:
+    return name.strip().lower().replace("_", "-")
+
+
+def describe_exception(error: BaseException) -> str:
+    """The exception in one line, with the last line of the user's own code that it passed."""
+    text = f"{type(error).__name__}: {error}".removesuffix(": ")
+    frames = traceback.extract_tb(error.__traceback__)
+    if own := [frame for frame in frames if is_users_file(frame.filename)]:
+        text += f" ({own[-1].filename}, line {own[-1].lineno}: {own[-1].line})"
+    return text
+
+
+@dataclass(frozen=True, eq=False)
+class Strategy:
+    """Two functions that each name a set of cards; the engine turns one of the set at random.
+
+    Attributes:
+        name: What specs call it. It is kept in lower case, with `-` for `_`.
+        first: Names the candidates for the first card of a guess, or returns `PASS`.
+        second: Names the candidates for the second card.
+        params: Numeric parameters and their defaults, which both functions take after the
+            View, in this order. One with a whole-number default takes whole numbers only.
+        lookup: Builds an array from the number of pairs, once. Both functions take it last.
+        description: One line for `bench strategies`.
+    """
+
+    name: str
+    first: Callable[..., Cards]
+    second: Callable[..., Cards]
+    _: KW_ONLY
+    params: Mapping[str, float] = field(default_factory=dict)
+    lookup: Callable[[int], Any] | None = None
+    description: str = ""
+    _tables: dict[int, NDArray[Any]] = field(default_factory=dict, init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.name, str) or not _NAME.fullmatch(canonical_name(self.name)):
+            raise StrategyError(
+                f"{self.name!r} cannot name a strategy: start with a letter, and use up to 40 "
+                "letters, digits, dots, - and _."
+            )
+        object.__setattr__(self, "name", canonical_name(self.name))
+        if self.name == "tie":
+            raise StrategyError("The name 'tie' is taken: rows use it for a tie. Pick another.")
+        object.__setattr__(self, "params", self._checked_params())
+        if self.lookup is not None and not callable(self.lookup):
+            raise StrategyError(f"{self.name}: lookup must be a function of the number of pairs.")
+        self._check_function("first", self.first)
+        self._check_function("second", self.second)
+
+    def _checked_params(self) -> dict[str, float]:
+        if not isinstance(self.params, Mapping):
+            raise StrategyError(f'{self.name}: write params as a dict, like {{"risk": 0.5}}.')
+        taken = set(RECALL_KEYS)
+        params: dict[str, float] = {}
+        for key, default in self.params.items():
+            if not (isinstance(key, str) and key.isidentifier()) or canonical_name(key) in taken:
+                raise StrategyError(
+                    f"{self.name}: {key!r} cannot name a parameter. Use a Python name of its "
+                    "own; capacity and forget are taken, as every strategy has them."
+                )
+            if not isinstance(default, numbers.Real) or not math.isfinite(default):
+                raise StrategyError(f"{self.name}: give {key} a finite number, not {default!r}.")
+            taken.add(canonical_name(key))
+            params[key] = int(default) if isinstance(default, numbers.Integral) else float(default)
+        return params
+
+    def _check_function(self, role: str, function: Callable[..., Cards]) -> None:
+        arguments = ["view", *self.params, *(["lookup"] if self.lookup else [])]
+        wanted = f"{self.name}: `{role}` must be a function of ({', '.join(arguments)})"
+        try:
+            bound = inspect.signature(function).bind(*arguments)
+        except (TypeError, ValueError):
+            raise StrategyError(f"{wanted}.") from None
+        if any(name in self.params and name != given for name, given in bound.arguments.items()):
+            raise StrategyError(f"{wanted}, in the order of params.")
+
+    def lookup_table(self, pairs: int) -> NDArray[Any] | None:
+        """The read-only array that `lookup` builds for this table size, if there is a lookup."""
+        if self.lookup is None:
+            return None
+        if pairs not in self._tables:
+            import numpy as np
+
+            try:
+                table = np.array(self.lookup(pairs), order="C")
+            except Exception as error:
+                raise StrategyError(
+                    f"{self.name}: its lookup raised {describe_exception(error)}"
+                ) from error
+            if table.dtype.kind not in "biuf" or table.ndim == 0:
+                raise StrategyError(f"{self.name}: its lookup must return an array of numbers.")
+            table.flags.writeable = False
+            self._tables[pairs] = table
+        return self._tables[pairs]
