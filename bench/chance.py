@@ -1,0 +1,107 @@
+"""Every random number of a game, as a function of its identity.
+
+This file defines which game an identity stands for, so its results must never change.
+The kernel computes the same numbers in its own way.
+"""
+
+import bisect
+import functools
+import hashlib
+import itertools
+import math
+from enum import IntEnum
+from typing import NamedTuple
+
+GAMMA = 0x9E3779B97F4A7C15
+MULTIPLIERS = (0xBF58476D1CE4E5B9, 0x94D049BB133111EB)
+STREAM_LENGTH = 2**32
+SWAPS_PER_WORD = 8
+_WORD, _HALF = 2**64, 2**32
+
+
+class Stream(IntEnum):
+    """Each use of chance reads its own words, so that no use disturbs another."""
+
+    PICKS = 0
+    COIN = 1
+    FORGET_P1 = 2
+    FORGET_P2 = 3
+    DEAL = 4
+
+
+class Identity(NamedTuple):
+    """What fixes a game, move for move."""
+
+    seed: int
+    pairs: int
+    p1: str
+    p2: str
+    game: int
+
+
+def word(key: int, index: int) -> int:
+    """The 64-bit word at `index` of the SplitMix64 sequence that starts at `key`."""
+    z = (key + index * GAMMA) % _WORD
+    z = (z ^ z >> 30) * MULTIPLIERS[0] % _WORD
+    z = (z ^ z >> 27) * MULTIPLIERS[1] % _WORD
+    return z ^ z >> 31
+
+
+def seating_key(seed: int, pairs: int, p1: str, p2: str) -> int:
+    digest = hashlib.blake2b(f"{seed}\n{pairs}\n{p1}\n{p2}".encode(), digest_size=8)
+    return int.from_bytes(digest.digest(), "little")
+
+
+def swap_groups(cards: int) -> list[range]:
+    """The numbers of choices in a shuffle's swaps, in groups that share one random word."""
+    sizes = range(1, cards + 1)
+    return [sizes[start : start + SWAPS_PER_WORD] for start in range(0, cards, SWAPS_PER_WORD)]
+
+
+@functools.lru_cache(maxsize=16)
+def lifetime_bounds(forget: float, longest: int) -> list[int]:
+    """A card outlives as many guesses as there are bounds at or below its 32-bit draw.
+
+    Repeated multiplication rounds alike on every machine; `pow` and `log` need not.
+    """
+    bounds: list[int] = []
+    surviving = 1.0
+    while len(bounds) < longest and (alive := int((surviving := surviving * (1 - forget)) * _HALF)):
+        bounds.append(_HALF - alive)
+    return bounds
+
+
+class Chance:
+    """The random numbers of one game. `guess` counts from 0, and `card` is 0 or 1 within it."""
+
+    def __init__(self, identity: Identity) -> None:
+        self._key = word(seating_key(*identity[:4]), identity.game)
+
+    def _word(self, stream: int, index: int) -> int:
+        return word(self._key, stream * STREAM_LENGTH + index)
+
+    def _half(self, stream: int, index: int, half: int) -> int:
+        return self._word(stream, index) >> 32 * half & _HALF - 1
+
+    def swaps(self, cards: int) -> list[int]:
+        """For each i, an exactly uniform index from 0 to i: the swaps of a Fisher-Yates shuffle."""
+        words = (self._word(Stream.DEAL, index) for index in itertools.count())
+        swaps = []
+        for sizes in swap_groups(cards):
+            # The few words that would favour some outcomes are passed over (Lemire's method).
+            outcomes = math.prod(sizes)
+            digits = next(word for word in words if word * outcomes % _WORD >= _WORD % outcomes)
+            for size in sizes:
+                swap, digits = divmod(digits * size, _WORD)
+                swaps.append(swap)
+        return swaps
+
+    def pick(self, guess: int, card: int, candidates: int) -> int:
+        return self._half(Stream.PICKS, guess, card) * candidates // _HALF
+
+    def coin(self, guess: int) -> float:
+        return (self._word(Stream.COIN, guess) >> 11) / 2**53
+
+    def lifetime(self, seat: int, guess: int, card: int, bounds: list[int]) -> int:
+        """How many rounds of forgetting a card seen in this guess survives, this guess's first."""
+        return bisect.bisect_right(bounds, self._half(Stream.FORGET_P1 + seat, guess, card))

@@ -1,0 +1,13 @@
+"""Errors about files. Each message names the cause and the remedy."""
+
+
+class BadFileError(ValueError):
+    """A file to read, or a path to write to, cannot be used."""
+
+
+class UnrelatedFileError(BadFileError):
+    """A file holds no games at all, as opposed to games with something wrong."""
+
+
+class WriteError(OSError):
+    """Writing failed after the work had begun."""

@@ -1,0 +1,44 @@
+"""Labels as reports see them: text to be sorted, taken apart, and kept harmless."""
+
+import functools
+import re
+import unicodedata
+
+UNKNOWN_PLAYERS = ("Player 1", "Player 2")
+"""The labels of a log that does not name its strategies."""
+
+_SETTING = re.compile(r"(\w+)=(-?[0-9]+(?:\.[0-9]+)?)")
+_FORMULA = re.compile(r"'*[\s=+\-@]")
+
+
+@functools.lru_cache(maxsize=4096)
+def split_label(label: str) -> tuple[str, tuple[tuple[str, float], ...]]:
+    """The name and settings of a label. It also sorts labels: by name, then key and value."""
+    name, colon, rest = label.partition(":")
+    settings = [_SETTING.fullmatch(setting) for setting in rest.split(",")]
+    if not colon or not all(settings):
+        return label, ()
+    return name, tuple((found[1], float(found[2])) for found in settings if found)
+
+
+def sort_key(label: str) -> tuple[object, ...]:
+    return *split_label(label), label
+
+
+def printable(text: str) -> str:
+    """Spell out control characters, so that text from a file cannot steer a terminal."""
+    if text.isprintable():
+        return text
+    return "".join(
+        ascii(char)[1:-1] if unicodedata.category(char)[0] in "CZ" and char != " " else char
+        for char in text
+    )
+
+
+def guard_formula(text: str) -> str:
+    """Put an apostrophe before text that a spreadsheet would run as a formula."""
+    return f"'{text}" if _FORMULA.match(text) else text
+
+
+def unguard_formula(text: str) -> str:
+    return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
