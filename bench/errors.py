@@ -1,18 +1,21 @@
 """The ways in which a job ends early. Each message names the cause and the remedy."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from reports.summary import Summary
+from typing import Any
 
 
-class InputError(ValueError):
+class Unfinished(BaseException):
+    """`result` holds what the job did finish, in the type that it returns; or None."""
+
+    def __init__(self, message: str = "", result: Any = None) -> None:
+        super().__init__(message)
+        self.result = result
+
+
+class InputError(Unfinished, ValueError):
     """The request cannot be carried out as given."""
 
 
-class RunError(RuntimeError):
+class RunError(Unfinished, RuntimeError):
     """The work began and failed."""
 
 
@@ -21,16 +24,8 @@ class EngineMismatchError(RunError):
 
 
 class FaultError(RunError):
-    """A strategy broke the rules. `summary` holds the other pairings, if any finished."""
-
-    def __init__(self, message: str, summary: Summary | None = None) -> None:
-        super().__init__(message)
-        self.summary = summary
+    """A strategy broke the rules, and its pairing was dropped."""
 
 
-class Interrupted(KeyboardInterrupt):
-    """A run was stopped. `summary` holds its finished games, if there are any."""
-
-    def __init__(self, summary: Summary | None = None) -> None:
-        super().__init__()
-        self.summary = summary
+class Interrupted(Unfinished, KeyboardInterrupt):
+    """Ctrl-C or SIGTERM stopped the job."""

@@ -80,15 +80,18 @@ class Player:
         if choice == PASS:
             if not view.can_pass:
                 raise self.fault("passed without two singles (check view.can_pass)")
-            first = self._pick(0, view.singles)
-            second = self._pick(1, self.view_after(view, first).singles)
-            return self.table.guess(first, second, passed=True)
+            return self.play_pass(view)
         first = self._pick(0, choice & view.table)
         view = self.view_after(view, first)
         choice = self._ask("second", view)
         if choice == PASS:
             raise self.fault("returned PASS from `second`, but only `first` may pass")
         return self.table.guess(first, self._pick(1, choice & view.table))
+
+    def play_pass(self, view: View) -> Guess:
+        first = self._pick(0, view.singles)
+        second = self._pick(1, self.view_after(view, first).singles)
+        return self.table.guess(first, second, passed=True)
 
     def _ask(self, role: str, view: View) -> Cards:
         try:

@@ -9,6 +9,10 @@ from pathlib import Path
 
 from reports.errors import BadFileError, WriteError
 
+ROW_SUFFIXES = (".parquet", ".csv")
+FLAT_SUFFIXES = (".csv", ".parquet", ".json", ".md")
+REPORT_SUFFIXES = (*FLAT_SUFFIXES, ".html")
+
 PathLike = str | os.PathLike[str]
 Paths = PathLike | Iterable[PathLike]
 
@@ -32,7 +36,9 @@ def check_output(path: Path, flag: str, suffixes: Collection[str] = ()) -> None:
         if path.exists() and not path.is_file():
             raise BadFileError(f"{flag} {path} is a folder or a device. Name a file.")
         if not path.resolve().parent.is_dir():
-            raise BadFileError(f"{flag} {path}: the folder {path.parent} does not exist. Create it.")
+            raise BadFileError(
+                f"{flag} {path}: the folder {path.parent} does not exist. Create it."
+            )
         if path.exists() and not os.access(path, os.W_OK):
             raise BadFileError(f"{flag} {path} is read-only. Choose another name.")
         probe = temporary_beside(path)
@@ -91,3 +97,17 @@ def replacing(path: Path) -> Iterator[Path]:
         raise write_error(path, error) from error
     finally:
         temporary.unlink(missing_ok=True)
+
+
+def check_outputs(
+    out: list[Path],
+    report: list[Path],
+    inputs: Iterable[Path] = (),
+    report_suffixes: Collection[str] = REPORT_SUFFIXES,
+) -> None:
+    """Check the paths given to --out and --report, each alone and against the others."""
+    for path in out:
+        check_output(path, "--out", ROW_SUFFIXES)
+    for path in report:
+        check_output(path, "--report", report_suffixes)
+    check_distinct([*out, *report], inputs)

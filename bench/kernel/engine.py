@@ -13,7 +13,7 @@ from bench.chance import lifetime_bounds, seating_key, swap_groups
 from bench.kernel import native
 from bench.kernel.layout import FAULT, GUIDE_BITS, LANES, NOWHERE, new_state
 from bench.limits import guess_limit
-from bench.notices import Notify, once
+from reports.notices import Notify, once
 from strategies import Spec, Strategy
 from strategies.fingerprint import Fingerprint
 

@@ -4,7 +4,16 @@ import numpy as np
 
 from bench.kernel.dealing import GAMMA, U64, mix, start_game
 from bench.kernel.layout import FAULT, LANES, NOWHERE, State
-from bench.kernel.machinery import above, bit, lanes, call_chooser, kernel, lowest_index, pointer, select
+from bench.kernel.machinery import (
+    above,
+    bit,
+    call_chooser,
+    kernel,
+    lanes,
+    lowest_index,
+    pointer,
+    select,
+)
 from bench.kernel.memory import update_memory
 from bench.kernel.pick import pick
 
@@ -44,7 +53,7 @@ def turn_first(state: State) -> None:
 
 @kernel
 def turn_second(state: State) -> None:
-    """Picks from `offers`, or in a pass from the other singles; writes `second` and `second_mate`."""
+    """Picks from `offers`, or a pass's other singles; writes `second` and `second_mate`."""
     if above(state.passing, 0):
         for lane in lanes(state):
             singles = state.known[lane] & ~state.hinted[lane] & ~bit(state.first[lane])

@@ -108,7 +108,7 @@ class _Bytes:
 
 @intrinsic
 def pick(typing: Any, offers: Any, draws: Any, positions: Any, signs: Any) -> Any:
-    """In each lane, pick from the union of the two `offers` by `draws`, and write it to `positions`.
+    """In each lane, pick from the union of the two `offers` by `draws`, into `positions`.
 
     The sign bit is no card. It goes to `signs` as 0 or 1, unless that is None.
     """

@@ -68,7 +68,11 @@ class Translator:
 
     def _function(self, function: FunctionType) -> Any:
         # Printing from 64 games at once would help nobody, so make it a compile error.
-        namespace = {"__name__": function.__module__, "__builtins__": __builtins__, "print": object()}
+        namespace = {
+            "__name__": function.__module__,
+            "__builtins__": __builtins__,
+            "print": object(),
+        }
         cells = tuple(CellType() for _ in function.__closure__ or ())
         copy = FunctionType(function.__code__, namespace, None, function.__defaults__, cells)
         copy.__kwdefaults__ = function.__kwdefaults__

@@ -1,0 +1,99 @@
+"""The command line. A command parses its flags, calls one library function and prints."""
+
+import contextlib
+import io
+import os
+import signal
+import sys
+from typing import Annotated, NoReturn
+
+import typer
+
+from bench.cli import studies, table_games, transcripts
+from bench.errors import InputError, RunError
+from reports.errors import BadFileError, WriteError
+from reports.notices import to_stderr
+from reports.version import VERSION
+from strategies import StrategyError
+
+FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
+
+app = typer.Typer(add_completion=False, rich_markup_mode=None)
+for _commands in studies.app, transcripts.app, table_games.app:
+    app.add_typer(_commands)
+
+
+@app.callback(invoke_without_command=True)
+def _root(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Show the version and exit.")] = False,
+) -> None:
+    """Find out which strategy wins the card game Memory, and by how much.
+
+    Start with: bench run --games 100000
+    """
+    if version:
+        print(f"concentration-bench {VERSION}")
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        print(context.get_help())
+
+
+def _invoke(arguments: list[str]) -> None:
+    """Run a command without typer's own handling of errors, Ctrl-C and closed pipes."""
+    command = typer.main.get_command(app)
+    names = ["-h", "--help"]
+    try:
+        with (
+            contextlib.suppress(typer.Exit),
+            command.make_context("bench", arguments, help_option_names=names) as context,
+        ):
+            command.invoke(context)
+    finally:
+        sys.stdout.flush()
+
+
+def execute(arguments: list[str]) -> int:
+    """Run a command line, and return its exit status."""
+    try:
+        _invoke(arguments)
+    except BrokenPipeError:
+        return 0
+    except KeyboardInterrupt as interruption:
+        return _complain(f"Interrupted. {interruption}".strip(), INTERRUPTED)
+    except (InputError, StrategyError, BadFileError) as error:
+        return _complain(f"Error: {error}", BAD_INPUT)
+    except typer.TyperException as error:
+        context = getattr(error, "ctx", None)
+        hint = f"See `{context.command_path if context else 'bench'} --help`."
+        return _complain(f"Error: {error.format_message()} {hint}", BAD_INPUT)
+    except (RunError, WriteError) as error:
+        return _complain(f"Error: {error}", FAILED)
+    except OSError as error:
+        return _complain(
+            f"Error: {error.filename or 'the output'}: {error.strerror or error}.", FAILED
+        )
+    return 0
+
+
+def _complain(message: str, status: int) -> int:
+    with contextlib.suppress(OSError):
+        to_stderr(message)
+    return status
+
+
+def main() -> NoReturn:
+    for stream in sys.stdin, sys.stdout:
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    # numpy's BLAS would start a spinning thread for every core, and nothing here uses it.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    status = execute(sys.argv[1:])
+    if status == INTERRUPTED:
+        os._exit(status)  # a thread may be stuck in a strategy's endless loop
+    try:
+        sys.stdout.flush()
+    except OSError:  # or Python would complain of it again as it exits
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    sys.exit(status)

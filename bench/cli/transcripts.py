@@ -1,0 +1,102 @@
+"""The commands that write and read games."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import bench
+from bench.cli import options as flags
+from bench.cli.output import present, progress_bar
+from reports.notices import no_progress, to_stderr
+from reports.wording import counted
+
+app = typer.Typer()
+
+
+@app.command()
+def simulate(
+    p1: Annotated[str, flags.spec_argument("[P1]", "Player 1. Default: memory.")] = "memory",
+    p2: Annotated[
+        str | None, flags.spec_argument("[P2]", "Player 2. Default: unseen-first.")
+    ] = None,
+    games: Annotated[int | None, flags.count_option("Default: 1 to 40, by the seed.")] = None,
+    seed: flags.Seed = None,
+    pairs: flags.Pairs = 26,
+    load: flags.Load = None,
+    mirror: Annotated[bool, typer.Option("--mirror", help="Allow self-play.")] = False,
+    out: Annotated[str, typer.Option(metavar="FILE", help="- is standard output.")] = "games.txt",
+) -> None:
+    """Write whole games to a readable transcript."""
+    with progress_bar() as progress:
+        written = bench.simulate(
+            p1,
+            p2,
+            games=games,
+            seed=seed,
+            pairs=pairs,
+            load=load or (),
+            mirror=mirror,
+            out=out,
+            progress=no_progress if out == "-" and sys.stdout.isatty() else progress,
+        )
+    if out != "-":
+        to_stderr(
+            f"Wrote {counted(written.games, 'game')} of {written.p1} v {written.p2} to {out} "
+            f"(seed {written.seed})."
+        )
+
+
+@app.command()
+def replay(
+    p1: Annotated[str, flags.spec_argument("P1", "Player 1.")],
+    p2: Annotated[str, flags.spec_argument("P2", "Player 2.")],
+    seed: Annotated[int, flags.whole_option("The seed of the run.")],
+    game: Annotated[int, flags.count_option("The game's number in its seating, from 0.")] = 0,
+    pairs: flags.Pairs = 26,
+    load: flags.Load = None,
+) -> None:
+    """Print the transcript of any game of a run."""
+    present(lambda _: bench.replay(p1, p2, seed=seed, game=game, pairs=pairs, load=load or ()))
+
+
+@app.command()
+def analyze(
+    files: Annotated[
+        list[Path] | None,
+        flags.spec_argument(
+            "[FILE]...",
+            "Transcripts, Parquet or CSV rows, folders, or - for standard input. "
+            "Default: games.txt.",
+        ),
+    ] = None,
+    pairs: Annotated[int | None, flags.whole_option("Count only tables of this size.")] = None,
+    out: flags.Out = None,
+    report: flags.Report = None,
+    as_json: flags.Json = False,
+) -> None:
+    """Work out the statistics from transcripts or rows."""
+    present(
+        lambda progress: bench.analyze(
+            files or _default_input(),
+            pairs=pairs,
+            out=out or (),
+            report=report or (),
+            progress=progress,
+        ),
+        as_json,
+    )
+
+
+def _default_input() -> str:
+    """games.txt, as promised; but a pipe is read where there is no such file."""
+    piped = (
+        sys.stdin is not None and not sys.stdin.isatty() and not Path("/dev/stdin").is_char_device()
+    )
+    if not piped:
+        return "games.txt"
+    if not Path("games.txt").exists():
+        return "-" if sys.stdin.buffer.peek(1) else "games.txt"  # type: ignore[union-attr]
+    to_stderr("Reading games.txt. To read standard input, write: bench analyze -")
+    return "games.txt"

@@ -1,0 +1,1 @@
+"""Exact results, from a Markov chain that asks the strategies themselves what they would do."""

@@ -1,0 +1,118 @@
+"""Push probability forward through a seating's Markov chain.
+
+Every guess that shows or takes a card moves to a later position, so each position is visited once.
+Only positions that can arise are put to the strategies, and every sum is of positive terms, which
+keeps even a chance of 1e-13 accurate.
+"""
+
+import heapq
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bench.solver.guesses import Oracle, Outcome, Position
+from bench.solver.symbolic import ScoreRead, Unknowable
+from reports.summary import Exact
+
+Mass = NDArray[np.float64]
+"""A probability for each score of Player 1."""
+
+
+class _Stay(NamedTuple):
+    """What happens within one position, for each unit of probability that enters it."""
+
+    guesses: list[tuple[int, Outcome, float]]
+    """The seat, its outcome, and the expected number of such guesses."""
+    stalemate: float
+
+
+def _stay(
+    oracles: list[Oracle], position: Position, seat: int, scores: tuple[int, int] | None
+) -> _Stay:
+    """Follow the passes and idle misses, which change only whose turn it is."""
+    path: dict[tuple[int, bool], tuple[Outcome, float]] = {}
+    passed, chance, stalemate = False, 1.0, 0.0
+    while chance and (seat, passed) not in path:
+        outcome = oracles[seat].outcome(position, passed, scores[seat] if scores else None)
+        path[seat, passed] = outcome, chance
+        if outcome.passes and passed:
+            chance, stalemate = 0.0, chance
+        elif not outcome.passes:
+            chance *= outcome.idle
+        seat, passed = 1 - seat, outcome.passes
+    guesses = [(mover, outcome, reached) for (mover, _), (outcome, reached) in path.items()]
+    if chance:  # the path has come round, so its end repeats as a geometric series
+        start = list(path).index((seat, passed))
+        if not any(outcome.changes for _, outcome, _ in guesses[start:]):
+            raise Unknowable("the game may never end: both players can keep turning known cards")
+        repeats = 1 / (1 - chance / guesses[start][2])
+        guesses[start:] = [(mover, outcome, n * repeats) for mover, outcome, n in guesses[start:]]
+    return _Stay(guesses, stalemate)
+
+
+class _Chain:
+    def __init__(self, oracles: list[Oracle], pairs: int) -> None:
+        self._oracles, self._pairs = oracles, pairs
+        self._waiting: dict[Position, Mass] = {}  # by seat to move, then by score
+        self._order: list[tuple[int, Position]] = []
+        self.endings = np.zeros((pairs + 1, pairs + 1))  # by pairs taken, then by score
+        self.guesses = 0.0
+        self._mass_at(Position(pairs, 0, 0))[0, 0] = 1.0
+
+    def _mass_at(self, position: Position) -> Mass:
+        if position not in self._waiting:
+            self._waiting[position] = np.zeros((2, self._pairs + 1))
+            steps_left = 3 * position.hidden + 2 * position.half_seen + position.known
+            heapq.heappush(self._order, (-steps_left, position))
+        return self._waiting[position]
+
+    def run(self) -> None:
+        while self._order:
+            _, position = heapq.heappop(self._order)
+            taken = self._pairs - sum(position)
+            for seat, mass in enumerate(self._waiting.pop(position)):
+                if taken == self._pairs:
+                    self.endings[taken] += mass
+                elif total := float(mass.sum()):
+                    self._leave(position, seat, mass[: taken + 1], total)
+
+    def _leave(self, position: Position, seat: int, mass: Mass, total: float) -> None:
+        taken = len(mass) - 1
+        try:
+            shares = [(_stay(self._oracles, position, seat, None), 0, mass, total)]
+        except ScoreRead:
+            shares = [
+                (
+                    _stay(self._oracles, position, seat, (score, taken - score)),
+                    score,
+                    mass[score : score + 1],
+                    float(mass[score]),
+                )
+                for score in np.flatnonzero(mass).tolist()
+            ]
+        for stay, low, part, weight in shares:
+            if stay.stalemate:
+                self.endings[taken, low : low + len(part)] += stay.stalemate * part
+            for mover, outcome, times in stay.guesses:
+                self.guesses += times * weight
+                for after, matched, chance in outcome.changes:
+                    start = low + (matched and mover == 0)
+                    next_seat = mover if matched else 1 - mover
+                    self._mass_at(after)[next_seat, start : start + len(part)] += (
+                        times * chance * part
+                    )
+
+
+def solve(p1: Oracle, p2: Oracle, pairs: int) -> Exact:
+    """Raises Unknowable where the chain does not apply, and Fault if a strategy can commit one."""
+    chain = _Chain([p1, p2], pairs)
+    chain.run()
+    taken, p1_score = np.indices(chain.endings.shape)
+    p2_score, chances = taken - p1_score, chain.endings
+    signs = np.sign(p1_score - p2_score)
+    p1_win, tie, p2_win = (min(1.0, float(chances[signs == sign].sum())) for sign in (1, 0, -1))
+    p1_matches, p2_matches = (float((chances * score).sum()) for score in (p1_score, p2_score))
+    return Exact(
+        p1_win, tie, p2_win, p1_matches, p2_matches, chain.guesses, float(chances[:-1].sum())
+    )

@@ -1,0 +1,30 @@
+"""`nox` checks and tests; `nox -s speed` benchmarks; `nox -s browser` opens the HTML report."""
+
+import nox
+
+nox.options.sessions = ["tests"]
+nox.options.reuse_venv = "yes"
+
+
+@nox.session
+def tests(session: nox.Session) -> None:
+    """Lint, format, types and tests. Arguments after `--` go to pytest."""
+    session.install("-e", ".[test]")
+    session.run("ruff", "check", ".")
+    session.run("ruff", "format", "--check", ".")
+    session.run("mypy")
+    session.run("pytest", *(session.posargs or ["-n", "auto", "--maxprocesses", "4"]))
+
+
+@nox.session
+def speed(session: nox.Session) -> None:
+    """The benchmark. Needs Linux and a C compiler. Arguments after `--` choose its parts."""
+    session.install("-e", ".[cluster]")
+    session.run("python", "-m", "tests.speed.benchmark", *session.posargs)
+
+
+@nox.session
+def browser(session: nox.Session) -> None:
+    """The HTML report in a real browser. Needs Chromium on PATH, or its path in CHROMIUM."""
+    session.install("-e", ".", "hypothesis", "playwright", "pytest")
+    session.run("pytest", "-m", "browser", "tests/reports/test_browser.py", *session.posargs)

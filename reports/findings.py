@@ -1,0 +1,151 @@
+"""What a summary shows, in sentences."""
+
+from reports.pairings import Pairing
+from reports.summary import Summary, most_wins
+from reports.tally import Record
+from reports.version import VERSION
+from reports.wording import counted, interval, listed, percent, replay_command
+
+METHOD = (
+    "A score counts a tie as half a win. Intervals are 95%. Verdicts average the two seatings, "
+    "and together have at most a 5% chance of any false alarm."
+)
+
+
+def verdict(pairing: Pairing) -> str:
+    if pairing.mirror:
+        return "self-play"
+    if not pairing.balanced:
+        return "no verdict from one seating"
+    return f"{pairing.better} is better" if pairing.better else "no difference shown"
+
+
+def headline(summary: Summary) -> str:
+    """The answer, in a sentence or two."""
+    rivalries = [pairing for pairing in summary.head_to_head if not pairing.mirror]
+    if not rivalries:
+        text = _who_won_most(summary)
+    elif len(rivalries) == 1:
+        text = _duel(rivalries[0], summary.decimals)
+    elif not any(pairing.balanced for pairing in rivalries):
+        text = (
+            f"{summary.ranking[0].strategy} has the highest score, but there is no verdict: "
+            "the seats never changed, and going first can look like skill."
+        )
+    elif summary.common_opponent:
+        text = _gauntlet(summary.common_opponent, rivalries, summary.decimals)
+    else:
+        text = _round_robin(summary, rivalries)
+    return text if summary.complete else f"PARTIAL, from the games that were finished: {text}"
+
+
+def _who_won_most(summary: Summary) -> str:
+    wins, ties, losses = summary.overall.outcomes
+    winner = most_wins(summary.overall, ("Player 1", "Player 2"))
+    setting = ""
+    if summary.head_to_head:
+        setting = f" in self-play of {listed([each.a for each in summary.head_to_head])}"
+    if winner == "tie":
+        return f"The players tied{setting}: each won {counted(wins, 'game')}, with {ties:,} tied."
+    return (
+        f"{winner} won most{setting}: {counted(max(wins, losses), 'game')} "
+        f"to {min(wins, losses):,}, with {ties:,} tied."
+    )
+
+
+def _duel(pairing: Pairing, decimals: int) -> str:
+    leader = pairing.leader
+    other, score = pairing.opponent_of(leader), pairing.score_of(leader)
+    scores = f"scores {percent(score.value, decimals)} (95% interval {interval(score, decimals)})"
+    if pairing.better:
+        return f"{leader} beats {other}: it {scores}."
+    if pairing.balanced:
+        return f"No difference is shown between {pairing.a} and {pairing.b}: {leader} {scores}."
+    [(first, _)] = pairing.seatings
+    return (
+        f"{leader} {scores} against {other}. There is no verdict, as {first} always went first, "
+        "and that can look like skill."
+    )
+
+
+def _gauntlet(opponent: str, rivalries: list[Pairing], decimals: int) -> str:
+    worse = sum(pairing.better == opponent for pairing in rivalries)
+    unclear = sum(pairing.better is None for pairing in rivalries)
+    best = min(rivalries, key=lambda pairing: pairing.score_of(opponent).value)
+    label = best.opponent_of(opponent)
+    return (
+        f"Of {len(rivalries)} strategies against {opponent}: "
+        f"{len(rivalries) - worse - unclear} better, {worse} worse, {unclear} with no difference "
+        f"shown. {label} scores highest, {percent(best.score_of(label).value, decimals)}."
+    )
+
+
+def _round_robin(summary: Summary, rivalries: list[Pairing]) -> str:
+    top = summary.ranking[0].strategy
+    own = [pairing for pairing in rivalries if top in (pairing.a, pairing.b)]
+    beaten = sum(pairing.better == top for pairing in own)
+    if beaten == len(summary.ranking) - 1:
+        return f"{top} is the strongest: it beats each of the other {beaten} strategies."
+    text = f"{top} has the highest score, and beats {beaten} of {counted(len(own), 'opponent')}."
+    if level := [each.opponent_of(top) for each in own if each.better is None]:
+        text += f" No difference is shown from {listed(level)}."
+    if stronger := [each.better for each in own if each.better and each.better != top]:
+        text += f" It loses to {listed(stronger)}."
+    return text
+
+
+def scope(summary: Summary) -> str:
+    """How many games, on what table, from which seed."""
+    games, pairings = counted(summary.overall.games, "game"), len(summary.head_to_head)
+    parts = [games + (f" in {pairings:,} pairings" if pairings > 1 else "")]
+    parts.append(f"{counted(summary.pairs, 'pair')} of cards")
+    if summary.seed is not None:
+        parts.append(f"seed {summary.seed}")
+    text = ", ".join(parts) + "."
+    if summary.faults:
+        text += f" Left out for a fault: {counted(len(summary.faults), 'pairing')}."
+    return text
+
+
+def seat_advantage(summary: Summary) -> str:
+    score, decimals = summary.p1_score, summary.decimals
+    if score is None:
+        return "Player 1's advantage cannot be told from skill: the seats never changed."
+    effect = "helps" if score.low > 0.5 else "hurts" if score.high < 0.5 else "shows no effect"
+    return (
+        f"Going first {effect}: with skill averaged out, Player 1 scores "
+        f"{percent(score.value, decimals)} (95% interval {interval(score, decimals)})."
+    )
+
+
+def check(summary: Summary) -> list[str]:
+    if not summary.checked_games:
+        return []
+    return [f"The reference engine replayed {summary.checked_games} of these games and agreed."]
+
+
+def replays(summary: Summary) -> list[tuple[str, str]]:
+    """Captions and commands that show the record games, where those have an identity."""
+    game, streak = summary.overall.longest_game, summary.overall.longest_streak
+    captions = (
+        f"Longest game ({counted(game.value, 'guess', 'guesses')})",
+        f"Longest streak ({counted(streak.value, 'match', 'matches')})",
+    )
+    return [
+        (caption, _replay(summary, record))
+        for caption, record in zip(captions, (game, streak), strict=True)
+        if record.seed is not None and record.game is not None
+    ]
+
+
+def commands(summary: Summary) -> list[tuple[str, str]]:
+    """Captions and commands for the whole summary, and then for its record games."""
+    return [
+        (f"These results, with concentration-bench {VERSION}", summary.command),
+        *replays(summary),
+    ]
+
+
+def _replay(summary: Summary, record: Record) -> str:
+    _, seed, game, p1, p2 = record
+    return replay_command(seed, summary.pairs, p1, p2, game, summary.load_flags)

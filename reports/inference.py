@@ -1,0 +1,79 @@
+"""Intervals and tests, as pure functions of counts. docs/statistics.md gives the methods."""
+
+import math
+from collections.abc import Sequence
+from statistics import NormalDist
+from typing import NamedTuple
+
+ERROR_RATE = 0.05
+_Z = NormalDist().inv_cdf(1 - ERROR_RATE / 2)
+
+
+class Outcomes(NamedTuple):
+    wins: int
+    ties: int
+    losses: int
+
+    @property
+    def games(self) -> int:
+        return sum(self)
+
+    @property
+    def score(self) -> float:
+        return (self.wins + self.ties / 2) / self.games
+
+    def flipped(self) -> "Outcomes":
+        return Outcomes(self.losses, self.ties, self.wins)
+
+
+class Estimate(NamedTuple):
+    """A value and its interval."""
+
+    value: float
+    low: float
+    high: float
+
+    def complement(self) -> "Estimate":
+        return Estimate(1 - self.value, 1 - self.high, 1 - self.low)
+
+
+def rate(count: int, games: int) -> Estimate:
+    """A proportion with Wilson's 95% interval, which keeps a width at 0% and 100%."""
+    centre = (count + _Z**2 / 2) / (games + _Z**2)
+    radius = _Z * math.sqrt(count * (games - count) / games + _Z**2 / 4) / (games + _Z**2)
+    low, high = centre - radius if count else 0.0, centre + radius if count < games else 1.0
+    return Estimate(count / games, low, high)
+
+
+def mean_score(samples: Sequence[Outcomes]) -> Estimate:
+    """The mean of independent samples' scores, with an adjusted Wald 95% interval.
+
+    About two wins and two losses are added, shared among the samples, so that a clean sweep or
+    a single game does not look certain.
+    """
+    extra, centre, variance = _Z**2 / 2 / len(samples), 0.0, 0.0
+    for wins, ties, losses in samples:
+        games = wins + ties + losses + 2 * extra
+        score = (wins + extra + ties / 2) / games
+        spread = (wins + extra) * (1 - score) ** 2 + (losses + extra) * score**2
+        centre += score
+        variance += (spread + ties * (score - 0.5) ** 2) / games**2
+    value, radius = sum(sample.score for sample in samples) / len(samples), _Z * math.sqrt(variance)
+    low, high = (centre - radius) / len(samples), (centre + radius) / len(samples)
+    return Estimate(value, max(0.0, min(low, value)), min(1.0, max(high, value)))
+
+
+def p_value(seatings: Sequence[Outcomes]) -> float:
+    """Two-sided, for a mean score of a half: a sign test that weighs the seatings equally."""
+    lead = sum((side.wins - side.losses) / side.games for side in seatings)
+    variance = sum(max(side.wins + side.losses, 1) / side.games**2 for side in seatings)
+    continuity = 1 / min(side.games for side in seatings)
+    return math.erfc(max(abs(lead) - continuity, 0) / math.sqrt(2 * variance))
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    """Adjust so that the chance of any false alarm among all the tests is the stated one."""
+    adjusted, floor = [1.0] * len(p_values), 0.0
+    for rank, index in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
+        adjusted[index] = floor = max(floor, min(1.0, (len(p_values) - rank) * p_values[index]))
+    return adjusted

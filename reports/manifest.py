@@ -1,0 +1,82 @@
+"""The manifest of a checkpoint folder: what the run is, and which parts hold its rows."""
+
+from __future__ import annotations
+
+import dataclasses
+import json
+import re
+import zlib
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from reports.errors import BadFileError
+from reports.version import CHECKPOINT_FORMAT, VERSION
+
+MANIFEST = "manifest.json"
+ROWS = "rows"
+PART_NAME = re.compile(r"part-(\d{6,})\.parquet")
+_KIND = "concentration-bench checkpoint"
+
+
+def checksum(path: Path) -> int:
+    crc = 0
+    with path.open("rb") as file:
+        while chunk := file.read(2**20):
+            crc = zlib.crc32(chunk, crc)
+    return crc
+
+
+@dataclass
+class Manifest:
+    seed: int
+    pairs: int
+    strategies: dict[str, dict[str, Any]] = field(default_factory=dict)
+    parts: dict[str, int] = field(default_factory=dict)
+    """The CRC-32 of each file in `rows/`, by name."""
+    faulted: list[list[str]] = field(default_factory=list)
+    """Seatings whose pairing was dropped for a fault. Their rows must not be scored."""
+
+    def to_json(self) -> str:
+        header = {"kind": _KIND, "format": CHECKPOINT_FORMAT, "version": VERSION}
+        return json.dumps(header | dataclasses.asdict(self), indent=1) + "\n"
+
+    @classmethod
+    def read(cls, folder: Path) -> Manifest | None:
+        """None if the folder is no checkpoint."""
+        path = folder / MANIFEST
+        if not path.is_file():
+            return None
+        text = path.read_text("utf-8", errors="replace")
+        if _KIND not in text and not (folder / ROWS).is_dir():
+            return None
+        try:
+            content = json.loads(text)
+            newer = content["format"] > CHECKPOINT_FORMAT
+            if not newer:
+                manifest = cls(*(content[each.name] for each in dataclasses.fields(cls)))
+                if manifest._well_formed():
+                    return manifest
+        except (ValueError, KeyError, TypeError, AttributeError):
+            newer = False
+        if newer:
+            raise BadFileError(f"{folder} was written by a newer release. Upgrade to open it.")
+        raise BadFileError(
+            f"{path} is damaged. Restore it, or start in a new folder; "
+            f"`bench analyze {folder / ROWS}` still reads the rows."
+        )
+
+    def _well_formed(self) -> bool:
+        return (
+            isinstance(self.seed, int)
+            and isinstance(self.pairs, int)
+            and all(PART_NAME.fullmatch(name) for name in self.parts.keys())  # noqa: SIM118
+            and all({"params", "fingerprint"} <= set(each) for each in self.strategies.values())
+            and all(len(seating) == 2 for seating in self.faulted)
+        )
+
+    def is_whole(self, folder: Path, name: str) -> bool:
+        try:
+            return checksum(folder / ROWS / name) == self.parts[name]
+        except FileNotFoundError:
+            return False

@@ -1,0 +1,105 @@
+"""From seatings to pairings, verdicts and standings."""
+
+import functools
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from reports.inference import ERROR_RATE, Estimate, Outcomes, holm, mean_score, p_value
+from reports.labels import UNKNOWN_PLAYERS, sort_key
+from reports.tally import Tallies, Tally, total
+
+
+@dataclass
+class Pairing:
+    """Two strategies and all their games. In a mirror, `a` is Player 1 and `b` is Player 2."""
+
+    a: str
+    b: str
+    seatings: dict[tuple[str, str], Tally]
+    p_value: float | None = None
+    """Adjusted for the number of pairings; None where there is no verdict to give."""
+
+    @property
+    def mirror(self) -> bool:
+        return self.a == self.b
+
+    @property
+    def balanced(self) -> bool:
+        """Whether each side has gone first, so that the seat can be told from the strategy."""
+        return self.mirror or len(self.seatings) == 2
+
+    @functools.cached_property
+    def sides(self) -> list[Tally]:
+        """Each seating, as `a` saw it."""
+        return [t if p1 == self.a else t.flipped() for (p1, _), t in self.seatings.items()]
+
+    @functools.cached_property
+    def tally(self) -> Tally:
+        return total(self.sides)
+
+    def outcomes_of(self, label: str) -> list[Outcomes]:
+        return [
+            side.outcomes if label == self.a else side.outcomes.flipped() for side in self.sides
+        ]
+
+    def score_of(self, label: str) -> Estimate:
+        return mean_score(self.outcomes_of(label))
+
+    def opponent_of(self, label: str) -> str:
+        return self.b if label == self.a else self.a
+
+    @property
+    def leader(self) -> str:
+        return self.a if self.score_of(self.a).value >= 0.5 else self.b
+
+    @property
+    def better(self) -> str | None:
+        return self.leader if self.p_value is not None and self.p_value <= ERROR_RATE else None
+
+    @property
+    def p1_outcomes(self) -> list[Outcomes]:
+        return [tally.outcomes for tally in self.seatings.values()]
+
+
+class Standing(NamedTuple):
+    strategy: str
+    games: int
+    score: Estimate
+
+
+def find_pairings(tallies: Tallies) -> list[Pairing]:
+    """The pairings of known strategies, in the order of `tallies`, with their verdicts."""
+    by_labels: dict[tuple[str, str], Pairing] = {}
+    for seating, tally in tallies.items():
+        if seating != UNKNOWN_PLAYERS:
+            a, b = sorted(seating, key=sort_key)
+            by_labels.setdefault((a, b), Pairing(a, b, {})).seatings[seating] = tally
+    tested = [pairing for pairing in by_labels.values() if len(pairing.seatings) == 2]
+    adjusted = holm([p_value(pairing.outcomes_of(pairing.a)) for pairing in tested])
+    for pairing, p in zip(tested, adjusted, strict=True):
+        pairing.p_value = p
+    return list(by_labels.values())
+
+
+def find_standings(pairings: list[Pairing]) -> list[Standing]:
+    """Best first. Each seating weighs the same, and self-play counts only where it is all."""
+    rivalries = [pairing for pairing in pairings if not pairing.mirror]
+    if not rivalries:
+        return [Standing(each.a, each.tally.games, Estimate(0.5, 0.5, 0.5)) for each in pairings]
+    samples: dict[str, list[Outcomes]] = defaultdict(list)
+    for pairing in rivalries:
+        for label in pairing.a, pairing.b:
+            samples[label] += pairing.outcomes_of(label)
+    standings = [
+        Standing(label, sum(sample.games for sample in played), mean_score(played))
+        for label, played in samples.items()
+    ]
+    return sorted(standings, key=lambda each: (-each.score.value, sort_key(each.strategy)))
+
+
+def common_opponent(pairings: list[Pairing]) -> str | None:
+    """The one strategy that all the others met, if the pairings are a gauntlet."""
+    rivalries = [{pairing.a, pairing.b} for pairing in pairings if not pairing.mirror]
+    shared = set.intersection(*rivalries) if len(rivalries) > 1 else set()
+    return shared.pop() if shared else None

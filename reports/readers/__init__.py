@@ -1,0 +1,1 @@
+"""Readers of transcripts and row files. Each gives checked frames of rows."""

@@ -1,0 +1,130 @@
+"""Find the files to analyse, and choose each one's reader by its content."""
+
+import contextlib
+import itertools
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from reports.errors import BadFileError, UnrelatedFileError
+from reports.files import reason
+from reports.manifest import ROWS, Manifest
+from reports.notices import Notify
+from reports.readers import row_files
+from reports.readers.text import HEAD_BYTES, open_text
+from reports.readers.transcript import read_transcript
+from reports.rows import Block
+
+STANDARD_INPUT = Path("-")
+_TITLE_LINES = 50
+
+
+class Source(NamedTuple):
+    path: Path
+    in_folder: bool = False
+    faulted: tuple[tuple[str, ...], ...] = ()
+    """Seatings to leave out."""
+
+    @property
+    def name(self) -> str:
+        return "standard input" if self.path == STANDARD_INPUT else str(self.path)
+
+
+def find_sources(paths: list[Path], notify: Notify) -> list[Source]:
+    sources = []
+    for path in paths:
+        try:
+            if path != STANDARD_INPUT and path.is_dir():
+                sources += _in_folder(path, notify)
+            elif path == STANDARD_INPUT or path.exists():
+                sources.append(Source(path))
+            else:
+                raise BadFileError(
+                    f"{path} does not exist. Check the name, or write games with `bench simulate`."
+                )
+        except OSError as error:
+            raise BadFileError(f"Cannot read {path}: {reason(error)}.") from None
+    return sources
+
+
+def _in_folder(folder: Path, notify: Notify) -> list[Source]:
+    if manifest := Manifest.read(folder):
+        return _in_checkpoint(folder, manifest, notify)
+    sources = []
+    for path in sorted(folder.iterdir()):
+        if path.name.startswith("."):
+            continue
+        if path.is_file():
+            sources.append(Source(path, in_folder=True))
+        elif path.is_dir() and not path.is_symlink():
+            sources += _in_folder(path, notify)
+    return sources
+
+
+def _in_checkpoint(folder: Path, manifest: Manifest, notify: Notify) -> list[Source]:
+    whole = [name for name in manifest.parts if manifest.is_whole(folder, name)]
+    if lost := sorted(set(manifest.parts) - set(whole)):
+        notify(
+            f"Warning: damaged or missing in {folder / ROWS}, and left out: {', '.join(lost)}. "
+            "The run's own command plays those games again."
+        )
+    if manifest.faulted:
+        notify(f"Pairings in {folder} that had a fault are left out.")
+    faulted = tuple(map(tuple, manifest.faulted))
+    return [Source(folder / ROWS / name, faulted=faulted) for name in whole]
+
+
+def read_source(
+    source: Source, loaded: dict[str, Any], notify: Notify
+) -> Iterator[tuple[Block, str]]:
+    """Blocks, each with the words that go before a row's place in a message.
+
+    What the file says of loaded strategies is added to `loaded`.
+    """
+    name = source.name
+    try:
+        with _as_plain_file(source.path) as path:
+            with path.open("rb") as raw:
+                head = raw.read(HEAD_BYTES)
+            if head.startswith(b"PAR1"):
+                loaded |= row_files.loaded_strategies(path, name)
+                blocks, where = row_files.read_parquet(path, name), f"{name}, row"
+            else:
+                blocks, where = _read_text(path, name, head, notify), f"{name}, line"
+            for block in blocks:
+                if (block.p1, block.p2) not in source.faulted:
+                    yield block, where
+    except OSError as error:
+        raise BadFileError(f"Cannot read {name}: {reason(error)}.") from None
+
+
+def _read_text(path: Path, name: str, head: bytes, notify: Notify) -> Iterator[Block]:
+    with open_text(path, name, head) as file:
+        start = file.read(HEAD_BYTES)
+        if not start.strip() and len(start) < HEAD_BYTES:
+            raise UnrelatedFileError(f"{name} is empty. Give a transcript, or rows from --out.")
+        if len(start) == HEAD_BYTES and "\n" not in start:
+            raise UnrelatedFileError(f"{name} holds no games: it is not made of lines.")
+        file.seek(0)
+        top = list(itertools.islice(start.split("\n"), _TITLE_LINES))
+        if header := row_files.find_header(top):
+            yield from row_files.read_csv(file, name, header)
+        else:
+            yield from read_transcript(file, name, notify)
+
+
+@contextlib.contextmanager
+def _as_plain_file(path: Path) -> Iterator[Path]:
+    """Readers look ahead and seek, so what comes through a pipe is saved first."""
+    if path != STANDARD_INPUT and path.is_file():
+        yield path
+        return
+    with tempfile.TemporaryDirectory() as folder, contextlib.ExitStack() as stack:
+        pipe = sys.stdin.buffer if path == STANDARD_INPUT else stack.enter_context(path.open("rb"))
+        copy = Path(folder, "input")
+        with copy.open("wb") as file:
+            shutil.copyfileobj(pipe, file)
+        yield copy

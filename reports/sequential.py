@@ -1,0 +1,120 @@
+"""A comparison that may stop at any look: a confidence sequence for the score, by betting."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from reports.inference import Estimate, Outcomes
+from reports.wording import counted, interval, percent, wrap
+
+# Bold bets settle a lopsided pairing soon; timid ones resolve small differences.
+_BETS = 0.9 * 0.5 ** np.arange(16)
+
+
+def _lower_bound(outcomes: Outcomes, error_rate: float) -> float:
+    """The highest score that a gambler who bet on "more than that" has refuted.
+
+    Staking a fixed share on each game is fair if the score is as claimed, so the wealth passes
+    1 / error_rate with at most that chance, ever (Ville's inequality).
+    """
+    points, counts = np.array([[1], [0.5], [0]]), np.array(outcomes, float)
+    needed = math.log(len(_BETS) / error_rate)
+    low, high = 0.0, outcomes.score
+    for _ in range(40):
+        claim = (low + high) / 2
+        log_wealth = counts @ np.log1p(_BETS * (points - claim))
+        low, high = (claim, high) if np.logaddexp.reduce(log_wealth) >= needed else (low, claim)
+    return low
+
+
+def score_sequence(outcomes: Outcomes, confidence: float) -> Estimate:
+    """The score, with an interval that holds at every look at which the seatings are level."""
+    each_side = (1 - confidence) / 2
+    high = 1 - _lower_bound(outcomes.flipped(), each_side)
+    return Estimate(outcomes.score, _lower_bound(outcomes, each_side), high)
+
+
+def elo(score: float) -> float | None:
+    """The rating difference that predicts this score; None where it would be infinite."""
+    return 400 * math.log10(score / (1 - score)) if 0 < score < 1 else None
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Where a comparison stands. `outcomes` and `score` are those of `a`."""
+
+    a: str
+    b: str
+    outcomes: Outcomes
+    seed: int
+    pairs: int
+    confidence: float
+    margin: float
+    score: Estimate
+    complete: bool = True
+
+    @property
+    def games(self) -> int:
+        return self.outcomes.games
+
+    @property
+    def better(self) -> str | None:
+        return self.a if self.score.low > 0.5 else self.b if self.score.high < 0.5 else None
+
+    @property
+    def within_margin(self) -> bool:
+        return 0.5 - self.margin <= self.score.low and self.score.high <= 0.5 + self.margin
+
+    @property
+    def verdict(self) -> str:
+        return "better" if self.better else "no difference" if self.within_margin else "undecided"
+
+    def to_dict(self) -> dict[str, Any]:
+        keys = "seed pairs complete a b games better verdict confidence margin"
+        ends = ("", "_low", "_high")
+        return {
+            **{key: getattr(self, key) for key in keys.split()},
+            **dict(zip(("a_wins", "ties", "b_wins"), self.outcomes, strict=True)),
+            **{f"a_score{end}": score for end, score in zip(ends, self.score, strict=True)},
+            **{f"a_elo{end}": elo(score) for end, score in zip(ends, self.score, strict=True)},
+        }
+
+    def to_frame(self) -> pl.DataFrame:
+        return pl.DataFrame([self.to_dict()])
+
+    def _sentence(self) -> str:
+        if self.better:
+            return f"{self.better} is better than {self.b if self.better == self.a else self.a}."
+        if self.within_margin:
+            return (
+                f"No difference between {self.a} and {self.b}: "
+                f"the score is within {self.margin:g} of a half."
+            )
+        advice = " Raise --max-games or --margin." if self.complete else ""
+        return f"Undecided: neither {self.a} nor {self.b} is shown to be better.{advice}"
+
+    def __str__(self) -> str:
+        leader, score, outcomes = self.a, self.score, self.outcomes
+        if score.value < 0.5:
+            leader, score, outcomes = self.b, score.complement(), outcomes.flipped()
+        level = f"{100 * self.confidence:.10g}%"
+        value, low, high = map(elo, score)
+        if low is not None and high is not None:
+            rating = f"{value:+.1f} ({level} interval {low:+.1f} to {high:+.1f})"
+        elif low is not None:
+            rating = f"at least {low:+.1f} ({level} confidence)"
+        else:
+            rating = "not bounded by so few games"
+        lines = [
+            ("" if self.complete else "PARTIAL: interrupted. ") + self._sentence(),
+            "",
+            f"Score of {leader}: {percent(score.value)} ({level} interval {interval(score)})",
+            f"Elo lead of {leader}: {rating}",
+            f"{leader} won {outcomes.wins:,}, tied {outcomes.ties:,} and lost {outcomes.losses:,}.",
+            f"It took {counted(self.games, 'game')}, half in each seat "
+            f"({counted(self.pairs, 'pair')}, seed {self.seed}).",
+        ]
+        return "\n".join(map(wrap, lines))

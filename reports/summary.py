@@ -1,0 +1,256 @@
+"""The summary of a run or an analysis: every figure, as frames and as JSON."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import polars as pl
+
+from reports.files import Paths
+from reports.inference import Estimate, mean_score, rate
+from reports.labels import sort_key, split_label
+from reports.pairings import Pairing, Standing, common_opponent, find_pairings, find_standings
+from reports.rows import LoadedStrategies
+from reports.tally import Tallies, Tally, total
+
+Figures = dict[str, Any]
+
+
+class Exact(NamedTuple):
+    """A seating's exact chances and means."""
+
+    p1_win: float
+    tie: float
+    p2_win: float
+    p1_matches: float
+    p2_matches: float
+    guesses: float
+    stalemate: float
+
+    def flipped(self) -> Exact:
+        return Exact(
+            self.p2_win, self.tie, self.p1_win, self.p2_matches, self.p1_matches, *self[5:]
+        )
+
+
+@dataclass(repr=False)
+class Summary:
+    """What a set of games shows. `print` gives the report; `write` saves it.
+
+    `statistics` holds the seven statistics by seat. `seatings`, `pairings` and `standings` are
+    polars frames, with the columns that `to_dict` and `--json` have as keys.
+    """
+
+    tallies: Tallies
+    pairs: int
+    seed: int | None
+    complete: bool = True
+    command: str = ""
+    """The command line that reproduces this summary."""
+    load_flags: Mapping[str, str] = field(default_factory=dict)
+    """By strategy name, what a command needs to find a loaded strategy."""
+    loaded: LoadedStrategies = field(default_factory=dict)
+    exact: Mapping[tuple[str, str], Exact] = field(default_factory=dict)
+    play_seconds: float | None = None
+    checked_games: int = 0
+    """How many of the games the reference engine replayed, with the same result."""
+    faults: list[str] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        def order(seating: tuple[str, str]) -> tuple[object, ...]:
+            return sorted(map(sort_key, seating)), sort_key(seating[0])
+
+        self.tallies = Tallies((key, self.tallies[key]) for key in sorted(self.tallies, key=order))
+
+    @cached_property
+    def overall(self) -> Tally:
+        return total(self.tallies.values())
+
+    @cached_property
+    def head_to_head(self) -> list[Pairing]:
+        return find_pairings(self.tallies)
+
+    @cached_property
+    def ranking(self) -> list[Standing]:
+        return find_standings(self.head_to_head)
+
+    @cached_property
+    def common_opponent(self) -> str | None:
+        return common_opponent(self.head_to_head)
+
+    @cached_property
+    def p1_score(self) -> Estimate | None:
+        """Player 1's score over the pairings in which skill cancels out."""
+        samples = [o for each in self.head_to_head if each.balanced for o in each.p1_outcomes]
+        return mean_score(samples) if samples else None
+
+    @cached_property
+    def decimals(self) -> int:
+        """Of a printed percentage: more where the games are enough to fix them."""
+        return 3 if max(tally.games for tally in self.tallies.values()) >= 10**7 else 2
+
+    def exact_for(self, pairing: Pairing) -> Exact | None:
+        """The exact values of a pairing, with `a` as `p1` and the seatings mixed as played."""
+        if not all(seating in self.exact for seating in pairing.seatings):
+            return None
+        sides = [
+            (self.exact[seating] if seating[0] == pairing.a else self.exact[seating].flipped(), t)
+            for seating, t in pairing.seatings.items()
+        ]
+        weighted = [[value * tally.games for value in exact] for exact, tally in sides]
+        return Exact(*(sum(values) / pairing.tally.games for values in zip(*weighted, strict=True)))
+
+    def parameters(self, label: str) -> dict[str, float]:
+        """A label's settings, with the defaults that it leaves out where those are known."""
+        name, settings = split_label(label)
+        return {"forget": 0.0, **self.loaded.get(name, {}).get("params", {}), **dict(settings)}
+
+    @property
+    def statistics(self) -> Figures:
+        return _statistics(self.overall, ("p1", "p2"), ("Player 1", "Player 2"))
+
+    @property
+    def seatings(self) -> pl.DataFrame:
+        return _frame(self._seating_figures())
+
+    @property
+    def pairings(self) -> pl.DataFrame:
+        return _frame(self._pairing_figures())
+
+    @property
+    def standings(self) -> pl.DataFrame:
+        return _frame(self._standing_figures())
+
+    def _seating_figures(self) -> list[Figures]:
+        return [
+            {"p1": p1, "p2": p2}
+            | _statistics(tally, ("p1", "p2"), ("Player 1", "Player 2"))
+            | self._exact_figures(self.exact.get((p1, p2)), ("p1", "p2"))
+            for (p1, p2), tally in self.tallies.items()
+        ]
+
+    def _pairing_figures(self) -> list[Figures]:
+        keys = {key for each in self.ranking for key, _ in split_label(each.strategy)[1]}
+        keys |= {key for strategy in self.loaded.values() for key in strategy["params"]}
+        return [
+            _comparison(pairing)
+            | {
+                f"{side}_param_{key}": _as_float(self.parameters(label).get(key))
+                for side, label in (("a", pairing.a), ("b", pairing.b))
+                for key in sorted(keys)
+            }
+            | self._exact_figures(self.exact_for(pairing), ("a", "b"))
+            for pairing in self.head_to_head
+        ]
+
+    def _standing_figures(self) -> list[Figures]:
+        return [
+            {"strategy": each.strategy, "games": each.games, **_estimate("score", each.score)}
+            for each in self.ranking
+        ]
+
+    def _exact_figures(self, exact: Exact | None, sides: tuple[str, str]) -> Figures:
+        if not self.exact:
+            return {}
+        one, two = sides
+        keys = f"{one}_win_rate tie_rate {two}_win_rate {one}_mean_matches {two}_mean_matches"
+        names = [f"exact_{key}" for key in (*keys.split(), "mean_guesses", "stalemate_rate")]
+        return dict(zip(names, exact, strict=True)) if exact else dict.fromkeys(names)
+
+    def to_dict(self) -> Figures:
+        """What `--json` prints."""
+        figures = {
+            "seed": self.seed,
+            "pairs": self.pairs,
+            "complete": self.complete,
+            "statistics": self.statistics,
+            "seatings": self._seating_figures(),
+            "pairings": self._pairing_figures(),
+            "standings": self._standing_figures(),
+            **_estimate("p1_score", self.p1_score),
+        }
+        if self.play_seconds is not None:
+            figures["play_seconds"] = self.play_seconds
+            figures |= {"checked_games": self.checked_games, "faults": self.faults}
+        return figures
+
+    def to_frame(self) -> pl.DataFrame:
+        """What --report saves as a table: the pairings; the seatings where no strategy is named."""
+        return (self.pairings if self.head_to_head else self.seatings).with_columns(
+            seed=pl.lit(self.seed, pl.Int64),
+            pairs=pl.lit(self.pairs, pl.Int64),
+            complete=self.complete,
+        )
+
+    def write(self, paths: Paths) -> None:
+        """Save as `.csv`, `.parquet`, `.json`, `.md` or `.html`, by the name."""
+        from reports.exports import write_reports
+
+        write_reports(self, paths)
+
+    def __repr__(self) -> str:
+        from reports.terminal import render_summary
+
+        return render_summary(self)
+
+
+def _as_float(value: float | None) -> float | None:
+    return None if value is None else float(value)
+
+
+def _frame(figures: list[Figures]) -> pl.DataFrame:
+    """Columns keep their types even where every value is missing."""
+    frame = pl.DataFrame(figures, infer_schema_length=None)
+    empty = [name for name, dtype in frame.schema.items() if dtype == pl.Null]
+    return frame.cast({name: pl.String if name == "better" else pl.Float64 for name in empty})
+
+
+def _estimate(key: str, estimate: Estimate | None) -> Figures:
+    keys = (key, f"{key}_low", f"{key}_high")
+    return dict(zip(keys, estimate, strict=True)) if estimate else dict.fromkeys(keys)
+
+
+def most_wins(tally: Tally, names: tuple[str, str]) -> str:
+    wins, _, losses = tally.outcomes
+    return "tie" if wins == losses else names[wins < losses]
+
+
+def _statistics(tally: Tally, sides: tuple[str, str], names: tuple[str, str]) -> Figures:
+    one, two = sides
+    return {
+        "games": tally.games,
+        f"{one}_mean_matches": tally.matches / tally.games,
+        f"{two}_mean_matches": tally.opposing_matches / tally.games,
+        "most_guesses": tally.guesses.highest,
+        "fewest_guesses": tally.guesses.lowest,
+        "mean_guesses": tally.total_guesses / tally.games,
+        "longest_streak": tally.longest_streak.value,
+        f"{one}_wins": tally.outcomes.wins,
+        f"{two}_wins": tally.outcomes.losses,
+        "ties": tally.outcomes.ties,
+        "most_wins": most_wins(tally, names),
+        "stalemates": tally.stalemates,
+        "stalemate_rate": tally.stalemates / tally.games,
+    }
+
+
+def _comparison(pairing: Pairing) -> Figures:
+    tally = pairing.tally
+    wins, ties, losses = tally.outcomes
+    return {
+        "a": pairing.a,
+        "b": pairing.b,
+        "better": pairing.better,
+        **_statistics(tally, ("a", "b"), (pairing.a, pairing.b)),
+        **_estimate("a_win_rate", rate(wins, tally.games)),
+        **_estimate("b_win_rate", rate(losses, tally.games)),
+        **_estimate("tie_rate", rate(ties, tally.games)),
+        "a_score": tally.outcomes.score,
+        **_estimate("a_seat_averaged_score", pairing.score_of(pairing.a)),
+        "a_mean_margin": (tally.matches - tally.opposing_matches) / tally.games,
+        "p_value": pairing.p_value,
+        **_estimate("p1_score", mean_score(pairing.p1_outcomes) if pairing.balanced else None),
+    }

@@ -1,0 +1,229 @@
+"""A summary's tables as text cells, for the terminal, Markdown and HTML alike."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from reports.findings import verdict
+from reports.inference import Estimate, mean_score, rate
+from reports.pairings import Pairing
+from reports.summary import Summary, most_wins
+from reports.tally import Tally
+from reports.wording import interval, percent
+
+
+class Table(NamedTuple):
+    """`left` lists the columns that hold words; the others hold numbers."""
+
+    title: str
+    headers: Sequence[str]
+    rows: list[list[str]]
+    left: Sequence[int] = (0,)
+
+
+def _estimated(summary: Summary, estimate: Estimate) -> list[str]:
+    decimals = summary.decimals
+    return [percent(estimate.value, decimals), interval(estimate, decimals)]
+
+
+def _exact_score(summary: Summary, pairing: Pairing, label: str) -> list[str]:
+    """A cell for the "Exact" column, where the summary has one."""
+    if not (exact := summary.exact_for(pairing)):
+        return ["-"] if summary.exact else []
+    wins = exact.p1_win if label == pairing.a else exact.p2_win
+    return [percent(wins + exact.tie / 2, summary.decimals)]
+
+
+def standings(summary: Summary) -> Table:
+    rows = [
+        [each.strategy, *_estimated(summary, each.score), f"{each.games:,}"]
+        for each in summary.ranking
+    ]
+    return Table("Standings", ["Strategy", "Score", "95% interval", "Games"], rows)
+
+
+def gauntlet(summary: Summary, opponent: str) -> Table:
+    rows = []
+    for pairing in summary.head_to_head:
+        if not pairing.mirror:
+            label = pairing.opponent_of(opponent)
+            word = {label: "better", opponent: "worse"}.get(pairing.better or "", "not shown")
+            score = _estimated(summary, pairing.score_of(label))
+            rows.append([label, *score, *_exact_score(summary, pairing, label), word])
+    headers = ["Strategy", "Score", "95% interval", *["Exact"] * bool(summary.exact), "Verdict"]
+    return Table(f"Against {opponent}", headers, rows, left=(0, len(headers) - 1))
+
+
+def closest_pairings(summary: Summary, most: int) -> list[Pairing]:
+    rivalries = [pairing for pairing in summary.head_to_head if not pairing.mirror]
+    return sorted(rivalries, key=lambda pairing: pairing.score_of(pairing.leader).value)[:most]
+
+
+def closest(summary: Summary, most: int) -> Table:
+    rows = [
+        [
+            f"{pairing.leader} v {pairing.opponent_of(pairing.leader)}",
+            *_estimated(summary, pairing.score_of(pairing.leader)),
+            *_exact_score(summary, pairing, pairing.leader),
+            "yes" if pairing.better else "not shown",
+        ]
+        for pairing in closest_pairings(summary, most)
+    ]
+    headers = ["Pairing", "Score", "95% interval", *["Exact"] * bool(summary.exact), "Better?"]
+    title = "Closest pairings (the score is that of the first named)"
+    return Table(title, headers, rows, left=(0, len(headers) - 1))
+
+
+def side_names(pairing: Pairing) -> tuple[str, str]:
+    return ("Player 1", "Player 2") if pairing.mirror else (pairing.a, pairing.b)
+
+
+def one_pairing(summary: Summary, pairing: Pairing) -> Table:
+    """Wins, losses and ties, a row each, so that every number stands beside its owner."""
+    tally, (a, b) = pairing.tally, side_names(pairing)
+    wins, ties, losses = tally.outcomes
+    rows = [
+        [name, f"{count:,}", *_estimated(summary, rate(count, tally.games)), matches]
+        for name, count, matches in (
+            (a, wins, f"{tally.matches / tally.games:.2f}"),
+            (b, losses, f"{tally.opposing_matches / tally.games:.2f}"),
+            ("tie", ties, ""),
+        )
+    ]
+    headers = ["Winner", "Games", "Rate", "95% interval", "Mean matches"]
+    if exact := summary.exact_for(pairing):
+        headers = [*headers[:3], "Exact", headers[3], "Matches", "Exact"]
+        values = (
+            (exact.p1_win, exact.p1_matches),
+            (exact.p2_win, exact.p2_matches),
+            (exact.tie, None),
+        )
+        for row, (chance, mean) in zip(rows, values, strict=True):
+            row.insert(3, percent(min(chance, 1), summary.decimals))
+            row.append("" if mean is None else f"{mean:.2f}")
+    return Table(f"{pairing.a} v {pairing.b}: {verdict(pairing)}", headers, rows)
+
+
+def win_rates(summary: Summary) -> Table:
+    rows = []
+    for pairing in summary.head_to_head:
+        tally = pairing.tally
+        rates = [_estimated(summary, rate(count, tally.games)) for count in tally.outcomes]
+        margin = (tally.matches - tally.opposing_matches) / tally.games
+        rows.append(
+            [
+                pairing.a,
+                pairing.b,
+                *(f"{value} ({bounds})" for value, bounds in rates),
+                f"{margin:+.2f}",
+                *_exact_score(summary, pairing, pairing.a),
+                verdict(pairing),
+            ]
+        )
+    exact = ["A's exact score"] * bool(summary.exact)
+    headers = ["A", "B", "A wins", "Ties", "B wins", "A's mean margin", *exact, "Verdict"]
+    return Table("Head to head", headers, rows, left=(0, 1, len(headers) - 1))
+
+
+def seat_advantage(summary: Summary) -> Table:
+    rows = [
+        [f"{each.a} v {each.b}", *_estimated(summary, mean_score(each.p1_outcomes))]
+        for each in summary.head_to_head
+        if each.balanced
+    ]
+    return Table("Player 1's advantage", ["Pairing", "Player 1's score", "95% interval"], rows)
+
+
+def by_seat(summary: Summary) -> Table:
+    """The seven statistics over all games."""
+    figures = summary.statistics
+    names = ["Player 1", "Player 2"]
+    if len(summary.tallies) == 1 and summary.head_to_head:
+        [labels] = summary.tallies
+        names = [f"{name} ({label})" for name, label in zip(names, labels, strict=True)]
+    rows = [
+        ["Total games", f"{figures['games']:,}"],
+        [f"Mean matches, {names[0]}", f"{figures['p1_mean_matches']:.2f}"],
+        [f"Mean matches, {names[1]}", f"{figures['p2_mean_matches']:.2f}"],
+        ["Most guesses in a game", f"{figures['most_guesses']:,}"],
+        ["Fewest guesses in a game", f"{figures['fewest_guesses']:,}"],
+        ["Mean guesses", f"{figures['mean_guesses']:,.2f}"],
+        ["Longest streak", f"{figures['longest_streak']}"],
+        ["Won most games", figures["most_wins"]],
+        ["Wins of Player 1", f"{figures['p1_wins']:,}"],
+        ["Wins of Player 2", f"{figures['p2_wins']:,}"],
+        ["Ties", f"{figures['ties']:,}"],
+    ]
+    if figures["stalemates"]:
+        rows.append(["Stalemates", percent(figures["stalemate_rate"], summary.decimals)])
+    return Table("All games, by seat", ["Statistic", "Value"], rows)
+
+
+def _seven_statistics(
+    summary: Summary, title: str, sides: tuple[str, str], tallies: dict[tuple[str, str], Tally]
+) -> Table:
+    stalemates = bool(summary.overall.stalemates)
+    rows = [
+        [
+            " v ".join(labels),
+            f"{tally.games:,}",
+            f"{tally.matches / tally.games:.2f}",
+            f"{tally.opposing_matches / tally.games:.2f}",
+            f"{tally.guesses.lowest}",
+            f"{tally.total_guesses / tally.games:.1f}",
+            f"{tally.guesses.highest}",
+            f"{tally.longest_streak.value}",
+            most_wins(tally, sides),
+            *[percent(tally.stalemates / tally.games, 1)] * stalemates,
+        ]
+        for labels, tally in tallies.items()
+    ]
+    headers = [" v ".join(sides), "Games", *(f"Mean matches\n{side}" for side in sides)]
+    headers += ["Guesses\nMin", "Guesses\nMean", "Guesses\nMax", "Top\nstreak", "Won\nmost"]
+    return Table(title, headers + ["Stale-\nmates"] * stalemates, rows)
+
+
+def by_seating(summary: Summary) -> Table:
+    return _seven_statistics(summary, "Each seating", ("P1", "P2"), summary.tallies)
+
+
+def by_pairing(summary: Summary) -> Table:
+    tallies = {(pairing.a, pairing.b): pairing.tally for pairing in summary.head_to_head}
+    return _seven_statistics(summary, "Each pairing, by strategy", ("A", "B"), tallies)
+
+
+def exact_seatings(summary: Summary) -> Table:
+    rows = [
+        [
+            " v ".join(seating),
+            percent(tally.outcomes.wins / tally.games),
+            percent(min(exact.p1_win, 1)),
+            f"{tally.matches / tally.games:.2f}",
+            f"{exact.p1_matches:.2f}",
+            f"{tally.total_guesses / tally.games:.2f}",
+            f"{exact.guesses:.2f}",
+        ]
+        for seating, tally in summary.tallies.items()
+        if (exact := summary.exact.get(seating))
+    ]
+    groups = ("P1 wins", "P1 matches", "Guesses")
+    headers = ["P1 v P2", *(f"{group}\n{kind}" for group in groups for kind in ("Run", "Exact"))]
+    return Table("Each seating, beside its exact values", headers, rows)
+
+
+def in_full(summary: Summary) -> list[Table]:
+    """Every table that has rows, for a medium with room for them."""
+    opponent = summary.common_opponent
+    tables = [
+        gauntlet(summary, opponent) if opponent else standings(summary),
+        win_rates(summary),
+        seat_advantage(summary),
+        by_seat(summary),
+        by_pairing(summary),
+        by_seating(summary),
+        exact_seatings(summary),
+    ]
+    return [table for table in tables if table.rows]
+
+
+def one_line(header: str) -> str:
+    return header.replace("-\n", "").replace("\n", " ")

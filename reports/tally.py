@@ -1,0 +1,138 @@
+"""Tallies: small summaries of rows that add, so that no job has to keep its rows."""
+
+from __future__ import annotations
+
+import functools
+import operator
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reports.inference import Outcomes
+from reports.rows import Block
+
+
+@dataclass(frozen=True, eq=False)
+class Histogram:
+    """`counts[i]` games had the value `lowest + i`. Neither end is zero."""
+
+    lowest: int
+    counts: NDArray[np.int64]
+
+    @classmethod
+    def of(cls, values: NDArray[Any]) -> Histogram:
+        lowest = int(values.min())
+        return cls(lowest, np.bincount(values - lowest))
+
+    def __add__(self, other: Histogram) -> Histogram:
+        lowest = min(self.lowest, other.lowest)
+        counts = np.zeros(max(self.highest, other.highest) - lowest + 1, np.int64)
+        for part in self, other:
+            counts[part.lowest - lowest : part.highest - lowest + 1] += part.counts
+        return Histogram(lowest, counts)
+
+    def __neg__(self) -> Histogram:
+        return Histogram(-self.highest, self.counts[::-1])
+
+    @property
+    def highest(self) -> int:
+        return self.lowest + len(self.counts) - 1
+
+    @property
+    def values(self) -> NDArray[np.int64]:
+        return np.arange(self.lowest, self.highest + 1)
+
+
+class Record(NamedTuple):
+    """The highest value of something, and a game that reached it."""
+
+    value: int
+    seed: int | None
+    game: int | None
+    p1: str
+    p2: str
+
+    @classmethod
+    def of(cls, block: Block, values: NDArray[Any]) -> Record:
+        highest = int(values.max())
+        game = block.frame["game"].gather(np.flatnonzero(values == highest)).min()
+        return cls(highest, block.seed, game if isinstance(game, int) else None, block.p1, block.p2)
+
+    def rank(self) -> tuple[Any, ...]:
+        """Lowest is best. Of equal values the earliest game stands, in whatever order they came."""
+        return -self.value, self.seed is None, self.game is None, self.seed, self.game, *self[3:]
+
+
+@dataclass(frozen=True, eq=False)
+class Tally:
+    """Some games, seen from one side: Player 1's, unless the tally has been `flipped`."""
+
+    outcomes: Outcomes
+    matches: int
+    opposing_matches: int
+    total_guesses: int
+    stalemates: int
+    margins: Histogram
+    guesses: Histogram
+    longest_game: Record
+    longest_streak: Record
+
+    @classmethod
+    def of(cls, block: Block) -> Tally:
+        """The tally of a block that has at least one row."""
+        column = {series.name: series.to_numpy() for series in block.frame.drop("game")}
+        margins = Histogram.of(column["p1_matches"] - column["p2_matches"])
+        streaks = np.maximum(column["p1_longest_streak"], column["p2_longest_streak"])
+        signs = np.sign(margins.values)
+        return cls(
+            outcomes=Outcomes(*(int(margins.counts[signs == sign].sum()) for sign in (1, 0, -1))),
+            matches=int(column["p1_matches"].sum(dtype=np.int64)),
+            opposing_matches=int(column["p2_matches"].sum(dtype=np.int64)),
+            total_guesses=int(column["guesses"].sum(dtype=np.int64)),
+            stalemates=int(np.count_nonzero(column["stalemate"])),
+            margins=margins,
+            guesses=Histogram.of(column["guesses"]),
+            longest_game=Record.of(block, column["guesses"]),
+            longest_streak=Record.of(block, streaks),
+        )
+
+    def __add__(self, other: Tally) -> Tally:
+        return Tally(
+            Outcomes(*map(operator.add, self.outcomes, other.outcomes)),
+            self.matches + other.matches,
+            self.opposing_matches + other.opposing_matches,
+            self.total_guesses + other.total_guesses,
+            self.stalemates + other.stalemates,
+            self.margins + other.margins,
+            self.guesses + other.guesses,
+            min(self.longest_game, other.longest_game, key=Record.rank),
+            min(self.longest_streak, other.longest_streak, key=Record.rank),
+        )
+
+    def flipped(self) -> Tally:
+        """The same games from the other side."""
+        return replace(
+            self,
+            outcomes=self.outcomes.flipped(),
+            matches=self.opposing_matches,
+            opposing_matches=self.matches,
+            margins=-self.margins,
+        )
+
+    @property
+    def games(self) -> int:
+        return self.outcomes.games
+
+
+def total(tallies: Iterable[Tally]) -> Tally:
+    return functools.reduce(operator.add, tallies)
+
+
+class Tallies(dict[tuple[str, str], Tally]):
+    """A tally for each seating, by the labels of Player 1 and Player 2."""
+
+    def add(self, p1: str, p2: str, tally: Tally) -> None:
+        self[p1, p2] = self[p1, p2] + tally if (p1, p2) in self else tally
