@@ -65,15 +65,17 @@ class Checkpoint(contextlib.AbstractContextManager["Checkpoint"]):
 
     def _inspect(self, job: Job, seed: int | None) -> Manifest:
         """The folder's manifest, or a new one, if the job may use the folder. Writes nothing."""
+        # Listed first: another process enters each part in the manifest before it appears here.
+        parts = list((self._folder / ROWS).glob("[!.]*"))
         manifest = Manifest.read(self._folder)
         if manifest is None:
             # A kill during the very first write leaves just these.
-            ours = {Path(_LOCK), Path(_TEMPORARY), Path(_TEMPORARY, MANIFEST)}
+            ours = {(_LOCK, False), (_TEMPORARY, True), (f"{_TEMPORARY}/{MANIFEST}", False)}
             for path in self._folder.rglob("*"):
-                if path.relative_to(self._folder) not in ours:
+                if (path.relative_to(self._folder).as_posix(), path.is_dir()) not in ours:
                     raise self._refusal(f"holds something else ({path.name})", "Empty it")
             return Manifest(job.seed, job.pairs)
-        for path in (self._folder / ROWS).glob("[!.]*"):
+        for path in parts:
             if path.name not in manifest.parts:
                 raise self._refusal(f"holds something else ({ROWS}/{path.name})", "Move that out")
         if seed is not None and seed != manifest.seed:

@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from bench import plan
-from bench.errors import FaultError, Interrupted, RunError
+from bench.errors import EngineMismatchError, FaultError, Interrupted, RunError
 from bench.interrupts import stop_on_signals
 from bench.job import Job, Specs, choose_engine, named_specs
 from bench.limits import checked_games, checked_pairs, checked_threads
@@ -154,14 +154,19 @@ def _play(
     if reused := sum(quotas.values()) - planned:
         notify(f"The checkpoint holds {reused:,} of these games; {planned:,} are left to play.")
     batches = plan.plan_batches(wanted, plan.growing_batches(engine), runner.is_wanted)
-    for played in runner.play(batches, with_rows=with_rows or bool(store)):
-        if played.block:
-            row_files.write(played.block)
-            if store:
-                store.write(played.block, runner.dropped)
-        progress(done := done + len(played.batch.games), planned)
-    if store:
-        store.finish_part(runner.dropped)
+    try:
+        for played in runner.play(batches, with_rows=with_rows or bool(store)):
+            if played.block:
+                row_files.write(played.block)
+                if store:
+                    store.write(played.block, runner.dropped)
+            progress(done := done + len(played.batch.games), planned)
+    except EngineMismatchError:
+        store = None  # its rows cannot be trusted
+        raise
+    finally:
+        if store:
+            store.finish_part(runner.dropped)
 
 
 def _command(

@@ -1,6 +1,7 @@
 """The command line. A command parses its flags, calls one library function and prints."""
 
 import contextlib
+import gc
 import io
 import os
 import signal
@@ -88,6 +89,7 @@ def main() -> NoReturn:
             stream.reconfigure(errors="replace")
     # numpy's BLAS would start a spinning thread for every core, and nothing here uses it.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(100_000)  # imports make many objects and little garbage
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     status = execute(sys.argv[1:])
     if status == INTERRUPTED:
@@ -96,4 +98,5 @@ def main() -> NoReturn:
         sys.stdout.flush()
     except OSError:  # or Python would complain of it again as it exits
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    gc.freeze()  # or Python would walk every library's objects on its way out
     sys.exit(status)

@@ -15,7 +15,7 @@ from numba.np.arrayobj import populate_array
 from bench.chance import Stream
 from bench.kernel.dealing import U64, mix, stream_offset
 from bench.kernel.layout import LANES, State
-from bench.kernel.machinery import I64, bit, intrinsic, kernel, select
+from bench.kernel.machinery import I64, ZERO, bit, intrinsic, kernel, select
 from bench.limits import COLUMNS
 from strategies import PASS, View
 
@@ -56,7 +56,7 @@ def first_chooser(function: Any, argument_types: list[Any]) -> Chooser:
         """Writes `offers`: cards on the table, or for a legal pass the singles and the sign bit."""
         arguments = unpack(address)
         for lane in range(LANES):
-            view = view_of(state, lane, 0, 0)
+            view = view_of(state, lane, ZERO, ZERO)
             cards = answer(view, arguments) if state.turn[lane] & turns else 0
             passes = (cards == PASS) & view.can_pass
             state.offers[~turns & 1, lane] = select(passes, view.singles | PASS, cards & view.table)
@@ -71,7 +71,7 @@ def second_chooser(function: Any, argument_types: list[Any]) -> Chooser:
         """Writes `offers`: cards on the table."""
         arguments = unpack(address)
         for lane in range(LANES):
-            view = view_of(state, lane, bit(state.first[lane]), bit(state.first_mate[lane]))
+            view = view_of(state, lane, state.face_up[lane], state.mate[lane])
             cards = answer(view, arguments) if state.asked[lane] & turns else 0
             state.offers[~turns & 1, lane] = cards & view.table
 
@@ -96,11 +96,9 @@ def _guarded(function: Any, argument_types: list[Any]) -> Callable[..., int]:
             status, result = context.call_internal_no_propagate(
                 builder, compiled.fndesc, signature, values
             )
-            valid, kind = builder.not_(status.is_error), signature.return_type
-            if isinstance(kind, types.Optional):
-                optional = context.make_helper(builder, kind, result)
-                valid = builder.and_(valid, cgutils.as_bool_bit(builder, optional.valid))
-                result, kind = optional.data, kind.type
+            valid = builder.not_(builder.or_(status.is_error, status.is_none))
+            kind = signature.return_type
+            kind = kind.type if isinstance(kind, types.Optional) else kind
             if not isinstance(kind, types.Integer):
                 return I64(0)
             return builder.select(valid, context.cast(builder, result, kind, types.int64), I64(0))

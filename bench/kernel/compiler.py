@@ -12,6 +12,7 @@ from numba import types
 
 from bench.kernel.choosers import first_chooser, second_chooser
 from bench.kernel.machinery import STATE_TYPE
+from bench.kernel.memory import update_private_memories
 from bench.kernel.native import Unit
 from bench.kernel.passes import play_batch
 from bench.kernel.translation import Translator
@@ -25,6 +26,10 @@ _PLACE = re.compile(r'File "(?P<file>[^"]+)", line (?P<line>\d+)')
 
 def compile_engine() -> list[Unit]:
     return [_unit(play_batch, types.void(STATE_TYPE), _nrt=False)]
+
+
+def compile_recall() -> list[Unit]:
+    return [_unit(update_private_memories, types.void(STATE_TYPE), _nrt=False)]
 
 
 def compile_strategy(strategy: Strategy, arguments: tuple[Any, ...]) -> list[Unit]:

@@ -63,10 +63,13 @@ class Kernel:
         self._swap_outcomes = [math.prod(sizes) for sizes in swap_groups(2 * pairs)]
         choosers: dict[Strategy, list[int]] = {}
         self._seats = {}
+        self._limited_recall = 0
         for spec in specs:
             if spec.strategy not in choosers:
                 choosers[spec.strategy] = self._load_strategy(spec)
             self._seats[spec.label] = _SeatSettings(spec, pairs, choosers[spec.strategy])
+            if not (spec.perfect_recall or self._limited_recall):
+                [self._limited_recall] = self._load("recall", lambda c: c.compile_recall())
         [address] = self._load("engine", lambda compiler: compiler.compile_engine())
         self._play_batch = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(address)  # frees the GIL
 
@@ -110,7 +113,9 @@ class Kernel:
         state["first_game"], state["games"] = games.start, len(games)
         state["pairs"], state["guess_limit"] = self._pairs, guess_limit(self._pairs)
         state["mirror"] = p1.label == p2.label
-        state["limited_recall"] = not (p1.perfect_recall and p2.perfect_recall)
+        state["limited_recall"] = (
+            0 if p1.perfect_recall and p2.perfect_recall else self._limited_recall
+        )
         state["results"], state["stop"] = results.ctypes.data, self._stop.ctypes.data
         state["moves"] = 0 if moves is None else moves.ctypes.data
         self._play_batch(state.ctypes.data)

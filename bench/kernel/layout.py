@@ -53,6 +53,8 @@ STATE = _record(
     ("known", "i8", LANES),  # remembered cards
     ("hinted", "i8", LANES),  # partners of remembered cards
     ("offers", "i8", (2, LANES)),  # each strategy's answer, or 0 off its turn; negative for a pass
+    ("face_up", "i8", LANES),  # `first` as a set
+    ("mate", "i8", LANES),  # `first_mate` as a set
     # Chance.
     ("clock", "u8", LANES),  # the game's key, advanced once a guess
     ("draws", "u4", (2, LANES)),  # for the two picks of this guess
@@ -92,7 +94,7 @@ STATE = _record(
     ("guess_limit", "i8"),
     ("lanes", "i8"),
     ("mirror", "i8"),
-    ("limited_recall", "i8"),
+    ("limited_recall", "i8"),  # address of the passes for it; 0 if both players' is perfect
     ("results", "i8"),  # address of int32[6, games], in the order of reports.rows.RESULTS
     ("moves", "i8"),  # address of uint8[games, guess_limit, 3]; 0 unless moves are wanted
     ("stop", "i8"),  # address of a byte that another thread sets to abandon the batch

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
@@ -14,6 +15,8 @@ from bench.kernel.layout import LANES, STATE, State
 Function = TypeVar("Function", bound=Callable[..., Any])
 STATE_TYPE = numba.from_dtype(STATE)
 I8, I16, I32, I64 = (ir.IntType(bits) for bits in (8, 16, 32, 64))
+# For a literal 0, numba would compile a second copy of the function that it is passed to.
+ZERO: Any = np.int64(0)
 # Nothing calls these functions from Python, and leaving out the wrappers compiles faster.
 NO_WRAPPERS = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 
@@ -22,6 +25,11 @@ def kernel(function: Function) -> Function:
     """Compile a piece of the kernel, to be inlined into its caller."""
     options = {"forceinline": True, "boundscheck": False, "error_model": "numpy", "_nrt": False}
     return cast(Function, numba.njit(**options, **NO_WRAPPERS)(function))
+
+
+def sequence(function: Function) -> Function:
+    """A piece that mostly calls others. numba pastes it in, and so compiles those only once."""
+    return cast(Function, numba.njit(inline="always")(function))
 
 
 def intrinsic(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -62,15 +70,17 @@ def as_halves(typing: Any, words: Any) -> Any:
 
 
 @intrinsic
-def call_chooser(typing: Any, address: Any, state: Any, turns: Any, arguments: Any) -> Any:
-    """Call a strategy's loop by address, so that the engine compiles once for all strategies."""
+def call(typing: Any, address: Any, *arguments: Any) -> Any:
+    """Call compiled code by its address, so that the engine compiles once for all strategies."""
+    packed = types.StarArgTuple.from_types([types.unliteral(each) for each in arguments])
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        function = ir.FunctionType(ir.VoidType(), [value.type for value in args[1:]])
-        builder.call(builder.inttoptr(args[0], function.as_pointer()), args[1:])
+        values = cgutils.unpack_tuple(builder, args[1])
+        function = ir.FunctionType(ir.VoidType(), [value.type for value in values])
+        builder.call(builder.inttoptr(args[0], function.as_pointer()), values)
         return context.get_dummy_value()
 
-    return types.none(types.int64, state, types.int64, types.int64), emit
+    return types.none(types.int64, packed), emit
 
 
 @intrinsic

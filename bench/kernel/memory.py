@@ -9,7 +9,7 @@ import numpy as np
 from bench.chance import Stream
 from bench.kernel.dealing import mix, stream_offset
 from bench.kernel.layout import GUIDE_BITS, LANES, NOWHERE, Seat, State
-from bench.kernel.machinery import above, as_halves, bit, kernel, lanes, pointer, select
+from bench.kernel.machinery import above, as_halves, bit, kernel, lanes, pointer, select, sequence
 
 _FORGET_P1, _FORGET_P2 = stream_offset(Stream.FORGET_P1), stream_offset(Stream.FORGET_P2)
 _NEVER = np.iinfo(np.int16).max
@@ -25,8 +25,8 @@ def learn(memory: State | Seat, lane: int, turned: int, mates: int, table: int) 
 def see_cards(state: State, privately: bool) -> None:
     """Takes matches off `table`, and adds missed cards to `known` and `hinted`."""
     for lane in lanes(state):
-        second, mate = bit(state.second[lane]), bit(state.first_mate[lane])
-        turned, mates = bit(state.first[lane]) | second, mate | bit(state.second_mate[lane])
+        second, mate = bit(state.second[lane]), state.mate[lane]
+        turned, mates = state.face_up[lane] | second, mate | bit(state.second_mate[lane])
         table = state.table[lane] & ~select(second == mate, turned, 0)
         state.table[lane] = table
         if privately:
@@ -95,7 +95,7 @@ def forget(state: State, seat: Seat, stream: np.uint64) -> None:
         seat.hinted[lane] &= above(seat.mate_lost_after[lane], state.guesses[lane])
 
 
-@kernel
+@sequence
 def limit_recall(state: State, seat: Seat, stream: np.uint64) -> None:
     if seat.capacity >= 0:
         if seat.lifetime_bounds:
@@ -114,13 +114,9 @@ def show_movers_memory(state: State) -> None:
         state.hinted[lane] = select(p1_moves, state.p1.hinted[lane], state.p2.hinted[lane])
 
 
-@kernel
-def update_memory(state: State) -> None:
-    """With perfect recall both players know the same, and one memory serves."""
-    if state.limited_recall:
-        see_cards(state, True)
-        limit_recall(state, state.p1, _FORGET_P1)
-        limit_recall(state, state.p2, _FORGET_P2)
-        show_movers_memory(state)
-    else:
-        see_cards(state, False)
+def update_private_memories(state: State) -> None:
+    """In place of `see_cards`, where recall is limited. It is compiled only if a run needs it."""
+    see_cards(state, True)
+    limit_recall(state, state.p1, _FORGET_P1)
+    limit_recall(state, state.p2, _FORGET_P2)
+    show_movers_memory(state)

@@ -5,16 +5,18 @@ import numpy as np
 from bench.kernel.dealing import GAMMA, U64, mix, start_game
 from bench.kernel.layout import FAULT, LANES, NOWHERE, State
 from bench.kernel.machinery import (
+    ZERO,
     above,
     bit,
-    call_chooser,
+    call,
     kernel,
     lanes,
     lowest_index,
     pointer,
     select,
+    sequence,
 )
-from bench.kernel.memory import update_memory
+from bench.kernel.memory import see_cards
 from bench.kernel.pick import pick
 
 # How a game ended. The highest that applies stands.
@@ -30,33 +32,35 @@ def draw(state: State) -> None:
         state.draws[0, lane], state.draws[1, lane] = word, word >> U64(32)
 
 
-@kernel
+@sequence
 def ask(state: State, p1_chooser: int, p2_chooser: int) -> None:
     """Each strategy writes `offers` in the lanes where it is to move."""
     if state.mirror:
-        call_chooser(p1_chooser, state, 1 | 2, state.p1.arguments)
+        call(p1_chooser, state, 1 | 2, state.p1.arguments)
     else:
-        call_chooser(p1_chooser, state, 1, state.p1.arguments)
-        call_chooser(p2_chooser, state, 2, state.p2.arguments)
+        call(p1_chooser, state, 1, state.p1.arguments)
+        call(p2_chooser, state, 2, state.p2.arguments)
 
 
-@kernel
+@sequence
 def turn_first(state: State) -> None:
-    """Picks from `offers`; writes `first`, `first_mate`, `passing` and `asked`."""
+    """Picks from `offers`; writes `passing`, `asked`, and the card and its mate in both forms."""
     pick(state.offers, state.draws[0], state.first, state.passing)
     for lane in lanes(state):
         chooses_again = (state.passing[lane] == 0) & (state.first[lane] != NOWHERE)
         state.asked[lane] = select(chooses_again, state.turn[lane], 0)
     for lane in range(LANES):
-        state.first_mate[lane] = state.partner[lane, state.first[lane]]
+        first = state.first[lane]
+        mate = state.first_mate[lane] = state.partner[lane, first]
+        state.face_up[lane], state.mate[lane] = bit(first), bit(mate)
 
 
-@kernel
+@sequence
 def turn_second(state: State) -> None:
     """Picks from `offers`, or a pass's other singles; writes `second` and `second_mate`."""
     if above(state.passing, 0):
         for lane in lanes(state):
-            singles = state.known[lane] & ~state.hinted[lane] & ~bit(state.first[lane])
+            singles = state.known[lane] & ~state.hinted[lane] & ~state.face_up[lane]
             state.offers[0, lane] |= select(state.passing[lane], singles, 0)
     pick(state.offers, state.draws[1], state.second, None)
     for lane in range(LANES):
@@ -127,7 +131,7 @@ def find_endings(state: State) -> None:
         state.clock[lane] += GAMMA
 
 
-@kernel
+@sequence
 def play_guess(state: State) -> None:
     """One guess in every lane."""
     draw(state)
@@ -138,7 +142,10 @@ def play_guess(state: State) -> None:
     if state.moves:
         record_moves(state)
     keep_score(state)
-    update_memory(state)
+    if state.limited_recall:
+        call(state.limited_recall, state)
+    else:
+        see_cards(state, False)  # both players know the same, so one memory serves
     find_endings(state)
 
 
@@ -163,7 +170,7 @@ def play_batch(state: State) -> None:
     A fault stops the dealing. Games under way still finish, so the earliest fault is among them.
     """
     stop = pointer(state.stop, np.uint8)
-    dealt, finished, wanted = 0, 0, state.games
+    dealt, finished, wanted = ZERO, 0, state.games
     free = -1  # every lane
     while not stop[0]:
         while free:

@@ -6,6 +6,7 @@ keeps even a chance of 1e-13 accurate.
 """
 
 import heapq
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -58,6 +59,7 @@ class _Chain:
         self._order: list[tuple[int, Position]] = []
         self.endings = np.zeros((pairs + 1, pairs + 1))  # by pairs taken, then by score
         self.guesses = 0.0
+        self._only_score = np.eye(pairs + 1)
         self._mass_at(Position(pairs, 0, 0))[0, 0] = 1.0
 
     def _mass_at(self, position: Position) -> Mass:
@@ -70,38 +72,39 @@ class _Chain:
     def run(self) -> None:
         while self._order:
             _, position = heapq.heappop(self._order)
-            taken = self._pairs - sum(position)
-            for seat, mass in enumerate(self._waiting.pop(position)):
-                if taken == self._pairs:
-                    self.endings[taken] += mass
-                elif total := float(mass.sum()):
-                    self._leave(position, seat, mass[: taken + 1], total)
+            taken, masses = self._pairs - sum(position), self._waiting.pop(position)
+            if taken == self._pairs:
+                self.endings[taken] += masses.sum(axis=0)
+                continue
+            # Many ways through a position end in the same guess, so gather them first.
+            guessed: dict[tuple[int, Outcome], Mass] = {}
+            for stay, mass in self._stays(position, masses):
+                if stay.stalemate:
+                    self.endings[taken] += stay.stalemate * mass
+                for mover, outcome, times in stay.guesses:
+                    guessed[mover, outcome] = guessed.get((mover, outcome), 0) + times * mass
+            for (mover, outcome), mass in guessed.items():
+                self._guess(mover, outcome, mass)
 
-    def _leave(self, position: Position, seat: int, mass: Mass, total: float) -> None:
-        taken = len(mass) - 1
-        try:
-            shares = [(_stay(self._oracles, position, seat, None), 0, mass, total)]
-        except ScoreRead:
-            shares = [
-                (
-                    _stay(self._oracles, position, seat, (score, taken - score)),
-                    score,
-                    mass[score : score + 1],
-                    float(mass[score]),
-                )
-                for score in np.flatnonzero(mass).tolist()
-            ]
-        for stay, low, part, weight in shares:
-            if stay.stalemate:
-                self.endings[taken, low : low + len(part)] += stay.stalemate * part
-            for mover, outcome, times in stay.guesses:
-                self.guesses += times * weight
-                for after, matched, chance in outcome.changes:
-                    start = low + (matched and mover == 0)
-                    next_seat = mover if matched else 1 - mover
-                    self._mass_at(after)[next_seat, start : start + len(part)] += (
-                        times * chance * part
-                    )
+    def _stays(self, position: Position, masses: Mass) -> Iterator[tuple[_Stay, Mass]]:
+        """All scores at once where the strategies do not read them; else one at a time."""
+        taken = self._pairs - sum(position)
+        for seat, mass in enumerate(masses):
+            try:
+                if mass.any():
+                    yield _stay(self._oracles, position, seat, None), mass
+            except ScoreRead:
+                for score in np.flatnonzero(mass).tolist():
+                    stay = _stay(self._oracles, position, seat, (score, taken - score))
+                    yield stay, mass * self._only_score[score]
+
+    def _guess(self, mover: int, outcome: Outcome, mass: Mass) -> None:
+        self.guesses += float(mass.sum())
+        for after, matched, chance in outcome.changes:
+            if matched and mover == 0:
+                self._mass_at(after)[0, 1:] += chance * mass[:-1]
+            else:
+                self._mass_at(after)[mover if matched else 1 - mover] += chance * mass
 
 
 def solve(p1: Oracle, p2: Oracle, pairs: int) -> Exact:

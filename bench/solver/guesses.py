@@ -3,6 +3,7 @@
 import functools
 import numbers
 from collections import defaultdict
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from bench.limits import COLUMNS
@@ -33,7 +34,8 @@ class Position(NamedTuple):
         return Position(*counts[:3])
 
 
-class Outcome(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Outcome:
     """`changes` holds the chance of each new position, with whether the guess was a match."""
 
     changes: tuple[tuple[Position, bool, float], ...] = ()

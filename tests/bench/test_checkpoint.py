@@ -1,0 +1,168 @@
+import json
+import os
+import shutil
+import signal
+from pathlib import Path
+
+import polars as pl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import bench
+from bench import checkpoint
+from bench.plan import missing
+from tests.helpers import (
+    DATA,
+    GREEDY,
+    IDENTITY,
+    figures,
+    file_size_limit,
+    finish,
+    rows_of,
+    start,
+    wait_for,
+    write,
+)
+
+SPECS = ["memory", "memory:capacity=5"]
+SMALL_PARTS = "import bench.checkpoint as c; c.PART_SECONDS = 0"
+
+
+def stored():
+    return pl.read_parquet("study/rows").sort(IDENTITY)
+
+
+def snapshot(folder="study"):
+    return {path: path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}
+
+
+def resume(specs=SPECS, **options):
+    """Returns the summary, and how many games had to be played."""
+    played = [0]
+    summary = bench.run(
+        specs, checkpoint="study", progress=lambda n, _: played.append(n), **options
+    )
+    return summary, played[-1]
+
+
+def assert_resumes_to_the_uninterrupted_run(games):
+    summary, _ = resume(games=games)
+    assert figures(summary) == figures(bench.run(SPECS, games=games, seed=1, out="rows.parquet"))
+    assert stored().equals(pl.read_parquet("rows.parquet").sort(IDENTITY))
+    assert figures(bench.analyze("study")) == figures(summary)
+    assert set(os.listdir("study")) - {".lock"} == {"manifest.json", "rows"}
+
+
+@given(st.integers(0, 30), st.lists(st.tuples(st.integers(0, 40), st.integers(0, 9))))
+def test_missing_games_are_exactly_those_not_stored(quota, stretches):
+    ranges = [range(first, first + length) for first, length in stretches]
+    expected = [game for game in range(quota) if not any(game in each for each in ranges)]
+    assert [game for gap in missing(quota, ranges) for game in gap] == expected
+
+
+def test_only_what_is_missing_is_played():
+    assert resume(games=1001, seed=1)[1] == 1001
+    assert resume(games=1001)[1] == 0
+    assert resume(games=5000)[1] == 3999
+    assert_resumes_to_the_uninterrupted_run(5000)
+    assert resume([*SPECS, "optimal"], games=5000)[1] == 10_000
+    summary, played = resume(games=77, out="few.parquet")
+    assert (played, figures(summary)) == (0, figures(bench.run(SPECS, games=77, seed=1)))
+    assert pl.read_parquet("few.parquet").equals(rows_of(*SPECS, games=77))
+
+
+def test_damaged_and_missing_parts_are_played_again(monkeypatch, capsys):
+    monkeypatch.setattr(checkpoint, "PART_SECONDS", 0)
+    resume(games=12_000, seed=1)
+    one, two, three, *_ = sorted(Path("study/rows").iterdir())
+    one.unlink()
+    two.write_bytes(two.read_bytes()[:100])
+    content = bytearray(three.read_bytes())
+    content[len(content) // 2] ^= 1
+    three.write_bytes(content)
+    assert bench.analyze("study").statistics["games"] == 12_000 - 3 * 2048
+    assert "damaged or missing" in capsys.readouterr().err
+    assert resume(games=12_000)[1] == 3 * 2048
+    assert_resumes_to_the_uninterrupted_run(12_000)
+
+
+def test_signals_and_a_second_process(cli):
+    command = ("run", *SPECS, "--games", "1b", "--seed", 1, "--checkpoint", "study")
+    for number, status in (signal.SIGKILL, -9), (signal.SIGTERM, 130), (signal.SIGINT, 130):
+        parts = len(list(Path().glob("study/rows/*")))
+        process = start(*command, prelude=SMALL_PARTS)
+        wait_for(lambda n=parts: len(list(Path().glob("study/rows/*"))) > n + 1, process)
+        second = cli(*command)
+        assert (second.status, "in use by another process" in second.err) == (2, True)
+        process.send_signal(number)
+        assert finish(process).status == status
+    assert_resumes_to_the_uninterrupted_run(2 * stored()["game"].max() + 99)
+
+
+@pytest.mark.parametrize("renames", [1, 4, 5])
+def test_a_kill_just_before_a_rename(renames):
+    """The first is the new manifest's; the fourth and fifth are a manifest's and its part's."""
+    bench.run(SPECS, games=1)
+    prelude = f"""{SMALL_PARTS}
+import itertools, os
+calls, replace = itertools.count(1), os.replace
+os.replace = lambda *paths: os._exit(9) if next(calls) == {renames} else replace(*paths)"""
+    command = ("run", *SPECS, "--games", 9000, "--seed", 1, "--checkpoint", "study")
+    assert finish(start(*command, prelude=prelude)).status == 9
+    resume(games=100, seed=1)
+    assert_resumes_to_the_uninterrupted_run(9000)
+
+
+def test_a_full_disk_loses_no_finished_part():
+    resume(games=1000, seed=1)
+    command = ("run", *SPECS, "--games", "100k", "--checkpoint", "study")
+    ran = finish(start(*command, prelude=file_size_limit(50_000)))
+    assert (ran.status, "free some space" in ran.err, "Traceback" in ran.err) == (1, True, False)
+    assert stored().height == 1000
+    assert_resumes_to_the_uninterrupted_run(3000)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "change", "message"),
+    [
+        ("--seed 2", None, "has seed 1, not 2"),
+        ("--pairs 8", None, "Add --pairs 26"),
+        ("--out study/rows/all.parquet", None, "own files"),
+        ("", ("mine.py", GREEDY.replace("view.pairs or", "")), "code has changed"),
+        ("", ("study/rows/notes.txt", "mine"), "holds something else"),
+        ("", ("study/manifest.json", '{"kind": "concentration-bench checkpoint'), "is damaged"),
+        ("", ("study/manifest.json", json.dumps({"format": 2})), "newer release"),
+    ],
+)
+def test_refusals_touch_nothing(cli, arguments, change, message):
+    command = ("run", "greedy", "--load", write("mine.py", GREEDY), "--checkpoint", "study")
+    assert cli(*command, "--games", 10, "--seed", 1).status == 0
+    if change:
+        write(*change)
+    before = snapshot()
+    ran = cli(*command, *arguments.split())
+    assert (ran.status, snapshot()) == (2, before)
+    assert message in ran.err
+
+
+def test_a_folder_of_other_things_is_refused(cli):
+    write("study/tmp", "mine")
+    ran = cli("run", "--checkpoint", "study")
+    assert (ran.status, snapshot()) == (2, {Path("study/tmp"): b"mine"})
+
+
+def test_rows_of_a_faulted_pairing_are_never_scored():
+    source = GREEDY.replace("view.pairs or", "0 if view.coin < 2e-6 else view.pairs or")
+    options = {"load": write("mine.py", source), "seed": 1, "against": "memory"}
+    resume(["greedy", "optimal"], games=10, **options)
+    with pytest.raises(bench.FaultError) as caught:
+        resume(["greedy", "optimal"], games=200_000, **options)
+    assert figures(bench.analyze("study")) == figures(caught.value.result)
+
+
+def test_a_checkpoint_in_format_1_resumes():
+    shutil.copytree(DATA / "format-1" / "study", "study")
+    summary, played = resume(["memory", "optimal"], games=10, pairs=8, fixed_seats=True)
+    fresh = bench.run(["memory", "optimal"], games=10, pairs=8, fixed_seats=True, seed=7)
+    assert (played, figures(summary)) == (7, figures(fresh))

@@ -1,0 +1,53 @@
+import polars as pl
+import pytest
+
+import bench
+
+
+def test_a_lopsided_pairing_ends_soon_with_a_bound_on_elo(cli):
+    result = cli("compare", "random", "memory", "--seed", 1, "--json", "--out", "rows.csv").json
+    assert (result["better"], result["a_score"], result["a_elo"]) == ("memory", 1, None)
+    assert result["a_elo_low"] > 0
+    assert pl.read_csv("rows.csv").height == result["games"] < 1000
+    text = cli("compare", "random", "memory", "--seed", 1).out
+    assert text.startswith("memory is better than random.")
+    assert "Elo lead of memory: at least +" in text
+
+
+def test_equal_strategies_end_with_no_difference(cli):
+    ran = cli("compare", "random", "unseen-first", "--pairs", 4, "--seed", 1, "--report", "r.csv")
+    assert ran.out.startswith("No difference between random and unseen-first")
+    [row] = pl.read_csv("r.csv").to_dicts()
+    assert 0.498 <= row["a_score_low"] < 0.5 < row["a_score_high"] <= 0.502
+
+
+def test_the_result_depends_on_the_seed_alone():
+    specs, options = ("memory", "zwick-paterson"), {"seed": 3, "pairs": 8}
+    result = bench.compare(*specs, threads=1, **options)
+    assert result.better == "zwick-paterson"
+    assert bench.compare(*specs[::-1], threads=7, **options) == result
+    assert bench.compare(*specs, engine="reference", **options) == result
+
+
+def test_it_gives_up_at_max_games(cli):
+    result = cli(
+        "compare", "random", "unseen-first", "--max-games", 101, "--seed", 1, "--json"
+    ).json
+    assert (result["games"], result["better"], result["verdict"]) == (100, None, "undecided")
+
+
+def test_false_alarms_stay_within_the_stated_rate():
+    options = {"pairs": 3, "margin": 0.08, "confidence": 0.8, "threads": 1}
+    verdicts = [
+        bench.compare("random", "unseen-first", seed=s, **options).verdict for s in range(30)
+    ]
+    assert verdicts.count("better") <= 6
+    assert verdicts.count("better") + verdicts.count("no difference") == 30
+
+
+@pytest.mark.parametrize(
+    "arguments", ["memory", "random --margin 0.5", "random --confidence 95", "random --margin nan"]
+)
+def test_bad_input(cli, arguments):
+    ran = cli("compare", "memory", *arguments.split())
+    assert (ran.status, ran.err.count("\n")) == (2, 1)

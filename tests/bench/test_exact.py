@@ -1,0 +1,108 @@
+import math
+
+import pytest
+
+import bench
+from strategies import PASS, Strategy, count, lowest
+from strategies.simple import match_else_unseen, pair_else_unseen
+from tests.helpers import SIX, exact_values
+
+
+def mirror(spec, pairs):
+    [values] = bench.exact(spec, pairs=pairs).values.values()
+    return values
+
+
+@pytest.mark.parametrize("pairs", [3, 8, 26])
+def test_every_known_value_to_ten_digits(cli, pairs):
+    seatings = cli("exact", *SIX[:5], "--pairs", pairs, "--json").json["seatings"]
+    assert len(seatings) == 25
+    for seating in seatings:
+        for key, value in exact_values()[pairs, seating["p1"], seating["p2"]].items():
+            assert float(f"{seating[key]:.10g}") == pytest.approx(value, rel=1e-12, abs=0), seating
+
+
+def test_mean_guesses_from_outside():
+    assert mirror("random", 11).guesses == pytest.approx(11**2)  # a sum of geometric waits
+    # TopCoder's problem PerfectMemory.
+    for pairs, guesses in (2, 8 / 3), (3, 13 / 3), (8, 12.392984792984793):
+        assert mirror("memory", pairs).guesses == pytest.approx(guesses, rel=1e-13)
+    # Velleman and Warrington, "What to expect in a game of memory", for large tables.
+    asymptote = (3 - 2 * math.log(2)) * 40 + 7 / 8 - 2 * math.log(2)
+    assert mirror("memory", 40).guesses == pytest.approx(asymptote, abs=0.002)
+
+
+def test_values_of_optimal_play():
+    # From the solver in taulantkoka/memory-game.
+    for pairs, margin in {8: -0.033, 10: -0.038, 12: -0.020, 16: -0.018, 20: -0.012}.items():
+        exact = mirror("zwick-paterson", pairs)
+        assert exact.p1_matches - exact.p2_matches == pytest.approx(margin, abs=5e-4)
+    exact = mirror("zwick-paterson", 26)
+    assert exact.p1_matches - exact.p2_matches == pytest.approx(-0.0097020, abs=5e-8)
+    # Computed apart from this code.
+    assert exact.stalemate == pytest.approx(0.9973, abs=5e-5)
+    exact = mirror("optimal", 26)
+    assert exact.p1_win - exact.p2_win == pytest.approx(-0.00085575852, abs=5e-12)
+
+
+@pytest.mark.parametrize("pairs", [2, 5, 12])
+def test_optimal_scores_at_least_a_half_against_every_other(pairs):
+    values = bench.exact(SIX, pairs=pairs).values
+    for other in SIX:
+        first, second = values["optimal", other], values[other, "optimal"]
+        assert first.p1_win - first.p2_win + second.p2_win - second.p1_win >= -1e-12
+
+
+def moody_first(view):
+    if view.can_pass and view.my_score > view.their_score + 1:
+        return PASS
+    if view.pairs != 0 and count(view.singles) % 2:
+        return view.pairs | view.singles
+    return view.table & ~view.singles or -1
+
+
+def moody_second(view):
+    if view.face_up_was_unseen and view.my_score == 1:
+        return view.table - view.unseen or view.table
+    return view.match + view.unseen if view.their_score == 2 else view.match or view.unseen
+
+
+def test_a_users_strategy_that_reads_the_score_agrees_with_simulation():
+    moody = Strategy("moody", moody_first, moody_second)
+    summary = bench.run([moody, "zwick-paterson"], pairs=7, games=200_000, seed=1, exact=True)
+    for row in summary.seatings.iter_rows(named=True):
+        assert row["p1_wins"] / row["games"] == pytest.approx(row["exact_p1_win_rate"], abs=0.006)
+        assert row["stalemate_rate"] == pytest.approx(row["exact_stalemate_rate"], abs=0.006)
+        assert row["mean_guesses"] == pytest.approx(row["exact_mean_guesses"], abs=0.04)
+    assert "Exact" in str(summary)
+
+
+@pytest.mark.parametrize(
+    ("first", "reason"),
+    [
+        (lambda view: view.table if view.coin < 0.5 else view.unseen, "reads view.coin"),
+        (lambda view: lowest(view.table), "depends on position"),
+        (lambda view: view.table & 0b11 or view.table, "depends on position"),
+        (lambda view: view.unseen if view.table == 0b111100 else view.table, "depends on position"),
+        (lambda view: view.table & ~view.last_guess or view.table, "depends on position"),
+    ],
+)
+def test_where_the_chain_does_not_apply_it_says_why(first, reason):
+    with pytest.raises(bench.InputError, match=f"{reason}.*bench run") as caught:
+        bench.exact([Strategy("mine", first, match_else_unseen), "memory"], pairs=4)
+    assert list(caught.value.result.values) == [("memory", "memory")]
+
+
+def test_endless_games_limited_recall_and_faults(cli):
+    def idle(view):
+        return view.singles or view.table
+
+    with pytest.raises(bench.InputError, match="may never end"):
+        bench.exact(Strategy("idle", idle, idle), pairs=4)
+    with pytest.raises(bench.FaultError, match="names no card"):
+        bench.exact(Strategy("lost", pair_else_unseen, lambda view: view.match), pairs=4)
+    ran = cli("exact", "memory:capacity=7")
+    assert (ran.status, "limited recall" in ran.err, "bench run" in ran.err) == (2, True, True)
+    ran = cli("run", "memory", "memory:forget=0.1", "--mirror", "--exact", "--games", 9, "--json")
+    exact = [pairing["exact_mean_guesses"] for pairing in ran.json["pairings"]]
+    assert exact == [pytest.approx(41.44352361), None, None]

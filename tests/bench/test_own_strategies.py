@@ -1,0 +1,191 @@
+import random
+import re
+import shlex
+
+import numpy as np
+import polars as pl
+import pytest
+
+import bench
+from bench.kernel import compiler
+from strategies import Strategy, count
+from strategies.simple import match_else_unseen, pair_else_unseen
+from tests.helpers import GREEDY, ROOT, finish, rows_of, start, write
+
+ROWS = [0x1FFF << 13 * row for row in range(4)]
+WEIGHTS = {0: 0.9, 1: 0.5, 5: 0.1}
+LUCKY = {1, 3, 8}
+GRID = np.arange(12).reshape(3, 4)
+STEPS = (1, 2.5)
+
+
+def halvings(number):
+    if number < 2:
+        return 0
+    return 1 + halvings(number // 2)
+
+
+def test_helpers_closures_tables_parameters_and_lookups_compile(monkeypatch):
+    offset = 3
+
+    def first(view, risk, depth, table, unused=7):
+        if view.coin < risk * WEIGHTS.get(view.my_score, 0.3) or view.my_score in LUCKY:
+            row = ROWS[(halvings(count(view.table)) + GRID[1, 2] + offset + depth) % 4]
+            return view.pairs or view.unseen & row or view.unseen
+        return view.table if table[view.their_score, 1] > STEPS[1] else pair_else_unseen(view)
+
+    def second(view, risk, depth, table):
+        return match_else_unseen(view)
+
+    def lookup(pairs):
+        return [[0.0, score / 2] for score in range(pairs + 1)]
+
+    compiled, compile_strategy = [], compiler.compile_strategy
+    monkeypatch.setattr(
+        compiler, "compile_strategy", lambda *a: compiled.append(1) or compile_strategy(*a)
+    )
+    busy = Strategy("busy", first, second, params={"risk": 0.5, "depth": 1}, lookup=lookup)
+    assert bench.verify("busy:risk=0..1..1,depth=1..2", load=busy, games=2, seed=1).games == 32
+    assert bench.verify(busy, games=5, pairs=7, seed=1).games == 5
+    assert len(compiled) == 1
+
+
+def test_a_file_called_strategies_py_and_an_edit_to_its_helper():
+    write("strategies.py", "import helper\n" + GREEDY.replace("view.match", "helper.match(view)"))
+    means = []
+    for answer in "view.match", "view.table":
+        write("helper.py", f"def match(view):\n    return {answer}\n")
+        ran = finish(start("run", "greedy", "--load", "strategies.py", "--games", 2000, "--json"))
+        means.append(ran.json["statistics"]["mean_guesses"])
+    assert means[0] == pytest.approx(41.44, abs=0.2)
+    assert means[1] > 100
+
+
+def test_uncompilable_code_gets_its_own_line_and_runs_on_the_reference_engine(cli):
+    source = GREEDY.replace("view.pairs or", "noted(view.pairs) or")
+    write("mine.py", source + "\ndef noted(cards):\n    return int(format(cards, 'b'), 2)\n")
+    ran = cli("run", "greedy", "--load", "mine.py", "--games", 2)
+    assert ran.status == 2
+    assert "mine.py, line 12: return int(format(cards, 'b'), 2)" in ran.err
+    assert "--engine reference" in ran.err
+    assert len(ran.err) < 400
+    assert (
+        cli("run", "greedy", "--load", "mine.py", "--games", 2, "--engine", "reference").status == 0
+    )
+
+
+FAULTY = """\
+from strategies import PASS, Strategy
+
+TABLE = [1, 2]
+
+def first(view, how):
+    late = view.my_score == 3
+    if how == 1 and late:
+        raise ValueError("no idea")
+    if how == 2 and late:
+        return ~view.table
+    if how == 3 and not view.can_pass:
+        return PASS
+    if how == 4 and late:
+        return TABLE[view.my_score]
+    if how == 5:
+        return view.table | 1 // (view.my_score - 3)
+    if how == 6:
+        return view.singles or view.table
+    return view.pairs or view.unseen
+
+def second(view, how):
+    if how == 6:
+        return view.singles or view.table
+    if how == 7 and view.my_score == 3:
+        return PASS
+    if how == 8 and view.my_score == 3:
+        return None
+    if how == 9 and view.my_score == 3:
+        return view.face_up
+    return view.match or view.unseen
+
+bad = Strategy("bad", first, second, params={"how": 0})
+"""
+
+
+@pytest.mark.parametrize(
+    ("how", "message"),
+    [
+        (1, 'ValueError: no idea (bad.py, line 8: raise ValueError("no idea")) in `first`'),
+        (2, "named no card on the table in `first`"),
+        (3, "passed without two singles"),
+        (4, "raised IndexError"),
+        (5, "raised ZeroDivisionError"),
+        (6, "kept a game going past 1,500 guesses"),
+        (7, "only `first` may pass"),
+        (8, "returned None from `second`"),
+        (9, "named no card on the table in `second`"),
+    ],
+)
+def test_faults_read_the_same_in_both_engines_and_can_be_replayed(cli, how, message):
+    common = ("--load", write("bad.py", FAULTY), "--pairs", 5, "--seed", 1)
+    specs = [f"bad:how={how}", *["memory"] * (how != 6)]
+    kernel, reference = (
+        cli("run", *specs, *common, "--engine", e) for e in ("kernel", "reference")
+    )
+    assert (kernel.status, kernel.out) == (1, "")
+    assert message in reference.err
+    assert kernel.err.endswith(reference.err)
+    replayed = cli(*shlex.split(reference.err.splitlines()[-1])[1:])
+    assert (replayed.status, replayed.out[:11]) == (1, "Memory game")
+    assert message in replayed.err
+    assert message in cli("verify", *specs, *common).err
+
+
+def rarely_lost(view):
+    return 0 if view.coin < 3e-6 else pair_else_unseen(view)
+
+
+@pytest.mark.parametrize("name", ["rows.parquet", "rows.csv"])
+def test_a_late_fault_drops_its_pairings_and_their_rows(name):
+    lost = Strategy("lost", rarely_lost, match_else_unseen)
+    with pytest.raises(bench.FaultError, match="lost, as Player") as caught:
+        bench.run([lost, "memory", "optimal"], games=60_000, seed=1, out=name)
+    assert max(map(int, re.findall(r"--game (\d+)", str(caught.value)))) > 2048
+    assert caught.value.result.pairings.select("a", "b", "games").rows() == [
+        ("memory", "optimal", 60_000)
+    ]
+    assert (pl.read_csv if name.endswith("csv") else pl.read_parquet)(name).equals(
+        rows_of("memory", "optimal", games=60_000)
+    )
+
+
+def test_chance_from_outside_the_view_fails_the_run():
+    def first(view):
+        return view.table if random.random() < 0.5 else view.unseen or view.table
+
+    with pytest.raises(bench.EngineMismatchError, match=r"view\.coin"):
+        bench.run([Strategy("dice", first, match_else_unseen), "memory"], games=10, seed=1)
+
+
+def test_a_broken_lookup_is_bad_input():
+    broken = Strategy("broken", lambda v, t: v.table, lambda v, t: v.table, lookup=lambda n: 1 / 0)
+    with pytest.raises(ValueError, match="lookup raised ZeroDivisionError"):
+        bench.run(broken, games=1)
+
+
+@pytest.mark.parametrize("page", ["docs/strategies.md", "docs/python.md"])
+def test_the_examples_in_the_docs_run(cli, page):
+    """A Python block that starts with a file's name is saved; the others are run in turn."""
+    namespace, ran = {}, 0
+    for language, code in re.findall(
+        r"```(python|sh)\n(.*?)```", (ROOT / page).read_text("utf-8"), re.S
+    ):
+        if named := re.match(r"# (\w+\.py)\n", code):
+            write(named[1], code)
+        elif language == "python":
+            exec(code, namespace)
+            ran += 1
+        else:
+            for line in code.splitlines():
+                result = cli(*shlex.split(line, comments=True)[1:])
+                assert result.status == 0, result.err
+                ran += 1
+    assert ran >= 2

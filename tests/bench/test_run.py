@@ -1,0 +1,253 @@
+import json
+import os
+import re
+import shlex
+import signal
+import subprocess
+from pathlib import Path
+
+import polars as pl
+import pytest
+
+import bench
+from reports import row_writers
+from tests.helpers import GREEDY, figures, file_size_limit, finish, rows_of, start, wait_for, write
+
+STATISTICS = "games most_guesses fewest_guesses mean_guesses longest_streak ties most_wins"
+BY_SEAT = {*STATISTICS.split(), "p1_mean_matches", "p2_mean_matches", "p1_wins", "p2_wins"}
+BY_STRATEGY = {*STATISTICS.split(), "a", "b", "a_score", "better"} | {
+    f"{side}_{key}"
+    for side in "ab"
+    for key in ("wins", "win_rate", "win_rate_low", "win_rate_high", "mean_matches")
+}
+
+
+def test_the_default_run(cli):
+    result = cli("run", "--games", "1k", "--seed", 5, "--json").json
+    assert (result["seed"], result["pairs"], result["complete"]) == (5, 26, True)
+    assert result["play_seconds"] > 0
+    assert result["checked_games"] >= 3
+    assert set(result["statistics"]) >= BY_SEAT
+    assert [set(each) >= BY_SEAT | {"p1", "p2"} for each in result["seatings"]] == [True] * 12
+    assert [set(each) >= BY_STRATEGY for each in result["pairings"]] == [True] * 6
+    assert [each["strategy"] for each in result["standings"][:2]] == [
+        "memory",
+        "random-then-memory",
+    ]
+
+
+def test_the_summary_equals_figures_counted_from_the_rows():
+    summary = bench.run(["optimal", "memory:capacity=9"], games=9001, seed=2, out="rows.parquet")
+    rows = pl.read_parquet("rows.parquet")
+    assert summary.statistics == {
+        "games": 9001,
+        "p1_mean_matches": pytest.approx(rows["p1_matches"].mean()),
+        "p2_mean_matches": pytest.approx(rows["p2_matches"].mean()),
+        "most_guesses": rows["guesses"].max(),
+        "fewest_guesses": rows["guesses"].min(),
+        "mean_guesses": pytest.approx(rows["guesses"].mean()),
+        "longest_streak": max(rows["p1_longest_streak"].max(), rows["p2_longest_streak"].max()),
+        "p1_wins": (p1_wins := (rows["winner"] == 1).sum()),
+        "p2_wins": (p2_wins := (rows["winner"] == 2).sum()),
+        "ties": (rows["winner"] == 0).sum(),
+        "most_wins": "Player 1" if p1_wins > p2_wins else "Player 2",
+        "stalemates": rows["stalemate"].sum(),
+        "stalemate_rate": pytest.approx(rows["stalemate"].mean()),
+    }
+    [pairing] = summary.pairings.to_dicts()
+    optimal = pl.when(pl.col("p1") == "optimal").then("p1_matches").otherwise("p2_matches")
+    assert (pairing["b"], pairing["better"], pairing["most_wins"]) == ("optimal",) * 3
+    assert pairing["b_wins"] == (rows["winner_label"] == "optimal").sum()
+    assert pairing["b_mean_matches"] == pytest.approx(rows.select(optimal.mean()).item())
+    assert (pairing["a_param_capacity"], pairing["b_param_capacity"]) == (9, None)
+
+
+def test_every_output_format(cli):
+    names = ["summary.csv", "summary.parquet", "summary.json", "summary.md"]
+    flags = [word for name in names for word in ("--report", name)]
+    flags += ["--out", "rows.CSV", "--out", "rows[1].parquet", "--load", write("mine.py", GREEDY)]
+    printed = cli("run", "greedy", "optimal", "--games", 500, "--json", *flags).json
+    rows = pl.read_parquet("rows[1].parquet", glob=False)
+    assert ",".join(rows.columns) == (
+        "seed,pairs,p1,p2,game,p1_matches,p2_matches,guesses,p1_longest_streak,"
+        "p2_longest_streak,winner,winner_label,stalemate"
+    )
+    assert set(rows.dtypes) == {pl.Int64, pl.String, pl.Boolean}
+    assert pl.read_csv("rows.CSV").equals(rows)
+    with open("rows[1].parquet", "rb") as file:
+        metadata = json.loads(pl.read_parquet_metadata(file)["concentration-bench"])
+    assert (metadata["format"], list(metadata["strategies"])) == (1, ["greedy"])
+    assert json.loads(Path("summary.json").read_text()) == printed
+    for table in pl.read_csv("summary.csv"), pl.read_parquet("summary.parquet"):
+        assert table["a_wins"].to_list() == [printed["pairings"][0]["a_wins"]]
+    assert "| greedy | optimal |" in Path("summary.md").read_text()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "seatings"),
+    [
+        ("memory", {"memory memory": 5}),
+        ("random memory --fixed-seats", {"random memory": 5}),
+        ("random memory --games 1", {"memory random": 1}),
+        (
+            "random memory --mirror --fixed-seats",
+            {"memory memory": 5, "random memory": 5, "random random": 5},
+        ),
+        (
+            "random optimal memory --against memory --fixed-seats",
+            {"optimal memory": 5, "random memory": 5},
+        ),
+        ("random --against memory", {"memory random": 3, "random memory": 2}),
+    ],
+)
+def test_who_meets_whom(cli, arguments, seatings):
+    result = cli("run", "--games", 5, "--json", *arguments.split()).json
+    assert {f"{each['p1']} {each['p2']}": each["games"] for each in result["seatings"]} == seatings
+
+
+def test_one_seating_gives_no_verdict(cli):
+    command = ("run", "memory", "random", "--games", 500, "--fixed-seats")
+    assert cli(*command, "--json").json["pairings"][0]["better"] is None
+    assert "no verdict" in cli(*command).out
+
+
+def test_sweeps_are_in_numeric_order_and_thirty_strategies_stay_readable(cli):
+    result = cli("run", "memory:capacity=8..11", "--against", "random", "--games", 9, "--json").json
+    assert [each["a_param_capacity"] for each in result["pairings"]] == [8, 9, 10, 11]
+    lines = cli("run", "memory:capacity=1..30", "--games", 2, "--pairs", 5).out.splitlines()
+    assert len(lines) < 80
+    assert any(line.startswith("Closest pairings") for line in lines)
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "--games 100k",
+        "--games 1",
+        "optimal zwick-paterson random-then-memory --exact --mirror --pairs 8 --games 999",
+        "random-then-memory:capacity=10..12,forget=0.125 --games 20",
+        "random-then-memory:capacity=1..9,forget=0.125 --against optimal --games 20",
+    ],
+)
+def test_the_report_fits_80_columns_and_starts_with_the_answer(cli, arguments):
+    lines = cli("run", "--seed", 7, *arguments.split()).out.splitlines()
+    assert max(len(line) for line in lines if "bench replay" not in line) <= 80
+    assert re.search("strongest|highest|strategies against", lines[0])
+    assert "seed 7" in " ".join(lines[:6])
+
+
+def test_the_printed_commands_reproduce_the_run_and_its_records(cli):
+    write("my file.py", GREEDY)
+    summary = bench.run(["greedy", "memory:capacity=2..3"], load="my file.py", games=50, pairs=9)
+    assert figures(cli(*shlex.split(summary.command)[1:], "--json").json) == figures(summary)
+    commands = re.findall(r"bench (replay .*)", str(summary))
+    for command, key in zip(commands, ("most_guesses", "longest_streak"), strict=True):
+        write("game.txt", cli(*shlex.split(command)).out)
+        assert bench.analyze("game.txt").statistics[key] == summary.statistics[key]
+
+
+@pytest.mark.parametrize("games", ["1000", "1_000", "1,000", "1e3", "1k", "0.001M"])
+def test_ways_to_write_a_count(cli, games):
+    assert cli("run", "memory", "--games", games, "--json").json["statistics"]["games"] == 1000
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("memroy", "Did you mean 'memory'"),
+        ("memory Memory", "given twice"),
+        ("--games 0", "--games must be"),
+        ("--games -5", "--games must be"),
+        ("--games 1e99", "--games must be"),
+        ("--games 1.5", "not a whole number"),
+        ("--games 100.000", "not a whole number"),
+        ("--games many", "not a whole number"),
+        ("--seed -1", "--seed must be"),
+        ("--seed 1000000000000000", "--seed must be"),
+        ("--seed x", "not a whole number"),
+        ("--pairs 129", "--pairs must be"),
+        ("--threads 0", "--threads must be"),
+        ("--engine gpu", "kernel or reference"),
+        ("--out rows.xlsx", "one of .parquet, .csv"),
+        ("--report summary", "one of .csv"),
+        ("--out nowhere/rows.csv", "does not exist"),
+        ("--out /proc/rows.csv", "cannot write there|does not exist"),
+        ("--out same.csv --report ./same.csv", "two outputs"),
+        ("--against memory:capacity=1..3", "is a range"),
+        ("memory:capacity=1..300", "20,000 pairings, the limit"),
+        ("--load nothing.py", "Cannot load"),
+        ("--gmes 5", "--games"),
+    ],
+)
+def test_bad_input_gets_one_line_before_any_game(cli, monkeypatch, arguments, message):
+    monkeypatch.setattr("bench.study.local_pool", None)
+    ran = cli("run", *arguments.split())
+    assert (ran.status, ran.out, ran.err.count("\n"), os.listdir()) == (2, "", 1, [])
+    assert re.search(message, ran.err)
+
+
+def test_the_reference_engine_takes_over_on_a_large_table(cli):
+    ran = cli("run", "memory", "optimal", "--pairs", 128, "--games", 2, "--json")
+    assert ran.json["statistics"]["most_guesses"] > 128
+    assert "reference engine takes over" in ran.err
+
+
+def test_a_csv_too_long_for_a_spreadsheet_gets_a_notice(cli, monkeypatch):
+    monkeypatch.setattr(row_writers, "SPREADSHEET_ROWS", 100)
+    assert "spreadsheet" not in cli("run", "memory", "--games", 100, "--out", "rows.csv").err
+    assert "spreadsheet" in cli("run", "memory", "--games", 101, "--out", "rows.csv").err
+
+
+@pytest.mark.parametrize("name", ["rows.csv", "rows.parquet"])
+def test_a_full_disk_leaves_the_earlier_file_and_no_litter(name):
+    bench.run("memory", games=1)
+    write(name, "earlier")
+    ran = finish(
+        start("run", "memory", "--games", "1m", "--out", name, prelude=file_size_limit(99_999))
+    )
+    assert (ran.status, ran.err.count("\n"), os.listdir()) == (1, 1, [name])
+    assert f"Could not write {name}" in ran.err
+    assert Path(name).read_text() == "earlier"
+
+
+def test_ctrl_c_keeps_the_finished_games_of_every_pairing():
+    process = start("run", "--games", "1b", "--out", "rows.parquet", "--out", "rows.csv", "--json")
+    wait_for(lambda: any(p.stat().st_size > 3e6 for p in Path().glob(".rows.csv*")), process)
+    process.send_signal(signal.SIGINT)
+    ran = finish(process)
+    result = json.loads(ran.out)
+    assert (ran.status, result["complete"], len(result["pairings"])) == (130, False, 6)
+    assert sorted(os.listdir()) == ["rows.csv", "rows.parquet"]
+    assert (
+        figures(bench.analyze("rows.parquet"))
+        == figures(bench.analyze("rows.csv"))
+        == figures(result)
+    )
+
+
+@pytest.mark.parametrize("command", ["run memory --games 9", "simulate --out -", "--help"])
+def test_a_closed_pipe_is_silent(command):
+    rows_of("memory", games=1)
+    reader, writer = os.pipe()
+    os.close(reader)
+    ran = finish(start(*command.split(), stdout=writer))
+    os.close(writer)
+    assert (ran.status, ran.err) == (0, "")
+
+
+@pytest.mark.parametrize(
+    ("command", "unwanted"),
+    [
+        ("--help", "numba polars numpy"),
+        ("deal", "numba polars numpy"),
+        ("play solitaire --pairs 2", "numba polars numpy"),
+        ("play letters", "numba polars numpy"),
+        ("analyze games.txt", "numba llvmlite matplotlib"),
+    ],
+)
+def test_commands_import_only_what_they_need(command, unwanted):
+    bench.simulate(games=1)
+    report = "import atexit, sys; atexit.register(lambda: print(*sys.modules, file=sys.stderr))"
+    ran = finish(start(*command.split(), prelude=report, stdin=subprocess.DEVNULL))
+    assert (ran.status, "typer" in ran.err.split()) == (0, True)
+    assert not set(ran.err.split()) & set(unwanted.split())

@@ -1,0 +1,37 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+from bench.cli import execute
+from tests.helpers import Ran
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_cache(tmp_path_factory):
+    """Compile afresh for each test run, in a folder that parallel workers share."""
+    base = tmp_path_factory.getbasetemp()
+    shared = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("BENCH_CACHE", str(shared / "cache"))
+        yield
+
+
+@pytest.fixture(autouse=True)
+def _own_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def cli(capsys):
+    """Run a command line in this process."""
+
+    def run(*arguments):
+        capsys.readouterr()
+        status = execute([str(argument) for argument in arguments])
+        return Ran(status, *capsys.readouterr())
+
+    return run

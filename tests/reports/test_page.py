@@ -1,0 +1,68 @@
+import csv
+import re
+from html.parser import HTMLParser
+from pathlib import Path
+
+import polars as pl
+
+import bench
+from reports.sweeps import find_sweeps
+from strategies import Strategy
+from tests.helpers import figures, rows_of
+
+
+class Page(HTMLParser):
+    def __init__(self, name):
+        super().__init__()
+        self.tags, self.links, self.text = [], [], ""
+        self.feed(Path(name).read_text("utf-8"))
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.append(tag)
+        self.links += [value for key, value in attributes if key.endswith(("href", "src"))]
+
+    def handle_data(self, data):
+        self.text += data
+
+
+def test_the_page_is_whole_and_needs_no_network():
+    summary = bench.run(games=2000, seed=1, report="report.html")
+    page = Page("report.html")
+    order = ["is the strongest", "Standings", "Head to head", "Margins", "Player 1's advantage"]
+    order += ["seven statistics", "concentration-bench 0.", summary.command]
+    assert re.search(".*".join(map(re.escape, order)), page.text, re.S)
+    assert page.tags.count("svg") == 4
+    assert all(link.startswith(("#", "data:")) for link in page.links)
+    assert Path("report.html").stat().st_size < 1e6
+
+
+def test_a_sweep_includes_the_default_that_its_label_leaves_out():
+    def choose(view, level):
+        return view.match or view.table
+
+    tuned = Strategy("tuned", choose, choose, params={"level": 2})
+    specs = ["memory:forget=0..0.1..0.05", "tuned:level=1..3"]
+    options = {"games": 4, "pairs": 3, "engine": "reference", "load": tuned}
+    summary = bench.run(specs, against="random", out="rows.parquet", **options)
+    for each in summary, bench.analyze("rows.parquet", report="report.html"):
+        found = {sweep.key: list(sweep.curves[""]) for sweep in find_sweeps(each)}
+        assert found == {"forget": [0, 0.05, 0.1], "level": [1, 2, 3]}
+    assert Page("report.html").tags.count("svg") == 6
+
+
+def test_labels_from_files_stay_text(cli):
+    formula, markup = "=HYPERLINK(1)|$x_{$", "<script>alert(1)</script>\x1b[2J[a](http://b)"
+    labels = pl.col(pl.String).replace({"memory": formula, "random": markup})
+    rows_of("memory", "random", games=10).with_columns(labels).write_parquet("odd.parquet")
+    flags = ["--out", "rows.csv", "--report", "r.csv", "--report", "r.md", "--report", "r.html"]
+    ran = cli("analyze", "odd.parquet", *flags)
+    assert (ran.status, "\x1b" in ran.out, r"\x1b[2J" in ran.out) == (0, False, True)
+    page = Page("r.html")
+    assert ("script" in page.tags, formula in page.text) == (False, True)
+    tables = [line for line in Path("r.md").read_text().splitlines() if not line.startswith("    ")]
+    assert not re.search(r"<script|(?<!\\)[\[$]|1\)\||\x1b", "\n".join(tables))
+    for name in "rows.csv", "r.csv":
+        with open(name, newline="") as file:
+            cells = {cell for row in csv.reader(file) for cell in row}
+        assert (formula in cells, f"'{formula}" in cells) == (False, True)
+    assert figures(bench.analyze("rows.csv")) == figures(bench.analyze("odd.parquet"))

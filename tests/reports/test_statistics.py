@@ -1,0 +1,130 @@
+import math
+
+import numpy as np
+import polars as pl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import bench
+from reports.inference import Outcomes, holm, mean_score, p_value, rate
+from reports.labels import sort_key
+from reports.rows import RESULTS, Block
+from reports.sequential import elo, score_sequence
+from reports.summary import Summary
+from reports.tally import Tallies, Tally, total
+from reports.wording import interval, percent
+
+
+def test_wilson_intervals():
+    """The ends solve (share - p)**2 = z**2 * p * (1 - p) / games."""
+    for count, games in (81, 263), (1, 29), (0, 20), (1, 1):
+        _, low, high = rate(count, games)
+        assert low < high
+        for end in low, high:
+            assert (count / games - end) ** 2 == pytest.approx(
+                1.959964**2 * end * (1 - end) / games
+            )
+    assert (rate(0, 20).low, rate(1, 1).high) == (0, 1)
+
+
+outcomes = st.builds(Outcomes, *[st.integers(0, 10**6)] * 3).filter(lambda each: each.games)
+
+
+@given(st.lists(outcomes, min_size=1, max_size=4))
+def test_a_score_interval_holds_its_estimate_and_is_the_same_from_both_sides(samples):
+    score = mean_score(samples)
+    assert 0 <= score.low <= score.value <= score.high <= 1
+    assert score.low < score.high
+    assert mean_score([each.flipped() for each in samples]) == pytest.approx(score.complement())
+
+
+@pytest.mark.parametrize("games", [1, 10, 1000])
+@pytest.mark.parametrize("chances", [(0.43, 0.14, 0.43), (0.9, 0.02, 0.08), (0.15, 0.7, 0.15)])
+def test_coverage_and_false_alarms_when_only_the_seat_matters(games, chances):
+    draws = np.random.default_rng(1).multinomial(games, chances, (2000, 2)).tolist()
+    seatings = [[Outcomes(*first), Outcomes(*second).flipped()] for first, second in draws]
+    assert np.mean([p_value(each) <= 0.05 for each in seatings]) < 0.062
+    assert np.mean([low <= 0.5 <= high for _, low, high in map(mean_score, seatings)]) > 0.935
+
+
+def test_small_sweeps_are_judged_as_the_exact_sign_test_would():
+    verdicts = [p_value([Outcomes(each, 0, 0)] * 2) <= 0.05 for each in (1, 2, 3, 4)]
+    assert verdicts == [2 * 0.5 ** (2 * each) <= 0.05 for each in (1, 2, 3, 4)]
+
+
+def test_holm():
+    assert holm([0.04, 0.01, 0.03, 0.5]) == pytest.approx([0.09, 0.04, 0.09, 0.5])
+
+
+def test_equal_strategies_are_told_apart_at_no_more_than_the_stated_rate():
+    seeds = range(300)
+    runs = (
+        bench.run(["random", "unseen-first"], games=400, pairs=3, seed=s, threads=1) for s in seeds
+    )
+    alarms = sum(summary.pairings["better"][0] is not None for summary in runs)
+    assert 0 < alarms <= 0.05 * len(seeds) + 3 * math.sqrt(len(seeds) * 0.05 * 0.95)
+
+
+@pytest.mark.parametrize("chances", [(0.43, 0.14, 0.43), (0.8, 0.0, 0.2)])
+def test_the_confidence_sequence_holds_at_every_look(chances):
+    generator, sizes, missed = np.random.default_rng(2), 4 * 2 ** np.arange(12), 0
+    for _ in range(80):
+        counts = generator.multinomial(sizes, chances) + generator.multinomial(sizes, chances[::-1])
+        looks = [score_sequence(Outcomes(*each), 0.8) for each in counts.cumsum(0).tolist()]
+        missed += any(not low <= 0.5 <= high for _, low, high in looks)
+        assert looks[-1].high - looks[-1].low < 0.03
+    assert missed <= 16
+
+
+def test_elo():
+    assert (elo(0.5), elo(10 / 11), elo(1), elo(0)) == (0, pytest.approx(400), None, None)
+
+
+def block_of(rows, first_game=0):
+    frame = pl.DataFrame(rows, RESULTS, orient="row").with_row_index("game", first_game)
+    return Block(1, 26, "a", "b", frame)
+
+
+results = st.builds(
+    lambda matches, guesses, streak: (matches, 26 - matches, guesses, streak, 1, 0),
+    st.integers(0, 26),
+    st.integers(26, 30),
+    st.integers(1, 3),
+)
+
+
+@given(st.lists(results, min_size=1), st.lists(results, min_size=1))
+def test_tallies_add_in_any_order(early, late):
+    def said(tally):
+        summary = Summary(Tallies({("a", "b"): tally}), 26, 1)
+        return summary.to_dict(), str(summary), tally.margins.counts.tolist()
+
+    one, two = Tally.of(block_of(early)), Tally.of(block_of(late, len(early)))
+    assert said(one + two) == said(two + one) == said(Tally.of(block_of(early + late)))
+
+
+def test_totals_pass_32_bits():
+    tally = Tally.of(block_of([(20, 6, 1000, 5, 2, 0)]))
+    for _ in range(40):
+        tally = total([tally, tally])
+    figures = Summary(Tallies({("a", "b"): tally}), 26, 1).statistics
+    assert (figures["games"], figures["p1_wins"], figures["mean_guesses"]) == (2**40, 2**40, 1000)
+
+
+def test_rounding_never_claims_all_or_none():
+    shares = [0, 1e-9, 0.5, 1 - 1e-9, 1]
+    assert list(map(percent, shares)) == ["0.00%", "<0.01%", "50.00%", ">99.99%", "100.00%"]
+    assert interval(rate(0, 10**6)) == "0.00-0.01%"
+
+
+def test_labels_sort_by_name_then_key_and_number():
+    labels = [
+        "m",
+        "m:capacity=2",
+        "m:capacity=2,forget=0.1",
+        "m:capacity=10",
+        "m:forget=0.5",
+        "m-x",
+    ]
+    assert sorted(set(labels), key=sort_key) == labels

@@ -1,0 +1,217 @@
+import io
+import re
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import bench
+from reports import BadFileError, analyze
+from reports.readers.transcript import read_transcript
+from tests.helpers import figures, write
+
+# Game 0: Player 1 misses; Player 2 takes one and misses; Player 1 ends it with a streak of two.
+# Game 1: Player 1 misses; Player 2 ends it with a streak of three.
+SHORT = """\
+Memory game 0 (seed 1, 3 pairs)
+Player 1: one
+Player 2: two
+
+Player 1 guesses:
+AD AS OO OO OO OO
+
+Player 2 guesses:
+AD OO OO AH OO OO
+Congrats! You matched the cards AD and AH!
+
+Player 2 guesses:
+XX AS 2D XX OO OO
+
+Player 1 guesses:
+XX OO 2D XX OO 2H
+Congrats! You matched the cards 2H and 2D!
+
+Player 1 guesses:
+XX AS XX XX AC XX
+Congrats! You matched the cards AS and AC!
+
+Player 1 wins with 2 matches!
+
+Memory game 1 (seed 1, 3 pairs)
+Player 1: one
+Player 2: two
+
+Player 1 guesses:
+2D OO AS OO OO OO
+
+Player 2 guesses:
+2D 2H OO OO OO OO
+Congrats! You matched the cards 2D and 2H!
+
+Player 2 guesses:
+XX XX AS AC OO OO
+Congrats! You matched the cards AS and AC!
+
+Player 2 guesses:
+XX XX XX XX AH AD
+Congrats! You matched the cards AH and AD!
+
+Player 2 wins with 3 matches!
+"""
+FULL = "\n".join(bench.replay("memory", "memory:capacity=9", seed=1, game=game) for game in (0, 1))
+ROW = re.compile(r"(\w\w ){12}\w\w")
+
+
+def results(text, notify=print):
+    blocks = read_transcript(io.StringIO(text), "log", notify)
+    return [row for block in blocks for row in block.frame.drop("game", "place").rows()]
+
+
+def test_figures_counted_apart_from_the_code(cli):
+    assert analyze(write("games.txt", SHORT)).statistics == {
+        "games": 2,
+        "p1_mean_matches": 1.0,
+        "p2_mean_matches": 2.0,
+        "most_guesses": 5,
+        "fewest_guesses": 4,
+        "mean_guesses": 4.5,
+        "longest_streak": 3,
+        "p1_wins": 1,
+        "p2_wins": 1,
+        "ties": 0,
+        "most_wins": "tie",
+        "stalemates": 0,
+        "stalemate_rate": 0,
+    }
+    assert re.search(r"Won most games +tie", cli("analyze", "games.txt").out)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"])
+@pytest.mark.parametrize("newline", ["\r\n", "\r"])
+def test_files_as_people_save_them(encoding, newline):
+    text = "Café results\n\n" + FULL.lower().replace("\n", "  \n\n")
+    Path("saved.csv").write_text(text, encoding, newline=newline)
+    assert figures(analyze("saved.csv")) == figures(analyze(write("clean.txt", FULL)))
+
+
+SENTENCES = ["Miss", "No match", "Player1's turn", "END OF GAME 3", "17", "", "4D 4S"]
+SENTENCES += ["Player 2 wins a pair!", "Player 1 passes the turn", "Player 2 won 7 games", "-----"]
+
+
+@given(
+    st.sampled_from([" ", "\t", "   "]),
+    st.lists(st.lists(st.sampled_from(SENTENCES), max_size=2), min_size=1, max_size=5),
+    st.sets(st.sampled_from(["10", "opening", "closing", "lower", "winner", "congrats"])),
+)
+def test_other_programs_logs(separator, chatter, habits):
+    lines, rows = [], 0
+    for line in FULL.splitlines():
+        if ROW.fullmatch(line):
+            line = line.replace("T", "10") if "10" in habits else line
+            rows += 1
+            lines += [
+                line.replace(" ", separator),
+                *chatter[rows // 4 % len(chatter)] * (rows % 4 == 0),
+            ]
+        elif line.startswith("Memory"):
+            lines += [separator.join(["OO"] * 13)] * 4 * ("opening" in habits)
+        elif line.startswith("Congrats"):
+            lines += [line] * ("congrats" in habits)
+        elif " wins " in line:
+            lines += [separator.join(["XX"] * 13)] * 4 * ("closing" in habits)
+            lines += [line.replace("Player ", "Player")] * ("winner" in habits)
+    text, notices = "\n".join(lines), []
+    assert results(text.lower() if "lower" in habits else text, notices.append) == results(FULL)
+    assert not notices
+
+
+def bare(text):
+    return "".join(f"{line}\n" for line in text.splitlines() if ROW.fullmatch(line))
+
+
+def test_games_without_an_identity_are_never_merged():
+    summary = analyze([write("log.txt", bare(FULL))] * 2, out="rows.csv", report=["r.csv", "r.md"])
+    assert (summary.statistics["games"], summary.seed, summary.to_dict()["pairings"]) == (
+        4,
+        None,
+        [],
+    )
+    assert figures(analyze("rows.csv")) == figures(summary)
+    assert "replay" not in str(summary)
+
+
+@given(st.booleans(), st.floats(0.6, 0.99))
+def test_a_last_game_cut_anywhere_is_left_out_with_a_warning(ours, share):
+    text, notices = FULL if ours else bare(FULL), []
+    assert results(text[: int(len(text) * share)], notices.append) == results(FULL)[:1]
+    assert ["cut short" in notice for notice in notices] == [True]
+
+
+@given(st.integers(0, len(SHORT) - 1), st.text("ADHSX O2\n:1", max_size=3), st.integers(0, 3))
+def test_any_damage_is_refused_or_leaves_possible_games(at, inserted, removed):
+    try:
+        rows = results(SHORT[:at] + inserted + SHORT[at + removed :])
+    except BadFileError as error:
+        assert str(error).startswith("log")  # noqa: PT017
+    else:
+        assert all(row[0] + row[1] == 3 for row in rows)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("XX AS 2D XX OO OO", "XX OO 2D XX AS OO", "line 13: AS changed place or appears twice"),
+        ("XX AS 2D XX OO OO", "XX AC 2D XX OO OO", "line 13: .*column 2 changed from AS to AC"),
+        ("AD AS OO OO OO OO", "AD AD OO OO OO OO", "line 6: AD changed place or appears twice"),
+        ("AD AS OO OO OO OO", "AD OO OO OO OO OO", "line 6: .*one card was turned twice"),
+        ("AD AS OO OO OO OO", "AD AS 2D OO OO OO", "line 6: 3 cards are face up"),
+        ("AD AS OO OO OO OO", "AD AS OO OO OO", "line 6: this row has 5 cells, not 6"),
+        ("AD AS OO OO OO OO", "AD AZ OO OO OO OO", "line 6: 'AZ' is no cell"),
+        ("AD AS OO OO OO OO", "AD AS OO OO OO XX", "line 6: .*gone, but was never matched"),
+        ("XX AS 2D XX OO OO", "OO AS 2D OO OO OO", "line 13: AD .* is on the table again"),
+        ("cards AD and AH", "cards AD and AS", "line 10: .*their colours differ"),
+        ("cards AD and AH", "cards AD and AD", "line 10: .*turned twice"),
+        ("AD OO OO AH OO OO", "XX XX OO OO OO OO", "line 9: AD and AS were taken.*colours differ"),
+        ("1 wins with 2", "2 wins with 2", "line 23: .*Player 1 has 2 and Player 2 has 1"),
+        ("1 wins with 2", "1 wins with 3", "line 23: .*with 3 matches"),
+        ("Player 1 wins with 2 matches!", "It was a tie.", "line 23: the log says it was a tie"),
+        ("Player 2 guesses:\nXX AS", "Player 1 guesses:\nXX AS", "line 12: .*Player 2's turn"),
+        ("Player 2 guesses:\nXX AS", "It's a tie!\nXX AS", "line 12: .*not empty"),
+        ("Player 2 guesses:\nXX AS", "Memory game (3 pairs)\nXX AS", "line 12: a new game begins"),
+        ("Player 2 guesses:\nAD", "Player 2 passes:\nAD", "line 9: a pass turned a pair"),
+    ],
+)
+def test_contradictions_are_reported_with_file_line_and_cause(cli, old, new, message):
+    ran = cli("analyze", write("log.txt", SHORT.replace(old, new, 1)))
+    assert (ran.status, ran.out) == (2, "")
+    assert re.match(f"Error: log.txt, {message}", ran.err)
+
+
+def test_an_unfinished_game_before_another_is_refused():
+    tables = bare(FULL).splitlines(keepends=True)
+    with pytest.raises(BadFileError, match="line 121: a new game begins"):
+        results("".join(tables[:120] + tables))
+    with pytest.raises(BadFileError, match="line 7: the table stops after 2 of its 4 rows"):
+        results("".join([*tables[:6], "Miss\n", *tables[8:]]))
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b"", "is empty"),
+        (b"\xef\xbb\xbf \r\n", "is empty"),
+        (bytes(range(256)), "is a binary file"),
+        (b"PK\x03\x04...", "zip archive or a spreadsheet"),
+        (b"Dear diary,\nnothing happened.\n", "holds no games"),
+        (b"x" * 100_000, "holds no games"),
+        (FULL[:900].encode(), "is truncated"),
+        (b"PAR1" + b"\0" * 50, "truncated or damaged Parquet"),
+    ],
+    ids=range(8),
+)
+def test_files_without_games_say_what_they_are(cli, content, message):
+    Path("games.txt").write_bytes(content)
+    ran = cli("analyze", "games.txt")
+    assert (ran.status, ran.err.count("\n")) == (2, 1)
+    assert message in ran.err
