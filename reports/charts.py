@@ -144,9 +144,9 @@ def distributions(panels: Sequence[tuple[tuple[str, str], Tally]], pairs: int) -
             width = 0.9 if tally.stalemates else 1.6  # without stalemates, margins go in twos
             left.bar(margins[shown], shares[shown], width, color=colour)
         left.set_xlim(-pairs - 1.5, pairs + 1.5)
-        left.set_title(f"A: {_short(a)}    B: {_short(b)}", loc="left", size=9, weight="bold")
+        left.set_title(f"{_short(a)} (A) v {_short(b)} (B)", loc="left", size=9, weight="bold")
         left.title.set_in_layout(False)
-        left.set_xlabel("← B ahead      Margin in matches      A ahead →")
+        left.set_xlabel("Margin: A's matches less B's")
         width = _bars(right, tally.guesses, tally.games)
         right.set_xlabel("Guesses in a game" + (f" (bars of {width})" if width > 1 else ""))
         left.set_ylabel("Games")
@@ -179,5 +179,5 @@ def curves(sweep: Sweep, opponent: str | None) -> str:
 
 
 def panel(pairing: Pairing) -> tuple[tuple[str, str], Tally]:
-    names = (f"{pairing.a}, Player 1", "Player 2") if pairing.mirror else (pairing.a, pairing.b)
+    names = (f"{pairing.a} as Player 1", "Player 2") if pairing.mirror else (pairing.a, pairing.b)
     return names, pairing.tally

@@ -8,6 +8,7 @@ UNKNOWN_PLAYERS = ("Player 1", "Player 2")
 """The labels of a log that does not name its strategies."""
 
 _SETTING = re.compile(r"(\w+)=(-?[0-9]+(?:\.[0-9]+)?)")
+_SPEC = re.compile(r"\w[\w.-]*(:[\w=.,-]+)?")
 _FORMULA = re.compile(r"'*[\s=+\-@]")
 
 
@@ -40,5 +41,8 @@ def guard_formula(text: str) -> str:
     return f"'{text}" if _FORMULA.match(text) else text
 
 
-def unguard_formula(text: str) -> str:
-    return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
+def as_read(text: str) -> str:
+    """A label from a file: without its guard, and in lower case if it has the form of a spec."""
+    if text.startswith("'") and _FORMULA.match(text):
+        return text[1:]
+    return text.lower() if _SPEC.fullmatch(text) else text

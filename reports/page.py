@@ -24,8 +24,9 @@ svg { width: 100%; min-width: 36rem; height: auto }
 .wide { overflow-x: auto }
 table { border-collapse: collapse; font-size: .85rem; font-variant-numeric: tabular-nums;
         margin: .5rem 0 1rem; overflow-wrap: normal }
-th, td { padding: .2rem .55rem; text-align: right; border-bottom: 1px solid #e4e4e4 }
+th, td { padding: .2rem .45rem; text-align: right; border-bottom: 1px solid #e4e4e4 }
 th { vertical-align: bottom }
+td { white-space: nowrap }
 .l { text-align: left }
 summary { cursor: pointer; font-weight: 600 }
 pre { background: #f4f4f4; padding: .6rem; white-space: pre-wrap }
@@ -56,7 +57,8 @@ def _table(table: Table) -> str:
 
     def row(tag: str, cells: list[str]) -> str:
         starts = [f"<{tag} class=l>" if i in table.left else f"<{tag}>" for i in range(len(cells))]
-        return "<tr>" + "".join(map(str.__add__, starts, map(_text, cells)))
+        texts = (_text(cell).replace("% (", "%<br>(") for cell in cells)  # an interval goes below
+        return "<tr>" + "".join(map(str.__add__, starts, texts))
 
     if not table.rows:
         return ""
@@ -121,6 +123,8 @@ def _sweeps(summary: Summary) -> list[str]:
     for sweep in find_sweeps(summary):
         caption = "The band is the 95% interval; with many games it is thinner than the line."
         caption += _sampled(min(len(sweep.curves), charts.MOST_CURVES), len(sweep.curves), "curves")
+        if summary.common_opponent:
+            caption += " Where the opponent is on the curve, it is put at 50% against itself."
         parts.append(_heading(f"{sweep.strategy} by {sweep.key}"))
         parts.append(_figure(charts.curves(sweep, summary.common_opponent), caption))
     return parts

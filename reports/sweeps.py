@@ -21,8 +21,7 @@ def find_sweeps(summary: Summary) -> list[Sweep]:
     for standing in summary.ranking:
         label, score = standing.strategy, standing.score
         if label == summary.common_opponent:
-            # Its standing is against all the others, and so belongs on no curve against itself.
-            continue
+            score = Estimate(0.5, 0.5, 0.5)  # its standing is against the others, not itself
         name, parameters = split_label(label)[0], summary.parameters(label)
         for key, value in parameters.items():
             rest = sorted(

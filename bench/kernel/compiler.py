@@ -15,13 +15,13 @@ from bench.kernel.machinery import STATE_TYPE
 from bench.kernel.memory import update_private_memories
 from bench.kernel.native import Unit
 from bench.kernel.passes import play_batch
-from bench.kernel.translation import Translator
+from bench.kernel.translation import Translator, Undefined
 from strategies import Strategy, StrategyError
 from strategies.origins import is_users_file
 
 _CHOOSER = types.void(STATE_TYPE, types.int64, types.int64)
 _PREAMBLES = ("Failed in", "- Resolution failure", "Internal error")
-_PLACE = re.compile(r'File "(?P<file>[^"]+)", line (?P<line>\d+)')
+_PLACE = re.compile(r'(?:File "|Raised from )(?P<file>.+?)(?:", line | \()(?P<line>\d+)')
 
 
 def compile_engine() -> list[Unit]:
@@ -68,8 +68,11 @@ def _explain(strategy: Strategy, function: Any, error: Exception) -> str:
     if call := re.search(r">>> (\w+)\((.*)\)", text):
         reason = f"it has no {call[1]}() for these arguments"
     elif name := re.match(r"Untyped global name '(\w+)'", reason):
-        reason = f"it cannot use {name[1]}"
-    reason = textwrap.shorten(reason.partition(" of type View(")[0], 100).rstrip(".")
+        undefined = Undefined.__name__ in reason
+        reason = f"{name[1]} is not defined" if undefined else f"it cannot use {name[1]}"
+    elif "use of yield" in reason:
+        reason = "it has no generators, so put [ ] around the expression"
+    reason = textwrap.shorten(re.split(" of type View| Raised from", reason)[0], 100).rstrip(".")
     # numba lists the innermost place first.
     places = [(found["file"], int(found["line"])) for found in _PLACE.finditer(text)]
     if code := getattr(function, "__code__", None):

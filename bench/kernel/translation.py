@@ -4,6 +4,7 @@ Each function is copied with new globals, in which its helpers are compiled too 
 tables are in forms that numba can read.
 """
 
+import builtins
 import operator
 from types import CellType, FunctionType, ModuleType
 from typing import Any
@@ -19,6 +20,10 @@ from strategies.fingerprint import globals_read, names_used
 
 # numba has its own versions of these libraries' functions.
 _NATIVE_LIBRARIES = ("cmath", "math", "numba", "numpy", "operator", "random")
+
+
+class Undefined:
+    """Stands for a name that the user's code has not defined."""
 
 
 class Translator:
@@ -70,15 +75,17 @@ class Translator:
         # Printing from 64 games at once would help nobody, so make it a compile error.
         namespace = {
             "__name__": function.__module__,
-            "__builtins__": __builtins__,
+            "__builtins__": builtins,
             "print": object(),
         }
+        names = names_used(function)
+        # numba names the line for a global that it cannot type, but not for a missing one.
+        namespace |= dict.fromkeys(set(names) - set(vars(builtins)), Undefined())
         cells = tuple(CellType() for _ in function.__closure__ or ())
         copy = FunctionType(function.__code__, namespace, None, function.__defaults__, cells)
         copy.__kwdefaults__ = function.__kwdefaults__
         compiled = numba.njit(boundscheck=True, forceinline=True, **NO_WRAPPERS)(copy)
         self._functions[function] = compiled  # before its globals, which may lead back to it
-        names = names_used(function)
         for name, value in globals_read(function).items():
             namespace[name] = self.translate(value, names)
         for cell, original in zip(cells, function.__closure__ or (), strict=True):

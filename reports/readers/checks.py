@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import polars as pl
 
 from reports.errors import BadFileError
-from reports.labels import UNKNOWN_PLAYERS, unguard_formula
+from reports.labels import UNKNOWN_PLAYERS, as_read, printable
 from reports.rows import RESULTS, SCHEMA, WINNER, Block
 
 REQUIRED = RESULTS[:-1]
@@ -68,13 +68,15 @@ def to_blocks(cells: pl.DataFrame, where: str) -> Iterator[Block]:
     if bad.height:
         cause = next(text for broken, text in rules if bad.select(broken).item())
         row = bad.row(0, named=True)
-        raise BadFileError(f"{where} {row[PLACE]}: {cause.format(**row)}. Mend or remove the row.")
+        raise BadFileError(
+            f"{where} {row[PLACE]}: {printable(cause.format(**row))}. Mend or remove the row."
+        )
     keys = ["seed", "pairs", "p1", "p2"]
     groups = rows.select(*keys, "game", *RESULTS, PLACE).partition_by(
         keys, as_dict=True, include_key=False
     )
     for (seed, pairs, p1, p2), frame in groups.items():
-        yield Block(seed, pairs, unguard_formula(p1), unguard_formula(p2), frame)
+        yield Block(seed, pairs, as_read(p1), as_read(p2), frame)
 
 
 def _with_defaults(rows: pl.DataFrame) -> pl.DataFrame:
@@ -117,6 +119,10 @@ def _parse(text: pl.Series, wanted: pl.DataType, places: pl.Series, where: str) 
         grouped = whole.str.contains(r"^\d{1,3}([,'\s]\d{3})+$")
         ungrouped = whole.str.replace_all(r"[,'\s]", "").zip_with(grouped, whole)
         values = ungrouped.cast(pl.Int64, strict=False)
+        # R writes 100000 as 1e+05. From 1e11, it is a spreadsheet's rounding that is written so.
+        number = plain.cast(pl.Float64, strict=False)
+        exact = ((number == number.round()) & (number.abs() < 1e11)).fill_null(False)
+        values = number.cast(pl.Int64, strict=False).zip_with(exact, values)
     unread = (values.is_null() & ~plain.is_in(_MISSING)).arg_true()
     if len(unread):
         cell = text[unread[0]]

@@ -73,7 +73,7 @@ def _classify_sentence(line: str) -> tuple[Kind, Any]:
     if found := _HEADER.fullmatch(text):
         return Kind.HEADER, tuple(None if group is None else int(group) for group in found.groups())
     if found := _PLAYER.fullmatch(text):
-        return Kind.PLAYER, (int(found[1]) - 1, found[2].lower() if text.isupper() else found[2])
+        return Kind.PLAYER, (int(found[1]) - 1, found[2])
     if (found := _MATCH.search(text)) and all(faces := tuple(map(_cell, found.groups()))):
         return Kind.MATCH, faces
     if text.lower().rstrip(".") == "both players passed":

@@ -74,6 +74,22 @@ def test_uncompilable_code_gets_its_own_line_and_runs_on_the_reference_engine(cl
     )
 
 
+@pytest.mark.parametrize(
+    ("line", "reason"),
+    [
+        ("return unseen", "unseen is not defined"),
+        ("return view.unsen", "Unknown attribute 'unsen'"),
+        ("return print(view) or view.table", "it cannot use print"),
+        ("return sum(1 << n for n in range(52))", "put [ ] around"),
+    ],
+)
+def test_common_slips_are_named_with_their_line(cli, line, reason):
+    write("mine.py", GREEDY.replace("return view.pairs or view.unseen", line))
+    ran = cli("run", "greedy", "--load", "mine.py")
+    assert (ran.status, reason in ran.err) == (2, True), ran.err
+    assert f"mine.py, line 4: {line}" in ran.err
+
+
 FAULTY = """\
 from strategies import PASS, Strategy
 
@@ -147,13 +163,13 @@ def rarely_lost(view):
 def test_a_late_fault_drops_its_pairings_and_their_rows(name):
     lost = Strategy("lost", rarely_lost, match_else_unseen)
     with pytest.raises(bench.FaultError, match="lost, as Player") as caught:
-        bench.run([lost, "memory", "optimal"], games=60_000, seed=1, out=name)
+        bench.run([lost, "memory", "optimal"], games=60_000, seed=2, out=name)
     assert max(map(int, re.findall(r"--game (\d+)", str(caught.value)))) > 2048
     assert caught.value.result.pairings.select("a", "b", "games").rows() == [
         ("memory", "optimal", 60_000)
     ]
     assert (pl.read_csv if name.endswith("csv") else pl.read_parquet)(name).equals(
-        rows_of("memory", "optimal", games=60_000)
+        rows_of("memory", "optimal", games=60_000, seed=2)
     )
 
 

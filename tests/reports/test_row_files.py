@@ -34,6 +34,8 @@ SAVED = {
     "truth": lambda rows: rows.write_csv().replace("false", "FALSE").replace("true", "TRUE"),
     "floats": lambda rows: as_floats(rows).write_csv(),
     "decimal commas": lambda rows: as_floats(rows).write_csv(separator=";", decimal_comma=True),
+    "exponents": lambda rows: as_floats(rows).write_csv(float_scientific=True),
+    "capitals": lambda rows: rows.write_csv().upper(),
     "padding": lambda rows: rows.write_csv(separator=";").replace(";", " ; "),
     "joined": lambda rows: rows[:9].write_csv() + rows[9:].write_csv(),
     "no last newline": lambda rows: rows.write_csv().rstrip(),
