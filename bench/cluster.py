@@ -2,7 +2,6 @@
 
 import contextlib
 import functools
-import logging
 import pickle
 import time
 from collections.abc import Callable
@@ -110,8 +109,6 @@ class ClusterPool:
 
     @staticmethod
     def _connect(distributed: Any, address: str) -> Any:
-        # Our own messages say what went wrong; Dask's would add tracebacks.
-        logging.getLogger("distributed").setLevel(logging.CRITICAL)
         try:
             if not address.strip():
                 raise ValueError("the address is empty")
@@ -134,8 +131,10 @@ class ClusterPool:
             raise self._lost(error) from error
 
     def _lost(self, error: BaseException) -> RunError:
+        connected = self._client.status == "running"
+        cause = (reason(error) or "no answer") if connected else "the connection was lost"
         return RunError(
-            f"The cluster at {self._address} failed: {reason(error) or 'no answer'}. "
+            f"The cluster at {self._address} failed: {cause}. "
             "Check it and run again; with --checkpoint, finished games are kept."
         )
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import secrets
 import shutil
 from collections.abc import Collection, Iterable, Iterator
@@ -61,7 +62,10 @@ def check_distinct(outputs: Iterable[Path], inputs: Iterable[Path] = ()) -> None
 
 
 def reason(error: BaseException) -> str:
-    return getattr(error, "strerror", None) or str(error).partition("\n")[0]
+    """An error's cause in a few words. polars wraps the system's in words of its own."""
+    text = getattr(error, "strerror", None) or str(error).partition("\n")[0]
+    system = re.search(r"([^:]+) \(os error \d+\)", text)
+    return (system[1] if system else text).strip(" .")
 
 
 def write_error(path: Path, error: BaseException) -> WriteError:

@@ -3,6 +3,7 @@
 import contextlib
 import gc
 import io
+import logging
 import os
 import signal
 import sys
@@ -89,6 +90,7 @@ def main() -> NoReturn:
             stream.reconfigure(errors="replace")
     # numpy's BLAS would start a spinning thread for every core, and nothing here uses it.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    logging.disable()  # our messages say what went wrong; those of Dask add tracebacks
     gc.set_threshold(100_000)  # imports make many objects and little garbage
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     status = execute(sys.argv[1:])

@@ -80,6 +80,7 @@ def _explain(strategy: Strategy, function: Any, error: Exception) -> str:
     where = ""
     if own := [place for place in places if is_users_file(place[0])]:
         file, line = own[0]
+        linecache.checkcache(file)  # it may have been edited since this process last read it
         where = f"\n  {file}, line {line}: {linecache.getline(file, line).strip()}"
     return (
         f"numba cannot compile {strategy.name}: {reason}.{where}\n"
