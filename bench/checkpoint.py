@@ -13,11 +13,11 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 import filelock
-import numpy as np
 import polars as pl
 
 from bench.errors import InputError, RunError
 from bench.job import Job
+from bench.part_index import Stored, read_index, write_index
 from bench.plan import Seating
 from reports.files import PathLike, flush_to_disk, publish, reason
 from reports.manifest import MANIFEST, PART_NAME, ROWS, Manifest, checksum
@@ -25,9 +25,10 @@ from reports.notices import Notify
 from reports.readers.row_files import read_parquet
 from reports.row_writers import WRITE_FAILURES, ParquetWriter
 from reports.rows import Block
+from reports.tally import Tally
 
 PART_SECONDS = 8.0
-_LOCK, _TEMPORARY = ".lock", "tmp"
+_LOCK, _TEMPORARY, _INDEX = ".lock", "tmp", "index"
 
 
 class Checkpoint(contextlib.AbstractContextManager["Checkpoint"]):
@@ -40,6 +41,7 @@ class Checkpoint(contextlib.AbstractContextManager["Checkpoint"]):
         self._loaded = job.loaded()
         self._writer: ParquetWriter | None = None
         self._part_started = 0.0
+        self._part_index: dict[Seating, Stored] = {}
         self._lock = filelock.FileLock(self._folder / _LOCK, timeout=0)
         for path in outputs:
             ours = path.resolve() == (self._folder / MANIFEST).resolve()
@@ -106,8 +108,8 @@ class Checkpoint(contextlib.AbstractContextManager["Checkpoint"]):
         temporary.write_text(self._manifest.to_json(), "utf-8")
         publish(temporary, self._folder / MANIFEST)
 
-    def stored_rows(self, quotas: Mapping[Seating, int]) -> Iterator[tuple[Block, list[range]]]:
-        """Make the folder ready, then yield the wanted rows that it holds, and their games."""
+    def stored(self, quotas: Mapping[Seating, int], with_rows: bool) -> Iterator[Stored]:
+        """Make the folder ready, then yield the wanted games that it holds."""
         parts = self._manifest.parts
         with self._writing():
             (self._folder / _TEMPORARY).mkdir(exist_ok=True)
@@ -122,17 +124,38 @@ class Checkpoint(contextlib.AbstractContextManager["Checkpoint"]):
                     del parts[name]
                     self._save_manifest()
                     continue
-            for block in read_parquet(path, str(path)):
-                frame = block.frame.filter(pl.col("game") < quotas.get((block.p1, block.p2), 0))
-                if frame.height:
-                    yield dataclasses.replace(block, frame=frame), _ranges(frame["game"])
+            yield from self._in_part(name, quotas, with_rows)
 
-    def write(self, block: Block, faulted: list[Seating]) -> None:
+    def _index_path(self, part: str) -> Path:
+        return self._folder / _INDEX / Path(part).stem
+
+    def _in_part(
+        self, name: str, quotas: Mapping[Seating, int], with_rows: bool
+    ) -> Iterator[Stored]:
+        index = (
+            None if with_rows else read_index(self._index_path(name), self._manifest.parts[name])
+        )
+        wanted = [entry for entry in index or () if entry.seating in quotas]
+        if index and all(entry.games[-1].stop <= quotas[entry.seating] for entry in wanted):
+            yield from wanted
+            return
+        path = self._folder / ROWS / name
+        for block in read_parquet(path, str(path)):
+            frame = block.frame.filter(pl.col("game") < quotas.get((block.p1, block.p2), 0))
+            if frame.height:
+                yield Stored.of(dataclasses.replace(block, frame=frame))
+
+    def write(self, block: Block, games: range, tally: Tally, faulted: list[Seating]) -> None:
         with self._writing():
             if self._writer is None:
                 self._writer = ParquetWriter(self._folder / _TEMPORARY / "part", self._loaded)
-                self._part_started = time.monotonic()
+                self._part_started, self._part_index = time.monotonic(), {}
             self._writer.write(block)
+        seating = block.p1, block.p2
+        entry = Stored(seating, [games], tally)
+        if earlier := self._part_index.get(seating):
+            entry = Stored(seating, [*earlier.games, games], earlier.tally + tally)
+        self._part_index[seating] = entry
         if time.monotonic() - self._part_started >= PART_SECONDS:
             self.finish_part(faulted)
 
@@ -150,6 +173,7 @@ class Checkpoint(contextlib.AbstractContextManager["Checkpoint"]):
             name = f"part-{max(numbers, default=0) + 1:06}.parquet"
             manifest.parts[name] = checksum(writer.path)
             manifest.strategies |= self._loaded
+            write_index(self._index_path(name), manifest.parts[name], self._part_index.values())
             self._save_manifest()
             writer.path.replace(self._folder / ROWS / name)
 
@@ -159,10 +183,3 @@ class Checkpoint(contextlib.AbstractContextManager["Checkpoint"]):
                 self._writer.close()
         shutil.rmtree(self._folder / _TEMPORARY, ignore_errors=True)
         self._lock.release()
-
-
-def _ranges(games: pl.Series) -> list[range]:
-    """The runs of consecutive numbers."""
-    numbers = games.to_numpy()
-    runs = np.split(numbers, np.flatnonzero(np.diff(numbers) != 1) + 1)
-    return [range(int(run[0]), int(run[-1]) + 1) for run in runs]

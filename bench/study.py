@@ -20,7 +20,6 @@ from reports.files import PathLike, Paths, as_paths, check_outputs
 from reports.notices import Notify, Progress, no_progress, to_stderr
 from reports.row_writers import RowFiles
 from reports.summary import Summary
-from reports.tally import Tally
 from strategies import Catalog
 from strategies.catalog import Source, SpecLike
 
@@ -143,12 +142,13 @@ def _play(
 ) -> None:
     """Count what the checkpoint holds, then play the rest."""
     stored: dict[plan.Seating, list[range]] = defaultdict(list)
-    for block, ranges in store.stored_rows(quotas) if store else ():
+    for entry in store.stored(quotas, with_rows) if store else ():
         if runner.should_stop():
             return
-        stored[block.p1, block.p2] += ranges
-        runner.tallies.add(block.p1, block.p2, Tally.of(block))
-        row_files.write(block)
+        stored[entry.seating] += entry.games
+        runner.tallies.add(*entry.seating, entry.tally)
+        if entry.block:
+            row_files.write(entry.block)
     wanted = {seating: plan.missing(quota, stored[seating]) for seating, quota in quotas.items()}
     done, planned = 0, sum(len(games) for ranges in wanted.values() for games in ranges)
     if reused := sum(quotas.values()) - planned:
@@ -156,10 +156,10 @@ def _play(
     batches = plan.plan_batches(wanted, plan.growing_batches(engine), runner.is_wanted)
     try:
         for played in runner.play(batches, with_rows=with_rows or bool(store)):
-            if played.block:
+            if played.block and played.tally:
                 row_files.write(played.block)
                 if store:
-                    store.write(played.block, runner.dropped)
+                    store.write(played.block, played.batch.games, played.tally, runner.dropped)
             progress(done := done + len(played.batch.games), planned)
     except EngineMismatchError:
         store = None  # its rows cannot be trusted

@@ -90,13 +90,6 @@ def analyze(
 
 
 def _default_input() -> str:
-    """games.txt, as promised; but a pipe is read where there is no such file."""
-    piped = (
-        sys.stdin is not None and not sys.stdin.isatty() and not Path("/dev/stdin").is_char_device()
-    )
-    if not piped:
-        return "games.txt"
-    if not Path("games.txt").exists():
-        return "-" if sys.stdin.buffer.peek(1) else "games.txt"  # type: ignore[union-attr]
-    to_stderr("Reading games.txt. To read standard input, write: bench analyze -")
+    if Path("/dev/stdin").is_fifo():
+        to_stderr("Reading games.txt. To read standard input, write: bench analyze -")
     return "games.txt"

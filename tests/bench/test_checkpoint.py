@@ -51,7 +51,7 @@ def assert_resumes_to_the_uninterrupted_run(games):
     assert figures(summary) == figures(bench.run(SPECS, games=games, seed=1, out="rows.parquet"))
     assert stored().equals(pl.read_parquet("rows.parquet").sort(IDENTITY))
     assert figures(bench.analyze("study")) == figures(summary)
-    assert set(os.listdir("study")) - {".lock"} == {"manifest.json", "rows"}
+    assert set(os.listdir("study")) - {".lock"} == {"manifest.json", "rows", "index"}
 
 
 @given(st.integers(0, 30), st.lists(st.tuples(st.integers(0, 40), st.integers(0, 9))))
@@ -70,6 +70,18 @@ def test_only_what_is_missing_is_played():
     summary, played = resume(games=77, out="few.parquet")
     assert (played, figures(summary)) == (0, figures(bench.run(SPECS, games=77, seed=1)))
     assert pl.read_parquet("few.parquet").equals(rows_of(*SPECS, games=77))
+
+
+def test_resuming_reads_the_index_and_does_without_a_damaged_one(monkeypatch):
+    first, _ = resume(games=9000, seed=1)
+    with monkeypatch.context() as patch:
+        patch.setattr(checkpoint, "read_parquet", None)
+        again, played = resume(games=9000)
+    assert (played, figures(again)) == (0, figures(first))
+    assert again.overall.longest_game == first.overall.longest_game
+    [index] = Path("study/index").iterdir()
+    index.write_bytes(index.read_bytes().replace(b"2048", b"2047"))
+    assert_resumes_to_the_uninterrupted_run(9000)
 
 
 def test_damaged_and_missing_parts_are_played_again(monkeypatch, capsys):
