@@ -178,10 +178,12 @@ class ClusterPool:
             self._count_threads()
             if self._counted_at - self._workers_seen_at > WORKER_SECONDS:
                 raise RunError(self._no_workers())
-        try:
-            outcome: list[Played] | str = ticket.result(POLL_SECONDS if not ticket.done() else 5)
-        except TimeoutError:
+        # A short timeout in Dask's own `result` can cancel the fetch halfway, and then fails.
+        if not ticket.done():
+            time.sleep(POLL_SECONDS)
             return None
+        try:
+            outcome: list[Played] | str = ticket.result(SILENCE_SECONDS)
         except Exception as error:
             raise self._lost(error) from error
         if isinstance(outcome, str):

@@ -5,12 +5,13 @@ It is taken from the live objects, not from files, so it holds in a notebook and
 
 import contextlib
 import dis
+import enum
 import functools
 import hashlib
 import pickle
 import sys
 from collections.abc import Iterator
-from types import CodeType, FunctionType, ModuleType
+from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
 import numpy as np
@@ -103,13 +104,28 @@ class Fingerprint:
             return value.func, value.args, value.keywords
         if isinstance(value, Strategy):
             return value.first, value.second, value.params, value.lookup
+        if isinstance(value, MethodType):
+            return value.__func__, value.__self__
+        if isinstance(value, property):
+            return (value.fget,)
+        if isinstance(value, enum.Enum):
+            return value.name, value.value
+        if isinstance(value, enum.EnumType):
+            return tuple(value.__members__.items())
+        if isinstance(value, type) and _is_users_class(value):
+            self._note_module(sys.modules.get(value.__module__))
+            members = [
+                item for item in vars(value).items() if callable(item[1]) or item[0][-2:] != "__"
+            ]
+            return value.__bases__, tuple(members)
         if isinstance(value, ModuleType | type):
             self._note_module(value)
             return value.__name__, _attributes(vars(value), names)
         if hasattr(value, "__wrapped__"):  # a decorated function, numba's included
             return (value.__wrapped__,)
-        if hasattr(value, "__dict__") and not callable(value):
-            return type(value), _attributes(vars(value), names)
+        if hasattr(value, "__dict__") and (_is_users_class(type(value)) or not callable(value)):
+            read = tuple(vars(value)) if _is_users_class(type(value)) else names
+            return type(value), _attributes(vars(value), read)
         with contextlib.suppress(Exception):
             return (pickle.dumps(value),)
         return (getattr(value, "__qualname__", ""),)
@@ -117,6 +133,11 @@ class Fingerprint:
     def _note_module(self, module: object) -> None:
         if isinstance(module, ModuleType) and is_users_module(module):
             self.modules.add(module)
+
+
+def _is_users_class(kind: type) -> bool:
+    module = sys.modules.get(kind.__module__)  # a loaded file's module is gone by now
+    return module is None or kind.__module__ == "__main__" or is_users_module(module)
 
 
 def _attributes(namespace: Any, names: tuple[str, ...]) -> tuple[tuple[str, Any], ...]:

@@ -2,6 +2,9 @@
 
 A View is built from the state for every call. Once the strategy is inlined, LLVM drops the
 fields that it does not read, and turns a simple strategy's branches into vector selects.
+
+`turns` says whose lanes a loop answers for: 1 or 2, or 3 for both in a mirror. Player 2's loop
+writes the second row of `offers`, and any other the first.
 """
 
 from collections.abc import Callable
@@ -20,7 +23,7 @@ from bench.limits import COLUMNS
 from strategies import PASS, View
 
 _COIN = stream_offset(Stream.COIN)
-_CARDS = 2**62 - 1  # masking with this tells LLVM that a set cannot be PASS
+_CARDS = 2**62 - 1  # drops NOWHERE, and tells LLVM that a set cannot be PASS
 VIEW_TYPE = numba.typeof(View())
 Chooser = Callable[[State, int, int], None]
 

@@ -92,7 +92,7 @@ STATE = _record(
     ("games", "i8"),
     ("pairs", "i8"),
     ("guess_limit", "i8"),
-    ("lanes", "i8"),
+    ("lanes", "i8"),  # always LANES; see machinery.lanes
     ("mirror", "i8"),
     ("limited_recall", "i8"),  # address of the passes for it; 0 if both players' is perfect
     ("results", "i8"),  # address of int32[6, games], in the order of reports.rows.RESULTS

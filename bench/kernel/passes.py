@@ -49,7 +49,7 @@ def turn_first(state: State) -> None:
     for lane in lanes(state):
         chooses_again = (state.passing[lane] == 0) & (state.first[lane] != NOWHERE)
         state.asked[lane] = select(chooses_again, state.turn[lane], 0)
-    for lane in range(LANES):
+    for lane in range(LANES):  # a lookup in each lane does not vectorise, so let it unroll
         first = state.first[lane]
         mate = state.first_mate[lane] = state.partner[lane, first]
         state.face_up[lane], state.mate[lane] = bit(first), bit(mate)

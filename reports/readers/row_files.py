@@ -15,7 +15,7 @@ from reports.readers.checks import PLACE, REQUIRED, to_blocks
 from reports.rows import METADATA_KEY, SCHEMA, Block
 from reports.version import ROWS_FORMAT
 
-_PARQUET_ROWS = 2**18
+_PARQUET_ROWS = 2**17
 _CSV_CHARACTERS = 2**22
 _READ_FAILURES = (OSError, pl.exceptions.PolarsError, pl.exceptions.PanicException)
 

@@ -160,10 +160,10 @@ def analysis():
 def scale():
     def with_checkpoint():
         shutil.rmtree("study", ignore_errors=True)
-        return run("--games", "2m", "--checkpoint", "study", cores=2).games_per_second
+        return run("--games", "1m", "--checkpoint", "study", cores=2).games_per_second
 
     plain, saved = side_by_side(
-        lambda: run("--games", "2m", cores=2).games_per_second, with_checkpoint
+        lambda: run("--games", "1m", cores=2).games_per_second, with_checkpoint, rounds=7
     )
     show("With --checkpoint, over no output", saved, plain, "0.8x")
     minute = ("--games", int(10 * statistics.median(plain)))
@@ -171,7 +171,7 @@ def scale():
         local, remote = side_by_side(
             lambda: run(*minute, cores=2).games_per_second,
             lambda: run(*minute, "--scheduler", cluster.address, cores=2).games_per_second,
-            rounds=2,
+            rounds=3,
         )
     show("Two one-thread workers, over two threads", remote, local, "0.8x")
 

@@ -66,6 +66,26 @@ def test_the_fingerprint_follows_behaviour_and_not_comments():
     assert current(HELPER.format(1).replace("&", "|")) != original
 
 
+@pytest.mark.parametrize(
+    "source",
+    [
+        "import enum\nE = enum.Enum('E', {'A': 1})\nfirst = lambda view: E.A.value",
+        "import numpy\nA = numpy.array([1])\nfirst = lambda view: A[0]",
+        "D = {0: [1]}\nfirst = lambda view: D[0][0]",
+        "first = (lambda n: lambda view: n)(1)",
+        "first = lambda view, n=1: n",
+        "class C:\n def go(self, view): return self.n\nc = C(); c.n = 1\nfirst = c.go",
+        "class C:\n def __call__(self, view): return 1\nfirst = C()",
+    ],
+)
+def test_the_fingerprint_sees_a_constant_wherever_it_is_kept(source):
+    def current(code):
+        ending = "\nfrom strategies import Strategy\nmine = Strategy('mine', first, first)"
+        return fingerprint(load_strategies(write("mine.py", code + ending))[0], 26)
+
+    assert current(source) == current(source) != current(source.replace("1", "2"))
+
+
 def test_what_a_file_prints_stays_out_of_the_results(cli):
     listing = cli("strategies", "--json", "--load", write("mine.py", GREEDY + "print('hello')"))
     assert listing.json["strategies"][-1]["name"] == "greedy"
