@@ -124,8 +124,8 @@ class Fingerprint:
         if hasattr(value, "__wrapped__"):  # a decorated function, numba's included
             return (value.__wrapped__,)
         if hasattr(value, "__dict__") and (_is_users_class(type(value)) or not callable(value)):
-            read = tuple(vars(value)) if _is_users_class(type(value)) else names
-            return type(value), _attributes(vars(value), read)
+            fields = tuple(vars(value)) if _is_users_class(type(value)) else names
+            return type(value), _attributes(vars(value), fields)
         with contextlib.suppress(Exception):
             return (pickle.dumps(value),)
         return (getattr(value, "__qualname__", ""),)
