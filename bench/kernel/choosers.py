@@ -18,7 +18,7 @@ from numba.np.arrayobj import populate_array
 from bench.chance import Stream
 from bench.kernel.dealing import U64, mix, stream_offset
 from bench.kernel.layout import LANES, State
-from bench.kernel.machinery import I64, ZERO, bit, intrinsic, kernel, select
+from bench.kernel.machinery import I64, ZERO, bit, intrinsic, kernel, select, use_widest_vectors
 from bench.limits import COLUMNS
 from strategies import PASS, View
 
@@ -57,6 +57,7 @@ def first_chooser(function: Any, argument_types: list[Any]) -> Chooser:
 
     def choose_first(state: State, turns: int, address: int) -> None:
         """Writes `offers`: cards on the table, or for a legal pass the singles and the sign bit."""
+        use_widest_vectors()
         arguments = unpack(address)
         for lane in range(LANES):
             view = view_of(state, lane, ZERO, ZERO)
@@ -72,6 +73,7 @@ def second_chooser(function: Any, argument_types: list[Any]) -> Chooser:
 
     def choose_second(state: State, turns: int, address: int) -> None:
         """Writes `offers`: cards on the table."""
+        use_widest_vectors()
         arguments = unpack(address)
         for lane in range(LANES):
             view = view_of(state, lane, state.face_up[lane], state.mate[lane])

@@ -44,9 +44,12 @@ def shuffle(state: State, lane: int, key: np.uint64) -> None:
             other, digits = wide_product(digits, card + U64(1))
             places[card] = places[other]
             places[other] = card
-    for pair in range(state.pairs):
-        one, two = places[2 * pair], places[2 * pair + 1]
-        state.partner[lane, one], state.partner[lane, two] = two, one
+    # Four pairs are read before any is written: a read may have to wait for earlier writes.
+    for pair in range(0, state.pairs, 4):
+        at = places[2 * pair :]
+        eight = at[0], at[1], at[2], at[3], at[4], at[5], at[6], at[7]
+        for index in range(8):
+            state.partner[eight[index], lane] = eight[index ^ 1]
 
 
 @kernel

@@ -101,7 +101,7 @@ class Kernel:
         """
         results = np.zeros((6, len(games)), np.int32)
         state = new_state()
-        state["partner"][..., NOWHERE] = NOWHERE
+        state["partner"][0, NOWHERE] = state["places"] = NOWHERE
         for group, outcomes in enumerate(self._swap_outcomes):
             state["swap_outcomes"][0, group] = outcomes
             state["swap_floors"][0, group] = 2**64 % outcomes

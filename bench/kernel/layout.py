@@ -1,7 +1,7 @@
 """The kernel's whole state: one record, so that every array is at a constant offset.
 
 Arrays have one element for each lane, and a lane holds one game. Whatever fits in a byte is
-kept in one, since a vector instruction then serves 32 lanes and not 4.
+kept in one, since a vector instruction then serves eight times as many lanes.
 """
 
 from typing import Any
@@ -57,7 +57,7 @@ STATE = _record(
     ("mate", "i8", LANES),  # `first_mate` as a set
     # Chance.
     ("clock", "u8", LANES),  # the game's key, advanced once a guess
-    ("draws", "u4", (2, LANES)),  # for the two picks of this guess
+    ("word", "u8", LANES),  # a half for each pick of this guess
     # This guess.
     ("turn", "u1", LANES),  # 1 or 2; 0 in an idle lane
     ("asked", "u1", LANES),  # `turn`, or 0 where `second` must not be called
@@ -79,11 +79,11 @@ STATE = _record(
     ("ended", "i1", LANES),  # an Ending, or 0
     ("guesses", "i2", LANES),
     ("row", "i8", LANES),  # the game's index in the batch
-    ("partner", "u1", (LANES, PLACES)),  # the deal: each position's partner
+    ("partner", "u1", (PLACES, LANES)),  # the deal: each position's partner
     # The shuffle's workspace.
     ("swap_outcomes", "u8", PLACES // SWAPS_PER_WORD),  # of each group of swaps
     ("swap_floors", "u8", PLACES // SWAPS_PER_WORD),  # remainders below these would be biased
-    ("places", "u1", PLACES),
+    ("places", "u1", PLACES),  # of each card; NOWHERE past the last
     ("p1", SEAT),
     ("p2", SEAT),
     # The batch.

@@ -135,9 +135,22 @@ def select(typing: Any, condition: Any, then: Any, otherwise: Any) -> Any:
     return result(types.boolean, result, result), lambda _, builder, __, args: builder.select(*args)
 
 
-@kernel
+@intrinsic
+def use_widest_vectors(typing: Any) -> Any:
+    """For the calling function. Left alone, LLVM keeps to 32 bytes on Intel's processors."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        # llvmlite's own `add` knows no attribute that has a value.
+        set.add(builder.function.attributes, '"prefer-vector-width"="512"')
+        return context.get_dummy_value()
+
+    return types.none(), emit
+
+
+@sequence
 def lanes(state: State) -> range:
     """Every lane. Given a constant, LLVM would unroll short loops before it vectorises them."""
+    use_widest_vectors()
     return range(state.lanes & LANES)
 
 

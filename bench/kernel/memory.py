@@ -8,8 +8,9 @@ import numpy as np
 
 from bench.chance import Stream
 from bench.kernel.dealing import mix, stream_offset
-from bench.kernel.layout import GUIDE_BITS, LANES, NOWHERE, Seat, State
+from bench.kernel.layout import GUIDE_BITS, NOWHERE, Seat, State
 from bench.kernel.machinery import above, as_halves, bit, kernel, lanes, pointer, select, sequence
+from bench.kernel.partners import find_partners
 
 _FORGET_P1, _FORGET_P2 = stream_offset(Stream.FORGET_P1), stream_offset(Stream.FORGET_P2)
 _NEVER = np.iinfo(np.int16).max
@@ -65,9 +66,8 @@ def keep_newest(state: State, seat: Seat) -> None:
                 seat.carried[card, lane] = select(carried != NOWHERE, held, NOWHERE)
                 held = select(carried != NOWHERE, carried, held)
             seat.queue[slot, lane] = held
-    for lane in range(LANES):
-        for card in range(2):
-            seat.carried_mate[card, lane] = state.partner[lane, seat.carried[card, lane]]
+    for card in range(2):
+        find_partners(state.partner, seat.carried[card], seat.carried_mate[card])
     for lane in lanes(state):
         seat.known[lane] &= ~(bit(seat.carried[0, lane]) | bit(seat.carried[1, lane]))
         seat.hinted[lane] &= ~(bit(seat.carried_mate[0, lane]) | bit(seat.carried_mate[1, lane]))

@@ -53,6 +53,11 @@ def _processor() -> tuple[str, str]:
     return _host()
 
 
+def has_wide_vectors() -> bool:
+    """Whether the processor can shuffle and count 64 bytes at once: Ice Lake, Zen 4 and later."""
+    return {"+avx512vbmi", "+avx512bitalg"} <= set(_processor()[1].split(","))
+
+
 @functools.cache
 def _host() -> tuple[str, str]:
     try:

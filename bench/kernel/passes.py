@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bench.kernel.dealing import GAMMA, U64, mix, start_game
+from bench.kernel.dealing import GAMMA, mix, start_game
 from bench.kernel.layout import FAULT, LANES, NOWHERE, State
 from bench.kernel.machinery import (
     ZERO,
@@ -15,9 +15,11 @@ from bench.kernel.machinery import (
     pointer,
     select,
     sequence,
+    use_widest_vectors,
 )
 from bench.kernel.memory import see_cards
-from bench.kernel.pick import pick
+from bench.kernel.partners import find_partners
+from bench.kernel.pick import pick_first, pick_second
 
 # How a game ended. The highest that applies stands.
 OVERLONG, CLEARED, STALEMATE, ILLEGAL = 1, 2, 3, 4
@@ -26,10 +28,9 @@ U8 = np.uint8
 
 @kernel
 def draw(state: State) -> None:
-    """Reads `clock`; writes `draws`, one word split between the two picks."""
+    """Reads `clock`; writes `word`."""
     for lane in lanes(state):
-        word = mix(state.clock[lane])
-        state.draws[0, lane], state.draws[1, lane] = word, word >> U64(32)
+        state.word[lane] = mix(state.clock[lane])
 
 
 @sequence
@@ -45,14 +46,13 @@ def ask(state: State, p1_chooser: int, p2_chooser: int) -> None:
 @sequence
 def turn_first(state: State) -> None:
     """Picks from `offers`; writes `passing`, `asked`, and the card and its mate in both forms."""
-    pick(state.offers, state.draws[0], state.first, state.passing)
+    pick_first(state.offers, state.word, state.first, state.passing)
     for lane in lanes(state):
         chooses_again = (state.passing[lane] == 0) & (state.first[lane] != NOWHERE)
         state.asked[lane] = select(chooses_again, state.turn[lane], 0)
-    for lane in range(LANES):  # a lookup in each lane does not vectorise, so let it unroll
-        first = state.first[lane]
-        mate = state.first_mate[lane] = state.partner[lane, first]
-        state.face_up[lane], state.mate[lane] = bit(first), bit(mate)
+    find_partners(state.partner, state.first, state.first_mate)
+    for lane in lanes(state):
+        state.face_up[lane], state.mate[lane] = bit(state.first[lane]), bit(state.first_mate[lane])
 
 
 @sequence
@@ -62,9 +62,8 @@ def turn_second(state: State) -> None:
         for lane in lanes(state):
             singles = state.known[lane] & ~state.hinted[lane] & ~state.face_up[lane]
             state.offers[0, lane] |= select(state.passing[lane], singles, 0)
-    pick(state.offers, state.draws[1], state.second, None)
-    for lane in range(LANES):
-        state.second_mate[lane] = state.partner[lane, state.second[lane]]
+    pick_second(state.offers, state.word, state.second, None)
+    find_partners(state.partner, state.second, state.second_mate)
 
 
 @kernel
@@ -113,9 +112,10 @@ def keep_score(state: State) -> None:
 
 @kernel
 def find_endings(state: State) -> None:
-    """Counts the guess; writes `ended` and `passed`, and advances `clock`."""
+    """Counts the guess; writes `ended` and `passed`."""
     pairs, limit = U8(state.pairs), np.int16(state.guess_limit)
-    for lane in lanes(state):
+    use_widest_vectors()
+    for lane in range(LANES):  # with `lanes`, LLVM would test at run time that no arrays overlap
         guesses = np.int16(state.guesses[lane] + 1)
         cleared = U8(state.my_score[lane] + state.their_score[lane]) == pairs
         illegal = (state.first[lane] == NOWHERE) | (state.second[lane] == NOWHERE)
@@ -127,8 +127,6 @@ def find_endings(state: State) -> None:
         state.ended[lane] = select(playing, ended, 0)
         state.guesses[lane] = select(playing, guesses, 0)
         state.passed[lane] = state.passing[lane]
-    for lane in lanes(state):
-        state.clock[lane] += GAMMA
 
 
 @sequence
@@ -142,11 +140,13 @@ def play_guess(state: State) -> None:
     if state.moves:
         record_moves(state)
     keep_score(state)
+    find_endings(state)
     if state.limited_recall:
         call(state.limited_recall, state)
     else:
         see_cards(state, False)  # both players know the same, so one memory serves
-    find_endings(state)
+    for lane in lanes(state):
+        state.clock[lane] += GAMMA
 
 
 @kernel

@@ -86,7 +86,7 @@ def assert_same_game(number, pairs):
 
 
 def test_the_portable_path_plays_the_same_games():
-    specs = ["memory", "memory:capacity=4,forget=0.1"]
+    specs = ["optimal", "memory:capacity=4,forget=0.1"]
     bench.run(specs, games=2000, seed=1, mirror=True, out="tuned.csv")
     command = ("run", *specs, "--mirror", "--games", 2000, "--seed", 1, "--out", "portable.csv")
     ran = finish(start(*command, env={"BENCH_PORTABLE": "1"}))
