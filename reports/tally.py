@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reports.inference import Outcomes
-from reports.rows import Block
+from reports.rows import RESULTS, Block
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +45,10 @@ class Histogram:
     def values(self) -> NDArray[np.int64]:
         return np.arange(self.lowest, self.highest + 1)
 
+    @property
+    def sum(self) -> int:
+        return int(self.counts @ self.values)
+
 
 class Record(NamedTuple):
     """The highest value of something, and a game that reached it."""
@@ -58,7 +62,7 @@ class Record(NamedTuple):
     @classmethod
     def of(cls, block: Block, values: NDArray[Any]) -> Record:
         highest = int(values.max())
-        game = block.frame["game"].gather(np.flatnonzero(values == highest)).min()
+        game = block.frame["game"][np.flatnonzero(values == highest)].min()
         return cls(highest, block.seed, game if isinstance(game, int) else None, block.p1, block.p2)
 
     def rank(self) -> tuple[Any, ...]:
@@ -83,18 +87,19 @@ class Tally:
     @classmethod
     def of(cls, block: Block) -> Tally:
         """The tally of a block that has at least one row."""
-        column = {series.name: series.to_numpy() for series in block.frame.drop("game")}
+        column = {name: block.frame[name].to_numpy() for name in RESULTS}
         margins = Histogram.of(column["p1_matches"] - column["p2_matches"])
         streaks = np.maximum(column["p1_longest_streak"], column["p2_longest_streak"])
-        signs = np.sign(margins.values)
+        guesses, signs = Histogram.of(column["guesses"]), np.sign(margins.values)
+        matches = int(column["p1_matches"].sum(dtype=np.int64))
         return cls(
             outcomes=Outcomes(*(int(margins.counts[signs == sign].sum()) for sign in (1, 0, -1))),
-            matches=int(column["p1_matches"].sum(dtype=np.int64)),
-            opposing_matches=int(column["p2_matches"].sum(dtype=np.int64)),
-            total_guesses=int(column["guesses"].sum(dtype=np.int64)),
+            matches=matches,
+            opposing_matches=matches - margins.sum,
+            total_guesses=guesses.sum,
             stalemates=int(np.count_nonzero(column["stalemate"])),
             margins=margins,
-            guesses=Histogram.of(column["guesses"]),
+            guesses=guesses,
             longest_game=Record.of(block, column["guesses"]),
             longest_streak=Record.of(block, streaks),
         )

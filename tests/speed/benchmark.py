@@ -48,19 +48,22 @@ def yardstick():
     for name, flags in builds.items():
         measure("cc", "-O3", "-march=native", *flags, "-o", name, HERE / "yardstick.c")
 
-    def in_c(build, a, b, games):
-        rates = [
-            measure(f"./{build}", *seats, games // 2, cores=1).figures["games_per_second"]
-            for seats in ((a, b), (b, a))
-        ]
-        return statistics.harmonic_mean(rates)
+    def in_c(build, a, b):
+        """About a second of play, half in each seating."""
+
+        def rate(seats, games):
+            return measure(f"./{build}", *seats, games, cores=1).figures["games_per_second"]
+
+        games = int(rate((a, b), 2000) / 2)
+        return statistics.harmonic_mean([rate((a, b), games), rate((b, a), games)])
 
     medians = []
     for a, b in itertools.combinations_with_replacement(FOUR, 2):
-        games = 200_000 if b in FOUR[:2] else 2_000_000
+        games = 500_000 if b in FOUR[:2] else 4_000_000
         ours, *theirs = side_by_side(
             lambda a=a, b=b, n=games: run(*dict.fromkeys([a, b]), "--games", n).games_per_second,
-            *(lambda c=c, a=a, b=b, n=games: in_c(c, a, b, n // 10) for c in builds),
+            *(lambda c=c, a=a, b=b: in_c(c, a, b) for c in builds),
+            rounds=5,
         )
         medians.append([ratio(ours, rates)[0] for rates in theirs])
         speed = f"{statistics.median(ours):,.0f} games/s"
@@ -72,12 +75,12 @@ def yardstick():
 def features():
     """What threads, output, recall, loading and the other engines cost."""
     Path("mine.py").write_text(OWN_MEMORY)
-    many = ("--games", "3m")
+    many = ("--games", "5m")
     bench("run", "mine", "--load", "mine.py", "--games", 1)
     bench("run", "--games", 1, BENCH_PORTABLE="1")
     one, two = side_by_side(
-        lambda: run("--games", "500k").games_per_second,
-        lambda: run("--games", "500k", cores=2).games_per_second,
+        lambda: run("--games", "1m").games_per_second,
+        lambda: run("--games", "1m", cores=2).games_per_second,
         rounds=5,
     )
     show("Two threads over one", two, one, "1.85x")
@@ -98,7 +101,7 @@ def features():
     show("The portable path, over the tuned one", portable, plain, "-")
     show("The kernel, over the reference engine", plain, reference, "-")
     # Two seatings of the same kind with games of very different lengths part the two costs.
-    long = statistics.median(run("random", "--games", "300k").guesses_per_second for _ in range(3))
+    long = statistics.median(run("random", "--games", "1m").guesses_per_second for _ in range(3))
     short_guesses, long_guesses = 41.4435, 676
     short_ns, long_ns = short_guesses / statistics.median(plain) * 1e9, long_guesses / long * 1e9
     guess_ns = (long_ns - short_ns) / (long_guesses - short_guesses)
