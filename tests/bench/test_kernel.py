@@ -94,6 +94,16 @@ def test_the_portable_path_plays_the_same_games():
     assert Path("portable.csv").read_text() == Path("tuned.csv").read_text()
 
 
+def test_the_form_for_wide_vectors_plays_the_same_games_on_any_processor():
+    specs = ["random", "optimal:capacity=9"]
+    options = ("--mirror", "--pairs", 31, "--games", 500, "--seed", 1, "--out", "wide.csv")
+    prelude = "from bench.kernel import native; native.has_wide_vectors = lambda: True"
+    ran = finish(start("run", *specs, *options, prelude=prelude, env={"BENCH_CACHE": "wide"}))
+    assert ran.status == 0, ran.err
+    bench.run(specs, mirror=True, pairs=31, games=500, seed=1, out="usual.csv")
+    assert Path("wide.csv").read_text() == Path("usual.csv").read_text()
+
+
 def test_a_broken_rule_fails_verify_and_run(cli, monkeypatch):
     guess = rules.Table.guess
 
