@@ -14,7 +14,7 @@ from bench.kernel.layout import LANES, STATE, State
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 STATE_TYPE = numba.from_dtype(STATE)
-I8, I16, I32, I64 = (ir.IntType(bits) for bits in (8, 16, 32, 64))
+I8, I32, I64 = (ir.IntType(bits) for bits in (8, 32, 64))
 # For a literal 0, numba would compile a second copy of the function that it is passed to.
 ZERO: Any = np.int64(0)
 # Nothing calls these functions from Python, and leaving out the wrappers compiles faster.
