@@ -12,7 +12,7 @@ from bench.errors import InputError, RunError
 from bench.job import Job
 from bench.plan import Batch
 from bench.pools import POLL_SECONDS
-from bench.sources import source_digest
+from bench.sources import code_digest
 from reports.files import reason
 from reports.notices import Notify, to_stderr
 from reports.version import VERSION
@@ -28,7 +28,7 @@ _LARGEST_PARCEL = 2**18  # long enough to hide Dask's cost for a task
 
 def build() -> str:
     """What a worker must have too, for its games to be ours."""
-    return f"{VERSION} ({source_digest()})"
+    return f"{VERSION} ({code_digest()})"
 
 
 @functools.lru_cache(maxsize=4)

@@ -5,14 +5,13 @@ import hashlib
 from pathlib import Path
 
 _ROOT = Path(__file__).parent.parent
-_GAME_CODE = ("bench/kernel/*.py", "bench/chance.py", "bench/limits.py", "strategies/*.py")
 
 
 @functools.cache
-def source_digest() -> str:
-    """Covers all the code that is compiled into the kernel."""
+def code_digest(root: Path = _ROOT) -> str:
+    """Covers every file of the three packages, so that no move or new import can escape it."""
     digest = hashlib.sha256()
-    for pattern in _GAME_CODE:
-        for path in sorted(_ROOT.glob(pattern)):
+    for package in "bench", "reports", "strategies":
+        for path in sorted((root / package).rglob("*.py"), key=Path.as_posix):
             digest.update(path.read_text("utf-8").encode())  # as text, so CRLF changes nothing
     return digest.hexdigest()[:16]

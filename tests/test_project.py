@@ -1,5 +1,6 @@
 import ast
 import os
+import shutil
 import subprocess
 import sys
 import zipfile
@@ -7,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from bench.sources import code_digest
 from tests.helpers import ROOT, finish, start
 
 
@@ -38,3 +40,14 @@ def test_the_wheel_runs_outside_the_checkout_and_writes_nothing_to_itself(tmp_pa
     ran = finish(start("run", "memory", "--games", 9, "--json", prelude=prelude, env=env))
     assert ran.json["statistics"]["games"] == 9
     assert set(Path("installed").rglob("*")) == before
+
+
+def test_an_edit_to_any_file_changes_the_digest_of_the_cache_and_the_cluster(tmp_path):
+    for package in "bench", "reports", "strategies":
+        shutil.copytree(ROOT / package, package, ignore=shutil.ignore_patterns("__pycache__"))
+    files, digests = list(tmp_path.rglob("*.py")), {code_digest.__wrapped__(tmp_path)}
+    assert digests == {code_digest()}
+    for path in files:
+        path.write_bytes(path.read_bytes() + b"#\n")
+        digests.add(code_digest.__wrapped__(tmp_path))
+    assert len(digests) == len(files) + 1

@@ -21,7 +21,7 @@ from typing import Any, NamedTuple
 import llvmlite.binding as llvm
 import platformdirs
 
-from bench.sources import source_digest
+from bench.sources import code_digest
 from reports.files import replacing
 
 _lock = threading.RLock()
@@ -69,7 +69,7 @@ def _host() -> tuple[str, str]:
 @functools.cache
 def _toolchain() -> tuple[object, ...]:
     versions = importlib.metadata.version("numba"), llvm.llvm_version_info, sys.version
-    return *versions, llvm.get_process_triple(), source_digest()
+    return *versions, llvm.get_process_triple(), code_digest()
 
 
 def _target_machine() -> Any:
