@@ -6,13 +6,18 @@ from typing import TYPE_CHECKING, Any
 from bench.errors import EngineMismatchError, FaultError, InputError, Interrupted, RunError
 
 if TYPE_CHECKING:
-    from bench.comparison import compare
-    from bench.games.letters import deal_letters
-    from bench.games.solitaire import display_cards, generate_cards, is_valid_guess, shuffle_cards
-    from bench.simulation import replay, simulate
-    from bench.solver.solutions import exact
-    from bench.study import run
-    from bench.verification import verify
+    from bench.commands.compare import compare
+    from bench.commands.exact import exact
+    from bench.commands.run import run
+    from bench.commands.simulate import replay, simulate
+    from bench.commands.verify import verify
+    from bench.table_games.letters import deal_letters
+    from bench.table_games.solitaire import (
+        display_cards,
+        generate_cards,
+        is_valid_guess,
+        shuffle_cards,
+    )
     from reports.analysis import analyze
     from reports.summary import Summary
 
@@ -40,17 +45,17 @@ __all__ = [
 _HOMES = {
     "Summary": "reports.summary",
     "analyze": "reports.analysis",
-    "compare": "bench.comparison",
-    "deal_letters": "bench.games.letters",
-    "display_cards": "bench.games.solitaire",
-    "exact": "bench.solver.solutions",
-    "generate_cards": "bench.games.solitaire",
-    "is_valid_guess": "bench.games.solitaire",
-    "replay": "bench.simulation",
-    "run": "bench.study",
-    "shuffle_cards": "bench.games.solitaire",
-    "simulate": "bench.simulation",
-    "verify": "bench.verification",
+    "compare": "bench.commands.compare",
+    "deal_letters": "bench.table_games.letters",
+    "display_cards": "bench.table_games.solitaire",
+    "exact": "bench.commands.exact",
+    "generate_cards": "bench.table_games.solitaire",
+    "is_valid_guess": "bench.table_games.solitaire",
+    "replay": "bench.commands.simulate",
+    "run": "bench.commands.run",
+    "shuffle_cards": "bench.table_games.solitaire",
+    "simulate": "bench.commands.simulate",
+    "verify": "bench.commands.verify",
 }
 
 

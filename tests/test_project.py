@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from bench.sources import code_digest
+from bench.code_digest import code_digest
 from tests.helpers import ROOT, finish, start
 
 

@@ -11,7 +11,9 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from bench.cli import studies, table_games, transcripts
+from bench.cli import play as table_games
+from bench.cli import records as transcripts
+from bench.cli import studies
 from bench.errors import InputError, RunError
 from reports.errors import BadFileError, WriteError
 from reports.notices import to_stderr

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from bench.chance import lifetime_bounds, seating_key, swap_groups
-from bench.kernel import native
-from bench.kernel.layout import FAULT, GUIDE_BITS, LANES, NOWHERE, new_state
-from bench.limits import guess_limit
+from bench.game.chance import lifetime_bounds, seating_key, swap_groups
+from bench.game.limits import guess_limit
+from bench.kernel.jit import native
+from bench.kernel.lanes.layout import FAULT, GUIDE_BITS, LANES, NOWHERE, new_state
 from reports.notices import Notify, once
 from strategies import Spec, Strategy
 from strategies.fingerprint import Fingerprint
@@ -82,7 +82,7 @@ class Kernel:
     def _load(self, key: str, build: Callable[[Any], list[native.Unit]]) -> list[int]:
         def compile_units() -> list[native.Unit]:
             self._notify("Compiling to machine code. Later runs reuse it and start at once.")
-            from bench.kernel import compiler
+            from bench.kernel.jit import compiler
 
             return build(compiler)
 

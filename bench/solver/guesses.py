@@ -6,8 +6,8 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from bench.limits import COLUMNS
-from bench.reference import Fault
+from bench.game.limits import COLUMNS
+from bench.game.reference import Fault
 from bench.solver.symbolic import Kind, KindSet, ScoreRead, Unknowable, Unknown
 from strategies import PASS, Spec, View
 from strategies.strategy import describe_exception

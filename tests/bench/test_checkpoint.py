@@ -10,8 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import bench
-from bench import checkpoint
-from bench.plan import missing
+from bench.running import checkpoint
+from bench.running.plan import missing
 from tests.helpers import (
     DATA,
     GREEDY,
@@ -26,7 +26,7 @@ from tests.helpers import (
 )
 
 SPECS = ["memory", "memory:capacity=5"]
-SMALL_PARTS = "import bench.checkpoint as c; c.PART_SECONDS = 0"
+SMALL_PARTS = "import bench.running.checkpoint as c; c.PART_SECONDS = 0"
 
 
 def stored():

@@ -6,7 +6,7 @@ import polars as pl
 import pytest
 
 import bench
-from bench import cluster as cluster_module
+from bench.running import cluster as cluster_module
 from tests.cluster import loopback_cluster
 from tests.helpers import GREEDY, figures, write
 

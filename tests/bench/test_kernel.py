@@ -7,9 +7,11 @@ import polars as pl
 import pytest
 
 import bench
-from bench import chance, plan, rules
-from bench.kernel import native
+from bench.game import chance
+from bench.game import table as rules
 from bench.kernel.engine import Kernel
+from bench.kernel.jit import native
+from bench.running import plan
 from strategies import PASS, Catalog, Strategy, count, lowest
 from tests.helpers import DATA, FOUR, IDENTITY, SIX, exact_values, finish, rows_of, start
 
@@ -75,7 +77,7 @@ def test_game_numbers_may_pass_32_bits():
 
 
 def assert_same_game(number, pairs):
-    from bench.reference import Game
+    from bench.game.reference import Game
 
     memory, moves = Catalog().spec("memory"), np.zeros((1, 1000 + 20 * pairs**2, 3), np.uint8)
     Kernel([memory], 1, pairs, print).play(memory, memory, range(number, number + 1), moves)

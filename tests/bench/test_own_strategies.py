@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 
 import bench
-from bench.kernel import compiler
+from bench.kernel.jit import compiler
 from strategies import Strategy, count
 from strategies.simple import match_else_unseen, pair_else_unseen
 from tests.helpers import GREEDY, ROOT, finish, rows_of, start, write

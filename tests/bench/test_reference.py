@@ -7,10 +7,10 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from bench.chance import Chance, Identity, lifetime_bounds, word
-from bench.recall import Recall
-from bench.reference import Game, as_cards, deal
-from bench.rules import Guess, Table, deck
+from bench.game.chance import Chance, Identity, lifetime_bounds, word
+from bench.game.recall import Recall
+from bench.game.reference import Game, as_cards, deal
+from bench.game.table import Guess, Table, deck
 from strategies import Catalog
 
 

@@ -6,7 +6,7 @@ import polars as pl
 import pytest
 
 import bench
-from bench import simulation
+from bench.commands import simulate as simulation
 from tests.helpers import DATA, GREEDY, figures, write
 
 

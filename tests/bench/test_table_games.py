@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 import bench
-from bench.games import board
-from bench.games.java_random import JavaRandom
+from bench.table_games import board
+from bench.table_games.java_random import JavaRandom
 from tests.helpers import GREEDY, start, write
 
 

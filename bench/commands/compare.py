@@ -1,0 +1,93 @@
+"""`compare`: play two strategies until the better one is known."""
+
+import contextlib
+import dataclasses
+from collections.abc import Iterable
+
+from bench.errors import FaultError, InputError, Interrupted
+from bench.game.limits import MAX_GAMES, checked_threads, whole_number
+from bench.running.interrupts import stop_on_signals
+from bench.running.job import Job, choose_engine
+from bench.running.plan import plan_batches
+from bench.running.runner import Runner, local_pool, summarise_faults
+from reports.exports import write_reports
+from reports.files import FLAT_SUFFIXES, Paths, as_paths, check_outputs
+from reports.labels import sort_key
+from reports.notices import Notify, Progress, no_progress, to_stderr
+from reports.row_writers import RowFiles
+from reports.sequential import Comparison, score_sequence
+from strategies import Catalog
+from strategies.catalog import Source, SpecLike
+
+
+def _look_after(start: int) -> int:
+    """Games in each seat until the next look: a fifth more, so that few are played in vain."""
+    return min(max(start // 5, 16), 32768)
+
+
+def compare(
+    one: SpecLike,
+    other: SpecLike,
+    *,
+    margin: float = 0.002,
+    confidence: float = 0.95,
+    max_games: int = 100_000_000,
+    seed: int | None = None,
+    pairs: int = 26,
+    load: Source | Iterable[Source] = (),
+    out: Paths = (),
+    report: Paths = (),
+    engine: str = "kernel",
+    threads: int | None = None,
+    notify: Notify = to_stderr,
+    progress: Progress = no_progress,
+) -> Comparison:
+    """Play until one is shown to be better, or the score to be within `margin` of a half.
+
+    The arguments are the flags of `bench compare`. The result depends on the seed alone.
+    """
+    if not 0 <= margin < 0.5:
+        raise InputError(f"--margin must be at least 0 and below 0.5, like 0.002; not {margin}.")
+    if not 0.5 <= confidence < 1:
+        raise InputError(f"--confidence must be from 0.5 to below 1, like 0.95; not {confidence}.")
+    each_seat = whole_number("--max-games", max_games, 2, MAX_GAMES) // 2
+    out, report, threads = as_paths(out), as_paths(report), checked_threads(threads)
+    check_outputs(out, report, report_suffixes=FLAT_SUFFIXES)
+    catalog = Catalog(load)
+    job = Job.of(catalog, [catalog.spec(one), catalog.spec(other)], seed, pairs)
+    if len(job.specs) == 1:
+        raise InputError(f"{next(iter(job.specs))} is given twice. Name two different strategies.")
+    a, b = sorted(job.specs, key=sort_key)
+    engine, result = choose_engine(engine, job.pairs, notify), None
+
+    with (
+        contextlib.closing(local_pool(job, engine, threads, notify)) as pool,
+        stop_on_signals() as stop,
+        RowFiles(out, job.loaded(), notify) as row_files,
+    ):
+        runner = Runner(job, engine, pool, stop)
+        wanted = {(a, b): [range(each_seat)], (b, a): [range(each_seat)]}
+        waiting = []
+        for played in runner.play(plan_batches(wanted, _look_after, runner.is_wanted), bool(out)):
+            waiting.append(played.block)
+            if played.batch.p1 == a:
+                continue  # look only when the seatings are level
+            for block in filter(None, waiting):
+                row_files.write(block)
+            waiting.clear()
+            outcomes = (runner.tallies[a, b] + runner.tallies[b, a].flipped()).outcomes
+            score = score_sequence(outcomes, confidence)
+            result = Comparison(a, b, outcomes, job.seed, job.pairs, confidence, margin, score)
+            progress(result.games, None)
+            if result.verdict != "undecided":
+                break
+        if faults := runner.fault_messages():
+            raise FaultError(summarise_faults(faults))
+        row_files.commit()
+
+    if result:
+        result = dataclasses.replace(result, complete=not runner.stopped)
+        write_reports(result, report)
+    if runner.stopped or not result:
+        raise Interrupted(result=result)
+    return result

@@ -1,0 +1,129 @@
+"""`verify`: the kernel against the reference engine, move for move."""
+
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bench.errors import EngineMismatchError, FaultError, InputError
+from bench.game.limits import KERNEL_PAIRS, checked_games, guess_limit
+from bench.game.reference import Fault, Game
+from bench.kernel.engine import Kernel
+from bench.kernel.lanes.layout import NOWHERE
+from bench.running.job import Job, Specs, every_seating, named_specs
+from bench.running.runner import MISMATCH_ADVICE, summarise_faults
+from reports.notices import Notify, Progress, no_progress, to_stderr
+from reports.rows import RESULTS
+from reports.wording import counted, wrap
+from strategies import Catalog, Spec
+from strategies.catalog import Source
+
+_GAMES_AT_ONCE = 256
+
+
+@dataclass(frozen=True)
+class Verification:
+    """How much the two engines agreed on."""
+
+    seed: int
+    pairs: int
+    seatings: int
+    games: int
+    guesses: int
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"agree": True, **asdict(self)}
+
+    def __str__(self) -> str:
+        return wrap(
+            f"The kernel and the reference engine agree on every move: "
+            f"{counted(self.guesses, 'guess', 'guesses')} in {counted(self.games, 'game')}, over "
+            f"{counted(self.seatings, 'seating')} "
+            f"({counted(self.pairs, 'pair')}, seed {self.seed})."
+        )
+
+
+def verify(
+    specs: Specs | None = None,
+    *,
+    games: int = 20,
+    seed: int | None = None,
+    pairs: int = 26,
+    load: Source | Iterable[Source] = (),
+    notify: Notify = to_stderr,
+    progress: Progress = no_progress,
+) -> Verification:
+    """Play `games` games of every seating, mirrors included, on both engines.
+
+    Raises:
+        EngineMismatchError: The engines differ. The message shows the first difference.
+        FaultError: They agree, but a strategy broke the rules.
+    """
+    games, catalog = checked_games(games), Catalog(load)
+    named = named_specs(catalog, specs)
+    job = Job.of(catalog, named, seed, pairs)
+    if job.pairs > KERNEL_PAIRS:
+        raise InputError(f"The kernel plays up to {KERNEL_PAIRS} pairs. Give a smaller --pairs.")
+    kernel, seatings = Kernel(named, job.seed, job.pairs, notify), every_seating(named)
+    guesses, faults = 0, []
+    for index, (p1, p2) in enumerate(seatings):
+        game = 0
+        try:
+            for game, length in enumerate(_agreed_games(job, kernel, p1, p2, games), 1):
+                guesses += length
+                progress(index * games + game, len(seatings) * games)
+        except Fault as fault:
+            faults.append(job.describe_fault(fault, p1.label, p2.label, game))
+    if faults:
+        raise FaultError(summarise_faults(faults))
+    return Verification(job.seed, job.pairs, len(seatings), len(seatings) * games, guesses)
+
+
+def _agreed_games(job: Job, kernel: Kernel, p1: Spec, p2: Spec, games: int) -> Iterable[int]:
+    """The guesses in each game. Raises Fault at one that both engines break off."""
+    for start in range(0, games, _GAMES_AT_ONCE):
+        batch = range(start, min(start + _GAMES_AT_ONCE, games))
+        moves = np.zeros((len(batch), guess_limit(job.pairs), 3), np.uint8)
+        results = kernel.play(p1, p2, batch, moves).T.tolist()
+        for row, number in enumerate(batch):
+            game = job.game(p1.label, p2.label, number)
+            result = tuple(results[row]) if row < len(results) else None
+            if difference := _first_difference(game, moves[row], result):
+                raise EngineMismatchError(
+                    f"The engines differ in game {number} of {p1.label} v {p2.label}, "
+                    f"{difference}\n{MISMATCH_ADVICE} To see the reference engine's game:\n"
+                    f"  {job.replay_command(p1.label, p2.label, number)}"
+                )
+            yield len(game.table.guesses)
+
+
+def _first_difference(game: Game, moves: NDArray[np.uint8], result: tuple[int, ...] | None) -> str:
+    """`result` is the kernel's, or None if it found a fault."""
+
+    def sides(where: str, kernel: str, reference: str) -> str:
+        return f"{where}:\n  kernel:    {kernel}\n  reference: {reference}"
+
+    def describe(first: int, second: int, passed: int) -> str:
+        if first == second or NOWHERE in (first, second):
+            return "no guess (a fault, or the game is over)"
+        cards = (f"{game.table.cards[at].face} at position {at}" for at in (first, second))
+        return ("passes with " if passed else "turns ") + " and ".join(cards)
+
+    try:
+        for index, guess in enumerate(game.play()):
+            ours, theirs = (guess.first, guess.second, guess.passed), tuple(moves[index].tolist())
+            if ours != theirs:
+                return sides(f"at guess {index + 1}", describe(*theirs), describe(*ours))
+    except Fault as fault:
+        if result is None:
+            raise
+        return sides(f"at guess {len(game.table.guesses) + 1}", "no fault", str(fault))
+    if result == game.result():
+        return ""
+    kernel, reference = (
+        ", ".join(f"{name} {int(value)}" for name, value in zip(RESULTS, row, strict=False))
+        for row in (result or (), game.result())
+    )
+    return sides("in its result", kernel or "a fault", reference)

@@ -1,0 +1,1 @@
+"""The game itself: rules, table, chance, recall, the reference engine and its narration."""

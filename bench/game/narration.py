@@ -1,0 +1,32 @@
+"""Write a game as text that people, and the analyser, can read."""
+
+from collections.abc import Iterable, Iterator
+
+from bench.game.limits import COLUMNS
+from bench.game.table import Guess, Table
+
+
+def heading(table: Table, p1: str, p2: str, seed: int | None = None, game: int = 0) -> str:
+    """Without a seed, the game has no identity: a person played it."""
+    pairs = f"{len(table.cards) // 2} pairs"
+    title = f"({pairs})" if seed is None else f"{game} (seed {seed}, {pairs})"
+    return f"Memory game {title}\nPlayer 1: {p1}\nPlayer 2: {p2}\n"
+
+
+def narrate(table: Table, guesses: Iterable[Guess]) -> Iterator[str]:
+    """A paragraph for each guess, as it is played, and then the result."""
+    cells = ["OO"] * len(table.cards)
+    for guess in guesses:
+        one, two = table.cards[guess.first].face, table.cards[guess.second].face
+        cells[guess.first], cells[guess.second] = one, two
+        lines = ["", f"Player {guess.seat + 1} {'passes' if guess.passed else 'guesses'}:"]
+        lines += [" ".join(cells[at : at + COLUMNS]) for at in range(0, len(cells), COLUMNS)]
+        if guess.matched:
+            lines.append(f"Congrats! You matched the cards {one} and {two}!")
+        cells[guess.first] = cells[guess.second] = "XX" if guess.matched else "OO"
+        yield "\n".join(lines) + "\n"
+    yield "\nBoth players passed.\n" if table.stalemate else "\n"
+    if table.leader is None:
+        yield "It was a tie.\n"
+    else:
+        yield f"Player {table.leader + 1} wins with {max(table.scores)} matches!\n"

@@ -1,6 +1,0 @@
-"""The table games, for people to play in a terminal."""
-
-from bench.games.letters import deal_letters
-from bench.games.solitaire import display_cards, generate_cards, is_valid_guess, shuffle_cards
-
-__all__ = ["deal_letters", "display_cards", "generate_cards", "is_valid_guess", "shuffle_cards"]

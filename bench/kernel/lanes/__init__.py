@@ -1,0 +1,1 @@
+"""The passes over the lanes, and their vector code."""

@@ -1,0 +1,92 @@
+"""A job: the specs, seed and table that a command's games share."""
+
+import shlex
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from bench.errors import InputError
+from bench.game.limits import KERNEL_PAIRS, checked_pairs, checked_seed
+from bench.game.reference import Game
+from reports.labels import sort_key
+from reports.notices import Notify
+from reports.wording import replay_command
+from strategies import Catalog, Spec
+from strategies.catalog import DEFAULTS, SpecLike
+
+Specs = SpecLike | Iterable[SpecLike]
+ENGINES = ("kernel", "reference")
+
+
+def named_specs(catalog: Catalog, specs: Specs | None) -> list[Spec]:
+    """The specs as named. With none: the first four strategies, and all that were loaded."""
+    named = [specs] if isinstance(specs, SpecLike) else list(specs or ())
+    return catalog.specs(named or [*DEFAULTS, *catalog.loaded])
+
+
+def every_seating(specs: list[Spec]) -> list[tuple[Spec, Spec]]:
+    """Each spec in each seat against each, mirrors included."""
+    ordered = sorted(specs, key=lambda spec: sort_key(spec.label))
+    return [(p1, p2) for p1 in ordered for p2 in ordered]
+
+
+def checked_engine(engine: str) -> str:
+    if engine.lower() not in ENGINES:
+        raise InputError(f"--engine must be kernel or reference, not {engine!r}.")
+    return engine.lower()
+
+
+def choose_engine(engine: str, pairs: int, notify: Notify) -> str:
+    if checked_engine(engine) == "kernel" and pairs > KERNEL_PAIRS:
+        notify(
+            f"The kernel plays up to {KERNEL_PAIRS} pairs, so the reference engine takes over. "
+            "It is thousands of times slower: keep --games small."
+        )
+        return "reference"
+    return engine.lower()
+
+
+@dataclass(frozen=True)
+class Job:
+    specs: dict[str, Spec]
+    """By label."""
+    seed: int
+    pairs: int
+    load_flags: dict[str, str]
+    """By name, for each strategy that is not built in: what a command needs to find it."""
+
+    @classmethod
+    def of(cls, catalog: Catalog, specs: Iterable[Spec], seed: int | None, pairs: int) -> "Job":
+        by_label, pairs = {spec.label: spec for spec in specs}, checked_pairs(pairs)
+        used = {spec.strategy for spec in by_label.values()}
+        load_flags = {
+            strategy.name: shlex.join(["--load", catalog.files.get(strategy.name, "FILE.py")])
+            for strategy in catalog.loaded
+            if strategy in used
+        }
+        job = cls(by_label, checked_seed(seed), pairs, load_flags)
+        for strategy in used:
+            strategy.lookup_table(pairs)  # a broken lookup is bad input, not a fault
+        return job
+
+    def game(self, p1: str, p2: str, game: int) -> Game:
+        """One game on the reference engine, not yet played."""
+        return Game(self.seed, self.pairs, self.specs[p1], self.specs[p2], game)
+
+    def replay_command(self, p1: str, p2: str, game: int) -> str:
+        return replay_command(self.seed, self.pairs, p1, p2, game, self.load_flags)
+
+    def describe_fault(self, fault: Exception, p1: str, p2: str, game: int) -> str:
+        return f"{fault}. To see the game up to there:\n  {self.replay_command(p1, p2, game)}"
+
+    def loaded(self) -> dict[str, dict[str, object]]:
+        """What row files record of the strategies that are not built in."""
+        from strategies.fingerprint import fingerprint  # imports numpy
+
+        return {
+            strategy.name: {
+                "params": {key.lower(): default for key, default in strategy.params.items()},
+                "fingerprint": fingerprint(strategy, self.pairs),
+            }
+            for strategy in dict.fromkeys(spec.strategy for spec in self.specs.values())
+            if strategy.name in self.load_flags
+        }

@@ -1,0 +1,92 @@
+"""From specs to a plan of batches. The plan depends on neither threads nor timing."""
+
+import itertools
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import NamedTuple
+
+from bench.errors import InputError
+from bench.game.limits import MAX_PAIRINGS
+from reports.labels import sort_key
+
+Seating = tuple[str, str]
+BatchSize = Callable[[int], int]
+"""The size of the batch that starts at a given game."""
+
+
+class Batch(NamedTuple):
+    p1: str
+    p2: str
+    games: range
+
+
+def pair_up(labels: list[str], against: str | None, mirror: bool) -> list[Seating]:
+    """The pairings, each with its labels in the order in which they were named."""
+    if against is not None and against not in labels:
+        labels = [*labels, against]
+    rivalries = (
+        pairing
+        for pairing in itertools.combinations(labels, 2)
+        if against is None or against in pairing
+    )
+    mirrors = [(label, label) for label in labels if mirror or len(labels) == 1]
+    pairings = [*itertools.islice(rivalries, MAX_PAIRINGS + 1), *mirrors]
+    if len(pairings) > MAX_PAIRINGS:
+        raise InputError(
+            f"{len(labels):,} strategies make more than {MAX_PAIRINGS:,} pairings, the limit. "
+            "Give fewer, or have each meet just one with --against."
+        )
+    return pairings
+
+
+def share_games(pairings: list[Seating], games: int, fixed_seats: bool) -> dict[Seating, int]:
+    """How many games each seating gets, in the order of the labels."""
+    quotas = {}
+    for named in sorted(pairings, key=lambda pairing: sorted(map(sort_key, pairing))):
+        a, b = sorted(named, key=sort_key)
+        if fixed_seats or a == b:
+            quotas[named] = games
+        else:
+            quotas[a, b], quotas[b, a] = (games + 1) // 2, games // 2
+    return {seating: quota for seating, quota in quotas.items() if quota}
+
+
+def growing_batches(engine: str) -> BatchSize:
+    """Small at first, so that every pairing soon has games; then large, to spread the overhead."""
+    smallest, largest = (2048, 32768) if engine == "kernel" else (1, 16)
+    return lambda start: min(max(start, smallest), largest)
+
+
+def plan_batches(
+    wanted: Mapping[Seating, Iterable[range]],
+    size: BatchSize,
+    still_wanted: Callable[[Batch], bool],
+) -> Iterator[Batch]:
+    """Batches that cover the wanted games, one for each seating in turn.
+
+    A seating ends early at the first batch that is not `still_wanted` when its turn comes.
+    """
+
+    def batches_of(seating: Seating) -> Iterator[Batch]:
+        for games in wanted[seating]:
+            while games:
+                cut = size(games.start)
+                yield Batch(*seating, games[:cut])
+                games = games[cut:]
+
+    turns = deque(map(batches_of, wanted))
+    while turns:
+        if (batch := next(turns[0], None)) and still_wanted(batch):
+            yield batch
+            turns.rotate(-1)
+        else:
+            turns.popleft()
+
+
+def missing(quota: int, stored: Iterable[range]) -> list[range]:
+    """The games below `quota` that are in none of the stored ranges."""
+    gaps, reached = [], 0
+    for games in sorted(stored, key=lambda games: games.start):
+        gaps.append(range(reached, min(games.start, quota)))
+        reached = max(reached, games.stop)
+    return [gap for gap in (*gaps, range(reached, quota)) if gap]

@@ -1,0 +1,121 @@
+"""Show a grid of cards, and let a person choose from it."""
+
+import contextlib
+import os
+import re
+import string
+import sys
+import time
+from collections.abc import Iterator, Sequence
+
+from bench.game.table import Guess, Table
+from bench.table_games.prompts import ask, two_numbers
+from reports.wording import counted
+
+# The alternate screen has no scrollback, so a card that is turned back is really gone.
+_ENTER, _CLEAR, _LEAVE = "\x1b[?1049h", "\x1b[H\x1b[2J", "\x1b[?1049l"
+_RED_CARD, _BLACK_CARD, _PLAIN = "\x1b[31;107m", "\x1b[30;107m", "\x1b[0m"
+_MATCH_SECONDS = 1.0
+
+
+class Board:
+    """On a terminal every picture replaces the last; in a pipe they follow one another."""
+
+    def __init__(self, table: Table, columns: int, names: Sequence[str], title: str) -> None:
+        self._table, self._columns, self._names, self._title = table, columns, names, title
+        on_screen = sys.stdout.isatty() and os.environ.get("TERM") != "dumb"
+        self._live = on_screen and sys.stdin is not None and sys.stdin.isatty()
+        self._coloured = on_screen and not os.environ.get("NO_COLOR")
+
+    @contextlib.contextmanager
+    def screen(self) -> Iterator[None]:
+        print(_ENTER * self._live, end="")
+        try:
+            yield
+        finally:
+            print(_LEAVE * self._live, end="", flush=True)
+
+    def _cell(self, position: int, face_up: Sequence[int], width: int) -> str:
+        if position not in face_up:
+            return ("##" if position in self._table.face_down else ".").rjust(width)
+        face = self._table.cards[position].face
+        padding = " " * (width - len(face))
+        if self._coloured and len(face) == 2 and face[1] in "DHSC":
+            face = (_RED_CARD if face[1] in "DH" else _BLACK_CARD) + face + _PLAIN
+        return padding + face
+
+    def _score(self) -> str:
+        scores = zip(self._names, self._table.scores, strict=True)
+        return "   ".join(f"{name}: {score}" for name, score in scores)
+
+    def show(self, face_up: Sequence[int] = (), message: str = "") -> None:
+        cards, columns = len(self._table.cards), self._columns
+        width = 2 + max(2, *(len(card.face) for card in self._table.cards))
+        lines = [(_CLEAR if self._live else "\n") + self._title, self._score(), ""]
+        lines.append(" " * 4 + "".join(f"{n + 1:>{width}}" for n in range(min(columns, cards))))
+        for row, start in enumerate(range(0, cards, columns)):
+            cells = (
+                self._cell(at, face_up, width) for at in range(start, min(start + columns, cards))
+            )
+            lines.append(f"{row + 1:>2} {string.ascii_lowercase[row]}" + "".join(cells))
+        print("\n".join([*lines, "", message]).rstrip("\n") + "\n" * (not message), flush=True)
+
+    def _position(self, answer: str) -> int | None:
+        if found := re.fullmatch(r"([a-z])\s*,?\s*([0-9]{1,3})", answer):
+            answer = f"{string.ascii_lowercase.index(found[1]) + 1} {found[2]}"
+        row, column = two_numbers(answer) or (0, 0)
+        position = (row - 1) * self._columns + column - 1
+        on_grid = 1 <= column <= self._columns and 0 <= position < len(self._table.cards)
+        return position if on_grid else None
+
+    def _name_of(self, position: int) -> str:
+        return f"{string.ascii_lowercase[position // self._columns]}{position % self._columns + 1}"
+
+    def choose(self, face_up: Sequence[int] = ()) -> int:
+        """Ask until the answer names a face-down card."""
+        position = self.choose_or_pass(face_up, may_pass=False)
+        assert position is not None
+        return position
+
+    def choose_or_pass(self, face_up: Sequence[int], may_pass: bool) -> int | None:
+        name, last = self._names[self._table.seat], self._name_of(len(self._table.cards) - 1)
+        prompt = f"{name}, {'second' if face_up else 'first'} card{' or pass' * may_pass}: "
+        self.show(face_up)
+        while (answer := ask(prompt)) != "pass" or not may_pass:
+            position = self._position(answer)
+            if position is None:
+                problem = f"Name a row and a column, from a1 to {last}: like a2, or 1 2. q quits."
+            elif position in face_up:
+                problem = "That card is face up already. Choose another."
+            elif position not in self._table.face_down:
+                problem = "That card is taken. Choose another."
+            else:
+                return position
+            if self._live:
+                self.show(face_up)
+            print(problem)
+        return None
+
+    def reveal(self, guess: Guess) -> None:
+        """Show both cards of a guess. On a terminal, a miss stays until the player is ready."""
+        turned = guess.first, guess.second
+        cards = " and ".join(f"{self._table.cards[at].face} ({self._name_of(at)})" for at in turned)
+        verb, end = (
+            "passed with" if guess.passed else "turned",
+            "a match!" if guess.matched else "a miss.",
+        )
+        self.show(turned, f"{self._names[guess.seat]} {verb} {cards}: {end}")
+        if self._live and guess.matched:
+            time.sleep(_MATCH_SECONDS)
+        elif self._live:
+            ask("Press Enter to turn them back. ")
+
+    def result(self) -> str:
+        table = self._table
+        lines = [self._title.partition(". ")[0] + ".", *["Both players passed."] * table.stalemate]
+        if table.leader is None:
+            outcome = "It was a tie."
+        else:
+            pairs = counted(max(table.scores), "pair")
+            outcome = f"{self._names[table.leader]} wins with {pairs}!"
+        return "\n".join([*lines, self._score(), outcome])

@@ -1,0 +1,65 @@
+"""The card game: a person against a strategy."""
+
+from collections.abc import Iterable
+
+from bench.commands.simulate import check_transcript_path
+from bench.errors import FaultError
+from bench.game.limits import COLUMNS
+from bench.game.narration import heading, narrate
+from bench.game.reference import Fault, Player
+from bench.game.table import Guess, Table
+from bench.running.job import Job
+from bench.table_games.board import Board
+from reports.files import PathLike, as_paths, replacing
+from strategies import Catalog, Spec, Strategy
+from strategies.catalog import Source, SpecLike
+from strategies.simple import any_card
+
+DEFAULT_OPPONENT = "memory:capacity=7"
+
+
+class _Person(Player):
+    """A player whose choices come from the keyboard. Its recall says only when it may pass."""
+
+    board: Board
+
+    def guess(self) -> Guess:
+        view = self.view()
+        first = self.board.choose_or_pass((), view.can_pass)
+        if first is None:
+            return self.play_pass(view)
+        return self.table.guess(first, self.board.choose([first]))
+
+
+def play_cards(
+    against: SpecLike = DEFAULT_OPPONENT,
+    *,
+    pairs: int = 26,
+    seed: int | None = None,
+    load: Source | Iterable[Source] = (),
+    out: PathLike | None = None,
+) -> Table:
+    """Play as Player 1 on standard input and output. `out` gets a finished game's transcript."""
+    catalog, paths = Catalog(load), as_paths(out)
+    opponent = catalog.spec(against)
+    person = Spec(Strategy("human" if opponent.label != "human" else "person", any_card, any_card))
+    job = Job.of(catalog, [person, opponent], seed, pairs)
+    for path in paths:
+        check_transcript_path(path, catalog)
+    game = job.game(person.label, opponent.label, 0)
+    table, names = game.table, ("Player 1 (you)", f"Player 2 ({opponent.label})")
+    title = f"Memory, seed {job.seed}. Match rank and colour. Name a card like a2; q quits."
+    game.players[0] = player = _Person(person, 0, table, game.players[0].chance)
+    player.board = board = Board(table, COLUMNS, names, title)
+    try:
+        with board.screen():
+            for guess in game.play():
+                board.reveal(guess)
+    except Fault as fault:
+        raise FaultError(f"Fault, so the game is not scored: {fault}.") from None
+    print(board.result())
+    for path in paths:
+        text = heading(table, person.label, opponent.label) + "".join(narrate(table, table.guesses))
+        with replacing(path) as temporary:
+            temporary.write_text(text, "utf-8")
+    return table
