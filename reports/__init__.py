@@ -7,11 +7,11 @@ from reports.errors import BadFileError, WriteError
 
 if TYPE_CHECKING:
     from reports.analysis import analyze
-    from reports.summary import Summary
+    from reports.stats.summary import Summary
 
 __all__ = ["BadFileError", "Summary", "WriteError", "analyze"]
 
-_HOMES = {"Summary": "reports.summary", "analyze": "reports.analysis"}
+_HOMES = {"Summary": "reports.stats.summary", "analyze": "reports.analysis"}
 
 
 def __getattr__(name: str) -> Any:

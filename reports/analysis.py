@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from typing import Any
 
 from reports.errors import BadFileError, UnrelatedFileError, WriteError
-from reports.files import Paths, as_paths, check_outputs, reason
 from reports.notices import Notify, Progress, no_progress, to_stderr
+from reports.readers.inputs import Source, find_sources, read_source
 from reports.readers.ledger import Ledger
-from reports.readers.sources import Source, find_sources, read_source
-from reports.row_writers import RowFiles
 from reports.rows import Block
-from reports.summary import Summary
-from reports.tally import Tallies, Tally
+from reports.stats.summary import Summary
+from reports.stats.tally import Tallies, Tally
+from reports.storage.files import Paths, as_paths, check_outputs, reason
+from reports.storage.row_writers import RowFiles
 from reports.wording import counted, listed
 
 

@@ -5,8 +5,8 @@ import shlex
 import textwrap
 from collections.abc import Mapping, Sequence
 
-from reports.inference import Estimate
 from reports.labels import printable, split_label
+from reports.stats.inference import Estimate
 
 WIDTH = 80
 

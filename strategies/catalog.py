@@ -4,9 +4,9 @@ import difflib
 import os
 from collections.abc import Iterable
 
+from strategies.builtin.optimal import OPTIMAL, ZWICK_PATERSON
+from strategies.builtin.simple import MEMORY, RANDOM, RANDOM_THEN_MEMORY, UNSEEN_FIRST
 from strategies.loading import load_strategies
-from strategies.optimal import OPTIMAL, ZWICK_PATERSON
-from strategies.simple import MEMORY, RANDOM, RANDOM_THEN_MEMORY, UNSEEN_FIRST
 from strategies.specs import MAX_SPECS, Spec, expand_settings
 from strategies.strategy import Strategy, StrategyError, canonical_name
 

@@ -57,7 +57,7 @@ def present(job: Callable[[Progress], Any], as_json: bool = False, unit: str = "
 
 def _print(result: Any, as_json: bool) -> None:
     if as_json:
-        from reports.exports import to_json
+        from reports.render.exports import to_json
 
         result = to_json(result.to_dict())
     print(str(result).rstrip("\n"), flush=True)

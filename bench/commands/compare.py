@@ -10,12 +10,12 @@ from bench.running.interrupts import stop_on_signals
 from bench.running.job import Job, choose_engine
 from bench.running.plan import plan_batches
 from bench.running.runner import Runner, local_pool, summarise_faults
-from reports.exports import write_reports
-from reports.files import FLAT_SUFFIXES, Paths, as_paths, check_outputs
 from reports.labels import sort_key
 from reports.notices import Notify, Progress, no_progress, to_stderr
-from reports.row_writers import RowFiles
-from reports.sequential import Comparison, score_sequence
+from reports.render.exports import write_reports
+from reports.stats.sequential import Comparison, score_sequence
+from reports.storage.files import FLAT_SUFFIXES, Paths, as_paths, check_outputs
+from reports.storage.row_writers import RowFiles
 from strategies import Catalog
 from strategies.catalog import Source, SpecLike
 

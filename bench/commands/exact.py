@@ -9,11 +9,11 @@ from bench.running.plan import Seating, pair_up
 from bench.solver.chain import solve
 from bench.solver.guesses import Oracle
 from bench.solver.symbolic import Unknowable
-from reports.exact import ExactResults
-from reports.exports import write_reports
-from reports.files import FLAT_SUFFIXES, Paths, as_paths, check_outputs
 from reports.notices import Notify, Progress, no_progress, to_stderr
-from reports.summary import Exact
+from reports.render.exports import write_reports
+from reports.stats.exact import ExactResults
+from reports.stats.summary import Exact
+from reports.storage.files import FLAT_SUFFIXES, Paths, as_paths, check_outputs
 from reports.wording import listed
 from strategies import Catalog
 from strategies.catalog import Source

@@ -16,10 +16,10 @@ from bench.running.interrupts import stop_on_signals
 from bench.running.job import Job, Specs, choose_engine, named_specs
 from bench.running.runner import Runner, local_pool, summarise_faults
 from reports.errors import WriteError
-from reports.files import PathLike, Paths, as_paths, check_outputs
 from reports.notices import Notify, Progress, no_progress, to_stderr
-from reports.row_writers import RowFiles
-from reports.summary import Summary
+from reports.stats.summary import Summary
+from reports.storage.files import PathLike, Paths, as_paths, check_outputs
+from reports.storage.row_writers import RowFiles
 from strategies import Catalog
 from strategies.catalog import Source, SpecLike
 

@@ -13,8 +13,8 @@ from bench.game.limits import MAX_GAMES, checked_games, whole_number
 from bench.game.narration import heading, narrate
 from bench.game.reference import Fault
 from bench.running.job import Job
-from reports.files import PathLike, check_distinct, check_output, replacing
 from reports.notices import Notify, Progress, no_progress, to_stderr
+from reports.storage.files import PathLike, check_distinct, check_output, replacing
 from strategies import Catalog
 from strategies.catalog import Source, SpecLike
 

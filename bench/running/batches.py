@@ -11,7 +11,7 @@ from bench.running.job import Job
 from bench.running.plan import Batch
 from reports.notices import Notify
 from reports.rows import RESULTS, Block
-from reports.tally import Tally
+from reports.stats.tally import Tally
 from strategies import Spec
 
 

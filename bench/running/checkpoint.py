@@ -19,13 +19,13 @@ from bench.errors import InputError, RunError
 from bench.running.job import Job
 from bench.running.part_index import Stored, read_index, write_index
 from bench.running.plan import Seating
-from reports.files import PathLike, flush_to_disk, publish, reason
-from reports.manifest import MANIFEST, PART_NAME, ROWS, Manifest, checksum
 from reports.notices import Notify
 from reports.readers.row_files import read_parquet
-from reports.row_writers import WRITE_FAILURES, ParquetWriter
 from reports.rows import Block
-from reports.tally import Tally
+from reports.stats.tally import Tally
+from reports.storage.files import PathLike, flush_to_disk, publish, reason
+from reports.storage.manifest import MANIFEST, PART_NAME, ROWS, Manifest, checksum
+from reports.storage.row_writers import WRITE_FAILURES, ParquetWriter
 
 PART_SECONDS = 8.0
 _LOCK, _TEMPORARY, _INDEX = ".lock", "tmp", "index"

@@ -13,8 +13,8 @@ from bench.running.batches import BatchPlayer, Played
 from bench.running.job import Job
 from bench.running.plan import Batch
 from bench.running.pools import POLL_SECONDS
-from reports.files import reason
 from reports.notices import Notify, to_stderr
+from reports.storage.files import reason
 from reports.version import VERSION
 from strategies.fingerprint import Fingerprint
 

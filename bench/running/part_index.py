@@ -13,9 +13,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bench.running.plan import Seating
-from reports.inference import Outcomes
 from reports.rows import Block
-from reports.tally import Histogram, Record, Tally
+from reports.stats.inference import Outcomes
+from reports.stats.tally import Histogram, Record, Tally
 
 
 class Stored(NamedTuple):

@@ -14,7 +14,7 @@ from bench.running.plan import Batch, Seating
 from bench.running.pools import Pool, ThreadPool
 from reports.labels import sort_key
 from reports.notices import Notify
-from reports.tally import Tallies
+from reports.stats.tally import Tallies
 
 _FEWEST_CHECKS = 3
 MISMATCH_ADVICE = (

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from bench.solver.guesses import Oracle, Outcome, Position
 from bench.solver.symbolic import ScoreRead, Unknowable
-from reports.summary import Exact
+from reports.stats.summary import Exact
 
 Mass = NDArray[np.float64]
 """A probability for each score of Player 1."""

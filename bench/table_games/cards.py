@@ -10,10 +10,10 @@ from bench.game.reference import Fault, Player
 from bench.game.table import Guess, Table
 from bench.running.job import Job
 from bench.table_games.board import Board
-from reports.files import PathLike, as_paths, replacing
+from reports.storage.files import PathLike, as_paths, replacing
 from strategies import Catalog, Spec, Strategy
+from strategies.builtin.simple import any_card
 from strategies.catalog import Source, SpecLike
-from strategies.simple import any_card
 
 DEFAULT_OPPONENT = "memory:capacity=7"
 

@@ -10,9 +10,9 @@ from typing import Any, NamedTuple, TextIO
 import polars as pl
 
 from reports.errors import BadFileError, UnrelatedFileError
-from reports.files import reason
 from reports.readers.checks import PLACE, REQUIRED, to_blocks
 from reports.rows import METADATA_KEY, SCHEMA, Block
+from reports.storage.files import reason
 from reports.version import ROWS_FORMAT
 
 _PARQUET_ROWS = 2**17

@@ -4,7 +4,7 @@ import pytest
 
 import bench
 from strategies import PASS, Strategy, count, lowest
-from strategies.simple import match_else_unseen, pair_else_unseen
+from strategies.builtin.simple import match_else_unseen, pair_else_unseen
 from tests.helpers import SIX, exact_values
 
 

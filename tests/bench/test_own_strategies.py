@@ -9,7 +9,7 @@ import pytest
 import bench
 from bench.kernel.jit import compiler
 from strategies import Strategy, count
-from strategies.simple import match_else_unseen, pair_else_unseen
+from strategies.builtin.simple import match_else_unseen, pair_else_unseen
 from tests.helpers import GREEDY, ROOT, finish, rows_of, start, write
 
 ROWS = [0x1FFF << 13 * row for row in range(4)]

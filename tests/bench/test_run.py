@@ -10,7 +10,7 @@ import polars as pl
 import pytest
 
 import bench
-from reports import row_writers
+from reports.storage import row_writers
 from tests.helpers import GREEDY, figures, file_size_limit, finish, rows_of, start, wait_for, write
 
 STATISTICS = "games most_guesses fewest_guesses mean_guesses longest_streak ties most_wins"

@@ -6,7 +6,7 @@ from pathlib import Path
 import polars as pl
 
 import bench
-from reports.sweeps import find_sweeps
+from reports.stats.sweeps import find_sweeps
 from strategies import Strategy
 from tests.helpers import figures, rows_of
 

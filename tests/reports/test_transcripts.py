@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import bench
 from reports import BadFileError, analyze
-from reports.readers.transcript import read_transcript
+from reports.readers.logs import read_transcript
 from tests.helpers import figures, write
 
 # Game 0: Player 1 misses; Player 2 takes one and misses; Player 1 ends it with a streak of two.

@@ -1,4 +1,4 @@
-from strategies.move_tables import margin_moves, winning_moves
+from strategies.builtin.move_tables import margin_moves, winning_moves
 
 
 def test_margin_moves_follow_the_rule_of_zwick_and_paterson():

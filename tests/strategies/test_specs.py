@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from strategies import PASS, Catalog, Strategy, StrategyError, View, count, lowest
-from strategies.simple import MEMORY, any_card
+from strategies.builtin.simple import MEMORY, any_card
 
 
 def tuned(view, risk, depth):

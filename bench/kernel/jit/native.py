@@ -22,7 +22,7 @@ import llvmlite.binding as llvm
 import platformdirs
 
 from bench.code_digest import code_digest
-from reports.files import replacing
+from reports.storage.files import replacing
 
 _lock = threading.RLock()
 _loaded: dict[str, list[int]] = {}

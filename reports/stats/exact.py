@@ -5,9 +5,9 @@ from typing import Any
 
 import polars as pl
 
-from reports.summary import Exact
-from reports.tables import Table
-from reports.terminal import render_table
+from reports.render.tables import Table
+from reports.render.terminal import render_table
+from reports.stats.summary import Exact
 from reports.wording import counted, percent, wrap
 
 

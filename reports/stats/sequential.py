@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from reports.inference import Estimate, Outcomes
+from reports.stats.inference import Estimate, Outcomes
 from reports.wording import counted, interval, percent, wrap
 
 # Bold bets settle a lopsided pairing soon; timid ones resolve small differences.

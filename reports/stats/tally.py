@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from reports.inference import Outcomes
 from reports.rows import RESULTS, Block
+from reports.stats.inference import Outcomes
 
 
 @dataclass(frozen=True, eq=False)

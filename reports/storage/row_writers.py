@@ -11,10 +11,10 @@ from typing import Any
 import polars as pl
 from polars.io.plugins import register_io_source
 
-from reports.files import publish, temporary_beside, write_error
 from reports.labels import guard_formula
 from reports.notices import Notify
 from reports.rows import SCHEMA, Block, LoadedStrategies, parquet_metadata
+from reports.storage.files import publish, temporary_beside, write_error
 
 SPREADSHEET_ROWS = 1_048_575  # and one for the header
 _ROW_GROUP = 131_072

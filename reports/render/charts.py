@@ -12,12 +12,12 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from reports.inference import Estimate
 from reports.labels import printable, sort_key
-from reports.pairings import Pairing
-from reports.summary import Summary
-from reports.sweeps import Sweep
-from reports.tally import Histogram, Tally
+from reports.stats.inference import Estimate
+from reports.stats.pairings import Pairing
+from reports.stats.summary import Summary
+from reports.stats.sweeps import Sweep
+from reports.stats.tally import Histogram, Tally
 from reports.wording import percent
 
 # Okabe and Ito's colours, which stay apart under the common kinds of colour blindness.

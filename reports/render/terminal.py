@@ -2,11 +2,11 @@
 
 import itertools
 
-from reports import findings, tables
 from reports.labels import printable
-from reports.pairings import Pairing
-from reports.summary import Summary, most_wins
-from reports.tables import Table
+from reports.render import findings, tables
+from reports.render.tables import Table
+from reports.stats.pairings import Pairing
+from reports.stats.summary import Summary, most_wins
 from reports.wording import WIDTH, counted, percent, wrap
 
 MOST_IN_DETAIL = 15

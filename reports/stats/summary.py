@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from reports.files import Paths
-from reports.inference import Estimate, mean_score, rate
 from reports.labels import sort_key, split_label
-from reports.pairings import Pairing, Standing, common_opponent, find_pairings, find_standings
 from reports.rows import LoadedStrategies
-from reports.tally import Tallies, Tally, total
+from reports.stats.inference import Estimate, mean_score, rate
+from reports.stats.pairings import Pairing, Standing, common_opponent, find_pairings, find_standings
+from reports.stats.tally import Tallies, Tally, total
+from reports.storage.files import Paths
 
 Figures = dict[str, Any]
 
@@ -187,12 +187,12 @@ class Summary:
 
     def write(self, paths: Paths) -> None:
         """Save as `.csv`, `.parquet`, `.json`, `.md` or `.html`, by the name."""
-        from reports.exports import write_reports
+        from reports.render.exports import write_reports
 
         write_reports(self, paths)
 
     def __repr__(self) -> str:
-        from reports.terminal import render_summary
+        from reports.render.terminal import render_summary
 
         return render_summary(self)
 

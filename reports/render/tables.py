@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from reports.findings import verdict
-from reports.inference import Estimate, mean_score, rate
-from reports.pairings import Pairing
-from reports.summary import Summary, most_wins
-from reports.tally import Tally
+from reports.render.findings import verdict
+from reports.stats.inference import Estimate, mean_score, rate
+from reports.stats.pairings import Pairing
+from reports.stats.summary import Summary, most_wins
+from reports.stats.tally import Tally
 from reports.wording import interval, percent
 
 

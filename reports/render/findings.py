@@ -1,8 +1,8 @@
 """What a summary shows, in sentences."""
 
-from reports.pairings import Pairing
-from reports.summary import Summary, most_wins
-from reports.tally import Record
+from reports.stats.pairings import Pairing
+from reports.stats.summary import Summary, most_wins
+from reports.stats.tally import Record
 from reports.version import VERSION
 from reports.wording import counted, interval, listed, percent, replay_command
 

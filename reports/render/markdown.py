@@ -2,10 +2,10 @@
 
 import re
 
-from reports import findings, tables
 from reports.labels import printable
-from reports.summary import Summary
-from reports.tables import Table
+from reports.render import findings, tables
+from reports.render.tables import Table
+from reports.stats.summary import Summary
 
 
 def _text(text: str) -> str:

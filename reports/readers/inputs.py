@@ -10,13 +10,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from reports.errors import BadFileError, UnrelatedFileError
-from reports.files import reason
-from reports.manifest import ROWS, Manifest
 from reports.notices import Notify
 from reports.readers import row_files
+from reports.readers.logs import read_transcript
 from reports.readers.text import HEAD_BYTES, open_text
-from reports.readers.transcript import read_transcript
 from reports.rows import Block
+from reports.storage.files import reason
+from reports.storage.manifest import ROWS, Manifest
 
 STANDARD_INPUT = Path("-")
 _TITLE_LINES = 50

@@ -11,13 +11,15 @@ from strategies.view import PASS, Cards, View, count
 
 
 def _margin_lookup(pairs: int) -> Any:
-    from strategies.move_tables import margin_moves  # numpy loads only when a table is built
+    from strategies.builtin.move_tables import (
+        margin_moves,  # numpy loads only when a table is built
+    )
 
     return margin_moves(pairs)
 
 
 def _winning_lookup(pairs: int) -> Any:
-    from strategies.move_tables import winning_moves
+    from strategies.builtin.move_tables import winning_moves
 
     return winning_moves(pairs)
 

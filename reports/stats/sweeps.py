@@ -3,9 +3,9 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-from reports.inference import Estimate
 from reports.labels import split_label
-from reports.summary import Summary
+from reports.stats.inference import Estimate
+from reports.stats.summary import Summary
 
 
 class Sweep(NamedTuple):

@@ -7,9 +7,16 @@ from typing import Any, Protocol
 
 import polars as pl
 
-from reports.files import FLAT_SUFFIXES, REPORT_SUFFIXES, Paths, as_paths, check_output, replacing
 from reports.labels import guard_formula
-from reports.summary import Summary
+from reports.stats.summary import Summary
+from reports.storage.files import (
+    FLAT_SUFFIXES,
+    REPORT_SUFFIXES,
+    Paths,
+    as_paths,
+    check_output,
+    replacing,
+)
 
 
 class Result(Protocol):
@@ -36,10 +43,10 @@ def _render(result: Result, suffix: str) -> str | bytes:
     if not isinstance(result, Summary):
         return textwrap.indent(str(result), "    ") + "\n"  # a block of code, in Markdown
     if suffix == ".md":
-        from reports.markdown import render_markdown
+        from reports.render.markdown import render_markdown
 
         return render_markdown(result)
-    from reports.page import render_page
+    from reports.render.page import render_page
 
     return render_page(result)
 

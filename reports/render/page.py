@@ -2,12 +2,12 @@
 
 import html
 
-from reports import charts, findings, tables
-from reports.inference import mean_score
 from reports.labels import printable
-from reports.summary import Summary
-from reports.sweeps import find_sweeps
-from reports.tables import Table
+from reports.render import charts, findings, tables
+from reports.render.tables import Table
+from reports.stats.inference import mean_score
+from reports.stats.summary import Summary
+from reports.stats.sweeps import find_sweeps
 from reports.version import VERSION
 
 _MOST_STRATEGIES, _MOST_PAIRINGS, _MOST_PANELS, _MOST_OPEN_ROWS = 48, 15, 6, 15

@@ -5,9 +5,9 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from reports.inference import ERROR_RATE, Estimate, Outcomes, holm, mean_score, p_value
 from reports.labels import UNKNOWN_PLAYERS, sort_key
-from reports.tally import Tallies, Tally, total
+from reports.stats.inference import ERROR_RATE, Estimate, Outcomes, holm, mean_score, p_value
+from reports.stats.tally import Tallies, Tally, total
 
 
 @dataclass

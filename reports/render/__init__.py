@@ -1,0 +1,1 @@
+"""Figures as text, pages, charts and files."""

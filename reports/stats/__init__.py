@@ -1,0 +1,1 @@
+"""Tallies, intervals, tests and standings: figures, and nothing of how they are shown."""

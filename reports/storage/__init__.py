@@ -1,0 +1,1 @@
+"""Row writers, the manifest, and whole-file writes."""
