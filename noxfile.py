@@ -27,4 +27,4 @@ def speed(session: nox.Session) -> None:
 def browser(session: nox.Session) -> None:
     """The HTML report in a real browser. Needs Chromium on PATH, or its path in CHROMIUM."""
     session.install("-e", ".", "hypothesis", "playwright", "pytest")
-    session.run("pytest", "-m", "browser", "tests/reports/test_browser.py", *session.posargs)
+    session.run("pytest", "-m", "browser", "tests/reports/render/test_browser.py", *session.posargs)
