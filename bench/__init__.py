@@ -19,7 +19,7 @@ if TYPE_CHECKING:
         shuffle_cards,
     )
     from reports.analysis import analyze
-    from reports.stats.summary import Summary
+    from reports.results import Summary
 
 __all__ = [
     "EngineMismatchError",
@@ -43,7 +43,7 @@ __all__ = [
 ]
 
 _HOMES = {
-    "Summary": "reports.stats.summary",
+    "Summary": "reports.results",
     "analyze": "reports.analysis",
     "compare": "bench.commands.compare",
     "deal_letters": "bench.table_games.letters",

@@ -7,11 +7,11 @@ from reports.errors import BadFileError, WriteError
 
 if TYPE_CHECKING:
     from reports.analysis import analyze
-    from reports.stats.summary import Summary
+    from reports.results import Summary
 
 __all__ = ["BadFileError", "Summary", "WriteError", "analyze"]
 
-_HOMES = {"Summary": "reports.stats.summary", "analyze": "reports.analysis"}
+_HOMES = {"Summary": "reports.results", "analyze": "reports.analysis"}
 
 
 def __getattr__(name: str) -> Any:

@@ -6,12 +6,12 @@ from typing import Any
 
 from reports.errors import BadFileError, UnrelatedFileError, WriteError
 from reports.notices import Notify, Progress, no_progress, to_stderr
-from reports.readers.inputs import Source, find_sources, read_source
+from reports.readers.inputs import Input, find_inputs, read_input
 from reports.readers.ledger import Ledger
+from reports.results import Summary
 from reports.rows import Block
-from reports.stats.summary import Summary
 from reports.stats.tally import Tallies, Tally
-from reports.storage.files import Paths, as_paths, check_outputs, reason
+from reports.storage.files import Outputs, Paths, as_paths, reason
 from reports.storage.row_writers import RowFiles
 from reports.wording import counted, listed
 
@@ -35,15 +35,17 @@ def analyze(
     Raises:
         BadFileError: A file cannot be read, or holds something impossible.
     """
-    paths, out, report = as_paths(files), as_paths(out), as_paths(report)
-    sources = find_sources(paths, notify)
-    check_outputs(out, report, [source.path for source in sources if not source.in_folder])
+    paths = as_paths(files)
+    inputs = find_inputs(paths, notify)
+    out, report = Outputs.checked(
+        out, report, [source.path for source in inputs if not source.in_folder]
+    )
     # A folder may hold an earlier report of this name, so its files are checked as they are read.
     outputs = {path.resolve() for path in (*out, *report)}
     loaded: dict[str, Any] = {}
     tallies, seeds, size, games, left_out = Tallies(), set(), pairs, 0, 0
     with Ledger() as ledger, RowFiles(out, loaded, notify) as row_files:
-        for block, where in _read_all(sources, outputs, loaded, notify):
+        for block, where in _read_all(inputs, outputs, loaded, notify):
             size = block.pairs if size is None else size
             if block.pairs != size:
                 if pairs is None:
@@ -67,7 +69,7 @@ def analyze(
                 progress(games := games + block.frame.height, None)
         if size is None or not tallies:
             wanted = "" if pairs is None else f" with {counted(pairs, 'pair')}"
-            names = listed([Source(path).name for path in paths] or ["an empty list of files"])
+            names = listed([Input(path).name for path in paths] or ["an empty list of files"])
             raise BadFileError(f"There are no games{wanted} in {names}.")
         row_files.commit()
     if ledger.repeats:
@@ -88,11 +90,11 @@ def analyze(
 
 
 def _read_all(
-    sources: list[Source], outputs: set[Any], loaded: dict[str, Any], notify: Notify
+    inputs: list[Input], outputs: set[Any], loaded: dict[str, Any], notify: Notify
 ) -> Iterator[tuple[Block, str]]:
-    for source in sources:
+    for source in inputs:
         try:
-            for block_and_place in read_source(source, loaded, notify):
+            for block_and_place in read_input(source, loaded, notify):
                 if source.path.resolve() in outputs:
                     raise BadFileError(
                         f"{source.path} is an input too, and would be lost. Write to another name."

@@ -6,7 +6,6 @@ import textwrap
 from collections.abc import Mapping, Sequence
 
 from reports.labels import printable, split_label
-from reports.stats.inference import Estimate
 
 WIDTH = 80
 
@@ -42,10 +41,10 @@ def percent(share: float, places: int = 2) -> str:
     return f"{text}%"
 
 
-def interval(estimate: Estimate, places: int = 2) -> str:
+def interval(estimate: tuple[float, float, float], places: int = 2) -> str:
     """Rounded outwards, so that the printed interval holds the true one."""
     scale = 10**places
-    low, high = math.floor(estimate.low * 100 * scale), math.ceil(estimate.high * 100 * scale)
+    low, high = math.floor(estimate[1] * 100 * scale), math.ceil(estimate[2] * 100 * scale)
     return f"{low / scale:.{places}f}-{high / scale:.{places}f}%"
 
 

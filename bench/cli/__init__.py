@@ -11,9 +11,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from bench.cli import play as table_games
-from bench.cli import records as transcripts
-from bench.cli import studies
+from bench.cli import play, records, studies
 from bench.errors import InputError, RunError
 from reports.errors import BadFileError, WriteError
 from reports.notices import to_stderr
@@ -23,7 +21,7 @@ from strategies import StrategyError
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None)
-for _commands in studies.app, transcripts.app, table_games.app:
+for _commands in studies.app, records.app, play.app:
     app.add_typer(_commands)
 
 

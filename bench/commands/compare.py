@@ -1,21 +1,21 @@
 """`compare`: play two strategies until the better one is known."""
 
-import contextlib
 import dataclasses
 from collections.abc import Iterable
 
 from bench.errors import FaultError, InputError, Interrupted
 from bench.game.limits import MAX_GAMES, checked_threads, whole_number
-from bench.running.interrupts import stop_on_signals
-from bench.running.job import Job, choose_engine
+from bench.game.rules import Rules
+from bench.running.engines import choose_engine
+from bench.running.job import Job
 from bench.running.plan import plan_batches
-from bench.running.runner import Runner, local_pool, summarise_faults
+from bench.running.runner import summarise_faults
+from bench.running.session import Session
 from reports.labels import sort_key
 from reports.notices import Notify, Progress, no_progress, to_stderr
-from reports.render.exports import write_reports
-from reports.stats.sequential import Comparison, score_sequence
-from reports.storage.files import FLAT_SUFFIXES, Paths, as_paths, check_outputs
-from reports.storage.row_writers import RowFiles
+from reports.results import Comparison
+from reports.stats.sequential import score_sequence
+from reports.storage.files import FLAT_SUFFIXES, Outputs, Paths
 from strategies import Catalog
 from strategies.catalog import Source, SpecLike
 
@@ -51,43 +51,40 @@ def compare(
     if not 0.5 <= confidence < 1:
         raise InputError(f"--confidence must be from 0.5 to below 1, like 0.95; not {confidence}.")
     each_seat = whole_number("--max-games", max_games, 2, MAX_GAMES) // 2
-    out, report, threads = as_paths(out), as_paths(report), checked_threads(threads)
-    check_outputs(out, report, report_suffixes=FLAT_SUFFIXES)
-    catalog = Catalog(load)
-    job = Job.of(catalog, [catalog.spec(one), catalog.spec(other)], seed, pairs)
+    outputs = Outputs.checked(out, report, report_suffixes=FLAT_SUFFIXES)
+    rules, threads, catalog = Rules(pairs), checked_threads(threads), Catalog(load)
+    job = Job.of(catalog, [catalog.spec(one), catalog.spec(other)], seed, rules)
     if len(job.specs) == 1:
         raise InputError(f"{next(iter(job.specs))} is given twice. Name two different strategies.")
     a, b = sorted(job.specs, key=sort_key)
-    engine, result = choose_engine(engine, job.pairs, notify), None
 
-    with (
-        contextlib.closing(local_pool(job, engine, threads, notify)) as pool,
-        stop_on_signals() as stop,
-        RowFiles(out, job.loaded(), notify) as row_files,
-    ):
-        runner = Runner(job, engine, pool, stop)
+    with Session(job, choose_engine(engine, rules, notify), outputs, notify) as session:
+        session.start(threads)
+        runner, result = session.runner, None
         wanted = {(a, b): [range(each_seat)], (b, a): [range(each_seat)]}
         waiting = []
-        for played in runner.play(plan_batches(wanted, _look_after, runner.is_wanted), bool(out)):
+        for played in runner.play(
+            plan_batches(wanted, _look_after, runner.is_wanted), bool(outputs.rows)
+        ):
             waiting.append(played.block)
             if played.batch.p1 == a:
                 continue  # look only when the seatings are level
             for block in filter(None, waiting):
-                row_files.write(block)
+                session.rows.write(block)
             waiting.clear()
             outcomes = (runner.tallies[a, b] + runner.tallies[b, a].flipped()).outcomes
             score = score_sequence(outcomes, confidence)
-            result = Comparison(a, b, outcomes, job.seed, job.pairs, confidence, margin, score)
+            result = Comparison(a, b, outcomes, job.seed, rules.pairs, confidence, margin, score)
             progress(result.games, None)
             if result.verdict != "undecided":
                 break
         if faults := runner.fault_messages():
             raise FaultError(summarise_faults(faults))
-        row_files.commit()
+        session.rows.commit()
 
     if result:
         result = dataclasses.replace(result, complete=not runner.stopped)
-        write_reports(result, report)
+        result.write(outputs.reports)
     if runner.stopped or not result:
         raise Interrupted(result=result)
     return result

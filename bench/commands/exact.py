@@ -4,16 +4,16 @@ from collections.abc import Iterable, Iterator
 
 from bench.errors import FaultError, InputError
 from bench.game.reference import Fault
+from bench.game.rules import Rules
 from bench.running.job import Job, Specs, every_seating, named_specs
 from bench.running.plan import Seating, pair_up
 from bench.solver.chain import solve
 from bench.solver.guesses import Oracle
 from bench.solver.symbolic import Unknowable
 from reports.notices import Notify, Progress, no_progress, to_stderr
-from reports.render.exports import write_reports
-from reports.stats.exact import ExactResults
-from reports.stats.summary import Exact
-from reports.storage.files import FLAT_SUFFIXES, Paths, as_paths, check_outputs
+from reports.results import ExactResults
+from reports.stats.exact import Exact
+from reports.storage.files import FLAT_SUFFIXES, Outputs, Paths
 from reports.wording import listed
 from strategies import Catalog
 from strategies.catalog import Source
@@ -25,10 +25,10 @@ _RECALL = "limited recall, and the chain needs both players to know the same"
 def _solutions(
     job: Job, seatings: Iterable[Seating]
 ) -> Iterator[tuple[Seating, Exact | BaseException]]:
-    oracles = {label: Oracle(spec, job.pairs) for label, spec in job.specs.items()}
+    oracles = {label: Oracle(spec, job.rules) for label, spec in job.specs.items()}
     for p1, p2 in seatings:
         try:
-            yield (p1, p2), solve(oracles[p1], oracles[p2], job.pairs)
+            yield (p1, p2), solve(oracles[p1], oracles[p2], job.rules)
         except (Unknowable, Fault) as error:
             yield (p1, p2), error
 
@@ -38,7 +38,7 @@ def _limited(job: Job) -> list[str]:
     return [
         label
         for label, spec in job.specs.items()
-        if spec.forget or (spec.capacity is not None and spec.capacity < 2 * job.pairs)
+        if spec.forget or (spec.capacity is not None and spec.capacity < job.rules.cards)
     ]
 
 
@@ -53,8 +53,8 @@ def _explain(failures: dict[Seating, BaseException]) -> str:
 
 
 def _warn_if_slow(job: Job, notify: Notify) -> None:
-    if job.pairs > _SLOW_PAIRS:
-        notify(f"Solving {job.pairs} pairs can take minutes for each seating.")
+    if job.rules.pairs > _SLOW_PAIRS:
+        notify(f"Solving {job.rules.pairs} pairs can take minutes for each seating.")
 
 
 def solve_where_possible(
@@ -85,10 +85,9 @@ def exact(
         InputError: The method does not apply to some seatings. Its `result` has the others.
         FaultError: A strategy can break the rules. Likewise.
     """
-    report, catalog = as_paths(report), Catalog(load)
-    check_outputs([], report, report_suffixes=FLAT_SUFFIXES)
+    outputs, catalog = Outputs.checked((), report, report_suffixes=FLAT_SUFFIXES), Catalog(load)
     named = named_specs(catalog, specs)
-    job, advice = Job.of(catalog, named, 0, pairs), "Simulate with `bench run`."
+    job, advice = Job.of(catalog, named, 0, Rules(pairs)), "Simulate with `bench run`."
     if limited := _limited(job):
         raise InputError(f"No exact answer for {listed(limited)}: {_RECALL}. {advice}")
     pair_up(list(job.specs), None, mirror=True)  # refuses too many
@@ -101,9 +100,9 @@ def exact(
         else:
             failures[seating] = value
         progress(done, len(seatings))
-    results = ExactResults(job.pairs, solved) if solved else None
+    results = ExactResults(job.rules.pairs, solved) if solved else None
     if results:
-        write_reports(results, report)
+        results.write(outputs.reports)
     if any(isinstance(error, Fault) for error in failures.values()):
         raise FaultError(f"{_explain(failures)} `bench run` finds a game that shows it.", results)
     if failures or not results:

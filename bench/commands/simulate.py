@@ -12,6 +12,7 @@ from bench.game.chance import word
 from bench.game.limits import MAX_GAMES, checked_games, whole_number
 from bench.game.narration import heading, narrate
 from bench.game.reference import Fault
+from bench.game.rules import Rules
 from bench.running.job import Job
 from reports.notices import Notify, Progress, no_progress, to_stderr
 from reports.storage.files import PathLike, check_distinct, check_output, replacing
@@ -64,7 +65,7 @@ def replay(
     """
     game, catalog = whole_number("--game", game, 0, MAX_GAMES), Catalog(load)
     specs = catalog.spec(p1), catalog.spec(p2)
-    job, paragraphs = Job.of(catalog, specs, seed, pairs), []
+    job, paragraphs = Job.of(catalog, specs, seed, Rules(pairs)), []
     try:
         for paragraph in _transcript(job, specs[0].label, specs[1].label, game):
             paragraphs.append(paragraph)
@@ -96,7 +97,7 @@ def simulate(
     second = catalog.spec(p2 if p2 is not None else first if mirror else "unseen-first")
     if first.label == second.label and not mirror:
         raise InputError(f"Both players are {first.label}. Name two strategies, or add --mirror.")
-    job = Job.of(catalog, [first, second], seed, pairs)
+    job = Job.of(catalog, [first, second], seed, Rules(pairs))
     games = checked_games(1 + word(job.seed, 1) % _MOST_DRAWN_GAMES if games is None else games)
     path = Path(out).expanduser()
     if str(out) != "-":

@@ -8,10 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bench.errors import EngineMismatchError, FaultError, InputError
-from bench.game.limits import KERNEL_PAIRS, checked_games, guess_limit
+from bench.game.limits import checked_games
 from bench.game.reference import Fault, Game
+from bench.game.rules import Rules
 from bench.kernel.engine import Kernel
 from bench.kernel.lanes.layout import NOWHERE
+from bench.running.engines import KernelEngine
 from bench.running.job import Job, Specs, every_seating, named_specs
 from bench.running.runner import MISMATCH_ADVICE, summarise_faults
 from reports.notices import Notify, Progress, no_progress, to_stderr
@@ -63,10 +65,10 @@ def verify(
     """
     games, catalog = checked_games(games), Catalog(load)
     named = named_specs(catalog, specs)
-    job = Job.of(catalog, named, seed, pairs)
-    if job.pairs > KERNEL_PAIRS:
-        raise InputError(f"The kernel plays up to {KERNEL_PAIRS} pairs. Give a smaller --pairs.")
-    kernel, seatings = Kernel(named, job.seed, job.pairs, notify), every_seating(named)
+    job = Job.of(catalog, named, seed, Rules(pairs))
+    if not KernelEngine.supports(job.rules):
+        raise InputError(f"{KernelEngine.limit}. Give a smaller --pairs.")
+    kernel, seatings = Kernel(named, job.seed, job.rules, notify), every_seating(named)
     guesses, faults = 0, []
     for index, (p1, p2) in enumerate(seatings):
         game = 0
@@ -78,14 +80,14 @@ def verify(
             faults.append(job.describe_fault(fault, p1.label, p2.label, game))
     if faults:
         raise FaultError(summarise_faults(faults))
-    return Verification(job.seed, job.pairs, len(seatings), len(seatings) * games, guesses)
+    return Verification(job.seed, job.rules.pairs, len(seatings), len(seatings) * games, guesses)
 
 
 def _agreed_games(job: Job, kernel: Kernel, p1: Spec, p2: Spec, games: int) -> Iterable[int]:
     """The guesses in each game. Raises Fault at one that both engines break off."""
     for start in range(0, games, _GAMES_AT_ONCE):
         batch = range(start, min(start + _GAMES_AT_ONCE, games))
-        moves = np.zeros((len(batch), guess_limit(job.pairs), 3), np.uint8)
+        moves = np.zeros((len(batch), job.rules.guess_limit, 3), np.uint8)
         results = kernel.play(p1, p2, batch, moves).T.tolist()
         for row, number in enumerate(batch):
             game = job.game(p1.label, p2.label, number)

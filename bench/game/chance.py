@@ -12,6 +12,8 @@ import math
 from enum import IntEnum
 from typing import NamedTuple
 
+from bench.game.rules import Rules
+
 GAMMA = 0x9E3779B97F4A7C15
 MULTIPLIERS = (0xBF58476D1CE4E5B9, 0x94D049BB133111EB)
 STREAM_LENGTH = 2**32
@@ -33,7 +35,7 @@ class Identity(NamedTuple):
     """What fixes a game, move for move."""
 
     seed: int
-    pairs: int
+    rules: Rules
     p1: str
     p2: str
     game: int
@@ -47,8 +49,8 @@ def word(key: int, index: int) -> int:
     return z ^ z >> 31
 
 
-def seating_key(seed: int, pairs: int, p1: str, p2: str) -> int:
-    digest = hashlib.blake2b(f"{seed}\n{pairs}\n{p1}\n{p2}".encode(), digest_size=8)
+def seating_key(seed: int, rules: Rules, p1: str, p2: str) -> int:
+    digest = hashlib.blake2b(f"{seed}\n{rules.identity}\n{p1}\n{p2}".encode(), digest_size=8)
     return int.from_bytes(digest.digest(), "little")
 
 

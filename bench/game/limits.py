@@ -6,18 +6,11 @@ import secrets
 
 from bench.errors import InputError
 
-COLUMNS = 13
-KERNEL_PAIRS = 31
 MAX_PAIRS = 128
 MAX_GAMES = 10**13
 MAX_PAIRINGS = 20_000
 MAX_SEED = 10**15 - 1  # a spreadsheet keeps 15 digits
 MAX_THREADS = 1024
-
-
-def guess_limit(pairs: int) -> int:
-    """A game that is not over after this many guesses is a fault."""
-    return 1000 + 20 * pairs**2
 
 
 def whole_number(flag: str, value: object, low: int, high: int) -> int:
@@ -30,10 +23,6 @@ def whole_number(flag: str, value: object, low: int, high: int) -> int:
 
 def checked_games(games: int, flag: str = "--games") -> int:
     return whole_number(flag, games, 1, MAX_GAMES)
-
-
-def checked_pairs(pairs: int) -> int:
-    return whole_number("--pairs", pairs, 1, MAX_PAIRS)
 
 
 def checked_seed(seed: int | None) -> int:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from bench.game.limits import COLUMNS
+from bench.game.rules import Rules
 from bench.game.table import Guess, Table
 
 
@@ -15,12 +15,12 @@ def heading(table: Table, p1: str, p2: str, seed: int | None = None, game: int =
 
 def narrate(table: Table, guesses: Iterable[Guess]) -> Iterator[str]:
     """A paragraph for each guess, as it is played, and then the result."""
-    cells = ["OO"] * len(table.cards)
+    cells, columns = ["OO"] * len(table.cards), Rules.columns
     for guess in guesses:
         one, two = table.cards[guess.first].face, table.cards[guess.second].face
         cells[guess.first], cells[guess.second] = one, two
         lines = ["", f"Player {guess.seat + 1} {'passes' if guess.passed else 'guesses'}:"]
-        lines += [" ".join(cells[at : at + COLUMNS]) for at in range(0, len(cells), COLUMNS)]
+        lines += [" ".join(cells[at : at + columns]) for at in range(0, len(cells), columns)]
         if guess.matched:
             lines.append(f"Congrats! You matched the cards {one} and {two}!")
         cells[guess.first] = cells[guess.second] = "XX" if guess.matched else "OO"

@@ -1,7 +1,7 @@
 """What one player of the reference engine remembers."""
 
 from bench.game.chance import Chance, lifetime_bounds
-from bench.game.limits import guess_limit
+from bench.game.rules import Rules
 from bench.game.table import Guess
 from strategies import Spec
 
@@ -13,10 +13,10 @@ class Recall:
     geometric lifetime when it is seen, and that takes two draws a guess, not one for each card.
     """
 
-    def __init__(self, spec: Spec, seat: int, pairs: int, chance: Chance) -> None:
+    def __init__(self, spec: Spec, seat: int, rules: Rules, chance: Chance) -> None:
         self.positions: list[int] = []  # oldest first
         self._capacity, self._seat, self._chance = spec.capacity, seat, chance
-        self._bounds = lifetime_bounds(spec.forget, guess_limit(pairs)) if spec.forget else None
+        self._bounds = lifetime_bounds(spec.forget, rules.guess_limit) if spec.forget else None
         self._lost_after: dict[int, int] = {}
 
     def watch(self, guess: Guess, number: int) -> None:

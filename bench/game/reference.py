@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from bench.game.chance import Chance, Identity
-from bench.game.limits import COLUMNS, guess_limit
 from bench.game.recall import Recall
+from bench.game.rules import Rules
 from bench.game.table import Card, Guess, Table, deck
 from strategies import PASS, Cards, Spec, View
 from strategies.strategy import describe_exception
@@ -16,12 +16,12 @@ class Fault(Exception):
     """A strategy broke the rules. The message says who, and how."""
 
 
-def deal(pairs: int, chance: Chance) -> list[Card]:
+def deal(rules: Rules, chance: Chance) -> list[Card]:
     """Shuffle the places on the table, and lay the deck on them in order."""
-    places = list(range(2 * pairs))
+    places = list(range(rules.cards))
     for index, other in enumerate(chance.swaps(len(places))):
         places[index], places[other] = places[other], places[index]
-    return [card for _, card in sorted(zip(places, deck(pairs), strict=True))]
+    return [card for _, card in sorted(zip(places, deck(rules), strict=True))]
 
 
 def as_cards(positions: Iterable[int]) -> Cards:
@@ -31,11 +31,11 @@ def as_cards(positions: Iterable[int]) -> Cards:
 class Player:
     """A strategy in a seat, with a memory of its own."""
 
-    def __init__(self, spec: Spec, seat: int, table: Table, chance: Chance) -> None:
-        pairs = len(table.cards) // 2
+    def __init__(self, spec: Spec, seat: int, table: Table, rules: Rules, chance: Chance) -> None:
+        self.rules = rules
         self.spec, self.seat, self.table, self.chance = spec, seat, table, chance
-        self.recall = Recall(spec, seat, pairs, chance)
-        self.arguments = spec.arguments(pairs)
+        self.recall = Recall(spec, seat, rules, chance)
+        self.arguments = spec.arguments(rules.pairs)
 
     def view(self) -> View:
         """What this player knows as a guess begins."""
@@ -53,7 +53,7 @@ class Player:
             my_last_guess=as_cards([mine.first, mine.second] if mine else []),
             my_score=self.table.scores[self.seat],
             their_score=self.table.scores[1 - self.seat],
-            columns=COLUMNS,
+            columns=self.rules.columns,
             can_pass=len(singles) >= 2,
             opponent_passed=last is not None and last.passed,
             coin=self.chance.coin(len(guesses)),
@@ -117,15 +117,17 @@ class Player:
 class Game:
     """The game that an identity stands for."""
 
-    def __init__(self, seed: int, pairs: int, p1: Spec, p2: Spec, game: int) -> None:
-        self.identity = Identity(seed, pairs, p1.label, p2.label, game)
+    def __init__(self, seed: int, rules: Rules, p1: Spec, p2: Spec, game: int) -> None:
+        self.identity = Identity(seed, rules, p1.label, p2.label, game)
         chance = Chance(self.identity)
-        self.table = Table(deal(pairs, chance))
-        self.players = [Player(p1, 0, self.table, chance), Player(p2, 1, self.table, chance)]
+        self.table = Table(deal(rules, chance))
+        self.players = [
+            Player(spec, seat, self.table, rules, chance) for seat, spec in enumerate((p1, p2))
+        ]
 
     def play(self) -> Iterator[Guess]:
         """Play to the end, yielding each guess. Raises Fault if a strategy breaks the rules."""
-        table, limit = self.table, guess_limit(self.identity.pairs)
+        table, limit = self.table, self.identity.rules.guess_limit
         while not table.over:
             if len(table.guesses) == limit:
                 raise Fault(

@@ -1,7 +1,9 @@
-"""The rules of Memory, with real cards: the table, the guess, the turn and the end."""
+"""A game of Memory, with real cards: the table, the guess, the turn and the end."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
+
+from bench.game.rules import Rules
 
 RANKS = "A23456789TJQK"
 
@@ -23,12 +25,12 @@ class Guess(NamedTuple):
     passed: bool
 
 
-def deck(pairs: int) -> list[Card]:
+def deck(rules: Rules) -> list[Card]:
     """Part or all of the 52 cards, partners side by side; numbered cards past 26 pairs."""
-    if pairs > 26:
-        faces = [f"{number}{side}" for number in range(1, pairs + 1) for side in "ab"]
+    if rules.pairs > 26:
+        faces = [f"{number}{side}" for number in range(1, rules.pairs + 1) for side in "ab"]
     else:
-        faces = [rank + suit for rank in RANKS for suit in "DHSC"][: 2 * pairs]
+        faces = [rank + suit for rank in RANKS for suit in "DHSC"][: rules.cards]
     return [Card(face, index // 2) for index, face in enumerate(faces)]
 
 

@@ -76,15 +76,17 @@ class Checkpoint(contextlib.AbstractContextManager["Checkpoint"]):
             for path in self._folder.rglob("*"):
                 if (path.relative_to(self._folder).as_posix(), path.is_dir()) not in ours:
                     raise self._refusal(f"holds something else ({path.name})", "Empty it")
-            return Manifest(job.seed, job.pairs)
+            return Manifest(job.seed, job.rules.pairs)
         for path in parts:
             if path.name not in manifest.parts:
                 raise self._refusal(f"holds something else ({ROWS}/{path.name})", "Move that out")
         if seed is not None and seed != manifest.seed:
             raise self._refusal(f"has seed {manifest.seed}, not {seed}", "Leave out --seed")
-        if job.pairs != manifest.pairs:
+        if job.rules.pairs != manifest.pairs:
             remedy = f"Add --pairs {manifest.pairs}"
-            raise self._refusal(f"has games with {manifest.pairs} pairs, not {job.pairs}", remedy)
+            raise self._refusal(
+                f"has games with {manifest.pairs} pairs, not {job.rules.pairs}", remedy
+            )
         for name, strategy in self._loaded.items():
             if manifest.strategies.get(name, strategy)["fingerprint"] != strategy["fingerprint"]:
                 raise self._refusal(

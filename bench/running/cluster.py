@@ -9,7 +9,8 @@ from typing import Any
 
 from bench.code_digest import code_digest
 from bench.errors import InputError, RunError
-from bench.running.batches import BatchPlayer, Played
+from bench.running.batches import Played, play_batches
+from bench.running.engines import Engine
 from bench.running.job import Job
 from bench.running.plan import Batch
 from bench.running.pools import POLL_SECONDS
@@ -32,13 +33,14 @@ def build() -> str:
 
 
 @functools.lru_cache(maxsize=4)
-def _player(payload: bytes) -> BatchPlayer:
+def _engine(payload: bytes) -> Engine:
     job, engine = pickle.loads(payload)
-    return BatchPlayer(job, engine, to_stderr)
+    started: Engine = engine(job, to_stderr)
+    return started
 
 
 def play_on_worker(payload: bytes, parcel: list[tuple[Any, ...]], with_rows: bool) -> list[Played]:
-    return _player(payload).play([Batch(*batch) for batch in parcel], with_rows)
+    return play_batches(_engine(payload), [Batch(*batch) for batch in parcel], with_rows)
 
 
 def _task(expected_build: str) -> Callable[..., Any]:
@@ -47,7 +49,7 @@ def _task(expected_build: str) -> Callable[..., Any]:
     Without work it only checks the worker. It returns the worker's build if that is not ours.
     """
 
-    def play_batches(*work: Any) -> Any:
+    def play_parcel(*work: Any) -> Any:
         try:
             from bench.running import cluster
 
@@ -58,10 +60,10 @@ def _task(expected_build: str) -> Callable[..., Any]:
             return found
         return cluster.play_on_worker(*work) if work else None
 
-    return play_batches
+    return play_parcel
 
 
-def _pack(job: Job, engine: str) -> bytes:
+def _pack(job: Job, engine: type[Engine]) -> bytes:
     """The job, with the user's own modules by value, as workers do not have those files."""
     import cloudpickle
 
@@ -84,7 +86,9 @@ def _pack(job: Job, engine: str) -> bytes:
 class ClusterPool:
     """`scheduler` is an address, or a Client, which stays open."""
 
-    def __init__(self, scheduler: Any, job: Job, engine: str, games: int, notify: Notify) -> None:
+    def __init__(
+        self, scheduler: Any, job: Job, engine: type[Engine], games: int, notify: Notify
+    ) -> None:
         try:
             import distributed
         except ImportError:
@@ -100,12 +104,12 @@ class ClusterPool:
         self._counted_at = self._workers_seen_at = time.monotonic()
         try:
             self._check_workers()
-            BatchPlayer(job, engine, notify)  # code that cannot compile should fail here, once
+            engine(job, notify)  # code that cannot compile should fail here, once
         except BaseException:
             self.close()
             raise
         share = games // (4 * self.window)
-        self.parcel_games = min(max(share, 1), _LARGEST_PARCEL) if engine == "kernel" else 1
+        self.parcel_games = min(max(share, 1), _LARGEST_PARCEL) if engine.compiled else 1
 
     @staticmethod
     def _connect(distributed: Any, address: str) -> Any:

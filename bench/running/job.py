@@ -4,17 +4,15 @@ import shlex
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from bench.errors import InputError
-from bench.game.limits import KERNEL_PAIRS, checked_pairs, checked_seed
+from bench.game.limits import checked_seed
 from bench.game.reference import Game
+from bench.game.rules import Rules
 from reports.labels import sort_key
-from reports.notices import Notify
 from reports.wording import replay_command
 from strategies import Catalog, Spec
 from strategies.catalog import DEFAULTS, SpecLike
 
 Specs = SpecLike | Iterable[SpecLike]
-ENGINES = ("kernel", "reference")
 
 
 def named_specs(catalog: Catalog, specs: Specs | None) -> list[Spec]:
@@ -29,51 +27,35 @@ def every_seating(specs: list[Spec]) -> list[tuple[Spec, Spec]]:
     return [(p1, p2) for p1 in ordered for p2 in ordered]
 
 
-def checked_engine(engine: str) -> str:
-    if engine.lower() not in ENGINES:
-        raise InputError(f"--engine must be kernel or reference, not {engine!r}.")
-    return engine.lower()
-
-
-def choose_engine(engine: str, pairs: int, notify: Notify) -> str:
-    if checked_engine(engine) == "kernel" and pairs > KERNEL_PAIRS:
-        notify(
-            f"The kernel plays up to {KERNEL_PAIRS} pairs, so the reference engine takes over. "
-            "It is thousands of times slower: keep --games small."
-        )
-        return "reference"
-    return engine.lower()
-
-
 @dataclass(frozen=True)
 class Job:
     specs: dict[str, Spec]
     """By label."""
     seed: int
-    pairs: int
+    rules: Rules
     load_flags: dict[str, str]
     """By name, for each strategy that is not built in: what a command needs to find it."""
 
     @classmethod
-    def of(cls, catalog: Catalog, specs: Iterable[Spec], seed: int | None, pairs: int) -> "Job":
-        by_label, pairs = {spec.label: spec for spec in specs}, checked_pairs(pairs)
+    def of(cls, catalog: Catalog, specs: Iterable[Spec], seed: int | None, rules: Rules) -> "Job":
+        by_label = {spec.label: spec for spec in specs}
         used = {spec.strategy for spec in by_label.values()}
         load_flags = {
             strategy.name: shlex.join(["--load", catalog.files.get(strategy.name, "FILE.py")])
             for strategy in catalog.loaded
             if strategy in used
         }
-        job = cls(by_label, checked_seed(seed), pairs, load_flags)
+        job = cls(by_label, checked_seed(seed), rules, load_flags)
         for strategy in used:
-            strategy.lookup_table(pairs)  # a broken lookup is bad input, not a fault
+            strategy.lookup_table(rules.pairs)  # a broken lookup is bad input, not a fault
         return job
 
     def game(self, p1: str, p2: str, game: int) -> Game:
         """One game on the reference engine, not yet played."""
-        return Game(self.seed, self.pairs, self.specs[p1], self.specs[p2], game)
+        return Game(self.seed, self.rules, self.specs[p1], self.specs[p2], game)
 
     def replay_command(self, p1: str, p2: str, game: int) -> str:
-        return replay_command(self.seed, self.pairs, p1, p2, game, self.load_flags)
+        return replay_command(self.seed, self.rules.pairs, p1, p2, game, self.load_flags)
 
     def describe_fault(self, fault: Exception, p1: str, p2: str, game: int) -> str:
         return f"{fault}. To see the game up to there:\n  {self.replay_command(p1, p2, game)}"
@@ -85,7 +67,7 @@ class Job:
         return {
             strategy.name: {
                 "params": {key.lower(): default for key, default in strategy.params.items()},
-                "fingerprint": fingerprint(strategy, self.pairs),
+                "fingerprint": fingerprint(strategy, self.rules.pairs),
             }
             for strategy in dict.fromkeys(spec.strategy for spec in self.specs.values())
             if strategy.name in self.load_flags

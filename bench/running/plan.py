@@ -51,12 +51,6 @@ def share_games(pairings: list[Seating], games: int, fixed_seats: bool) -> dict[
     return {seating: quota for seating, quota in quotas.items() if quota}
 
 
-def growing_batches(engine: str) -> BatchSize:
-    """Small at first, so that every pairing soon has games; then large, to spread the overhead."""
-    smallest, largest = (2048, 32768) if engine == "kernel" else (1, 16)
-    return lambda start: min(max(start, smallest), largest)
-
-
 def plan_batches(
     wanted: Mapping[Seating, Iterable[range]],
     size: BatchSize,

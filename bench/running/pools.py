@@ -3,7 +3,8 @@
 import concurrent.futures
 from typing import Any, Protocol
 
-from bench.running.batches import BatchPlayer, Played
+from bench.running.batches import Played, play_batches
+from bench.running.engines import Engine
 from bench.running.plan import Batch
 
 POLL_SECONDS = 0.05
@@ -29,14 +30,15 @@ class ThreadPool:
 
     parcel_games = 1
 
-    def __init__(self, player: BatchPlayer, threads: int) -> None:
+    def __init__(self, engine: Engine, threads: int) -> None:
+        threads = threads if engine.compiled else 1  # Python's threads would only take turns
         # Wide enough that the other threads keep busy behind one slow batch.
         self.window = 16 + 8 * threads
-        self._player = player
+        self._engine = engine
         self._executor = concurrent.futures.ThreadPoolExecutor(threads)
 
     def submit(self, parcel: list[Batch], with_rows: bool) -> Any:
-        return self._executor.submit(self._player.play, parcel, with_rows)
+        return self._executor.submit(play_batches, self._engine, parcel, with_rows)
 
     def poll(self, ticket: concurrent.futures.Future[list[Played]]) -> list[Played] | None:
         try:
@@ -45,5 +47,5 @@ class ThreadPool:
             return None
 
     def close(self) -> None:
-        self._player.engine.stop()
+        self._engine.stop()
         self._executor.shutdown(wait=False, cancel_futures=True)

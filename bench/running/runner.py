@@ -8,12 +8,12 @@ from typing import Any
 
 from bench.errors import EngineMismatchError
 from bench.game.reference import Fault
-from bench.running.batches import BatchPlayer, Played
+from bench.running.batches import Played
+from bench.running.engines import Engine
 from bench.running.job import Job
 from bench.running.plan import Batch, Seating
-from bench.running.pools import Pool, ThreadPool
+from bench.running.pools import Pool
 from reports.labels import sort_key
-from reports.notices import Notify
 from reports.stats.tally import Tallies
 
 _FEWEST_CHECKS = 3
@@ -23,13 +23,8 @@ MISMATCH_ADVICE = (
 )
 
 
-def local_pool(job: Job, engine: str, threads: int, notify: Notify) -> Pool:
-    # The reference engine holds the GIL, so more threads would only take turns.
-    return ThreadPool(BatchPlayer(job, engine, notify), threads if engine == "kernel" else 1)
-
-
 class Runner:
-    def __init__(self, job: Job, engine: str, pool: Pool, stop: threading.Event) -> None:
+    def __init__(self, job: Job, engine: type[Engine], pool: Pool, stop: threading.Event) -> None:
         self.tallies = Tallies()
         self.checked_games = 0
         self.stopped = False
@@ -113,7 +108,7 @@ class Runner:
         kinds = {(spec.strategy, spec.capacity is None, not spec.forget) for spec in specs}
         wanted = self.checked_games < _FEWEST_CHECKS or not kinds <= self._checked_kinds
         self._checked_kinds |= kinds
-        return wanted and self._engine == "kernel"
+        return wanted and self._engine.compiled
 
     def _check(self, p1: str, p2: str, game: int, result: tuple[int, ...]) -> None:
         try:

@@ -12,9 +12,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from bench.game.rules import Rules
 from bench.solver.guesses import Oracle, Outcome, Position
 from bench.solver.symbolic import ScoreRead, Unknowable
-from reports.stats.summary import Exact
+from reports.stats.exact import Exact
 
 Mass = NDArray[np.float64]
 """A probability for each score of Player 1."""
@@ -107,9 +108,9 @@ class _Chain:
                 self._mass_at(after)[mover if matched else 1 - mover] += chance * mass
 
 
-def solve(p1: Oracle, p2: Oracle, pairs: int) -> Exact:
+def solve(p1: Oracle, p2: Oracle, rules: Rules) -> Exact:
     """Raises Unknowable where the chain does not apply, and Fault if a strategy can commit one."""
-    chain = _Chain([p1, p2], pairs)
+    chain = _Chain([p1, p2], rules.pairs)
     chain.run()
     taken, p1_score = np.indices(chain.endings.shape)
     p2_score, chances = taken - p1_score, chain.endings

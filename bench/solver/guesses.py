@@ -6,8 +6,8 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from bench.game.limits import COLUMNS
 from bench.game.reference import Fault
+from bench.game.rules import Rules
 from bench.solver.symbolic import Kind, KindSet, ScoreRead, Unknowable, Unknown
 from strategies import PASS, Spec, View
 from strategies.strategy import describe_exception
@@ -47,8 +47,8 @@ class Outcome:
 class Oracle:
     """Asks one spec's two functions, and remembers the answers."""
 
-    def __init__(self, spec: Spec, pairs: int) -> None:
-        self._spec, self._pairs, self._arguments = spec, pairs, spec.arguments(pairs)
+    def __init__(self, spec: Spec, rules: Rules) -> None:
+        self._spec, self._rules, self._arguments = spec, rules, spec.arguments(rules.pairs)
         self._answers = functools.cache(self._work_out)
 
     def outcome(self, position: Position, passed: bool, score: int | None) -> Outcome:
@@ -62,13 +62,13 @@ class Oracle:
         return outcome
 
     def _work_out(self, position: Position, passed: bool, score: int | None) -> Outcome | None:
-        taken = self._pairs - sum(position)
+        taken = self._rules.pairs - sum(position)
         common = {
             "last_guess": _LAST_GUESS,
             "my_last_guess": _LAST_GUESS,
             "my_score": _SCORE if score is None else score,
             "their_score": _SCORE if score is None else taken - score,
-            "columns": COLUMNS,
+            "columns": self._rules.columns,
             "can_pass": position.half_seen >= 2,
             "opponent_passed": passed,
             "coin": _COIN,

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 from bench.commands.simulate import check_transcript_path
 from bench.errors import FaultError
-from bench.game.limits import COLUMNS
 from bench.game.narration import heading, narrate
 from bench.game.reference import Fault, Player
+from bench.game.rules import Rules
 from bench.game.table import Guess, Table
 from bench.running.job import Job
 from bench.table_games.board import Board
@@ -43,14 +43,14 @@ def play_cards(
     catalog, paths = Catalog(load), as_paths(out)
     opponent = catalog.spec(against)
     person = Spec(Strategy("human" if opponent.label != "human" else "person", any_card, any_card))
-    job = Job.of(catalog, [person, opponent], seed, pairs)
+    job = Job.of(catalog, [person, opponent], seed, Rules(pairs))
     for path in paths:
         check_transcript_path(path, catalog)
     game = job.game(person.label, opponent.label, 0)
     table, names = game.table, ("Player 1 (you)", f"Player 2 ({opponent.label})")
     title = f"Memory, seed {job.seed}. Match rank and colour. Name a card like a2; q quits."
-    game.players[0] = player = _Person(person, 0, table, game.players[0].chance)
-    player.board = board = Board(table, COLUMNS, names, title)
+    game.players[0] = player = _Person(person, 0, table, job.rules, game.players[0].chance)
+    player.board = board = Board(table, job.rules.columns, names, title)
     try:
         with board.screen():
             for guess in game.play():

@@ -22,7 +22,7 @@ STANDARD_INPUT = Path("-")
 _TITLE_LINES = 50
 
 
-class Source(NamedTuple):
+class Input(NamedTuple):
     path: Path
     in_folder: bool = False
     faulted: tuple[tuple[str, ...], ...] = ()
@@ -33,38 +33,38 @@ class Source(NamedTuple):
         return "standard input" if self.path == STANDARD_INPUT else str(self.path)
 
 
-def find_sources(paths: list[Path], notify: Notify) -> list[Source]:
-    sources = []
+def find_inputs(paths: list[Path], notify: Notify) -> list[Input]:
+    inputs = []
     for path in paths:
         try:
             if path != STANDARD_INPUT and path.is_dir():
-                sources += _in_folder(path, notify)
+                inputs += _in_folder(path, notify)
             elif path == STANDARD_INPUT or path.exists():
-                sources.append(Source(path))
+                inputs.append(Input(path))
             else:
                 raise BadFileError(
                     f"{path} does not exist. Check the name, or write games with `bench simulate`."
                 )
         except OSError as error:
             raise BadFileError(f"Cannot read {path}: {reason(error)}.") from None
-    return sources
+    return inputs
 
 
-def _in_folder(folder: Path, notify: Notify) -> list[Source]:
+def _in_folder(folder: Path, notify: Notify) -> list[Input]:
     if manifest := Manifest.read(folder):
         return _in_checkpoint(folder, manifest, notify)
-    sources = []
+    inputs = []
     for path in sorted(folder.iterdir()):
         if path.name.startswith("."):
             continue
         if path.is_file():
-            sources.append(Source(path, in_folder=True))
+            inputs.append(Input(path, in_folder=True))
         elif path.is_dir() and not path.is_symlink():
-            sources += _in_folder(path, notify)
-    return sources
+            inputs += _in_folder(path, notify)
+    return inputs
 
 
-def _in_checkpoint(folder: Path, manifest: Manifest, notify: Notify) -> list[Source]:
+def _in_checkpoint(folder: Path, manifest: Manifest, notify: Notify) -> list[Input]:
     whole = [name for name in manifest.parts if manifest.is_whole(folder, name)]
     if lost := sorted(set(manifest.parts) - set(whole)):
         notify(
@@ -74,11 +74,11 @@ def _in_checkpoint(folder: Path, manifest: Manifest, notify: Notify) -> list[Sou
     if manifest.faulted:
         notify(f"Pairings in {folder} that had a fault are left out.")
     faulted = tuple(map(tuple, manifest.faulted))
-    return [Source(folder / ROWS / name, faulted=faulted) for name in whole]
+    return [Input(folder / ROWS / name, faulted=faulted) for name in whole]
 
 
-def read_source(
-    source: Source, loaded: dict[str, Any], notify: Notify
+def read_input(
+    source: Input, loaded: dict[str, Any], notify: Notify
 ) -> Iterator[tuple[Block, str]]:
     """Blocks, each with the words that go before a row's place in a message.
 

@@ -15,7 +15,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 from reports.labels import printable, sort_key
 from reports.stats.inference import Estimate
 from reports.stats.pairings import Pairing
-from reports.stats.summary import Summary
+from reports.stats.summary import SummaryFigures
 from reports.stats.sweeps import Sweep
 from reports.stats.tally import Histogram, Tally
 from reports.wording import percent
@@ -91,7 +91,7 @@ def intervals(scores: Sequence[tuple[str, Estimate]], axis_label: str, whole_ran
     return _svg(figure)
 
 
-def heat_map(summary: Summary, labels: Sequence[str]) -> str:
+def heat_map(summary: SummaryFigures, labels: Sequence[str]) -> str:
     """The score of each row's strategy against each column's."""
     opponent = summary.common_opponent
     columns = sorted(set(labels) - {opponent}, key=sort_key) if opponent else list(labels)

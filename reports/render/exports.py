@@ -8,7 +8,7 @@ from typing import Any, Protocol
 import polars as pl
 
 from reports.labels import guard_formula
-from reports.stats.summary import Summary
+from reports.stats.summary import SummaryFigures
 from reports.storage.files import (
     FLAT_SUFFIXES,
     REPORT_SUFFIXES,
@@ -40,7 +40,7 @@ def _render(result: Result, suffix: str) -> str | bytes:
     if suffix == ".parquet":
         result.to_frame().write_parquet(buffer := io.BytesIO())
         return buffer.getvalue()
-    if not isinstance(result, Summary):
+    if not isinstance(result, SummaryFigures):
         return textwrap.indent(str(result), "    ") + "\n"  # a block of code, in Markdown
     if suffix == ".md":
         from reports.render.markdown import render_markdown
@@ -54,7 +54,9 @@ def _render(result: Result, suffix: str) -> str | bytes:
 def write_reports(result: Result, paths: Paths) -> None:
     for path in as_paths(paths):
         check_output(
-            path, "--report", REPORT_SUFFIXES if isinstance(result, Summary) else FLAT_SUFFIXES
+            path,
+            "--report",
+            REPORT_SUFFIXES if isinstance(result, SummaryFigures) else FLAT_SUFFIXES,
         )
         content = _render(result, path.suffix.lower())
         with replacing(path) as temporary:

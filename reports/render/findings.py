@@ -1,7 +1,7 @@
 """What a summary shows, in sentences."""
 
 from reports.stats.pairings import Pairing
-from reports.stats.summary import Summary, most_wins
+from reports.stats.summary import SummaryFigures, most_wins
 from reports.stats.tally import Record
 from reports.version import VERSION
 from reports.wording import counted, interval, listed, percent, replay_command
@@ -20,7 +20,7 @@ def verdict(pairing: Pairing) -> str:
     return f"{pairing.better} is better" if pairing.better else "no difference shown"
 
 
-def headline(summary: Summary) -> str:
+def headline(summary: SummaryFigures) -> str:
     """The answer, in a sentence or two."""
     rivalries = [pairing for pairing in summary.head_to_head if not pairing.mirror]
     if not rivalries:
@@ -39,7 +39,7 @@ def headline(summary: Summary) -> str:
     return text if summary.complete else f"PARTIAL, from the games that were finished: {text}"
 
 
-def _who_won_most(summary: Summary) -> str:
+def _who_won_most(summary: SummaryFigures) -> str:
     wins, ties, losses = summary.overall.outcomes
     winner = most_wins(summary.overall, ("Player 1", "Player 2"))
     setting = ""
@@ -80,7 +80,7 @@ def _gauntlet(opponent: str, rivalries: list[Pairing], decimals: int) -> str:
     )
 
 
-def _round_robin(summary: Summary, rivalries: list[Pairing]) -> str:
+def _round_robin(summary: SummaryFigures, rivalries: list[Pairing]) -> str:
     top = summary.ranking[0].strategy
     own = [pairing for pairing in rivalries if top in (pairing.a, pairing.b)]
     beaten = sum(pairing.better == top for pairing in own)
@@ -94,7 +94,7 @@ def _round_robin(summary: Summary, rivalries: list[Pairing]) -> str:
     return text
 
 
-def scope(summary: Summary) -> str:
+def scope(summary: SummaryFigures) -> str:
     """How many games, on what table, from which seed."""
     games, pairings = counted(summary.overall.games, "game"), len(summary.head_to_head)
     parts = [games + (f" in {pairings:,} pairings" if pairings > 1 else "")]
@@ -107,7 +107,7 @@ def scope(summary: Summary) -> str:
     return text
 
 
-def seat_advantage(summary: Summary) -> str:
+def seat_advantage(summary: SummaryFigures) -> str:
     score, decimals = summary.p1_score, summary.decimals
     if score is None:
         return "Player 1's advantage cannot be told from skill: the seats never changed."
@@ -118,13 +118,13 @@ def seat_advantage(summary: Summary) -> str:
     )
 
 
-def check(summary: Summary) -> list[str]:
+def check(summary: SummaryFigures) -> list[str]:
     if not summary.checked_games:
         return []
     return [f"The reference engine replayed {summary.checked_games} of these games and agreed."]
 
 
-def replays(summary: Summary) -> list[tuple[str, str]]:
+def replays(summary: SummaryFigures) -> list[tuple[str, str]]:
     """Captions and commands that show the record games, where those have an identity."""
     game, streak = summary.overall.longest_game, summary.overall.longest_streak
     captions = (
@@ -138,7 +138,7 @@ def replays(summary: Summary) -> list[tuple[str, str]]:
     ]
 
 
-def commands(summary: Summary) -> list[tuple[str, str]]:
+def commands(summary: SummaryFigures) -> list[tuple[str, str]]:
     """Captions and commands for the whole summary, and then for its record games."""
     return [
         (f"These results, with concentration-bench {VERSION}", summary.command),
@@ -146,6 +146,6 @@ def commands(summary: Summary) -> list[tuple[str, str]]:
     ]
 
 
-def _replay(summary: Summary, record: Record) -> str:
+def _replay(summary: SummaryFigures, record: Record) -> str:
     _, seed, game, p1, p2 = record
     return replay_command(seed, summary.pairs, p1, p2, game, summary.load_flags)

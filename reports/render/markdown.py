@@ -5,7 +5,7 @@ import re
 from reports.labels import printable
 from reports.render import findings, tables
 from reports.render.tables import Table
-from reports.stats.summary import Summary
+from reports.stats.summary import SummaryFigures
 
 
 def _text(text: str) -> str:
@@ -22,7 +22,7 @@ def _table(table: Table) -> str:
     return "\n".join([f"## {_text(table.title)}", "", *lines])
 
 
-def render_markdown(summary: Summary) -> str:
+def render_markdown(summary: SummaryFigures) -> str:
     parts = ["# Memory: results", f"**{_text(findings.headline(summary))}**"]
     parts.append(_text(findings.scope(summary)))
     if summary.head_to_head:

@@ -6,7 +6,7 @@ from reports.labels import printable
 from reports.render import charts, findings, tables
 from reports.render.tables import Table
 from reports.stats.inference import mean_score
-from reports.stats.summary import Summary
+from reports.stats.summary import SummaryFigures
 from reports.stats.sweeps import find_sweeps
 from reports.version import VERSION
 
@@ -75,7 +75,7 @@ def _sampled(shown: int, available: int, things: str) -> str:
     return f" Shown: {shown} of {available} {things}, evenly spaced." if shown < available else ""
 
 
-def _strategies(summary: Summary) -> list[str]:
+def _strategies(summary: SummaryFigures) -> list[str]:
     opponent = summary.common_opponent
     ranking = [standing for standing in summary.ranking if standing.strategy != opponent]
     shown = charts.spread(ranking, _MOST_STRATEGIES)
@@ -94,7 +94,7 @@ def _strategies(summary: Summary) -> list[str]:
     ]
 
 
-def _distributions(summary: Summary) -> list[str]:
+def _distributions(summary: SummaryFigures) -> list[str]:
     pairings = charts.spread(summary.head_to_head, _MOST_PANELS)
     panels = list(map(charts.panel, pairings)) or [(("Player 1", "Player 2"), summary.overall)]
     caption = "Blue: A won. Orange: B won. Each row has its own scale of guesses."
@@ -105,7 +105,7 @@ def _distributions(summary: Summary) -> list[str]:
     ]
 
 
-def _seat_advantage(summary: Summary) -> list[str]:
+def _seat_advantage(summary: SummaryFigures) -> list[str]:
     parts = [_heading("Player 1's advantage"), _paragraph(findings.seat_advantage(summary))]
     if summary.p1_score:
         balanced = [pairing for pairing in summary.head_to_head if pairing.balanced]
@@ -118,7 +118,7 @@ def _seat_advantage(summary: Summary) -> list[str]:
     return [*parts, _table(tables.seat_advantage(summary))]
 
 
-def _sweeps(summary: Summary) -> list[str]:
+def _sweeps(summary: SummaryFigures) -> list[str]:
     parts = []
     for sweep in find_sweeps(summary):
         caption = "The band is the 95% interval; with many games it is thinner than the line."
@@ -130,14 +130,14 @@ def _sweeps(summary: Summary) -> list[str]:
     return parts
 
 
-def _reproduce(summary: Summary) -> list[str]:
+def _reproduce(summary: SummaryFigures) -> list[str]:
     parts = [_heading("Reproduce"), *map(_paragraph, findings.check(summary))]
     for caption, command in findings.commands(summary):
         parts.append(f"{_paragraph(caption + ':')}<pre>{_text(command)}</pre>")
     return parts
 
 
-def render_page(summary: Summary) -> str:
+def render_page(summary: SummaryFigures) -> str:
     parts = ["<h1>Memory: results</h1>", _paragraph(findings.headline(summary), "answer")]
     parts.append(_paragraph(findings.scope(summary)))
     if summary.head_to_head:

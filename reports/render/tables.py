@@ -6,7 +6,7 @@ from typing import NamedTuple
 from reports.render.findings import verdict
 from reports.stats.inference import Estimate, mean_score, rate
 from reports.stats.pairings import Pairing
-from reports.stats.summary import Summary, most_wins
+from reports.stats.summary import SummaryFigures, most_wins
 from reports.stats.tally import Tally
 from reports.wording import interval, percent
 
@@ -20,12 +20,12 @@ class Table(NamedTuple):
     left: Sequence[int] = (0,)
 
 
-def _estimated(summary: Summary, estimate: Estimate) -> list[str]:
+def _estimated(summary: SummaryFigures, estimate: Estimate) -> list[str]:
     decimals = summary.decimals
     return [percent(estimate.value, decimals), interval(estimate, decimals)]
 
 
-def _exact_score(summary: Summary, pairing: Pairing, label: str) -> list[str]:
+def _exact_score(summary: SummaryFigures, pairing: Pairing, label: str) -> list[str]:
     """A cell for the "Exact" column, where the summary has one."""
     if not (exact := summary.exact_for(pairing)):
         return ["-"] if summary.exact else []
@@ -33,7 +33,7 @@ def _exact_score(summary: Summary, pairing: Pairing, label: str) -> list[str]:
     return [percent(wins + exact.tie / 2, summary.decimals)]
 
 
-def standings(summary: Summary) -> Table:
+def standings(summary: SummaryFigures) -> Table:
     rows = [
         [each.strategy, *_estimated(summary, each.score), f"{each.games:,}"]
         for each in summary.ranking
@@ -41,7 +41,7 @@ def standings(summary: Summary) -> Table:
     return Table("Standings", ["Strategy", "Score", "95% interval", "Games"], rows)
 
 
-def gauntlet(summary: Summary, opponent: str) -> Table:
+def gauntlet(summary: SummaryFigures, opponent: str) -> Table:
     rows = []
     for pairing in summary.head_to_head:
         if not pairing.mirror:
@@ -53,12 +53,12 @@ def gauntlet(summary: Summary, opponent: str) -> Table:
     return Table(f"Against {opponent}", headers, rows, left=(0, len(headers) - 1))
 
 
-def closest_pairings(summary: Summary, most: int) -> list[Pairing]:
+def closest_pairings(summary: SummaryFigures, most: int) -> list[Pairing]:
     rivalries = [pairing for pairing in summary.head_to_head if not pairing.mirror]
     return sorted(rivalries, key=lambda pairing: pairing.score_of(pairing.leader).value)[:most]
 
 
-def closest(summary: Summary, most: int) -> Table:
+def closest(summary: SummaryFigures, most: int) -> Table:
     rows = [
         [
             f"{pairing.leader} v {pairing.opponent_of(pairing.leader)}",
@@ -77,7 +77,7 @@ def side_names(pairing: Pairing) -> tuple[str, str]:
     return ("Player 1", "Player 2") if pairing.mirror else (pairing.a, pairing.b)
 
 
-def one_pairing(summary: Summary, pairing: Pairing) -> Table:
+def one_pairing(summary: SummaryFigures, pairing: Pairing) -> Table:
     """Wins, losses and ties, a row each, so that every number stands beside its owner."""
     tally, (a, b) = pairing.tally, side_names(pairing)
     wins, ties, losses = tally.outcomes
@@ -103,7 +103,7 @@ def one_pairing(summary: Summary, pairing: Pairing) -> Table:
     return Table(f"{pairing.a} v {pairing.b}: {verdict(pairing)}", headers, rows)
 
 
-def win_rates(summary: Summary) -> Table:
+def win_rates(summary: SummaryFigures) -> Table:
     rows = []
     for pairing in summary.head_to_head:
         tally = pairing.tally
@@ -124,7 +124,7 @@ def win_rates(summary: Summary) -> Table:
     return Table("Head to head", headers, rows, left=(0, 1, len(headers) - 1))
 
 
-def seat_advantage(summary: Summary) -> Table:
+def seat_advantage(summary: SummaryFigures) -> Table:
     rows = [
         [f"{each.a} v {each.b}", *_estimated(summary, mean_score(each.p1_outcomes))]
         for each in summary.head_to_head
@@ -133,7 +133,7 @@ def seat_advantage(summary: Summary) -> Table:
     return Table("Player 1's advantage", ["Pairing", "Player 1's score", "95% interval"], rows)
 
 
-def by_seat(summary: Summary) -> Table:
+def by_seat(summary: SummaryFigures) -> Table:
     """The seven statistics over all games."""
     figures = summary.statistics
     names = ["Player 1", "Player 2"]
@@ -159,7 +159,10 @@ def by_seat(summary: Summary) -> Table:
 
 
 def _seven_statistics(
-    summary: Summary, title: str, sides: tuple[str, str], tallies: dict[tuple[str, str], Tally]
+    summary: SummaryFigures,
+    title: str,
+    sides: tuple[str, str],
+    tallies: dict[tuple[str, str], Tally],
 ) -> Table:
     stalemates = bool(summary.overall.stalemates)
     rows = [
@@ -182,16 +185,16 @@ def _seven_statistics(
     return Table(title, headers + ["Stale-\nmates"] * stalemates, rows)
 
 
-def by_seating(summary: Summary) -> Table:
+def by_seating(summary: SummaryFigures) -> Table:
     return _seven_statistics(summary, "Each seating", ("P1", "P2"), summary.tallies)
 
 
-def by_pairing(summary: Summary) -> Table:
+def by_pairing(summary: SummaryFigures) -> Table:
     tallies = {(pairing.a, pairing.b): pairing.tally for pairing in summary.head_to_head}
     return _seven_statistics(summary, "Each pairing, by strategy", ("A", "B"), tallies)
 
 
-def exact_seatings(summary: Summary) -> Table:
+def exact_seatings(summary: SummaryFigures) -> Table:
     rows = [
         [
             " v ".join(seating),
@@ -210,7 +213,7 @@ def exact_seatings(summary: Summary) -> Table:
     return Table("Each seating, beside its exact values", headers, rows)
 
 
-def in_full(summary: Summary) -> list[Table]:
+def in_full(summary: SummaryFigures) -> list[Table]:
     """Every table that has rows, for a medium with room for them."""
     opponent = summary.common_opponent
     tables = [

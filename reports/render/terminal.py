@@ -6,7 +6,7 @@ from reports.labels import printable
 from reports.render import findings, tables
 from reports.render.tables import Table
 from reports.stats.pairings import Pairing
-from reports.stats.summary import Summary, most_wins
+from reports.stats.summary import SummaryFigures, most_wins
 from reports.wording import WIDTH, counted, percent, wrap
 
 MOST_IN_DETAIL = 15
@@ -47,7 +47,7 @@ def render_table(table: Table) -> str:
     return "\n".join(line.rstrip() for line in lines)
 
 
-def _pairing(summary: Summary, pairing: Pairing) -> str:
+def _pairing(summary: SummaryFigures, pairing: Pairing) -> str:
     tally, names, exact = pairing.tally, tables.side_names(pairing), summary.exact_for(pairing)
     winner = most_wins(tally, names)
     margin = (tally.matches - tally.opposing_matches) / tally.games
@@ -70,7 +70,7 @@ def _pairing(summary: Summary, pairing: Pairing) -> str:
     return "\n".join([table, wrap(outcome, "  "), wrap(length, "  ")])
 
 
-def render_summary(summary: Summary) -> str:
+def render_summary(summary: SummaryFigures) -> str:
     pairings, opponent = summary.head_to_head, summary.common_opponent
     in_detail = len(pairings) <= (5 if opponent else MOST_IN_DETAIL)
     parts = [wrap(findings.headline(summary)) + "\n" + wrap(findings.scope(summary))]

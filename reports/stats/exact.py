@@ -1,22 +1,30 @@
-"""Exact results, as figures and as text."""
+"""Exact results."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import polars as pl
 
-from reports.render.tables import Table
-from reports.render.terminal import render_table
-from reports.stats.summary import Exact
-from reports.wording import counted, percent, wrap
 
+class Exact(NamedTuple):
+    """A seating's exact chances and means."""
 
-def _chance(chance: float) -> str:
-    return f"{100 * chance:.1e}%" if 0 < chance < 5e-7 else percent(chance, 4)
+    p1_win: float
+    tie: float
+    p2_win: float
+    p1_matches: float
+    p2_matches: float
+    guesses: float
+    stalemate: float
+
+    def flipped(self) -> "Exact":
+        return Exact(
+            self.p2_win, self.tie, self.p1_win, self.p2_matches, self.p1_matches, *self[5:]
+        )
 
 
 @dataclass(frozen=True, repr=False)
-class ExactResults:
+class ExactFigures:
     """`seatings` is a polars frame with a row for each; `values` has them by their labels."""
 
     pairs: int
@@ -37,21 +45,3 @@ class ExactResults:
 
     def to_dict(self) -> dict[str, Any]:
         return {"pairs": self.pairs, "seatings": self._figures()}
-
-    def __repr__(self) -> str:
-        stalemates = any(exact.stalemate for exact in self.values.values())
-        chances, means = [], []
-        for seating, exact in self.values.items():
-            name = " v ".join(seating)
-            chances.append([name, *map(_chance, exact[:3])])
-            means.append([name, *(f"{mean:.4f}" for mean in exact[3:6])])
-            means[-1] += [percent(exact.stalemate)] * stalemates
-        mean_headers = ["P1 v P2", "Matches\nP1", "Matches\nP2", "Guesses"]
-        parts = [
-            wrap(
-                f"Exact results with {counted(self.pairs, 'pair')} of cards. Player 1 (P1) starts."
-            ),
-            render_table(Table("Chances", ["P1 v P2", "P1 wins", "Tie", "P2 wins"], chances)),
-            render_table(Table("Means", mean_headers + ["Stale-\nmates"] * stalemates, means)),
-        ]
-        return "\n\n".join(parts)

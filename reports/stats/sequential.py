@@ -8,7 +8,6 @@ import numpy as np
 import polars as pl
 
 from reports.stats.inference import Estimate, Outcomes
-from reports.wording import counted, interval, percent, wrap
 
 # Bold bets settle a lopsided pairing soon; timid ones resolve small differences.
 _BETS = 0.9 * 0.5 ** np.arange(16)
@@ -42,8 +41,8 @@ def elo(score: float) -> float | None:
     return 400 * math.log10(score / (1 - score)) if 0 < score < 1 else None
 
 
-@dataclass(frozen=True)
-class Comparison:
+@dataclass(frozen=True, repr=False)
+class ComparisonFigures:
     """Where a comparison stands. `outcomes` and `score` are those of `a`."""
 
     a: str
@@ -84,37 +83,3 @@ class Comparison:
 
     def to_frame(self) -> pl.DataFrame:
         return pl.DataFrame([self.to_dict()])
-
-    def _sentence(self) -> str:
-        if self.better:
-            return f"{self.better} is better than {self.b if self.better == self.a else self.a}."
-        if self.within_margin:
-            return (
-                f"No difference between {self.a} and {self.b}: "
-                f"the score is within {self.margin:g} of a half."
-            )
-        advice = " Raise --max-games or --margin." if self.complete else ""
-        return f"Undecided: neither {self.a} nor {self.b} is shown to be better.{advice}"
-
-    def __str__(self) -> str:
-        leader, score, outcomes = self.a, self.score, self.outcomes
-        if score.value < 0.5:
-            leader, score, outcomes = self.b, score.complement(), outcomes.flipped()
-        level = f"{100 * self.confidence:.10g}%"
-        value, low, high = map(elo, score)
-        if low is not None and high is not None:
-            rating = f"{value:+.1f} ({level} interval {low:+.1f} to {high:+.1f})"
-        elif low is not None:
-            rating = f"at least {low:+.1f} ({level} confidence)"
-        else:
-            rating = "not bounded by so few games"
-        lines = [
-            ("" if self.complete else "PARTIAL: interrupted. ") + self._sentence(),
-            "",
-            f"Score of {leader}: {percent(score.value)} ({level} interval {interval(score)})",
-            f"Elo lead of {leader}: {rating}",
-            f"{leader} won {outcomes.wins:,}, tied {outcomes.ties:,} and lost {outcomes.losses:,}.",
-            f"It took {counted(self.games, 'game')}, half in each seat "
-            f"({counted(self.pairs, 'pair')}, seed {self.seed}).",
-        ]
-        return "\n".join(map(wrap, lines))

@@ -5,40 +5,23 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import polars as pl
 
 from reports.labels import sort_key, split_label
 from reports.rows import LoadedStrategies
+from reports.stats.exact import Exact
 from reports.stats.inference import Estimate, mean_score, rate
 from reports.stats.pairings import Pairing, Standing, common_opponent, find_pairings, find_standings
 from reports.stats.tally import Tallies, Tally, total
-from reports.storage.files import Paths
 
 Figures = dict[str, Any]
 
 
-class Exact(NamedTuple):
-    """A seating's exact chances and means."""
-
-    p1_win: float
-    tie: float
-    p2_win: float
-    p1_matches: float
-    p2_matches: float
-    guesses: float
-    stalemate: float
-
-    def flipped(self) -> Exact:
-        return Exact(
-            self.p2_win, self.tie, self.p1_win, self.p2_matches, self.p1_matches, *self[5:]
-        )
-
-
 @dataclass(repr=False)
-class Summary:
-    """What a set of games shows. `print` gives the report; `write` saves it.
+class SummaryFigures:
+    """What a set of games shows.
 
     `statistics` holds the seven statistics by seat. `seatings`, `pairings` and `standings` are
     polars frames, with the columns that `to_dict` and `--json` have as keys.
@@ -184,17 +167,6 @@ class Summary:
             pairs=pl.lit(self.pairs, pl.Int64),
             complete=self.complete,
         )
-
-    def write(self, paths: Paths) -> None:
-        """Save as `.csv`, `.parquet`, `.json`, `.md` or `.html`, by the name."""
-        from reports.render.exports import write_reports
-
-        write_reports(self, paths)
-
-    def __repr__(self) -> str:
-        from reports.render.terminal import render_summary
-
-        return render_summary(self)
 
 
 def _as_float(value: float | None) -> float | None:

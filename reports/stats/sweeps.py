@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from reports.labels import split_label
 from reports.stats.inference import Estimate
-from reports.stats.summary import Summary
+from reports.stats.summary import SummaryFigures
 
 
 class Sweep(NamedTuple):
@@ -16,7 +16,7 @@ class Sweep(NamedTuple):
     curves: dict[str, dict[float, Estimate]]
 
 
-def find_sweeps(summary: Summary) -> list[Sweep]:
+def find_sweeps(summary: SummaryFigures) -> list[Sweep]:
     groups: dict[tuple[str, str], dict[str, dict[float, Estimate]]] = defaultdict(dict)
     for standing in summary.ranking:
         label, score = standing.strategy, standing.score

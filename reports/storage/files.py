@@ -7,6 +7,7 @@ import secrets
 import shutil
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from reports.errors import BadFileError, WriteError
 
@@ -103,15 +104,29 @@ def replacing(path: Path) -> Iterator[Path]:
         temporary.unlink(missing_ok=True)
 
 
-def check_outputs(
-    out: list[Path],
-    report: list[Path],
-    inputs: Iterable[Path] = (),
-    report_suffixes: Collection[str] = REPORT_SUFFIXES,
-) -> None:
-    """Check the paths given to --out and --report, each alone and against the others."""
-    for path in out:
-        check_output(path, "--out", ROW_SUFFIXES)
-    for path in report:
-        check_output(path, "--report", report_suffixes)
-    check_distinct([*out, *report], inputs)
+class Outputs(NamedTuple):
+    """The paths given to --out and --report."""
+
+    rows: list[Path]
+    reports: list[Path]
+
+    @classmethod
+    def checked(
+        cls,
+        out: Paths,
+        report: Paths,
+        inputs: Iterable[Path] = (),
+        report_suffixes: Collection[str] = REPORT_SUFFIXES,
+    ) -> "Outputs":
+        """Check each path alone, and against the others."""
+        outputs = cls(as_paths(out), as_paths(report))
+        for path in outputs.rows:
+            check_output(path, "--out", ROW_SUFFIXES)
+        for path in outputs.reports:
+            check_output(path, "--report", report_suffixes)
+        check_distinct(outputs.paths, inputs)
+        return outputs
+
+    @property
+    def paths(self) -> list[Path]:
+        return [*self.rows, *self.reports]

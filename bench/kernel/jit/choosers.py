@@ -16,7 +16,7 @@ from numba.core import cgutils
 from numba.np.arrayobj import populate_array
 
 from bench.game.chance import Stream
-from bench.game.limits import COLUMNS
+from bench.game.rules import Rules
 from bench.kernel.jit.machinery import I64, ZERO, bit, intrinsic, kernel, select, use_widest_vectors
 from bench.kernel.lanes.dealing import U64, mix, stream_offset
 from bench.kernel.lanes.layout import LANES, State
@@ -24,6 +24,7 @@ from strategies import PASS, View
 
 _COIN = stream_offset(Stream.COIN)
 _CARDS = 2**62 - 1  # drops NOWHERE, and tells LLVM that a set cannot be PASS
+_COLUMNS = Rules.columns
 VIEW_TYPE = numba.typeof(View())
 Chooser = Callable[[State, int, int], None]
 
@@ -34,21 +35,21 @@ def view_of(state: State, lane: int, face_up: int, mate: int) -> View:
     known, hinted = state.known[lane] & _CARDS, state.hinted[lane]
     table, singles = state.table[lane] & _CARDS & ~face_up, known & ~hinted
     return View(
-        table,
-        table & ~known,
-        singles & ~face_up,
-        known & hinted & ~face_up,
-        known & mate,
-        face_up,
-        face_up & ~known != 0,
-        (bit(state.last[0, lane]) | bit(state.last[1, lane])) & _CARDS,
-        (bit(state.my_last[0, lane]) | bit(state.my_last[1, lane])) & _CARDS,
-        state.my_score[lane] + 0,  # adding widens the byte to a signed integer
-        state.their_score[lane] + 0,
-        COLUMNS,
-        singles & (singles - 1) != 0,
-        state.passed[lane] != 0,
-        float(mix(state.clock[lane] + _COIN) >> U64(11)) * 2.0**-53,
+        table=table,
+        unseen=table & ~known,
+        singles=singles & ~face_up,
+        pairs=known & hinted & ~face_up,
+        match=known & mate,
+        face_up=face_up,
+        face_up_was_unseen=face_up & ~known != 0,
+        last_guess=(bit(state.last[0, lane]) | bit(state.last[1, lane])) & _CARDS,
+        my_last_guess=(bit(state.my_last[0, lane]) | bit(state.my_last[1, lane])) & _CARDS,
+        my_score=state.my_score[lane] + 0,  # adding widens the byte to a signed integer
+        their_score=state.their_score[lane] + 0,
+        columns=_COLUMNS,
+        can_pass=singles & (singles - 1) != 0,
+        opponent_passed=state.passed[lane] != 0,
+        coin=float(mix(state.clock[lane] + _COIN) >> U64(11)) * 2.0**-53,
     )
 
 

@@ -10,12 +10,13 @@ from hypothesis import strategies as st
 from bench.game.chance import Chance, Identity, lifetime_bounds, word
 from bench.game.recall import Recall
 from bench.game.reference import Game, as_cards, deal
+from bench.game.rules import Rules
 from bench.game.table import Guess, Table, deck
 from strategies import Catalog
 
 
 def game_of(p1, p2, pairs=26, number=0):
-    return Game(1, pairs, Catalog().spec(p1), Catalog().spec(p2), number)
+    return Game(1, Rules(pairs), Catalog().spec(p1), Catalog().spec(p2), number)
 
 
 def test_words_are_those_of_splitmix64():
@@ -24,15 +25,15 @@ def test_words_are_those_of_splitmix64():
 
 
 def test_a_pair_is_one_rank_in_one_colour():
-    pairs = [{card.face for card in deck(26) if card.pair == pair} for pair in range(26)]
+    pairs = [{card.face for card in deck(Rules()) if card.pair == pair} for pair in range(26)]
     assert {"4D", "4H"} in pairs
     assert {"TS", "TC"} in pairs
-    assert len({card.face for card in deck(26)}) == 52
-    assert [card.face for card in deck(27)][-2:] == ["27a", "27b"]
+    assert len({card.face for card in deck(Rules())}) == 52
+    assert [card.face for card in deck(Rules(27))][-2:] == ["27a", "27b"]
 
 
 def test_a_match_keeps_the_turn_and_a_miss_ends_it():
-    table = Table(deck(4))
+    table = Table(deck(Rules(4)))
     seats = [table.guess(*cards).seat for cards in [(0, 1), (2, 4), (2, 3), (4, 5), (6, 7)]]
     assert (seats, table.scores, table.longest_streaks) == ([0, 0, 1, 1, 1], [1, 3], [1, 3])
     assert (table.over, table.stalemate, table.leader) == (True, False, 1)
@@ -45,7 +46,10 @@ def chi_square_is_plausible(counts, cells):
 
 
 def deals(pairs, games):
-    return (deal(pairs, Chance(Identity(1, pairs, "a", "b", game))) for game in range(games))
+    return (
+        deal(Rules(pairs), Chance(Identity(1, Rules(pairs), "a", "b", game)))
+        for game in range(games)
+    )
 
 
 def test_every_order_of_a_small_deck_is_equally_likely():
@@ -79,7 +83,7 @@ def test_swapping_two_unseen_cards_never_changes_a_view(spec, number, guesses, d
 
 def test_a_view_worked_out_by_hand():
     game = game_of("memory", "memory:capacity=1", pairs=4)
-    game.table.cards[:] = deck(4)  # partners lie side by side
+    game.table.cards[:] = deck(Rules(4))  # partners lie side by side
     for number, cards in enumerate([(0, 2), (4, 1), (6, 7)]):
         guess = game.table.guess(*cards)
         for player in game.players:
@@ -94,7 +98,9 @@ def test_a_view_worked_out_by_hand():
 
 
 def recall_of(spec, chance=None):
-    return Recall(Catalog().spec(spec), 0, 26, chance or Chance(Identity(1, 26, "a", "b", 0)))
+    return Recall(
+        Catalog().spec(spec), 0, Rules(), chance or Chance(Identity(1, Rules(), "a", "b", 0))
+    )
 
 
 def watch(recall, steps):
@@ -131,7 +137,7 @@ def test_capacity_applies_before_forgetting():
 
 
 def test_each_card_is_lost_with_the_stated_chance_after_every_guess():
-    chance, bounds = Chance(Identity(1, 26, "a", "b", 0)), lifetime_bounds(0.2, 1000)
+    chance, bounds = Chance(Identity(1, Rules(), "a", "b", 0)), lifetime_bounds(0.2, 1000)
     lives = np.array([[chance.lifetime(s, g, 0, bounds) for s in (0, 1)] for g in range(10_000)])
     for guesses in 1, 2, 5:
         assert (lives >= guesses).mean() == pytest.approx(0.8**guesses, abs=0.013)

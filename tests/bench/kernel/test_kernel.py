@@ -9,9 +9,10 @@ import pytest
 import bench
 from bench.game import chance
 from bench.game import table as rules
+from bench.game.rules import Rules
 from bench.kernel.engine import Kernel
 from bench.kernel.jit import native
-from bench.running import plan
+from bench.running.engines import KernelEngine
 from strategies import PASS, Catalog, Strategy, count, lowest
 from tests.helpers import DATA, FOUR, IDENTITY, SIX, exact_values, finish, rows_of, start
 
@@ -58,7 +59,7 @@ def test_engines_agree_on_every_field_of_the_view():
 
 def test_engines_agree_where_the_shuffle_rejects_a_word():
     """That happens about once in 200,000 deals of 31 pairs, so such a deal is searched for."""
-    key, outcomes = chance.seating_key(1, 31, "memory", "memory"), math.prod(range(49, 57))
+    key, outcomes = chance.seating_key(1, Rules(31), "memory", "memory"), math.prod(range(49, 57))
 
     def words(keys, index):
         z = keys + index * np.uint64(chance.GAMMA)
@@ -80,9 +81,10 @@ def assert_same_game(number, pairs):
     from bench.game.reference import Game
 
     memory, moves = Catalog().spec("memory"), np.zeros((1, 1000 + 20 * pairs**2, 3), np.uint8)
-    Kernel([memory], 1, pairs, print).play(memory, memory, range(number, number + 1), moves)
+    Kernel([memory], 1, Rules(pairs), print).play(memory, memory, range(number, number + 1), moves)
     expected = [
-        [guess.first, guess.second] for guess in Game(1, pairs, memory, memory, number).play()
+        [guess.first, guess.second]
+        for guess in Game(1, Rules(pairs), memory, memory, number).play()
     ]
     assert moves[0, : len(expected), :2].tolist() == expected
 
@@ -99,7 +101,7 @@ def test_the_portable_path_plays_the_same_games():
 def test_the_form_for_wide_vectors_plays_the_same_games_on_any_processor():
     specs = ["random", "optimal:capacity=9"]
     options = ("--mirror", "--pairs", 31, "--games", 500, "--seed", 1, "--out", "wide.csv")
-    prelude = "from bench.kernel import native; native.has_wide_vectors = lambda: True"
+    prelude = "from bench.kernel.jit import native; native.has_wide_vectors = lambda: True"
     ran = finish(start("run", *specs, *options, prelude=prelude, env={"BENCH_CACHE": "wide"}))
     assert ran.status == 0, ran.err
     bench.run(specs, mirror=True, pairs=31, games=500, seed=1, out="usual.csv")
@@ -188,7 +190,7 @@ def test_rows_do_not_depend_on_threads_order_company_or_batches(monkeypatch):
     assert rows_of("random", "memory", threads=5, **options).equals(rows)
     among_others = rows_of("optimal", "random", "memory", **options)
     assert among_others.filter(pl.col("p1") != "optimal", pl.col("p2") != "optimal").equals(rows)
-    monkeypatch.setattr(plan, "growing_batches", lambda engine: lambda start: 97)
+    monkeypatch.setattr(KernelEngine, "batch_sizes", (97, 97))
     assert rows_of("memory", "random", **options).sort(IDENTITY).equals(rows.sort(IDENTITY))
 
 

@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 
 import bench
 from reports.labels import sort_key
+from reports.results import Summary
 from reports.rows import RESULTS, Block
 from reports.stats.inference import Outcomes, holm, mean_score, p_value, rate
 from reports.stats.sequential import elo, score_sequence
-from reports.stats.summary import Summary
 from reports.stats.tally import Tallies, Tally, total
 from reports.wording import interval, percent
 
