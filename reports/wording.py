@@ -53,6 +53,6 @@ def replay_command(
 ) -> str:
     """`load_flags` has, by name, what the command needs to find a loaded strategy."""
     words = [f"bench replay {shlex.join([p1, p2])} --seed {seed} --game {game}"]
-    words += [f"--pairs {pairs}"] * (pairs != 26)
+    words += [f"--pairs {pairs}"] if pairs != 26 else []
     words += [load_flags.get(split_label(label)[0], "") for label in (p1, p2)]
     return " ".join(filter(None, dict.fromkeys(words)))

@@ -81,6 +81,8 @@ def deal(
     """Deal the letter game, and show it face up."""
     used_seed = checked_seed(seed)
     grid = deal_letters(size, used_seed, show=None if quiet else print)
-    print("\n" * (not quiet) + "\n".join(" ".join(row) for row in grid), flush=True)
+    if not quiet:
+        print()
+    print("\n".join(" ".join(row) for row in grid), flush=True)
     if seed is None:
         to_stderr(f"To repeat this deal, add --seed {used_seed}")

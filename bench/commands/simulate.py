@@ -119,7 +119,7 @@ def simulate(
     written = 0
     with _opened(None if str(out) == "-" else path) as file, contextlib.suppress(KeyboardInterrupt):
         for text in itertools.chain(sample, map(play, range(len(sample), games))):
-            file.write("\n" * bool(written) + text)
+            file.write(f"\n{text}" if written else text)
             progress(written := written + 1, games)
     if written < games:
         raise Interrupted(f"The first {written:,} games were written (seed {job.seed}).")

@@ -119,8 +119,8 @@ class Oracle:
             for kinds in (
                 _TABLE,
                 _UNSEEN,
-                _SINGLE | _MATCH * (match_is == _SINGLE),
-                _PAIRED | _MATCH * (match_is == _PAIRED),
+                _SINGLE | _MATCH if match_is == _SINGLE else _SINGLE,
+                _PAIRED | _MATCH if match_is == _PAIRED else _PAIRED,
                 _MATCH,
                 _FACE_UP,
             )

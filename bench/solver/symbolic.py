@@ -79,9 +79,8 @@ class KindSet(Unknown):
         if not hasattr(other, "__index__") or int(other) & whole_table not in (0, whole_table):
             self.refuse()
         beyond = 1 << Kind.OFF_TABLE
-        kinds = (beyond - 1) * bool(int(other) & whole_table) | beyond * bool(
-            int(other) & ~whole_table
-        )
+        kinds = beyond - 1 if int(other) & whole_table else 0
+        kinds |= beyond if int(other) & ~whole_table else 0
         return kinds & self._present
 
     def _definite(self) -> int:

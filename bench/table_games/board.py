@@ -29,11 +29,11 @@ class Board:
 
     @contextlib.contextmanager
     def screen(self) -> Iterator[None]:
-        print(_ENTER * self._live, end="")
+        print(_ENTER if self._live else "", end="")
         try:
             yield
         finally:
-            print(_LEAVE * self._live, end="", flush=True)
+            print(_LEAVE if self._live else "", end="", flush=True)
 
     def _cell(self, position: int, face_up: Sequence[int], width: int) -> str:
         if position not in face_up:
@@ -58,7 +58,7 @@ class Board:
                 self._cell(at, face_up, width) for at in range(start, min(start + columns, cards))
             )
             lines.append(f"{row + 1:>2} {string.ascii_lowercase[row]}" + "".join(cells))
-        print("\n".join([*lines, "", message]).rstrip("\n") + "\n" * (not message), flush=True)
+        print("\n".join([*lines, "", message]).rstrip("\n") + ("" if message else "\n"), flush=True)
 
     def _position(self, answer: str) -> int | None:
         if found := re.fullmatch(r"([a-z])\s*,?\s*([0-9]{1,3})", answer):
@@ -79,7 +79,9 @@ class Board:
 
     def choose_or_pass(self, face_up: Sequence[int], may_pass: bool) -> int | None:
         name, last = self._names[self._table.seat], self._name_of(len(self._table.cards) - 1)
-        prompt = f"{name}, {'second' if face_up else 'first'} card{' or pass' * may_pass}: "
+        prompt = (
+            f"{name}, {'second' if face_up else 'first'} card{' or pass' if may_pass else ''}: "
+        )
         self.show(face_up)
         while (answer := ask(prompt)) != "pass" or not may_pass:
             position = self._position(answer)
@@ -112,7 +114,9 @@ class Board:
 
     def result(self) -> str:
         table = self._table
-        lines = [self._title.partition(". ")[0] + ".", *["Both players passed."] * table.stalemate]
+        lines = [self._title.partition(". ")[0] + "."]
+        if table.stalemate:
+            lines.append("Both players passed.")
         if table.leader is None:
             outcome = "It was a tie."
         else:

@@ -110,7 +110,9 @@ def heat_map(summary: SummaryFigures, labels: Sequence[str]) -> str:
     colours = matplotlib.colormaps["PuOr"].with_extremes(bad="#d9d9d9")
     image = axes.imshow(scores, colours, vmin=0, vmax=1, aspect="auto", interpolation="none")
     size = 9 if len(rows) <= 32 else 7
-    axes.set_xticks(range(len(columns)), map(_short, columns), rotation=90 * upright, size=size)
+    axes.set_xticks(
+        range(len(columns)), map(_short, columns), rotation=90 if upright else 0, size=size
+    )
     axes.set_yticks(range(len(rows)), map(_short, rows), size=size)
     axes.set_xlabel("Opponent")
     axes.spines[:].set_visible(False)

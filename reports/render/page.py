@@ -111,7 +111,8 @@ def _seat_advantage(summary: SummaryFigures) -> list[str]:
         balanced = [pairing for pairing in summary.head_to_head if pairing.balanced]
         shown = charts.spread(balanced, _MOST_PAIRINGS)
         scores = [(f"{each.a} v {each.b}", mean_score(each.p1_outcomes)) for each in shown]
-        scores = [("All pairings", summary.p1_score)] * (len(balanced) > 1) + scores
+        if len(balanced) > 1:
+            scores.insert(0, ("All pairings", summary.p1_score))
         caption = "Player 1's score over both seatings. One 95% interval in 20 misses by chance."
         caption += _sampled(len(shown), len(balanced), "pairings")
         parts.append(_figure(charts.intervals(scores, "Player 1's score", False), caption))

@@ -49,7 +49,13 @@ def gauntlet(summary: SummaryFigures, opponent: str) -> Table:
             word = {label: "better", opponent: "worse"}.get(pairing.better or "", "not shown")
             score = _estimated(summary, pairing.score_of(label))
             rows.append([label, *score, *_exact_score(summary, pairing, label), word])
-    headers = ["Strategy", "Score", "95% interval", *["Exact"] * bool(summary.exact), "Verdict"]
+    headers = [
+        "Strategy",
+        "Score",
+        "95% interval",
+        *(["Exact"] if summary.exact else []),
+        "Verdict",
+    ]
     return Table(f"Against {opponent}", headers, rows, left=(0, len(headers) - 1))
 
 
@@ -68,7 +74,7 @@ def closest(summary: SummaryFigures, most: int) -> Table:
         ]
         for pairing in closest_pairings(summary, most)
     ]
-    headers = ["Pairing", "Score", "95% interval", *["Exact"] * bool(summary.exact), "Better?"]
+    headers = ["Pairing", "Score", "95% interval", *(["Exact"] if summary.exact else []), "Better?"]
     title = "Closest pairings (the score is that of the first named)"
     return Table(title, headers, rows, left=(0, len(headers) - 1))
 
@@ -119,7 +125,7 @@ def win_rates(summary: SummaryFigures) -> Table:
                 verdict(pairing),
             ]
         )
-    exact = ["A's exact score"] * bool(summary.exact)
+    exact = ["A's exact score"] if summary.exact else []
     headers = ["A", "B", "A wins", "Ties", "B wins", "A's mean margin", *exact, "Verdict"]
     return Table("Head to head", headers, rows, left=(0, 1, len(headers) - 1))
 
@@ -176,13 +182,13 @@ def _seven_statistics(
             f"{tally.guesses.highest}",
             f"{tally.longest_streak.value}",
             most_wins(tally, sides),
-            *[percent(tally.stalemates / tally.games, 1)] * stalemates,
+            *([percent(tally.stalemates / tally.games, 1)] if stalemates else []),
         ]
         for labels, tally in tallies.items()
     ]
     headers = [" v ".join(sides), "Games", *(f"Mean matches\n{side}" for side in sides)]
     headers += ["Guesses\nMin", "Guesses\nMean", "Guesses\nMax", "Top\nstreak", "Won\nmost"]
-    return Table(title, headers + ["Stale-\nmates"] * stalemates, rows)
+    return Table(title, [*headers, "Stale-\nmates"] if stalemates else headers, rows)
 
 
 def by_seating(summary: SummaryFigures) -> Table:

@@ -94,7 +94,7 @@ def render_summary(summary: SummaryFigures) -> str:
     if replays := findings.replays(summary):
         # Commands are never wrapped, so that they can be copied.
         parts.append("\n".join(f"{caption}:\n  {printable(text)}" for caption, text in replays))
-    notes = [findings.METHOD] * bool(pairings) + findings.check(summary)
+    notes = ([findings.METHOD] if pairings else []) + findings.check(summary)
     if not in_detail:
         notes.append("For every pairing and seating, add --report report.html (or .md, .csv).")
     if notes:
