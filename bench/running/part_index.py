@@ -1,9 +1,10 @@
 """What a checkpoint part holds, so that resuming need not read its rows again.
 
 Reading rows takes nearly as long as playing them. An index is only a shortcut: one that is
-missing, damaged or another part's is ignored.
+missing, damaged, another part's or short of a field is ignored, as are unknown fields.
 """
 
+import contextlib
 import json
 import zlib
 from collections.abc import Iterable
@@ -14,8 +15,9 @@ import numpy as np
 
 from bench.running.plan import Seating
 from reports.rows import Block
-from reports.stats.inference import Outcomes
-from reports.stats.tally import Histogram, Record, Tally
+from reports.stats.tally import Tally
+
+_VERSION = 2  # raise it when a field changes its meaning
 
 
 class Stored(NamedTuple):
@@ -39,29 +41,28 @@ def _seal(content: bytes, part_checksum: int) -> bytes:
 
 
 def write_index(path: Path, part_checksum: int, entries: Iterable[Stored]) -> None:
-    def plain(value: Any) -> Any:
-        if isinstance(value, range):
-            return value.start, value.stop
-        return value.tolist() if isinstance(value, np.ndarray) else list(vars(value).values())
-
-    content = json.dumps([entry[:3] for entry in entries], default=plain, separators=(",", ":"))
+    listed = [
+        {
+            "seating": seating,
+            "games": [(each.start, each.stop) for each in games],
+            "tally": tally.to_dict(),
+        }
+        for seating, games, tally, _ in entries
+    ]
     path.parent.mkdir(exist_ok=True)
+    content = json.dumps({"version": _VERSION, "entries": listed}, separators=(",", ":"))
     path.write_bytes(_seal(content.encode(), part_checksum))
 
 
 def read_index(path: Path, part_checksum: int) -> list[Stored] | None:
     sealed = path.read_bytes() if path.is_file() else b""
     content = sealed.partition(b"\n")[2]
-    if sealed != _seal(content, part_checksum):
-        return None
-    return [
-        Stored((p1, p2), [range(*ends) for ends in games], _tally(*tally))
-        for (p1, p2), games, tally in json.loads(content)
-    ]
+    with contextlib.suppress(KeyError, TypeError):
+        if sealed == _seal(content, part_checksum) and (index := json.loads(content)):
+            return [_entry(each) for each in index["entries"] if index["version"] == _VERSION]
+    return None
 
 
-def _tally(outcomes: Any, *fields: Any) -> Tally:
-    matches, opposing, guesses, stalemates, *histograms, game, streak = fields
-    margins, lengths = (Histogram(lowest, np.array(counts)) for lowest, counts in histograms)
-    sums = matches, opposing, guesses, stalemates
-    return Tally(Outcomes(*outcomes), *sums, margins, lengths, Record(*game), Record(*streak))
+def _entry(fields: dict[str, Any]) -> Stored:
+    games = [range(*ends) for ends in fields["games"]]
+    return Stored(tuple(fields["seating"]), games, Tally.from_dict(fields["tally"]))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import operator
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -116,6 +116,28 @@ class Tally:
             min(self.longest_game, other.longest_game, key=Record.rank),
             min(self.longest_streak, other.longest_streak, key=Record.rank),
         )
+
+    def to_dict(self) -> dict[str, Any]:
+        def plain(value: Any) -> Any:
+            if isinstance(value, Histogram):
+                return {"lowest": value.lowest, "counts": value.counts.tolist()}
+            return value._asdict() if isinstance(value, Outcomes | Record) else value
+
+        return {name: plain(value) for name, value in vars(self).items()}
+
+    @classmethod
+    def from_dict(cls, stored: dict[str, Any]) -> Tally:
+        """Unknown names are passed over; a missing one raises KeyError."""
+        values = {each.name: stored[each.name] for each in fields(cls)}
+        for name in "margins", "guesses":
+            values[name] = Histogram(stored[name]["lowest"], np.array(stored[name]["counts"]))
+        for name, kind in (
+            ("outcomes", Outcomes),
+            ("longest_game", Record),
+            ("longest_streak", Record),
+        ):
+            values[name] = kind(*(stored[name][key] for key in kind._fields))
+        return cls(**values)
 
     def flipped(self) -> Tally:
         """The same games from the other side."""

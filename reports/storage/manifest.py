@@ -54,7 +54,8 @@ class Manifest:
             content = json.loads(text)
             newer = content["format"] > CHECKPOINT_FORMAT
             if not newer:
-                manifest = cls(*(content[each.name] for each in dataclasses.fields(cls)))
+                known = {each.name for each in dataclasses.fields(cls)} & set(content)
+                manifest = cls(**{name: content[name] for name in known})
                 if manifest._well_formed():
                     return manifest
         except (ValueError, KeyError, TypeError, AttributeError):

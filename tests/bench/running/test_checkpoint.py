@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 import bench
 from bench.running import checkpoint
 from bench.running.plan import missing
+from reports.stats.tally import Tally
 from tests.helpers import (
     DATA,
     GREEDY,
@@ -178,3 +179,16 @@ def test_a_checkpoint_in_format_1_resumes():
     summary, played = resume(["memory", "optimal"], games=10, pairs=8, fixed_seats=True)
     fresh = bench.run(["memory", "optimal"], games=10, pairs=8, fixed_seats=True, seed=7)
     assert (played, figures(summary)) == (7, figures(fresh))
+
+
+def test_fields_that_are_absent_or_unknown_do_no_harm(monkeypatch):
+    to_dict = Tally.to_dict
+    with monkeypatch.context() as patch:
+        patch.setattr(Tally, "to_dict", lambda tally: {"novel": 1} | to_dict(tally))
+        first, _ = resume(games=100, seed=1)
+    manifest = json.loads(Path("study/manifest.json").read_text())
+    del manifest["faulted"]
+    write("study/manifest.json", json.dumps(manifest | {"novel": []}))
+    monkeypatch.setattr(checkpoint, "read_parquet", None)
+    again, played = resume(games=100)
+    assert (played, figures(again)) == (0, figures(first))
