@@ -11,20 +11,39 @@ import pytest
 from bench.code_digest import code_digest
 from tests.helpers import ROOT, finish, start
 
+# Top first. A file or folder imports only from its own layer, if that is a folder, and those below.
+LAYERS = {
+    "bench": "__main__ cli __init__ table_games commands running kernel solver game "
+    "code_digest errors",
+    "reports": "__init__ analysis results render readers storage stats rows wording notices labels "
+    "version errors",
+    "strategies": "__init__ catalog builtin loading fingerprint specs strategy origins view",
+}
 
-@pytest.mark.parametrize(
-    ("package", "forbidden"),
-    [("strategies", {"bench", "reports"}), ("reports", {"bench", "strategies"})],
-)
-def test_imports_point_one_way(package, forbidden):
-    imported = set()
+
+def imports_of(path):
+    """Those inside functions too."""
+    for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            assert not node.level, path
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+
+
+@pytest.mark.parametrize("package", LAYERS)
+def test_imports_point_one_way(package):
+    layers, forbidden = LAYERS[package].split(), set() if package == "bench" else set(LAYERS)
     for path in (ROOT / package).rglob("*.py"):
-        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
-            if isinstance(node, ast.Import | ast.ImportFrom):
-                names = [getattr(node, "module", None) or alias.name for alias in node.names]
-                imported |= {name.partition(".")[0] for name in names}
-    assert package in imported
-    assert not imported & forbidden
+        allowed = layers[
+            layers.index(path.relative_to(ROOT / package).parts[0].removesuffix(".py")) :
+        ]
+        for name in imports_of(path):
+            top, layer, *_ = *name.split("."), "__init__"
+            if top == package:
+                assert (layer if layer in layers else "__init__") in allowed, (path, name)
+            else:
+                assert top not in forbidden, (path, name)
 
 
 def test_the_wheel_runs_outside_the_checkout_and_writes_nothing_to_itself(tmp_path):

@@ -1,3 +1,7 @@
+import json
+import signal
+from pathlib import Path
+
 import polars as pl
 import pytest
 
@@ -51,3 +55,18 @@ def test_false_alarms_stay_within_the_stated_rate():
 def test_bad_input(cli, arguments):
     ran = cli("compare", "memory", *arguments.split())
     assert (ran.status, ran.err.count("\n")) == (2, 1)
+
+
+def test_ctrl_c_keeps_the_finished_looks():
+    def interrupt(done, total):
+        if done > 1000:
+            signal.raise_signal(signal.SIGINT)
+
+    with pytest.raises(bench.Interrupted) as caught:
+        bench.compare(
+            "random", "unseen-first", seed=1, out="rows.csv", report="r.json", progress=interrupt
+        )
+    result = caught.value.result
+    assert (str(result)[:7], result.verdict) == ("PARTIAL", "undecided")
+    assert pl.read_csv("rows.csv").height == result.games > 1000
+    assert json.loads(Path("r.json").read_text())["complete"] is False

@@ -2,15 +2,17 @@ import random
 import re
 import shlex
 
-import numpy as np
 import polars as pl
 import pytest
 
 import bench
-from bench.kernel.jit import compiler
-from strategies import Strategy, count
+from strategies import Strategy
 from strategies.builtin.simple import match_else_unseen, pair_else_unseen
 from tests.helpers import GREEDY, ROOT, finish, rows_of, start, write
+
+RICH = """
+import numpy as np
+from strategies import Strategy, count
 
 ROWS = [0x1FFF << 13 * row for row in range(4)]
 WEIGHTS = {0: 0.9, 1: 0.5, 5: 0.1}
@@ -25,29 +27,32 @@ def halvings(number):
     return 1 + halvings(number // 2)
 
 
-def test_helpers_closures_tables_parameters_and_lookups_compile(monkeypatch):
-    offset = 3
-
+def busy(offset):
     def first(view, risk, depth, table, unused=7):
         if view.coin < risk * WEIGHTS.get(view.my_score, 0.3) or view.my_score in LUCKY:
             row = ROWS[(halvings(count(view.table)) + GRID[1, 2] + offset + depth) % 4]
             return view.pairs or view.unseen & row or view.unseen
-        return view.table if table[view.their_score, 1] > STEPS[1] else pair_else_unseen(view)
+        return view.table if table[view.their_score, 1] > STEPS[1] else view.pairs or view.unseen
 
     def second(view, risk, depth, table):
-        return match_else_unseen(view)
+        return view.match or view.unseen
 
     def lookup(pairs):
         return [[0.0, score / 2] for score in range(pairs + 1)]
 
-    compiled, compile_strategy = [], compiler.compile_strategy
-    monkeypatch.setattr(
-        compiler, "compile_strategy", lambda *a: compiled.append(1) or compile_strategy(*a)
-    )
-    busy = Strategy("busy", first, second, params={"risk": 0.5, "depth": 1}, lookup=lookup)
-    assert bench.verify("busy:risk=0..1..1,depth=1..2", load=busy, games=2, seed=1).games == 32
-    assert bench.verify(busy, games=5, pairs=7, seed=1).games == 5
-    assert len(compiled) == 1
+    return Strategy("busy", first, second, params={"risk": 0.5, "depth": 1}, lookup=lookup)
+
+
+mine = busy(3)
+"""
+
+
+def test_helpers_closures_tables_parameters_and_lookups_compile_once(cli):
+    load = ("--load", write("rich.py", RICH), "--seed", 1, "--json")
+    ran = cli("verify", "busy:risk=0..1..1,depth=1..2", "--games", 2, *load)
+    assert (ran.json["games"], "Compiling" in ran.err) == (32, True)
+    ran = finish(start("verify", "busy:risk=0.1", "--games", 5, "--pairs", 7, *load))
+    assert (ran.json["games"], ran.err) == (5, "")
 
 
 def test_a_file_called_strategies_py_and_an_edit_to_its_helper():
