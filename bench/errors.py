@@ -22,6 +22,13 @@ class RunError(Unfinished, RuntimeError):
 class EngineMismatchError(RunError):
     """The kernel and the reference engine played a game differently."""
 
+    labels: tuple[str, ...] = ()
+    """Those of the strategies that may be the cause."""
+
+    def about(self, *labels: str) -> "EngineMismatchError":
+        self.labels = labels
+        return self
+
 
 class FaultError(RunError):
     """A strategy broke the rules, and its pairing was dropped."""

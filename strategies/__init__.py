@@ -1,5 +1,6 @@
 """How a player chooses: the View, the built-in strategies, specs and users' files."""
 
+from strategies.cards import at, each, neighbours, newest, oldest, position
 from strategies.catalog import BUILT_IN, Catalog
 from strategies.loading import load_strategies
 from strategies.specs import Spec
@@ -15,7 +16,13 @@ __all__ = [
     "Strategy",
     "StrategyError",
     "View",
+    "at",
     "count",
+    "each",
     "load_strategies",
     "lowest",
+    "neighbours",
+    "newest",
+    "oldest",
+    "position",
 ]

@@ -10,22 +10,15 @@ import functools
 import hashlib
 import pickle
 import sys
-from collections.abc import Iterator
-from types import CodeType, FunctionType, MethodType, ModuleType
+from collections.abc import Iterable
+from types import BuiltinFunctionType, CellType, CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
 import numpy as np
 
-from strategies.origins import is_users_module
+from strategies.origins import is_users_file, is_users_module
+from strategies.source_text import code_objects, source_of
 from strategies.strategy import Strategy
-
-
-def code_objects(code: CodeType) -> Iterator[CodeType]:
-    """The code, and that of the functions and comprehensions inside it."""
-    yield code
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from code_objects(constant)
 
 
 def names_used(function: FunctionType) -> list[str]:
@@ -43,14 +36,24 @@ def globals_read(function: FunctionType) -> dict[str, Any]:
     return {name: function.__globals__[name] for name in sorted(names & set(function.__globals__))}
 
 
+def cell_contents(cell: CellType, empty: object = None) -> Any:
+    try:
+        return cell.cell_contents
+    except ValueError:
+        return empty
+
+
 class Fingerprint:
     """Walks all that some values reach, and notes the user's modules on the way."""
 
-    def __init__(self, *values: object) -> None:
+    def __init__(self, *values: object, names: Iterable[str] = ()) -> None:
+        """Attributes of these `names` are followed from every object."""
         self.modules: set[ModuleType] = set()
+        self.names, self.names_of_users = set[str](), set[str]()
+        self._everywhere = tuple(sorted(names))
         self._hash = hashlib.sha256()
         self._visited: dict[tuple[int, tuple[str, ...]], object] = {}
-        self._add(values, ())
+        self._add(values, self._everywhere)
 
     @property
     def digest(self) -> str:
@@ -80,15 +83,18 @@ class Fingerprint:
             self._note(type(value).__name__)
             self._add(self._parts(value, names), self._names_in(value) or names)
 
-    @staticmethod
-    def _names_in(value: object) -> tuple[str, ...]:
-        return tuple(names_used(value)) if isinstance(value, FunctionType) else ()
+    def _names_in(self, value: Any) -> tuple[str, ...]:
+        own = names_used(value) if isinstance(value, FunctionType) else []
+        self.names.update(own)
+        if own and is_users_file(value.__code__.co_filename):
+            self.names_of_users.update(own)
+        return self._everywhere or tuple(own)
 
     def _parts(self, value: Any, names: tuple[str, ...]) -> tuple[Any, ...]:
         """The values that decide how this one behaves."""
         if isinstance(value, FunctionType):
             self._note_module(sys.modules.get(value.__module__))
-            cells = tuple(cell.cell_contents for cell in value.__closure__ or ())
+            cells = tuple(map(cell_contents, value.__closure__ or ()))
             read = tuple(globals_read(value).items())
             return value.__code__, value.__defaults__, value.__kwdefaults__, cells, read
         if isinstance(value, CodeType):
@@ -144,7 +150,45 @@ def _attributes(namespace: Any, names: tuple[str, ...]) -> tuple[tuple[str, Any]
     return tuple((name, namespace[name]) for name in names if name in namespace)
 
 
-def fingerprint(strategy: Strategy, pairs: int) -> str:
-    """Changes whenever the strategy's play on this table size could."""
-    table = strategy.lookup_table(pairs)
-    return Fingerprint(strategy.first, strategy.second, strategy.params, table).digest[:16]
+def behaviour_digest(*functions: object) -> str:
+    """Also covers an attribute that one function reads from an object that another has passed."""
+    return Fingerprint(*functions, names=Fingerprint(*functions).names).digest
+
+
+class _SourceFingerprint(Fingerprint):
+    """Takes the user's functions by their source, and others' by their names."""
+
+    whole = True
+
+    def _parts(self, value: Any, names: tuple[str, ...]) -> tuple[Any, ...]:
+        if isinstance(value, FunctionType) and not is_users_file(value.__code__.co_filename):
+            return value.__qualname__, tuple(map(cell_contents, value.__closure__ or ()))
+        if isinstance(value, CodeType):
+            self.whole &= (source := source_of(value)) is not None
+            return (source,)
+        if isinstance(value, BuiltinFunctionType | np.ufunc) or (
+            isinstance(value, type) and not _is_users_class(value)
+        ):
+            return (value.__name__,)
+        if isinstance(value, type):  # Python adds members of its own, other ones in each version
+            return (
+                tuple(
+                    item
+                    for item in vars(value).items()
+                    if item[0] in names or item[0] == "__call__"
+                ),
+            )
+        return super()._parts(value, names)
+
+
+def fingerprints(strategy: Strategy, pairs: int) -> dict[str, str]:
+    """Both change whenever the strategy's play on this table size could.
+
+    That of the source holds across versions of Python, but not all code has a source.
+    """
+    parts = strategy.first, strategy.second, strategy.params, strategy.lookup_table(pairs)
+    values = (*parts, strategy.notes) if strategy.notes else parts
+    by_code = Fingerprint(*values)
+    by_source = _SourceFingerprint(*values, names=by_code.names_of_users)
+    found = {"fingerprint": by_code.digest[:16]}
+    return found | {"source_fingerprint": by_source.digest[:16]} if by_source.whole else found

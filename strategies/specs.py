@@ -3,8 +3,9 @@
 import functools
 import itertools
 import math
+import numbers
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any
@@ -23,6 +24,20 @@ class Spec:
     strategy: Strategy
     settings: Mapping[str, float] = field(default_factory=dict)
 
+    def __post_init__(self) -> None:
+        if not isinstance(self.strategy, Strategy) or not isinstance(self.settings, Mapping):
+            raise StrategyError('Write a Spec like Spec(mine, {"capacity": 7}).')
+        defaults = {"forget": 0.0, "slip": 0.0, **self.strategy.params}
+        settings: dict[str, float] = {}
+        for key, value in zip(
+            find_keys(self.strategy, self.settings), self.settings.values(), strict=True
+        ):
+            if not isinstance(value, numbers.Real | Decimal) or not abs(value) < _LARGEST:
+                raise StrategyError(f"give {key} a number between -1e15 and 1e15, not {value!r}.")
+            if (number := _checked(self.strategy, key, value)) != defaults.get(key):
+                settings[key] = number
+        object.__setattr__(self, "settings", settings)
+
     @functools.cached_property
     def label(self) -> str:
         """The canonical spelling, which also keys this spec's games."""
@@ -39,6 +54,11 @@ class Spec:
         return self.settings.get("forget", 0.0)
 
     @property
+    def slip(self) -> float:
+        """0 for a strategy that has a parameter of its own by that name."""
+        return 0.0 if "slip" in self.strategy.params else self.settings.get("slip", 0.0)
+
+    @property
     def perfect_recall(self) -> bool:
         return self.capacity is None and not self.forget
 
@@ -53,31 +73,40 @@ def _shortest(value: float) -> str:
     return format(Decimal(repr(value)).normalize(), "f") if value else "0"
 
 
+def find_keys(strategy: Strategy, written: Iterable[str]) -> list[str]:
+    """The settings that these names stand for."""
+    known, keys = {canonical_name(key): key for key in (*strategy.params, *RECALL_KEYS)}, []
+    known.setdefault("slip", "slip")
+    for name in written:
+        if (key := known.get(canonical_name(str(name)))) is None:
+            raise StrategyError(
+                f"there is no parameter {str(name).strip()!r}; use {', '.join(known.values())}."
+            )
+        if key in keys:
+            raise StrategyError(f"{key} is set twice; keep one.")
+        keys.append(key)
+    return keys
+
+
+def split_settings(strategy: Strategy, text: str) -> dict[str, str]:
+    """Each value of `key=value,key=value`, still as it was written."""
+    names, signs, values = zip(*(each.partition("=") for each in text.split(",")), strict=True)
+    if not all(signs):
+        raise StrategyError(f"write settings as key=value, like {strategy.name}:capacity=7.")
+    return dict(zip(find_keys(strategy, names), values, strict=True))
+
+
 def expand_settings(strategy: Strategy, text: str) -> list[Spec]:
     """The specs that `key=value,key=A..B..STEP` stands for: every combination of the values."""
-    keys = {canonical_name(key): key for key in (*strategy.params, *RECALL_KEYS)}
-    choices: dict[str, list[float]] = {}
-    for setting in text.split(","):
-        written, equals, value = setting.partition("=")
-        if not equals:
-            raise StrategyError(f"write settings as key=value, like {strategy.name}:capacity=7.")
-        key = keys.get(canonical_name(written))
-        if key is None:
-            raise StrategyError(
-                f"there is no parameter {written.strip()!r}; use {', '.join(keys.values())}."
-            )
-        if key in choices:
-            raise StrategyError(f"{key} is set twice; keep one.")
-        choices[key] = [_checked(strategy, key, number) for number in _expand_range(value)]
+    choices: dict[str, list[Any]] = {
+        key: expand_range(value) for key, value in split_settings(strategy, text).items()
+    }
     _check_sweep_size(math.prod(map(len, choices.values())))
-    defaults = {"forget": 0.0, **strategy.params}
-    return [
-        Spec(strategy, {k: v for k, v in zip(choices, values, strict=True) if v != defaults.get(k)})
-        for values in itertools.product(*choices.values())
-    ]
+    combinations = itertools.product(*choices.values())
+    return [Spec(strategy, dict(zip(choices, values, strict=True))) for values in combinations]
 
 
-def _expand_range(text: str) -> list[Decimal]:
+def expand_range(text: str) -> list[Decimal]:
     """Decimal arithmetic keeps the steps clean: 3 * 0.02 is 0.06."""
     parts = [part.strip() for part in text.split("..")]
     if len(parts) > 3 or "..." in text or not all(_NUMBER.fullmatch(part) for part in parts):
@@ -107,15 +136,15 @@ def _check_sweep_size(size: int) -> None:
         )
 
 
-def _checked(strategy: Strategy, key: str, number: Decimal) -> float:
+def _checked(strategy: Strategy, key: str, number: Any) -> float:
     whole = number == int(number)
     if key == "capacity":
         if not whole or number < 0:
             raise StrategyError("capacity is a number of cards: give a whole number from 0.")
         return int(number)
-    if key == "forget":
+    if key not in strategy.params:
         if not 0 <= number <= 1:
-            raise StrategyError("forget is a probability: give a number from 0 to 1.")
+            raise StrategyError(f"{key} is a probability: give a number from 0 to 1.")
         return float(number)
     default = strategy.params[key]
     if isinstance(default, float):

@@ -2,23 +2,30 @@
 
 from __future__ import annotations
 
+import contextlib
 import inspect
 import math
 import numbers
 import re
-import traceback
-from collections.abc import Callable, Mapping
+import sys
+from collections.abc import Callable, Collection, Mapping
+from contextvars import ContextVar
 from dataclasses import KW_ONLY, dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from strategies.origins import is_users_file
+from strategies.hints import describe_exception
+from strategies.seeding import seeded
 from strategies.view import Cards
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 RECALL_KEYS = ("capacity", "forget")
+MOST_NOTES = 256
+RULES = ("standard", "rank", "no-extra-turn", "rank+no-extra-turn")
 _NAME = re.compile(r"[^\W\d_][\w.-]{0,39}")
+mend_names: ContextVar[Callable[[str], str] | None] = ContextVar("mend_names", default=None)
+"""Set while a tournament's entry loads. It is named after its file, so any name will do."""
 
 
 class StrategyError(ValueError):
@@ -27,15 +34,6 @@ class StrategyError(ValueError):
 
 def canonical_name(name: str) -> str:
     return name.strip().lower().replace("_", "-")
-
-
-def describe_exception(error: BaseException) -> str:
-    """The exception in one line, with the last line of the user's own code that it passed."""
-    text = f"{type(error).__name__}: {error}".removesuffix(": ")
-    frames = traceback.extract_tb(error.__traceback__)
-    if own := [frame for frame in frames if is_users_file(frame.filename)]:
-        text += f" ({own[-1].filename}, line {own[-1].lineno}: {own[-1].line})"
-    return text
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +46,10 @@ class Strategy:
         second: Names the candidates for the second card.
         params: Numeric parameters and their defaults, which both functions take after the
             View, in this order. One with a whole-number default takes whole numbers only.
-        lookup: Builds an array from the number of pairs, once. Both functions take it last.
+        lookup: Builds an array from the number of pairs, once. Both functions take it next.
+        notes: How many whole numbers both functions may read and write, as their last argument.
+            They are 0 as each game starts, and private to the seat.
+        rules: The label, or labels, of the rules that it is meant for. By default, all.
         description: One line for `bench strategies`.
     """
 
@@ -59,9 +60,13 @@ class Strategy:
     params: Mapping[str, float] = field(default_factory=dict)
     lookup: Callable[[int], Any] | None = None
     description: str = ""
+    notes: int = 0
+    rules: str | Collection[str] = RULES
     _tables: dict[int, NDArray[Any]] = field(default_factory=dict, init=False, repr=False)
 
     def __post_init__(self) -> None:
+        if mend := mend_names.get():
+            object.__setattr__(self, "name", mend(str(self.name)))
         if not isinstance(self.name, str) or not _NAME.fullmatch(canonical_name(self.name)):
             raise StrategyError(
                 f"{self.name!r} cannot name a strategy: start with a letter, and use up to 40 "
@@ -73,6 +78,15 @@ class Strategy:
         object.__setattr__(self, "params", self._checked_params())
         if self.lookup is not None and not callable(self.lookup):
             raise StrategyError(f"{self.name}: lookup must be a function of the number of pairs.")
+        if not isinstance(self.notes, numbers.Integral) or not 0 <= self.notes <= MOST_NOTES:
+            raise StrategyError(
+                f"{self.name}: notes is how many numbers it keeps, up to {MOST_NOTES}."
+            )
+        object.__setattr__(self, "notes", int(self.notes))
+        rules = tuple(self.rules) if isinstance(self.rules, list | tuple | set) else (self.rules,)
+        if not rules or not all(each in RULES for each in rules):
+            raise StrategyError(f"{self.name}: for rules, choose among {', '.join(RULES)}.")
+        object.__setattr__(self, "rules", rules)
         self._check_function("first", self.first)
         self._check_function("second", self.second)
 
@@ -95,6 +109,7 @@ class Strategy:
 
     def _check_function(self, role: str, function: Callable[..., Cards]) -> None:
         arguments = ["view", *self.params, *(["lookup"] if self.lookup else [])]
+        arguments += ["notes"] if self.notes else []
         wanted = f"{self.name}: `{role}` must be a function of ({', '.join(arguments)})"
         try:
             bound = inspect.signature(function).bind(*arguments)
@@ -103,21 +118,26 @@ class Strategy:
         if any(name in self.params and name != given for name, given in bound.arguments.items()):
             raise StrategyError(f"{wanted}, in the order of params.")
 
-    def lookup_table(self, pairs: int) -> NDArray[Any] | None:
-        """The read-only array that `lookup` builds for this table size, if there is a lookup."""
+    def lookup_table(self, pairs: int, afresh: bool = False) -> NDArray[Any] | None:
+        """The read-only array that `lookup` builds for this table size, if there is a lookup.
+
+        Every job builds it afresh, since what it reads may have changed.
+        """
         if self.lookup is None:
             return None
-        if pairs not in self._tables:
+        if afresh or pairs not in self._tables:
             import numpy as np
 
             try:
-                table = np.array(self.lookup(pairs), order="C")
-            except Exception as error:
+                with seeded(pairs), contextlib.redirect_stdout(sys.stderr):
+                    table = np.array(self.lookup(pairs), order="C")
+            except (Exception, SystemExit) as error:
                 raise StrategyError(
                     f"{self.name}: its lookup raised {describe_exception(error)}"
                 ) from error
             if table.dtype.kind not in "biuf" or table.ndim == 0:
                 raise StrategyError(f"{self.name}: its lookup must return an array of numbers.")
+            table = table.astype(table.dtype.newbyteorder("="), copy=False)
             table.flags.writeable = False
             self._tables[pairs] = table
         return self._tables[pairs]

@@ -1,5 +1,6 @@
 """All that a strategy may know, and the sets of cards that it answers with."""
 
+from collections.abc import Sequence
 from typing import NamedTuple, TypeAlias
 
 Cards: TypeAlias = int
@@ -19,15 +20,20 @@ def lowest(cards: Cards) -> Cards:
     return cards & -cards
 
 
+class _NeverSeen(tuple[int, ...]):
+    def __repr__(self) -> str:
+        return "(-1, ...)"
+
+
 class View(NamedTuple):
     """What the player to move knows. In `second`, the sets leave out the card that is face up.
 
     Attributes:
         table: Every face-down card.
         unseen: Cards that this player has not seen, or has forgotten.
-        singles: Remembered cards whose partner is not remembered.
-        pairs: Remembered cards whose partner is remembered too.
-        match: In `second`, the face-up card's partner if it is remembered.
+        singles: Remembered cards that match no remembered card.
+        pairs: Remembered cards that match at least one.
+        match: In `second`, the remembered cards that match the face-up one.
         face_up: In `second`, the card just turned.
         face_up_was_unseen: In `second`, whether that card came from `unseen`.
         last_guess: The two positions of the previous guess, by either player.
@@ -38,6 +44,11 @@ class View(NamedTuple):
         can_pass: Whether a pass is legal: the guess began with two singles or more.
         opponent_passed: Whether the previous guess was a pass.
         coin: Uniform in [0, 1), new for each guess and the same in both of its calls.
+        by_rank: Whether any two of a rank's four cards match.
+        extra_turn: Whether a match keeps the turn.
+        guesses: The guesses so far, by both players.
+        seen_at: By position, when this player last saw the card: 2g for the first card of guess
+            g and 2g + 1 for the second, counting from 0. It is -1 outside `singles` and `pairs`.
     """
 
     table: Cards = 0
@@ -55,3 +66,7 @@ class View(NamedTuple):
     can_pass: bool = False
     opponent_passed: bool = False
     coin: float = 0.0
+    by_rank: bool = False
+    extra_turn: bool = True
+    guesses: int = 0
+    seen_at: Sequence[int] = _NeverSeen([-1] * 256)

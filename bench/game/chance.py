@@ -29,6 +29,9 @@ class Stream(IntEnum):
     FORGET_P1 = 2
     FORGET_P2 = 3
     DEAL = 4
+    SLIP = 5
+    SLIP_TO = 6
+    GENERATORS = 7
 
 
 class Identity(NamedTuple):
@@ -73,10 +76,16 @@ def lifetime_bounds(forget: float, longest: int) -> list[int]:
     return bounds
 
 
+def slip_bound(slip: float) -> int:
+    """A pick slips if its 32-bit draw is below this."""
+    return int(slip * _HALF)
+
+
 class Chance:
     """The random numbers of one game. `guess` counts from 0, and `card` is 0 or 1 within it."""
 
     def __init__(self, identity: Identity) -> None:
+        self.identity = identity
         self._key = word(seating_key(*identity[:4]), identity.game)
 
     def _word(self, stream: int, index: int) -> int:
@@ -100,6 +109,16 @@ class Chance:
 
     def pick(self, guess: int, card: int, candidates: int) -> int:
         return self._half(Stream.PICKS, guess, card) * candidates // _HALF
+
+    def slips(self, guess: int, card: int, slip: float) -> bool:
+        return self._half(Stream.SLIP, guess, card) < slip_bound(slip)
+
+    def slip_to(self, guess: int, card: int, neighbours: int) -> int:
+        return self._half(Stream.SLIP_TO, guess, card) * neighbours // _HALF
+
+    def seed_for_generators(self) -> int:
+        """For a strategy that uses `random` or `numpy.random`."""
+        return self._word(Stream.GENERATORS, 0)
 
     def coin(self, guess: int) -> float:
         return (self._word(Stream.COIN, guess) >> 11) / 2**53

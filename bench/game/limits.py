@@ -1,8 +1,11 @@
 """The limits of size, and the checks that refuse what is past them."""
 
+import contextlib
+import math
 import numbers
 import os
 import secrets
+from pathlib import Path
 
 from bench.errors import InputError
 
@@ -14,8 +17,8 @@ MAX_THREADS = 1024
 
 
 def whole_number(flag: str, value: object, low: int, high: int) -> int:
-    if isinstance(value, float) and value.is_integer():
-        value = int(value)
+    if isinstance(value, numbers.Real) and value % 1 == 0:
+        value = math.floor(value)
     if isinstance(value, numbers.Integral) and low <= int(value) <= high:
         return int(value)
     raise InputError(f"{flag} must be a whole number from {low:,} to {high:,}, not {value!r}.")
@@ -34,4 +37,23 @@ def checked_threads(threads: int | None) -> int:
     """The number of threads; by default, one for each core that this process may use."""
     if threads is not None:
         return whole_number("--threads", threads, 1, MAX_THREADS)
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return math.ceil(min(cores or 1, cpu_quota()))
+
+
+def cpu_quota(root: Path = Path("/")) -> float:
+    """The cores that a container, or any control group above this process, allows."""
+    quotas, groups = [math.inf], root / "sys/fs/cgroup"
+    folders = [groups, groups / "cpu"]
+    with contextlib.suppress(OSError):
+        for line in (root / "proc/self/cgroup").read_text().splitlines():
+            own = Path(line.split(":", 2)[-1].lstrip("/"))
+            folders += [base / path for base in folders[:2] for path in (own, *own.parents)]
+    for folder in set(folders):
+        for names in ["cpu.max"], ["cpu.cfs_quota_us", "cpu.cfs_period_us"]:
+            with contextlib.suppress(OSError, ValueError):  # "max" and -1 stand for no limit
+                quota, period = map(
+                    int, " ".join((folder / name).read_text() for name in names).split()
+                )
+                quotas += [quota / period] if quota > 0 else []
+    return min(quotas)

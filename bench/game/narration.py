@@ -4,11 +4,12 @@ from collections.abc import Iterable, Iterator
 
 from bench.game.rules import Rules
 from bench.game.table import Guess, Table
+from reports.labels import STANDARD
 
 
-def heading(table: Table, p1: str, p2: str, seed: int | None = None, game: int = 0) -> str:
+def heading(rules: Rules, p1: str, p2: str, seed: int | None = None, game: int = 0) -> str:
     """Without a seed, the game has no identity: a person played it."""
-    pairs = f"{len(table.cards) // 2} pairs"
+    pairs = f"{rules.pairs} pairs" + ("" if rules.label == STANDARD else f", rules {rules.label}")
     title = f"({pairs})" if seed is None else f"{game} (seed {seed}, {pairs})"
     return f"Memory game {title}\nPlayer 1: {p1}\nPlayer 2: {p2}\n"
 

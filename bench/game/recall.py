@@ -18,10 +18,19 @@ class Recall:
         self._capacity, self._seat, self._chance = spec.capacity, seat, chance
         self._bounds = lifetime_bounds(spec.forget, rules.guess_limit) if spec.forget else None
         self._lost_after: dict[int, int] = {}
+        self._cards, self._seen_at = rules.cards, dict[int, int]()
+
+    def seen_at(self, without: int = -1) -> tuple[int, ...]:
+        times = [-1] * self._cards
+        for position in self.positions:
+            if position != without:
+                times[position] = self._seen_at[position]
+        return tuple(times)
 
     def watch(self, guess: Guess, number: int) -> None:
         """Take in guess `number`, by either player."""
         turned = (guess.first, guess.second)
+        self._seen_at |= {guess.first: 2 * number, guess.second: 2 * number + 1}
         kept = [position for position in self.positions if position not in turned]
         if not guess.matched:
             kept += turned

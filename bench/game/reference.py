@@ -1,19 +1,43 @@
 """The reference engine: one game at a time, in plain Python. The kernel must agree with it."""
 
+import contextlib
 import numbers
+import reprlib
+import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from types import FrameType
+from typing import Any
 
 from bench.game.chance import Chance, Identity
+from bench.game.notes import Notes
 from bench.game.recall import Recall
 from bench.game.rules import Rules
+from bench.game.supervision import CALL_SECONDS, Overdue, Supervisor
 from bench.game.table import Card, Guess, Table, deck
-from strategies import PASS, Cards, Spec, View
-from strategies.strategy import describe_exception
+from strategies import BUILT_IN, PASS, Cards, Spec, View, hints, neighbours
 
 
 class Fault(Exception):
     """A strategy broke the rules. The message says who, and how."""
+
+    def __init__(
+        self,
+        message: str,
+        identity: Identity | None = None,
+        seats: tuple[int, ...] = (),
+        hint: str = "",
+    ) -> None:
+        super().__init__(message)
+        self.identity, self.seats, self.hint = identity, seats, hint
+
+    @property
+    def overdue(self) -> bool:
+        return isinstance(self.__context__, Overdue)
+
+    @property
+    def in_full(self) -> str:
+        return f"{self}.\n{self.hint}" if self.hint else f"{self}."
 
 
 def deal(rules: Rules, chance: Chance) -> list[Card]:
@@ -36,6 +60,9 @@ class Player:
         self.spec, self.seat, self.table, self.chance = spec, seat, table, chance
         self.recall = Recall(spec, seat, rules, chance)
         self.arguments = spec.arguments(rules.pairs)
+        if spec.strategy.notes:
+            self.arguments += (Notes([0] * spec.strategy.notes),)
+        self.supervisor = Supervisor()
 
     def view(self) -> View:
         """What this player knows as a guess begins."""
@@ -57,6 +84,10 @@ class Player:
             can_pass=len(singles) >= 2,
             opponent_passed=last is not None and last.passed,
             coin=self.chance.coin(len(guesses)),
+            by_rank=self.rules.by_rank,
+            extra_turn=self.rules.extra_turn,
+            guesses=len(guesses),
+            seen_at=self.recall.seen_at(),
         )
 
     def view_after(self, view: View, first: int) -> View:
@@ -71,6 +102,7 @@ class Player:
             match=as_cards(other for other in others if self.table.is_pair(first, other)),
             face_up=face_up,
             face_up_was_unseen=first not in self.recall.positions,
+            seen_at=self.recall.seen_at(without=first),
         )
 
     def guess(self) -> Guess:
@@ -79,14 +111,20 @@ class Player:
         choice = self._ask("first", view)
         if choice == PASS:
             if not view.can_pass:
-                raise self.fault("passed without two singles (check view.can_pass)")
+                raise self.fault(
+                    "passed without two singles (check view.can_pass) in `first`"
+                    + self._where("first", view)
+                )
             return self.play_pass(view)
-        first = self._pick(0, choice & view.table)
+        first = self._turn(0, choice, view)
         view = self.view_after(view, first)
         choice = self._ask("second", view)
         if choice == PASS:
-            raise self.fault("returned PASS from `second`, but only `first` may pass")
-        return self.table.guess(first, self._pick(1, choice & view.table))
+            raise self.fault(
+                "returned PASS from `second`, but only `first` may pass"
+                + self._where("second", view)
+            )
+        return self.table.guess(first, self._turn(1, choice, view))
 
     def play_pass(self, view: View) -> Guess:
         first = self._pick(0, view.singles)
@@ -95,23 +133,65 @@ class Player:
 
     def _ask(self, role: str, view: View) -> Cards:
         try:
-            choice = getattr(self.spec.strategy, role)(view, *self.arguments)
-        except (Exception, SystemExit) as error:
-            raise self.fault(f"raised {describe_exception(error)} in `{role}`") from error
+            choice = self.supervisor.call(getattr(self.spec.strategy, role), view, *self.arguments)
+        except KeyboardInterrupt:
+            raise
+        except Overdue as error:
+            where = f" ({hints.quote_line(*at)})" if (at := hints.own_place(error)) else ""
+            deed = f"did not return from `{role}` within {CALL_SECONDS:g} seconds{where}"
+            raise self.fault(
+                deed, "Look for a loop that never ends: a View never changes."
+            ) from None
+        except BaseException as error:
+            deed = f"raised {hints.describe_exception(error)} in `{role}`"
+            raise self.fault(deed, hints.hint_for(error)) from error
         if isinstance(choice, bool) or not isinstance(choice, int | numbers.Integral):
-            raise self.fault(f"returned {choice!r} from `{role}`, which is not a set of cards")
+            deed = f"returned {reprlib.repr(choice)} from `{role}`{self._where(role, view)}"
+            raise self.fault(f"{deed}, which is not a set of cards", hints.hint_for_answer(choice))
         return int(choice)
 
-    def _pick(self, card: int, choice: Cards) -> int:
-        candidates = sorted([place for place in self.table.face_down if choice >> place & 1])
-        if not candidates:
+    def _where(self, role: str, view: View) -> str:
+        """The line that answered, found by asking again; with notes, the function's first."""
+        function = getattr(self.spec.strategy, role)
+        if not (code := getattr(function, "__code__", None)):
+            return ""
+        lines, tracer = [code.co_firstlineno], sys.gettrace()
+
+        def trace(frame: FrameType, event: str, _: object) -> Any:
+            if event == "return" and frame.f_code is code:
+                lines.append(frame.f_lineno)
+            return trace
+
+        if not self.spec.strategy.notes:
+            sys.settrace(trace)
+            with contextlib.suppress(Exception, SystemExit, Overdue):
+                self.supervisor.call(function, view, *self.arguments)
+            sys.settrace(tracer)
+        return f" ({hints.quote_line(code.co_filename, lines[-1])})"
+
+    def _turn(self, card: int, choice: Cards, view: View) -> int:
+        """Pick one of the cards named, and perhaps slip to its neighbour."""
+        if not choice & view.table:
             role = ("first", "second")[card]
-            raise self.fault(f"named no card on the table in `{role}` (add `or view.table`)")
+            deed = f"named no card on the table in `{role}`{self._where(role, view)}"
+            raise self.fault(deed, hints.hint_for_empty(choice, view))
+        aim = self._pick(card, choice & view.table)
+        remembered = self.spec.slip and aim in self.recall.positions
+        if remembered and self.chance.slips(view.guesses, card, self.spec.slip):
+            near = self._positions(neighbours(view, as_cards([aim]))) or [aim]
+            return near[self.chance.slip_to(view.guesses, card, len(near))]
+        return aim
+
+    def _positions(self, cards: Cards) -> list[int]:
+        return sorted([place for place in self.table.face_down if cards >> place & 1])
+
+    def _pick(self, card: int, cards: Cards) -> int:
+        candidates = self._positions(cards)
         return candidates[self.chance.pick(len(self.table.guesses), card, len(candidates))]
 
-    def fault(self, deed: str) -> Fault:
-        guess = len(self.table.guesses) + 1
-        return Fault(f"{self.spec.label}, as Player {self.seat + 1} at guess {guess}, {deed}")
+    def fault(self, deed: str, hint: str = "") -> Fault:
+        who = f"{self.spec.label}, as Player {self.seat + 1} at guess {len(self.table.guesses) + 1}"
+        return Fault(f"{who}, {deed}", self.chance.identity, (self.seat,), hint)
 
 
 class Game:
@@ -120,28 +200,48 @@ class Game:
     def __init__(self, seed: int, rules: Rules, p1: Spec, p2: Spec, game: int) -> None:
         self.identity = Identity(seed, rules, p1.label, p2.label, game)
         chance = Chance(self.identity)
-        self.table = Table(deal(rules, chance))
+        self.table = Table(deal(rules, chance), rules.extra_turn)
         self.players = [
             Player(spec, seat, self.table, rules, chance) for seat, spec in enumerate((p1, p2))
         ]
+
+    def supervised(self) -> contextlib.AbstractContextManager[None]:
+        """Play within this, for a seed to repeat and a call to end whatever the strategies do."""
+        if all(player.spec.strategy in BUILT_IN for player in self.players):
+            return contextlib.nullcontext()
+        supervisor = self.players[0].supervisor = self.players[1].supervisor
+        return supervisor.watching(self.players[0].chance.seed_for_generators())
+
+    def _overlong(self) -> Fault:
+        """It is the fault of whoever kept the game going without passing."""
+        seats = sorted({guess.seat for guess in self.table.guesses[-100:] if not guess.passed})
+        who = " and ".join(dict.fromkeys(self.players[seat].spec.label for seat in seats))
+        return Fault(
+            f"{who} kept a game going past {len(self.table.guesses):,} guesses",
+            self.identity,
+            tuple(seats),
+            "A strategy must sooner or later turn unseen cards, take pairs or return PASS.",
+        )
 
     def play(self) -> Iterator[Guess]:
         """Play to the end, yielding each guess. Raises Fault if a strategy breaks the rules."""
         table, limit = self.table, self.identity.rules.guess_limit
         while not table.over:
             if len(table.guesses) == limit:
-                raise Fault(
-                    f"{self.identity.p1} and {self.identity.p2} kept a game going past "
-                    f"{limit:,} guesses (one of them must turn unseen cards or take pairs)"
-                )
+                raise self._overlong()
             guess = self.players[table.seat].guess()
             for player in self.players:
                 player.recall.watch(guess, len(table.guesses) - 1)
             yield guess
 
     def result(self) -> tuple[int, ...]:
-        """Finish the game, and give its result in the order of `reports.rows.RESULTS`."""
-        for _ in self.play():
-            pass
+        """Finish the game, and give its row."""
+        with self.supervised():
+            for _ in self.play():
+                pass
+        return self.row()
+
+    def row(self) -> tuple[int, ...]:
+        """In the order of `reports.rows.RESULTS`."""
         table = self.table
         return (*table.scores, len(table.guesses), *table.longest_streaks, table.stalemate)

@@ -2,16 +2,41 @@
 
 from dataclasses import dataclass
 
+from bench.errors import InputError
 from bench.game.limits import MAX_PAIRS, whole_number
+from reports.labels import STANDARD, rules_label
+from reports.wording import table_flags
 
 
 @dataclass(frozen=True)
 class Rules:
     pairs: int = 26
+    match: str = "colour"
+    extra_turn: bool = True
     columns = 13
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "pairs", whole_number("--pairs", self.pairs, 1, MAX_PAIRS))
+        try:
+            label = rules_label(self.match, self.extra_turn)
+        except ValueError as error:
+            raise InputError(str(error)) from None
+        object.__setattr__(self, "match", "rank" if "rank" in label else "colour")
+        object.__setattr__(self, "extra_turn", bool(self.extra_turn))
+        if self.by_rank and self.pairs % 2:
+            raise InputError(
+                f"--match rank deals four cards of each rank, so --pairs must be even, not "
+                f"{self.pairs}. Try --pairs {self.pairs + 1}."
+            )
+
+    @property
+    def by_rank(self) -> bool:
+        return self.match == "rank"
+
+    @property
+    def alike(self) -> int:
+        """How many cards match one another."""
+        return 4 if self.by_rank else 2
 
     @property
     def cards(self) -> int:
@@ -23,6 +48,14 @@ class Rules:
         return 1000 + 20 * self.pairs**2
 
     @property
+    def label(self) -> str:
+        return rules_label(self.match, self.extra_turn)
+
+    @property
     def identity(self) -> str:
         """The rules' part in a game's identity. It must never change."""
-        return str(self.pairs)
+        return str(self.pairs) if self.label == STANDARD else f"{self.pairs} {self.label}"
+
+    @property
+    def flags(self) -> list[str]:
+        return table_flags(self.pairs, self.label)

@@ -9,7 +9,7 @@ RANKS = "A23456789TJQK"
 
 
 class Card(NamedTuple):
-    """Two cards match when they belong to the same pair."""
+    """Two cards match when they have the same `pair`. By rank, four have."""
 
     face: str
     pair: int
@@ -28,17 +28,17 @@ class Guess(NamedTuple):
 def deck(rules: Rules) -> list[Card]:
     """Part or all of the 52 cards, partners side by side; numbered cards past 26 pairs."""
     if rules.pairs > 26:
-        faces = [f"{number}{side}" for number in range(1, rules.pairs + 1) for side in "ab"]
+        faces = [f"{1 + at // rules.alike}{'abcd'[at % rules.alike]}" for at in range(rules.cards)]
     else:
         faces = [rank + suit for rank in RANKS for suit in "DHSC"][: rules.cards]
-    return [Card(face, index // 2) for index, face in enumerate(faces)]
+    return [Card(face, index // rules.alike) for index, face in enumerate(faces)]
 
 
 class Table:
     """A game in progress. `cards` is the layout, row by row, and keeps the taken cards too."""
 
-    def __init__(self, cards: Sequence[Card]) -> None:
-        self.cards = list(cards)
+    def __init__(self, cards: Sequence[Card], extra_turn: bool = True) -> None:
+        self.cards, self._extra_turn = list(cards), extra_turn
         self.face_down = set(range(len(cards)))
         self.seat = 0
         self.scores = [0, 0]
@@ -50,7 +50,7 @@ class Table:
         return self.cards[first].pair == self.cards[second].pair
 
     def guess(self, first: int, second: int, *, passed: bool = False) -> Guess:
-        """Turn two cards. A match leaves the table and keeps the turn; a miss ends the turn."""
+        """Turn two cards. A match leaves the table and may keep the turn; a miss ends the turn."""
         if first == second or not {first, second} <= self.face_down:
             raise ValueError("A guess turns two different cards that are on the table.")
         guess = Guess(self.seat, first, second, self.is_pair(first, second), passed)
@@ -60,7 +60,7 @@ class Table:
             self.scores[self.seat] += 1
             self._streak += 1
             self.longest_streaks[self.seat] = max(self.longest_streaks[self.seat], self._streak)
-        else:
+        if not (guess.matched and self._extra_turn):
             self.seat, self._streak = 1 - self.seat, 0
         return guess
 

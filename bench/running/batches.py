@@ -3,40 +3,49 @@
 from typing import NamedTuple
 
 import numpy as np
-import polars as pl
-from numpy.typing import NDArray
 
-from bench.running.engines import Engine
-from bench.running.job import Job
+from bench.game.reference import Fault
+from bench.running.engines import Engine, Results
+from bench.running.job import FaultyGame, Job
 from bench.running.plan import Batch
 from reports.rows import RESULTS, Block
 from reports.stats.tally import Tally
 
 
 class Played(NamedTuple):
-    """A batch's outcome. After a fault, there is only `faulty_game`."""
+    """A batch's outcome: a tally, a fault, or results with games that Python must finish."""
 
     batch: Batch
     tally: Tally | None = None
     block: Block | None = None
     """The rows, if they were asked for."""
-    last_result: tuple[int, ...] = ()
-    """That of the last game, for a check on the reference engine."""
-    faulty_game: int | None = None
+    samples: tuple[tuple[int, tuple[int, ...]], ...] = ()
+    """A few games and their results, for a check on the reference engine."""
+    fault: FaultyGame | None = None
+    unfinished: Results | None = None
 
 
 def play_batches(engine: Engine, batches: list[Batch], with_rows: bool) -> list[Played]:
-    return [_outcome(engine.job, batch, engine.play(*batch), with_rows) for batch in batches]
+    return [_play(engine, batch, with_rows) for batch in batches]
 
 
-def _outcome(job: Job, batch: Batch, results: NDArray[np.int32], with_rows: bool) -> Played:
+def _play(engine: Engine, batch: Batch, with_rows: bool) -> Played:
+    try:
+        results = engine.play(*batch)
+    except Fault as fault:
+        return Played(batch, fault=engine.job.faulty_game(fault))
+    if len(results[2]) < len(batch.games) or results[2].min() < 0:
+        return Played(batch, unfinished=results)
+    return outcome(engine.job, batch, results, with_rows)
+
+
+def outcome(job: Job, batch: Batch, results: Results, with_rows: bool) -> Played:
     p1, p2, games = batch
-    if results.shape[1] < len(games):
-        return Played(batch, faulty_game=games[results.shape[1]])
     columns = {
         "game": np.arange(games.start, games.stop),
         **dict(zip(RESULTS, results, strict=True)),
     }
-    block = Block(job.seed, job.rules.pairs, p1, p2, pl.DataFrame(columns))
-    last_result = tuple(results[:, -1].tolist())
-    return Played(batch, Tally.of(block), block if with_rows else None, last_result)
+    block = Block(job.seed, job.rules.pairs, job.rules.label, p1, p2, columns)
+    rows = dict.fromkeys([len(games) - 1, int(results[2][:64].argmin()), 0, len(games) // 2])
+    samples = tuple((games[row], tuple([int(each[row]) for each in results])) for row in rows)
+    return Played(batch, Tally.of(block), block if with_rows else None, samples)

@@ -9,23 +9,25 @@ import contextlib
 import dataclasses
 import shutil
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from pathlib import Path
 
 import filelock
-import polars as pl
 
 from bench.errors import InputError, RunError
-from bench.running.job import Job
+from bench.running.job import FaultyGame, Job
 from bench.running.part_index import Stored, read_index, write_index
 from bench.running.plan import Seating
+from reports.forks import check_not_forked
+from reports.labels import split_label
 from reports.notices import Notify
-from reports.readers.row_files import read_parquet
-from reports.rows import Block
+from reports.readers.parquet_rows import read_parquet
+from reports.rows import Block, same_code
 from reports.stats.tally import Tally
 from reports.storage.files import PathLike, flush_to_disk, publish, reason
 from reports.storage.manifest import MANIFEST, PART_NAME, ROWS, Manifest, checksum
-from reports.storage.row_writers import WRITE_FAILURES, ParquetWriter
+from reports.storage.row_formats import WRITE_FAILURES, ParquetWriter
+from reports.wording import rules_flags
 
 PART_SECONDS = 8.0
 _LOCK, _TEMPORARY, _INDEX = ".lock", "tmp", "index"
@@ -37,6 +39,9 @@ class Checkpoint(contextlib.AbstractContextManager["Checkpoint"]):
     def __init__(
         self, folder: PathLike, job: Job, seed: int | None, outputs: list[Path], notify: Notify
     ) -> None:
+        check_not_forked()
+        self.by_reference = False
+        """Whether the reference engine plays the games that are written."""
         self._folder, self._notify = Path(folder).expanduser(), notify
         self._loaded = job.loaded()
         self._writer: ParquetWriter | None = None
@@ -76,7 +81,7 @@ class Checkpoint(contextlib.AbstractContextManager["Checkpoint"]):
             for path in self._folder.rglob("*"):
                 if (path.relative_to(self._folder).as_posix(), path.is_dir()) not in ours:
                     raise self._refusal(f"holds something else ({path.name})", "Empty it")
-            return Manifest(job.seed, job.rules.pairs)
+            return Manifest(job.seed, job.rules.pairs, rules=job.rules.label)
         for path in parts:
             if path.name not in manifest.parts:
                 raise self._refusal(f"holds something else ({ROWS}/{path.name})", "Move that out")
@@ -87,13 +92,73 @@ class Checkpoint(contextlib.AbstractContextManager["Checkpoint"]):
             raise self._refusal(
                 f"has games with {manifest.pairs} pairs, not {job.rules.pairs}", remedy
             )
-        for name, strategy in self._loaded.items():
-            if manifest.strategies.get(name, strategy)["fingerprint"] != strategy["fingerprint"]:
-                raise self._refusal(
-                    f"has games of {name}, whose code has changed since (or Python's version has)",
-                    "Restore it, or give it a new name",
+        if job.rules.label != manifest.rules:
+            flags = " ".join(rules_flags(manifest.rules))
+            remedy = f"Give {flags} alone" if flags else "Leave out --match and --no-extra-turn"
+            raise self._refusal(
+                f"has games of the {manifest.rules} rules, not {job.rules.label}", remedy
+            )
+        for name in self._changed(manifest):
+            scored = (
+                seats for part in manifest.parts for seats in self._seatings_in(manifest, part)
+            )
+            if any(list(seats) not in manifest.faulted and _plays(name, seats) for seats in scored):
+                older = (
+                    ""
+                    if "source_fingerprint" in manifest.strategies[name]
+                    else " (or Python's version has)"
                 )
+                cause = f"has games of {name}, whose code has changed since{older}"
+                raise self._refusal(cause, "Restore it, or give it a new name")
         return manifest
+
+    def _changed(self, manifest: Manifest) -> list[str]:
+        known = manifest.strategies
+        return [
+            name for name, now in self._loaded.items() if not same_code(known.get(name, now), now)
+        ]
+
+    def _seatings_in(self, manifest: Manifest, part: str) -> set[Seating]:
+        if index := read_index(self._index_path(part), manifest.parts[part]):
+            return {entry.seating for entry in index}
+        path = self._folder / ROWS / part
+        whole = manifest.is_whole(self._folder, part)
+        return {(block.p1, block.p2) for block in read_parquet(path, str(path))} if whole else set()
+
+    def discard(self, seatings: Collection[Seating]) -> None:
+        """Remove their rows. A kill in between leaves a part that counts as damaged."""
+        manifest, temporary = self._manifest, self._folder / _TEMPORARY / "part"
+        for name in list(manifest.parts):
+            if self._seatings_in(manifest, name) & set(seatings):
+                path = self._folder / ROWS / name
+                with self._writing():
+                    writer = ParquetWriter(temporary, manifest.strategies, manifest.rules)
+                    writer.close()
+                    writer.copy_without(seatings, path, temporary)
+                    flush_to_disk(temporary)
+                    manifest.parts[name] = checksum(temporary)
+                    self._save_manifest()
+                    temporary.replace(path)
+
+    def _forgive(self, seatings: Collection[Seating]) -> None:
+        manifest = self._manifest
+        manifest.faulted = [seats for seats in manifest.faulted if tuple(seats) not in seatings]
+        still = {label for seats in manifest.faulted for label in seats}
+        manifest.culprits = {
+            label: why for label, why in manifest.culprits.items() if label in still
+        }
+
+    def _start_afresh_with_mended(self) -> None:
+        """A strategy whose games all ended in a fault may come back with other code."""
+        manifest = self._manifest
+        mended = [*self._changed(manifest), *(self._loaded.keys() - manifest.strategies.keys())]
+        faulted = [(p1, p2) for p1, p2 in manifest.faulted]
+        seatings = [seats for seats in faulted if any(_plays(name, seats) for name in mended)]
+        for name in mended:
+            manifest.strategies.pop(name, None)
+        if seatings:
+            self.discard(seatings)
+        self._forgive(seatings)
 
     @contextlib.contextmanager
     def _writing(self) -> Iterator[None]:
@@ -108,13 +173,17 @@ class Checkpoint(contextlib.AbstractContextManager["Checkpoint"]):
     def _save_manifest(self) -> None:
         temporary = self._folder / _TEMPORARY / MANIFEST
         temporary.write_text(self._manifest.to_json(), "utf-8")
+        flush_to_disk(temporary)
         publish(temporary, self._folder / MANIFEST)
 
-    def stored(self, quotas: Mapping[Seating, int], with_rows: bool) -> Iterator[Stored]:
-        """Make the folder ready, then yield the wanted games that it holds."""
+    def stored(
+        self, quotas: Mapping[Seating, int], with_rows: bool
+    ) -> Iterator[tuple[Stored, bool]]:
+        """Make the folder ready. Yield its wanted games, and if this engine may trust them."""
         parts = self._manifest.parts
         with self._writing():
             (self._folder / _TEMPORARY).mkdir(exist_ok=True)
+            self._start_afresh_with_mended()
             self._save_manifest()
             (self._folder / ROWS).mkdir(exist_ok=True)
         for name in list(parts):
@@ -126,7 +195,8 @@ class Checkpoint(contextlib.AbstractContextManager["Checkpoint"]):
                     del parts[name]
                     self._save_manifest()
                     continue
-            yield from self._in_part(name, quotas, with_rows)
+            trusted = not self.by_reference or name in self._manifest.reference_parts
+            yield from ((entry, trusted) for entry in self._in_part(name, quotas, with_rows))
 
     def _index_path(self, part: str) -> Path:
         return self._folder / _INDEX / Path(part).stem
@@ -143,14 +213,18 @@ class Checkpoint(contextlib.AbstractContextManager["Checkpoint"]):
             return
         path = self._folder / ROWS / name
         for block in read_parquet(path, str(path)):
-            frame = block.frame.filter(pl.col("game") < quotas.get((block.p1, block.p2), 0))
-            if frame.height:
-                yield Stored.of(dataclasses.replace(block, frame=frame))
+            block = block.only(block.columns["game"] < quotas.get((block.p1, block.p2), 0))
+            if block.height:
+                yield Stored.of(block)
 
-    def write(self, block: Block, games: range, tally: Tally, faulted: list[Seating]) -> None:
+    def write(
+        self, block: Block, games: range, tally: Tally, faults: Callable[[], list[FaultyGame]]
+    ) -> None:
         with self._writing():
             if self._writer is None:
-                self._writer = ParquetWriter(self._folder / _TEMPORARY / "part", self._loaded)
+                self._writer = ParquetWriter(
+                    self._folder / _TEMPORARY / "part", self._loaded, block.rules
+                )
                 self._part_started, self._part_index = time.monotonic(), {}
             self._writer.write(block)
         seating = block.p1, block.p2
@@ -159,25 +233,34 @@ class Checkpoint(contextlib.AbstractContextManager["Checkpoint"]):
             entry = Stored(seating, [*earlier.games, games], earlier.tally + tally)
         self._part_index[seating] = entry
         if time.monotonic() - self._part_started >= PART_SECONDS:
-            self.finish_part(faulted)
+            self.finish_part(faults())
 
-    def finish_part(self, faulted: list[Seating]) -> None:
+    def finish_part(self, faults: list[FaultyGame], completed: Collection[Seating] = ()) -> None:
+        """`completed` seatings have been played to their end in this run, and without a fault."""
         manifest, writer, self._writer = self._manifest, self._writer, None
-        manifest.faulted += [
-            list(seats) for seats in faulted if list(seats) not in manifest.faulted
-        ]
+        self._forgive(completed)
+        for fault in faults:
+            both = list(fault.seating), list(fault.seating[::-1])
+            manifest.faulted += [
+                seats for seats in both[: len(set(fault.seating))] if seats not in manifest.faulted
+            ]
+            manifest.culprits = dict.fromkeys(fault.culprits, fault.reason) | manifest.culprits
+        if writer or faults:
+            manifest.strategies |= self._loaded
+        part = self._folder / _TEMPORARY / "part"
         with self._writing():
             if writer is None:
                 return self._save_manifest()
             writer.close()
-            flush_to_disk(writer.path)
+            flush_to_disk(part)
             numbers = [int(found[1]) for found in map(PART_NAME.match, manifest.parts) if found]
             name = f"part-{max(numbers, default=0) + 1:06}.parquet"
-            manifest.parts[name] = checksum(writer.path)
-            manifest.strategies |= self._loaded
+            manifest.parts[name] = checksum(part)
+            others = [each for each in manifest.reference_parts if each != name]
+            manifest.reference_parts = [*others, name] if self.by_reference else others
             write_index(self._index_path(name), manifest.parts[name], self._part_index.values())
             self._save_manifest()
-            writer.path.replace(self._folder / ROWS / name)
+            part.replace(self._folder / ROWS / name)
 
     def __exit__(self, *exception: object) -> None:
         if self._writer:
@@ -185,3 +268,7 @@ class Checkpoint(contextlib.AbstractContextManager["Checkpoint"]):
                 self._writer.close()
         shutil.rmtree(self._folder / _TEMPORARY, ignore_errors=True)
         self._lock.release()
+
+
+def _plays(name: str, seating: Seating) -> bool:
+    return name in (split_label(label)[0] for label in seating)

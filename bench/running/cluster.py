@@ -3,8 +3,10 @@
 import contextlib
 import functools
 import pickle
+import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
 from typing import Any
 
 from bench.code_digest import code_digest
@@ -14,7 +16,7 @@ from bench.running.engines import Engine
 from bench.running.job import Job
 from bench.running.plan import Batch
 from bench.running.pools import POLL_SECONDS
-from reports.notices import Notify, to_stderr
+from reports.notices import Notify, once, to_stderr
 from reports.storage.files import reason
 from reports.version import VERSION
 from strategies.fingerprint import Fingerprint
@@ -24,12 +26,16 @@ WORKER_SECONDS = 15.0
 """How long to do without any worker, at the start or later."""
 SILENCE_SECONDS = 60.0
 """How long the scheduler may leave a question unanswered."""
-_LARGEST_PARCEL = 2**18  # long enough to hide Dask's cost for a task
+OVERDUE_SECONDS = 20.0
+"""A parcel is sent to another worker after this, or ten times the longest wait so far."""
+ADAPTIVE_SECONDS = 600.0
+"""How long an adaptive cluster may take to bring up a worker."""
+_LARGEST_PARCEL = 2**20  # long enough to hide Dask's cost for a task
 
 
 def build() -> str:
     """What a worker must have too, for its games to be ours."""
-    return f"{VERSION} ({code_digest()})"
+    return f"{VERSION} ({code_digest()}) on Python {sys.version_info[0]}.{sys.version_info[1]}"
 
 
 @functools.lru_cache(maxsize=4)
@@ -39,28 +45,41 @@ def _engine(payload: bytes) -> Engine:
     return started
 
 
-def play_on_worker(payload: bytes, parcel: list[tuple[Any, ...]], with_rows: bool) -> list[Played]:
-    return play_batches(_engine(payload), [Batch(*batch) for batch in parcel], with_rows)
+def play_on_worker(
+    expected: str, payload: bytes, parcel: list[tuple[Any, ...]], with_rows: bool
+) -> list[Played] | str:
+    """The worker's build, if that is not ours. Only then is the payload opened."""
+    if build() != expected:
+        return build()
+    return (
+        play_batches(_engine(payload), [Batch(*batch) for batch in parcel], with_rows)
+        if parcel
+        else []
+    )
 
 
-def _task(expected_build: str) -> Callable[..., Any]:
-    """A closure travels by value, so it runs, and can say so, where the product is missing.
+# Bytecode can crash another version of Python, so a task travels as text, for `eval`.
+_TASK = """
+import importlib
+try:
+    cluster = importlib.import_module("bench.running.cluster")
+except ImportError:
+    answer = "none, or an older one"
+else:
+    answer = cluster.play_on_worker(*work)
+"""
 
-    Without work it only checks the worker. It returns the worker's build if that is not ours.
-    """
 
-    def play_parcel(*work: Any) -> Any:
-        try:
-            from bench.running import cluster
+def _task(*work: Any) -> Callable[[], Any]:
+    names = {"source": _TASK, "scope": {"work": (build(), *work)}}
+    return functools.partial(eval, "exec(source, scope) or scope['answer']", names)
 
-            found = cluster.build()
-        except (ImportError, AttributeError):
-            return "none"
-        if found != expected_build:
-            return found
-        return cluster.play_on_worker(*work) if work else None
 
-    return play_parcel
+@dataclass(eq=False)
+class _Ticket:
+    task: Callable[[], Any]
+    futures: list[Any] = field(default_factory=list)
+    awaited_since: float | None = None
 
 
 def _pack(job: Job, engine: type[Engine]) -> bytes:
@@ -96,15 +115,17 @@ class ClusterPool:
                 "--scheduler needs the cluster extra. In a clone of the project, run: "
                 'pip install ".[cluster]"'
             ) from None
-        self._payload, self._task, self._notify = _pack(job, engine), _task(build()), notify
+        self._payload, self._notify = _pack(job, engine), once(notify)
         self._owns_client = isinstance(scheduler, str)
         self._client = self._connect(distributed, scheduler) if self._owns_client else scheduler
         self._address = self._client.scheduler.address
-        self._tickets: set[Any] = set()
+        self._tickets: set[_Ticket] = set()
+        self._longest_wait, self._workers, self._frozen = 0.0, set[str](), set[str]()
+        adaptive = getattr(self._client.cluster, "_adaptive", None)
+        self._patience = ADAPTIVE_SECONDS if adaptive else WORKER_SECONDS
         self._counted_at = self._workers_seen_at = time.monotonic()
         try:
             self._check_workers()
-            engine(job, notify)  # code that cannot compile should fail here, once
         except BaseException:
             self.close()
             raise
@@ -143,7 +164,9 @@ class ClusterPool:
         )
 
     def _count_threads(self) -> int:
-        threads = sum(self._ask(self._client.nthreads).values())
+        by_worker = self._ask(self._client.nthreads)
+        self._workers = set(by_worker) - self._frozen
+        threads = sum(by_worker[worker] for worker in self._workers)
         self._counted_at, self.window = time.monotonic(), 2 + 3 * int(threads)
         if threads:
             self._workers_seen_at = self._counted_at
@@ -151,53 +174,104 @@ class ClusterPool:
 
     def _no_workers(self) -> str:
         return (
-            f"The scheduler at {self._address} has had no workers for {WORKER_SECONDS:.0f} s. "
+            f"The scheduler at {self._address} has had no workers for {self._patience:.0f} s. "
             f"Start some with `dask worker {self._address}`."
         )
 
     def _check_workers(self) -> None:
+        """Every task checks its worker too, so this is only to fail before any work."""
         if not self._count_threads():
             self._notify("Waiting for a worker to join the scheduler.")
+        probes = {"A worker": self._send(_task(b"", [], False))}  # an adaptive cluster needs a task
         while not self._count_threads():
-            if time.monotonic() - self._workers_seen_at > WORKER_SECONDS:
+            if time.monotonic() - self._workers_seen_at > self._patience:
                 raise InputError(self._no_workers())
             time.sleep(0.2)
-        # A worker that has just died is Dask's business; one that joins later is checked by task.
-        for worker, found in self._ask(self._client.run, self._task, on_error="ignore").items():
-            if found:
-                raise InputError(_wrong_build(f"The worker at {worker}", found))
+        for worker in self._workers:
+            probes[f"The worker at {worker}"] = self._send(_task(b"", [], False), [worker])
+        deadline = time.monotonic() + OVERDUE_SECONDS / 4
+        while not all(probe.done() for probe in probes.values()) and time.monotonic() < deadline:
+            time.sleep(POLL_SECONDS)
+        for worker, probe in probes.items():
+            if probe.status == "finished" and (found := probe.result(SILENCE_SECONDS)):
+                raise InputError(_wrong_build(worker, found))
 
-    def submit(self, parcel: list[Batch], with_rows: bool) -> Any:
-        plain = [tuple(batch) for batch in parcel]  # the scheduler need not have the product
-        work = functools.partial(self._task, self._payload, plain, with_rows)
+    def _send(
+        self, task: Callable[[], Any], workers: list[str] | None = None, priority: int = 0
+    ) -> Any:
+        if workers is None and self._frozen:
+            workers = sorted(self._workers) or None
         try:
-            ticket = self._client.submit(work, pure=False)
+            return self._client.submit(task, pure=False, workers=workers, priority=priority)
         except Exception as error:
             raise self._lost(error) from error
-        self._tickets.add(ticket)
+
+    def submit(self, parcel: list[Batch], with_rows: bool) -> _Ticket:
+        plain = [tuple(batch) for batch in parcel]  # the scheduler need not have the product
+        self._tickets.add(ticket := _Ticket(_task(self._payload, plain, with_rows)))
+        ticket.futures.append(self._send(ticket.task))
         return ticket
 
-    def poll(self, ticket: Any) -> list[Played] | None:
-        if time.monotonic() - self._counted_at > 1:
+    def poll(self, ticket: _Ticket) -> list[Played] | None:
+        now = time.monotonic()
+        if now - self._counted_at > 1:
+            before = self._workers
             self._count_threads()
-            if self._counted_at - self._workers_seen_at > WORKER_SECONDS:
+            if self._frozen and before - self._workers:  # its tasks were bound to it
+                self._send_again(self._tickets)
+            if self._counted_at - self._workers_seen_at > self._patience:
                 raise RunError(self._no_workers())
+        ticket.awaited_since = ticket.awaited_since or now
+        waited, patience = now - ticket.awaited_since, max(OVERDUE_SECONDS, 10 * self._longest_wait)
         # A short timeout in Dask's own `result` can cancel the fetch halfway, and then fails.
-        if not ticket.done():
+        if not (future := next((each for each in ticket.futures if each.done()), None)):
+            if waited > patience:
+                self._play_elsewhere(ticket, waited)
             time.sleep(POLL_SECONDS)
             return None
         try:
-            outcome: list[Played] | str = ticket.result(SILENCE_SECONDS)
+            outcome: list[Played] | str = future.result(min(patience, SILENCE_SECONDS))
+        except TimeoutError:  # the worker froze with the answer in hand
+            self._play_elsewhere(ticket, patience)
+            ticket.futures = [each for each in ticket.futures if each is not future]
+            return None
         except Exception as error:
             raise self._lost(error) from error
         if isinstance(outcome, str):
             raise RunError(_wrong_build("A worker that joined", outcome))
+        self._longest_wait = max(self._longest_wait, waited)
         self._tickets.remove(ticket)
         return outcome
 
+    def _play_elsewhere(self, overdue: _Ticket, waited: float) -> None:
+        """Send again all that the worker with this parcel holds, and send it no more."""
+        holdings = self._ask(self._client.processing)
+        for worker, keys in self._ask(self._client.has_what).items():
+            holdings[worker] = [*holdings.get(worker, ()), *keys]
+        slow = {worker for worker, keys in holdings.items() if overdue.futures[-1].key in keys}
+        overdue.awaited_since = None
+        if slow:
+            silent = f"The worker at {min(slow)} has not answered for {waited:.0f} s"
+            self._frozen = self._frozen | slow if self._workers - slow else set()
+            self._notify(
+                f"{silent}, so its games are played again"
+                + (" elsewhere." if self._frozen else ".")
+            )
+            self._count_threads()
+        held = {key for worker in slow for key in holdings[worker]}
+        stuck = [each for each in self._tickets if each.futures[-1].key in held]
+        self._send_again({overdue, *stuck} if overdue.futures[-1].done() else stuck)
+
+    def _send_again(self, tickets: Iterable[_Ticket]) -> None:
+        """With one worker there is no telling slow from frozen, so the first copy stays too."""
+        for ticket in tickets:
+            kept = [] if self._frozen else ticket.futures[:1]
+            ticket.futures = [*kept, self._send(ticket.task, priority=1)]
+
     def close(self) -> None:
         for ticket in self._tickets:
-            ticket.release()
+            for future in ticket.futures:
+                future.release()
         if self._owns_client:
             with contextlib.suppress(Exception):
                 self._client.close(timeout=0.5)
@@ -205,6 +279,6 @@ class ClusterPool:
 
 def _wrong_build(worker: str, found: str) -> str:
     return (
-        f"{worker} has another version of concentration-bench: {found}, not {build()}. "
-        "Install the same one on every machine."
+        f"{worker} has another version of concentration-bench or Python: {found}, not {build()}. "
+        "Install the same ones on every machine."
     )

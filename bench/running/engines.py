@@ -3,18 +3,24 @@
 import abc
 import contextlib
 import itertools
-from typing import ClassVar
+import threading
+import time
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bench.errors import InputError
 from bench.game.limits import MAX_PAIRS
-from bench.game.reference import Fault
+from bench.game.reference import Fault, Game
 from bench.game.rules import Rules
 from bench.running.job import Job
 from reports.notices import Notify
-from reports.rows import RESULTS
+from reports.wording import counted, duration
+from strategies import BUILT_IN, Spec, StrategyError
+
+Results = list[NDArray[Any]]
+"""A column for each of `reports.rows.RESULTS`. A game that was broken off has -1 guesses."""
 
 
 class Engine(abc.ABC):
@@ -27,7 +33,7 @@ class Engine(abc.ABC):
     most_pairs: ClassVar[int]
 
     def __init__(self, job: Job, notify: Notify) -> None:
-        self.job, self.stopped = job, False
+        self.job, self.stopping = job, threading.Event()
 
     @classmethod
     def supports(cls, rules: Rules) -> bool:
@@ -39,50 +45,89 @@ class Engine(abc.ABC):
         return min(max(start, cls.batch_sizes[0]), cls.batch_sizes[1])
 
     @abc.abstractmethod
-    def play(self, p1: str, p2: str, games: range) -> NDArray[np.int32]:
-        """`results[column, game]`, in the order of `reports.rows.RESULTS`, up to a fault."""
+    def play(self, p1: str, p2: str, games: range) -> Results:
+        """It may raise Fault, or end early after games that it broke off."""
+
+    def add(self, spec: Spec) -> None:
+        """One more spec of a strategy that the job has."""
+        self.job.specs[spec.label] = spec
 
     def stop(self) -> None:
         """Make every batch return at once, with results that mean nothing."""
-        self.stopped = True
+        self.stopping.set()
 
 
 class KernelEngine(Engine):
-    name, compiled, batch_sizes, most_pairs = "kernel", True, (2048, 32768), 31
+    name, compiled, batch_sizes, most_pairs = "kernel", True, (2048, 32768), 63
     limit = f"The kernel plays up to {most_pairs} pairs"
 
     def __init__(self, job: Job, notify: Notify) -> None:
-        from bench.kernel.engine import Kernel
+        from bench.kernel.engine import Kernel, NotCompiled
 
         super().__init__(job, notify)
-        self.kernel = Kernel(job.specs.values(), job.seed, job.rules, notify)
+        try:
+            self.kernel = Kernel(job.specs.values(), job.seed, job.rules, notify)
+        except NotCompiled as refusal:
+            advice = _advice(job, refusal.spec, refusal.mistake, "notes=N" in refusal.reason)
+            raise StrategyError(f"{refusal}\n{advice}".strip()) from refusal
 
-    def play(self, p1: str, p2: str, games: range) -> NDArray[np.int32]:
-        return self.kernel.play(self.job.specs[p1], self.job.specs[p2], games)
+    def play(self, p1: str, p2: str, games: range) -> Results:
+        return self.kernel.play(p1, p2, games)
+
+    def add(self, spec: Spec) -> None:
+        super().add(spec)
+        self.kernel.add(spec)
 
     def stop(self) -> None:
         self.kernel.stop()
 
 
+def _advice(job: Job, spec: Spec, mistake: bool, keeps_state: bool) -> str:
+    """The reference engine is advised only once it has been seen to work."""
+    memory = Spec(BUILT_IN[3])
+    try:
+        for game, seats in enumerate([(spec, memory), (memory, spec), (spec, Spec(BUILT_IN[0]))]):
+            Game(job.seed, job.rules, *seats, game).result()
+    except Fault as fault:
+        return f"It fails in Python too: {fault.in_full}"
+    if mistake:
+        return "Python would fail at that line too."
+    return (
+        ""
+        if keeps_state
+        else "Change that, or add --engine reference, which runs any Python, slowly."
+    )
+
+
 class ReferenceEngine(Engine):
     name, compiled, batch_sizes, most_pairs = "reference", False, (1, 16), MAX_PAIRS
 
-    def play(self, p1: str, p2: str, games: range) -> NDArray[np.int32]:
-        results = []
-        with contextlib.suppress(Fault):
-            for game in itertools.takewhile(lambda _: not self.stopped, games):
-                results.append(self.job.game(p1, p2, game).result())
-        return np.array(results, np.int32).reshape(-1, len(RESULTS)).T
+    def play(self, p1: str, p2: str, games: range) -> Results:
+        wanted = itertools.takewhile(lambda _: not self.stopping.is_set(), games)
+        results = [self.job.result(p1, p2, game) for game in wanted]
+        return list(np.array(results, np.int32).reshape(-1, 6).T)
 
 
-def choose_engine(name: str, rules: Rules, notify: Notify) -> type[Engine]:
+def choose_engine(name: str, rules: Rules) -> type[Engine]:
     engines = {engine.name: engine for engine in (KernelEngine, ReferenceEngine)}
-    if (engine := engines.get(name.lower())) is None:
+    if (engine := engines.get(str(name).lower())) is None:
         raise InputError(f"--engine must be kernel or reference, not {name!r}.")
-    if engine.supports(rules):
-        return engine
+    return engine if engine.supports(rules) else ReferenceEngine
+
+
+def warn_if_slow(job: Job, quotas: dict[tuple[str, str], int], notify: Notify) -> None:
+    """Past the kernel's limit, time a few games to say how long all will take."""
+    if KernelEngine.supports(job.rules):
+        return
+    sample, seconds = list(quotas)[:: 1 + len(quotas) // 6], 0.0
+    for seating in sample:
+        started = time.perf_counter()
+        with contextlib.suppress(Fault):
+            job.result(*seating, 0)
+        seconds += (time.perf_counter() - started) * quotas[seating]
+    seconds *= sum(quotas.values()) / sum(quotas[seating] for seating in sample)
     notify(
-        f"{KernelEngine.limit}, so the reference engine takes over. "
-        "It is thousands of times slower: keep --games small."
+        f"{KernelEngine.limit}, so the reference engine takes over. It is thousands of times "
+        f"slower: {counted(sum(quotas.values()), 'game')} will take about {duration(seconds)} on "
+        f"one core."
     )
-    return ReferenceEngine

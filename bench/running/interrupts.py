@@ -1,9 +1,16 @@
-"""Turn Ctrl-C and SIGTERM into a flag, so that a job stops between steps and not within one."""
+"""Turn Ctrl-C, SIGTERM and SIGHUP into a flag, so that a job stops between its steps."""
 
 import contextlib
 import signal
 import threading
 from collections.abc import Iterator
+
+
+def stopping_signals() -> list[int]:
+    """Windows has no SIGHUP, and `nohup` asks for it to be ignored."""
+    hang_up = getattr(signal, "SIGHUP", None)
+    heeded = [hang_up] if hang_up and signal.getsignal(hang_up) != signal.SIG_IGN else []
+    return [signal.SIGINT, signal.SIGTERM, *heeded]
 
 
 @contextlib.contextmanager
@@ -13,10 +20,7 @@ def stop_on_signals() -> Iterator[threading.Event]:
     if threading.current_thread() is not threading.main_thread():
         yield stop
         return
-    before = {
-        number: signal.signal(number, lambda *_: stop.set())
-        for number in (signal.SIGINT, signal.SIGTERM)
-    }
+    before = {number: signal.signal(number, lambda *_: stop.set()) for number in stopping_signals()}
     try:
         yield stop
     finally:

@@ -3,9 +3,11 @@
 import shlex
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import NamedTuple
 
+from bench.errors import InputError
 from bench.game.limits import checked_seed
-from bench.game.reference import Game
+from bench.game.reference import Fault, Game
 from bench.game.rules import Rules
 from reports.labels import sort_key
 from reports.wording import replay_command
@@ -18,6 +20,8 @@ Specs = SpecLike | Iterable[SpecLike]
 def named_specs(catalog: Catalog, specs: Specs | None) -> list[Spec]:
     """The specs as named. With none: the first four strategies, and all that were loaded."""
     named = [specs] if isinstance(specs, SpecLike) else list(specs or ())
+    if not named:
+        catalog.open_folders()
     return catalog.specs(named or [*DEFAULTS, *catalog.loaded])
 
 
@@ -25,6 +29,22 @@ def every_seating(specs: list[Spec]) -> list[tuple[Spec, Spec]]:
     """Each spec in each seat against each, mirrors included."""
     ordered = sorted(specs, key=lambda spec: sort_key(spec.label))
     return [(p1, p2) for p1 in ordered for p2 in ordered]
+
+
+class FaultyGame(NamedTuple):
+    seating: tuple[str, str]
+    game: int
+    culprits: tuple[str, ...]
+    reason: str
+    command: str
+    overdue: bool
+
+    def order(self) -> tuple[object, ...]:
+        return self.game, sort_key(self.seating[0])
+
+    @property
+    def message(self) -> str:
+        return f"{self.reason} To see the game up to there:\n  {self.command}"
 
 
 @dataclass(frozen=True)
@@ -46,8 +66,15 @@ class Job:
             if strategy in used
         }
         job = cls(by_label, checked_seed(seed), rules, load_flags)
-        for strategy in used:
-            strategy.lookup_table(rules.pairs)  # a broken lookup is bad input, not a fault
+        for strategy in sorted(used, key=lambda each: each.name):
+            if rules.label not in strategy.rules:
+                raise InputError(
+                    f"{strategy.name} is meant for the rules {' or '.join(strategy.rules)}, not "
+                    f"{rules.label}. Leave it out, or change --match and --no-extra-turn."
+                )
+            strategy.lookup_table(
+                rules.pairs, afresh=True
+            )  # a broken lookup is bad input, not a fault
         return job
 
     def game(self, p1: str, p2: str, game: int) -> Game:
@@ -55,19 +82,27 @@ class Job:
         return Game(self.seed, self.rules, self.specs[p1], self.specs[p2], game)
 
     def replay_command(self, p1: str, p2: str, game: int) -> str:
-        return replay_command(self.seed, self.rules.pairs, p1, p2, game, self.load_flags)
+        return replay_command(self.seed, self.rules.flags, p1, p2, game, self.load_flags)
 
-    def describe_fault(self, fault: Exception, p1: str, p2: str, game: int) -> str:
-        return f"{fault}. To see the game up to there:\n  {self.replay_command(p1, p2, game)}"
+    def result(self, p1: str, p2: str, game: int) -> tuple[int, ...]:
+        return self.game(p1, p2, game).result()
+
+    def faulty_game(self, fault: Fault) -> FaultyGame:
+        assert fault.identity
+        *_, p1, p2, game = fault.identity
+        culprits = tuple(dict.fromkeys((p1, p2)[seat] for seat in fault.seats))
+        command = self.replay_command(p1, p2, game)
+        return FaultyGame((p1, p2), game, culprits, fault.in_full, command, fault.overdue)
 
     def loaded(self) -> dict[str, dict[str, object]]:
         """What row files record of the strategies that are not built in."""
-        from strategies.fingerprint import fingerprint  # imports numpy
+        from strategies.fingerprint import fingerprints  # imports numpy
 
         return {
             strategy.name: {
                 "params": {key.lower(): default for key, default in strategy.params.items()},
-                "fingerprint": fingerprint(strategy, self.rules.pairs),
+                **fingerprints(strategy, self.rules.pairs),
+                **({"notes": strategy.notes} if strategy.notes else {}),
             }
             for strategy in dict.fromkeys(spec.strategy for spec in self.specs.values())
             if strategy.name in self.load_flags

@@ -30,7 +30,7 @@ class Stored(NamedTuple):
 
     @classmethod
     def of(cls, block: Block) -> "Stored":
-        numbers = block.frame["game"].to_numpy()
+        numbers = block.columns["game"]
         runs = np.split(numbers, np.flatnonzero(np.diff(numbers) != 1) + 1)
         games = [range(int(run[0]), int(run[-1]) + 1) for run in runs]
         return cls((block.p1, block.p2), games, Tally.of(block), block)

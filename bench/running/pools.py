@@ -1,4 +1,4 @@
-"""Where batches are played. Threads are here; `bench.running.cluster` has the other pool."""
+"""Where batches are played. `cluster` has one more pool."""
 
 import concurrent.futures
 from typing import Any, Protocol
@@ -8,6 +8,7 @@ from bench.running.engines import Engine
 from bench.running.plan import Batch
 
 POLL_SECONDS = 0.05
+_GAMES_IN_FLIGHT = 2**21  # with their rows, 36 MB
 
 
 class Pool(Protocol):
@@ -28,13 +29,12 @@ class Pool(Protocol):
 class ThreadPool:
     """The kernel runs without the GIL, so plain threads use every core."""
 
-    parcel_games = 1
+    parcel_games = 512  # handing over smaller ones would take longer than playing them
 
     def __init__(self, engine: Engine, threads: int) -> None:
-        threads = threads if engine.compiled else 1  # Python's threads would only take turns
         # Wide enough that the other threads keep busy behind one slow batch.
-        self.window = 16 + 8 * threads
-        self._engine = engine
+        most = max(_GAMES_IN_FLIGHT // engine.batch_sizes[1], 2 * threads)
+        self.window, self._engine = min(16 + 8 * threads, most), engine
         self._executor = concurrent.futures.ThreadPoolExecutor(threads)
 
     def submit(self, parcel: list[Batch], with_rows: bool) -> Any:
@@ -48,4 +48,26 @@ class ThreadPool:
 
     def close(self) -> None:
         self._engine.stop()
-        self._executor.shutdown(wait=False, cancel_futures=True)
+        self._executor.shutdown(cancel_futures=True)
+
+
+class CallersThread:
+    """For Python, where threads would only take turns, and only this one can be sent signals."""
+
+    window = parcel_games = 1
+
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+
+    def submit(self, parcel: list[Batch], with_rows: bool) -> Any:
+        return play_batches(self._engine, parcel, with_rows)
+
+    def poll(self, ticket: list[Played]) -> list[Played]:
+        return ticket
+
+    def close(self) -> None:
+        """Nothing is in flight."""
+
+
+def local_pool(engine: Engine, threads: int) -> Pool:
+    return ThreadPool(engine, threads) if engine.compiled else CallersThread(engine)

@@ -6,31 +6,24 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from bench.errors import EngineMismatchError
-from bench.game.reference import Fault
 from bench.running.batches import Played
-from bench.running.engines import Engine
-from bench.running.job import Job
+from bench.running.checks import Checks
+from bench.running.engines import Engine, KernelEngine
+from bench.running.job import FaultyGame
 from bench.running.plan import Batch, Seating
 from bench.running.pools import Pool
-from reports.labels import sort_key
 from reports.stats.tally import Tallies
-
-_FEWEST_CHECKS = 3
-MISMATCH_ADVICE = (
-    "A strategy must be a pure function of its View (use view.coin for chance) and keep to "
-    "64-bit integers; --engine reference runs any Python."
-)
+from reports.wording import counted
 
 
 class Runner:
-    def __init__(self, job: Job, engine: type[Engine], pool: Pool, stop: threading.Event) -> None:
-        self.tallies = Tallies()
-        self.checked_games = 0
-        self.stopped = False
-        self._job, self._engine, self._pool, self._stop = job, engine, pool, stop
-        self._faults: dict[frozenset[str], tuple[int, Seating]] = {}
-        self._checked_kinds: set[object] = set()
+    def __init__(self, engine: Engine, pool: Pool, stop: threading.Event) -> None:
+        self.tallies, self.stopped = Tallies(), False
+        self.checks = Checks(engine) if isinstance(engine, KernelEngine) else None
+        self._pool, self._stop, engine.stopping = pool, stop, stop
+        self._faults: dict[frozenset[str], FaultyGame] = {}
+        self.knocked_out: dict[str, FaultyGame] | None = None
+        """Set to a dict, it collects the culprits, who play no further batch."""
 
     def play(self, batches: Iterable[Batch], with_rows: bool) -> Iterator[Played]:
         """Yield each batch that counts, in the order of the plan, once it is in `tallies`."""
@@ -43,91 +36,86 @@ class Runner:
                 return
             if (outcomes := self._pool.poll(in_flight[0])) is not None:
                 in_flight.popleft()
-                yield from filter(self._accept, outcomes)
+                yield from filter(None, (self._accept(each, with_rows) for each in outcomes))
 
     def _parcels(self, batches: Iterable[Batch]) -> Iterator[list[Batch]]:
-        parcel: list[Batch] = []
+        parcel, games = [], 0
         for batch in batches:
             parcel.append(batch)
-            if sum(len(each.games) for each in parcel) >= self._pool.parcel_games:
+            if (games := games + len(batch.games)) >= self._pool.parcel_games:
                 yield parcel
-                parcel = []
+                parcel, games = [], 0
         if parcel:
             yield parcel
 
-    def _accept(self, played: Played) -> bool:
-        p1, p2, games = played.batch
+    def _accept(self, played: Played, with_rows: bool) -> Played | None:
+        p1, p2, _ = played.batch
         pairing = frozenset((p1, p2))
-        if played.faulty_game is not None:
-            known = self._faults.get(pairing)
-            if known is None or (played.faulty_game, sort_key(p1)) < (
-                known[0],
-                sort_key(known[1][0]),
-            ):
-                self._faults[pairing] = played.faulty_game, (p1, p2)
+        if self._is_out(played.batch):
+            return None
+        if (
+            played.unfinished
+            and self.checks
+            and self.is_wanted(played.batch)
+            and not self._stop.is_set()
+        ):
+            played = self.checks.finish(played.batch, played.unfinished, with_rows)
+        if fault := played.fault:
+            if self.knocked_out is not None:
+                self.knocked_out |= dict.fromkeys(fault.culprits, fault)
+            self._faults[pairing] = min(
+                fault, self._faults.get(pairing, fault), key=FaultyGame.order
+            )
             for seating in (p1, p2), (p2, p1):
                 self.tallies.pop(seating, None)
         if played.tally is None or pairing in self._faults:
-            return False
-        if self._wants_check(p1, p2):
-            self._check(p1, p2, games[-1], played.last_result)
+            return None
+        if self.checks:
+            self.checks.check(played)
         self.tallies.add(p1, p2, played.tally)
-        return True
+        return played
+
+    def _is_out(self, batch: Batch) -> bool:
+        return bool(self.knocked_out and self.knocked_out.keys() & batch[:2])
 
     def is_wanted(self, batch: Batch) -> bool:
         """Games before a known fault are still played, so that the earliest fault is named."""
+        if self._is_out(batch):
+            return False
         fault = self._faults.get(frozenset(batch[:2]))
-        return fault is None or batch.games.start <= fault[0]
+        return fault is None or (batch.games.start <= fault.game and not fault.overdue)
 
     def should_stop(self) -> bool:
         self.stopped = self._stop.is_set()
         return self.stopped
 
+    def resume(self) -> None:
+        """Play on after Ctrl-C, until the next."""
+        self._stop.clear()
+
     @property
     def dropped(self) -> list[Seating]:
         """Both seatings of each pairing that had a fault."""
-        return sorted(
-            {seats for _, (p1, p2) in self._faults.values() for seats in [(p1, p2), (p2, p1)]}
-        )
+        seatings = [fault.seating for fault in self._faults.values()]
+        return sorted({*seatings, *((p2, p1) for p1, p2 in seatings)})
 
-    def fault_messages(self) -> list[str]:
-        """One for each dropped pairing. The reference engine finds the words for both engines."""
-        messages = []
-        for game, (p1, p2) in sorted(self._faults.values(), key=lambda fault: sorted(fault[1])):
-            try:
-                self._job.game(p1, p2, game).result()
-            except Fault as fault:
-                messages.append(self._job.describe_fault(fault, p1, p2, game))
-            else:
-                raise self._mismatch(p1, p2, game, "broke off, but not when it was replayed")
-        return messages
-
-    def _wants_check(self, p1: str, p2: str) -> bool:
-        """A few games, and one for each strategy and kind of recall."""
-        specs = self._job.specs[p1], self._job.specs[p2]
-        kinds = {(spec.strategy, spec.capacity is None, not spec.forget) for spec in specs}
-        wanted = self.checked_games < _FEWEST_CHECKS or not kinds <= self._checked_kinds
-        self._checked_kinds |= kinds
-        return wanted and self._engine.compiled
-
-    def _check(self, p1: str, p2: str, game: int, result: tuple[int, ...]) -> None:
-        try:
-            agrees = self._job.game(p1, p2, game).result() == result
-        except Fault as fault:
-            raise self._mismatch(p1, p2, game, f"is a fault only on replay ({fault})") from None
-        if not agrees:
-            raise self._mismatch(p1, p2, game, "came out differently on the reference engine")
-        self.checked_games += 1
-
-    def _mismatch(self, p1: str, p2: str, game: int, what: str) -> EngineMismatchError:
-        return EngineMismatchError(
-            f"Game {game} of {p1} v {p2} (seed {self._job.seed}) {what}, so the results cannot "
-            f"be trusted. {MISMATCH_ADVICE} `bench verify` shows the first move that differs."
-        )
+    @property
+    def faults(self) -> list[FaultyGame]:
+        """One for each dropped pairing."""
+        return sorted(self._faults.values(), key=lambda fault: sorted(fault.seating))
 
 
-def summarise_faults(messages: list[str], most: int = 5) -> str:
-    lines = [f"Fault, so its pairing is not scored: {message}" for message in messages[:most]]
-    if len(messages) > most:
-        lines.append(f"{len(messages) - most} more had faults too.")
+def by_culprit(faults: list[FaultyGame]) -> dict[str, FaultyGame]:
+    found: dict[str, FaultyGame] = {}
+    for fault in faults:
+        found |= {label: fault for label in fault.culprits if label not in found}
+    return found
+
+
+def summarise_faults(faults: list[FaultyGame], most: int = 5) -> str:
+    """Each faulty strategy once."""
+    first = list(dict.fromkeys(by_culprit(faults).values()))
+    lines = [f"Fault, so its pairing is not scored: {fault.message}" for fault in first[:most]]
+    if len(faults) > len(lines):
+        lines.append(f"{counted(len(faults) - len(lines), 'more pairing')} had a fault too.")
     return "\n".join(lines)

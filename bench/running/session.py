@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import time
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -13,16 +14,20 @@ from bench.running import plan
 from bench.running.engines import Engine
 from bench.running.interrupts import stop_on_signals
 from bench.running.job import Job
-from bench.running.pools import Pool, ThreadPool
-from bench.running.runner import Runner, summarise_faults
+from bench.running.pools import local_pool
+from bench.running.runner import Runner, by_culprit, summarise_faults
 from reports.errors import WriteError
 from reports.notices import Notify, Progress
 from reports.results import Summary
+from reports.stats.tally import Tallies
 from reports.storage.files import Outputs, PathLike
 from reports.storage.row_writers import RowFiles
+from reports.wording import listed
 
 if TYPE_CHECKING:
     from bench.running.checkpoint import Checkpoint
+
+_Ranges = dict[plan.Seating, list[range]]
 
 
 @dataclass
@@ -44,77 +49,144 @@ class Session(contextlib.ExitStack):
 
         store = Checkpoint(folder, self.job, seed, self.outputs.paths, self.notify)
         self._store, self.job = self.enter_context(store), store.job
+        store.by_reference = not self.engine.compiled
 
     def start(self, threads: int, scheduler: Any = None, games: int = 0) -> None:
-        pool: Pool
+        """Compile, and open the pool and the row files."""
+        self.player = self.engine(self.job, self.notify)
         if scheduler is None:
-            pool = ThreadPool(self.engine(self.job, self.notify), threads)
+            pool = local_pool(self.player, threads)
         else:
             from bench.running.cluster import ClusterPool
 
             pool = ClusterPool(scheduler, self.job, self.engine, games, self.notify)
         self.callback(pool.close)
+        self.loaded = self.job.loaded()
+        self.rows = self.enter_context(RowFiles(self.outputs.rows, self.loaded, self.notify))
+        self.runner = Runner(self.player, pool, self.enter_context(stop_on_signals()))
         self._started = time.perf_counter()
-        self.runner = Runner(self.job, self.engine, pool, self.enter_context(stop_on_signals()))
-        self.rows = self.enter_context(RowFiles(self.outputs.rows, self.job.loaded(), self.notify))
 
     def play(self, quotas: dict[plan.Seating, int], progress: Progress) -> None:
         """Count what the checkpoint holds, then play the rest."""
-        runner, store, with_rows = self.runner, self._store, bool(self.outputs.rows)
-        stored: dict[plan.Seating, list[range]] = defaultdict(list)
-        for entry in store.stored(quotas, with_rows) if store else ():
-            if runner.should_stop():
-                return
-            stored[entry.seating] += entry.games
-            runner.tallies.add(*entry.seating, entry.tally)
-            if entry.block:
-                self.rows.write(entry.block)
-        wanted = {seats: plan.missing(quota, stored[seats]) for seats, quota in quotas.items()}
-        done, planned = 0, sum(len(games) for ranges in wanted.values() for games in ranges)
-        if held := sum(quotas.values()) - planned:
+        runner, store = self.runner, self._store
+        held, again, claimed = self._count_stored(quotas)
+        wanted = {seats: plan.missing(quota, held[seats]) for seats, quota in quotas.items()}
+        done, planned = (
+            0,
+            sum(len(games) for ranges in (*wanted.values(), *again.values()) for games in ranges),
+        )
+        if reused := sum(quotas.values()) - planned:
             self.notify(
-                f"The checkpoint holds {held:,} of these games; {planned:,} are left to play."
+                f"The checkpoint holds {reused:,} of these games; {planned:,} are left to play."
             )
-        batches = plan.plan_batches(wanted, self.engine.batch_size, runner.is_wanted)
+        replayed, completed = Tallies(), []
         try:
-            for played in runner.play(batches, with_rows=with_rows or bool(store)):
-                if played.block and played.tally:
-                    self.rows.write(played.block)
-                    if store:
-                        store.write(played.block, played.batch.games, played.tally, runner.dropped)
-                progress(done := done + len(played.batch.games), planned)
+            for ranges in again, wanted:
+                batches = plan.plan_batches(ranges, self.engine.batch_size, runner.is_wanted)
+                for played in runner.play(batches, with_rows=bool(self.outputs.rows or store)):
+                    assert played.tally
+                    if played.block:
+                        self.rows.write(played.block)
+                    if ranges is again:
+                        replayed.add(*played.batch[:2], played.tally)
+                    elif store and played.block:
+                        store.write(
+                            played.block, played.batch.games, played.tally, lambda: runner.faults
+                        )
+                    progress(done := done + len(played.batch.games), planned)
+            completed = [] if runner.stopped else [seats for seats in wanted if wanted[seats]]
         except EngineMismatchError:
             store = None  # its rows cannot be trusted
             raise
         finally:
             if store:
-                store.finish_part(runner.dropped)
+                store.finish_part(runner.faults, set(completed))
+        if store and not runner.stopped:
+            self._discard_wrong(store, claimed, replayed)
+
+    def _count_stored(self, quotas: dict[plan.Seating, int]) -> tuple[_Ranges, _Ranges, Tallies]:
+        """The checkpoint's games; those to be played again; and the tallies of these."""
+        held: _Ranges = defaultdict(list)
+        again: _Ranges = defaultdict(list)
+        claimed = Tallies()
+        for entry, trusted in (
+            self._store.stored(quotas, bool(self.outputs.rows)) if self._store else ()
+        ):
+            if self.runner.should_stop():
+                break
+            held[entry.seating] += entry.games
+            (self.runner.tallies if trusted else claimed).add(*entry.seating, entry.tally)
+            if not trusted:
+                again[entry.seating] += entry.games
+            elif entry.block:
+                self.rows.write(entry.block)
+        if claimed:
+            self.notify(
+                "The kernel may have played games of this checkpoint, so they are played again."
+            )
+        return held, again, claimed
+
+    def _discard_wrong(self, store: Checkpoint, claimed: Tallies, replayed: Tallies) -> None:
+        if wrong := [
+            seats for seats in replayed if replayed[seats].to_dict() != claimed[seats].to_dict()
+        ]:
+            store.discard(wrong)
+            self.notify(
+                f"The checkpoint's rows of {listed([' v '.join(seats) for seats in wrong])} "
+                f"differed "
+                "from the reference engine's, and are removed. The same command stores the right "
+                "ones."
+            )
+
+    def details(self) -> dict[str, Any]:
+        """What every summary of this session says, beside its tallies."""
+        job, checks = self.job, self.runner.checks
+        return {
+            "pairs": job.rules.pairs,
+            "rules": job.rules.label,
+            "seed": job.seed,
+            "load_flags": job.load_flags,
+            "loaded": self.loaded,
+            "checked_games": checks.games if checks else 0,
+            "checked_views": dict(checks.views) if checks else {},
+            "games_in_python": checks.in_python if checks else 0,
+            "play_seconds": time.perf_counter() - self._started,
+        }
 
     def summarise(self, **details: Any) -> Summary:
         """Finish the outputs. An unfinished job raises, with the summary of what it did play."""
-        job, runner, summary = self.job, self.runner, None
-        faults = runner.fault_messages()
+        runner, faults, summary, problems = self.runner, self.runner.faults, None, []
         if runner.tallies:
-            self.rows.commit(without=runner.dropped)
+            problems = self.rows.commit(without=runner.dropped)
             summary = Summary(
                 runner.tallies,
-                job.rules.pairs,
-                job.seed,
                 complete=not (runner.stopped or faults),
-                load_flags=job.load_flags,
-                loaded=job.loaded(),
-                checked_games=runner.checked_games,
-                faults=faults,
-                **details,
+                faults=[fault.message for fault in faults],
+                faulty={label: fault.reason for label, fault in by_culprit(faults).items()},
+                **self.details() | details,
             )
             _ = summary.ranking  # the statistics belong in the time
             summary.play_seconds = time.perf_counter() - self._started
-            try:
-                summary.write(self.outputs.reports)
-            except WriteError as error:
-                raise RunError(str(error), summary) from error
-        if runner.stopped:
-            raise Interrupted(summarise_faults(faults), summary)
-        if faults or not summary:
-            raise FaultError(summarise_faults(faults), summary)
+        conclude(summary, self.outputs, problems, summarise_faults(faults), runner.stopped)
+        assert summary
         return summary
+
+
+def conclude(
+    result: Any,
+    outputs: Outputs,
+    problems: Sequence[str] = (),
+    faults: str = "",
+    stopped: bool = False,
+) -> None:
+    """Write the reports, and raise if anything went wrong. The error carries the result."""
+    try:
+        if result:
+            result.write(outputs.reports)
+    except WriteError as error:
+        problems = [*problems, str(error)]
+    message = "\n".join(filter(None, [faults, *problems]))
+    if stopped:
+        raise Interrupted(message, result)
+    if message:
+        raise (FaultError if faults else RunError)(message, result)

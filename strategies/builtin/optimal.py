@@ -4,12 +4,14 @@ A 0-move passes. A 1-move and a 2-move turn an unseen card and take its partner 
 remembered; failing that a 1-move turns a single, and a 2-move another unseen card.
 """
 
+import functools
 from typing import Any
 
 from strategies.strategy import Strategy
 from strategies.view import PASS, Cards, View, count
 
 
+@functools.cache
 def _margin_lookup(pairs: int) -> Any:
     from strategies.builtin.move_tables import (
         margin_moves,  # numpy loads only when a table is built
@@ -18,6 +20,7 @@ def _margin_lookup(pairs: int) -> Any:
     return margin_moves(pairs)
 
 
+@functools.cache
 def _winning_lookup(pairs: int) -> Any:
     from strategies.builtin.move_tables import winning_moves
 
@@ -59,6 +62,7 @@ ZWICK_PATERSON = Strategy(
     margin_first,
     margin_second,
     lookup=_margin_lookup,
+    rules="standard",
     description="Takes remembered pairs; else passes, or turns one or two unseen cards, "
     "for the best expected margin (Zwick and Paterson, 1993).",
 )
@@ -67,6 +71,7 @@ OPTIMAL = Strategy(
     winning_first,
     winning_second,
     lookup=_winning_lookup,
+    rules="standard",
     description="The same three moves, chosen by the score too, for the best chance of "
     "winning less that of losing.",
 )

@@ -1,8 +1,6 @@
-"""Turn numba's output into machine code, keep that on disk, and load it.
+"""Turn LLVM modules into machine code, keep that on disk, and load it.
 
-numba's own cache misses edits to a function's helpers, and reading it means importing numba,
-which takes longer than a usual run. Here a file is named by a digest of all that went into it,
-so it is never stale, and llvmlite alone loads it.
+A file is named by a digest of all that went into it, so it is never stale.
 """
 
 import contextlib
@@ -11,9 +9,9 @@ import hashlib
 import importlib.metadata
 import marshal
 import os
-import platform
 import sys
 import threading
+import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -22,131 +20,117 @@ import llvmlite.binding as llvm
 import platformdirs
 
 from bench.code_digest import code_digest
-from reports.storage.files import replacing
+from bench.kernel.jit.processor import Processor, target
+from reports.notices import Notify
+from reports.storage.files import Pending
 
+KEPT_DAYS, KEPT_FILES = 30, 2000
 _lock = threading.RLock()
-_loaded: dict[str, list[int]] = {}
-_engines: list[Any] = []  # the machine code lives as long as these do
+_loaded: dict[str, "Loaded"] = {}
 
 
 class Unit(NamedTuple):
-    """One C-callable function, and the LLVM module that defines it."""
+    """A module, the names of the functions to be called in it, and facts to keep beside it."""
 
-    entry: str
-    assembly: str
+    module: Any
+    entries: tuple[str, ...]
+    facts: Any = None
+    vectorise: bool = False
 
 
-class _Object(NamedTuple):
-    entry: str
-    code: bytes
-    needs_numba: bool
+class Loaded(NamedTuple):
+    addresses: list[int]
+    facts: Any
+    owner: Any
+    """The machine code lives as long as this does."""
 
 
 def cache_folder() -> Path:
     return Path(os.environ.get("BENCH_CACHE") or platformdirs.user_cache_dir("concentration-bench"))
 
 
-def _processor() -> tuple[str, str]:
-    """The processor to compile for: this one, or the plainest of its family."""
-    if os.environ.get("BENCH_PORTABLE", "0") not in ("", "0"):
-        return "generic", ""
-    return _host()
-
-
-def has_wide_vectors() -> bool:
-    """Whether the processor can shuffle and count 64 bytes at once: Ice Lake, Zen 4 and later."""
-    return {"+avx512vbmi", "+avx512bitalg"} <= set(_processor()[1].split(","))
-
-
-@functools.cache
-def _host() -> tuple[str, str]:
-    try:
-        return llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
-    except RuntimeError:  # LLVM cannot list the features of some processors
-        return llvm.get_host_cpu_name(), ""
-
-
 @functools.cache
 def _toolchain() -> tuple[object, ...]:
-    versions = importlib.metadata.version("numba"), llvm.llvm_version_info, sys.version
-    return *versions, llvm.get_process_triple(), code_digest()
+    return importlib.metadata.version("numba"), llvm.llvm_version_info, sys.version, code_digest()
 
 
-def _target_machine() -> Any:
-    llvm.initialize_native_target()
-    llvm.initialize_native_asmprinter()
-    cpu, features = _processor()
-    x86 = platform.machine().lower() in ("x86_64", "amd64")
-    return llvm.Target.from_triple(llvm.get_process_triple()).create_target_machine(
-        cpu=cpu, features=features, opt=3, reloc="static" if x86 else "default", jit=True
-    )
-
-
-def load(key: str, build: Callable[[], list[Unit]], notify: Callable[[str], None]) -> list[int]:
-    """The addresses of the functions that `key` stands for. `build` runs if none are cached."""
-    name = hashlib.sha256(repr((key, _toolchain(), _processor())).encode()).hexdigest()[:32]
+def load(key: object, build: Callable[[Processor], Unit], notify: Notify) -> Loaded:
+    """The functions that `key` stands for. `build` runs if they are not in the cache."""
+    processor = target()
+    name = hashlib.sha256(repr((key, _toolchain(), processor)).encode()).hexdigest()[:32]
     with _lock:
         if name not in _loaded:
             path = cache_folder() / f"{name}.bin"
-            objects = _read(path)
-            if objects is None:
-                units = build()
-                objects = [_assemble(unit) for unit in units]
-                # numba refers to a constant over 1 MB by its address in this process.
-                if not any("numba.dynamic.globals" in unit.assembly for unit in units):
-                    _write(path, objects, notify)
-            _loaded[name] = [_link(item) for item in objects]
+            if (stored := _read(path)) is None:
+                unit = build(processor)
+                stored = assemble(unit, processor), unit.entries, unit.facts
+                _write(path, stored, notify)
+            _loaded[name] = _link(processor, *stored)
         return _loaded[name]
 
 
-def _assemble(unit: Unit) -> _Object:
-    module, machine = llvm.parse_assembly(unit.assembly), _target_machine()
-    for value in (*module.functions, *module.global_variables):
-        if not value.is_declaration and value.name != unit.entry and "llvm." not in value.name:
-            value.linkage = "internal"
-    pruner = llvm.create_new_module_pass_manager()
-    pruner.add_global_dead_code_eliminate_pass()
-    pruner.add_strip_dead_prototype_pass()
-    pruner.run(module, llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options()))
-    needs_numba = any(
-        value.is_declaration and not value.name.startswith("llvm.")
-        for value in (*module.functions, *module.global_variables)
-    )
-    return _Object(unit.entry, machine.emit_object(module), needs_numba)
+def optimised(unit: Unit, machine: Any) -> Any:
+    unit.module.triple, unit.module.data_layout = machine.triple, str(machine.target_data)
+    module = llvm.parse_assembly(str(unit.module))
+    module.verify()
+    for function in module.functions:
+        if not function.is_declaration and function.name not in unit.entries:
+            function.linkage = "internal"
+    # The passes are in vector form already; strategies are not.
+    options = llvm.create_pipeline_tuning_options(speed_level=3 if unit.vectorise else 1)
+    options.loop_vectorization = options.loop_unrolling = unit.vectorise
+    options.slp_vectorization = options.loop_interleaving = False
+    builder = llvm.create_pass_builder(machine, options)
+    builder.getModulePassManager().run(module, builder)
+    return module
 
 
-def _link(item: _Object) -> int:
-    # Elsewhere than on Linux, numba also supplies helpers that LLVM itself may call.
-    if item.needs_numba or sys.platform != "linux":
+def assemble(unit: Unit, processor: Processor) -> bytes:
+    machine = processor.machine()
+    return bytes(machine.emit_object(optimised(unit, machine)))
+
+
+def _link(processor: Processor, code: bytes, entries: tuple[str, ...], facts: Any) -> Loaded:
+    if sys.platform != "linux":  # numba tells LLVM where the C library's functions are
         from numba.core.registry import cpu_target
-        from numba.core.runtime import rtsys
 
         cpu_target.target_context.refresh()
-        rtsys.initialize(cpu_target.target_context)
-    engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _target_machine())
-    engine.add_object_file(llvm.ObjectFileRef.from_data(item.code))
+    engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), processor.machine())
+    engine.add_object_file(llvm.ObjectFileRef.from_data(code))
     engine.finalize_object()
-    _engines.append(engine)
-    return int(engine.get_function_address(item.entry))
+    return Loaded([int(engine.get_function_address(entry)) for entry in entries], facts, engine)
 
 
-def _read(path: Path) -> list[_Object] | None:
+def _read(path: Path) -> Any:
     """None if the file is missing or damaged: running damaged code would crash."""
     with contextlib.suppress(OSError):
         content = path.read_bytes()
         if hashlib.sha256(content[32:]).digest() == content[:32]:
-            return [_Object(*fields) for fields in marshal.loads(content[32:])]
+            with contextlib.suppress(OSError):
+                os.utime(path)  # pruning goes by last use
+            return marshal.loads(content[32:])
     return None
 
 
-def _write(path: Path, objects: list[_Object], notify: Callable[[str], None]) -> None:
-    content = marshal.dumps([tuple(item) for item in objects])
+def _write(path: Path, stored: Any, notify: Notify) -> None:
+    content = marshal.dumps(stored)
     try:
         path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-        with replacing(path) as temporary:
-            temporary.write_bytes(hashlib.sha256(content).digest() + content)
+        with Pending(path) as pending:
+            pending.temporary.write_bytes(hashlib.sha256(content).digest() + content)
+            pending.temporary.replace(path)
     except OSError:
         notify(
             f"Cannot keep compiled code in {path.parent}, so every run will compile. "
             "Set BENCH_CACHE to a folder that you can write to."
         )
+    with contextlib.suppress(OSError):  # another process may be pruning too
+        _prune(path.parent)
+
+
+def _prune(folder: Path) -> None:
+    """Only files named as ours are: BENCH_CACHE may be a folder of other things too."""
+    used = {path: path.stat().st_mtime for path in folder.glob("[0-9a-f]" * 32 + ".bin")}
+    for age, path in enumerate(sorted(used, key=used.__getitem__, reverse=True)):
+        if age >= KEPT_FILES or time.time() - used[path] > KEPT_DAYS * 86400:
+            path.unlink()

@@ -1,78 +1,116 @@
-"""Chance in the kernel, and the start of a game. `bench.game.chance` defines the same numbers."""
+"""The shuffle of `game.chance`, for 64 decks at once.
 
-import numpy as np
+Within one deck a shuffle is a chain of indexed swaps. Across decks a swap becomes a comparison:
+that is quadratic work, but each instruction serves 32 or 64 decks.
+"""
 
-from bench.game import chance
-from bench.game.chance import SWAPS_PER_WORD
-from bench.kernel.jit.machinery import bit, kernel, wide_product
-from bench.kernel.lanes.layout import NOWHERE, Seat, State
+from llvmlite import ir
 
-# Every operand is uint64, since numba turns a mix with signed integers into floats.
-U64 = np.uint64
-GAMMA = U64(chance.GAMMA)
-_MULTIPLIER_1, _MULTIPLIER_2 = map(U64, chance.MULTIPLIERS)
+from bench.game.chance import GAMMA, SWAPS_PER_WORD, Stream
+from bench.kernel.jit.code import I8, I64, Variable, Word
+from bench.kernel.lanes.lanes import Lanes, mix, stream_offset
+from bench.kernel.lanes.pick import interleave, planes_of
 
-
-def stream_offset(stream: chance.Stream) -> np.uint64:
-    """Added to a lane's clock, this reads the same index of another stream."""
-    return U64(stream * chance.STREAM_LENGTH * chance.GAMMA % 2**64)
+_DEAL, _HALF, _AT_ONCE = stream_offset(Stream.DEAL), 2**32 - 1, 4
 
 
-_DEAL = stream_offset(chance.Stream.DEAL)
+def deal_ahead(lanes: Lanes) -> None:
+    """Writes `next_keys` and `next_deals`, for the 64 games from `dealt` on."""
+    code, state = lanes.code, lanes.state
+    cards, first = 2 * state.pairs.get(), state.first_game.get() + state.dealt.get()
+    for lane in lanes.by_words():
+        games = code.constant(list(range(lanes.words))) + (first + lane)
+        state.next_keys[lane].set(mix(games * GAMMA + state.key.get()))
+    for deck in code.each_bit(_draw_swaps(lanes, cards)):
+        _draw_swaps_again(lanes, deck, cards)
+    for lane in code.loop(0, 64, lanes.bytes):
+        for beyond in range(_AT_ONCE):
+            state.swaps[cards + beyond][lane].set(lanes.form.nowhere, lanes.bytes)
+        _follow_swaps(lanes, lane, cards)
+        _find_next_mates(lanes, lane, cards)
+        _transpose(lanes, lane, cards)
 
 
-@kernel
-def mix(z: np.uint64) -> np.uint64:
-    """SplitMix64's output function."""
-    z = (z ^ z >> U64(30)) * _MULTIPLIER_1
-    z = (z ^ z >> U64(27)) * _MULTIPLIER_2
-    return z ^ z >> U64(31)
+def _draw_swaps(lanes: Lanes, cards: Word) -> Word:
+    """Writes `swaps`. Returns the decks that may have a word which the shuffle passes over."""
+    code, state, doubtful = lanes.code, lanes.state, Variable(lanes.code.constant(0))
+    for card in code.loop(0, cards, SWAPS_PER_WORD):
+        group = card >> 3
+        sizes = [state.swap_sizes[card + step].get() & _HALF for step in range(SWAPS_PER_WORD)]
+        floor = state.swap_floors[group].get() >> 32
+        for lane in code.loop(0, 64, lanes.words):
+            word = mix(state.next_keys[lane].get(lanes.words) + (group * GAMMA + _DEAL))
+            low, high, eight = word, word >> 32, word.like(0)
+            for step, size in enumerate(sizes):  # a 64-bit product, in halves
+                low = (low & _HALF) * (low.like(size) & _HALF)
+                high = (high & _HALF) * (low.like(size) & _HALF) + (low >> 32)
+                eight = eight | high >> 32 << 8 * step
+            state.side_word[lane].set(eight)
+            doubtful.set(doubtful.get() | (high & _HALF <= floor).as_mask() << lane)
+        for start in lanes.by_bytes():
+            for step, plane in enumerate(planes_of(state.side_word[start].get(lanes.bytes))):
+                state.swaps[card + step][start].set(plane)
+    return doubtful.get()
 
 
-@kernel
-def shuffle(state: State, lane: int, key: np.uint64) -> None:
-    """A Fisher-Yates shuffle of every card's place. Writes the lane's `partner`."""
-    places, cards, clock = state.places, 2 * state.pairs, key + _DEAL
-    for group in range((cards + SWAPS_PER_WORD - 1) // SWAPS_PER_WORD):
-        digits, clock = mix(clock), clock + GAMMA
-        while digits * state.swap_outcomes[group] < state.swap_floors[group]:
-            digits, clock = mix(clock), clock + GAMMA
-        for step in range(SWAPS_PER_WORD):
-            card = U64(group * SWAPS_PER_WORD + step)
-            if card == U64(cards):
-                break
-            other, digits = wide_product(digits, card + U64(1))
-            places[card] = places[other]
-            places[other] = card
-    # Four pairs are read before any is written: a read may have to wait for earlier writes.
-    for pair in range(0, state.pairs, 4):
-        at = places[2 * pair :]
-        eight = at[0], at[1], at[2], at[3], at[4], at[5], at[6], at[7]
-        for index in range(8):
-            state.partner[eight[index], lane] = eight[index ^ 1]
+def _draw_swaps_again(lanes: Lanes, deck: Word, cards: Word) -> None:
+    """One deck, word by word, passing over those that would be biased."""
+    code, state, double = lanes.code, lanes.state, ir.IntType(128)
+    clock, card = Variable(state.next_keys[deck].get() + _DEAL), Variable(code.constant(0))
+    with code.repeat(lambda: card.get() < cards):
+        digits, start = Variable(mix(clock.get())), card.get()
+        for index in code.loop(start, start + SWAPS_PER_WORD):
+            product = digits.get().to(double) * state.swap_sizes[index].get().to(double)
+            state.swaps[index][deck].set(product >> 64)
+            digits.set(product.to(I64))
+        biased = digits.get().below(state.swap_floors[start >> 3].get())
+        card.set(biased.choose(start, start + SWAPS_PER_WORD))
+        clock.set(clock.get() + GAMMA)
 
 
-@kernel
-def clear_recall(seat: Seat, lane: int) -> None:
-    seat.known[lane] = seat.hinted[lane] = 0
-    for slot in range(seat.capacity):
-        seat.queue[slot, lane] = NOWHERE
+def _follow_swaps(lanes: Lanes, lane: Word, cards: Word) -> None:
+    """Writes `cards`. A place starts with its own swap's card; a later swap may take that away."""
+    code, state, width = lanes.code, lanes.state, lanes.bytes
+    for place in code.loop(0, cards, _AT_ONCE):
+        swaps = [state.swaps[place + each][lane].get(width) for each in range(_AT_ONCE)]
+        held, index = [Variable(swaps[0])], Variable(place.to(I8).spread(width))
+
+        def swap(taken: Word, held: list[Variable] = held, index: Variable = index) -> None:
+            index.set(index.get() + 1)
+            for card in held:
+                card.set(card.get().eq(taken).choose(index.get(), card.get()))
+
+        for taken in swaps[1:]:
+            swap(taken)
+            held.append(Variable(taken))
+        for later in code.loop(place + _AT_ONCE, cards, unroll=2):
+            swap(state.swaps[later][lane].get(width))
+        for each, card in enumerate(held):
+            state.cards[place + each][lane].set(card.get())
 
 
-@kernel
-def start_game(state: State, lane: int, row: int) -> None:
-    """Deals game `row` of the batch into a lane, and resets all else that the lane holds."""
-    key = mix(state.key + U64(state.first_game + row) * GAMMA)
-    shuffle(state, lane, key)
-    state.row[lane], state.clock[lane], state.turn[lane] = row, key, 1
-    state.table[lane] = bit(2 * state.pairs) - 1
-    state.known[lane] = state.hinted[lane] = 0
-    state.my_score[lane] = state.their_score[lane] = state.guesses[lane] = 0
-    state.my_longest[lane] = state.their_longest[lane] = state.streak[lane] = 0
-    state.passed[lane] = 0
-    for card in range(2):
-        state.last[card, lane] = NOWHERE
-        state.my_last[card, lane] = state.their_last[card, lane] = NOWHERE
-    if state.limited_recall:
-        clear_recall(state.p1, lane)
-        clear_recall(state.p2, lane)
+def _find_next_mates(lanes: Lanes, lane: Word, cards: Word) -> None:
+    """Overwrites `swaps`: for each place, that of the next card in its ring of matching cards."""
+    code, state, width, ring = lanes.code, lanes.state, lanes.bytes, lanes.form.mates
+    for place in code.loop(0, cards, _AT_ONCE):
+        own = [state.cards[place + each][lane].get(width) for each in range(_AT_ONCE)]
+        wanted = [card & ~ring | card + 1 & ring for card in own]
+        index, *found = (Variable(own[0].like(0)) for _ in range(1 + _AT_ONCE))
+        for other in code.loop(0, cards, unroll=2):
+            there = state.cards[other][lane].get(width)
+            for card, mate in zip(wanted, found, strict=True):
+                mate.set(card.eq(there).choose(index.get(), mate.get()))
+            index.set(index.get() + 1)
+        for each, mate in enumerate(found):
+            state.swaps[place + each][lane].set(mate.get())
+
+
+def _transpose(lanes: Lanes, lane: Word, cards: Word) -> None:
+    """Writes `next_deals`, a deck to a cache line. Places past the last get harmless numbers."""
+    state = lanes.state
+    for place in lanes.code.loop(0, cards, 16):
+        rows = [state.swaps[place + each][lane].get(lanes.bytes) for each in range(16)]
+        for deck, pieces in enumerate(interleave(rows)):
+            for piece in range(0, lanes.bytes, 16):
+                sixteen = pieces.shuffle(range(piece, piece + 16))
+                state.next_deals[lane + piece + deck][place].set(sixteen)

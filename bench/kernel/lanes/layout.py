@@ -1,25 +1,38 @@
 """The kernel's whole state: one record, so that every array is at a constant offset.
 
-Arrays have one element for each lane, and a lane holds one game. Whatever fits in a byte is
-kept in one, since a vector instruction then serves eight times as many lanes.
+Arrays have an element for each lane, and a lane holds one game. Whatever fits in a byte is kept
+in one, since a vector instruction then serves eight times as many lanes.
 """
 
+import enum
+import functools
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from bench.game.chance import SWAPS_PER_WORD
+from bench.game.rules import Rules
 
 LANES = 64
-PLACES = 64
-NOWHERE = 63
-"""No card lies here. Picking from an empty set gives it, and it marks an empty slot."""
-GUIDE_BITS = 12
-FAULT = -1
-"""The `guesses` of a game that a strategy broke off."""
+GUIDE_BITS = 13
+EPOCH = 128
+"""Guesses between the chores. Within an epoch, a time fits in a byte."""
+LATER = 255
+"""As such a time: not in this epoch or the next."""
+BROKEN = -1
+"""The `guesses` of a game that the kernel could not finish."""
+SCRATCH_BYTES = 2**22
 
-State = Any
-Seat = Any
+
+class Upkeep(enum.IntFlag):
+    """What the kernel keeps up only if a strategy reads it."""
+
+    KNOWN = 1
+    HINTED = 2
+    LAST_GUESSES = 4
+    SEEN_AT = 8
+    PASSES = 16
 
 
 def _record(*fields: tuple[Any, ...]) -> np.dtype[np.void]:
@@ -28,81 +41,122 @@ def _record(*fields: tuple[Any, ...]) -> np.dtype[np.void]:
     return np.dtype([*fields, ("padding", "u1", padding)], align=True)
 
 
-SEAT = _record(
-    # This player's own memory, used when either player's recall is limited.
-    ("known", "i8", LANES),
-    ("hinted", "i8", LANES),
-    ("queue", "u1", (PLACES, LANES)),  # remembered positions, newest first
-    ("carried", "u1", (2, LANES)),  # cards on their way down the queue, and then out of it
-    ("carried_mate", "u1", (2, LANES)),
-    ("lifetime_word", "u8", LANES),
-    ("lost_after", "i2", (LANES, PLACES)),  # the guess after which each card is forgotten
-    ("mate_lost_after", "i2", (LANES, PLACES)),  # the same, by its partner's position
-    # Settings.
-    ("choose_first", "i8"),  # addresses of the strategy's two compiled loops
-    ("choose_second", "i8"),
-    ("arguments", "i8"),  # address of its parameters and lookup
-    ("capacity", "i8"),  # -1 for no limit
-    ("lifetime_bounds", "i8"),  # address; 0 if the player never forgets
-    ("lifetime_guide", "i8"),  # address of the shortest lifetime for each top GUIDE_BITS
-)
+@dataclass(frozen=True)
+class Form:
+    """The kernel is compiled once for each of these."""
 
-STATE = _record(
-    # Sets of cards, as the player to move knows them.
-    ("table", "i8", LANES),
-    ("known", "i8", LANES),  # remembered cards
-    ("hinted", "i8", LANES),  # partners of remembered cards
-    ("offers", "i8", (2, LANES)),  # each strategy's answer, or 0 off its turn; negative for a pass
-    ("face_up", "i8", LANES),  # `first` as a set
-    ("mate", "i8", LANES),  # `first_mate` as a set
-    # Chance.
-    ("clock", "u8", LANES),  # the game's key, advanced once a guess
-    ("word", "u8", LANES),  # a half for each pick of this guess
-    # This guess.
-    ("turn", "u1", LANES),  # 1 or 2; 0 in an idle lane
-    ("asked", "u1", LANES),  # `turn`, or 0 where `second` must not be called
-    ("first", "u1", LANES),
-    ("second", "u1", LANES),
-    ("first_mate", "u1", LANES),
-    ("second_mate", "u1", LANES),
-    ("passing", "u1", LANES),
-    # The game so far. "My" is the player to move.
-    ("passed", "u1", LANES),
-    ("last", "u1", (2, LANES)),
-    ("my_last", "u1", (2, LANES)),
-    ("their_last", "u1", (2, LANES)),
-    ("my_score", "u1", LANES),
-    ("their_score", "u1", LANES),
-    ("streak", "u1", LANES),
-    ("my_longest", "u1", LANES),
-    ("their_longest", "u1", LANES),
-    ("ended", "i1", LANES),  # an Ending, or 0
-    ("guesses", "i2", LANES),
-    ("row", "i8", LANES),  # the game's index in the batch
-    ("partner", "u1", (PLACES, LANES)),  # the deal: each position's partner
-    # The shuffle's workspace.
-    ("swap_outcomes", "u8", PLACES // SWAPS_PER_WORD),  # of each group of swaps
-    ("swap_floors", "u8", PLACES // SWAPS_PER_WORD),  # remainders below these would be biased
-    ("places", "u1", PLACES),  # of each card; NOWHERE past the last
-    ("p1", SEAT),
-    ("p2", SEAT),
-    # The batch.
-    ("key", "u8"),
-    ("first_game", "i8"),
-    ("games", "i8"),
-    ("pairs", "i8"),
-    ("guess_limit", "i8"),
-    ("lanes", "i8"),  # always LANES; see machinery.lanes
-    ("mirror", "i8"),
-    ("limited_recall", "i8"),  # address of the passes for it; 0 if both players' is perfect
-    ("results", "i8"),  # address of int32[6, games], in the order of reports.rows.RESULTS
-    ("moves", "i8"),  # address of uint8[games, guess_limit, 3]; 0 unless moves are wanted
-    ("stop", "i8"),  # address of a byte that another thread sets to abandon the batch
-)
+    words: int
+    """The 64-bit words in a set of cards. The top bit is no card: it marks a pass."""
+    mates: int
+    """How many cards match each card."""
 
+    @classmethod
+    def of(cls, rules: Rules) -> "Form":
+        return cls(1 if rules.cards < 64 else 2, rules.alike - 1)
 
-def new_state() -> State:
-    """A zeroed state, as an array of one record that starts on a cache line."""
-    buffer = np.zeros(STATE.itemsize + 64, np.uint8)
-    start = -buffer.ctypes.data % 64
-    return buffer[start : start + STATE.itemsize].view(STATE)
+    @property
+    def places(self) -> int:
+        return 64 * self.words
+
+    @property
+    def nowhere(self) -> int:
+        """No card lies here. Picking from an empty set gives it, and it marks an empty slot."""
+        return self.places - 1
+
+    @property
+    def every_card(self) -> int:
+        return (1 << self.nowhere) - 1
+
+    @functools.cached_property
+    def seat(self) -> np.dtype[np.void]:
+        rows = 1 + self.mates
+        return _record(
+            # This player's own memory, used when either player's recall is limited.
+            ("memory", "i8", (rows, self.words, LANES)),
+            ("lost", "i8", (rows, self.words, LANES)),  # forgotten in this guess
+            ("pushed_out", "u1", (2, rows, LANES)),  # of the queue, in this guess
+            ("last", "u1", (2, LANES)),  # this player's previous guess
+            ("score", "u1", LANES),
+            ("longest", "u1", LANES),
+            # Settings.
+            ("choose", "i8", 2),  # addresses of the strategy's two compiled loops
+            ("arguments", "i8"),  # address of its parameters and lookup
+            ("notes", "i8"),  # address of its notes, lane after lane
+            ("note_bytes", "i8"),  # in a lane
+            ("capacity", "i8"),  # -1 for no limit
+            ("slip", "i8"),  # 32-bit draws below this slip
+            ("lifetime_bounds", "i8"),  # address; 0 if the player never forgets
+            ("lifetime_floors", "i8"),  # address of the shortest lifetime for each top GUIDE_BITS
+            ("lifetime_guide", "i8"),  # the same in bytes; LATER where it is long or not certain
+            ("unused", "i8", 6),
+            ("queue", "u1", (self.places, rows, LANES)),  # remembered positions, newest first
+            ("due", "u1", (LANES, rows, self.places)),  # when in the epoch each card is forgotten
+            ("due_exactly", "i4", (LANES, self.places)),  # where `due` is LATER
+        )
+
+    @functools.cached_property
+    def state(self) -> np.dtype[np.void]:
+        """Row 0 of a memory, or of a turned card, is the cards; each further row is their mates."""
+        rows, sets = 1 + self.mates, (self.words, LANES)
+        return _record(
+            # Sets of cards, as the player to move knows them.
+            ("table", "i8", sets),
+            ("memory", "i8", (rows, *sets)),
+            ("offers", "i8", sets),  # the mover's answer
+            ("shown", "i8", (rows, *sets)),  # in this guess
+            # Chance.
+            ("clock", "u8", LANES),  # plus `tick`, this is the game's key advanced once a guess
+            ("word", "u8", LANES),  # a half for each pick of this guess
+            ("side_word", "u8", LANES),  # the same, for forgetting or slipping
+            # This guess. A condition is a byte of all ones or none.
+            ("turned", "u1", (2, rows, LANES)),
+            ("p2_moves", "u1", LANES),
+            ("passing", "u1", LANES),
+            ("matched", "u1", LANES),
+            # The game so far.
+            ("passed", "u1", LANES),
+            ("stalemate", "u1", LANES),
+            ("last", "u1", (2, LANES)),
+            ("streak", "u1", LANES),
+            ("started", "i4", LANES),  # `now`, as the game began
+            ("row", "i4", LANES),  # the game's index in the batch
+            ("deal", "u1", (LANES, self.places)),  # for each position, that of its next mate
+            # Decks dealt ahead, and the shuffle's workspace.
+            ("next_keys", "u8", LANES),
+            ("next_deals", "u1", (LANES, self.places)),
+            ("swaps", "u1", (self.places + SWAPS_PER_WORD, LANES)),
+            ("cards", "u1", (self.places, LANES)),
+            ("swap_sizes", "u8", self.places),
+            ("swap_floors", "u8", self.places // SWAPS_PER_WORD),  # remainders below are biased
+            ("seats", self.seat, 2),
+            ("seen_at", "i4", (LANES, self.places)),  # the time, then 7 bits of position
+            ("neighbours", "i8", (self.places, self.words)),
+            # The batch.
+            ("now", "i8"),  # guesses since it began
+            ("tick", "u8"),
+            ("key", "u8"),
+            ("first_game", "i8"),
+            ("games", "i8"),
+            ("dealt", "i8"),
+            ("tolerated", "i8"),  # broken games, before the dealing stops
+            ("pairs", "i8"),
+            ("full_table", "i8", self.words),
+            ("guess_limit", "i8"),
+            ("extra_turn", "i8"),
+            ("shared", "i8", 2),  # whether one call answers for both players
+            ("upkeep", "i8"),
+            ("private", "i8"),  # whether either player's recall is limited
+            ("slipping", "i8"),
+            ("small_results", "i8"),  # address of uint8[5, games]: RESULTS, without `guesses`
+            ("guesses", "i8"),  # address of int32[games]
+            ("moves", "i8"),  # address of uint8[games, guess_limit, 3]; 0 unless they are wanted
+            ("stop", "i8"),  # address of a byte that another thread sets to abandon the batch
+            ("scratch", "i8"),  # address of SCRATCH_BYTES, for the lists that strategies build
+            ("doubt", "i8"),  # where a strategy last gave up, if it was compiled to tell
+        )
+
+    def new_state(self) -> Any:
+        """A zeroed state, as an array of one record that starts on a cache line."""
+        buffer = np.zeros(self.state.itemsize + 64, np.uint8)
+        start = -buffer.ctypes.data % 64
+        return buffer[start : start + self.state.itemsize].view(self.state)

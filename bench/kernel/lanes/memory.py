@@ -1,131 +1,208 @@
-"""The passes that keep what players remember. `bench.game.recall` is the readable form.
+"""The passes that keep what players remember. `game.recall` is the readable form.
 
-Memory is two sets: `known`, and `hinted`, the partners of the known cards. A remembered pair is
-then a card in both. `hinted` may keep cards that have left the table; `known` never does.
+A memory is a few sets: the known cards, and then their mates. A card that matches a remembered
+one is so in two of them. Where cards come in twos, the mates may keep cards that have been taken.
 """
 
-import numpy as np
-
 from bench.game.chance import Stream
-from bench.kernel.jit.machinery import (
-    above,
-    as_halves,
-    bit,
-    kernel,
-    lanes,
-    pointer,
-    select,
-    sequence,
-)
-from bench.kernel.lanes.dealing import mix, stream_offset
-from bench.kernel.lanes.layout import GUIDE_BITS, NOWHERE, Seat, State
-from bench.kernel.lanes.partners import find_partners
-
-_FORGET_P1, _FORGET_P2 = stream_offset(Stream.FORGET_P1), stream_offset(Stream.FORGET_P2)
-_NEVER = np.iinfo(np.int16).max
+from bench.kernel.jit.code import I8, I32, I64, Memory, Variable, Word
+from bench.kernel.lanes.lanes import Lanes, stream_offset
+from bench.kernel.lanes.layout import EPOCH, GUIDE_BITS, LANES, LATER, Upkeep
 
 
-@kernel
-def learn(memory: State | Seat, lane: int, turned: int, mates: int, table: int) -> None:
-    memory.known[lane] = (memory.known[lane] | turned) & table
-    memory.hinted[lane] |= mates
+def remember(lanes: Lanes) -> None:
+    """Takes matches off `table`, and leaves in `memory` what the next mover knows."""
+    code, state = lanes.code, lanes.state
+    with code.either(state.private.get()) as (privately, in_common):
+        with privately:
+            _see_cards(lanes, len(lanes.rows), in_common=False)
+            for number in code.loop(0, 2):
+                _update_own_memory(lanes, number)
+            _show_movers_memory(lanes)
+        with in_common, code.either(lanes.keeps(Upkeep.HINTED)) as (with_mates, without):
+            with with_mates:
+                _see_cards(lanes, len(lanes.rows), in_common=True)
+            with without, code.either(lanes.keeps(Upkeep.KNOWN)) as (with_cards, with_nothing):
+                with with_cards:
+                    _see_cards(lanes, 1, in_common=True)
+                with with_nothing:
+                    _see_cards(lanes, 0, in_common=True)
 
 
-@kernel
-def see_cards(state: State, privately: bool) -> None:
-    """Takes matches off `table`, and adds missed cards to `known` and `hinted`."""
-    for lane in lanes(state):
-        second, mate = bit(state.second[lane]), state.mate[lane]
-        turned, mates = state.face_up[lane] | second, mate | bit(state.second_mate[lane])
-        table = state.table[lane] & ~select(second == mate, turned, 0)
-        state.table[lane] = table
-        if privately:
-            learn(state.p1, lane, turned, mates, table)
-            learn(state.p2, lane, turned, mates, table)
-        else:
-            learn(state, lane, turned, mates, table)
+def _learn(lanes: Lanes, row: int, before: Word, shown: Word, matched: Word) -> Word:
+    if row and lanes.form.mates == 1:
+        return before | shown
+    return (before | shown) & ~matched.choose(shown, 0)
 
 
-@kernel
-def free_forgotten_slots(state: State, seat: Seat) -> None:
-    """Empties the slots of `queue` whose cards are no longer `known`."""
-    for slot in range(seat.capacity):
-        for lane in lanes(state):
-            held = seat.queue[slot, lane]
-            seat.queue[slot, lane] = select(seat.known[lane] >> held & 1, held, NOWHERE)
+def _see_cards(lanes: Lanes, rows: int, in_common: bool) -> None:
+    """Where both players know the same, one memory serves; else this writes `shown`."""
+    state, width = lanes.state, lanes.words
+    for lane in lanes.by_words():
+        matched = lanes.condition(state.matched, lane)
+        for word in range(lanes.form.words):
+            for row in range(max(rows, 1)):
+                first, second = (lanes.as_sets(state.turned[i][row], lane, word) for i in (0, 1))
+                shown = first | second
+                if row == 0:
+                    table = state.table[word][lane]
+                    table.set(table.get(width) & ~matched.choose(shown, 0))
+                if not in_common:
+                    state.shown[row][word][lane].set(shown)
+                elif rows:
+                    memory = state.memory[row][word][lane]
+                    memory.set(_learn(lanes, row, memory.get(width), shown, matched))
 
 
-@kernel
-def keep_newest(state: State, seat: Seat) -> None:
-    """Puts missed cards at the head of `queue`; what falls off its end leaves the seat's memory.
+def _update_own_memory(lanes: Lanes, number: Word) -> None:
+    code, seat = lanes.code, lanes.state.seats[number]
+    forgets = seat.lifetime_bounds.get()
+    with code.when(forgets):
+        _forget(lanes, seat, number)
+    with code.either(seat.capacity.get() >= 0) as (limited, unlimited):
+        with limited:
+            with code.when(forgets):
+                _free_forgotten_slots(lanes, seat)
+            _keep_newest(lanes, seat)
+            _learn_alone(lanes, seat, pushes_out=True)
+        with unlimited:
+            _learn_alone(lanes, seat, pushes_out=False)
+
+
+def _learn_alone(lanes: Lanes, seat: Memory, pushes_out: bool) -> None:
+    state, width = lanes.state, lanes.words
+    for lane in lanes.by_words():
+        matched = lanes.condition(state.matched, lane)
+        for word in range(lanes.form.words):
+            for row in lanes.rows:
+                memory, shown = seat.memory[row][word][lane], state.shown[row][word][lane]
+                kept = _learn(lanes, row, memory.get(width), shown.get(width), matched)
+                kept = kept & ~seat.lost[row][word][lane].get(width)
+                for card in (0, 1) if pushes_out else ():
+                    kept = kept & ~lanes.as_sets(seat.pushed_out[card][row], lane, word)
+                memory.set(kept)
+
+
+def _show_movers_memory(lanes: Lanes) -> None:
+    for lane in lanes.by_words():
+        p2_moves = lanes.condition(lanes.state.p2_moves, lane)
+        for word in range(lanes.form.words):
+            for row in lanes.rows:
+                one, two = (seat.memory[row][word][lane].get(lanes.words) for seat in lanes.seats)
+                lanes.state.memory[row][word][lane].set(p2_moves.choose(two, one))
+
+
+def _free_forgotten_slots(lanes: Lanes, seat: Memory) -> None:
+    """Empties the slots of `queue` whose cards are no longer known."""
+    for slot in lanes.code.loop(0, seat.capacity.get()):
+        for lane in lanes.by_words():
+            held = seat.queue[slot][0]
+            known = lanes.code.constant([0] * lanes.words)
+            for word in range(lanes.form.words):
+                memory = seat.memory[0][word][lane].get(lanes.words)
+                known = known | memory & lanes.as_sets(held, lane, word)
+            held[lane].set(known.ne(0).choose(held[lane].get(lanes.words), lanes.form.nowhere))
+
+
+def _keep_newest(lanes: Lanes, seat: Memory) -> None:
+    """Puts missed cards, with their mates, at the head of `queue`; writes `pushed_out`.
 
     A new card pushes the others down as far as the first empty slot.
     """
-    for lane in lanes(state):
-        missed = state.second[lane] != state.first_mate[lane]
-        seat.carried[0, lane] = select(missed, state.first[lane], NOWHERE)
-        seat.carried[1, lane] = select(missed, state.second[lane], NOWHERE)
-    for slot in range(seat.capacity):
-        for lane in lanes(state):
-            held = seat.queue[slot, lane]
-            untouched = (held != state.first[lane]) & (held != state.second[lane])
-            held = select(untouched, held, NOWHERE)
-            for card in range(2):
-                carried = seat.carried[card, lane]
-                seat.carried[card, lane] = select(carried != NOWHERE, held, NOWHERE)
-                held = select(carried != NOWHERE, carried, held)
-            seat.queue[slot, lane] = held
-    for card in range(2):
-        find_partners(state.partner, seat.carried[card], seat.carried_mate[card])
-    for lane in lanes(state):
-        seat.known[lane] &= ~(bit(seat.carried[0, lane]) | bit(seat.carried[1, lane]))
-        seat.hinted[lane] &= ~(bit(seat.carried_mate[0, lane]) | bit(seat.carried_mate[1, lane]))
+    state, width, nowhere = lanes.state, lanes.bytes, lanes.form.nowhere
+    for lane in lanes.by_bytes():
+        turned = [[state.turned[i][row][lane].get(width) for row in lanes.rows] for i in (0, 1)]
+        matched = state.matched[lane].get(width) < 0
+        carried = [[Variable(each) for each in card] for card in turned]
+        for card in carried:
+            card[0].set(matched.choose(nowhere, card[0].get()))
+        for slot in lanes.code.loop(0, seat.capacity.get()):
+            held = [seat.queue[slot][row][lane].get(width) for row in lanes.rows]
+            held[0] = (held[0].eq(turned[0][0]) | held[0].eq(turned[1][0])).choose(nowhere, held[0])
+            for card in carried:
+                settled = card[0].get().eq(nowhere)
+                for row in lanes.rows:
+                    arriving = card[row].get()
+                    card[row].set(held[row] if row else settled.choose(arriving, held[row]))
+                    held[row] = settled.choose(held[row], arriving)
+            for row in lanes.rows:
+                seat.queue[slot][row][lane].set(held[row])
+        for index, card in enumerate(carried):
+            settled = card[0].get().eq(nowhere)
+            for row in lanes.rows:
+                seat.pushed_out[index][row][lane].set(settled.choose(nowhere, card[row].get()))
 
 
-@kernel
-def forget(state: State, seat: Seat, stream: np.uint64) -> None:
-    """Gives the two turned cards new lifetimes, and drops the cards whose time is up."""
-    bounds, guide = pointer(seat.lifetime_bounds, np.int64), pointer(seat.lifetime_guide, np.int16)
-    for lane in lanes(state):
-        seat.lifetime_word[lane] = mix(state.clock[lane] + stream)
-    draws = as_halves(seat.lifetime_word)
-    for lane in lanes(state):
-        for card in range(2):
-            draw = np.int64(draws[2 * lane + card])
-            lifetime = np.int64(guide[draw >> 32 - GUIDE_BITS])
-            while bounds[lifetime] <= draw:
-                lifetime += 1
-            lost_after = min(state.guesses[lane] + lifetime, _NEVER)
-            position = state.second[lane] if card else state.first[lane]
-            mate = state.second_mate[lane] if card else state.first_mate[lane]
-            seat.lost_after[lane, position] = seat.mate_lost_after[lane, mate] = lost_after
-    for lane in lanes(state):
-        seat.known[lane] &= above(seat.lost_after[lane], state.guesses[lane])
-        seat.hinted[lane] &= above(seat.mate_lost_after[lane], state.guesses[lane])
+def _forget(lanes: Lanes, seat: Memory, number: Word) -> None:
+    """Gives the two turned cards new lifetimes, and writes `lost`: those whose time is up."""
+    code, state = lanes.code, lanes.state
+    p1, p2 = stream_offset(Stream.FORGET_P1), stream_offset(Stream.FORGET_P2)
+    lanes.draw(state.side_word, number * (p2 - p1) + p1)
+    draws, guide = (
+        Memory(state.side_word.pointer, ("u4", (LANES, 2))),
+        seat.lifetime_guide.follow("u1"),
+    )
+    now = state.now.get()
+    time = (now & EPOCH - 1).to(I8)
+    for lane in lanes.one_by_one(4):
+        for card in 0, 1:
+            top = draws[lane][card].get() >> 32 - GUIDE_BITS
+            lifetime = guide[top].get()
+            due = Variable(lifetime + time)
+            with code.when(lifetime.eq(LATER), likely=False):
+                exactly = now + _lifetime(seat, draws[lane][card].get())
+                seat.due_exactly[lane][state.turned[card][0][lane].get()].set(exactly)
+                due.set(_within_epoch(exactly, now))
+            for row in lanes.rows:
+                seat.due[lane][row][state.turned[card][row][lane].get()].set(due.get())
+    for lane in lanes.one_by_one(4):
+        for row in lanes.rows:
+            for word in range(lanes.form.words):
+                expired = seat.due[lane][row][64 * word].get(64).eq(time)
+                seat.lost[row][word][lane].set(expired.as_mask())
 
 
-@sequence
-def limit_recall(state: State, seat: Seat, stream: np.uint64) -> None:
-    if seat.capacity >= 0:
-        if seat.lifetime_bounds:
-            free_forgotten_slots(state, seat)
-        keep_newest(state, seat)
-    if seat.lifetime_bounds:
-        forget(state, seat, stream)
+def _lifetime(seat: Memory, draw: Word) -> Word:
+    """No draw reaches the last bound, so the scan needs no other end."""
+    bounds, floors = seat.lifetime_bounds.follow("i8"), seat.lifetime_floors.follow("i4")
+    lifetime = Variable(floors[draw >> 32 - GUIDE_BITS].get().to(I64))
+    with draw.code.repeat(lambda: bounds[lifetime.get()].get() <= draw.to(I64)):
+        lifetime.set(lifetime.get() + 1)
+    return lifetime.get()
 
 
-@kernel
-def show_movers_memory(state: State) -> None:
-    """Copies the memory of the player whose `turn` it is to where strategies read it."""
-    for lane in lanes(state):
-        p1_moves = state.turn[lane] == 1
-        state.known[lane] = select(p1_moves, state.p1.known[lane], state.p2.known[lane])
-        state.hinted[lane] = select(p1_moves, state.p1.hinted[lane], state.p2.hinted[lane])
+def _within_epoch(time: Word, now: Word) -> Word:
+    return (time - (now & -EPOCH)).apply("umin", LATER).to(I8)
 
 
-def update_private_memories(state: State) -> None:
-    """In place of `see_cards`, where recall is limited. It is compiled only if a run needs it."""
-    see_cards(state, True)
-    limit_recall(state, state.p1, _FORGET_P1)
-    limit_recall(state, state.p2, _FORGET_P2)
-    show_movers_memory(state)
+def begin_epoch(lanes: Lanes) -> None:
+    """Counts every `due` from the new epoch's start."""
+    code, state = lanes.code, lanes.state
+    for number in code.loop(0, 2):
+        seat = state.seats[number]
+        with code.when(seat.lifetime_bounds.get()):
+            for lane in lanes.one_by_one(1):
+                later = []
+                for word in range(lanes.form.words):
+                    later.append(seat.due[lane][0][64 * word].get(64).eq(LATER).as_mask())
+                    for row in lanes.rows:
+                        line = seat.due[lane][row][64 * word]
+                        line.set(line.get(64) - EPOCH)
+                for word, cards in enumerate(later):
+                    for index in code.each_bit(cards & seat.memory[0][word][lane].get()):
+                        place = index + 64 * word
+                        exactly = seat.due_exactly[lane][place].get().to(I64)
+                        for row in lanes.rows:
+                            seat.due[lane][row][place].set(_within_epoch(exactly, state.now.get()))
+                            place = state.deal[lane][place].get()
+
+
+def note_times(lanes: Lanes) -> None:
+    """Writes `seen_at`. Both players see every card, so one table serves, masked by each memory."""
+    state = lanes.state
+    now = state.now.get().to(I32)
+    for lane in lanes.one_by_one():
+        time = now - state.started[lane].get() << 8
+        for card in 0, 1:
+            place = state.turned[card][0][lane].get()
+            state.seen_at[lane][place].set(time + 128 * card + place.to(I32))

@@ -1,190 +1,226 @@
-"""The game loop. A guess is a few short passes, each a branch-free loop over all the lanes."""
+"""The game loop. A guess is a few short passes, each without branches over all the lanes.
 
-import numpy as np
+These functions write the kernel's code, so a Python `for` or `if` acts as it is written, and
+`code.loop` or `code.when` as it runs.
+"""
 
-from bench.kernel.jit.machinery import (
-    ZERO,
-    above,
-    bit,
-    call,
-    kernel,
-    lanes,
-    lowest_index,
-    pointer,
-    select,
-    sequence,
-    use_widest_vectors,
-)
-from bench.kernel.lanes.dealing import GAMMA, mix, start_game
-from bench.kernel.lanes.layout import FAULT, LANES, NOWHERE, State
-from bench.kernel.lanes.memory import see_cards
-from bench.kernel.lanes.partners import find_partners
-from bench.kernel.lanes.pick import pick_first, pick_second
+import functools
+import operator
 
-# How a game ended. The highest that applies stands.
-OVERLONG, CLEARED, STALEMATE, ILLEGAL = 1, 2, 3, 4
-U8 = np.uint8
+from llvmlite import ir
+
+from bench.game.chance import GAMMA
+from bench.kernel.jit.code import I1, I8, I32, I64, POINTER, VOID, Code, Memory, Variable, Word
+from bench.kernel.jit.native import Unit
+from bench.kernel.jit.processor import Processor
+from bench.kernel.lanes.dealing import deal_ahead
+from bench.kernel.lanes.lanes import Lanes, as_condition
+from bench.kernel.lanes.layout import BROKEN, EPOCH, LANES, Form, Upkeep
+from bench.kernel.lanes.memory import begin_epoch, note_times, remember
+from bench.kernel.lanes.pick import pick
+from bench.kernel.lanes.slips import slip
 
 
-@kernel
-def draw(state: State) -> None:
-    """Reads `clock`; writes `word`."""
-    for lane in lanes(state):
-        state.word[lane] = mix(state.clock[lane])
+def write_kernel(form: Form, processor: Processor) -> Unit:
+    module = ir.Module()
+    for function in deal_ahead, play_batch:
+        code = Code(module, function.__name__, [POINTER])
+        code.function.attributes.add("noinline")
+        function(Lanes(code, form, processor))
+        code.builder.ret_void()
+    return Unit(module, ("play_batch",))
 
 
-@sequence
-def ask(state: State, p1_chooser: int, p2_chooser: int) -> None:
-    """Each strategy writes `offers` in the lanes where it is to move."""
-    if state.mirror:
-        call(p1_chooser, state, 1 | 2, state.p1.arguments)
-    else:
-        call(p1_chooser, state, 1, state.p1.arguments)
-        call(p2_chooser, state, 2, state.p2.arguments)
+def play_batch(lanes: Lanes) -> None:
+    """Plays the batch, putting the next game into a lane as soon as it is free.
 
-
-@sequence
-def turn_first(state: State) -> None:
-    """Picks from `offers`; writes `passing`, `asked`, and the card and its mate in both forms."""
-    pick_first(state.offers, state.word, state.first, state.passing)
-    for lane in lanes(state):
-        chooses_again = (state.passing[lane] == 0) & (state.first[lane] != NOWHERE)
-        state.asked[lane] = select(chooses_again, state.turn[lane], 0)
-    find_partners(state.partner, state.first, state.first_mate)
-    for lane in lanes(state):
-        state.face_up[lane], state.mate[lane] = bit(state.first[lane]), bit(state.first_mate[lane])
-
-
-@sequence
-def turn_second(state: State) -> None:
-    """Picks from `offers`, or a pass's other singles; writes `second` and `second_mate`."""
-    if above(state.passing, 0):
-        for lane in lanes(state):
-            singles = state.known[lane] & ~state.hinted[lane] & ~state.face_up[lane]
-            state.offers[0, lane] |= select(state.passing[lane], singles, 0)
-    pick_second(state.offers, state.word, state.second, None)
-    find_partners(state.partner, state.second, state.second_mate)
-
-
-@kernel
-def record_moves(state: State) -> None:
-    """Writes this guess to `moves`, for comparison with the reference engine."""
-    moves = pointer(state.moves, np.uint8)
-    for lane in lanes(state):
-        if state.turn[lane]:
-            at = 3 * (state.row[lane] * state.guess_limit + state.guesses[lane])
-            moves[at], moves[at + 1] = state.first[lane], state.second[lane]
-            moves[at + 2] = state.passing[lane]
-
-
-@kernel
-def exchange_unless(matched: bool, mine: np.uint8, theirs: np.uint8) -> tuple[np.uint8, np.uint8]:
-    """A miss hands over the turn, so "my" and "their" change places."""
-    return select(matched, mine, theirs), select(matched, theirs, mine)
-
-
-@kernel
-def note_position(state: State, lane: int, matched: bool, card: int, position: np.uint8) -> None:
-    state.last[card, lane] = position
-    state.my_last[card, lane], state.their_last[card, lane] = exchange_unless(
-        matched, position, state.their_last[card, lane]
-    )
-
-
-@kernel
-def keep_score(state: State) -> None:
-    """Reads this guess; writes the scores, the streaks, the last guesses and `turn`."""
-    for lane in lanes(state):
-        matched = state.second[lane] == state.first_mate[lane]
-        streak = select(matched, U8(state.streak[lane] + 1), 0)
-        state.streak[lane] = streak
-        state.my_score[lane], state.their_score[lane] = exchange_unless(
-            matched, U8(state.my_score[lane] + matched), state.their_score[lane]
-        )
-        state.my_longest[lane], state.their_longest[lane] = exchange_unless(
-            matched, max(state.my_longest[lane], streak), state.their_longest[lane]
-        )
-        note_position(state, lane, matched, 0, state.first[lane])
-        note_position(state, lane, matched, 1, state.second[lane])
-        turn = state.turn[lane]
-        state.turn[lane] = select(matched | (turn == 0), turn, turn ^ 3)
-
-
-@kernel
-def find_endings(state: State) -> None:
-    """Counts the guess; writes `ended` and `passed`."""
-    pairs, limit = U8(state.pairs), np.int16(state.guess_limit)
-    use_widest_vectors()
-    for lane in range(LANES):  # with `lanes`, LLVM would test at run time that no arrays overlap
-        guesses = np.int16(state.guesses[lane] + 1)
-        cleared = U8(state.my_score[lane] + state.their_score[lane]) == pairs
-        illegal = (state.first[lane] == NOWHERE) | (state.second[lane] == NOWHERE)
-        ended = select(guesses == limit, U8(OVERLONG), 0)
-        ended = select(cleared, U8(CLEARED), ended)
-        ended = select(state.passing[lane] & state.passed[lane], U8(STALEMATE), ended)
-        ended = select(illegal, U8(ILLEGAL), ended)
-        playing = state.turn[lane] != 0
-        state.ended[lane] = select(playing, ended, 0)
-        state.guesses[lane] = select(playing, guesses, 0)
-        state.passed[lane] = state.passing[lane]
-
-
-@sequence
-def play_guess(state: State) -> None:
-    """One guess in every lane."""
-    draw(state)
-    ask(state, state.p1.choose_first, state.p2.choose_first)
-    turn_first(state)
-    ask(state, state.p1.choose_second, state.p2.choose_second)
-    turn_second(state)
-    if state.moves:
-        record_moves(state)
-    keep_score(state)
-    find_endings(state)
-    if state.limited_recall:
-        call(state.limited_recall, state)
-    else:
-        see_cards(state, False)  # both players know the same, so one memory serves
-    for lane in lanes(state):
-        state.clock[lane] += GAMMA
-
-
-@kernel
-def write_row(state: State, lane: int) -> bool:
-    """Writes an ended game to `results`, and returns whether it was a fault."""
-    results, games, row = pointer(state.results, np.int32), state.games, state.row[lane]
-    mine, theirs = state.turn[lane] - 1, 2 - state.turn[lane]
-    fault: bool = (state.ended[lane] == OVERLONG) | (state.ended[lane] == ILLEGAL)
-    results[mine * games + row] = state.my_score[lane]
-    results[theirs * games + row] = state.their_score[lane]
-    results[2 * games + row] = FAULT if fault else state.guesses[lane]
-    results[(3 + mine) * games + row] = state.my_longest[lane]
-    results[(3 + theirs) * games + row] = state.their_longest[lane]
-    results[5 * games + row] = state.ended[lane] == STALEMATE
-    return fault
-
-
-def play_batch(state: State) -> None:
-    """Plays the batch, dealing the next game into a lane as soon as it is free.
-
-    A fault stops the dealing. Games under way still finish, so the earliest fault is among them.
+    Too many broken games stop the dealing. Those under way still finish.
     """
-    stop = pointer(state.stop, np.uint8)
-    dealt, finished, wanted = ZERO, 0, state.games
-    free = -1  # every lane
-    while not stop[0]:
-        while free:
-            lane = lowest_index(free)
-            free &= ~(1 << lane)
-            if state.turn[lane]:
-                finished += 1
-                if write_row(state, lane):
-                    wanted = dealt
-            state.turn[lane] = 0
-            if dealt < wanted:
-                start_game(state, lane, dealt)
-                dealt += 1
-        if finished == wanted:
-            return
-        play_guess(state)
-        free = above(state.ended, 0)
+    code, state = lanes.code, lanes.state
+    playing, free = Variable(code.constant(0)), Variable(code.constant(-1))
+    wanted = Variable(state.games.get())
+
+    def refill() -> Word:
+        for lane in code.each_bit(free.get()):
+            with (
+                code.when(playing.get() >> lane & 1, likely=True),
+                code.when(write_row(lanes, lane), likely=False),
+            ):
+                state.tolerated.set(state.tolerated.get() - 1)
+                wanted.set((state.tolerated.get() < 0).choose(0, wanted.get()))
+            more = state.dealt.get() < wanted.get()
+            playing.set(playing.get() & ~(1 << lane) | more.to(I64) << lane)
+            with code.when(more, likely=True):
+                start_game(lanes, lane)
+        return playing.get().ne(0) & state.stop.follow("u1").get().eq(0)
+
+    with code.repeat(refill):
+        free.set(play_guess(lanes, playing.get()))
+        state.now.set(state.now.get() + 1)
+        state.tick.set(state.tick.get() + GAMMA)
+        with code.when((state.now.get() & EPOCH - 1).eq(0), likely=False):
+            begin_epoch(lanes)
+            deadline = (state.now.get() - state.guess_limit.get()).to(I32)
+            free.set(free.get() | (state.started.get(LANES) < deadline).as_mask())
+        free.set(free.get() & playing.get())
+
+
+def play_guess(lanes: Lanes, playing: Word) -> Word:
+    """One guess in every lane. Returns the lanes whose games have ended."""
+    code, state = lanes.code, lanes.state
+    lanes.draw(state.word, 0)
+    for card in 0, 1:
+        asked = playing & ~lanes.mask(state.passing) if card else playing
+        ask(lanes, card, asked)
+        if card:
+            with code.when(lanes.mask(state.passing)):
+                offer_singles(lanes)
+        pick(lanes, card)
+        with code.when(state.slipping.get()):
+            slip(lanes, card, playing)
+    with code.when(state.moves.get(), likely=False):
+        record_moves(lanes, playing)
+    with code.when(lanes.keeps(Upkeep.LAST_GUESSES)):
+        note_guesses(lanes)
+    with code.when(lanes.keeps(Upkeep.SEEN_AT)):
+        note_times(lanes)
+    ended = keep_score(lanes)
+    remember(lanes)
+    return ended
+
+
+def ask(lanes: Lanes, card: int, asked: Word) -> None:
+    """Each strategy writes `offers` in the lanes where it is to move."""
+    code, state, (p1, p2) = lanes.code, lanes.state, lanes.seats
+    p2_lanes = state.shared[card].get().ne(0).choose(0, asked & lanes.mask(state.p2_moves))
+    anywhere, only_there = code.constant(1), code.constant(0)
+    code.call_address(p1.choose[card], state.pointer, p1.pointer, asked & ~p2_lanes, anywhere)
+    with code.when(p2_lanes):
+        code.call_address(p2.choose[card], state.pointer, p2.pointer, p2_lanes, only_there)
+
+
+def offer_singles(lanes: Lanes) -> None:
+    """A pass's second card is any other single."""
+    state, width = lanes.state, lanes.words
+    for lane in lanes.by_words():
+        passing = lanes.condition(state.passing, lane)
+        for word in range(lanes.form.words):
+            known, *mates = (state.memory[row][word][lane].get(width) for row in lanes.rows)
+            others = functools.reduce(
+                operator.or_, mates, lanes.as_sets(state.turned[0][0], lane, word)
+            )
+            offers = state.offers[word][lane]
+            offers.set(passing.choose(known & ~others, offers.get(width)))
+
+
+def record_moves(lanes: Lanes, playing: Word) -> None:
+    """Writes this guess to `moves`, for comparison with the reference engine."""
+    code, state = lanes.code, lanes.state
+    for lane in code.each_bit(playing):
+        guess, limit = state.now.get() - state.started[lane].get().to(I64), state.guess_limit.get()
+        move = state.moves.follow(("u1", (1, 3)))[state.row[lane].get().to(I64) * limit + guess]
+        with code.when(guess < limit):
+            for card in 0, 1:
+                move[card].set(state.turned[card][0][lane].get())
+            move[2].set(state.passing[lane].get() & 1)
+
+
+def note_guesses(lanes: Lanes) -> None:
+    """Writes `last`: the game's, and the mover's."""
+    state, width = lanes.state, lanes.bytes
+    for lane in lanes.by_bytes():
+        p2_moves = state.p2_moves[lane].get(width) < 0
+        for card in 0, 1:
+            place = state.turned[card][0][lane].get(width)
+            state.last[card][lane].set(place)
+            for seat, moves in zip(lanes.seats, (~p2_moves, p2_moves), strict=True):
+                seat.last[card][lane].set(moves.choose(place, seat.last[card][lane].get(width)))
+
+
+def keep_score(lanes: Lanes) -> Word:
+    """Writes `matched`, the scores, the streaks and whose turn it is. Returns the ended lanes."""
+    state, width, ended = lanes.state, lanes.bytes, lanes.code.constant(0)
+    keeps_turn = 0 - state.extra_turn.get().to(I8)
+    for lane in lanes.by_bytes():
+        first, *mates = (state.turned[0][row][lane].get(width) for row in lanes.rows)
+        second, p2_moves = state.turned[1][0][lane].get(width), state.p2_moves[lane].get(width)
+        matched = as_condition(functools.reduce(operator.or_, map(second.eq, mates)))
+        streak, taken = state.streak[lane].get(width) + 1 & matched, first.like(0)
+        for seat, moves in zip(lanes.seats, (~p2_moves, p2_moves), strict=True):
+            score = seat.score[lane].get(width) - (matched & moves)
+            seat.score[lane].set(score)
+            seat.longest[lane].set(seat.longest[lane].get(width).apply("umax", streak & moves))
+            taken = taken + score
+        state.matched[lane].set(matched)
+        state.streak[lane].set(streak & keeps_turn)
+        state.p2_moves[lane].set(p2_moves ^ ~(matched & keeps_turn))
+        passing = state.passing[lane].get(width)
+        stalemate = passing & state.passed[lane].get(width)
+        state.passed[lane].set(passing)
+        state.stalemate[lane].set(stalemate)
+        broken = first.apply("umax", second).eq(lanes.form.nowhere)
+        over = taken.eq(state.pairs.get().to(I8)) | (stalemate < 0) | broken
+        ended = ended | over.as_mask() << lane
+    return ended
+
+
+def write_row(lanes: Lanes, lane: Word) -> Word:
+    """Writes an ended game's results, and returns whether it was broken off."""
+    state, games = lanes.state, lanes.state.games.get()
+    row, guesses = (
+        state.row[lane].get().to(I64),
+        state.now.get().to(I32) - state.started[lane].get(),
+    )
+    first, second = (state.turned[card][0][lane].get() for card in (0, 1))
+    broken = first.apply("umax", second).eq(lanes.form.nowhere)
+    broken = broken | (guesses > state.guess_limit.get().to(I32))
+    columns = [seat.score[lane].get() for seat in lanes.seats]
+    columns += [
+        *(seat.longest[lane].get() for seat in lanes.seats),
+        state.stalemate[lane].get() & 1,
+    ]
+    results = state.small_results.follow("u1")
+    for index, value in enumerate(columns):
+        results[games * index + row].set(value)
+    state.guesses.follow("i4")[row].set(broken.choose(BROKEN, guesses))
+    return broken
+
+
+def start_game(lanes: Lanes, lane: Word) -> None:
+    """Puts the next deck into a lane, and resets all else that the lane holds."""
+    code, state, form = lanes.code, lanes.state, lanes.form
+    row = state.dealt.get()
+    deck = row & LANES - 1
+    with code.when(deck.eq(0), likely=False):
+        code.call("deal_ahead", VOID, state.pointer)
+    state.dealt.set(row + 1)
+    state.deal[lane].set(state.next_deals[deck].get(form.places))
+    state.clock[lane].set(state.next_keys[deck].get() - state.tick.get())
+    state.row[lane].set(row)
+    state.started[lane].set(state.now.get())
+    for each in state.p2_moves, state.passed, state.streak:
+        each[lane].set(0)
+    for seat in lanes.seats:
+        seat.score[lane].set(0)
+        seat.longest[lane].set(0)
+
+    def clear(owner: Memory) -> None:
+        for word in range(form.words):
+            for memory_row in lanes.rows:
+                owner.memory[memory_row][word][lane].set(0)
+
+    clear(state)
+    for word in range(form.words):
+        state.table[word][lane].set(state.full_table[word].get())
+    with code.when(lanes.keeps(Upkeep.LAST_GUESSES)):
+        for owner in state, *lanes.seats:
+            for card in 0, 1:
+                owner.last[card][lane].set(form.nowhere)
+    for seat in lanes.seats:
+        with code.when(state.private.get()):
+            clear(seat)
+            for slot in code.loop(0, seat.capacity.get()):
+                seat.queue[slot][0][lane].set(form.nowhere)
+        with code.when(size := seat.note_bytes.get()):
+            notes, nothing = seat.notes.follow("u1")[lane * size].pointer, code.constant(0, I8)
+            code.call("llvm.memset.p0.i64", VOID, notes, nothing, size, code.constant(0, I1))

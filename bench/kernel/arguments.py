@@ -1,0 +1,29 @@
+"""A strategy's parameters and lookup, as compiled code takes them."""
+
+import struct
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+def widened(array: NDArray[Any]) -> NDArray[Any]:
+    """In the machine's byte order, with items of 4 or 8 bytes, which vectors can gather."""
+    if array.dtype.kind == "f":
+        return np.ascontiguousarray(array, np.float64)
+    return np.ascontiguousarray(
+        array.astype(np.int32 if np.can_cast(array.dtype, np.int32) else np.int64)
+    )
+
+
+def pack(arguments: tuple[Any, ...]) -> NDArray[np.int64]:
+    """A word for each parameter; for a `widened` lookup, its address and its shape."""
+    words: list[int] = []
+    for argument in arguments:
+        if isinstance(argument, np.ndarray):
+            words += [argument.ctypes.data, *argument.shape]
+        elif isinstance(argument, float):
+            words += struct.unpack("q", struct.pack("d", argument))
+        else:
+            words.append(argument)
+    return np.array(words, np.int64)

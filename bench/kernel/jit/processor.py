@@ -1,0 +1,62 @@
+"""The processor to compile for, and what it is good at."""
+
+import functools
+import os
+from typing import Any, NamedTuple
+
+import llvmlite.binding as llvm
+
+_SLOW_DEPOSIT = ("bdver", "znver1", "znver2", "c86")  # `pdep` takes up to 300 cycles on these
+
+
+class Processor(NamedTuple):
+    triple: str
+    name: str = "generic"
+    features: str = ""
+
+    def has(self, *features: str) -> bool:
+        return {f"+{feature}" for feature in features} <= set(self.features.split(","))
+
+    @property
+    def wide_vectors(self) -> bool:
+        """Whether it can shuffle and count 64 bytes at once: Ice Lake, Zen 4 and later."""
+        return self.has("avx512vbmi", "avx512bitalg")
+
+    @property
+    def words(self) -> int:
+        """The 64-bit words that the kernel handles at once."""
+        return 8 if self.wide_vectors else 4
+
+    @property
+    def fast_deposit(self) -> bool:
+        return self.has("bmi2") and not self.name.startswith(_SLOW_DEPOSIT)
+
+    def machine(self) -> Any:
+        llvm.initialize_all_targets()
+        llvm.initialize_all_asmprinters()
+        return llvm.Target.from_triple(self.triple).create_target_machine(
+            cpu=self.name,
+            features=self.features,
+            opt=3,
+            reloc="static" if self.triple.startswith("x86") else "default",
+            codemodel="jitdefault",
+            jit=True,
+        )
+
+
+@functools.cache
+def _host() -> Processor:
+    try:
+        features = llvm.get_host_cpu_features().flatten()
+    except RuntimeError:  # LLVM cannot list the features of some processors
+        features = ""
+    return Processor(llvm.get_process_triple(), llvm.get_host_cpu_name(), features)
+
+
+def target() -> Processor:
+    """This processor, or a plainer one if BENCH_PORTABLE asks for it."""
+    host, portable = _host(), os.environ.get("BENCH_PORTABLE", "0").lower()
+    if portable == "avx2" and host.has("avx2"):
+        features = host.features.replace("+avx512", "-avx512").replace("+avx10", "-avx10")
+        return host._replace(features=features)
+    return host if portable in ("", "0") else Processor(host.triple)

@@ -1,0 +1,84 @@
+"""What every pass works with: the state, and loops over its lanes in vectors that suit the chip."""
+
+from collections.abc import Callable, Iterator
+
+from llvmlite import ir
+
+from bench.game import chance
+from bench.kernel.jit.code import I8, I64, Code, Memory, Word
+from bench.kernel.jit.processor import Processor
+from bench.kernel.lanes.layout import LANES, Form, Upkeep
+
+
+def stream_offset(stream: chance.Stream) -> int:
+    """Added to a lane's clock, this reads the same index of another stream."""
+    return stream * chance.STREAM_LENGTH * chance.GAMMA
+
+
+def mix(z: Word) -> Word:
+    """SplitMix64's output function."""
+    z = (z ^ z >> 30) * chance.MULTIPLIERS[0]
+    z = (z ^ z >> 27) * chance.MULTIPLIERS[1]
+    return z ^ z >> 31
+
+
+def whole_set(form: Form, word_at: Callable[..., Memory]) -> Word:
+    """One lane's set as one integer, given where each of its words lies."""
+    low, *high = (word_at(word).get().to(ir.IntType(form.places)) for word in range(form.words))
+    return low | high[0] << 64 if high else low
+
+
+class Lanes:
+    def __init__(self, code: Code, form: Form, processor: Processor) -> None:
+        self.code, self.form, self.processor = code, form, processor
+        self.state = Memory(code.arguments[0], form.state)
+        self.seats = [self.state.seats[0], self.state.seats[1]]
+        self.bytes = 8 * processor.words
+        """The lanes in a vector of bytes."""
+        self.words = processor.words
+        """The lanes in a vector of 64-bit words."""
+        self.rows = range(1 + form.mates)
+
+    def by_bytes(self) -> range:
+        return range(0, LANES, self.bytes)
+
+    def by_words(self) -> Iterator[Word]:
+        return self.code.loop(0, LANES, self.words, unroll=4 // self.form.words)
+
+    def one_by_one(self, unroll: int = 8) -> Iterator[Word]:
+        return self.code.loop(0, LANES, unroll=unroll)
+
+    def keeps(self, upkeep: Upkeep) -> Word:
+        return self.state.upkeep.get() & int(upkeep)
+
+    def mask(self, conditions: Memory) -> Word:
+        """An array of conditions, as a bit for each lane."""
+        return (conditions.get(LANES) < 0).as_mask()
+
+    def condition(self, conditions: Memory, lane: Word) -> Word:
+        """For a vector of words."""
+        return conditions[lane].get(self.words).to(I64, signed=True) < 0
+
+    def as_sets(self, positions: Memory, lane: Word, word: int) -> Word:
+        """One word of the sets of just these positions."""
+        shift = positions[lane].get(self.words).to(I64)
+        if self.form.words == 1:
+            return 1 << shift
+        shift = shift - 64 * word
+        return shift.below(64).choose(1 << shift, 0)
+
+    def draw(self, words: Memory, stream: Word | int) -> None:
+        """This guess's word of a stream, for every lane."""
+        tick = self.state.tick.get() + stream
+        for lane in self.by_words():
+            words[lane].set(mix(self.state.clock[lane].get(self.words) + tick))
+
+    def find_mates(self, lane: Word, card: int, position: Word) -> None:
+        """Writes a turned card's mates, in one lane."""
+        for row in self.rows[1:]:
+            position = self.state.deal[lane][position].get()
+            self.state.turned[card][row][lane].set(position)
+
+
+def as_condition(truth: Word) -> Word:
+    return truth.to(I8, signed=True)

@@ -1,0 +1,276 @@
+"""Operators on numbers, with the meaning that Python, or numpy for its scalars, gives them."""
+
+import contextlib
+import operator
+import warnings
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+
+from bench.kernel.jit.code import F64, I1, I64, Word
+from bench.kernel.python import library
+from bench.kernel.python.emitter import Emitter
+from bench.kernel.python.shapes import (
+    REAL_KINDS,
+    TRUTH_KINDS,
+    WHOLE_KINDS,
+    Number,
+    Refusal,
+    Value,
+    constant,
+    name_of,
+    number_kind,
+)
+
+Operator = Callable[..., Any]
+COMPARISONS: dict[Operator, Operator] = {operator.eq: Word.eq, operator.ne: Word.ne} | {
+    each: each for each in (operator.lt, operator.le, operator.gt, operator.ge)
+}
+_BITWISE = (operator.and_, operator.or_, operator.xor)
+
+
+def truth_value(word: Word, kind: type = bool) -> Value:
+    return Value(Number(kind), (word,))
+
+
+def natural(e: Emitter, word: Word) -> Value:
+    return Value(Number(int, natural=True), (word.to(e.whole),))
+
+
+def signed(e: Emitter, word: Word, kind: type = int) -> Value:
+    return Value(Number(kind), (word.to(e.whole, signed=True),))
+
+
+def low_bits(e: Emitter, value: Value) -> tuple[Word, Word]:
+    """A whole number's low bits, and whether it has others that they do not imply."""
+    value = e.solid(value)
+    if not isinstance(value.shape, Number) or value.kind in REAL_KINDS:
+        raise Refusal(f"a whole number is needed here, not a {name_of(value)}", mistake=True)
+    return value.words[0].to(e.whole), (*value.words, e.code.constant(0, I1))[1]
+
+
+def whole(e: Emitter, value: Value) -> Word:
+    bits, lost = low_bits(e, value)
+    if not e.solid(value).shape.exact:
+        e.doubt(lost)
+    return bits
+
+
+def small(e: Emitter, value: Value) -> Word:
+    """As 64 bits: an index, a count or a bound."""
+    bits = whole(e, value)
+    if e.bits > 64:
+        e.doubt(bits.to(I64).to(e.whole, signed=True).ne(bits))
+    return bits.to(I64)
+
+
+def real(e: Emitter, value: Value, exactly: bool = False) -> Word:
+    if value.is_constant and not exactly and number_kind(value.shape.value):
+        with contextlib.suppress(OverflowError):
+            return e.code.constant(float(value.shape.value), F64)
+    value = e.solid(value)
+    if value.kind in REAL_KINDS:
+        return value.words[0]
+    bits = small(e, value)
+    if exactly:
+        e.doubt(~(bits + 2**53).below(2**54 + 1))
+    return bits.cast("sitofp", F64)
+
+
+def rounded(word: Word, kind: type) -> Word:
+    return word.cast("fptrunc", ir.FloatType()).cast("fpext", F64) if kind is np.float32 else word
+
+
+def truncated(e: Emitter, word: Word) -> Value:
+    """`int` of a float."""
+    e.doubt(~(word.apply("fabs") < 2.0**63))
+    return signed(e, word.cast("fptosi", I64))
+
+
+def fitted(
+    e: Emitter, bits: Word, lost: Word | None, kind: type, is_natural: bool = False
+) -> Value:
+    """A result of that kind. numpy's integers wrap, so they have no high bits to lose."""
+    if kind is not int:
+        limits: Any = np.iinfo(kind)
+        bits = bits.to(ir.IntType(limits.bits)).to(e.whole, signed=limits.min < 0)
+        lost = bits < 0 if limits.max >= 2 ** (e.bits - 1) else None
+        is_natural = limits.min == 0 and lost is None
+    if lost is None:
+        return Value(Number(kind, natural=is_natural), (bits,))
+    return Value(Number(kind, exact=False), (bits, lost))
+
+
+def check_fits(e: Emitter, value: Value, kind: type) -> None:
+    """numpy raises at a Python integer that its type cannot hold."""
+    if kind is not int and value.kind is int:
+        limits, bits = np.iinfo(kind), whole(e, value)
+        e.doubt((bits < limits.min) | (bits > min(limits.max, 2 ** (e.bits - 1) - 1)))
+
+
+def result_kind(action: Operator, *values: Value) -> type:
+    """Ask Python and numpy themselves."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            kind = number_kind(action(*(value.kind(1) for value in values)))
+    except TypeError:
+        names = " and ".join(map(name_of, values))
+        raise Refusal(f"this operator does not work on {names}", mistake=True) from None
+    if kind is None:
+        raise Refusal("it has no numbers of this type; use float64 or int64")
+    return kind
+
+
+def unary(e: Emitter, action: Operator, value: Value) -> Value:
+    kind = result_kind(action, value)
+    if kind in REAL_KINDS:
+        word = value.words[0]
+        negated = Word(e.code, e.code.builder.fneg(word.value))
+        results = {operator.neg: negated, abs: word.apply("fabs")}
+        return Value(value.shape, (results.get(action, word),))
+    if kind in TRUTH_KINDS:
+        return truth_value(~value.words[0], kind) if action is operator.invert else value
+    bits, lost = low_bits(e, value)
+    if action is operator.invert or action is operator.pos:
+        bits = ~bits if action is operator.invert else bits
+        return fitted(e, bits, None if value.shape.exact else lost, kind)
+    lost = lost | bits.eq(2 ** (e.bits - 1))
+    if action is operator.neg:
+        return fitted(e, 0 - bits, lost, kind)
+    e.doubt(lost)
+    return fitted(e, (bits < 0).choose(0 - bits, bits), None, kind, is_natural=True)
+
+
+def binary(e: Emitter, action: Operator, left: Value, right: Value) -> Value:
+    """Of two numbers, either of which may be a constant."""
+    one, other = e.solid(left), e.solid(right)
+    kind = result_kind(action, one, other)
+    all_whole = one.kind not in REAL_KINDS and other.kind not in REAL_KINDS
+    if action in COMPARISONS:
+        if all_whole:
+            return truth_value(COMPARISONS[action](whole(e, one), whole(e, other)), kind)
+        common = result_kind(operator.add, one, other)
+        words = [rounded(real(e, each, exactly=True), common) for each in (one, other)]
+        return truth_value(COMPARISONS[action](*words), kind)
+    if kind in TRUTH_KINDS:  # numpy adds and multiplies truth values as "or" and "and"
+        logic = {operator.add: operator.or_, operator.mul: operator.and_}.get(action, action)
+        return truth_value(logic(one.words[0], other.words[0]), kind)
+    if kind in REAL_KINDS:
+        divisor = right.shape.value if right.is_constant else 0
+        exactly = all_whole and not (type(divisor) is int and divisor.bit_count() == 1)
+        a, b = (rounded(real(e, each, exactly), kind) for each in (left, right))
+        return Value(Number(kind), (rounded(_real_result(e, action, a, b), kind),))
+    for each in one, other:
+        check_fits(e, each, kind)
+    if action is operator.pow:
+        return _power(e, left, right, kind)
+    if (
+        action is operator.mod
+        and right.is_constant
+        and int(right.shape.value).bit_count() == 1
+        and right.shape.value > 0
+    ):
+        action, other = operator.and_, e.solid(constant(int(right.shape.value) - 1))
+    return _whole_result(e, action, one, other, kind)
+
+
+def _real_result(e: Emitter, action: Operator, a: Word, b: Word) -> Word:
+    if action is operator.pow:
+        return c_function(e, "pow", a, b)
+    if action in (operator.truediv, operator.floordiv, operator.mod):
+        e.doubt(b.eq(0.0))
+    if action in (operator.floordiv, operator.mod):
+        both = e.call(library.float_divmod, Value(Number(float), (a,)), Value(Number(float), (b,)))
+        return real(e, both.fields[action is operator.mod])
+    result: Word = action(a, b)
+    return result
+
+
+def c_function(e: Emitter, name: str, *arguments: Word) -> Word:
+    """Python raises, or goes complex, only where the C library's result is not finite."""
+    if name == "sqrt":
+        result = arguments[0].apply(name)
+    else:
+        e.straight = False
+        result = e.code.call(name, F64, *arguments)
+        e.module.globals[name].attributes.add("nobuiltin")  # LLVM's rewritings round otherwise
+    e.doubt(~(result.apply("fabs") < float("inf")))
+    return result
+
+
+def _power(e: Emitter, base: Value, exponent: Value, kind: type) -> Value:
+    if kind is int and exponent.is_constant and 2 <= exponent.shape.value <= 4:
+        product = base
+        for _ in range(exponent.shape.value - 1):
+            product = binary(e, operator.mul, product, base)
+        return product
+    plain = [fitted(e, *low_bits(e, base), int), signed(e, whole(e, exponent))]
+    if kind is int:
+        doubling = base.is_constant and base.shape.value == 2
+        return e.call(library.power_of_two, plain[1]) if doubling else e.call(library.power, *plain)
+    return fitted(e, low_bits(e, e.call(library.natural_power, *plain))[0], None, kind)
+
+
+def _whole_result(e: Emitter, action: Operator, one: Value, other: Value, kind: type) -> Value:
+    (a, a_lost), (b, b_lost) = low_bits(e, one), low_bits(e, other)
+    naturals = [each.shape.natural or each.kind in TRUTH_KINDS for each in (one, other)]
+    lost = a_lost | b_lost
+    if action in _BITWISE:
+        is_natural = any(naturals) if action is operator.and_ else all(naturals)
+        if is_natural or (one.shape.exact and other.shape.exact):
+            return fitted(e, action(a, b), None, kind, is_natural)
+        if action is operator.and_:
+            lost = lost & (a_lost | (a < 0)) & (b_lost | (b < 0))
+        return fitted(e, action(a, b), lost, kind)
+    if action is operator.add:
+        return fitted(e, a + b, lost | ((a ^ a + b) & (b ^ a + b) < 0), kind)
+    if action is operator.sub:
+        return fitted(e, a - b, lost | ((a ^ b) & (a ^ a - b) < 0), kind)
+    if action is operator.mul:
+        product = e.code.builder.smul_with_overflow(a.value, b.value)
+        return fitted(e, a * b, lost | Word(e.code, e.code.builder.extract_value(product, 1)), kind)
+    if action in (operator.lshift, operator.rshift):
+        e.doubt(b_lost | (b < 0))
+        steps = (b < e.bits).choose(b, e.bits - 1)
+        if action is operator.rshift:
+            return fitted(e, whole(e, one).signed_shift(steps), None, kind, naturals[0])
+        shifted = (b < e.bits).choose(a << steps, 0)
+        return fitted(e, shifted, a_lost | shifted.signed_shift(steps).ne(a), kind)
+    e.doubt(lost | b.eq(0) | a.eq(2 ** (e.bits - 1)))
+    quotient = _quotient(e, a, b)
+    remainder = a - quotient * b
+    down = remainder.ne(0) & (remainder ^ b < 0)  # the machine rounds towards zero
+    if action is operator.floordiv:
+        return fitted(e, quotient - down.to(e.whole), None, kind, all(naturals))
+    return fitted(e, down.choose(remainder + b, remainder), None, kind, naturals[1])
+
+
+def _quotient(e: Emitter, a: Word, b: Word) -> Word:
+    if e.bits == 64:
+        return a / b
+
+    def divide(bits: int) -> Value:
+        kind = ir.IntType(bits)
+        return signed(e, a.to(kind, signed=True) / b.to(kind, signed=True))
+
+    # LLVM writes out a division of more than 128 bits; for 128 it would call a missing library.
+    both_small = (a + 2**62 | b + 2**62).below(2**63)
+    return e.choose(both_small, lambda: divide(64), lambda: divide(192)).words[0]
+
+
+def cast(e: Emitter, kind: type, value: Value) -> Value:
+    """`int(x)`, `float(x)`, `numpy.int8(x)` and their like."""
+    number = e.solid(value)
+    if not isinstance(number.shape, Number):
+        raise Refusal(f"it has no {kind.__name__}() for a {name_of(value)}")
+    if kind in REAL_KINDS:
+        return Value(Number(kind), (rounded(real(e, value), kind),))
+    assert kind in WHOLE_KINDS
+    if number.kind in REAL_KINDS:
+        number = truncated(e, number.words[0])
+    check_fits(e, number, kind)
+    bits, lost = low_bits(e, number)
+    is_natural = number.shape.natural or number.kind in TRUTH_KINDS
+    return fitted(e, bits, None if number.shape.exact else lost, kind, is_natural)

@@ -1,0 +1,167 @@
+"""Wrap a strategy's two functions in loops over the lanes, which the kernel calls by address.
+
+A chooser takes the state, the seat, the set of lanes to answer for, and whether it may write to
+other lanes too. It writes `offers`: cards on the table; the singles and the top bit for a pass;
+or nothing, for a fault or a doubt.
+"""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+
+from bench.kernel.jit.code import F64, I64, POINTER, Code, Memory, Word
+from bench.kernel.jit.native import Unit
+from bench.kernel.jit.processor import Processor
+from bench.kernel.lanes.layout import LANES, Form, Upkeep
+from bench.kernel.python import calls, views
+from bench.kernel.python.arithmetic import low_bits, signed
+from bench.kernel.python.emitter import Emitter, Knowledge
+from bench.kernel.python.shapes import (
+    WHOLE_KINDS,
+    Array,
+    Number,
+    Refusal,
+    Unreachable,
+    Value,
+    number_kind,
+)
+from strategies import PASS, Strategy
+
+__all__ = ["Refusal", "write_choosers"]
+_MOST_WRITINGS = 300
+
+
+def write_choosers(
+    strategy: Strategy, arguments: tuple[Any, ...], form: Form, processor: Processor, telling: bool
+) -> Unit:
+    """For any arguments of these types. If `telling`, a doubt leaves its place in the state."""
+    knowledge, straight = Knowledge(), [False, False]
+    for _ in range(_MOST_WRITINGS):
+        e = Emitter(ir.Module(), form, knowledge)
+        e.call = functools.partial(calls.call, e)
+        found = []
+        for card, function in enumerate((strategy.first, strategy.second)):
+            e.straight = not (telling or strategy.notes) and form.words == 1
+            _Chooser(e, card, function, telling).write(
+                arguments, strategy.notes, processor.words if straight[card] else 0
+            )
+            found.append(e.straight)
+        if e.widened or found != straight:
+            straight = [each and not e.widened for each in found]
+        elif e.refusals:
+            raise e.refusals[0]
+        else:
+            facts = {"upkeep": int(e.upkeep), "places": knowledge.places}
+            return Unit(e.module, ("choose0", "choose1"), facts, vectorise=True)
+    raise Refusal("one of its variables holds ever new kinds of value")
+
+
+class _Chooser:
+    def __init__(self, e: Emitter, card: int, function: Callable[..., Any], telling: bool) -> None:
+        self.e, self.card, self.function, self.telling = e, card, function, telling
+        self.code = Code(e.module, f"choose{card}", [POINTER, POINTER, I64, I64])
+        self.code.function.args[0].add_attribute("noalias")
+        self.state = Memory(self.code.arguments[0], e.form.state)
+        own = getattr(function, "__code__", None)
+        e.place = (own.co_filename, own.co_firstlineno) if own else ("", 0)
+
+    def write(self, arguments: tuple[Any, ...], notes: int, width: int) -> None:
+        """In vectors of `width` lanes; or with 0, lane by lane."""
+        e, code, state = self.e, self.code, self.state
+        _, seat_address, asked, anywhere = code.arguments
+        seat = Memory(seat_address, e.form.seat)
+        e.enter(code, code.reserve(ir.ArrayType(I64, 4)))
+        given = self._unpack(seat.arguments.follow("i8"), arguments)
+        if width:  # LLVM turns these two loops into vector code
+            with code.either(anywhere) as (everywhere, only_where_asked):
+                for branch in everywhere, only_where_asked:
+                    with branch:
+                        for lane in code.loop(0, LANES):
+                            offer, place = self._offer(lane, given), state.offers[0][lane]
+                            if branch is only_where_asked:
+                                offer = (asked >> lane & 1).ne(0).choose(offer, place.get())
+                            place.set(offer)
+                        _vectorise(code, width)
+        else:
+            own_notes, note_bytes = seat.notes.follow("u1"), seat.note_bytes.get()
+            for lane in code.each_bit(asked):
+                words = own_notes[lane * note_bytes].pointer, code.constant(notes)
+                offer = self._offer(lane, [*given, Value(Array(int, 1), words)] if notes else given)
+                for word in range(e.form.words):
+                    state.offers[word][lane].set(offer >> 64 * word)
+        code.builder.ret_void()
+
+    def _unpack(self, words: Memory, arguments: tuple[Any, ...]) -> list[Value]:
+        """From the words that `arguments.pack` wrote."""
+        values, at = [], 0
+        for argument in arguments:
+            if isinstance(argument, np.ndarray):
+                if (kind := number_kind(argument.dtype.type())) is None:
+                    raise Refusal(f"it has no numbers of the type {argument.dtype}; use float64")
+                sizes = [words[at + 1 + axis].get() for axis in range(argument.ndim)]
+                values.append(
+                    Value(Array(kind, argument.ndim), (words[at].follow("u1").pointer, *sizes))
+                )
+                at += argument.ndim
+            elif isinstance(argument, float):
+                values.append(Value(Number(float), (words[at].get().seen_as(F64),)))
+            else:
+                values.append(signed(self.e, words[at].get()))
+            at += 1
+        return values
+
+    def _offer(self, lane: Word, given: list[Value]) -> Word:
+        e, code = self.e, self.code
+        e.path, e.doubts, edges = (self.card,), [], []
+        for slot in range(3):
+            code.store(e.slot(slot), code.constant(0))
+        code.store(e.slot(3), self.state.scratch.follow("u1").pointer)
+        view = views.new_view(e, self.state.pointer, lane, self.card)
+        try:
+            offer = e.split(
+                functools.partial(self._legal, view), e.call(self.function, view, *given)
+            )
+            edges.append((code.builder.block, offer))
+        except Refusal as refusal:
+            e.refuse(refusal)
+        except Unreachable:
+            pass
+        for block, place in e.doubts:
+            code.builder.position_at_end(block)
+            if self.telling:
+                self.state.doubt.set(place)
+            edges.append((block, signed(e, code.constant(0))))
+        return e.merge(edges).words[0]
+
+    def _legal(self, view: Value, answer: Value) -> Value:
+        e = self.e
+        answer = e.solid(answer)
+        if not isinstance(answer.shape, Number) or answer.kind not in WHOLE_KINDS:
+            raise e.give_up()
+        bits, lost = low_bits(e, answer)
+        offer = bits & views.field(e, view, "table").words[0]
+        if not answer.shape.natural:
+            passes = bits.eq(PASS)
+            if self.card or not answer.shape.exact:
+                e.doubt(passes if self.card else passes & lost)
+            if not self.card:
+                e.upkeep |= Upkeep.PASSES
+                legal, singles = (
+                    views.field(e, view, name).words[0] for name in ("can_pass", "singles")
+                )
+                offer = passes.choose(legal.choose(singles | 2**e.form.nowhere, 0), offer)
+        return signed(e, offer)
+
+
+def _vectorise(code: Code, width: int) -> None:
+    """Marks the last loop. LLVM's own estimate shies away from lookups, where vectors still win."""
+    module = code.module
+    hint = module.add_metadata(
+        [ir.MetaDataString(module, "llvm.loop.vectorize.width"), ir.IntType(32)(width)]
+    )
+    loop = ir.MDValue(module, [], str(len(module.metadata)))
+    loop.operands = (loop, hint)
+    code.latch.set_metadata("llvm.loop", loop)

@@ -1,0 +1,411 @@
+"""Write code for values whose shapes are not yet all known.
+
+A loop's variables, a list's items and a recursive function's result start with the narrowest
+shape, which widens as more is seen. The code is written again until nothing has widened.
+"""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numpy.typing import NDArray
+
+from bench.kernel.arguments import widened
+from bench.kernel.jit.code import F64, I1, I8, I32, I64, POINTER, Code, Word
+from bench.kernel.lanes.layout import SCRATCH_BYTES, Form, Upkeep
+from bench.kernel.python.shapes import (
+    REAL_KINDS,
+    TRUTH_KINDS,
+    UNBOUND,
+    Array,
+    Constant,
+    Either,
+    Items,
+    Number,
+    Record,
+    Refusal,
+    Shape,
+    Unreachable,
+    Value,
+    constant,
+    family,
+    number_kind,
+    record,
+)
+
+FUEL = 2**22
+"""Turns of loops, and recursive calls, in one call of a strategy. Then Python takes over."""
+Edge = tuple[Any, Value]
+"""An unfinished block, and the value that it brings to where it will jump."""
+Place = tuple[str, int]
+
+
+@dataclass
+class Knowledge:
+    """What outlasts one writing of the code."""
+
+    shapes: dict[Hashable, Shape] = field(default_factory=dict)
+    tags: dict[Hashable, int] = field(default_factory=dict)
+    tables: dict[Hashable, Any] = field(default_factory=dict)
+    """The constant containers, by site."""
+    derived: dict[Hashable, Any] = field(default_factory=dict)
+    places: list[Place] = field(default_factory=list)
+    """Where the code may doubt. Their numbers count from 1."""
+
+
+class Emitter:
+    call: Callable[..., Value]
+    """Calls a Value or a Python function. `translation` supplies it."""
+
+    def __init__(self, module: Any, form: Form, knowledge: Knowledge) -> None:
+        self.module, self.form, self.known = module, form, knowledge
+        self.bits, self.whole = form.places, ir.IntType(form.places)
+        self.widened, self.straight, self.upkeep = False, True, Upkeep(0)
+        """`straight` code has no loop, call or store, so it may run in any lane, in vectors."""
+        self.refusals: list[Refusal] = []
+        self.path: tuple[Hashable, ...] = ()
+        self.lazy: tuple[Hashable, ...] = ()
+        """The path of the generator expression being written, if any."""
+        self.place: Place = ("", 0)
+        self.callers: tuple[Any, ...] = ()
+        self.written: dict[Hashable, Any] = {}
+        self.statements = 0
+
+    def enter(self, code: Code, frame: Word) -> None:
+        """`frame` holds the fuel, the depth of recursion, the bytes used and their address."""
+        self.code, self.frame = code, frame
+        self.doubts: list[tuple[Any, int]] = []
+
+    def slot(self, index: int) -> Word:
+        return self.code.offset(self.frame, 8 * index)
+
+    # Doubts.
+
+    def doubt(self, condition: Word) -> None:
+        giving_up, going_on = self.code.block(), self.code.block()
+        self.code.builder.cbranch(condition.value, giving_up, going_on)
+        self._note_doubt(giving_up)
+        self.code.builder.position_at_end(going_on)
+
+    def give_up(self) -> Unreachable:
+        self._note_doubt(self.code.builder.block)
+        return Unreachable()
+
+    def _note_doubt(self, block: Any) -> None:
+        if self.place not in self.known.places:
+            self.known.places.append(self.place)
+        self.doubts.append((block, 1 + self.known.places.index(self.place)))
+
+    def spend(self, slot: int, amount: Word | int, limit: int) -> Word:
+        """Adds to a counter of the frame, and returns what it was."""
+        self.straight = False
+        before = self.code.load(self.slot(slot), I64)
+        self.code.store(self.slot(slot), before + amount)
+        self.doubt(before + amount > limit)
+        return before
+
+    def burn_fuel(self) -> None:
+        self.spend(0, 1, FUEL)
+
+    def allocate(self, size: Word) -> Word:
+        start = self.spend(2, size + 15 & -16, SCRATCH_BYTES)
+        return self.code.offset(self.code.load(self.slot(3), POINTER), start)
+
+    def refuse(self, refusal: Refusal) -> None:
+        """It counts only if it is still there when no shape widens any more."""
+        refusal.place = refusal.place or self.place
+        self.refusals.append(refusal)
+        self.give_up()
+
+    # Shapes.
+
+    def types(self, shape: Shape) -> list[Any]:
+        match shape:
+            case Number() if shape.kind in REAL_KINDS:
+                return [F64]
+            case Number() if shape.kind in TRUTH_KINDS:
+                return [I1]
+            case Number():
+                return [self.whole] if shape.exact else [self.whole, I1]
+            case Record():
+                return [kind for each in shape.fields for kind in self.types(each)]
+            case Array():
+                return [POINTER, *[I64] * shape.axes]
+            case Either():
+                return [I32, *(kind for each in shape.options for kind in self.types(each))]
+        return [POINTER] if isinstance(shape, Items) else []
+
+    def tag(self, shape: Shape) -> int:
+        return self.known.tags.setdefault(family(shape), len(self.known.tags))
+
+    def general(self, shape: Shape) -> Shape:
+        """The shape that a constant takes when it must live in machine words."""
+        if not isinstance(shape, Constant):
+            return shape
+        value = shape.value
+        if kind := number_kind(value):
+            if kind in (*REAL_KINDS, *TRUTH_KINDS):
+                return Number(kind)
+            exact = int(value).bit_length() < self.bits
+            return Number(
+                kind, exact or value == -(2 ** (self.bits - 1)), exact and bool(value >= 0)
+            )
+        if (
+            isinstance(value, np.ndarray)
+            and value.ndim
+            and (kind := number_kind(value.dtype.type()))
+        ):
+            return Array(kind, value.ndim)
+        if isinstance(value, range):
+            return self.general(
+                Constant(self.derived(value, "items", lambda: tuple(value[: 2**20])))
+            )
+        if isinstance(value, tuple) and (len(value) <= 4 or hasattr(value, "_fields")):
+            return Record(type(value), tuple(map(Constant, value)))
+        if type(value) in (list, tuple, set, frozenset, dict):
+            site = "table", id(value)
+            if site not in self.known.tables:
+                self.known.tables[site] = value
+                if entries := self._entries(value):
+                    self.widen(site, self.join_all(Constant(each) for each in entries))
+            return Items(set if type(value) is frozenset else type(value), frozenset([site]))
+        return shape
+
+    def derived(self, value: Any, how: str, make: Callable[[], Any]) -> Any:
+        """Something made from a constant, which must be the same object in every writing."""
+        if (key := (how, id(value))) not in self.known.derived:
+            self.known.derived[key] = value, make()
+        return self.known.derived[key][1]
+
+    def same(self, value: Any) -> Any:
+        """Likewise, the one object for all equal tuples and ranges that folding makes."""
+        if type(value) not in (tuple, range, frozenset):
+            return value
+        return self.derived(None, repr(value), lambda: value)
+
+    def frozen(self, items: Value) -> Value:
+        """A copy that stands for a view of a constant array, and so may not be changed."""
+        self.known.tables |= dict.fromkeys(items.shape.sites)
+        return items
+
+    def _entries(self, table: Any) -> Any:
+        return self.derived(
+            table, "entries", lambda: list(table.items() if type(table) is dict else table)
+        )
+
+    def join(self, one: Shape, other: Shape) -> Shape:
+        if one == other:
+            return one
+        options: dict[Hashable, Shape] = {}
+        for shape in one, other:
+            for option in shape.options if isinstance(shape, Either) else [self.general(shape)]:
+                key = family(option)
+                options[key] = (
+                    self._join_relatives(options[key], option) if key in options else option
+                )
+        joined = sorted(options.values(), key=self.tag)
+        return joined[0] if len(joined) == 1 else Either(tuple(joined))
+
+    def join_all(self, shapes: Iterable[Shape]) -> Shape:
+        return functools.reduce(self.join, shapes)
+
+    def _join_relatives(self, one: Any, other: Any) -> Any:
+        if isinstance(one, Number):
+            return Number(one.kind, one.exact and other.exact, one.natural and other.natural)
+        if isinstance(one, Record):
+            return Record(one.kind, tuple(map(self.join, one.fields, other.fields)))
+        if isinstance(one, Items) and one != other:
+            both = Items(one.kind, one.sites | other.sites)
+            self.item_shape(both)
+            return both
+        return one
+
+    def widen(self, key: Hashable, shape: Shape) -> Shape:
+        before = self.known.shapes.get(key)
+        self.known.shapes[key] = after = shape if before is None else self.join(before, shape)
+        self.widened |= after != before
+        return after
+
+    def item_shape(self, items: Items, *stored: Shape) -> Shape | None:
+        """Lists that may meet in one variable must lay out their items alike."""
+        shapes = [self.known.shapes[site] for site in items.sites if site in self.known.shapes]
+        if not (shapes := [*dict.fromkeys(shapes), *stored]):
+            return None
+        joined = self.join_all(shapes)
+        return [self.widen(site, joined) for site in items.sites][-1]
+
+    # Values. None of this branches, so it may be added to a block that is to end in a jump.
+
+    def solid(self, value: Value) -> Value:
+        """The value in machine words, if it is a constant that can be."""
+        shape = self.general(value.shape)
+        if shape is value.shape:
+            return value
+        thing, code = value.shape.value, self.code
+        if isinstance(shape, Number):
+            [kind, *lost] = self.types(shape)
+            word = code.constant(float(thing) if kind is F64 else thing, kind)
+            return Value(shape, (word, *(code.constant(1, I1) for _ in lost)))
+        if isinstance(shape, Array):
+            data = self._global(("array", id(thing)), lambda: _as_bytes(widened(thing)))
+            return Value(shape, (data, *map(code.constant, thing.shape)))
+        if isinstance(thing, range):
+            if len(thing[: 2**20 + 1]) > 2**20:
+                raise Refusal("this constant range is too long; write range() in the function")
+            return self.solid(constant(self.derived(thing, "items", tuple)))
+        if isinstance(shape, Items):
+            [site] = shape.sites
+            return Value(shape, (self._global(site, lambda: self._table(site, thing)),))
+        return Value(shape)
+
+    def _global(self, key: Hashable, content: Callable[[], Any]) -> Word:
+        if key not in self.written:
+            initializer = content()
+            variable = ir.GlobalVariable(
+                self.module, initializer.type, f"t{len(self.module.globals)}"
+            )
+            variable.initializer, variable.global_constant = initializer, True
+            variable.linkage, variable.align, variable.type = "private", 16, POINTER
+            self.written[key] = variable
+        return Word(self.code, self.written[key])
+
+    def _table(self, site: Hashable, table: Any) -> Any:
+        def data() -> Any:
+            shape = self.known.shapes.get(site, Constant(None))
+            rows = [self.convert(constant(each), shape).words for each in self._entries(table)]
+            item = ir.LiteralStructType(self.types(shape))
+            items = [ir.Constant(item, [word.value for word in row]) for row in rows]
+            return ir.Constant(ir.ArrayType(item, len(rows)), items)
+
+        length = I64(len(table))
+        return ir.Constant.literal_struct(
+            [length, length, self._global(("data", site), data).value]
+        )
+
+    def blank(self, shape: Shape) -> Value:
+        return Value(shape, tuple(Word(self.code, kind(None)) for kind in self.types(shape)))
+
+    def convert(self, value: Value, shape: Shape) -> Value:
+        """To a shape that its own has been joined into."""
+        if value.shape == shape:
+            return value
+        value = self.solid(value)
+        if isinstance(shape, Either):
+            several = isinstance(value.shape, Either)
+            own = {family(each.shape): each for each in (value.fields if several else [value])}
+            tag = value.words[0] if several else self.code.constant(self.tag(value.shape), I32)
+            options = [
+                self.convert(own[family(each)], each) if family(each) in own else self.blank(each)
+                for each in shape.options
+            ]
+            return Value(shape, (tag, *record(None, *options).words))
+        if family(value.shape) != family(shape):  # it has just widened: this writing is in vain
+            self.widened = True
+            return self.blank(shape)
+        if isinstance(shape, Record):
+            return Value(shape, record(None, *map(self.convert, value.fields, shape.fields)).words)
+        return Value(shape, (*value.words, *self.blank(shape).words[len(value.words) :]))
+
+    def load(self, address: Word, index: Word | int, shape: Shape) -> Value:
+        kinds = self.types(shape)
+        words = map(self.code.load, self._addresses(address, index, kinds), kinds)
+        return Value(shape, tuple(words))
+
+    def store(self, address: Word, index: Word | int, value: Value) -> None:
+        places = self._addresses(address, index, self.types(value.shape))
+        for place, word in zip(places, value.words, strict=False):
+            self.code.store(place, word)
+
+    def _addresses(self, address: Word, index: Word | int, kinds: list[Any]) -> list[Word]:
+        item, at = ir.LiteralStructType(kinds), self.code.constant(0).like(index).value
+        gep = functools.partial(self.code.builder.gep, address.value, source_etype=item)
+        return [Word(self.code, gep([at, I32(each)], True)) for each in range(len(kinds))]
+
+    # Branches.
+
+    def merge(self, edges: Sequence[Edge], shape: Shape | None = None) -> Value:
+        """Join the edges in a new block. With `shape`, more may be added to the result's phis."""
+        builder = self.code.builder
+        if not edges:
+            raise Unreachable
+        if len(edges) == 1 and shape is None:
+            builder.position_at_end(edges[0][0])
+            return edges[0][1]
+        shape = shape or self.join_all(value.shape for _, value in edges)
+        builder.position_at_end(block := self.code.block())
+        merged = Value(shape, tuple(Word(self.code, builder.phi(k)) for k in self.types(shape)))
+        for edge in edges:
+            self.jump(edge, block, merged)
+        builder.position_at_end(block)
+        return merged
+
+    def jump(self, edge: Edge, target: Any, merged: Value) -> None:
+        self.code.builder.position_at_end(edge[0])
+        for phi, word in zip(merged.words, self.convert(edge[1], merged.shape).words, strict=False):
+            phi.value.add_incoming(word.value, edge[0])
+        self.code.builder.branch(target)
+
+    def cases(self, tag: Word, cases: Sequence[tuple[int, Callable[[], Value]]]) -> Value:
+        """A case that does not compile only doubts, as it may never arise; unless none compiles."""
+        builder, path, edges, refusals = self.code.builder, self.path, [], []
+        blocks = [self.code.block() for _ in cases]
+        switch = builder.switch(tag.value, blocks[-1])
+        for block, (number, case) in zip(blocks, cases, strict=True):
+            if block is not blocks[-1]:
+                switch.add_case(tag.like(number).value, block)
+            builder.position_at_end(block)
+            self.path, earlier = (*path, number), len(self.refusals)
+            try:
+                value = case()
+                edges.append((builder.block, value))
+            except Refusal as refusal:
+                self.refuse(refusal)
+            except Unreachable:
+                pass
+            refusals += self.refusals[earlier:]
+            del self.refusals[earlier:]
+        self.path = path
+        self.refusals += [each for each in refusals if not (edges and each.mistake)]
+        return self.merge(edges)
+
+    def choose(
+        self, condition: Word, then: Callable[[], Value], otherwise: Callable[[], Value]
+    ) -> Value:
+        return self.cases(condition, [(1, then), (0, otherwise)])
+
+    def if_only(self, condition: Word, action: Callable[[], Value]) -> Value:
+        """A value that will not be used unless the condition holds."""
+        builder, then, otherwise = self.code.builder, self.code.block(), self.code.block()
+        builder.cbranch(condition.value, then, otherwise)
+        builder.position_at_end(then)
+        try:
+            value = action()
+        except (Refusal, Unreachable) as error:
+            if isinstance(error, Refusal):
+                self.refuse(error)
+            return self.merge([(otherwise, constant(UNBOUND))])
+        return self.merge([(builder.block, value), (otherwise, self.blank(value.shape))])
+
+    def split(self, action: Callable[..., Value], *values: Value) -> Value:
+        """Do the action for each of the options that the values may have."""
+        for index, value in enumerate(values):
+            if isinstance(value.shape, Either):
+                before, after = values[:index], values[index + 1 :]
+                cases = [
+                    (
+                        self.tag(each.shape),
+                        functools.partial(self.split, action, *before, each, *after),
+                    )
+                    for each in value.fields
+                ]
+                return self.cases(value.words[0], cases)
+        return action(*values)
+
+
+def _as_bytes(array: NDArray[Any]) -> Any:
+    return ir.Constant(ir.ArrayType(I8, array.nbytes), bytearray(array.tobytes()))

@@ -1,0 +1,283 @@
+"""The functions and methods that the kernel knows. Any other must be plain Python."""
+
+import builtins
+import functools
+import math
+import operator
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from bench.kernel.jit.code import I1, I64
+from bench.kernel.python import arithmetic, library, operators, sequences, views
+from bench.kernel.python.arithmetic import natural, real, signed, small, truth_value, whole
+from bench.kernel.python.emitter import Emitter
+from bench.kernel.python.shapes import (
+    REAL_KINDS,
+    TRUTH_KINDS,
+    WHOLE_KINDS,
+    Array,
+    Number,
+    Refusal,
+    Value,
+    constant,
+    name_of,
+    record,
+)
+from strategies.cards import each, seen_at_an_end
+
+Primitive = Callable[..., Value]
+"""Takes the emitter, and then arguments that have no options."""
+_C_FUNCTIONS = (
+    "sqrt exp exp2 expm1 log log2 log10 log1p sin cos tan asin acos atan atan2 sinh cosh tanh "
+    "asinh acosh atanh erf erfc pow fmod hypot cbrt copysign fabs"
+)
+_NUMPY_FUNCTIONS = "sqrt exp expm1 log log2 log10 log1p sin cos tan atan tanh floor ceil isnan"
+_OPERATORS = "add sub mul truediv floordiv mod pow and_ or_ xor lshift rshift lt le eq ne gt ge"
+
+
+def _float(word: Any, kind: type = float) -> Value:
+    return Value(Number(kind), (arithmetic.rounded(word, kind),))
+
+
+def _c_function(name: str, e: Emitter, *arguments: Value) -> Value:
+    if name == "log" and len(arguments) == 2:
+        return e.call(library.log, *arguments)
+    if len(arguments) != 1 + (name in ("atan2", "pow", "fmod", "hypot", "copysign")):
+        raise Refusal(f"it has no {name}() for these arguments")
+    return _float(arithmetic.c_function(e, name, *(real(e, each) for each in arguments)))
+
+
+def _numpy_function(function: Any, scalar: Any, e: Emitter, value: Value) -> Value:
+    if operators.sequence_kind(value):
+        return e.call(library.each_of, constant(function), e.call(library.array, value))
+    kind = arithmetic.result_kind(function, e.solid(value))
+    return e.call(constant(kind), e.call(constant(scalar), value))
+
+
+def _towards(direction: str, e: Emitter, value: Value) -> Value:
+    if e.solid(value).kind not in REAL_KINDS:
+        return arithmetic.cast(e, int, value)
+    return arithmetic.truncated(e, real(e, value).apply(direction))
+
+
+def _cast(kind: type, e: Emitter, value: Value) -> Value:
+    if operators.foldable(value):
+        return operators.fold(e, kind, value)
+    if kind in TRUTH_KINDS:
+        return truth_value(operators.condition(e, value), kind)
+    return arithmetic.cast(e, kind, value)
+
+
+def _len(e: Emitter, items: Value) -> Value:
+    if items.is_constant:
+        return operators.fold(e, len, items)
+    if items.kind in sequences.USED_UP:
+        raise Refusal(f"a {name_of(items)} has no len(); write list() around it", mistake=True)
+    return (
+        constant(len(items.fields)) if sequences.is_tuple(items) else sequences.length_of(e, items)
+    )
+
+
+def _range(e: Emitter, *bounds: Value) -> Value:
+    if not 1 <= len(bounds) <= 3:
+        raise Refusal("range() takes one to three arguments", mistake=True)
+    given = (constant(0), *bounds) if len(bounds) == 1 else bounds
+    start, stop, step = (small(e, each) for each in (*given, constant(1))[:3])
+    e.doubt(step.eq(0) | ~((start + 2**61 | stop + 2**61 | step + 2**61).below(2**62)))
+    steps = (stop - start + step - (step > 0).choose(step.like(1), -1)) / step
+    return record(range, signed(e, start), signed(e, step), natural(e, steps.apply("smax", 0)))
+
+
+def _iterator(kind: type, e: Emitter, *sources: Value) -> Value:
+    for source in sources:
+        sequences.check_order(e, source)
+    if kind is reversed and (len(sources) != 1 or sources[0].kind in (set, *sequences.USED_UP)):
+        raise Refusal("reversed() takes one list, tuple or range", mistake=True)
+    return record(kind, *sources)
+
+
+def _enumerate(e: Emitter, iterable: Value, start: Value | None = None) -> Value:
+    return _iterator(enumerate, e, iterable, start or constant(0))
+
+
+def _slice(e: Emitter, *bounds: Value) -> Value:
+    return record(
+        slice, *(*((constant(None), *bounds) if len(bounds) == 1 else bounds), constant(None))[:3]
+    )
+
+
+def _each(e: Emitter, chosen: Value) -> Value:
+    bits = whole(e, chosen)
+    e.doubt(bits < 0)
+    return record("each", natural(e, bits))
+
+
+def _kind(value: Value) -> Any:
+    return operators.sequence_kind(value) or object if isinstance(value.kind, str) else value.kind
+
+
+def _element_kind(e: Emitter, value: Value) -> Value:
+    if value.is_constant and isinstance(value.shape.value, type | str | np.dtype):
+        return constant(np.dtype(value.shape.value).type)
+    return constant(sequences.element_kind(e, value))
+
+
+def _is_subclass(e: Emitter, kind: Value, classes: Value) -> Value:
+    if sequences.is_tuple(classes) and all(each.is_constant for each in classes.fields):
+        classes = constant(tuple(each.shape.value for each in classes.fields))
+    if not (kind.is_constant and classes.is_constant):
+        raise Refusal("it needs constant classes here")
+    return operators.fold(e, issubclass, kind, classes)
+
+
+def _checked_order(e: Emitter, items: Value) -> Value:
+    sequences.check_order(e, items)
+    return constant(None)
+
+
+def _seen_at_an_end(e: Emitter, view: Value, chosen: Value, last: Value) -> Value:
+    if not view.is_a(views.VIEW):
+        raise Refusal("newest() and oldest() take the View itself first")
+    return views.seen_at_an_end(e, view, chosen, last.shape.value)
+
+
+def _bit_count(e: Emitter, number: Value) -> Value:
+    bits = whole(e, number)
+    return natural(e, (bits < 0).choose(0 - bits, bits).count())
+
+
+def _bit_length(e: Emitter, number: Value) -> Value:
+    bits = whole(e, number)
+    return natural(
+        e, e.bits - (bits < 0).choose(0 - bits, bits).apply("ctlz", e.code.constant(0, I1))
+    )
+
+
+def _count_ones(e: Emitter, digits: Value, digit: Value) -> Value:
+    if digit.shape != constant("1").shape:
+        raise Refusal('of bin() it knows only .count("1")')
+    return _bit_count(e, digits.fields[0])
+
+
+def _replace(e: Emitter, original: Value, **changes: Value) -> Value:
+    fields = dict(zip(original.kind._fields, e.solid(original).fields, strict=True))
+    if not set(changes) <= set(fields):
+        raise Refusal("_replace() names an unknown field", mistake=True)
+    return record(original.kind, *(fields | changes).values())
+
+
+def _operator(action: Any, e: Emitter, *operands: Value) -> Value:
+    return (
+        operators.binary(e, action, operands[0], operands[1])
+        if operands[1:]
+        else operators.unary(e, action, *operands)
+    )
+
+
+def _named(source: Any, names: str) -> dict[Any, Any]:
+    """The library's function of each name; `a=b` where that has another."""
+    pairs = [(name.partition("=")[0], name.rpartition("=")[2]) for name in names.split()]
+    return {
+        name if source is None else getattr(source, name): getattr(library, own, None)
+        or getattr(library, f"{own}_")
+        for name, own in pairs
+    }
+
+
+def _index(e: Emitter, index: Value) -> Any:
+    return small(e, index).to(I64)
+
+
+PRIMITIVES: dict[Any, Primitive] = {
+    **{getattr(math, name): functools.partial(_c_function, name) for name in _C_FUNCTIONS.split()},
+    math.gamma: functools.partial(_c_function, "tgamma"),
+    math.lgamma: functools.partial(_c_function, "lgamma"),
+    **{
+        getattr(math, name): functools.partial(_towards, name)
+        for name in ("floor", "ceil", "trunc")
+    },
+    **{kind: functools.partial(_cast, kind) for kind in (*WHOLE_KINDS, *TRUTH_KINDS, *REAL_KINDS)},
+    **{
+        getattr(operator, name): functools.partial(_operator, getattr(operator, name))
+        for name in [*_OPERATORS.split(), "neg", "pos", "invert", "not_"]
+    },
+    **{
+        getattr(np, name): functools.partial(
+            _numpy_function, getattr(np, name), getattr(math, name)
+        )
+        for name in _NUMPY_FUNCTIONS.split()
+    },
+    np.abs: functools.partial(_numpy_function, np.abs, abs),
+    np.rint: functools.partial(_numpy_function, np.rint, round),
+    np.round: functools.partial(_numpy_function, np.round, round),
+    abs: functools.partial(_operator, abs),
+    pow: functools.partial(_operator, operator.pow),
+    operator.index: lambda e, number: signed(e, whole(e, number)),
+    len: _len,
+    range: _range,
+    slice: _slice,
+    enumerate: _enumerate,
+    zip: functools.partial(_iterator, zip),
+    reversed: functools.partial(_iterator, reversed),
+    dict: lambda e: sequences.new_items(e, dict, []),
+    bin: lambda e, number: record("bin", signed(e, whole(e, number))),
+    isinstance: lambda e, value, classes: _is_subclass(e, constant(_kind(value)), classes),
+    issubclass: _is_subclass,
+    each: _each,
+    seen_at_an_end: _seen_at_an_end,
+    library.length: sequences.length_of,
+    library.item: lambda e, items, index: sequences.item(e, items, _index(e, index)),
+    library.entry: lambda e, items, index: sequences.entry(e, e.solid(items), _index(e, index)),
+    library.new: lambda e, kind: sequences.new_items(e, kind.shape.value, []),
+    library.append: sequences.append,
+    library.put: lambda e, items, index, value: sequences.put(e, items, _index(e, index), value),
+    library.shorten: sequences.shorten,
+    library.kind_of: lambda e, value: constant(_kind(value)),
+    library.element_kind: _element_kind,
+    library.find_key: operators.find_key,
+    library.rint: lambda e, number: _float(real(e, number).apply("rint")),
+    library.multiply_add: lambda e, a, b, c: _float(
+        real(e, a).apply("fma", real(e, b), real(e, c))
+    ),
+    library.check_order: _checked_order,
+}
+IN_PYTHON: dict[Any, Any] = {
+    **_named(builtins, "round divmod list tuple set sum min max any all sorted map filter next"),
+    **_named(
+        math, "gcd isqrt comb factorial prod=product isnan isinf isfinite isclose degrees radians"
+    ),
+    **_named(
+        np,
+        "array asarray=array zeros ones empty=zeros full arange sum=numpy_sum mean dot argmax "
+        "argmin "
+        "max=array_max min=array_min any=array_any all=array_all count_nonzero cumsum "
+        "searchsorted minimum maximum clip sign",
+    ),
+}
+_METHODS: dict[Any, dict[str, Any]] = {
+    list: _named(None, "append extend pop insert remove reverse sort index count copy=list"),
+    tuple: _named(None, "index count") | {"_replace": _replace},
+    set: _named(None, "add update"),
+    dict: _named(None, "get items=entries values keys=list"),
+    np.ndarray: _named(
+        None,
+        "sum=numpy_sum mean dot argmax argmin max=array_max min=array_min any=array_any "
+        "all=array_all cumsum copy=array astype=array",
+    ),
+    "bin": {"count": _count_ones},
+}
+PRIMITIVES |= {each: each for each in (_replace, _count_ones, _bit_count, _bit_length)}
+
+
+def method(e: Emitter, owner: Value, name: str) -> Any:
+    """The function that takes `owner` first."""
+    methods = _METHODS.get(operators.sequence_kind(owner) or owner.kind, {})
+    if operators.is_number(e, owner):
+        methods = {"bit_count": _bit_count, "bit_length": _bit_length}
+    elif isinstance(owner.shape, Array) and owner.kind is list:  # notes keep their length
+        methods = _METHODS[tuple]
+    if name not in methods:
+        raise Refusal(f"it has no {name}() for a {name_of(owner)}")
+    return methods[name]

@@ -1,0 +1,270 @@
+"""Lists, tuples, arrays, ranges and their like: each has a length, and an item at an index."""
+
+import functools
+from collections.abc import Hashable, Iterable
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+
+from bench.kernel.arguments import widened
+from bench.kernel.jit.code import F64, I1, I64, POINTER, VOID, Word
+from bench.kernel.python import library, views
+from bench.kernel.python.arithmetic import cast, fitted, natural, signed, small, truth_value, whole
+from bench.kernel.python.emitter import Emitter
+from bench.kernel.python.shapes import (
+    REAL_KINDS,
+    TRUTH_KINDS,
+    Array,
+    Items,
+    Number,
+    Record,
+    Refusal,
+    Value,
+    constant,
+    name_of,
+    record,
+)
+
+USED_UP = (enumerate, zip, reversed, map)
+"""Python's iterators. They can be read only once, so the kernel does not let them be kept."""
+STATE = "a strategy may not change what outlives its call; to keep something, declare notes=N"
+
+
+def is_tuple(value: Value) -> bool:
+    return (
+        isinstance(value.shape, Record)
+        and isinstance(value.kind, type)
+        and issubclass(value.kind, tuple)
+    )
+
+
+def _solid(e: Emitter, value: Value) -> Value:
+    return views.as_tuple(e, value) if value.is_a(views.VIEW) else e.solid(value)
+
+
+def length(e: Emitter, sequence: Value) -> Word:
+    sequence = _solid(e, sequence)
+    if isinstance(sequence.shape, Items):
+        return e.code.load(sequence.words[0], I64)
+    if isinstance(sequence.shape, Array):
+        return sequence.words[1]
+    if is_tuple(sequence):
+        return e.code.constant(len(sequence.fields))
+    if sequence.is_a("each"):
+        return whole(e, sequence.fields[0]).count().to(I64)
+    if sequence.is_a(range) or sequence.is_a(views.SEEN_AT):
+        return small(e, sequence.fields[-1])
+    if sequence.kind in USED_UP:
+        first, *others = (length_of(e, each).words[0].to(I64) for each in _sources(sequence))
+        for other in others:
+            first = first.apply("smin", other)
+        return first
+    raise Refusal(f"a {name_of(sequence)} has no items", mistake=sequence.kind not in (str, bytes))
+
+
+def length_of(e: Emitter, sequence: Value) -> Value:
+    return e.split(lambda each: natural(e, length(e, each)), sequence)
+
+
+def _sources(iterator: Value) -> list[Value]:
+    return iterator.fields if iterator.kind is zip else iterator.fields[:1]
+
+
+def item(e: Emitter, sequence: Value, index: Word) -> Value:
+    """At an index that is known to be in range. A dict gives its keys."""
+    return e.split(lambda each: _item(e, _solid(e, each), index), sequence)
+
+
+def entry(e: Emitter, items: Value, index: Word) -> Value:
+    if (shape := e.item_shape(items.shape)) is None:
+        raise e.give_up()  # nothing is ever put into it
+    return e.load(e.code.load(e.code.offset(items.words[0], 16), POINTER), index, shape)
+
+
+def _item(e: Emitter, sequence: Value, index: Word) -> Value:
+    if isinstance(sequence.shape, Items):
+        found = entry(e, sequence, index)
+        return e.solid(found).fields[0] if sequence.kind is dict else found
+    if isinstance(sequence.shape, Array):
+        return _array_item(e, sequence, index)
+    length(e, sequence)  # refuses what is no sequence
+    fields = sequence.fields
+    if is_tuple(sequence):
+        if not fields:
+            raise e.give_up()
+        return e.cases(
+            index, [(at, functools.partial(_same, each)) for at, each in enumerate(fields)]
+        )
+    if sequence.is_a(range):
+        return signed(e, small(e, fields[0]) + index * small(e, fields[1]))
+    if sequence.is_a("each"):
+        return e.call(library.nth_card, fields[0], natural(e, index))
+    if sequence.is_a(views.SEEN_AT):
+        return views.seen_at(e, sequence, index)
+    if sequence.is_a(reversed):
+        return item(e, fields[0], length(e, sequence) - 1 - index)
+    if sequence.is_a(enumerate):
+        return record(tuple, signed(e, small(e, fields[1]) + index), item(e, fields[0], index))
+    items = [item(e, each, index) for each in fields]
+    return record(tuple, *items) if sequence.is_a(zip) else items[0]
+
+
+def _same(value: Value) -> Value:
+    return value
+
+
+def _stored_type(e: Emitter, kind: type) -> Any:
+    if kind is int:
+        return e.whole
+    return F64 if kind in REAL_KINDS else ir.IntType(8 * widened(np.zeros(0, kind)).itemsize)
+
+
+def _array_item(e: Emitter, array: Value, index: Word) -> Value:
+    (address, _, *sizes), kind = array.words, array.shape.kind
+    for size in sizes:
+        index = index * size
+    address = e.code.offset(address, index, _stored_type(e, kind))
+    if sizes:
+        return Value(Array(kind, len(sizes)), (address, *sizes))
+    word = e.code.load(address, _stored_type(e, kind))
+    if kind in REAL_KINDS:
+        return Value(Number(kind), (word,))
+    if kind in TRUTH_KINDS:
+        return truth_value(word.ne(0), kind)
+    return fitted(e, word.to(e.whole, signed=True), None, kind)
+
+
+def checked_index(e: Emitter, sequence: Value, index: Value) -> Word:
+    if e.solid(index).kind is np.bool_ or (sequence.kind is np.ndarray and index.kind is bool):
+        raise Refusal("a truth value is no index here; write int() around it")
+    at, size = small(e, index), length(e, sequence)
+    if not e.solid(index).shape.natural:
+        at = (at < 0).choose(at + size, at)
+    e.doubt(~at.below(size))
+    return at
+
+
+def new_items(e: Emitter, kind: type, values: list[Value]) -> Value:
+    items = Value(
+        Items(kind, frozenset([("made", e.path, kind)])), (e.allocate(e.code.constant(24)),)
+    )
+    for offset in 0, 8, 16:
+        e.code.store(e.code.offset(items.words[0], offset), e.code.constant(0))
+    if values:
+        e.item_shape(items.shape, *(each.shape for each in values))
+    for value in values:
+        append(e, items, value)
+    return items
+
+
+def _refuse_if_lazy(e: Emitter, sites: Iterable[Any]) -> None:
+    if any(site[1][: len(e.lazy)] != e.lazy for site in sites):
+        raise Refusal("a generator may not change a list from outside it; write a for loop")
+
+
+def _changeable(e: Emitter, items: Value, *stored: Value) -> Any:
+    """The shape of the items, once these are among them."""
+    sites: frozenset[Hashable] = (
+        items.shape.sites if isinstance(items.shape, Items) else frozenset()
+    )
+    if not sites or any(site in e.known.tables for site in sites):
+        raise Refusal(STATE)
+    _refuse_if_lazy(e, sites)
+    if any(each.is_a(kind) for each in stored for kind in USED_UP) or any(
+        "Closure" in repr(each.shape) for each in stored
+    ):
+        raise Refusal("it cannot keep an iterator or an inner function in a list")
+    return e.item_shape(items.shape, *(each.shape for each in stored))
+
+
+def append(e: Emitter, items: Value, value: Value) -> Value:
+    shape, code, header = _changeable(e, items, value), e.code, items.words[0]
+    used, room, data = (code.offset(header, offset) for offset in (0, 8, 16))
+    count, item_bytes = code.load(used, I64), max(8, e.bits // 8) * len(e.types(shape))
+    with code.when(count.eq(code.load(room, I64)), likely=False):
+        moved = e.allocate((2 * count + 16) * item_bytes)
+        code.call(
+            "llvm.memmove.p0.p0.i64",
+            VOID,
+            moved,
+            code.load(data, POINTER),
+            count * item_bytes,
+            code.constant(0, I1),
+        )
+        code.store(room, 2 * count + 16)
+        code.store(data, moved)
+    e.store(code.load(data, POINTER), count, e.convert(value, shape))
+    code.store(used, count + 1)
+    return constant(None)
+
+
+def put(e: Emitter, items: Value, index: Word, value: Value) -> Value:
+    """At an index that is known to be in range."""
+    e.straight = False
+    if isinstance(items.shape, Array) and items.shape.kind is int:  # notes
+        _refuse_if_lazy(e, [(None, ())])
+        bits = e.split(lambda each: signed(e, whole(e, each)), value).words[0]
+        e.code.store(e.code.offset(items.words[0], index, e.whole), bits)
+    else:
+        shape = _changeable(e, items, value)
+        data = e.code.load(e.code.offset(items.words[0], 16), POINTER)
+        e.store(data, index, e.convert(value, shape))
+    return constant(None)
+
+
+def shorten(e: Emitter, items: Value) -> Value:
+    _changeable(e, items)
+    e.code.store(items.words[0], length(e, items) - 1)
+    return constant(None)
+
+
+def element_kind(e: Emitter, array: Value) -> type:
+    """numpy's type for the numbers in an array, or in a list that is to become one."""
+    shape = e.solid(array).shape
+    if isinstance(shape, Array):
+        return np.int64 if shape.kind is int else shape.kind
+    found = e.general(item(e, array, e.code.constant(0)).shape)
+    options: list[Any] = [e.general(each) for each in getattr(found, "options", [found])]
+    if not all(isinstance(each, Number) for each in options):
+        raise Refusal("it builds arrays of one axis only; make a larger one a constant or a lookup")
+    if len({np.dtype(each.kind).kind for each in options}) > 1 and {
+        each.kind for each in options
+    } != {int, float}:
+        raise Refusal("the numbers of an array must be of one type")
+    return np.result_type(*(each.kind for each in options)).type
+
+
+def as_element(e: Emitter, kind: type, value: Value) -> Value:
+    return e.split(lambda each: cast(e, kind, each), value)
+
+
+def start_loop(e: Emitter, sequence: Value) -> Value:
+    """The iterator is the sequence, and the address of an index or of the cards still to come."""
+    if sequence.is_a("iterator"):
+        return sequence
+    check_order(e, sequence)
+    start = whole(e, sequence.fields[0]) if sequence.is_a("each") else e.code.constant(0)
+    if not sequence.is_a("each"):
+        length(e, sequence)
+    e.code.store(address := e.code.reserve(start.type), start)
+    return record("iterator", sequence, Value(Items(object, frozenset()), (address,)))
+
+
+def check_order(e: Emitter, sequence: Value) -> None:
+    shape = sequence.shape
+    if isinstance(shape, Items) and shape.kind is set and not shape.sites <= set(e.known.tables):
+        raise Refusal("the order of a set's items is not defined; write sorted() around it")
+
+
+def advance(e: Emitter, iterator: Value) -> Value:
+    """The next item, if there is one, and whether there is."""
+    sequence, (address,) = iterator.fields[0], iterator.fields[1].words
+    if sequence.is_a("each"):
+        rest = e.code.load(address, e.whole)
+        e.code.store(address, rest & rest - 1)
+        return record(tuple, natural(e, rest & 0 - rest), truth_value(rest.ne(0)))
+    index = e.code.load(address, I64)
+    more = index < length(e, sequence)
+    e.code.store(address, index + 1)
+    return record("next", sequence, natural(e, index), truth_value(more))

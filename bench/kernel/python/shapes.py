@@ -1,0 +1,171 @@
+"""What is known of a value while compiling, and the machine words that hold the rest."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from bench.kernel.jit.code import Word
+
+WHOLE_KINDS = (int, *(np.dtype(f"{sign}{size}").type for sign in "iu" for size in (1, 2, 4, 8)))
+TRUTH_KINDS = (bool, np.bool_)
+REAL_KINDS = (float, np.float32, np.float64)
+UNBOUND = object()
+
+
+class Refusal(Exception):
+    """The kernel cannot compile this. A `mistake` would fail in Python too."""
+
+    def __init__(self, reason: str, mistake: bool = False) -> None:
+        super().__init__(reason)
+        self.mistake = mistake
+        self.place: tuple[str, int] | None = None
+
+
+class Unreachable(Exception):
+    """The code being written can never go on from here."""
+
+
+@dataclass(frozen=True, eq=False)
+class Constant:
+    value: Any
+
+    def _key(self) -> Any:
+        if isinstance(self.value, float | np.generic):
+            return type(self.value), repr(self.value)  # tells -0.0 from 0.0
+        return (
+            (type(self.value), self.value) if isinstance(self.value, int | str) else id(self.value)
+        )
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Constant) and (
+            self.value is other.value or self._key() == other._key()
+        )
+
+    def __hash__(self) -> int:
+        return hash(self._key())
+
+
+@dataclass(frozen=True)
+class Number:
+    """A whole number that is not `exact` has a second word: whether it has lost its high bits.
+
+    Its low bits are right even then, which is all that `&` needs.
+    """
+
+    kind: type
+    exact: bool = True
+    natural: bool = False
+    """Exact, and never negative."""
+
+
+@dataclass(frozen=True)
+class Record:
+    """A fixed number of values: a tuple, a closure, or a lazy sequence such as a range."""
+
+    kind: Any
+    fields: tuple[Shape, ...]
+
+
+@dataclass(frozen=True)
+class Items:
+    """The address of a list's length, room and items. `sites` may have made it."""
+
+    kind: type
+    sites: frozenset[Hashable]
+
+
+@dataclass(frozen=True)
+class Array:
+    """The address of numbers, and the size along each axis. Only notes have the kind `int`."""
+
+    kind: type
+    axes: int
+
+
+@dataclass(frozen=True)
+class Either:
+    """A tag, and the words of each option."""
+
+    options: tuple[Shape, ...]
+
+
+Shape: TypeAlias = Constant | Number | Record | Items | Array | Either
+
+
+class Value(NamedTuple):
+    shape: Any
+    words: tuple[Word, ...] = ()
+
+    @property
+    def is_constant(self) -> bool:
+        return isinstance(self.shape, Constant)
+
+    @property
+    def kind(self) -> Any:
+        """Its type in Python, for a value that has no options."""
+        if isinstance(self.shape, Array):
+            return list if self.shape.kind is int else np.ndarray
+        return type(self.shape.value) if self.is_constant else self.shape.kind
+
+    def is_a(self, kind: Any) -> bool:
+        return isinstance(self.shape, Record) and self.shape.kind == kind
+
+    @property
+    def fields(self) -> list[Value]:
+        """Of a record, or the options of an Either."""
+        either = isinstance(self.shape, Either)
+        values, start = [], int(either)
+        for shape in self.shape.options if either else self.shape.fields:
+            values.append(Value(shape, self.words[start : (start := start + size(shape))]))
+        return values
+
+
+def constant(value: Any) -> Value:
+    return Value(Constant(value))
+
+
+def record(kind: Any, *fields: Value) -> Value:
+    words = tuple(word for field in fields for word in field.words)
+    return Value(Record(kind, tuple(field.shape for field in fields)), words)
+
+
+def size(shape: Shape) -> int:
+    match shape:
+        case Number():
+            return 1 if shape.exact else 2
+        case Record():
+            return sum(map(size, shape.fields))
+        case Array():
+            return 1 + shape.axes
+        case Either():
+            return 1 + sum(map(size, shape.options))
+    return int(isinstance(shape, Items))
+
+
+def family(shape: Shape) -> Hashable:
+    """Shapes of one family join into one; those of several become options."""
+    match shape:
+        case Number() | Items():
+            return type(shape), shape.kind
+        case Record():
+            return shape.kind, len(shape.fields)
+    return shape
+
+
+def number_kind(value: Any) -> type | None:
+    if isinstance(value, np.generic):
+        kind = np.dtype(value.dtype.str).type if value.dtype.kind in "biuf" else None
+        return kind if kind in (*WHOLE_KINDS, *TRUTH_KINDS, *REAL_KINDS) else None
+    return next((kind for kind in (bool, int, float) if isinstance(value, kind)), None)
+
+
+def name_of(value: Value) -> str:
+    """For messages."""
+    if value.is_constant and hasattr(value.shape.value, "__name__"):
+        return str(value.shape.value.__name__)
+    kind = value.kind
+    return str(getattr(kind, "__name__", kind if isinstance(kind, str) else "function"))
