@@ -3,6 +3,7 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
+import reports.forks  # noqa: F401  (it must see every fork)
 from reports.errors import BadFileError, WriteError
 
 if TYPE_CHECKING:

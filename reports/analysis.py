@@ -2,24 +2,33 @@
 
 import shlex
 from collections.abc import Iterator
-from typing import Any
+from pathlib import Path
 
 from reports.errors import BadFileError, UnrelatedFileError, WriteError
+from reports.forks import check_not_forked
+from reports.labels import STANDARD, rules_label
 from reports.notices import Notify, Progress, no_progress, to_stderr
-from reports.readers.inputs import Input, find_inputs, read_input
+from reports.readers.checks import PLACE
+from reports.readers.inputs import Found, Input, find_inputs, read_input
 from reports.readers.ledger import Ledger
+from reports.readers.reading import Reading
+from reports.readers.versions import Versions
 from reports.results import Summary
-from reports.rows import Block
 from reports.stats.tally import Tallies, Tally
 from reports.storage.files import Outputs, Paths, as_paths, reason
 from reports.storage.row_writers import RowFiles
-from reports.wording import counted, listed
+from reports.wording import counted, listed, rules_flags
 
 
 def analyze(
     files: Paths = "games.txt",
     *,
     pairs: int | None = None,
+    match: str | None = None,
+    extra_turn: bool | None = None,
+    skip_bad: bool = False,
+    pool: bool = False,
+    full: bool = False,
     out: Paths = (),
     report: Paths = (),
     notify: Notify = to_stderr,
@@ -29,78 +38,117 @@ def analyze(
 
     Args:
         pairs: Count only games on a table of this size. Without it, all must have one size.
+        match: With `extra_turn`, likewise for the rules. They are also those of a foreign log.
+        skip_bad: Leave out illegal games and list them, where they would be refused.
+        pool: Count strategies of one name as one, even if their code differs.
+        full: Make `print` give every table.
         out: Files to write the games to, as rows.
         report: Files to write the summary to.
 
     Raises:
         BadFileError: A file cannot be read, or holds something impossible.
     """
-    paths = as_paths(files)
+    check_not_forked()
+    choice, paths = _Choice(pairs, match, extra_turn), as_paths(files)
     inputs = find_inputs(paths, notify)
-    out, report = Outputs.checked(
-        out, report, [source.path for source in inputs if not source.in_folder]
-    )
-    # A folder may hold an earlier report of this name, so its files are checked as they are read.
-    outputs = {path.resolve() for path in (*out, *report)}
-    loaded: dict[str, Any] = {}
-    tallies, seeds, size, games, left_out = Tallies(), set(), pairs, 0, 0
-    with Ledger() as ledger, RowFiles(out, loaded, notify) as row_files:
-        for block, where in _read_all(inputs, outputs, loaded, notify):
-            size = block.pairs if size is None else size
-            if block.pairs != size:
-                if pairs is None:
-                    raise BadFileError(
-                        f"{where} {block.frame[0, 'place']}: a table of {block.pairs} pairs, after "
-                        f"games with {size}. They cannot be averaged: choose one with --pairs."
-                    )
-                left_out += block.frame.height
-                continue
+    outputs = Outputs.checked(out, report, [each.path for each in inputs if not each.in_folder])
+    reading, versions = Reading(notify, choice.rules or STANDARD, bool(skip_bad)), Versions(pool)
+    tallies, seeds, games = Tallies(), set(), 0
+    flags = [*choice.flags, *(["--skip-bad"] if skip_bad else []), *(["--pool"] if pool else [])]
+    with Ledger() as ledger, RowFiles(outputs.rows, versions.loaded, notify) as row_files:
+        for found in filter(choice.admits, _read_all(inputs, outputs.paths, reading)):
             try:
-                block = ledger.unseen(block, where)
+                version = versions.of(found.block, found.strategies, found.name)
+                block = ledger.unseen(found.block, found.where, version)
             except OSError as error:
                 raise WriteError(
                     f"Cannot keep track of repeated games in the temporary folder: "
                     f"{reason(error)}. Free some space there, or set TMPDIR."
                 ) from error
-            if block.frame.height:
+            if block.height:
                 tallies.add(block.p1, block.p2, Tally.of(block))
                 seeds.add(block.seed)
                 row_files.write(block)
-                progress(games := games + block.frame.height, None)
-        if size is None or not tallies:
-            wanted = "" if pairs is None else f" with {counted(pairs, 'pair')}"
+                progress(games := games + block.height, None)
+        for each in reading.skipped:
+            place = f"line {each['line']}" if "line" in each else f"row {each['row']}"
+            notify(f"Skipped the game at {each['file']}, {place}: {each['cause']}.")
+        if not tallies:
+            wanted = f" for {' '.join(choice.flags)}" if choice.flags else ""
             names = listed([Input(path).name for path in paths] or ["an empty list of files"])
-            raise BadFileError(f"There are no games{wanted} in {names}.")
-        row_files.commit()
+            raise BadFileError(
+                f"There are no {'legal ' if reading.skipped else ''}games{wanted} in {names}."
+            )
+        problems = row_files.commit()
     if ledger.repeats:
         notify(f"Left out {counted(ledger.repeats, 'duplicate')}: a game read twice counts once.")
-    if left_out:
-        notify(f"Left out {counted(left_out, 'game')} on tables of other sizes.")
-    words = ["bench", "analyze", *map(str, paths), *(["--pairs", str(pairs)] if pairs else [])]
+    if choice.left_out:
+        notify(f"Left out {counted(choice.left_out, 'game')} on tables of other sizes or rules.")
     summary = Summary(
         tallies,
-        size,
+        block.pairs,
         seed=seeds.pop() if len(seeds) == 1 else None,
-        command=shlex.join(words),
-        loaded=loaded,
-        load_flags=dict.fromkeys(loaded, "--load FILE.py"),
+        rules=block.rules,
+        command=" ".join([shlex.join(["bench", "analyze", *map(str, paths)]), *flags]),
+        loaded=versions.loaded,
+        load_flags=dict.fromkeys(versions.loaded, "--load FILE.py"),
+        faulty={label: why for each in inputs for label, why in each.culprits},
+        full=full,
+        skipped=reading.skipped if skip_bad else None,
     )
-    summary.write(report)
+    summary.write(outputs.reports, problems)
     return summary
 
 
-def _read_all(
-    inputs: list[Input], outputs: set[Any], loaded: dict[str, Any], notify: Notify
-) -> Iterator[tuple[Block, str]]:
-    for source in inputs:
+class _Choice:
+    """Tables and rules are never mixed: they are those asked for, or else the first game's."""
+
+    def __init__(self, pairs: int | None, match: str | None, extra_turn: bool | None) -> None:
+        self.pairs, self.rules, self.left_out = pairs and int(pairs), None, 0
+        self.flags = [] if pairs is None else [f"--pairs {pairs}"]
+        if match is not None or extra_turn is not None:
+            try:
+                self.rules = rules_label(
+                    match or "colour", True if extra_turn is None else extra_turn
+                )
+            except ValueError as error:
+                raise BadFileError(str(error)) from None
+            self.flags += rules_flags(self.rules) or ["--match colour"]
+        self._first: tuple[int, str] | None = None
+
+    def admits(self, found: Found) -> bool:
+        block = found.block
+        if self.pairs not in (None, block.pairs) or self.rules not in (None, block.rules):
+            self.left_out += block.height
+            return False
+        pairs, rules = self._first = self._first or (block.pairs, block.rules)
+        place = f"{found.where} {block.columns[PLACE][0]}"
+        if block.pairs != pairs:
+            raise BadFileError(
+                f"{place}: a table of {block.pairs} pairs, after games with {pairs}. "
+                "They cannot be averaged: choose one with --pairs."
+            )
+        if block.rules != rules:
+            raise BadFileError(
+                f"{place}: a game of the {block.rules} rules, after games of the {rules} rules. "
+                "They cannot be averaged: choose with --match colour, --match rank or "
+                "--no-extra-turn."
+            )
+        return True
+
+
+def _read_all(inputs: list[Input], outputs: list[Path], reading: Reading) -> Iterator[Found]:
+    """A folder may hold an earlier report of the same name, so its files are checked as read."""
+    for each in inputs:
+        written = str(each.path) != "-" and each.path.resolve() in map(Path.resolve, outputs)
         try:
-            for block_and_place in read_input(source, loaded, notify):
-                if source.path.resolve() in outputs:
+            for found in read_input(each, reading):
+                if written:
                     raise BadFileError(
-                        f"{source.path} is an input too, and would be lost. Write to another name."
+                        f"{each.path} is an input too, and would be lost. Write to another name."
                     )
-                yield block_and_place
+                yield found
         except UnrelatedFileError as error:
-            if not source.in_folder:
+            if not each.in_folder:
                 raise
-            notify(f"Skipped: {str(error).partition('. ')[0].rstrip('.')}.")
+            reading.notify(f"Skipped: {str(error).partition('. ')[0].rstrip('.')}.")

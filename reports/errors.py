@@ -10,4 +10,6 @@ class UnrelatedFileError(BadFileError):
 
 
 class WriteError(OSError):
-    """Writing failed after the work had begun."""
+    """Writing failed after the work had begun. `result` holds the work, if it was finished."""
+
+    result: object = None

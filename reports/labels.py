@@ -6,10 +6,20 @@ import unicodedata
 
 UNKNOWN_PLAYERS = ("Player 1", "Player 2")
 """The labels of a log that does not name its strategies."""
+STANDARD = "standard"
+RULES = (STANDARD, "rank", "no-extra-turn", "rank+no-extra-turn")
 
 _SETTING = re.compile(r"(\w+)=(-?[0-9]+(?:\.[0-9]+)?)")
 _SPEC = re.compile(r"\w[\w.-]*(:[\w=.,-]+)?")
 _FORMULA = re.compile(r"'*[\s=+\-@]")
+
+
+def rules_label(match: str, extra_turn: bool) -> str:
+    if str(match).lower() not in ("colour", "color", "rank"):
+        raise ValueError(f"--match must be colour or rank, not {match!r}.")
+    if extra_turn not in (True, False):
+        raise ValueError(f"extra_turn must be True or False, not {extra_turn!r}.")
+    return RULES[(match.lower() == "rank") + (0 if extra_turn else 2)]
 
 
 @functools.lru_cache(maxsize=4096)

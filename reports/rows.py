@@ -1,13 +1,12 @@
 """The row: one game's identity and result."""
 
-import json
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-import polars as pl
+from numpy.typing import NDArray
 
-from reports.version import ROWS_FORMAT, VERSION
+from reports.labels import STANDARD
 
 RESULTS = (
     "p1_matches",
@@ -17,50 +16,38 @@ RESULTS = (
     "p2_longest_streak",
     "stalemate",
 )
-# Int64 throughout: polars lets sums of narrower integers wrap silently.
-SCHEMA = pl.Schema(
-    {
-        "seed": pl.Int64,
-        "pairs": pl.Int64,
-        "p1": pl.String,
-        "p2": pl.String,
-        "game": pl.Int64,
-        **dict.fromkeys(RESULTS[:-1], pl.Int64),
-        "winner": pl.Int64,
-        "winner_label": pl.String,
-        "stalemate": pl.Boolean,
-    }
-)
-METADATA_KEY = "concentration-bench"
+NO_GAME = -1
+"""The `game` of a row that has no identity."""
 
 LoadedStrategies = Mapping[str, Mapping[str, Any]]
-"""By name: the `params` with their defaults, and the `fingerprint` of the code."""
-
-_LEAD = pl.col("p1_matches") - pl.col("p2_matches")
-WINNER = (_LEAD > 0).cast(pl.Int8) + 2 * (_LEAD < 0).cast(pl.Int8)
+"""By name: the `params` with their defaults, and fingerprints of the code."""
 
 
 @dataclass(frozen=True)
 class Block:
-    """Rows of one seating. `frame` has just the columns that vary: `game` and RESULTS."""
+    """Rows of one seating. `columns` has just what varies: `game` and RESULTS."""
 
     seed: int | None
     pairs: int
+    rules: str
     p1: str
     p2: str
-    frame: pl.DataFrame
+    columns: dict[str, NDArray[Any]]
 
-    def rows(self) -> pl.DataFrame:
-        """The rows in full, as SCHEMA has them."""
-        columns = {name: pl.col(name) for name in ("game", *RESULTS)}
-        columns |= {name: pl.lit(getattr(self, name)) for name in ("seed", "pairs", "p1", "p2")}
-        columns["winner"] = WINNER
-        columns["winner_label"] = pl.lit(pl.Series(["tie", self.p1, self.p2])).gather(WINNER)
-        return self.frame.select(
-            columns[name].cast(dtype).alias(name) for name, dtype in SCHEMA.items()
-        )
+    @property
+    def height(self) -> int:
+        return len(self.columns["game"])
+
+    def only(self, rows: NDArray[Any]) -> "Block":
+        return replace(self, columns={name: each[rows] for name, each in self.columns.items()})
 
 
-def parquet_metadata(strategies: LoadedStrategies) -> dict[str, str]:
-    content = {"format": ROWS_FORMAT, "version": VERSION, "strategies": strategies}
-    return {METADATA_KEY: json.dumps(content)}
+def format_of(rules: str) -> int:
+    """Files of the standard rules stay in the format that every release reads."""
+    return 1 if rules == STANDARD else 2
+
+
+def same_code(one: Mapping[str, Any], other: Mapping[str, Any]) -> bool:
+    """The bytecode's fingerprint differs between versions of Python; the source's may be absent."""
+    keys = ("fingerprint", "source_fingerprint")
+    return any(key in one and one[key] == other.get(key) for key in keys)

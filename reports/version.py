@@ -1,5 +1,4 @@
 """The versions that stored files carry."""
 
-VERSION = "0.1.0"
-ROWS_FORMAT = 1
-CHECKPOINT_FORMAT = 1
+VERSION = "0.2.0"
+NEWEST_FORMAT = 2

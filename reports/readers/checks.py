@@ -1,12 +1,18 @@
 """Turn a frame of cells, as read from any file, into blocks of rows that can be true."""
 
-from collections.abc import Iterator
+import itertools
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
+import numpy as np
 import polars as pl
 
-from reports.errors import BadFileError
-from reports.labels import UNKNOWN_PLAYERS, as_read, printable
-from reports.rows import RESULTS, SCHEMA, WINNER, Block
+from reports.errors import BadFileError, UnrelatedFileError
+from reports.labels import RULES, STANDARD, UNKNOWN_PLAYERS, as_read, printable
+from reports.readers.reading import MOST_SKIPPED, Reading
+from reports.rows import NO_GAME, RESULTS, Block
+from reports.storage.schema import SCHEMA
 
 REQUIRED = RESULTS[:-1]
 MAX_PAIRS = 128
@@ -18,6 +24,9 @@ _TRUTH = dict.fromkeys(["true", "t", "yes", "y", "1", "1.0"], True)
 _TRUTH |= dict.fromkeys(["false", "f", "no", "n", "0", "0.0"], False)
 _MISSING = ["", "na", "n/a", "nan", "null", "none", "#n/a"]
 
+_KEYS = ("seed", "pairs", "rules", "p1", "p2")
+_LEAD = pl.col("p1_matches") - pl.col("p2_matches")
+WINNER = (_LEAD > 0).cast(pl.Int8) + 2 * (_LEAD < 0).cast(pl.Int8)
 _TAKEN = pl.col("p1_matches") + pl.col("p2_matches")
 _SUM = "the matches, {p1_matches} and {p2_matches},"
 _IMPOSSIBLE = [
@@ -47,36 +56,131 @@ _IMPOSSIBLE = [
     ),
     (pl.col("winner") != WINNER, f"{_SUM} contradict the winner, {{winner}}"),
 ]
+_IMPOSSIBLE_BY_RULES = [
+    (
+        ~pl.col("rules").is_in(RULES).fill_null(False),
+        f"rules is {{rules}}, not one of {', '.join(RULES)}",
+    ),
+    (
+        pl.col("rules").is_in(RULES[1::2]) & (pl.col("pairs") % 2 == 1),
+        "by rank, {pairs} pairs cannot be dealt",
+    ),
+    (
+        pl.col("rules").is_in(RULES[2:])
+        & (pl.max_horizontal("p1_longest_streak", "p2_longest_streak") > 1),
+        "with no extra turn, no streak is longer than 1",
+    ),
+]
 _WINNER_LABEL = (
     pl.when(WINNER == 1).then("p1").when(WINNER == 2).then("p2").otherwise(pl.lit("tie"))
 )
+_IMPOSSIBLE_BY_LABEL = [
+    (pl.col("winner_label").is_null(), "winner_label is empty"),
+    (
+        pl.col("winner_label").str.to_lowercase() != _WINNER_LABEL.str.to_lowercase(),
+        f"{_SUM} contradict the winner_label, {{winner_label}}",
+    ),
+]
 
 
-def to_blocks(cells: pl.DataFrame, where: str) -> Iterator[Block]:
-    """`where` and a row's PLACE say where a bad row is: "games.csv, line" and 7.
+def column_name(header: str) -> str:
+    return re.sub(r"[\W_]+", "", header).lower()
 
-    Each block's frame keeps the PLACE column.
-    """
-    rows = _with_defaults(_typed(cells, where))
-    rules = list(_IMPOSSIBLE)
-    if "winner_label" in rows and "p1" in cells and "p2" in cells:
-        rules.append((pl.col("winner_label").is_null(), "winner_label is empty"))
-        if not rows.select((pl.col("winner_label") == _WINNER_LABEL).all()).item():
-            wrong = pl.col("winner_label").str.to_lowercase() != _WINNER_LABEL.str.to_lowercase()
-            rules.append((wrong, f"{_SUM} contradict the winner_label, {{winner_label}}"))
-    bad = rows.lazy().filter(pl.any_horizontal(broken for broken, _ in rules)).head(1).collect()
-    if bad.height:
-        cause = next(text for broken, text in rules if bad.select(broken).item())
-        row = bad.row(0, named=True)
+
+COLUMN_NAMES = {column_name(name): name for name in SCHEMA}
+
+
+def find_columns(headers: Sequence[str], name: str, given: Collection[str]) -> dict[str, int]:
+    """Where each known column is. Case, spaces and unknown columns do not matter."""
+    found: dict[str, int] = {}
+    for index, header in enumerate(headers):
+        column = COLUMN_NAMES.get(column_name(header))
+        if column and found.setdefault(column, index) != index:
+            raise BadFileError(f"{name} has two columns called {column}. Remove one.")
+    present = {*found, *given}
+    if missing := [column for column in REQUIRED if column not in present]:
+        if "most_wins" in headers:
+            raise UnrelatedFileError(f"{name} is a summary from --report. Give rows from --out.")
+        kind = UnrelatedFileError if len(missing) == len(REQUIRED) else BadFileError
+        raise kind(f"{name} lacks columns that rows of games need: {', '.join(missing)}.")
+    if len(absent := {"p1", "p2"} - present) == 1:
         raise BadFileError(
-            f"{where} {row[PLACE]}: {printable(cause.format(**row))}. Mend or remove the row."
+            f"{name} names one player, but has no column {min(absent)}. If it is part of a "
+            f"partitioned table, keep it in its folder {min(absent)}=NAME."
         )
-    keys = ["seed", "pairs", "p1", "p2"]
-    groups = rows.select(*keys, "game", *RESULTS, PLACE).partition_by(
-        keys, as_dict=True, include_key=False
+    return found
+
+
+class Checked(NamedTuple):
+    where: str
+    blocks: list[Block]
+    """Their columns include PLACE."""
+    impossible: list[tuple[int, str]]
+
+    def blocks_for(self, reading: Reading) -> list[Block]:
+        for place, cause in self.impossible:
+            reading.reject(self.where, place, cause, "Mend or remove the row; ")
+        return self.blocks
+
+
+def check_rows(cells: pl.DataFrame, where: str, keys: Mapping[str, str | None]) -> Checked:
+    """`where` and a row's PLACE say where a bad row is: "games.csv, line" and 7."""
+    if not cells.height:
+        return Checked(where, [], [])
+    if given := {key: pl.lit(text, pl.String) for key, text in keys.items() if key not in cells}:
+        cells = cells.with_columns(**given)
+    rows, impossible = _with_defaults(_typed(cells, where)), []
+    tests = [*_IMPOSSIBLE, *(_IMPOSSIBLE_BY_RULES if "rules" in cells else [])]
+    if (
+        "winner_label" in rows
+        and "p1" in cells
+        and not rows.select(pl.col("winner_label").eq_missing(_WINNER_LABEL).all()).item()
+    ):
+        tests += _IMPOSSIBLE_BY_LABEL
+    broken = (
+        rows.lazy()
+        .select(pl.any_horizontal(test for test, _ in tests).fill_null(False))
+        .collect()
+        .to_series()
     )
-    for (seed, pairs, p1, p2), frame in groups.items():
-        yield Block(seed, pairs, as_read(p1), as_read(p2), frame)
+    if broken.any():
+        first = pl.coalesce(pl.when(test).then(pl.lit(text)) for test, text in tests)
+        for row in rows.filter(broken).head(MOST_SKIPPED + 1).with_columns(cause=first).to_dicts():
+            impossible.append((row[PLACE], printable(row["cause"].format(**row))))
+        rows = rows.filter(~broken)
+    return Checked(where, list(_split(rows)) if rows.height else [], impossible)
+
+
+def to_blocks(cells: pl.DataFrame, where: str, reading: Reading) -> list[Block]:
+    return check_rows(cells, where, {}).blocks_for(reading)
+
+
+def _starts(rows: pl.DataFrame) -> list[int]:
+    """Where each run of rows of one seating starts."""
+    changes = np.zeros(rows.height - 1, bool)
+    for column in rows.select(_KEYS):
+        changes |= column[1:].ne_missing(column[:-1]).to_numpy()
+    return [0, *(np.flatnonzero(changes) + 1).tolist()]
+
+
+def _split(rows: pl.DataFrame) -> Iterator[Block]:
+    if len(starts := _starts(rows)) > 64:  # seatings may be mixed row by row
+        rows = rows.sort(pl.col(PLACE).min().over(_KEYS), maintain_order=True)
+        starts = _starts(rows)
+    columns = {name: rows[name].to_numpy() for name in (*RESULTS, PLACE)}
+    columns["game"] = rows["game"].fill_null(NO_GAME).to_numpy()
+    spans = itertools.pairwise([*starts, rows.height])
+    for (seed, pairs, rules, p1, p2), (start, stop) in zip(
+        rows.select(_KEYS)[starts].rows(), spans, strict=True
+    ):
+        yield Block(
+            seed,
+            pairs,
+            rules,
+            as_read(p1),
+            as_read(p2),
+            {name: each[start:stop] for name, each in columns.items()},
+        )
 
 
 def _with_defaults(rows: pl.DataFrame) -> pl.DataFrame:
@@ -88,6 +192,7 @@ def _with_defaults(rows: pl.DataFrame) -> pl.DataFrame:
         "p2": pl.lit(UNKNOWN_PLAYERS[1]),
         "winner": WINNER,
         "stalemate": pl.lit(False),
+        "rules": pl.lit(STANDARD),
     }
     return rows.with_columns(**{name: expr for name, expr in defaults.items() if name not in rows})
 
@@ -100,7 +205,7 @@ def _typed(cells: pl.DataFrame, where: str) -> pl.DataFrame:
             raise BadFileError(f"{where} {cells[PLACE][0]}: {name} holds {column.dtype} values.")
         if column.dtype != wanted:
             column = _parse(column.cast(pl.String), wanted, cells[PLACE], where)
-        columns.append(column)
+        columns.append(column.str.to_lowercase() if name == "rules" else column)
     return pl.DataFrame(columns)
 
 

@@ -5,16 +5,20 @@ import itertools
 import shutil
 import sys
 import tempfile
+import urllib.parse
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from reports.errors import BadFileError, UnrelatedFileError
 from reports.notices import Notify
-from reports.readers import row_files
-from reports.readers.logs import read_transcript
-from reports.readers.text import HEAD_BYTES, open_text
-from reports.rows import Block
+from reports.readers.checks import COLUMN_NAMES, column_name
+from reports.readers.csv_rows import find_header, read_csv
+from reports.readers.logs import read_log
+from reports.readers.parquet_rows import loaded_strategies, read_parquet
+from reports.readers.reading import Reading
+from reports.readers.text import HEAD_BYTES, as_utf8, open_text
+from reports.rows import Block, LoadedStrategies
 from reports.storage.files import reason
 from reports.storage.manifest import ROWS, Manifest
 
@@ -27,6 +31,7 @@ class Input(NamedTuple):
     in_folder: bool = False
     faulted: tuple[tuple[str, ...], ...] = ()
     """Seatings to leave out."""
+    culprits: tuple[tuple[str, str], ...] = ()
 
     @property
     def name(self) -> str:
@@ -55,7 +60,7 @@ def _in_folder(folder: Path, notify: Notify) -> list[Input]:
         return _in_checkpoint(folder, manifest, notify)
     inputs = []
     for path in sorted(folder.iterdir()):
-        if path.name.startswith("."):
+        if path.name.startswith((".", "_metadata", "_common_metadata", "_SUCCESS")):
             continue
         if path.is_file():
             inputs.append(Input(path, in_folder=True))
@@ -74,34 +79,55 @@ def _in_checkpoint(folder: Path, manifest: Manifest, notify: Notify) -> list[Inp
     if manifest.faulted:
         notify(f"Pairings in {folder} that had a fault are left out.")
     faulted = tuple(map(tuple, manifest.faulted))
-    return [Input(folder / ROWS / name, faulted=faulted) for name in whole]
+    return [
+        Input(folder / ROWS / name, False, faulted, tuple(manifest.culprits.items()))
+        for name in whole
+    ]
 
 
-def read_input(
-    source: Input, loaded: dict[str, Any], notify: Notify
-) -> Iterator[tuple[Block, str]]:
-    """Blocks, each with the words that go before a row's place in a message.
+class Found(NamedTuple):
+    block: Block
+    name: str
+    where: str
+    """The words that go before a row's place in a message."""
+    strategies: LoadedStrategies
+    """What its file says of loaded strategies."""
 
-    What the file says of loaded strategies is added to `loaded`.
-    """
-    name = source.name
+
+def read_input(source: Input, reading: Reading) -> Iterator[Found]:
+    name, keys = source.name, _partition_keys(source.path)
     try:
         with _as_plain_file(source.path) as path:
             with path.open("rb") as raw:
                 head = raw.read(HEAD_BYTES)
             if head.startswith(b"PAR1"):
-                loaded |= row_files.loaded_strategies(path, name)
-                blocks, where = row_files.read_parquet(path, name), f"{name}, row"
+                strategies, where = loaded_strategies(path, name), f"{name}, row"
+                blocks = read_parquet(path, name, keys, reading)
             else:
-                blocks, where = _read_text(path, name, head, notify), f"{name}, line"
+                strategies, where = {}, f"{name}, line"
+                blocks = _read_text(path, name, head, keys, reading)
             for block in blocks:
                 if (block.p1, block.p2) not in source.faulted:
-                    yield block, where
+                    yield Found(block, name, where, strategies)
     except OSError as error:
         raise BadFileError(f"Cannot read {name}: {reason(error)}.") from None
 
 
-def _read_text(path: Path, name: str, head: bytes, notify: Notify) -> Iterator[Block]:
+def _partition_keys(path: Path) -> dict[str, str | None]:
+    """pandas, DuckDB and Spark move a column into the names of folders, like `p1=memory`."""
+    keys: dict[str, str | None] = {}
+    for folder in itertools.takewhile(lambda each: "=" in each.name, path.absolute().parents):
+        key, _, text = map(urllib.parse.unquote, folder.name.partition("="))
+        if column := COLUMN_NAMES.get(column_name(key)):
+            keys.setdefault(
+                column, None if text in ("__HIVE_DEFAULT_PARTITION__", "NULL") else text
+            )
+    return keys
+
+
+def _read_text(
+    path: Path, name: str, head: bytes, keys: dict[str, str | None], reading: Reading
+) -> Iterator[Block]:
     with open_text(path, name, head) as file:
         start = file.read(HEAD_BYTES)
         if not start.strip() and len(start) < HEAD_BYTES:
@@ -109,11 +135,11 @@ def _read_text(path: Path, name: str, head: bytes, notify: Notify) -> Iterator[B
         if len(start) == HEAD_BYTES and "\n" not in start:
             raise UnrelatedFileError(f"{name} holds no games: it is not made of lines.")
         file.seek(0)
-        top = list(itertools.islice(start.split("\n"), _TITLE_LINES))
-        if header := row_files.find_header(top):
-            yield from row_files.read_csv(file, name, header)
+        if header := find_header(start.split("\n")[:_TITLE_LINES]):
+            with as_utf8(path, file, head) as content:
+                yield from read_csv(content, name, header, keys, reading)
         else:
-            yield from read_transcript(file, name, notify)
+            yield from read_log(file, name, reading)
 
 
 @contextlib.contextmanager

@@ -1,17 +1,15 @@
 """Remember which games have been read, and with what result, in little memory."""
 
 import contextlib
-import dataclasses
 import tempfile
 from typing import Any, NamedTuple
 
 import numpy as np
-import polars as pl
 from numpy.typing import NDArray
 
 from reports.errors import BadFileError
 from reports.readers.checks import PLACE
-from reports.rows import RESULTS, Block
+from reports.rows import NO_GAME, RESULTS, Block
 
 _PAGE_BITS, _DIGEST_BITS = 16, 48
 _IN_MEMORY_BYTES = 2**24
@@ -22,6 +20,7 @@ class _Page(NamedTuple):
     offset: int
     used: int
     room: int
+    last: int = -1
 
 
 class Ledger(contextlib.AbstractContextManager["Ledger"]):
@@ -38,32 +37,59 @@ class Ledger(contextlib.AbstractContextManager["Ledger"]):
     def __exit__(self, *exception: object) -> None:
         self._file.close()
 
-    def unseen(self, block: Block, where: str) -> Block:
+    def unseen(self, block: Block, where: str, version: object = None) -> Block:
         """The block less the games already read. Games with no identity are all kept."""
-        frame = block.frame
-        if block.seed is None or frame["game"].null_count() == frame.height:
+        games = block.columns["game"]
+        if block.seed is None or games.max() == NO_GAME:
             return block
-        rows = np.flatnonzero(frame["game"].is_not_null().to_numpy())
-        games = frame["game"].fill_null(0).to_numpy().astype(np.uint64)
-        if (games[rows[1:]] < games[rows[:-1]]).any():
+        entries, rows = games.view(np.uint64) << _DIGEST_BITS | _digests(block), None
+        if games[0] == NO_GAME or (games[1:] <= games[:-1]).any():
+            rows = np.flatnonzero(games != NO_GAME)
             rows = rows[games[rows].argsort(kind="stable")]
-        entries = (games << _DIGEST_BITS | _digests(frame))[rows]
-        pages = games[rows] >> _PAGE_BITS
-        starts = [0, *np.flatnonzero(pages[1:] != pages[:-1]) + 1, len(rows)]
-        keep = np.ones(frame.height, bool)
-        for start, stop in zip(starts, starts[1:], strict=False):  # noqa: RUF007
-            key = (block.seed, block.pairs, block.p1, block.p2, int(pages[start]))
-            fresh, clashing = self._enter(key, entries[start:stop])
-            if clashing.any():
-                row = frame.row(int(rows[start + clashing.argmax()]), named=True)
-                raise BadFileError(
-                    f"{where} {row[PLACE]}: game {row['game']} of {block.p1} v {block.p2} with "
-                    f"seed {block.seed} was read before with another result. If a strategy was "
-                    "edited between two runs, analyse them apart."
-                )
-            keep[rows[start:stop]] = fresh
-        self.repeats += int(np.count_nonzero(~keep))
-        return block if keep.all() else dataclasses.replace(block, frame=frame.filter(keep))
+            games, entries = games[rows], entries[rows]
+        keep, start = np.ones(block.height, bool), 0
+        while start < len(games):
+            page = int(games[start]) >> _PAGE_BITS
+            stop = int(games.searchsorted((page + 1 << _PAGE_BITS) - 1, "right"))
+            key = (block.seed, block.p1, block.p2, version, page)
+            if rows is not None or not self._append(key, entries[start:stop]):
+                fresh, clashing = self._enter(key, entries[start:stop])
+                own = np.arange(start, stop) if rows is None else rows[start:stop]
+                if clashing.any():
+                    place, game = (
+                        block.columns[name][own[clashing.argmax()]] for name in (PLACE, "game")
+                    )
+                    raise BadFileError(
+                        f"{where} {place}: game {game} of {block.p1} v {block.p2} with "
+                        f"seed {block.seed} was read before with another result. If a strategy "
+                        "was edited between two runs, analyse them apart."
+                    )
+                keep[own] = fresh
+            start = stop
+        self.repeats += block.height - int(np.count_nonzero(keep))
+        return block if keep.all() else block.only(keep)
+
+    def _append(self, key: tuple[object, ...], entries: Entries) -> bool:
+        """Rising games that come after all in their page need no search, if there is room."""
+        page = self._pages.get(key) or self._new_page(len(entries))
+        if page.used + len(entries) > page.room or int(entries[0]) >> _DIGEST_BITS <= page.last:
+            return False
+        self._write(key, page, entries)
+        return True
+
+    def _new_page(self, entries: int) -> _Page:
+        room = 2**_PAGE_BITS if entries >= 1024 else 2 * entries
+        self._end += 8 * room
+        return _Page(self._end - 8 * room, 0, room)
+
+    def _write(self, key: tuple[object, ...], page: _Page, entries: Entries) -> None:
+        if self._end > _IN_MEMORY_BYTES:
+            self._file.rollover()
+        self._file.seek(page.offset + 8 * page.used)
+        self._file.write(entries.data)
+        self._pages[key] = page._replace(
+            used=page.used + len(entries), last=int(entries[-1]) >> _DIGEST_BITS
+        )
 
     def _enter(self, key: tuple[object, ...], entries: Entries) -> tuple[NDArray[np.bool_], ...]:
         """Add entries, sorted by game. Returns which are new, and which contradict others."""
@@ -80,20 +106,19 @@ class Ledger(contextlib.AbstractContextManager["Ledger"]):
             fresh[order] = first
             clashing[order[1:]] = ~first[1:] & (merged[1:] != merged[:-1])
             merged = merged[first]
-        if len(merged) > page.room:
-            room = min(2 * len(merged), 2**_PAGE_BITS)
-            page, self._end = _Page(self._end, 0, room), self._end + 8 * room
         if len(merged) > page.used:
-            self._file.seek(page.offset)
-            self._file.write(merged.tobytes())
-            self._pages[key] = page._replace(used=len(merged))
+            self._write(
+                key,
+                page._replace(used=0) if len(merged) <= page.room else self._new_page(len(merged)),
+                merged,
+            )
         return fresh[len(known) :], clashing[len(known) :]
 
 
-def _digests(frame: pl.DataFrame) -> Entries:
+def _digests(block: Block) -> Entries:
     """Two different results share a digest about once in 2**48 times."""
-    digests = np.zeros(frame.height, np.uint64)
+    digests = np.zeros(block.height, np.uint64)
     for name in RESULTS:
-        digests += frame[name].to_numpy().astype(np.uint64)
+        digests += block.columns[name].astype(np.int64, copy=False).view(np.uint64)
         digests *= np.uint64(0x9E3779B97F4A7C15)
     return digests >> _PAGE_BITS

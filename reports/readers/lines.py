@@ -3,86 +3,204 @@
 import functools
 import re
 from enum import Enum, auto
-from typing import Any
+from typing import Any, NamedTuple
 
-from reports.readers.logged_game import FACE, FACE_DOWN, TAKEN
+from reports.readers.logged_game import COLUMNS, FACE_DOWN, TAKEN
 
 
 class Kind(Enum):
     CELLS = auto()  # the cells
     GARBLED = auto()  # the first cell that is none
-    HEADER = auto()  # game, seed, pairs
+    BORDER = auto()
+    HEADER = auto()  # game, seed, pairs, rules
     PLAYER = auto()  # seat, label
     TURN = auto()  # seat, whether it is a pass
-    MATCH = auto()  # two faces
+    START = auto()  # seat
+    MATCH = auto()  # two faces or None; the seat that it names or None
     STALEMATE = auto()
-    RESULT = auto()  # winner or 0, matches or None
+    RESULT = auto()  # a Claim
     OTHER = auto()
 
 
+class Claim(NamedTuple):
+    winner: int
+    """1, 2, or 0 for a tie."""
+    scores: tuple[int, ...]
+    """The winner's, and perhaps the loser's."""
+    wording: str | None
+    """None where it can only be about the whole game."""
+
+
 _NOISE = re.compile(r"\x1b\[[0-9;]*[A-Za-z]|[\ufeff\x1a]")  # colours, and joined files' marks
+_CELL = re.compile(r"OO|XX|00|(?:1[0-3]|[1-9ATJQK])[DHSC]")
+_NUMBERED = re.compile(r"\d{1,3}[A-D]")
+_SUITS = str.maketrans("♦♥♠♣♢♡♤♧", "DHSCDHSC")
 _HEADER = re.compile(
-    r"memory game(?: (\d{1,18}))? \((?:seed (\d{1,18}), )?(\d{1,9}) pairs?\)", re.I
+    r"memory game(?: (\d{1,18}))? \((?:seed (\d{1,18}), )?(\d{1,9}) pairs?(?:, rules (\S+))?\)"
 )
 _PLAYER = re.compile(r"player ([12]): (.+)", re.I)
-_TURN = re.compile(r"player ([12]) (guesses|passes):", re.I)
-_MATCH = re.compile(r"\bmatched (?:the cards )?(\w{2,4}) and (\w{2,4})\b", re.I)
-# Whole sentences only: "Player 1 wins a pair" and "Player 2 won 7 games" are no results.
-_SENTENCE = r"(?:.*[.!:*=-] )?(?:{})[ .!*=-]*"
-_WIN = re.compile(
-    _SENTENCE.format(
-        r"(?:player ?([12]) (?:wins|won|has won|is the winner)"
-        r"|(?:the )?winner(?: is)?:? player ?([12]))"
-        r"(?: the game)?(?:,? with (\d{1,9}) (?:match|matches|pairs?))?"
+_OUR_TURN = re.compile(r"player ([12]) (guesses|passes):")
+
+# Below, each mention of a player has become @1 or @2.
+_MENTION = re.compile(r"\b(?:player ?[#_-]?|p)(1|2|one|two)\b|\b(first|second|1st|2nd) player\b")
+_START = re.compile(
+    r"@([12]) (?:will |to |is )?(?:starts?|starting|begins?|(?:go|goes|going|moves?"
+    r"|plays?) first)\b"
+    r"|\b(?:starting|starts|first(?: to (?:move|play|go)| move| turn| up)?)\W*(?:player|with"
+    r"|is)?\W*@([12])"
+)
+_TURN = re.compile(
+    r"@([12])(?:'s|’s|s)?\W*(?:turn|move|go\b|to (?:move|play|go|guess)|is (?:up"  # noqa: RUF001
+    r"|playing|guessing)|(?:it.s )?your turn|plays\W*$|guesses\W*$)"
+    r"|\b(?:turn|current(?: player)?|next(?: player| up)?|now playing|to move)\b[^a-z@]*(?:of "
+    r"|for |is |goes to |passes to )?@([12])"
+)
+_TURN_ENDS = re.compile(r"\b(?:over|ends?|ended|done|finished|lost|loses|last|previous)\b")
+_MATCH = re.compile(r"\bmatched (?:the cards )?(\w{2,4}) and (\w{2,4})\b")
+_SCORES = re.compile(
+    r"@[12],? (?:has |you )?(?:found|got|made|gets|finds|makes) a (?:match|pair)\b|@[12] matched\b"
+)
+_WHOLE = r"(?:.*[.!:*=-] )?(?:{})[ .!*=-]*"
+_PLAINLY = re.compile(
+    _WHOLE.format(
+        r"(?:@[12] (?:wins|won|has won|is the winner)|(?:the )?winner(?: is)?:? @[12])"
+        r"(?: the game)?(?:,? with \d{1,9} (?:match|matches|pairs?))?"
+        r"|(?:it was|it is|it.s|the game (?:is|was)) a (?:tie|draw)|tie game"
+    )
+)
+_WINNER = (
+    re.compile(
+        r"(?:\bwinner\b|\bvictor\b|\bchampion\b|\bwon by\b|\b(?:win|victory|game) (?:for|to"
+        r"|goes to)\b|\bvictory:)[^@.!]*@([12])"
     ),
-    re.I,
+    re.compile(
+        r"@([12])[^@]*?\b(?:wins?|won|winner|victor(?:y|ious)?|champion|beats?|defeat(?:s|ed)"
+        r"|takes the game)\b"
+    ),
+)
+_LOSER = re.compile(
+    r"@([12])[^@]*?\b(?:loses|lost|(?:is|was) (?:defeated|beaten))\b|\bloser\b[^@]*@([12])"
 )
 _TIE = re.compile(
-    _SENTENCE.format(r"(?:it was|it is|it.s|the game (?:is|was)) a (?:tie|draw)|tie game"), re.I
+    r"\b(?:tie|tied|draw|drawn|no winner|(?:nobody|no one|neither player) (?:wins|won))\b"
+)
+_ABOUT_SOMETHING_ELSE = re.compile(
+    r"\b(?:wins?|won|loses|lost) (?:a|an|another|the|this|that|their|his|her) (?:pair|point|turn"
+    r"|toss|coin|trick|card|guess)"
+    r"|\b(?:wins?|won) a match|\b(?:games|rounds|times|overall|series|ties|rate|percent\w*"
+    r"|average)\b"
+    r"|\b(?:most|total|more) (?:wins|often)|\bwon (?:the )?most\W*$|\b(?:wins|won|tie|tied"
+    r"|draw)\s*[:=]\s*\d+\s*(?:$|[,;@])"
+    r"|\d+ wins\b|\bdrawn? (?:a |the |two )?cards?|cards? drawn|%|\?"
+)
+_COUNTS = re.compile(
+    r"\b(\d{1,9}) ?(?:to|-|:) ?(\d{1,9})\b(?! ?[:@])|\bwith (?:a score of )?(\d{1,9})(?: (?:match"
+    r"|pair|point)|\W*$)"
 )
 
 
+@functools.lru_cache(maxsize=2048)
 def _cell(word: str) -> str | None:
     word = word.upper()
-    if word[:2] == "10" and word[2:] in ("D", "H", "S", "C"):
-        return "T" + word[2]
-    return word if word in (FACE_DOWN, TAKEN) or FACE.fullmatch(word) else None
-
-
-_known_cell = functools.lru_cache(maxsize=2048)(_cell)
+    return (
+        word.replace("00", FACE_DOWN)
+        if _CELL.fullmatch(word)
+        else word
+        if _NUMBERED.fullmatch(word)
+        else None
+    )
 
 
 def classify(line: str) -> tuple[Kind, Any]:
     """The kind of a line that is not blank, and what it says."""
-    words = line.split()
-    cells = list(map(_known_cell, words))
-    if None not in cells:
-        return Kind.CELLS, cells
-    return _classify_sentence(line)
+    cells = list(map(_cell, line.split()))
+    return _classify_further(line) if None in cells else (Kind.CELLS, cells)
+
+
+def _as_row(line: str) -> list[str] | None:
+    """Cells with other separators or none, perhaps after the row's own number or letter."""
+    words = re.findall(r"[^\W_]+", line.translate(_SUITS).upper())
+    for kept in words, words[1:] if words and len(words[0]) <= 2 else []:
+        found = [_CELL.findall(word) for word in kept]
+        cells = [cell.replace("00", FACE_DOWN) for each in found for cell in each]
+        covered = {FACE_DOWN, TAKEN} & set(cells) and len(cells) > 2 and kept is words
+        if ["".join(each) for each in found] == kept and (len(cells) == COLUMNS or covered):
+            return cells if set(kept) != {"00"} or len(cells) == COLUMNS else None
+    return None
 
 
 @functools.lru_cache(maxsize=4096)
-def _classify_sentence(line: str) -> tuple[Kind, Any]:
+def _classify_further(line: str) -> tuple[Kind, Any]:
     if _NOISE.search(line):
         line = _NOISE.sub("", line)
         return classify(line) if line.strip() else (Kind.OTHER, None)
     words = line.split()
-    text = " ".join(words)
-    if found := _TURN.fullmatch(text):
-        return Kind.TURN, (int(found[1]) - 1, found[2].lower() == "passes")
+    text = " ".join(words).lower()
+    if found := _OUR_TURN.fullmatch(text):
+        return Kind.TURN, (int(found[1]) - 1, found[2] == "passes")
     if found := _HEADER.fullmatch(text):
-        return Kind.HEADER, tuple(None if group is None else int(group) for group in found.groups())
-    if found := _PLAYER.fullmatch(text):
-        return Kind.PLAYER, (int(found[1]) - 1, found[2])
-    if (found := _MATCH.search(text)) and all(faces := tuple(map(_cell, found.groups()))):
-        return Kind.MATCH, faces
-    if text.lower().rstrip(".") == "both players passed":
-        return Kind.STALEMATE, None
-    if len(text) < 200 and (found := _WIN.fullmatch(text)):
-        return Kind.RESULT, (int(found[1] or found[2]), int(found[3]) if found[3] else None)
-    if len(text) < 200 and _TIE.fullmatch(text):
-        return Kind.RESULT, (0, None)
+        return Kind.HEADER, (
+            *(None if each is None else int(each) for each in found.groups()[:3]),
+            found[4],
+        )
+    if row := _as_row(line):
+        return Kind.CELLS, row
+    if not any(char.isalnum() for char in line):
+        return Kind.BORDER, None
     strangers = [word for word in words if _cell(word) is None]
     if len(words) >= 5 and len(strangers) <= 2 and {FACE_DOWN, TAKEN} & set(text.upper().split()):
         return Kind.GARBLED, strangers[0]
+    if len(text) < 200 and (sentence := _sentence(text))[0] is not Kind.OTHER:
+        named = _PLAYER.fullmatch(" ".join(words))
+        return (
+            (Kind.PLAYER, (int(named[1]) - 1, named[2]))
+            if named and " " not in named[2]
+            else sentence
+        )
+    if found := _PLAYER.fullmatch(" ".join(words)):
+        return Kind.PLAYER, (int(found[1]) - 1, found[2])
     return Kind.OTHER, None
+
+
+def _seat(found: re.Match[str]) -> int:
+    return int(next(filter(None, found.groups()))) - 1
+
+
+def _sentence(text: str) -> tuple[Kind, Any]:
+    text = _MENTION.sub(
+        lambda found: "@1" if (found[1] or found[2]) in ("1", "one", "first", "1st") else "@2", text
+    )
+    named = set(re.findall("@([12])", text))
+    only = int(min(named)) - 1 if len(named) == 1 else None
+    if (found := _MATCH.search(text)) and all(faces := tuple(map(_cell, found.groups()))):
+        return Kind.MATCH, (faces, only)
+    if text.rstrip(".") == "both players passed":
+        return Kind.STALEMATE, None
+    if claim := _claim(text):
+        return Kind.RESULT, claim
+    if _SCORES.search(text) and only is not None:
+        return Kind.MATCH, (None, only)
+    if found := _START.search(text):
+        return Kind.START, _seat(found)
+    if (turns := list(_TURN.finditer(text))) and not _TURN_ENDS.search(text):
+        return Kind.TURN, (_seat(turns[-1]), False)
+    return Kind.OTHER, None
+
+
+def _claim(text: str) -> Claim | None:
+    plainly = _PLAINLY.fullmatch(text)
+    if not plainly and _ABOUT_SOMETHING_ELSE.search(text):
+        return None
+    wording = None if plainly else re.sub(r"\d+", "", text)
+    if _TIE.search(text):
+        return Claim(0, (), wording)
+    loser, found = _LOSER.search(text), _WINNER[0].search(text) or _WINNER[1].search(text)
+    if (
+        match := found if found and not (loser and loser.start() == found.start()) else loser
+    ) is None:
+        return None
+    counts = _COUNTS.search(re.sub("@[12]", "@", text))
+    scores = sorted(map(int, filter(None, counts.groups())), reverse=True) if counts else []
+    if match is loser:
+        return Claim(2 - _seat(match), tuple(scores) if scores[1:] else (), wording)
+    return Claim(1 + _seat(match), tuple(scores), wording)

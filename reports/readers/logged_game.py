@@ -1,22 +1,17 @@
 """Follow one logged game from its tables alone, and refuse what the rules do not allow."""
 
-import re
-
 FACE_DOWN, TAKEN = "OO", "XX"
 COLUMNS = 13
 _COLOURS = {"D": "red", "H": "red", "S": "black", "C": "black"}
-FACE = re.compile(r"[A2-9TJQK][DHSC]|\d{1,3}[AB]")
+_RANKS = {"1": "A", "10": "T", "11": "J", "12": "Q", "13": "K"}
 
 
 class LogError(Exception):
-    """The log contradicts itself or the rules."""
+    """The log contradicts itself or the rules. Without a `line`, it is the one being read."""
 
-
-def mismatch(one: str, two: str) -> str | None:
-    """Why two different faces are no pair; None if they are one."""
-    if one[:-1] != two[:-1]:
-        return "their ranks differ"
-    return None if _COLOURS.get(one[-1]) == _COLOURS.get(two[-1]) else "their colours differ"
+    def __init__(self, cause: str, line: int = 0) -> None:
+        super().__init__(cause)
+        self.line = line
 
 
 def _place(position: int) -> str:
@@ -24,11 +19,13 @@ def _place(position: int) -> str:
 
 
 class LoggedGame:
-    """What the tables so far have shown. `seat` is 0 when it is Player 1's turn."""
+    """What the tables so far have shown. `seat` is 0 on the turn of whoever started."""
 
-    def __init__(self, pairs: int) -> None:
-        self.pairs = pairs
-        self.seat = self.guesses = 0
+    def __init__(self, pairs: int, rules: str) -> None:
+        self.pairs, self.rules, self.extra_turn = pairs, rules, "no-extra-turn" not in rules
+        self.seat = self.last_mover = self.guesses = 0
+        self._lying_open: set[int] = set()
+        """Matched cards that have not yet been shown as taken. Some programs leave them face up."""
         self.scores, self.longest_streaks = [0, 0], [0, 0]
         self.last_faces: tuple[str, ...] = ()
         self._streak = self._passes_in_a_row = 0
@@ -49,26 +46,51 @@ class LoggedGame:
     def over(self) -> bool:
         return self.stalemate or sum(self.scores) == self.pairs
 
+    def _face(self, cell: str) -> str:
+        """Past 26 pairs the cards are numbered; else 1 is the ace, and so on."""
+        return cell if self.pairs > 26 else _RANKS.get(cell[:-1], cell[:-1]) + cell[-1]
+
+    def _mismatch(self, one: str, two: str) -> str | None:
+        """Why two different faces are no pair; None if they are one."""
+        if one[:-1] != two[:-1]:
+            return "their ranks differ"
+        if "rank" in self.rules or _COLOURS.get(one[-1]) == _COLOURS.get(two[-1]):
+            return None
+        return "their colours differ (if any two of a rank match, add --match rank)"
+
+    def is_turned(self, position: int, cell: str) -> bool:
+        """Whether this shows a card that is not just lying there, matched."""
+        lying = self._cells[position] == TAKEN and self._face_at[position] == self._face(cell)
+        return cell not in (FACE_DOWN, TAKEN) and not lying
+
     def see_table(self, rows: dict[int, list[str]], passed: bool) -> None:
         """Take in a table, given the cells of the rows that differ from `resting_rows`."""
-        changes = [
-            (position, cell)
+        shown = {
+            position: self._face(cell)
             for row, cells in rows.items()
             for position, cell in enumerate(cells, row * COLUMNS)
             if cell != self._cells[position]
-        ]
+        }
+        self._lying_open = {at for at in self._lying_open if shown.get(at) == self._face_at[at]}
+        changes = [change for change in shown.items() if change[0] not in self._lying_open]
         self._check_taken_cards(changes)
         if not changes:
             return
         for position, face in changes:
             self._check_face(position, face)
         if len(changes) == 1:
-            raise LogError(f"only {changes[0][1]} is face up: one card was turned twice in a guess")
+            cause = "one card was turned twice in a guess"
+            if any(self.scores):
+                cause = "the guess's other pick was an empty place, or that same card"
+            raise LogError(f"only {changes[0][1]} is face up: {cause}")
         if len(changes) > 2:
             faces = ", ".join(face for _, face in changes[:4]) + (", ..." if changes[4:] else "")
-            raise LogError(f"{len(changes)} cards are face up ({faces}), but a guess turns two")
+            cause = f"{len(changes)} cards are face up ({faces}), but a guess turns two"
+            if len(changes) == 4 and {face for _, face in changes} > set(self.last_faces) != set():
+                cause += f"; the last two are no match, as {self._mismatch(*self.last_faces)}"
+            raise LogError(cause)
         (first, one), (second, two) = changes
-        self._guess(first, second, not mismatch(one, two), passed)
+        self._guess(first, second, not self._mismatch(one, two), passed)
         self.last_faces = one, two
 
     def _check_taken_cards(self, changes: list[tuple[int, str]]) -> None:
@@ -76,12 +98,16 @@ class LoggedGame:
             faces = [self._face_at.get(position, "") for position in vanished]
             if sorted(faces) == sorted(self.last_faces):
                 raise LogError(
-                    f"{' and '.join(faces)} were taken as a match, but {mismatch(*faces)}"
+                    f"{' and '.join(faces)} were taken as a match, but {self._mismatch(*faces)}"
                 )
             raise LogError(f"the card at {_place(vanished[0])} is gone, but was never matched")
         for position, cell in changes:
             if self._cells[position] == TAKEN:
-                state = "is on the table again" if cell == FACE_DOWN else f"is turned, as {cell}"
+                state = (
+                    "is on the table again"
+                    if cell == FACE_DOWN
+                    else f"its empty place is picked and shows {cell}"
+                )
                 raise LogError(
                     f"{self._face_at[position]} at {_place(position)} was matched, but {state}"
                 )
@@ -101,25 +127,47 @@ class LoggedGame:
             raise LogError("a pass turned a pair, but a pass is a miss")
         self.guesses += 1
         self._passes_in_a_row = self._passes_in_a_row + 1 if passed else 0
-        if not matched:
+        self.last_mover = self.seat
+        if matched:
+            self.scores[self.seat] += 1
+            self._streak += 1
+            self.longest_streaks[self.seat] = max(self.longest_streaks[self.seat], self._streak)
+            self._lying_open |= {first, second}
+            for position in first, second:
+                self._cells[position] = TAKEN
+                self.resting_rows[position // COLUMNS] = self._row(position - position % COLUMNS)
+        if not (matched and self.extra_turn):
             self.seat, self._streak = 1 - self.seat, 0
-            return
-        self.scores[self.seat] += 1
-        self._streak += 1
-        self.longest_streaks[self.seat] = max(self.longest_streaks[self.seat], self._streak)
-        for position in first, second:
-            self._cells[position] = TAKEN
-            self.resting_rows[position // COLUMNS] = self._row(position - position % COLUMNS)
 
-    def check_result(self, winner: int, matches: int | None) -> None:
+    def change_names(self) -> None:
+        """For a finished game that Player 2 started."""
+        self.scores.reverse()
+        self.longest_streaks.reverse()
+
+    def check_match(self, one: str, two: str, on_table: bool) -> None:
+        """Compare with a line that calls two cards a match."""
+        one, two = self._face(one), self._face(two)
+        if TAKEN in (one, two):
+            raise LogError(f"{one} and {two} are called a match, but {TAKEN} is an empty place")
+        if one == two:
+            raise LogError(f"{one} is matched with itself: one card was turned twice in a guess")
+        if cause := self._mismatch(one, two):
+            raise LogError(f"{one} and {two} are called a match, but {cause}")
+        if on_table and {one, two} != set(self.last_faces):
+            raise LogError(f"{one} and {two} are called a match, but the table shows other cards")
+
+    def check_result(self, winner: int, scores: tuple[int, ...]) -> None:
         """Compare with a line that names `winner`: 1, 2, or 0 for a tie."""
         one, two = self.scores
         claim = f"Player {winner} wins" if winner else "it was a tie"
-        claim += "" if matches is None else f" with {matches} matches"
+        claim += f" with {' to '.join(map(str, scores))} matches" if scores else ""
         if not self.over:
             left = self.pairs - one - two
             raise LogError(f"the log says {claim}, but the table is not empty ({left} to match)")
-        if winner != (one > two) + 2 * (two > one) or matches not in (None, max(one, two)):
+        if (
+            winner != (one > two) + 2 * (two > one)
+            or list(scores) != sorted(self.scores)[::-1][: len(scores)]
+        ):
             raise LogError(
                 f"the log says {claim}, but by the tables Player 1 has {one} and Player 2 has {two}"
             )

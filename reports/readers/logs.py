@@ -6,80 +6,154 @@ from typing import Any
 import polars as pl
 
 from reports.errors import BadFileError, UnrelatedFileError
-from reports.labels import UNKNOWN_PLAYERS
-from reports.notices import Notify
+from reports.labels import RULES, STANDARD, UNKNOWN_PLAYERS
 from reports.readers.checks import MAX_PAIRS, PLACE, to_blocks
-from reports.readers.lines import Kind, classify
-from reports.readers.logged_game import COLUMNS, FACE_DOWN, TAKEN, LogError, LoggedGame, mismatch
-from reports.rows import RESULTS, SCHEMA, Block
+from reports.readers.lines import Claim, Kind, classify
+from reports.readers.logged_game import COLUMNS, FACE_DOWN, TAKEN, LogError, LoggedGame
+from reports.readers.movers import Movers
+from reports.readers.reading import Reading
+from reports.rows import RESULTS, Block
+from reports.storage.schema import SCHEMA
 
-_COLUMNS = {name: SCHEMA[name] for name in ("seed", "pairs", "p1", "p2", "game", *RESULTS)}
+_COLUMNS = {name: SCHEMA[name] for name in ("seed", "pairs", "rules", "p1", "p2", "game", *RESULTS)}
 _GAMES_IN_A_BLOCK = 10_000
 
 
-def read_transcript(lines: Iterable[str], name: str, notify: Notify) -> Iterator[Block]:
-    reader = _Reader()
-    try:
-        for reader.line, text in enumerate(lines, 1):
-            # Only the very last line can lack a newline, and it may have been cut anywhere.
-            if stripped := text.strip():
-                reader.read(stripped, maybe_cut=text[-1] != "\n")
-                if len(reader.rows) >= _GAMES_IN_A_BLOCK:
-                    yield from reader.take_blocks(name)
-    except LogError as error:
-        raise BadFileError(f"{name}, line {reader.line}: {error}.") from None
+def read_log(lines: Iterable[str], name: str, reading: Reading) -> Iterator[Block]:
+    reader, skipping, skipped = _Reader(reading.rules), None, len(reading.skipped)
+
+    def blocks(rows: list[tuple[Any, ...]]) -> Iterator[Block]:
+        if rows:
+            frame = pl.DataFrame(rows, {**_COLUMNS, PLACE: pl.Int64()}, orient="row")
+            yield from to_blocks(frame, f"{name}, line", reading)
+
+    for number, text in enumerate(lines, 1):
+        waiting = [(number, text)] if text.strip() else []
+        while waiting:
+            line = waiting.pop(0)
+            if skipping:
+                if start := skipping.look(*line):
+                    waiting, skipping = start + waiting, None
+                continue
+            try:
+                reader.read(*line)
+            except LogError as error:
+                reading.reject(f"{name}, line", error.line or reader.line, str(error))
+                waiting, skipping = reader.abandon(line, error, waiting)
+        if len(reader.rows) > _GAMES_IN_A_BLOCK:  # a line to come may yet contradict the last game
+            yield from blocks(reader.rows[:-1])
+            del reader.rows[:-1]
     if reader.unfinished:
         cut = f"the last game, from line {reader.game_line}, is cut short"
-        if not reader.finished_games:
+        if not reader.rows and len(reading.skipped) == skipped:
             raise BadFileError(f"{name} is truncated: {cut}, and there is no other.")
-        notify(f"Warning: in {name}, {cut}. It is left out.")
-    elif not reader.finished_games:
+        reading.notify(f"Warning: in {name}, {cut}. It is left out.")
+    elif not reader.rows and len(reading.skipped) == skipped:
         raise UnrelatedFileError(
             f"{name} holds no games: it has neither tables of OO and XX nor a CSV header "
             "with p1_matches. `bench simulate` writes a transcript."
         )
-    yield from reader.take_blocks(name)
+    yield from blocks(reader.rows)
+
+
+Lines = list[tuple[int, str]]
+
+
+class _Skipping:
+    """Passes over the rest of an illegal game. Its first tables would look like a new game's."""
+
+    def __init__(self, until_header: bool, under_way: bool) -> None:
+        self._until_header, self._under_way = until_header, under_way
+        self._kept: Lines = []
+        self._rows: list[tuple[int, list[str]]] = []
+
+    def look(self, number: int, text: str) -> Lines:
+        """The lines with which the next game starts, once they are there."""
+        kind, content = classify(text.strip())
+        if kind is Kind.HEADER:
+            return [(number, text)]
+        if self._until_header:
+            return []
+        self._kept.append((number, text))
+        if kind is Kind.RESULT and content.wording is None:
+            self._under_way, self._kept, self._rows = True, [], []
+        elif kind is Kind.CELLS and len(content) == COLUMNS:
+            self._rows = [*self._rows[-3:], (number, content)]
+            shown = [cell for _, cells in self._rows for cell in cells if cell != FACE_DOWN]
+            self._under_way |= len(shown) > 8
+            if self._under_way and len(self._rows) == 4 and len(shown) <= 2 and TAKEN not in shown:
+                return self._kept
+            if len(self._rows) == 4:
+                self._kept = [each for each in self._kept if each[0] > self._rows[0][0]]
+        return []
+
+
+class _NotOver(LogError):
+    """A new game begins too soon."""
 
 
 class _Reader:
     """Groups lines into tables, and tables into games."""
 
-    def __init__(self) -> None:
-        self.line = self.game_line = self.finished_games = 0
+    def __init__(self, rules: str) -> None:
+        self.line = self.game_line = self._row = 0
         self.rows: list[tuple[Any, ...]] = []
-        self._table_line = self._row = 0
+        self._rules, self._chatter, self._movers = rules, set[str](), Movers()
+        self._table: Lines = []
         self._changed_rows: dict[int, list[str]] = {}
-        self._begin(26, None)
+        self._begin(None)
 
-    def _begin(self, pairs: int, header: tuple[int | None, ...] | None) -> None:
+    def _begin(self, header: tuple[Any, ...] | None, like: LoggedGame | None = None) -> None:
         """Start a game. One with a `header` is in our own format, so its sentences are binding."""
-        self._game, self._header, self.game_line = LoggedGame(pairs), header, self.line
+        pairs, rules = (
+            (header[2], header[3] or STANDARD)
+            if header
+            else (like.pairs if like else 26, self._rules)
+        )
+        self._game, self._header, self.game_line = LoggedGame(pairs, rules), header, self.line
         self._labels = list(UNKNOWN_PLAYERS)
         self._passing = self._result_seen = self._over = False
+
+    def abandon(
+        self, line: tuple[int, str], error: LogError, waiting: Lines
+    ) -> tuple[Lines, _Skipping | None]:
+        """Drop the game. Returns the lines to read next, and what may pass over them."""
+        if self._over:
+            self.rows.pop()
+        again = self._table if self._table and self._table[-1] == line else [*self._table, line]
+        skipping = _Skipping(bool(self._header), self._game.over or sum(self._game.scores) > 1)
+        if isinstance(error, _NotOver):
+            again = [line] if classify(line[1].strip())[0] is Kind.HEADER else again
+        elif classify(line[1].strip())[0] is not Kind.HEADER or self.game_line == line[0]:
+            again = []
+        self._row, self._table, self._changed_rows, self._movers = 0, [], {}, Movers()
+        self._begin(None)
+        return again + waiting, None if isinstance(error, _NotOver) else skipping
 
     @property
     def unfinished(self) -> bool:
         begun = not self._over and (self._header or self._game.guesses)
-        return bool(begun or (self._row and not self._over) or self._shows_cards())
+        return bool(begun or (self._row and not self._over) or self._shows_new_cards())
 
-    def _shows_cards(self) -> bool:
-        return any(set(cells) - {FACE_DOWN, TAKEN} for cells in self._changed_rows.values())
+    def _shows_new_cards(self) -> bool:
+        return any(
+            self._game.is_turned(at, cell)
+            for row, cells in self._changed_rows.items()
+            for at, cell in enumerate(cells, row * COLUMNS)
+        )
 
-    def take_blocks(self, name: str) -> Iterator[Block]:
-        rows, self.rows = self.rows, []
-        if rows:
-            frame = pl.DataFrame(rows, {**_COLUMNS, PLACE: pl.Int64()}, orient="row")
-            yield from to_blocks(frame, f"{name}, line")
-
-    def read(self, text: str, maybe_cut: bool) -> None:
+    def read(self, number: int, line: str) -> None:
+        self.line, text = number, line.strip()
         if text == self._game.resting_rows[self._row]:  # most lines
-            return self._end_row()
+            return self._end_row(line)
         kind, content = classify(text)
         width = min(COLUMNS, 2 * self._game.pairs - self._row * COLUMNS)
         if kind is Kind.CELLS and len(content) == width:
             self._changed_rows[self._row] = content
-            return self._end_row()
-        if maybe_cut and (self._row or kind in (Kind.CELLS, Kind.GARBLED, Kind.PLAYER)):
+            return self._end_row(line)
+        # Only the very last line can lack a newline, and it may have been cut anywhere.
+        cut = line[-1] != "\n" and (self._row or kind in (Kind.CELLS, Kind.GARBLED, Kind.PLAYER))
+        if cut or kind is Kind.BORDER:
             return None
         if kind is Kind.GARBLED:
             raise LogError(
@@ -94,35 +168,41 @@ class _Reader:
             )
         return self._read_sentence(kind, content)
 
-    def _end_row(self) -> None:
-        if not self._row:
-            self._table_line = self.line
+    def _end_row(self, line: str) -> None:
+        self._table.append((self.line, line))
         self._row += 1
         if self._row == len(self._game.resting_rows):
-            self.line = self._table_line  # errors point at the table's first row
+            self.line = self._table[0][0]  # errors point at the table's first row
             self._read_table()
-            self._row, self._changed_rows = 0, {}
+            self._row, self._table, self._changed_rows = 0, [], {}
+
+    def _not_over(self) -> LogError:
+        return _NotOver(f"a new game begins, but that from line {self.game_line} is not over")
 
     def _read_table(self) -> None:
-        rows = self._changed_rows
-        if self._over or (not self._header and self._looks_freshly_dealt()):
-            cells = {
+        rows, game = self._changed_rows, self._game
+        if self._over or not self._header:
+            whole = {
                 row: rows.get(row) or resting.split()
-                for row, resting in enumerate(self._game.resting_rows)
+                for row, resting in enumerate(game.resting_rows)
             }
-            if self._over and any(TAKEN in row for row in cells.values()):
-                if self._shows_cards():
+            cells = [cell for row in whole.values() for cell in row]
+            fresh = TAKEN not in cells and cells.count(FACE_DOWN) + 2 >= len(cells)
+            if (
+                (self._over or not game.guesses)
+                and not fresh
+                and {TAKEN, FACE_DOWN}.isdisjoint(cells)
+            ):
+                return  # the whole deal, shown face up
+            if self._over and not fresh:
+                if self._shows_new_cards():
                     raise LogError("a card is turned after the game has ended")
                 return
             if self._over:
-                if sum(row.count(FACE_DOWN) for row in cells.values()) + 2 < 2 * self._game.pairs:
-                    return  # the whole deal, shown face up
-                self._begin(self._game.pairs, None)
-                rows = cells
-            else:
-                raise LogError(
-                    f"a new game begins, but that from line {self.game_line} is not over"
-                )
+                self._begin(None, game)
+                rows = whole
+            elif fresh and sum(game.scores) > 1:  # one pair back on the table is another fault
+                raise self._not_over()
         if not self._game.guesses and not self._header:
             self.game_line = self.line
         self._game.see_table(rows, self._passing)
@@ -130,50 +210,66 @@ class _Reader:
         if self._game.over:
             self._finish_game()
 
-    def _looks_freshly_dealt(self) -> bool:
-        """Whether two or more taken pairs are all back. One pair back is another fault."""
-        return sum(self._game.scores) > 1 and not any(
-            TAKEN in self._changed_rows.get(row, resting)
-            for row, resting in enumerate(self._game.resting_rows)
-        )
-
     def _finish_game(self) -> None:
-        game, (number, seed, _) = self._game, self._header or (None, None, None)
+        game, (number, seed, *_) = self._game, self._header or (None, None)
+        movers, self._movers = self._movers, Movers()
+        if not self._header:
+            if game.guesses == game.pairs >= 10:
+                raise LogError(
+                    f"the game from line {self.game_line} shows {game.pairs} matches and not one "
+                    "miss, so the log hides its misses. Print each miss with its two cards face up"
+                )
+            if movers.who_started():
+                game.change_names()
         results = (*game.scores, game.guesses, *game.longest_streaks, game.stalemate)
-        self.rows.append((seed, game.pairs, *self._labels, number, *results, self.game_line))
-        self.finished_games += 1
+        self.rows.append(
+            (seed, game.pairs, game.rules, *self._labels, number, *results, self.game_line)
+        )
         self._over = True
 
     def _read_sentence(self, kind: Kind, content: Any) -> None:
-        game = self._game
+        game, playing = self._game, self._game.guesses and not self._over
         if kind is Kind.TURN:
             seat, self._passing = content
             if self._header and not self._over and seat != game.seat:
                 raise LogError(f"Player {seat + 1} moves, but it is Player {game.seat + 1}'s turn")
+            self._movers.hear_turn(self.line, seat, game.seat, game.last_mover if playing else None)
+        elif kind is Kind.START and not playing:
+            self._movers.starter = content
         elif kind is Kind.MATCH:
-            self._check_match(*content)
+            faces, scorer = content
+            if faces:
+                game.check_match(faces[0], faces[1], on_table=bool(self._header))
+            if scorer is not None and playing and game.extra_turn:
+                self._movers.hear_scorer(self.line, scorer, game.seat)
         elif kind is Kind.HEADER:
-            if self.unfinished:
-                raise LogError(
-                    f"a new game begins, but that from line {self.game_line} is not over"
-                )
-            if not 1 <= content[2] <= MAX_PAIRS:
-                raise LogError(f"a table has 1 to {MAX_PAIRS} pairs, not {content[2]}")
-            self._begin(content[2], content)
+            self._read_header(content)
         elif kind is Kind.PLAYER and self._header and not game.guesses:
             self._labels[content[0]] = content[1]
-        elif kind is Kind.STALEMATE and game.guesses and not self._over:
+        elif kind is Kind.STALEMATE and playing:
             raise LogError(
                 "the log says both players passed, but the last two guesses are no passes"
             )
         elif kind is Kind.RESULT and game.guesses and not self._result_seen:
-            game.check_result(*content)
-            self._result_seen = True  # what follows may be a summary of all the games
+            self._read_claim(content)
 
-    def _check_match(self, one: str, two: str) -> None:
-        if one == two:
-            raise LogError(f"{one} is matched with itself: one card was turned twice in a guess")
-        if cause := mismatch(one, two):
-            raise LogError(f"{one} and {two} are called a match, but {cause}")
-        if self._header and {one, two} != set(self._game.last_faces):
-            raise LogError(f"{one} and {two} are called a match, but the table shows other cards")
+    def _read_header(self, header: tuple[Any, ...]) -> None:
+        if self.unfinished:
+            raise self._not_over()
+        self._begin(None)
+        self._header = header
+        if not 1 <= header[2] <= MAX_PAIRS:
+            raise LogError(f"a table has 1 to {MAX_PAIRS} pairs, not {header[2]}")
+        if header[3] not in (None, *RULES):
+            raise LogError(
+                f"the rules {header[3][:40]!r} are not known; a newer release may know them"
+            )
+        self._begin(header)
+
+    def _read_claim(self, claim: Claim) -> None:
+        """A loose wording that is also used in mid-game is about a pair, and not the game."""
+        if claim.wording is not None and not self._over:
+            self._chatter.add(claim.wording)
+        elif claim.wording not in self._chatter:
+            self._game.check_result(claim.winner, claim.scores)
+            self._result_seen, self._movers = True, Movers()  # a summary of all games may follow

@@ -1,8 +1,11 @@
 """Open text however it was saved."""
 
 import codecs
+import contextlib
+import tempfile
+from collections.abc import Iterator
 from pathlib import Path
-from typing import TextIO
+from typing import BinaryIO, TextIO
 
 from reports.errors import UnrelatedFileError
 
@@ -29,6 +32,21 @@ def _as_windows_text(error: UnicodeError) -> tuple[str, int]:
 
 
 codecs.register_error("concentration-bench", _as_windows_text)
+
+
+def decoded(content: bytes) -> str:
+    return content.decode("utf-8", "concentration-bench")
+
+
+@contextlib.contextmanager
+def as_utf8(path: Path, text: TextIO, head: bytes) -> Iterator[BinaryIO]:
+    """The bytes of an opened text, in lines. Most files are that already."""
+    plain = text.encoding == "utf-8-sig" and b"\r" not in head.replace(b"\r\n", b"")[:-1]
+    with path.open("rb") if plain else tempfile.TemporaryFile() as file:
+        while not plain and (piece := text.read(2**20)):
+            file.write(piece.encode())
+        file.seek(0)
+        yield file
 
 
 def open_text(path: Path, name: str, head: bytes) -> TextIO:

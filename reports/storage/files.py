@@ -1,19 +1,25 @@
 """Check output paths before the work, and write files whole or not at all."""
 
 import contextlib
+import functools
 import os
+import platform
 import re
 import secrets
 import shutil
+import sys
+import tempfile
+import zlib
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from reports.errors import BadFileError, WriteError
+from reports.forks import check_not_forked
 
 ROW_SUFFIXES = (".parquet", ".csv")
-FLAT_SUFFIXES = (".csv", ".parquet", ".json", ".md")
-REPORT_SUFFIXES = (*FLAT_SUFFIXES, ".html")
+FIGURE_SUFFIXES = (".svg", ".pdf", ".png")
+REPORT_SUFFIXES = (".csv", ".parquet", ".json", ".md", ".html", *FIGURE_SUFFIXES)
 
 PathLike = str | os.PathLike[str]
 Paths = PathLike | Iterable[PathLike]
@@ -26,36 +32,71 @@ def as_paths(paths: Paths | None) -> list[Path]:
     return [Path(os.path.expanduser(path)) for path in listed]
 
 
-def temporary_beside(path: Path) -> Path:
-    return path.resolve().with_name(f".{path.name[:40]}.{secrets.token_hex(4)}.tmp")
+def is_stream(path: Path) -> bool:
+    """Standard output, a pipe or a device, which is written to and never replaced."""
+    return is_standard_output(path) or path.is_fifo() or path.is_char_device()
+
+
+def is_standard_output(path: Path) -> bool:
+    return str(path) in ("-", "/dev/stdout", "/dev/fd/1", "/proc/self/fd/1")
+
+
+def suffix_of(path: Path) -> str:
+    """A stream gets CSV, unless its name asks for another format."""
+    return (
+        path.suffix.lower()
+        if path.suffix.lower() in REPORT_SUFFIXES or not is_stream(path)
+        else ".csv"
+    )
 
 
 def check_output(path: Path, flag: str, suffixes: Collection[str] = ()) -> None:
     """Refuse a path that could not be written when the work is done."""
-    if suffixes and path.suffix.lower() not in suffixes:
-        raise BadFileError(f"{flag} {path}: end the name in one of {', '.join(suffixes)}.")
     try:
-        if path.exists() and not path.is_file():
+        if suffixes and suffix_of(path) not in suffixes:
+            raise BadFileError(f"{flag} {path}: end the name in one of {', '.join(suffixes)}.")
+        if is_standard_output(path):
+            return
+        if path.exists() and not (path.is_file() or is_stream(path)):
             raise BadFileError(f"{flag} {path} is a folder or a device. Name a file.")
-        if not path.resolve().parent.is_dir():
+        if path.exists() and not os.access(path, os.W_OK):
+            raise BadFileError(f"{flag} {path} is read-only. Choose another name.")
+        if not is_stream(path) and not path.resolve().parent.is_dir():
             raise BadFileError(
                 f"{flag} {path}: the folder {path.parent} does not exist. Create it."
             )
-        if path.exists() and not os.access(path, os.W_OK):
-            raise BadFileError(f"{flag} {path} is read-only. Choose another name.")
-        probe = temporary_beside(path)
-        probe.touch()
-        probe.unlink()
+        with Pending(path) as probe:
+            probe.temporary.touch()
+        _clear_litter(probe.temporary.parent)
     except (OSError, RuntimeError) as error:  # RuntimeError is a loop of symbolic links
         raise BadFileError(
             f"{flag} {path}: cannot write there ({reason(error)}). Choose another place."
         ) from None
 
 
+def _clear_litter(folder: Path) -> None:
+    """Remove what dead runs of this machine left under temporary names."""
+    with contextlib.suppress(OSError):
+        for path in folder.glob(f".*.{_machine()}-*.tmp"):
+            import psutil
+
+            if (
+                found := re.search(r"-(\d+)-[0-9a-f]{8}\.tmp$", path.name)
+            ) and not psutil.pid_exists(int(found[1])):
+                path.unlink()
+
+
+@functools.cache
+def _machine() -> str:
+    """Process numbers mean something only on one machine, and in one container."""
+    namespace = os.path.realpath("/proc/self/ns/pid").rpartition("/")[2]
+    return f"{zlib.crc32(f'{platform.node()} {namespace}'.encode()):08x}"
+
+
 def check_distinct(outputs: Iterable[Path], inputs: Iterable[Path] = ()) -> None:
     read, written = {path.resolve() for path in inputs}, set()
     for path in outputs:
-        if path.resolve() in read:
+        if not is_stream(path) and path.resolve() in read:
             raise BadFileError(f"{path} is an input too, and would be lost. Write to another name.")
         if path.resolve() in written:
             raise BadFileError(f"{path} is named for two outputs. Give each its own name.")
@@ -83,25 +124,73 @@ def flush_to_disk(path: Path) -> None:
 
 def publish(temporary: Path, path: Path) -> None:
     """Give a finished file its name, keeping the permissions of a file that it replaces."""
-    flush_to_disk(temporary)
     with contextlib.suppress(OSError):
         shutil.copymode(path, temporary)
     temporary.replace(path.resolve())
 
 
+class KeptError(WriteError):
+    """A file is whole, but has not got its name."""
+
+
+class Pending(contextlib.AbstractContextManager["Pending"]):
+    """A file under a temporary name, which vanishes unless it is published."""
+
+    def __init__(self, path: Path) -> None:
+        self.path, self._token, self._kept = path, secrets.token_hex(4), False
+        folder = Path(tempfile.gettempdir()) if is_stream(path) else path.resolve().parent
+        self.temporary = folder / f".{path.name[:40]}.{_machine()}-{os.getpid()}-{self._token}.tmp"
+
+    def publish(self) -> None:
+        if is_stream(self.path):
+            return self._pour()
+        flush_to_disk(self.temporary)
+        try:
+            publish(self.temporary, self.path)
+        except OSError as error:
+            self._kept = True
+            raise KeptError(
+                f"Could not replace {self.path}: {reason(error)}. If it is open in another "
+                f"program, close it. The finished file is kept as {self._keep()}"
+            ) from error
+
+    def _keep(self) -> Path:
+        """Under a name that is not cleared away."""
+        kept = self.temporary.with_name(f"{self.path.stem[:100]}-{self._token}{self.path.suffix}")
+        for give_name in os.rename, os.link, shutil.copyfile:
+            with contextlib.suppress(OSError):
+                give_name(self.temporary, kept)
+                self._kept = False
+                return kept
+        return self.temporary
+
+    def _pour(self) -> None:
+        with self.temporary.open("rb") as source, contextlib.ExitStack() as stack:
+            if not is_standard_output(self.path):
+                shutil.copyfileobj(source, stack.enter_context(self.path.open("wb")))
+            elif hasattr(sys.stdout, "buffer"):
+                sys.stdout.flush()
+                shutil.copyfileobj(source, sys.stdout.buffer)
+                sys.stdout.buffer.flush()
+            else:  # a notebook's
+                sys.stdout.writelines(line.decode() for line in source)
+
+    def __exit__(self, *exception: object) -> None:
+        if not self._kept:
+            self.temporary.unlink(missing_ok=True)
+
+
 @contextlib.contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A temporary path that becomes `path` if the block succeeds, and vanishes if it fails."""
-    temporary = temporary_beside(path)
-    try:
-        yield temporary
-        publish(temporary, path)
-    except WriteError:
-        raise
-    except OSError as error:
-        raise write_error(path, error) from error
-    finally:
-        temporary.unlink(missing_ok=True)
+    with Pending(path) as pending:
+        try:
+            yield pending.temporary
+            pending.publish()
+        except (WriteError, BrokenPipeError):
+            raise
+        except OSError as error:
+            raise write_error(path, error) from error
 
 
 class Outputs(NamedTuple):
@@ -116,14 +205,15 @@ class Outputs(NamedTuple):
         out: Paths,
         report: Paths,
         inputs: Iterable[Path] = (),
-        report_suffixes: Collection[str] = REPORT_SUFFIXES,
     ) -> "Outputs":
         """Check each path alone, and against the others."""
         outputs = cls(as_paths(out), as_paths(report))
+        if outputs.rows or {".csv", ".parquet"} & set(map(suffix_of, outputs.reports)):
+            check_not_forked()
         for path in outputs.rows:
             check_output(path, "--out", ROW_SUFFIXES)
         for path in outputs.reports:
-            check_output(path, "--report", report_suffixes)
+            check_output(path, "--report", REPORT_SUFFIXES)
         check_distinct(outputs.paths, inputs)
         return outputs
 

@@ -11,7 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from reports.errors import BadFileError
-from reports.version import CHECKPOINT_FORMAT, VERSION
+from reports.labels import RULES, STANDARD
+from reports.rows import format_of
+from reports.version import NEWEST_FORMAT, VERSION
 
 MANIFEST = "manifest.json"
 ROWS = "rows"
@@ -36,10 +38,19 @@ class Manifest:
     """The CRC-32 of each file in `rows/`, by name."""
     faulted: list[list[str]] = field(default_factory=list)
     """Seatings whose pairing was dropped for a fault. Their rows must not be scored."""
+    rules: str = STANDARD
+    culprits: dict[str, str] = field(default_factory=dict)
+    """By label, the reason for each faulty strategy."""
+    reference_parts: list[str] = field(default_factory=list)
+    """The parts that the reference engine played."""
 
     def to_json(self) -> str:
-        header = {"kind": _KIND, "format": CHECKPOINT_FORMAT, "version": VERSION}
-        return json.dumps(header | dataclasses.asdict(self), indent=1) + "\n"
+        header = {"kind": _KIND, "format": format_of(self.rules), "version": VERSION}
+        unsaid = {"rules": STANDARD, "culprits": {}, "reference_parts": []}
+        content = {
+            k: v for k, v in dataclasses.asdict(self).items() if (k, v) not in unsaid.items()
+        }
+        return json.dumps(header | content, indent=1) + "\n"
 
     @classmethod
     def read(cls, folder: Path) -> Manifest | None:
@@ -52,7 +63,7 @@ class Manifest:
             return None
         try:
             content = json.loads(text)
-            newer = content["format"] > CHECKPOINT_FORMAT
+            newer = content["format"] > NEWEST_FORMAT
             if not newer:
                 known = {each.name for each in dataclasses.fields(cls)} & set(content)
                 manifest = cls(**{name: content[name] for name in known})
@@ -71,6 +82,10 @@ class Manifest:
         return (
             isinstance(self.seed, int)
             and isinstance(self.pairs, int)
+            and self.rules in RULES
+            and all(
+                isinstance(each, str) for each in (*self.culprits.values(), *self.reference_parts)
+            )
             and all(PART_NAME.fullmatch(name) for name in self.parts.keys())  # noqa: SIM118
             and all({"params", "fingerprint"} <= set(each) for each in self.strategies.values())
             and all(len(seating) == 2 for seating in self.faulted)

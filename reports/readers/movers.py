@@ -1,0 +1,60 @@
+"""Set what another program's log says of whose turn it is beside what its tables show."""
+
+from typing import NamedTuple
+
+from reports.readers.logged_game import LogError
+
+
+class _Mention(NamedTuple):
+    line: int
+    named: int
+    to_move: int
+    """By the tables, counting whoever started as 0."""
+    just_moved: int | None
+
+
+class Movers:
+    def __init__(self) -> None:
+        self.starter: int | None = None
+        """Whom the log says starts, in so many words."""
+        self._opening: list[_Mention] = []
+        self._turns: list[_Mention] = []
+        self._scorers: list[_Mention] = []
+
+    def hear_turn(self, line: int, named: int, to_move: int, just_moved: int | None) -> None:
+        if just_moved is None:
+            self._opening = [_Mention(line, named, 0, None)]
+        else:
+            self._turns.append(_Mention(line, named, to_move, just_moved))
+
+    def hear_scorer(self, line: int, named: int, mover: int) -> None:
+        self._scorers.append(_Mention(line, named, mover, mover))
+
+    def who_started(self) -> int:
+        """Raises LogError if nothing fits. Sentences that name only one player are chatter."""
+        groups = [
+            each for each in (self._turns, self._scorers) if len({it.named for it in each}) == 2
+        ]
+        said = (
+            self.starter
+            if self.starter is not None or not self._opening
+            else self._opening[0].named
+        )
+        mentions = sorted(mention for group in groups for mention in group)
+        starters = {each.named ^ each.to_move for each in mentions}
+        if len(starters) == 2 and not self._opening:  # it may name the mover after the table
+            starters = {each.named ^ (each.just_moved or 0) for each in mentions}
+        if len(starters) < 2 and (said is None or starters <= {said}):
+            return said if said is not None else min(starters, default=0)
+        expected = said or 0
+        wrong = next(
+            each
+            for each in mentions
+            if each.named ^ each.to_move != expected or each is mentions[-1]
+        )
+        raise LogError(
+            f"Player {wrong.named + 1} is named, but by the tables it is Player "
+            f"{(wrong.to_move ^ expected) + 1}'s turn: the log hides a miss, or has another rule "
+            "for turns (see --no-extra-turn)",
+            wrong.line,
+        )

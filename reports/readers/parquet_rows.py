@@ -1,0 +1,64 @@
+"""Read Parquet rows, a bounded piece at a time."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from reports.errors import BadFileError
+from reports.readers.checks import PLACE, Checked, check_rows, find_columns
+from reports.readers.reading import Reading, read_ahead
+from reports.rows import Block
+from reports.storage.files import reason
+from reports.storage.schema import METADATA_KEY
+from reports.version import NEWEST_FORMAT
+
+_PIECE_ROWS = 2**17
+_READ_FAILURES = (OSError, pl.exceptions.PolarsError, pl.exceptions.PanicException)
+
+
+def _damaged(name: str, error: BaseException) -> BadFileError:
+    return BadFileError(
+        f"{name} is a truncated or damaged Parquet file ({reason(error)[:120]}). "
+        "Copy or export it again."
+    )
+
+
+def loaded_strategies(path: Path, name: str) -> dict[str, Any]:
+    """What a Parquet file's metadata says of the strategies that were loaded to play it."""
+    try:
+        with path.open("rb") as file:
+            content = json.loads(pl.read_parquet_metadata(file).get(METADATA_KEY, "{}"))
+        newer = content.get("format", 1) > NEWEST_FORMAT
+        strategies = {} if newer else content.get("strategies", {})
+        for strategy in strategies.values():
+            strategy["params"] = {key: value + 0 for key, value in strategy["params"].items()}
+    except (*_READ_FAILURES, ValueError, TypeError, KeyError, AttributeError) as error:
+        raise _damaged(name, error) from None
+    if newer:
+        raise BadFileError(f"{name} was written by a newer release. Upgrade to read it.")
+    return dict(strategies)
+
+
+def read_parquet(
+    path: Path, name: str, keys: dict[str, str | None] | None = None, reading: Reading | None = None
+) -> Iterator[Block]:
+    """`keys` are further columns, the same in every row."""
+    try:
+        scan = pl.scan_parquet(path.absolute(), glob=False, hive_partitioning=False)
+        columns = find_columns(scan.collect_schema().names(), name, keys or {})
+        cells = scan.select(**{column: pl.nth(index) for column, index in columns.items()})
+
+        def read(start: int) -> Checked:
+            piece = cells.slice(start, _PIECE_ROWS).collect()
+            places = pl.int_range(start + 1, start + 1 + piece.height, eager=True).alias(PLACE)
+            return check_rows(piece.hstack([places]), f"{name}, row", keys or {})
+
+        for checked in read_ahead(
+            read, range(0, scan.select(pl.len()).collect().item(), _PIECE_ROWS)
+        ):
+            yield from checked.blocks_for(reading or Reading())
+    except _READ_FAILURES as error:
+        raise _damaged(name, error) from None

@@ -1,0 +1,49 @@
+"""What the readers share: the rules to assume, and what to do with an illegal game."""
+
+import concurrent.futures
+import itertools
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from reports.errors import BadFileError
+from reports.labels import STANDARD
+from reports.notices import Notify, to_stderr
+
+MOST_SKIPPED = 10_000
+Piece = TypeVar("Piece")
+Read = TypeVar("Read")
+
+
+@dataclass
+class Reading:
+    notify: Notify = to_stderr
+    rules: str = STANDARD
+    """Those of a log that does not name its own."""
+    skip_bad: bool = False
+    skipped: list[dict[str, Any]] = field(default_factory=list)
+
+    def reject(self, where: str, place: int, cause: str, remedy: str = "") -> None:
+        """`where` and `place` are like "games.txt, line" and 7."""
+        if not self.skip_bad:
+            raise BadFileError(
+                f"{where} {place}: {cause}. {remedy}--skip-bad analyses the legal games alone."
+            )
+        if len(self.skipped) == MOST_SKIPPED:
+            raise BadFileError(
+                f"{where} {place}: {cause}. --skip-bad stops at {MOST_SKIPPED:,} bad games."
+            )
+        file, _, unit = where.rpartition(", ")
+        self.skipped.append({"file": file, unit: place, "cause": cause})
+
+
+def read_ahead(read: Callable[[Piece], Read], pieces: Iterable[Piece]) -> Iterator[Read]:
+    """`map`, with a few pieces read on other threads. Their number bounds the memory."""
+    threads, pieces = min(os.cpu_count() or 1, 4), iter(pieces)
+    with concurrent.futures.ThreadPoolExecutor(threads) as pool:
+        ahead = deque(pool.submit(read, piece) for piece in itertools.islice(pieces, threads))
+        while ahead:
+            ahead.extend(pool.submit(read, piece) for piece in itertools.islice(pieces, 1))
+            yield ahead.popleft().result()

@@ -1,0 +1,43 @@
+"""Notice when files give one name to different code."""
+
+from typing import Any
+
+from reports.errors import BadFileError
+from reports.labels import split_label
+from reports.rows import Block, LoadedStrategies, same_code
+
+
+class Versions:
+    def __init__(self, pool: bool) -> None:
+        self.loaded: dict[str, Any] = {}
+        """What the first file to record each strategy says of it."""
+        self._pool = pool
+        self._known: dict[str, list[tuple[int, Any, str]]] = {}
+
+    def of(self, block: Block, strategies: LoadedStrategies, file: str) -> tuple[int, ...]:
+        """A number for the code of each player: 0 for the first code met, or none recorded."""
+        names = (split_label(label)[0] for label in (block.p1, block.p2))
+        return tuple(
+            self._version(name, strategies[name], file) if name in strategies else 0
+            for name in names
+        )
+
+    def _version(self, name: str, code: Any, file: str) -> int:
+        known = self._known.setdefault(name, [])
+        self.loaded.setdefault(name, code)
+        version = next(
+            (number for number, other, _ in known if other == code or same_code(other, code)),
+            len(known),
+        )
+        if version and not self._pool:
+            sure = all("source_fingerprint" in each for each in (code, known[0][1]))
+            raise BadFileError(
+                f"{known[0][2]} and {file} both have games of {name}, but with different code"
+                f"{'' if sure else ' (or another version of Python)'}. Analyse them apart, or add "
+                "--pool to count them as one strategy."
+            )
+        if version:  # the pooled rows are of no one code
+            self.loaded[name] = {"params": code["params"], "fingerprint": "pooled"}
+        if all(other != code for _, other, _ in known):
+            known.append((version, code, file))
+        return version

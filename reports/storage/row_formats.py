@@ -1,0 +1,128 @@
+"""Stream rows into Parquet and CSV, in bounded memory."""
+
+import contextlib
+import queue
+import threading
+from collections.abc import Collection, Iterator
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+from polars.io.plugins import register_io_source
+
+from reports.labels import guard_formula
+from reports.rows import Block, LoadedStrategies
+from reports.storage.schema import full_rows, parquet_metadata, schema_for
+
+WRITE_FAILURES = (OSError, pl.exceptions.PolarsError)
+_ROW_GROUP, _ROWS_AT_ONCE, _BLOCKS_AT_ONCE = 131_072, 16_384, 1024
+Seatings = Collection[tuple[str, ...]]
+
+
+def not_among(seatings: Seatings) -> pl.Expr:
+    return ~pl.concat_str("p1", "p2", separator=" ").is_in([" ".join(each) for each in seatings])
+
+
+class Writer:
+    """Small blocks wait for one another, since polars' cost is by the frame."""
+
+    def __init__(self, file: Path, strategies: LoadedStrategies, rules: str) -> None:
+        self._file, self._strategies, self._rules = file, strategies, rules
+        self._schema, self._waiting, self._rows = schema_for(rules), list[Block](), 0
+
+    def write(self, block: Block) -> None:
+        self._waiting.append(block)
+        self._rows += block.height
+        if self._rows >= _ROWS_AT_ONCE or len(self._waiting) >= _BLOCKS_AT_ONCE:
+            self._flush()
+
+    def _flush(self) -> None:
+        blocks, self._waiting, self._rows = self._waiting, [], 0
+        if blocks:
+            self._write(blocks)
+
+    def _write(self, blocks: list[Block]) -> None:
+        raise NotImplementedError
+
+    def close(self) -> None:
+        self._flush()
+
+    def copy_without(self, seatings: Seatings, source: Path, path: Path) -> None:
+        raise NotImplementedError
+
+
+class ParquetWriter(Writer):
+    """polars pulls rows from a source and cannot be pushed to, so its sink gets a thread."""
+
+    def __init__(self, file: Path, strategies: LoadedStrategies, rules: str) -> None:
+        super().__init__(file, strategies, rules)
+        self._frames: queue.Queue[pl.DataFrame | None] = queue.Queue(maxsize=2)
+        self._failure: BaseException | None = None
+        self._thread = threading.Thread(target=self._sink, daemon=True)
+        self._thread.start()
+
+    def _sink(self) -> None:
+        def source(*pushed_down: Any) -> Iterator[pl.DataFrame]:
+            while (frame := self._frames.get()) is not None:
+                yield frame
+
+        try:
+            self._save(register_io_source(source, schema=self._schema), self._file)
+        except BaseException as error:
+            self._failure = error
+
+    def _save(self, rows: pl.LazyFrame, file: Path) -> None:
+        # An analysis learns of more strategies as it reads, so the metadata is made last.
+        rows.sink_parquet(
+            file,
+            compression_level=1,
+            row_group_size=_ROW_GROUP,
+            metadata=lambda context: (
+                {"ARROW:schema": context.arrow_schema}
+                | parquet_metadata(self._strategies, self._rules)
+            ),
+        )
+
+    def _put(self, frame: pl.DataFrame | None) -> None:
+        while self._thread.is_alive():
+            with contextlib.suppress(queue.Full):
+                return self._frames.put(frame, timeout=0.05)
+
+    def _write(self, blocks: list[Block]) -> None:
+        self._put(full_rows(blocks))
+        if self._failure:
+            raise self._failure
+
+    def close(self) -> None:
+        try:
+            self._flush()
+        finally:
+            self._put(None)
+            self._thread.join()
+            with contextlib.suppress(queue.Full):  # frees the source, should the sink have failed
+                self._frames.put_nowait(None)
+        if self._failure:
+            raise self._failure
+
+    def copy_without(self, seatings: Seatings, source: Path, path: Path) -> None:
+        self._save(pl.scan_parquet(source, glob=False).filter(not_among(seatings)), path)
+
+
+class CsvWriter(Writer):
+    def __init__(self, file: Path, strategies: LoadedStrategies, rules: str) -> None:
+        super().__init__(file, strategies, rules)
+        self._opened = file.open("wb")
+        self._opened.write(",".join(self._schema).encode() + b"\n")
+        self._opened.flush()
+
+    def _write(self, blocks: list[Block]) -> None:
+        full_rows(blocks, guard_formula).write_csv(self._opened, include_header=False)
+
+    def close(self) -> None:
+        with contextlib.closing(self._opened):
+            self._flush()
+
+    def copy_without(self, seatings: Seatings, source: Path, path: Path) -> None:
+        pl.scan_csv(source, schema=self._schema, glob=False).filter(not_among(seatings)).sink_csv(
+            path
+        )
