@@ -14,6 +14,10 @@ def to_stderr(message: str) -> None:
     print("\n".join(map(printable, message.split("\n"))), file=sys.stderr, flush=True)
 
 
+def no_notices(message: str) -> None:
+    """Say nothing."""
+
+
 def no_progress(done: int, total: int | None) -> None:
     """Show nothing."""
 

@@ -1,21 +1,38 @@
 """Figures joined to their renderers: `print` gives a result's report, and `write` saves it."""
 
-from reports.render.comparison import render_comparison
-from reports.render.exact import render_exact
-from reports.render.exports import write_reports
-from reports.render.terminal import render_summary
+from reports.render import comparison, exact, paper, screen, searches, tournament
+from reports.render.document import Document
+from reports.render.exports import Result
 from reports.stats.exact import ExactFigures
+from reports.stats.searches import ReplyFigures, TuningFigures
 from reports.stats.sequential import ComparisonFigures
 from reports.stats.summary import SummaryFigures
+from reports.stats.tournament import TournamentFigures
 
 
-class Summary(SummaryFigures):
-    __repr__, write = render_summary, write_reports
+class Summary(SummaryFigures, Result):
+    _on_paper, _main_chart = paper.on_paper, paper.main_chart
+
+    def _on_screen(self) -> Document:
+        return screen.in_full(self) if self.full else screen.brief(self)
 
 
-class Comparison(ComparisonFigures):
-    __repr__, write = render_comparison, write_reports
+class Comparison(ComparisonFigures, Result):
+    _on_screen, _main_chart = comparison.describe, comparison.chart
+    _on_paper = _in_notebook = comparison.with_table
 
 
-class ExactResults(ExactFigures):
-    __repr__, write = render_exact, write_reports
+class ExactResults(ExactFigures, Result):
+    _on_screen, _main_chart = exact.describe, exact.chart
+
+
+class Reply(ReplyFigures, Result):
+    _on_screen, _main_chart = searches.describe_reply, searches.reply_chart
+
+
+class Tuning(TuningFigures, Result):
+    _on_screen, _main_chart = searches.describe_tuning, searches.search_chart
+
+
+class Tournament(TournamentFigures, Result):
+    _on_screen, _on_paper, _main_chart = tournament.on_screen, tournament.on_paper, tournament.chart

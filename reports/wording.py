@@ -4,6 +4,7 @@ import math
 import shlex
 import textwrap
 from collections.abc import Mapping, Sequence
+from decimal import Decimal
 
 from reports.labels import printable, split_label
 
@@ -31,6 +32,11 @@ def listed(items: Sequence[str], most: int = 3) -> str:
     return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))
 
 
+def number(value: float) -> str:
+    """As a label spells it."""
+    return format(Decimal(repr(value)).normalize(), "f") if value else "0"
+
+
 def percent(share: float, places: int = 2) -> str:
     """Shows 0% and 100% only for none and for all."""
     text, step = f"{100 * share:.{places}f}", 10.0**-places
@@ -48,11 +54,35 @@ def interval(estimate: tuple[float, float, float], places: int = 2) -> str:
     return f"{low / scale:.{places}f}-{high / scale:.{places}f}%"
 
 
+def rules_flags(rules: str) -> list[str]:
+    flags = ["--match rank"] if "rank" in rules else []
+    return [*flags, "--no-extra-turn"] if "no-extra-turn" in rules else flags
+
+
+def table_flags(pairs: int, rules: str) -> list[str]:
+    return [f"--pairs {pairs}", *rules_flags(rules)] if pairs != 26 else rules_flags(rules)
+
+
+def table_words(pairs: int, rules: str) -> str:
+    return f"{counted(pairs, 'pair')} of cards, {rules} rules"
+
+
 def replay_command(
-    seed: int | None, pairs: int, p1: str, p2: str, game: int | None, load_flags: Mapping[str, str]
+    seed: int | None,
+    table: Sequence[str],
+    p1: str,
+    p2: str,
+    game: int | None,
+    load_flags: Mapping[str, str],
 ) -> str:
-    """`load_flags` has, by name, what the command needs to find a loaded strategy."""
-    words = [f"bench replay {shlex.join([p1, p2])} --seed {seed} --game {game}"]
-    words += [f"--pairs {pairs}"] if pairs != 26 else []
+    """`table` has its flags; `load_flags`, by name, what finds a loaded strategy."""
+    words = [f"bench replay {shlex.join([p1, p2])} --seed {seed} --game {game}", *table]
     words += [load_flags.get(split_label(label)[0], "") for label in (p1, p2)]
     return " ".join(filter(None, dict.fromkeys(words)))
+
+
+def duration(seconds: float) -> str:
+    for unit, size in ("day", 86400), ("hour", 3600), ("minute", 60):
+        if seconds >= 2 * size:
+            return counted(round(seconds / size), unit)
+    return counted(math.ceil(seconds), "second")

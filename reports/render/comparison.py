@@ -1,7 +1,9 @@
-"""A comparison as text."""
+"""What a comparison says."""
 
+from reports.render.document import Chart, Document, Table, Text, drawing
+from reports.render.findings import views_checked
 from reports.stats.sequential import ComparisonFigures, elo
-from reports.wording import counted, interval, percent, wrap
+from reports.wording import counted, interval, percent, table_words
 
 
 def _sentence(result: ComparisonFigures) -> str:
@@ -18,7 +20,12 @@ def _sentence(result: ComparisonFigures) -> str:
     return f"Undecided: neither {result.a} nor {result.b} is shown to be better.{advice}"
 
 
-def render_comparison(result: ComparisonFigures) -> str:
+def chart(result: ComparisonFigures) -> Chart:
+    title = f"Score against {result.b}, with its {100 * result.confidence:.10g}% interval"
+    return Chart(drawing("intervals", [(result.a, result.score)], title, False), f"{title}.")
+
+
+def describe(result: ComparisonFigures) -> Document:
     leader, score, outcomes = result.a, result.score, result.outcomes
     if score.value < 0.5:
         leader, score, outcomes = result.b, score.complement(), outcomes.flipped()
@@ -31,12 +38,36 @@ def render_comparison(result: ComparisonFigures) -> str:
     else:
         rating = "not bounded by so few games"
     lines = [
-        ("" if result.complete else "PARTIAL: interrupted. ") + _sentence(result),
-        "",
         f"Score of {leader}: {percent(score.value)} ({level} interval {interval(score)})",
         f"Elo lead of {leader}: {rating}",
         f"{leader} won {outcomes.wins:,}, tied {outcomes.ties:,} and lost {outcomes.losses:,}.",
-        f"It took {counted(result.games, 'game')}, half in each seat "
-        f"({counted(result.pairs, 'pair')}, seed {result.seed}).",
     ]
-    return "\n".join(map(wrap, lines))
+    scope = (
+        f"It took {counted(result.games, 'game')}, half in each seat "
+        f"({table_words(result.pairs, result.rules)}, seed {result.seed})."
+    )
+    return [
+        Text(("" if result.complete else "PARTIAL: interrupted. ") + _sentence(result), "answer"),
+        Text(lines[0]),
+        *(Text(line, "more") for line in [*lines[1:], scope, *views_checked(result.checked_views)]),
+    ]
+
+
+def with_table(result: ComparisonFigures) -> Document:
+    sides = (
+        (result.a, result.score, result.outcomes),
+        (result.b, result.score.complement(), result.outcomes.flipped()),
+    )
+    rows = [
+        [label, percent(score.value), interval(score), *(f"{n:,}" for n in outcomes)]
+        for label, score, outcomes in sides
+    ]
+    headers = [
+        "Strategy",
+        "Score",
+        f"{100 * result.confidence:.10g}% interval",
+        "Wins",
+        "Ties",
+        "Losses",
+    ]
+    return [*describe(result), Table("Scores", headers, rows), chart(result)]

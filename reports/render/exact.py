@@ -1,30 +1,92 @@
-"""Exact results as text."""
+"""What exact results say."""
 
-from reports.render.tables import Table
-from reports.render.terminal import render_table
-from reports.stats.exact import ExactFigures
-from reports.wording import counted, percent, wrap
+from collections import defaultdict
+
+from reports.render.document import MOST_CURVES, Chart, Document, Table, Text, drawing, spread
+from reports.stats.exact import Exact, ExactFigures
+from reports.stats.inference import Estimate
+from reports.wording import percent, table_words
 
 
 def _chance(chance: float) -> str:
     return f"{100 * chance:.1e}%" if 0 < chance < 5e-7 else percent(chance, 4)
 
 
-def render_exact(results: ExactFigures) -> str:
-    stalemates = any(exact.stalemate for exact in results.values.values())
-    chances, means = [], []
-    for seating, exact in results.values.items():
-        name = " v ".join(seating)
-        chances.append([name, *map(_chance, exact[:3])])
-        means.append([name, *(f"{mean:.4f}" for mean in exact[3:6])])
-        means[-1] += [percent(exact.stalemate)] if stalemates else []
-    mean_headers = ["P1 v P2", "Matches\nP1", "Matches\nP2", "Guesses"]
-    mean_headers += ["Stale-\nmates"] if stalemates else []
-    parts = [
-        wrap(
-            f"Exact results with {counted(results.pairs, 'pair')} of cards. Player 1 (P1) starts."
-        ),
-        render_table(Table("Chances", ["P1 v P2", "P1 wins", "Tie", "P2 wins"], chances)),
-        render_table(Table("Means", mean_headers, means)),
+def _by_seating(results: ExactFigures) -> dict[str, dict[int, Exact]]:
+    found: dict[str, dict[int, Exact]] = defaultdict(dict)
+    for pairs, values in results.tables.items():
+        for seating, exact in values.items():
+            found[" v ".join(seating)][pairs] = exact
+    return found
+
+
+def chart(results: ExactFigures) -> Chart:
+    seatings, title = _by_seating(results), "Player 1's score"
+    several = len(results.tables) > 1
+    shown, sample = spread(list(seatings), MOST_CURVES if several else 36, "seatings")
+    scores, guesses = (
+        {
+            name: {
+                pairs: Estimate(*[getattr(exact, key)] * 3)
+                for pairs, exact in seatings[name].items()
+            }
+            for name in shown
+        }
+        for key in ("p1_score", "guesses")
+    )
+    if several:
+        draw = drawing("curves", scores, "Pairs on the table", title, guesses)
+    else:
+        draw = drawing(
+            "intervals", [(name, *scores[name].values()) for name in shown], title, False
+        )
+    return Chart(draw, f"{title}, exactly. The first named is Player 1.{sample}")
+
+
+def describe(results: ExactFigures) -> Document:
+    table = table_words(max(results.tables), results.rules)
+    table = f"{min(results.tables)} to {table}" if len(results.tables) > 1 else table
+    opening: Document = [
+        Text(f"Exact results with {table}. Player 1 (P1) starts.", "answer"),
+        chart(results),
     ]
-    return "\n\n".join(parts)
+    stalemates = any(
+        each.stalemate for values in results.tables.values() for each in values.values()
+    )
+    chance_headers = ["P1 wins", "Tie", "P2 wins"]
+    mean_headers = [
+        "Matches\nP1",
+        "Matches\nP2",
+        "Guesses",
+        *(["Stale-\nmates"] if stalemates else []),
+    ]
+
+    def chances(exact: Exact) -> list[str]:
+        return list(map(_chance, exact[:3]))
+
+    def means(exact: Exact) -> list[str]:
+        return [
+            *(f"{mean:.4f}" for mean in exact[3:6]),
+            *([percent(exact.stalemate)] if stalemates else []),
+        ]
+
+    if len(results.tables) > 1:
+        headers = ["Pairs", *chance_headers, *mean_headers]
+        return opening + [
+            Table(
+                name,
+                headers,
+                [[str(pairs), *chances(each), *means(each)] for pairs, each in values.items()],
+            )
+            for name, values in _by_seating(results).items()
+        ]
+    named = [(" v ".join(seating), exact) for seating, exact in results.values.items()]
+    return [
+        *opening,
+        Table(
+            "Chances",
+            ["P1 v P2", *chance_headers],
+            [[name, *chances(each)] for name, each in named],
+        ),
+        Table("Means", ["P1 v P2", *mean_headers], [[name, *means(each)] for name, each in named]),
+    ]

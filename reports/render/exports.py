@@ -1,63 +1,110 @@
 """Save a result in the format that a file's name asks for."""
 
+from __future__ import annotations
+
+import abc
 import io
 import json
-import textwrap
-from typing import Any, Protocol
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
 
-import polars as pl
-
+from reports.errors import WriteError
 from reports.labels import guard_formula
-from reports.stats.summary import SummaryFigures
+from reports.render.document import Chart, Document
+from reports.render.terminal import render_text
 from reports.storage.files import (
-    FLAT_SUFFIXES,
+    FIGURE_SUFFIXES,
     REPORT_SUFFIXES,
     Paths,
     as_paths,
     check_output,
     replacing,
+    suffix_of,
 )
 
-
-class Result(Protocol):
-    """A summary, a comparison or exact results."""
-
-    def to_dict(self) -> dict[str, Any]: ...
-
-    def to_frame(self) -> pl.DataFrame: ...
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+    from polars import DataFrame
 
 
 def to_json(figures: dict[str, Any]) -> str:
     return json.dumps(figures, indent=2, allow_nan=False)
 
 
-def _render(result: Result, suffix: str) -> str | bytes:
-    if suffix == ".json":
-        return to_json(result.to_dict()) + "\n"
-    if suffix == ".csv":
-        guarded = pl.col(pl.String).map_elements(guard_formula, pl.String)
-        return result.to_frame().with_columns(guarded).write_csv()
-    if suffix == ".parquet":
-        result.to_frame().write_parquet(buffer := io.BytesIO())
-        return buffer.getvalue()
-    if not isinstance(result, SummaryFigures):
-        return textwrap.indent(str(result), "    ") + "\n"  # a block of code, in Markdown
-    if suffix == ".md":
-        from reports.render.markdown import render_markdown
+class Result(abc.ABC):
+    """What every result can do. `print` gives its report."""
 
-        return render_markdown(result)
-    from reports.render.page import render_page
+    @abc.abstractmethod
+    def to_dict(self) -> dict[str, Any]: ...
 
-    return render_page(result)
+    @abc.abstractmethod
+    def to_frame(self) -> DataFrame: ...
+
+    @abc.abstractmethod
+    def _on_screen(self) -> Document: ...
+
+    @abc.abstractmethod
+    def _main_chart(self) -> Chart: ...
+
+    def _on_paper(self) -> Document:
+        return self._on_screen()
+
+    def _in_notebook(self) -> Document:
+        return self._on_screen()
+
+    def __repr__(self) -> str:
+        return render_text(self._on_screen())
+
+    def _repr_html_(self) -> str:
+        from reports.render.page import render_fragment
+
+        return render_fragment(self._in_notebook())
+
+    def plot(self) -> Figure:
+        """The main figure, as a matplotlib Figure."""
+        from reports.render.drawing import drawn
+
+        return drawn(self._main_chart().draw)
+
+    def write(self, paths: Paths, problems: Sequence[str] = ()) -> None:
+        """Save as .html, .md, .csv, .parquet or .json; or the main figure as .svg, .pdf or .png.
+
+        A file that fails does not stop the others. `problems` are earlier ones to raise with it.
+        """
+        problems = list(problems)
+        for path in as_paths(paths):
+            check_output(path, "--report", REPORT_SUFFIXES)
+            content = self._content(suffix_of(path))
+            try:
+                with replacing(path) as temporary:
+                    temporary.write_bytes(content.encode() if isinstance(content, str) else content)
+            except WriteError as error:
+                problems.append(str(error))
+        if problems:
+            failure = WriteError("\n".join(problems))
+            failure.result = self
+            raise failure
+
+    def _content(self, suffix: str) -> str | bytes:
+        from reports.render import markdown, page
+
+        if suffix == ".json":
+            return to_json(self.to_dict()) + "\n"
+        if suffix == ".csv":
+            return _csv(self.to_frame())
+        if suffix == ".parquet":
+            self.to_frame().write_parquet(buffer := io.BytesIO())
+            return buffer.getvalue()
+        if suffix in FIGURE_SUFFIXES:
+            from reports.render.drawing import picture
+
+            return picture(self._main_chart().draw, suffix[1:])
+        return (markdown.render_markdown if suffix == ".md" else page.render_page)(self._on_paper())
 
 
-def write_reports(result: Result, paths: Paths) -> None:
-    for path in as_paths(paths):
-        check_output(
-            path,
-            "--report",
-            REPORT_SUFFIXES if isinstance(result, SummaryFigures) else FLAT_SUFFIXES,
-        )
-        content = _render(result, path.suffix.lower())
-        with replacing(path) as temporary:
-            temporary.write_bytes(content.encode() if isinstance(content, str) else content)
+def _csv(frame: DataFrame) -> str:
+    """Excel reads UTF-8 only after a byte order mark, which plain ASCII is better without."""
+    import polars as pl
+
+    text = frame.with_columns(pl.col(pl.String).map_elements(guard_formula, pl.String)).write_csv()
+    return text if text.isascii() else f"\ufeff{text}"

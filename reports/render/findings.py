@@ -1,10 +1,22 @@
 """What a summary shows, in sentences."""
 
+from collections.abc import Mapping
+
+from reports.render.document import Document, Heading, Text, Verbatim
+from reports.stats.inference import ERROR_RATE, p_value
 from reports.stats.pairings import Pairing
 from reports.stats.summary import SummaryFigures, most_wins
 from reports.stats.tally import Record
 from reports.version import VERSION
-from reports.wording import counted, interval, listed, percent, replay_command
+from reports.wording import (
+    counted,
+    interval,
+    listed,
+    percent,
+    replay_command,
+    table_flags,
+    table_words,
+)
 
 METHOD = (
     "A score counts a tie as half a win. Intervals are 95%. Verdicts average the two seatings, "
@@ -22,8 +34,10 @@ def verdict(pairing: Pairing) -> str:
 
 def headline(summary: SummaryFigures) -> str:
     """The answer, in a sentence or two."""
-    rivalries = [pairing for pairing in summary.head_to_head if not pairing.mirror]
-    if not rivalries:
+    rivalries = summary.rivalries
+    if not rivalries and not all(pairing.mirror for pairing in summary.head_to_head):
+        text = "There are no standings: every strategy that met another had a fault."
+    elif not rivalries:
         text = _who_won_most(summary)
     elif len(rivalries) == 1:
         text = _duel(rivalries[0], summary.decimals)
@@ -34,9 +48,17 @@ def headline(summary: SummaryFigures) -> str:
         )
     elif summary.common_opponent:
         text = _gauntlet(summary.common_opponent, rivalries, summary.decimals)
+    elif not any(pairing.better for pairing in rivalries):
+        text = f"No difference is shown among these {len(summary.ranking)} strategies."
     else:
         text = _round_robin(summary, rivalries)
     return text if summary.complete else f"PARTIAL, from the games that were finished: {text}"
+
+
+def seats_within_chance(summary: SummaryFigures) -> bool:
+    score = summary.p1_score
+    level = score is None or score.low <= 0.5 <= score.high
+    return level and p_value([summary.overall.outcomes]) > ERROR_RATE
 
 
 def _who_won_most(summary: SummaryFigures) -> str:
@@ -44,13 +66,16 @@ def _who_won_most(summary: SummaryFigures) -> str:
     winner = most_wins(summary.overall, ("Player 1", "Player 2"))
     setting = ""
     if summary.head_to_head:
-        setting = f" in self-play of {listed([each.a for each in summary.head_to_head])}"
+        setting = f" in self-play of {listed([each.a for each in summary.head_to_head], 2)}"
     if winner == "tie":
         return f"The players tied{setting}: each won {counted(wins, 'game')}, with {ties:,} tied."
-    return (
-        f"{winner} won most{setting}: {counted(max(wins, losses), 'game')} "
-        f"to {min(wins, losses):,}, with {ties:,} tied."
-    )
+    count = f"{counted(max(wins, losses), 'game')} to {min(wins, losses):,}, with {ties:,} tied"
+    if seats_within_chance(summary):
+        return (
+            f"Neither player is shown to be ahead{setting}. {winner} won most, {count}, which is "
+            f"within chance."
+        )
+    return f"{winner} won most{setting}: {count}."
 
 
 def _duel(pairing: Pairing, decimals: int) -> str:
@@ -73,10 +98,11 @@ def _gauntlet(opponent: str, rivalries: list[Pairing], decimals: int) -> str:
     unclear = sum(pairing.better is None for pairing in rivalries)
     best = min(rivalries, key=lambda pairing: pairing.score_of(opponent).value)
     label = best.opponent_of(opponent)
+    highest = f" {label} scores highest, {percent(best.score_of(label).value, decimals)}."
     return (
         f"Of {len(rivalries)} strategies against {opponent}: "
         f"{len(rivalries) - worse - unclear} better, {worse} worse, {unclear} with no difference "
-        f"shown. {label} scores highest, {percent(best.score_of(label).value, decimals)}."
+        f"shown.{highest if unclear < len(rivalries) else ''}"
     )
 
 
@@ -84,7 +110,7 @@ def _round_robin(summary: SummaryFigures, rivalries: list[Pairing]) -> str:
     top = summary.ranking[0].strategy
     own = [pairing for pairing in rivalries if top in (pairing.a, pairing.b)]
     beaten = sum(pairing.better == top for pairing in own)
-    if beaten == len(summary.ranking) - 1:
+    if beaten == len(own) >= len(summary.ranking) - 1:
         return f"{top} is the strongest: it beats each of the other {beaten} strategies."
     text = f"{top} has the highest score, and beats {beaten} of {counted(len(own), 'opponent')}."
     if level := [each.opponent_of(top) for each in own if each.better is None]:
@@ -98,13 +124,34 @@ def scope(summary: SummaryFigures) -> str:
     """How many games, on what table, from which seed."""
     games, pairings = counted(summary.overall.games, "game"), len(summary.head_to_head)
     parts = [games + (f" in {pairings:,} pairings" if pairings > 1 else "")]
-    parts.append(f"{counted(summary.pairs, 'pair')} of cards")
+    parts.append(table_words(summary.pairs, summary.rules))
     if summary.seed is not None:
         parts.append(f"seed {summary.seed}")
     text = ", ".join(parts) + "."
     if summary.faults:
         text += f" Left out for a fault: {counted(len(summary.faults), 'pairing')}."
+    if summary.skipped:
+        text += f" Skipped: {counted(len(summary.skipped), 'illegal game')}."
     return text
+
+
+def opening(summary: SummaryFigures) -> Document:
+    """The verdict, what it rests on, and who is left out of it."""
+    blocks: Document = [Text(headline(summary), "answer"), Text(scope(summary), "more")]
+    rivalries = [pairing for pairing in summary.head_to_head if not pairing.mirror]
+    strategies = len(summary.ranking)
+    if len(summary.rivalries) < len(rivalries) and summary.ranking:
+        blocks.append(Text("Standings count only opponents that all the ranked have met.", "more"))
+    elif not summary.common_opponent and 1 < len(rivalries) < strategies * (strategies - 1) / 2:
+        blocks.append(Text("Not all met the same opponents, so compare scores with care.", "more"))
+    return blocks
+
+
+def faulty(summary: SummaryFigures) -> Document:
+    return [
+        Verbatim(f"Not ranked, for a fault: {label}", why, wraps=True)
+        for label, why in summary.faulty.items()
+    ]
 
 
 def seat_advantage(summary: SummaryFigures) -> str:
@@ -118,34 +165,47 @@ def seat_advantage(summary: SummaryFigures) -> str:
     )
 
 
-def check(summary: SummaryFigures) -> list[str]:
-    if not summary.checked_games:
+def views_checked(views: Mapping[str, int]) -> list[str]:
+    if not (total := sum(views.values())):
         return []
-    return [f"The reference engine replayed {summary.checked_games} of these games and agreed."]
+    return [
+        f"The compiled and the Python functions of {listed(list(views), 2)} agreed on {total:,} "
+        f"Views."
+    ]
 
 
-def replays(summary: SummaryFigures) -> list[tuple[str, str]]:
-    """Captions and commands that show the record games, where those have an identity."""
+def check(summary: SummaryFigures) -> list[str]:
+    said = [f"The reference engine replayed {summary.checked_games} of these games and agreed."]
+    said = said if summary.checked_games else []
+    if summary.games_in_python:
+        said.append(
+            f"The kernel was unsure of {counted(summary.games_in_python, 'game')}, and left them "
+            f"to Python."
+        )
+    return said + views_checked(summary.checked_views)
+
+
+def replays(summary: SummaryFigures) -> Document:
+    """Commands that show the record games, where those have an identity."""
     game, streak = summary.overall.longest_game, summary.overall.longest_streak
     captions = (
         f"Longest game ({counted(game.value, 'guess', 'guesses')})",
         f"Longest streak ({counted(streak.value, 'match', 'matches')})",
     )
     return [
-        (caption, _replay(summary, record))
+        Verbatim(caption, _replay(summary, record))
         for caption, record in zip(captions, (game, streak), strict=True)
         if record.seed is not None and record.game is not None
     ]
 
 
-def commands(summary: SummaryFigures) -> list[tuple[str, str]]:
-    """Captions and commands for the whole summary, and then for its record games."""
-    return [
-        (f"These results, with concentration-bench {VERSION}", summary.command),
-        *replays(summary),
-    ]
+def reproduce(summary: SummaryFigures) -> Document:
+    command = Verbatim(f"These results, with concentration-bench {VERSION}", summary.command)
+    return [Heading("Reproduce"), *map(Text, check(summary)), command, *replays(summary)]
 
 
 def _replay(summary: SummaryFigures, record: Record) -> str:
     _, seed, game, p1, p2 = record
-    return replay_command(seed, summary.pairs, p1, p2, game, summary.load_flags)
+    return replay_command(
+        seed, table_flags(summary.pairs, summary.rules), p1, p2, game, summary.load_flags
+    )

@@ -1,16 +1,12 @@
-"""The report as one HTML page that needs nothing else."""
+"""The report as one HTML page that needs nothing else, or as a notebook's output."""
 
 import html
 
 from reports.labels import printable
-from reports.render import charts, findings, tables
-from reports.render.tables import Table
-from reports.stats.inference import mean_score
-from reports.stats.summary import SummaryFigures
-from reports.stats.sweeps import find_sweeps
+from reports.render.document import Block, Chart, Document, Heading, Table, Text, one_line
 from reports.version import VERSION
 
-_MOST_STRATEGIES, _MOST_PAIRINGS, _MOST_PANELS, _MOST_OPEN_ROWS = 48, 15, 6, 15
+_MOST_OPEN_ROWS = 15
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
 _STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; color: #1a1a1a; background: #fff;
@@ -20,142 +16,88 @@ h2 { font-size: 1.2rem; margin: 2.2rem 0 .4rem; border-bottom: 1px solid #ddd }
 .answer { font-size: 1.5rem; font-weight: 600; line-height: 1.3; margin: .4rem 0 }
 figure { margin: .8rem 0 }
 figcaption, .note { color: #555; font-size: .9rem }
-svg { width: 100%; min-width: 36rem; height: auto }
+svg { width: 100%; max-width: 52rem; height: auto }
 .wide { overflow-x: auto }
 table { border-collapse: collapse; font-size: .85rem; font-variant-numeric: tabular-nums;
         margin: .5rem 0 1rem; overflow-wrap: normal }
 th, td { padding: .2rem .45rem; text-align: right; border-bottom: 1px solid #e4e4e4 }
 th { vertical-align: bottom }
 td { white-space: nowrap }
-.l { text-align: left }
+.l { text-align: left; white-space: normal }
 summary { cursor: pointer; font-weight: 600 }
 pre { background: #f4f4f4; padding: .6rem; white-space: pre-wrap }
+@media (max-width: 40rem) {
+  .answer { font-size: 1.2rem }
+  table { font-size: .75rem }
+  th, td { padding: .2rem .25rem }
+}
 """
 
 
 def _text(text: str) -> str:
-    return html.escape(printable(text))
+    """A notebook would set what stands between two dollars as mathematics."""
+    return html.escape(printable(text)).replace("$", "<span>$</span>")
 
 
-def _paragraph(text: str, kind: str = "") -> str:
-    return f'<p class="{kind}">{_text(text)}</p>'
-
-
-def _heading(text: str) -> str:
-    return f"<h2>{_text(text)}</h2>"
-
-
-def _figure(svg: str, caption: str) -> str:
-    return (
-        f'<figure><div class="wide" role="img" aria-label="{_text(caption)}">{svg}</div>'
-        f"<figcaption>{_text(caption)}</figcaption></figure>"
-    )
-
-
-def _table(table: Table) -> str:
+def _table(table: Table, foldable: bool) -> str:
     """Long tables start folded. Cells need no end tags, and big runs have many cells."""
 
-    def row(tag: str, cells: list[str]) -> str:
-        starts = [f"<{tag} class=l>" if i in table.left else f"<{tag}>" for i in range(len(cells))]
-        texts = (_text(cell).replace("% (", "%<br>(") for cell in cells)  # an interval goes below
-        return "<tr>" + "".join(map(str.__add__, starts, texts))
+    def cell(tag: str, column: int, text: str) -> str:
+        if column not in table.left:
+            return f"<{tag}>" + _text(text).replace("% (", "%<br>(")  # an interval goes below
+        text = _text(text.replace("\n", " ")).replace(":", ":<wbr>").replace(",", ",<wbr>")
+        return f"<{tag} class=l>{text}"
 
     if not table.rows:
         return ""
-    rows = [row("th", [tables.one_line(header) for header in table.headers])]
-    rows += [row("td", cells) for cells in table.rows]
-    state = " open" if len(table.rows) <= _MOST_OPEN_ROWS else ""
+    headed = [("th", list(map(one_line, table.headers)))] if any(table.headers) else []
+    rows = [
+        "<tr>" + "".join(cell(tag, column, text) for column, text in enumerate(cells))
+        for tag, cells in [*headed, *(("td", row) for row in table.rows)]
+    ]
+    state = "" if foldable and len(table.rows) > _MOST_OPEN_ROWS else " open"
     return (
-        f"<details{state}><summary>{_text(table.title)}: table</summary>"
+        f"<details{state}><summary>{_text(table.title or 'Table')}</summary>"
         f'<div class="wide"><table>{"".join(rows)}</table></div></details>'
     )
 
 
-def _sampled(shown: int, available: int, things: str) -> str:
-    return f" Shown: {shown} of {available} {things}, evenly spaced." if shown < available else ""
+def _chart(chart: Chart) -> str:
+    from reports.render.drawing import inline_svg
+
+    return (
+        f'<figure><div role="img" aria-label="{html.escape(printable(chart.caption))}">'
+        f"{inline_svg(chart.draw)}</div><figcaption>{_text(chart.caption)}</figcaption></figure>"
+    )
 
 
-def _strategies(summary: SummaryFigures) -> list[str]:
-    opponent = summary.common_opponent
-    ranking = [standing for standing in summary.ranking if standing.strategy != opponent]
-    shown = charts.spread(ranking, _MOST_STRATEGIES)
-    sample = _sampled(len(shown), len(ranking), "strategies")
-    against = f"Score against {opponent or 'all the others'}"
-    dots = charts.intervals([(each.strategy, each.score) for each in shown], against[:80], True)
-    return [
-        _heading("Standings"),
-        _figure(dots, f"{against}, with 95% intervals. A dot may hide a narrow one.{sample}"),
-        _table(tables.gauntlet(summary, opponent) if opponent else tables.standings(summary)),
-        _heading("Head to head"),
-        _figure(
-            charts.heat_map(summary, [each.strategy for each in shown]),
-            f"Purple: the row's strategy is ahead. Orange: it is behind. Grey: no pairing.{sample}",
-        ),
-    ]
+def _block(block: Block, foldable: bool) -> str:
+    if isinstance(block, Text):
+        return f'<p class="{block.kind}">{_text(block.text)}</p>'
+    if isinstance(block, Heading):
+        return f"<h2>{_text(block.text)}</h2>"
+    if isinstance(block, Table):
+        return _table(block, foldable)
+    if isinstance(block, Chart):
+        return _chart(block)
+    lines = "\n".join(map(_text, block.text.split("\n")))
+    return f"<p>{_text(block.caption)}:</p><pre>{lines}</pre>"
 
 
-def _distributions(summary: SummaryFigures) -> list[str]:
-    pairings = charts.spread(summary.head_to_head, _MOST_PANELS)
-    panels = list(map(charts.panel, pairings)) or [(("Player 1", "Player 2"), summary.overall)]
-    caption = "Blue: A won. Orange: B won. Each row has its own scale of guesses."
-    caption += _sampled(len(pairings), len(summary.head_to_head), "pairings")
-    return [
-        _heading("Margins and lengths of games"),
-        _figure(charts.distributions(panels, summary.pairs), caption),
-    ]
+def render_fragment(document: Document) -> str:
+    """With no style of its own, so that a notebook's applies."""
+    return "\n".join(_block(each, False) for each in document if not isinstance(each, Chart))
 
 
-def _seat_advantage(summary: SummaryFigures) -> list[str]:
-    parts = [_heading("Player 1's advantage"), _paragraph(findings.seat_advantage(summary))]
-    if summary.p1_score:
-        balanced = [pairing for pairing in summary.head_to_head if pairing.balanced]
-        shown = charts.spread(balanced, _MOST_PAIRINGS)
-        scores = [(f"{each.a} v {each.b}", mean_score(each.p1_outcomes)) for each in shown]
-        if len(balanced) > 1:
-            scores.insert(0, ("All pairings", summary.p1_score))
-        caption = "Player 1's score over both seatings. One 95% interval in 20 misses by chance."
-        caption += _sampled(len(shown), len(balanced), "pairings")
-        parts.append(_figure(charts.intervals(scores, "Player 1's score", False), caption))
-    return [*parts, _table(tables.seat_advantage(summary))]
-
-
-def _sweeps(summary: SummaryFigures) -> list[str]:
-    parts = []
-    for sweep in find_sweeps(summary):
-        caption = "The band is the 95% interval; with many games it is thinner than the line."
-        caption += _sampled(min(len(sweep.curves), charts.MOST_CURVES), len(sweep.curves), "curves")
-        if summary.common_opponent:
-            caption += " Where the opponent is on the curve, it is put at 50% against itself."
-        parts.append(_heading(f"{sweep.strategy} by {sweep.key}"))
-        parts.append(_figure(charts.curves(sweep, summary.common_opponent), caption))
-    return parts
-
-
-def _reproduce(summary: SummaryFigures) -> list[str]:
-    parts = [_heading("Reproduce"), *map(_paragraph, findings.check(summary))]
-    for caption, command in findings.commands(summary):
-        parts.append(f"{_paragraph(caption + ':')}<pre>{_text(command)}</pre>")
-    return parts
-
-
-def render_page(summary: SummaryFigures) -> str:
-    parts = ["<h1>Memory: results</h1>", _paragraph(findings.headline(summary), "answer")]
-    parts.append(_paragraph(findings.scope(summary)))
-    if summary.head_to_head:
-        parts += [_paragraph(findings.seat_advantage(summary)), _paragraph(findings.METHOD, "note")]
-    with charts.style():
-        if any(not pairing.mirror for pairing in summary.head_to_head):
-            parts += _strategies(summary)
-        parts.append(_table(tables.win_rates(summary)))
-        parts += _distributions(summary) + _seat_advantage(summary) + _sweeps(summary)
-    statistics = (tables.by_seat, tables.by_pairing, tables.by_seating, tables.exact_seatings)
-    parts += [_heading("The seven statistics"), *(_table(table(summary)) for table in statistics)]
-    body = "\n".join(parts + _reproduce(summary))
+def render_page(document: Document) -> str:
+    """The first table is never folded."""
+    first = next((block for block in document if isinstance(block, Table) and block.rows), None)
+    body = "\n".join(_block(block, block is not first) for block in document)
     return (
         '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">'
         '<meta name="viewport" content="width=device-width, initial-scale=1">'
         f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">'
         f'<meta name="generator" content="concentration-bench {VERSION}">'
         f"<title>Memory: results</title><style>{_STYLE}</style></head>\n"
-        f"<body>\n{body}\n</body></html>\n"
+        f"<body>\n<h1>Memory: results</h1>\n{body}\n</body></html>\n"
     )

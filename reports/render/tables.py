@@ -1,23 +1,15 @@
 """A summary's tables as text cells, for the terminal, Markdown and HTML alike."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
 
-from reports.render.findings import verdict
+from reports.render.document import Table
+from reports.render.findings import seats_within_chance, verdict
 from reports.stats.inference import Estimate, mean_score, rate
 from reports.stats.pairings import Pairing
 from reports.stats.summary import SummaryFigures, most_wins
+from reports.stats.sweeps import spelled_out
 from reports.stats.tally import Tally
 from reports.wording import interval, percent
-
-
-class Table(NamedTuple):
-    """`left` lists the columns that hold words; the others hold numbers."""
-
-    title: str
-    headers: Sequence[str]
-    rows: list[list[str]]
-    left: Sequence[int] = (0,)
 
 
 def _estimated(summary: SummaryFigures, estimate: Estimate) -> list[str]:
@@ -33,9 +25,24 @@ def _exact_score(summary: SummaryFigures, pairing: Pairing, label: str) -> list[
     return [percent(wins + exact.tie / 2, summary.decimals)]
 
 
+def names_shown(summary: SummaryFigures) -> dict[str, str]:
+    """The ranked labels, in a sweep's order and with its values. Two strategies are no sweep."""
+    labels = [each.strategy for each in summary.ranking if each.strategy != summary.common_opponent]
+    return (
+        spelled_out(summary, labels)
+        if len(summary.ranking) > 2
+        else {each: each for each in labels}
+    )
+
+
 def standings(summary: SummaryFigures) -> Table:
+    names = names_shown(summary)
     rows = [
-        [each.strategy, *_estimated(summary, each.score), f"{each.games:,}"]
+        [
+            names.get(each.strategy, each.strategy),
+            *_estimated(summary, each.score),
+            f"{each.games:,}",
+        ]
         for each in summary.ranking
     ]
     return Table("Standings", ["Strategy", "Score", "95% interval", "Games"], rows)
@@ -43,40 +50,71 @@ def standings(summary: SummaryFigures) -> Table:
 
 def gauntlet(summary: SummaryFigures, opponent: str) -> Table:
     rows = []
-    for pairing in summary.head_to_head:
-        if not pairing.mirror:
-            label = pairing.opponent_of(opponent)
-            word = {label: "better", opponent: "worse"}.get(pairing.better or "", "not shown")
-            score = _estimated(summary, pairing.score_of(label))
-            rows.append([label, *score, *_exact_score(summary, pairing, label), word])
+    for label, name in names_shown(summary).items():
+        [pairing] = summary.counted[label]
+        word = {label: "better", opponent: "worse"}.get(pairing.better or "", "not shown")
+        outcomes = (
+            pairing.tally.outcomes if label == pairing.a else pairing.tally.outcomes.flipped()
+        )
+        rates = [percent(count / outcomes.games, 1) for count in outcomes[::2]]
+        score = _estimated(summary, pairing.score_of(label))
+        rows.append([name, *score, *(_exact_score(summary, pairing, label) or rates), word])
     headers = [
         "Strategy",
         "Score",
         "95% interval",
-        *(["Exact"] if summary.exact else []),
+        *(["Exact"] if summary.exact else ["Wins", "Losses"]),
         "Verdict",
     ]
     return Table(f"Against {opponent}", headers, rows, left=(0, len(headers) - 1))
 
 
-def closest_pairings(summary: SummaryFigures, most: int) -> list[Pairing]:
-    rivalries = [pairing for pairing in summary.head_to_head if not pairing.mirror]
-    return sorted(rivalries, key=lambda pairing: pairing.score_of(pairing.leader).value)[:most]
-
-
-def closest(summary: SummaryFigures, most: int) -> Table:
-    rows = [
-        [
-            f"{pairing.leader} v {pairing.opponent_of(pairing.leader)}",
-            *_estimated(summary, pairing.score_of(pairing.leader)),
-            *_exact_score(summary, pairing, pairing.leader),
-            "yes" if pairing.better else "not shown",
-        ]
-        for pairing in closest_pairings(summary, most)
+def pairing_lines(
+    summary: SummaryFigures, pairings: Sequence[Pairing], title: str, names: Mapping[str, str]
+) -> Table:
+    """A line for each, with its leader first."""
+    rows = []
+    for pairing in pairings:
+        leader, outcomes = pairing.leader, pairing.tally.outcomes
+        wins, ties, losses = outcomes if leader == pairing.a else outcomes.flipped()
+        rates = [percent(count / outcomes.games) for count in (ties, losses)]
+        if exact := summary.exact_for(pairing):
+            rates[0] = percent(min(exact.p1_win if leader == pairing.a else exact.p2_win, 1))
+        elif summary.exact:
+            rates[0] = "-"
+        better = "yes" if pairing.better else "not shown" if len(pairing.seatings) == 2 else "-"
+        won = _estimated(summary, rate(wins, outcomes.games))
+        rows.append(
+            [
+                " v ".join(names.get(each, each) for each in (leader, pairing.opponent_of(leader))),
+                *won,
+                *rates,
+                better,
+            ]
+        )
+    headers = [
+        "A v B",
+        "A wins",
+        "95% interval",
+        "Exact" if summary.exact else "Ties",
+        "B wins",
+        "A better?",
     ]
-    headers = ["Pairing", "Score", "95% interval", *(["Exact"] if summary.exact else []), "Better?"]
-    title = "Closest pairings (the score is that of the first named)"
-    return Table(title, headers, rows, left=(0, len(headers) - 1))
+    return Table(title, headers, rows, left=(0, 5))
+
+
+def self_play(summary: SummaryFigures) -> Table:
+    mirrors, rows = {each.a: each for each in summary.head_to_head if each.mirror}, []
+    for label, name in spelled_out(summary, mirrors).items():
+        pairing, tally = mirrors[label], mirrors[label].tally
+        score = _estimated(summary, mean_score(pairing.p1_outcomes))
+        rates = [percent(count / tally.games, 1) for count in tally.outcomes[::2]]
+        shown = _exact_score(summary, pairing, label) or rates
+        rows.append([name, *score, *shown, f"{tally.total_guesses / tally.games:,.1f}"])
+    rate_headers = ["Exact"] if summary.exact else ["P1 wins", "P2 wins"]
+    return Table(
+        "Self-play", ["Strategy", "P1 score", "95% interval", *rate_headers, "Guesses"], rows
+    )
 
 
 def side_names(pairing: Pairing) -> tuple[str, str]:
@@ -119,15 +157,17 @@ def win_rates(summary: SummaryFigures) -> Table:
             [
                 pairing.a,
                 pairing.b,
+                {pairing.a: "A is better", pairing.b: "B is better"}.get(
+                    pairing.better or "", verdict(pairing)
+                ),
                 *(f"{value} ({bounds})" for value, bounds in rates),
                 f"{margin:+.2f}",
                 *_exact_score(summary, pairing, pairing.a),
-                verdict(pairing),
             ]
         )
     exact = ["A's exact score"] if summary.exact else []
-    headers = ["A", "B", "A wins", "Ties", "B wins", "A's mean margin", *exact, "Verdict"]
-    return Table("Head to head", headers, rows, left=(0, 1, len(headers) - 1))
+    headers = ["A", "B", "Verdict", "A wins", "Ties", "B wins", "A's mean margin", *exact]
+    return Table("Head to head", headers, rows, left=(0, 1, 2))
 
 
 def seat_advantage(summary: SummaryFigures) -> Table:
@@ -146,6 +186,7 @@ def by_seat(summary: SummaryFigures) -> Table:
     if len(summary.tallies) == 1 and summary.head_to_head:
         [labels] = summary.tallies
         names = [f"{name} ({label})" for name, label in zip(names, labels, strict=True)]
+    by_chance = figures["most_wins"] != "tie" and seats_within_chance(summary)
     rows = [
         ["Total games", f"{figures['games']:,}"],
         [f"Mean matches, {names[0]}", f"{figures['p1_mean_matches']:.2f}"],
@@ -154,14 +195,15 @@ def by_seat(summary: SummaryFigures) -> Table:
         ["Fewest guesses in a game", f"{figures['fewest_guesses']:,}"],
         ["Mean guesses", f"{figures['mean_guesses']:,.2f}"],
         ["Longest streak", f"{figures['longest_streak']}"],
-        ["Won most games", figures["most_wins"]],
-        ["Wins of Player 1", f"{figures['p1_wins']:,}"],
-        ["Wins of Player 2", f"{figures['p2_wins']:,}"],
-        ["Ties", f"{figures['ties']:,}"],
+        ["Won most games", figures["most_wins"] + (" (within chance)" if by_chance else "")],
+        [
+            "Wins, Player 1 to Player 2",
+            "{p1_wins:,} to {p2_wins:,}, with {ties:,} tied".format(**figures),
+        ],
     ]
     if figures["stalemates"]:
         rows.append(["Stalemates", percent(figures["stalemate_rate"], summary.decimals)])
-    return Table("All games, by seat", ["Statistic", "Value"], rows)
+    return Table("All games, by seat", ["", ""], rows, left=(0, 1))
 
 
 def _seven_statistics(
@@ -217,22 +259,3 @@ def exact_seatings(summary: SummaryFigures) -> Table:
     groups = ("P1 wins", "P1 matches", "Guesses")
     headers = ["P1 v P2", *(f"{group}\n{kind}" for group in groups for kind in ("Run", "Exact"))]
     return Table("Each seating, beside its exact values", headers, rows)
-
-
-def in_full(summary: SummaryFigures) -> list[Table]:
-    """Every table that has rows, for a medium with room for them."""
-    opponent = summary.common_opponent
-    tables = [
-        gauntlet(summary, opponent) if opponent else standings(summary),
-        win_rates(summary),
-        seat_advantage(summary),
-        by_seat(summary),
-        by_pairing(summary),
-        by_seating(summary),
-        exact_seatings(summary),
-    ]
-    return [table for table in tables if table.rows]
-
-
-def one_line(header: str) -> str:
-    return header.replace("-\n", "").replace("\n", " ")

@@ -1,9 +1,14 @@
 """Exact results."""
 
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from __future__ import annotations
 
-import polars as pl
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
+
+from reports.stats.frames import Figures, frame
+
+if TYPE_CHECKING:
+    from polars import DataFrame
 
 
 class Exact(NamedTuple):
@@ -17,7 +22,11 @@ class Exact(NamedTuple):
     guesses: float
     stalemate: float
 
-    def flipped(self) -> "Exact":
+    @property
+    def p1_score(self) -> float:
+        return self.p1_win + self.tie / 2
+
+    def flipped(self) -> Exact:
         return Exact(
             self.p2_win, self.tie, self.p1_win, self.p2_matches, self.p1_matches, *self[5:]
         )
@@ -25,23 +34,34 @@ class Exact(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class ExactFigures:
-    """`seatings` is a polars frame with a row for each; `values` has them by their labels."""
+    """`seatings` is a polars frame, with a row for each seating on each table."""
 
-    pairs: int
-    values: dict[tuple[str, str], Exact]
+    tables: dict[int, dict[tuple[str, str], Exact]]
+    """By pairs, then by labels."""
+    rules: str
 
-    def _figures(self) -> list[dict[str, Any]]:
+    @property
+    def pairs(self) -> int | list[int]:
+        return list(self.tables) if len(self.tables) > 1 else min(self.tables)
+
+    @property
+    def values(self) -> dict[tuple[str, str], Exact]:
+        """Those of the largest table."""
+        return self.tables[max(self.tables)]
+
+    def _figures(self) -> list[Figures]:
         return [
-            {"pairs": self.pairs, "p1": p1, "p2": p2, **exact._asdict()}
-            for (p1, p2), exact in self.values.items()
+            {"pairs": pairs, "p1": p1, "p2": p2, **exact._asdict()}
+            for pairs, values in self.tables.items()
+            for (p1, p2), exact in values.items()
         ]
 
     @property
-    def seatings(self) -> pl.DataFrame:
-        return pl.DataFrame(self._figures())
+    def seatings(self) -> DataFrame:
+        return frame(self._figures())
 
-    def to_frame(self) -> pl.DataFrame:
-        return self.seatings
+    def to_frame(self) -> DataFrame:
+        return frame([row | {"rules": self.rules} for row in self._figures()])
 
-    def to_dict(self) -> dict[str, Any]:
-        return {"pairs": self.pairs, "seatings": self._figures()}
+    def to_dict(self) -> Figures:
+        return {"pairs": self.pairs, "rules": self.rules, "seatings": self._figures()}

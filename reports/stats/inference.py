@@ -48,16 +48,18 @@ def rate(count: int, games: int) -> Estimate:
 def mean_score(samples: Sequence[Outcomes]) -> Estimate:
     """The mean of independent samples' scores, with an adjusted Wald 95% interval.
 
-    About two wins and two losses are added, shared among the samples, so that a clean sweep or
-    a single game does not look certain.
+    About two wins and two losses are added, shared among the samples, so that a clean sweep
+    does not look certain. A few games say little of their spread, so for that each sample gets
+    two of each.
     """
     extra, centre, variance = _Z**2 / 2 / len(samples), 0.0, 0.0
     for wins, ties, losses in samples:
-        games = wins + ties + losses + 2 * extra
-        score = (wins + extra + ties / 2) / games
-        spread = (wins + extra) * (1 - score) ** 2 + (losses + extra) * score**2
-        centre += score
-        variance += (spread + ties * (score - 0.5) ** 2) / games**2
+        games = wins + ties + losses
+        padded = (wins + 2 + ties / 2) / (games + 4)
+        spread = (wins + 2) * (1 - padded) ** 2 + (losses + 2) * padded**2
+        spread += ties * (padded - 0.5) ** 2
+        centre += (wins + extra + ties / 2) / (games + 2 * extra)
+        variance += min(spread / (games + 3), 0.25) / (games + 2 * extra)
     value, radius = sum(sample.score for sample in samples) / len(samples), _Z * math.sqrt(variance)
     low, high = (centre - radius) / len(samples), (centre + radius) / len(samples)
     return Estimate(value, max(0.0, min(low, value)), min(1.0, max(high, value)))

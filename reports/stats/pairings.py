@@ -2,6 +2,7 @@
 
 import functools
 from collections import defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from reports.stats.inference import ERROR_RATE, Estimate, Outcomes, holm, mean_s
 from reports.stats.tally import Tallies, Tally, total
 
 
-@dataclass
+@dataclass(eq=False)
 class Pairing:
     """Two strategies and all their games. In a mirror, `a` is Player 1 and `b` is Player 2."""
 
@@ -82,19 +83,30 @@ def find_pairings(tallies: Tallies) -> list[Pairing]:
     return list(by_labels.values())
 
 
-def find_standings(pairings: list[Pairing]) -> list[Standing]:
-    """Best first. Each seating weighs the same, and self-play counts only where it is all."""
-    rivalries = [pairing for pairing in pairings if not pairing.mirror]
-    if not rivalries:
-        return [Standing(each.a, each.tally.games, Estimate(0.5, 0.5, 0.5)) for each in pairings]
-    samples: dict[str, list[Outcomes]] = defaultdict(list)
-    for pairing in rivalries:
-        for label in pairing.a, pairing.b:
-            samples[label] += pairing.outcomes_of(label)
-    standings = [
-        Standing(label, sum(sample.games for sample in played), mean_score(played))
-        for label, played in samples.items()
-    ]
+def comparable(pairings: list[Pairing], faulty: Collection[str]) -> dict[str, list[Pairing]]:
+    """For each strategy without a fault, its pairings with opponents that all the others met.
+
+    One that has no such opponent, like that of a gauntlet, keeps all its pairings.
+    """
+    met: dict[str, dict[str, Pairing]] = defaultdict(dict)
+    for pairing in pairings:
+        if not pairing.mirror:
+            met[pairing.a][pairing.b] = met[pairing.b][pairing.a] = pairing
+    ranked = met.keys() - set(faulty)
+    common = {label for label in met if ranked - {label} <= met[label].keys()}
+    return {
+        label: [each for other, each in own.items() if other in common] or list(own.values())
+        for label, own in met.items()
+        if label in ranked
+    }
+
+
+def find_standings(counted: dict[str, list[Pairing]]) -> list[Standing]:
+    """Best first. Each seating weighs the same."""
+    standings = []
+    for label, pairings in counted.items():
+        samples = [sample for pairing in pairings for sample in pairing.outcomes_of(label)]
+        standings.append(Standing(label, sum(each.games for each in samples), mean_score(samples)))
     return sorted(standings, key=lambda each: (-each.score.value, sort_key(each.strategy)))
 
 

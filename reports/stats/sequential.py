@@ -1,13 +1,20 @@
 """A comparison that may stop at any look: a confidence sequence for the score, by betting."""
 
+from __future__ import annotations
+
 import math
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import polars as pl
 
+from reports.labels import STANDARD
+from reports.stats.frames import frame
 from reports.stats.inference import Estimate, Outcomes
+
+if TYPE_CHECKING:
+    from polars import DataFrame
 
 # Bold bets settle a lopsided pairing soon; timid ones resolve small differences.
 _BETS = 0.9 * 0.5 ** np.arange(16)
@@ -54,6 +61,8 @@ class ComparisonFigures:
     margin: float
     score: Estimate
     complete: bool = True
+    rules: str = STANDARD
+    checked_views: Mapping[str, int] = field(default_factory=dict)
 
     @property
     def games(self) -> int:
@@ -72,14 +81,15 @@ class ComparisonFigures:
         return "better" if self.better else "no difference" if self.within_margin else "undecided"
 
     def to_dict(self) -> dict[str, Any]:
-        keys = "seed pairs complete a b games better verdict confidence margin"
+        keys = "seed pairs complete a b games better verdict confidence margin rules"
         ends = ("", "_low", "_high")
         return {
             **{key: getattr(self, key) for key in keys.split()},
             **dict(zip(("a_wins", "ties", "b_wins"), self.outcomes, strict=True)),
             **{f"a_score{end}": score for end, score in zip(ends, self.score, strict=True)},
             **{f"a_elo{end}": elo(score) for end, score in zip(ends, self.score, strict=True)},
+            "checked_views": sum(self.checked_views.values()),
         }
 
-    def to_frame(self) -> pl.DataFrame:
-        return pl.DataFrame([self.to_dict()])
+    def to_frame(self) -> DataFrame:
+        return frame([self.to_dict()])

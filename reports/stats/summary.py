@@ -5,18 +5,25 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING
 
-import polars as pl
-
-from reports.labels import sort_key, split_label
+from reports.labels import STANDARD, sort_key, split_label
 from reports.rows import LoadedStrategies
 from reports.stats.exact import Exact
+from reports.stats.frames import Figures, frame, with_interval
 from reports.stats.inference import Estimate, mean_score, rate
-from reports.stats.pairings import Pairing, Standing, common_opponent, find_pairings, find_standings
+from reports.stats.pairings import (
+    Pairing,
+    Standing,
+    common_opponent,
+    comparable,
+    find_pairings,
+    find_standings,
+)
 from reports.stats.tally import Tallies, Tally, total
 
-Figures = dict[str, Any]
+if TYPE_CHECKING:
+    from polars import DataFrame
 
 
 @dataclass(repr=False)
@@ -41,6 +48,18 @@ class SummaryFigures:
     checked_games: int = 0
     """How many of the games the reference engine replayed, with the same result."""
     faults: list[str] = field(default_factory=list)
+    """A message for each pairing that was dropped."""
+    rules: str = STANDARD
+    faulty: Mapping[str, str] = field(default_factory=dict)
+    """By label, why each faulty strategy is not ranked."""
+    checked_views: Mapping[str, int] = field(default_factory=dict)
+    """By strategy, on how many Views its compiled and its Python functions were compared."""
+    games_in_python: int = 0
+    """How many games the kernel left to the reference engine."""
+    skipped: list[Figures] | None = None
+    """With --skip-bad, the place and cause of each illegal game."""
+    full: bool = False
+    """Whether `print` gives every table."""
 
     def __post_init__(self) -> None:
         def order(seating: tuple[str, str]) -> tuple[object, ...]:
@@ -57,12 +76,29 @@ class SummaryFigures:
         return find_pairings(self.tallies)
 
     @cached_property
+    def counted(self) -> dict[str, list[Pairing]]:
+        """The pairings behind each strategy's standing."""
+        return comparable(self.head_to_head, self.faulty)
+
+    @cached_property
+    def rivalries(self) -> list[Pairing]:
+        """The pairings that count towards the standings."""
+        counted = {pairing for pairings in self.counted.values() for pairing in pairings}
+        return [pairing for pairing in self.head_to_head if pairing in counted]
+
+    @cached_property
     def ranking(self) -> list[Standing]:
-        return find_standings(self.head_to_head)
+        """Self-play counts only where it is all."""
+        even = Estimate(0.5, 0.5, 0.5)
+        return find_standings(self.counted) or [
+            Standing(each.a, each.tally.games, even)
+            for each in self.head_to_head
+            if each.mirror and each.a not in self.faulty
+        ]
 
     @cached_property
     def common_opponent(self) -> str | None:
-        return common_opponent(self.head_to_head)
+        return common_opponent(self.rivalries)
 
     @cached_property
     def p1_score(self) -> Estimate | None:
@@ -73,7 +109,7 @@ class SummaryFigures:
     @cached_property
     def decimals(self) -> int:
         """Of a printed percentage: more where the games are enough to fix them."""
-        return 3 if max(tally.games for tally in self.tallies.values()) >= 10**7 else 2
+        return 3 if max((tally.games for tally in self.tallies.values()), default=0) >= 10**7 else 2
 
     def exact_for(self, pairing: Pairing) -> Exact | None:
         """The exact values of a pairing, with `a` as `p1` and the seatings mixed as played."""
@@ -89,23 +125,28 @@ class SummaryFigures:
     def parameters(self, label: str) -> dict[str, float]:
         """A label's settings, with the defaults that it leaves out where those are known."""
         name, settings = split_label(label)
-        return {"forget": 0.0, **self.loaded.get(name, {}).get("params", {}), **dict(settings)}
+        return {
+            "forget": 0.0,
+            "slip": 0.0,
+            **self.loaded.get(name, {}).get("params", {}),
+            **dict(settings),
+        }
 
     @property
     def statistics(self) -> Figures:
         return _statistics(self.overall, ("p1", "p2"), ("Player 1", "Player 2"))
 
     @property
-    def seatings(self) -> pl.DataFrame:
-        return _frame(self._seating_figures())
+    def seatings(self) -> DataFrame:
+        return frame(self._seating_figures())
 
     @property
-    def pairings(self) -> pl.DataFrame:
-        return _frame(self._pairing_figures())
+    def pairings(self) -> DataFrame:
+        return frame(self._pairing_figures())
 
     @property
-    def standings(self) -> pl.DataFrame:
-        return _frame(self._standing_figures())
+    def standings(self) -> DataFrame:
+        return frame(self._standing_figures())
 
     def _seating_figures(self) -> list[Figures]:
         return [
@@ -131,7 +172,7 @@ class SummaryFigures:
 
     def _standing_figures(self) -> list[Figures]:
         return [
-            {"strategy": each.strategy, "games": each.games, **_estimate("score", each.score)}
+            {"strategy": each.strategy, "games": each.games, **with_interval("score", each.score)}
             for each in self.ranking
         ]
 
@@ -148,41 +189,39 @@ class SummaryFigures:
         figures = {
             "seed": self.seed,
             "pairs": self.pairs,
+            "rules": self.rules,
             "complete": self.complete,
-            "statistics": self.statistics,
+            "statistics": self.statistics if self.tallies else None,
             "seatings": self._seating_figures(),
             "pairings": self._pairing_figures(),
             "standings": self._standing_figures(),
-            **_estimate("p1_score", self.p1_score),
+            **with_interval("p1_score", self.p1_score),
+            "faulty_strategies": [
+                {"strategy": label, "reason": why} for label, why in self.faulty.items()
+            ],
         }
+        if self.skipped is not None:
+            figures["skipped"] = self.skipped
         if self.play_seconds is not None:
             figures["play_seconds"] = self.play_seconds
             figures |= {"checked_games": self.checked_games, "faults": self.faults}
+            figures["checked_views"] = sum(self.checked_views.values())
+            figures["games_in_python"] = self.games_in_python
         return figures
 
-    def to_frame(self) -> pl.DataFrame:
+    def to_frame(self) -> DataFrame:
         """What --report saves as a table: the pairings; the seatings where no strategy is named."""
-        return (self.pairings if self.head_to_head else self.seatings).with_columns(
-            seed=pl.lit(self.seed, pl.Int64),
-            pairs=pl.lit(self.pairs, pl.Int64),
-            complete=self.complete,
-        )
+        rows = self._pairing_figures() or self._seating_figures()
+        shared = {"seed": self.seed, "pairs": self.pairs, "complete": self.complete}
+        rows = [row | shared | {"rules": self.rules} for row in rows]
+        if self.faulty:  # once, in the first row
+            listing = (f"{label}: {why}" for label, why in self.faulty.items())
+            rows[0]["faulty_strategies"] = " | ".join(listing).replace("\n", " ")
+        return frame(rows)
 
 
 def _as_float(value: float | None) -> float | None:
     return None if value is None else float(value)
-
-
-def _frame(figures: list[Figures]) -> pl.DataFrame:
-    """Columns keep their types even where every value is missing."""
-    frame = pl.DataFrame(figures, infer_schema_length=None)
-    empty = [name for name, dtype in frame.schema.items() if dtype == pl.Null]
-    return frame.cast({name: pl.String if name == "better" else pl.Float64 for name in empty})
-
-
-def _estimate(key: str, estimate: Estimate | None) -> Figures:
-    keys = (key, f"{key}_low", f"{key}_high")
-    return dict(zip(keys, estimate, strict=True)) if estimate else dict.fromkeys(keys)
 
 
 def most_wins(tally: Tally, names: tuple[str, str]) -> str:
@@ -217,12 +256,12 @@ def _comparison(pairing: Pairing) -> Figures:
         "b": pairing.b,
         "better": pairing.better,
         **_statistics(tally, ("a", "b"), (pairing.a, pairing.b)),
-        **_estimate("a_win_rate", rate(wins, tally.games)),
-        **_estimate("b_win_rate", rate(losses, tally.games)),
-        **_estimate("tie_rate", rate(ties, tally.games)),
+        **with_interval("a_win_rate", rate(wins, tally.games)),
+        **with_interval("b_win_rate", rate(losses, tally.games)),
+        **with_interval("tie_rate", rate(ties, tally.games)),
         "a_score": tally.outcomes.score,
-        **_estimate("a_seat_averaged_score", pairing.score_of(pairing.a)),
+        **with_interval("a_seat_averaged_score", pairing.score_of(pairing.a)),
         "a_mean_margin": (tally.matches - tally.opposing_matches) / tally.games,
         "p_value": pairing.p_value,
-        **_estimate("p1_score", mean_score(pairing.p1_outcomes) if pairing.balanced else None),
+        **with_interval("p1_score", mean_score(pairing.p1_outcomes) if pairing.balanced else None),
     }

@@ -1,11 +1,13 @@
 """Find the parameters that a run swept, from its labels."""
 
 from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from reports.labels import split_label
-from reports.stats.inference import Estimate
+from reports.labels import sort_key, split_label
+from reports.stats.inference import Estimate, mean_score
 from reports.stats.summary import SummaryFigures
+from reports.wording import number
 
 
 class Sweep(NamedTuple):
@@ -16,28 +18,88 @@ class Sweep(NamedTuple):
     curves: dict[str, dict[float, Estimate]]
 
 
-def find_sweeps(summary: SummaryFigures) -> list[Sweep]:
+class Grid(NamedTuple):
+    """A score at each pair of values of two parameters."""
+
+    strategy: str
+    keys: tuple[str, str]
+    scores: dict[tuple[float, float], float]
+
+
+def _varied(summary: SummaryFigures, labels: Iterable[str]) -> dict[str, list[str]]:
+    """By name, the keys that have several values."""
+    values: dict[tuple[str, str], set[float]] = defaultdict(set)
+    for label in labels:
+        for key, value in summary.parameters(label).items():
+            values[split_label(label)[0], key].add(value)
+    varied = defaultdict(list)
+    for (name, key), found in sorted(values.items()):
+        if len(found) > 1:
+            varied[name].append(key)
+    return varied
+
+
+def spelled_out(summary: SummaryFigures, labels: Iterable[str]) -> dict[str, str]:
+    """The labels in order of value, each with the swept values that it leaves out as defaults."""
+    labels = list(labels)
+    varied, spelled = _varied(summary, labels), {}
+    for label in labels:
+        (name, settings), known = split_label(label), summary.parameters(label)
+        shown = {key: known[key] for key in varied[name] if key in known} | dict(settings)
+        text = ",".join(f"{key}={number(value)}" for key, value in sorted(shown.items()))
+        spelled[label] = f"{name}:{text}" if len(shown) > len(settings) else label
+    return dict(sorted(spelled.items(), key=lambda item: sort_key(item[1])))
+
+
+def _scores(summary: SummaryFigures) -> Mapping[str, Estimate]:
+    """In self-play, Player 1's."""
+    if not summary.rivalries:
+        return {
+            each.a: mean_score(each.p1_outcomes) for each in summary.head_to_head if each.mirror
+        }
+    even = Estimate(0.5, 0.5, 0.5)  # a gauntlet's opponent stands against the others, not itself
+    return {
+        each.strategy: even if each.strategy == summary.common_opponent else each.score
+        for each in summary.ranking
+    }
+
+
+def find_sweeps(
+    summary: SummaryFigures, scores: Mapping[str, Estimate] | None = None
+) -> list[Sweep]:
     groups: dict[tuple[str, str], dict[str, dict[float, Estimate]]] = defaultdict(dict)
-    for standing in summary.ranking:
-        label, score = standing.strategy, standing.score
-        if label == summary.common_opponent:
-            score = Estimate(0.5, 0.5, 0.5)  # its standing is against the others, not itself
+    for label, score in (scores or _scores(summary)).items():
         name, parameters = split_label(label)[0], summary.parameters(label)
         for key, value in parameters.items():
-            rest = sorted(
-                (k, v) for k, v in parameters.items() if k != key and (k, v) != ("forget", 0)
+            others = ",".join(
+                f"{other}={number(setting)}"
+                for other, setting in sorted(parameters.items())
+                if other != key and (setting or other not in ("forget", "slip"))
             )
-            others = ",".join(f"{other}={setting:g}" for other, setting in rest)
             groups[name, key].setdefault(others, {})[value] = score
     sweeps = []
     for (name, key), curves in sorted(groups.items()):
+        in_order = sorted(curves, key=lambda others: split_label(f":{others}"))
         swept = {
-            others: dict(sorted(points.items()))
-            for others, points in sorted(
-                curves.items(), key=lambda item: split_label(f":{item[0]}")
-            )
-            if len(points) > 1
+            each: dict(sorted(curves[each].items())) for each in in_order if len(curves[each]) > 1
         }
         if swept:
             sweeps.append(Sweep(name, key, swept))
     return sweeps
+
+
+def find_grids(summary: SummaryFigures) -> list[Grid]:
+    """The strategies of which just two parameters were swept together."""
+    scores, grids = _scores(summary), []
+    for name, keys in _varied(summary, scores.keys() - {summary.common_opponent}).items():
+        own = {
+            label: summary.parameters(label) for label in scores if split_label(label)[0] == name
+        }
+        cells = {
+            (values[keys[0]], values[keys[-1]]): scores[label].value
+            for label, values in own.items()
+            if set(keys) <= values.keys()
+        }
+        if len(keys) == 2 and len(cells) >= 4:
+            grids.append(Grid(name, (keys[0], keys[1]), cells))
+    return grids

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from reports.rows import RESULTS, Block
+from reports.rows import Block
 from reports.stats.inference import Outcomes
 
 
@@ -25,7 +25,7 @@ class Histogram:
     @classmethod
     def of(cls, values: NDArray[Any]) -> Histogram:
         lowest = int(values.min())
-        return cls(lowest, np.bincount(values - lowest))
+        return cls(lowest, np.bincount(np.subtract(values, lowest, dtype=np.intp)))
 
     def __add__(self, other: Histogram) -> Histogram:
         lowest = min(self.lowest, other.lowest)
@@ -61,9 +61,11 @@ class Record(NamedTuple):
 
     @classmethod
     def of(cls, block: Block, values: NDArray[Any]) -> Record:
-        highest = int(values.max())
-        game = block.frame["game"][np.flatnonzero(values == highest)].min()
-        return cls(highest, block.seed, game if isinstance(game, int) else None, block.p1, block.p2)
+        highest = values.max()
+        game = int(
+            block.columns["game"][values == highest].view(np.uint64).min()
+        )  # NO_GAME is last
+        return cls(int(highest), block.seed, game if game < 2**63 else None, block.p1, block.p2)
 
     def rank(self) -> tuple[Any, ...]:
         """Lowest is best. Of equal values the earliest game stands, in whatever order they came."""
@@ -87,13 +89,18 @@ class Tally:
     @classmethod
     def of(cls, block: Block) -> Tally:
         """The tally of a block that has at least one row."""
-        column = {name: block.frame[name].to_numpy() for name in RESULTS}
+        column = block.columns
         margins = Histogram.of(column["p1_matches"] - column["p2_matches"])
         streaks = np.maximum(column["p1_longest_streak"], column["p2_longest_streak"])
-        guesses, signs = Histogram.of(column["guesses"]), np.sign(margins.values)
+        guesses, counts, tie = (
+            Histogram.of(column["guesses"]),
+            margins.counts.tolist(),
+            -margins.lowest,
+        )
+        losses, wins = sum(counts[: max(tie, 0)]), sum(counts[max(tie + 1, 0) :])
         matches = int(column["p1_matches"].sum(dtype=np.int64))
         return cls(
-            outcomes=Outcomes(*(int(margins.counts[signs == sign].sum()) for sign in (1, 0, -1))),
+            outcomes=Outcomes(wins, block.height - wins - losses, losses),
             matches=matches,
             opposing_matches=matches - margins.sum,
             total_guesses=guesses.sum,

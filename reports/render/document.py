@@ -1,0 +1,73 @@
+"""What a report says, as blocks that the terminal, Markdown and HTML each lay out."""
+
+from __future__ import annotations
+
+import importlib
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+MOST_CURVES = 6
+Item = TypeVar("Item")
+
+
+class Text(NamedTuple):
+    text: str
+    kind: str = ""
+    """`answer` for the verdict, `note` for small print, `more` to follow without a gap."""
+
+
+class Heading(NamedTuple):
+    """Only a page has room for these."""
+
+    text: str
+
+
+class Table(NamedTuple):
+    """`left` lists the columns that hold words; the others hold numbers.
+
+    A header `group\\nname` spans its neighbours of the same group.
+    """
+
+    title: str
+    headers: Sequence[str]
+    rows: list[list[str]]
+    left: Sequence[int] = (0,)
+
+
+class Verbatim(NamedTuple):
+    """A message; or a command, which is never wrapped, so that it can be copied."""
+
+    caption: str
+    text: str
+    wraps: bool = False
+
+
+class Chart(NamedTuple):
+    """It is drawn only where it is shown."""
+
+    draw: Callable[[], Figure]
+    caption: str
+
+
+Block = Text | Heading | Table | Verbatim | Chart
+Document = list[Block]
+
+
+def spread(items: Sequence[Item], most: int, things: str) -> tuple[list[Item], str]:
+    """At most `most` items, with the first and the last; and a sentence if that is not all."""
+    if len(items) <= most:
+        return list(items), ""
+    shown = [items[round(index * (len(items) - 1) / (most - 1))] for index in range(most)]
+    return shown, f" Shown: {most} of {len(items)} {things}, evenly spaced."
+
+
+def drawing(kind: str, *arguments: object) -> Callable[[], Figure]:
+    """A call of a function in `charts`, put off because matplotlib takes long to import."""
+    return lambda: getattr(importlib.import_module("reports.render.charts"), kind)(*arguments)
+
+
+def one_line(header: str) -> str:
+    return header.replace("-\n", "").replace("\n", " ")

@@ -1,0 +1,41 @@
+"""The list of strategies."""
+
+from typing import Any, NamedTuple
+
+from reports.labels import RULES, printable
+from reports.wording import counted, wrap
+
+_SETTINGS = """\
+Every strategy also takes these, as in memory:capacity=7,forget=0.05
+    capacity=K  remember only the K newest cards (default: all)
+    forget=P    lose each card with chance P after every guess (default: 0)
+    slip=P      with chance P, turn a remembered card's neighbour (default: 0)"""
+
+
+class Listing(NamedTuple):
+    strategies: list[dict[str, Any]]
+    news: str = ""
+    command: str = ""
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"strategies": self.strategies}
+
+    def __repr__(self) -> str:
+        if self.news:
+            return f"{printable(self.news)}:\n  {printable(self.command)}"
+        return "\n".join([*map(_entry, self.strategies), "", _SETTINGS])
+
+
+def _entry(strategy: dict[str, Any]) -> str:
+    defaults = ", ".join(f"{key}={value}" for key, value in strategy["params"].items())
+    text = strategy["description"]
+    if strategy["notes"]:
+        text += f" It keeps {counted(strategy['notes'], 'note')}, which recall does not limit."
+    if len(strategy["rules"]) < len(RULES):
+        text += f" Rules: {', '.join(strategy['rules'])}."
+    return (
+        str(strategy["name"])
+        + (f"  (parameters: {defaults})" if defaults else "")
+        + "\n"
+        + wrap(text, "    ")
+    )

@@ -1,0 +1,158 @@
+"""What a summary says on a page, where there is room for every table and for charts."""
+
+from reports.render import findings, tables
+from reports.render.document import MOST_CURVES, Chart, Document, Heading, Text, drawing, spread
+from reports.stats.inference import Estimate, mean_score
+from reports.stats.summary import SummaryFigures
+from reports.stats.sweeps import Grid, Sweep, find_grids, find_sweeps
+from reports.wording import number
+
+_MOST_STRATEGIES, _MOST_PAIRINGS, _MOST_PANELS = 48, 15, 6
+
+
+def _score_title(summary: SummaryFigures) -> str:
+    if not summary.rivalries:
+        return "Player 1's score"
+    return f"Score against {summary.common_opponent or 'all the others'}"
+
+
+def standings_chart(summary: SummaryFigures) -> Chart:
+    names, scores = (
+        tables.names_shown(summary),
+        {each.strategy: each.score for each in summary.ranking},
+    )
+    shown, sample = spread(
+        list(names if summary.common_opponent else scores), _MOST_STRATEGIES, "strategies"
+    )
+    title = _score_title(summary)
+    draw = drawing("intervals", [(names[each], scores[each]) for each in shown], title[:80], True)
+    return Chart(draw, f"{title}, with 95% intervals. A dot may hide a narrow one.{sample}")
+
+
+def matrix_chart(summary: SummaryFigures) -> Chart:
+    names = tables.names_shown(summary)
+    labels, sample = spread(list(names), _MOST_STRATEGIES, "strategies")
+    index = {label: place for place, label in enumerate(labels)}
+    scores = {
+        (index[one], index[other]): pairing.score_of(one).value
+        for pairing in summary.head_to_head
+        for one, other in ((pairing.a, pairing.b), (pairing.b, pairing.a))
+        if one != other and one in index and other in index
+    }
+    shown = [names[label] for label in labels]
+    draw = drawing("heat_map", scores, shown, shown, ("", "Opponent", "Score of the row"))
+    return Chart(
+        draw,
+        f"Purple: the row's strategy is ahead. Orange: it is behind. Grey: no pairing.{sample}",
+    )
+
+
+def _grid_chart(summary: SummaryFigures, grid: Grid) -> Chart:
+    rows, columns = (sorted(set(values)) for values in zip(*grid.scores, strict=True))
+    cells = {(rows.index(y), columns.index(x)): score for (y, x), score in grid.scores.items()}
+    titles = *grid.keys, _score_title(summary)
+    draw = drawing("heat_map", cells, list(map(number, rows)), list(map(number, columns)), titles)
+    return Chart(draw, f"{titles[2]}. Purple is above 50%, orange below, and grey was not played.")
+
+
+def _sweep_chart(summary: SummaryFigures, sweep: Sweep) -> Chart:
+    shown, sample = spread(list(sweep.curves), MOST_CURVES, "curves")
+    caption, guesses = (
+        f"The band is the 95% interval; with many games it is thinner than the line.{sample}",
+        None,
+    )
+    if summary.common_opponent:
+        caption += " Where the opponent is on the curve, it is put at 50% against itself."
+    if not summary.rivalries:
+        means = {
+            each.a: each.tally.total_guesses / each.tally.games
+            for each in summary.head_to_head
+            if each.mirror
+        }
+        lengths = find_sweeps(
+            summary, {label: Estimate(mean, mean, mean) for label, mean in means.items()}
+        )
+        guesses = next(
+            {name: each.curves[name] for name in shown} for each in lengths if each[:2] == sweep[:2]
+        )
+    lines, title = {name: sweep.curves[name] for name in shown}, f"{sweep.key} of {sweep.strategy}"
+    return Chart(drawing("curves", lines, title, _score_title(summary), guesses), caption)
+
+
+def _sweeps(summary: SummaryFigures) -> Document:
+    blocks: Document = []
+    for grid in find_grids(summary):
+        blocks += [
+            Heading(f"{grid.strategy} by {' and '.join(grid.keys)}"),
+            _grid_chart(summary, grid),
+        ]
+    for sweep in find_sweeps(summary):
+        blocks += [Heading(f"{sweep.strategy} by {sweep.key}"), _sweep_chart(summary, sweep)]
+    return blocks
+
+
+def _distributions(summary: SummaryFigures) -> Chart:
+    pairings, sample = spread(summary.head_to_head, _MOST_PANELS, "pairings")
+    panels = [
+        ((f"{each.a} as Player 1", "Player 2") if each.mirror else (each.a, each.b), each.tally)
+        for each in pairings
+    ] or [(("Player 1", "Player 2"), summary.overall)]
+    caption = f"Blue: A won. Orange: B won. Each row has its own scale of guesses.{sample}"
+    return Chart(drawing("distributions", panels, summary.pairs), caption)
+
+
+def _seat_chart(summary: SummaryFigures, overall: Estimate) -> Chart:
+    balanced = [pairing for pairing in summary.head_to_head if pairing.balanced]
+    shown, sample = spread(balanced, _MOST_PAIRINGS, "pairings")
+    scores = [(f"{each.a} v {each.b}", mean_score(each.p1_outcomes)) for each in shown]
+    if len(balanced) > 1:
+        scores.insert(0, ("All pairings", overall))
+    caption = (
+        f"Player 1's score over both seatings. One 95% interval in 20 misses by chance.{sample}"
+    )
+    return Chart(drawing("intervals", scores, "Player 1's score", False), caption)
+
+
+def main_chart(summary: SummaryFigures) -> Chart:
+    """A sweep's if the run was one; else the standings; else how the games went."""
+    swept = [block for block in _sweeps(summary) if isinstance(block, Chart)]
+    names = {
+        each.strategy.partition(":")[0]
+        for each in summary.ranking
+        if each.strategy != summary.common_opponent
+    }
+    if swept and len(names) == 1 and len(summary.ranking) > 2:
+        return swept[0]
+    if summary.rivalries:
+        return standings_chart(summary)
+    several = len(summary.head_to_head) > 1 and summary.p1_score
+    return _seat_chart(summary, several) if several else _distributions(summary)
+
+
+def on_paper(summary: SummaryFigures) -> Document:
+    document, opponent = (
+        findings.opening(summary) + findings.faulty(summary),
+        summary.common_opponent,
+    )
+    if summary.head_to_head:
+        document.append(Text(findings.METHOD, "note"))
+    document += _sweeps(summary)
+    if summary.rivalries:
+        dots = [] if find_grids(summary) else [standings_chart(summary)]
+        table = tables.gauntlet(summary, opponent) if opponent else tables.standings(summary)
+        document += [Heading("Standings"), *dots, table]
+    if summary.head_to_head:
+        document += [Heading("Head to head"), tables.self_play(summary)]
+    if not opponent and len(summary.rivalries) > 1:
+        document.append(matrix_chart(summary))
+    document += [
+        tables.win_rates(summary),
+        Heading("Margins and lengths of games"),
+        _distributions(summary),
+    ]
+    document += [Heading("Player 1's advantage"), Text(findings.seat_advantage(summary))]
+    if summary.p1_score:
+        document += [_seat_chart(summary, summary.p1_score), tables.seat_advantage(summary)]
+    statistics = tables.by_seat, tables.by_pairing, tables.by_seating, tables.exact_seatings
+    document += [Heading("The seven statistics"), *(table(summary) for table in statistics)]
+    return document + findings.reproduce(summary)

@@ -1,0 +1,115 @@
+"""What a summary says in a terminal or a notebook: on one screen, or in full."""
+
+from reports.render import findings, tables
+from reports.render.document import Document, Table, Text, Verbatim, spread
+from reports.render.terminal import render_text
+from reports.stats.inference import ERROR_RATE, p_value
+from reports.stats.pairings import Pairing
+from reports.stats.summary import SummaryFigures, most_wins
+from reports.wording import counted, percent
+
+MOST_LINES = 45
+_ROOM_FOR_NAMES = 32  # on a pairing's line; longer ones go by their ranks
+
+
+def _spaced(table: Table, most: int) -> Table:
+    rows, sample = spread(table.rows, most, "rows")
+    return table._replace(title=f"{table.title}.{sample}", rows=rows) if sample else table
+
+
+def _results(summary: SummaryFigures, most: int) -> list[Table]:
+    """The standings and the pairings, in about `most` rows."""
+    mirrors = _spaced(tables.self_play(summary), max(2, most // 3 if summary.rivalries else most))
+    most -= len(mirrors.rows)
+    if opponent := summary.common_opponent:
+        return [_spaced(tables.gauntlet(summary, opponent), max(2, most)), mirrors]
+    standings = tables.standings(summary)
+    rows = standings.rows if summary.rivalries else []
+    if len(rows) > (shown := max(2, most - 3)):
+        standings = standings._replace(title=f"Standings (the first {shown} of {len(rows)})")
+    pairings, title = [each for each in summary.head_to_head if not each.mirror], "Head to head"
+    if len(pairings) > (room := max(1, most - len(rows[:shown]))):
+        title = f"The closest {room} of {len(pairings):,} pairings"
+        pairings = sorted(pairings, key=lambda each: each.score_of(each.leader).value)[:room]
+    names = {}
+    if max((len(each.a + each.b) for each in pairings), default=0) > _ROOM_FOR_NAMES:
+        names = {each.strategy: f"#{rank}" for rank, each in enumerate(summary.ranking[:shown], 1)}
+        rows = [
+            [f"{rank} {name}", *rest]
+            for rank, (name, *rest) in zip(names.values(), rows, strict=False)
+        ]
+    return [
+        standings._replace(rows=rows[:shown]),
+        tables.pairing_lines(summary, pairings, title, names),
+        mirrors,
+    ]
+
+
+def _ending(summary: SummaryFigures, *advice: str) -> Document:
+    notes = [*findings.check(summary), *advice]
+    return [Text(" ".join(notes), "note")] if notes else []
+
+
+def brief(summary: SummaryFigures) -> Document:
+    """Rows are left out until it fits, but never a fault."""
+    seats = (
+        [Text(findings.seat_advantage(summary))] if summary.p1_score and summary.rivalries else []
+    )
+    advice = (
+        ["A score counts a tie as half a win.", "--full shows more."]
+        if summary.head_to_head
+        else []
+    )
+    ending = [
+        tables.by_seat(summary),
+        *seats,
+        *findings.replays(summary),
+        *_ending(summary, *advice),
+    ]
+    for most in range(MOST_LINES - 15, 3, -1):
+        document = [*findings.opening(summary), *_results(summary, most), *ending]
+        if render_text(document).count("\n") < MOST_LINES:
+            break
+        ending = [block for block in ending if not isinstance(block, Verbatim)]
+    return document + findings.faulty(summary)
+
+
+def _pairing(summary: SummaryFigures, pairing: Pairing) -> Document:
+    tally, names, exact = pairing.tally, tables.side_names(pairing), summary.exact_for(pairing)
+    winner = most_wins(tally, names)
+    margin = (tally.matches - tally.opposing_matches) / tally.games
+    mean = f"{tally.total_guesses / tally.games:,.2f}"
+    mean += f" (exact {exact.guesses:,.2f})" if exact else ""
+    length = (
+        f"Guesses: fewest {tally.guesses.lowest:,}, mean {mean}, most {tally.guesses.highest:,}. "
+        f"Longest streak: {tally.longest_streak.value}."
+    )
+    if tally.stalemates:
+        length += f" Stalemates: {percent(tally.stalemates / tally.games)}"
+        length += f" (exact {percent(exact.stalemate)})." if exact else "."
+    chance = p_value([tally.outcomes]) if pairing.p_value is None else pairing.p_value
+    caveat = " (within chance)" if winner != "tie" and chance > ERROR_RATE else ""
+    outcome = (
+        f"{counted(tally.games, 'game')}. Won most: {winner}{caveat}. "
+        f"Mean margin of {names[margin < 0]}: {abs(margin):.2f}."
+    )
+    return [tables.one_pairing(summary, pairing), Text(f"{outcome} {length}", "more")]
+
+
+def in_full(summary: SummaryFigures) -> Document:
+    document = [*findings.opening(summary), *findings.faulty(summary)]
+    if opponent := summary.common_opponent:
+        document.append(tables.gauntlet(summary, opponent))
+    elif summary.rivalries:
+        document.append(tables.standings(summary))
+    for pairing in summary.head_to_head:
+        document += _pairing(summary, pairing)
+    if summary.p1_score:
+        document.append(Text(findings.seat_advantage(summary)))
+        if len(summary.head_to_head) > 1:
+            document.append(tables.seat_advantage(summary)._replace(title=""))
+    document.append(tables.by_seat(summary))
+    if len(summary.tallies) > 1:
+        document += [tables.by_seating(summary), tables.exact_seatings(summary)]
+    method = [findings.METHOD] if summary.head_to_head else []
+    return [*document, *findings.replays(summary), *_ending(summary, *method)]

@@ -1,0 +1,84 @@
+"""What a best reply and a tuning say."""
+
+import shlex
+
+from reports.render.document import Chart, Document, Table, Text, Verbatim, drawing
+from reports.render.findings import views_checked
+from reports.stats.searches import ReplyFigures, TuningFigures
+from reports.wording import counted, interval, listed, number, percent, table_flags, table_words
+
+_MOST_FAULTS = 3
+
+
+def reply_chart(reply: ReplyFigures) -> Chart:
+    title = "Share of the reply's guesses"
+    return Chart(drawing("shares", reply.moves, title), f"{title}, over both seats.")
+
+
+def describe_reply(reply: ReplyFigures) -> Document:
+    answer = (
+        f"The best reply to {reply.opponent} scores {percent(reply.score)}: "
+        f"its exploitability is {100 * reply.exploitability:.2f} points."
+    )
+    if reply.exploitability < 1e-9:
+        answer = (
+            f"{reply.opponent} cannot be exploited: the best reply scores {percent(reply.score)}."
+        )
+    seats = (
+        f"Exactly {percent(reply.score_as_p1, 4)} as Player 1 and {percent(reply.score_as_p2, 4)} "
+        f"as Player 2, with {table_words(reply.pairs, reply.rules)}."
+    )
+    rows = [[words, percent(share)] for words, share in reply.moves.items()]
+    ending: Document = [Text("--save reply.py writes it as a strategy file.", "note")]
+    if reply.saved:
+        command = shlex.join(["bench", "run", "reply", reply.opponent, "--load", reply.saved])
+        ending = [
+            Verbatim(
+                "To play it",
+                " ".join([command, *table_flags(reply.pairs, reply.rules), *reply.load_flags]),
+            )
+        ]
+    if reply.waits_on_itself:
+        ending.append(
+            Text("It may wait for the opponent to move, so a game against itself may never end.")
+        )
+    table = Table("What the reply does", ["Move", "Its guesses"], rows)
+    return [Text(answer, "answer"), Text(seats, "more"), table, reply_chart(reply), *ending]
+
+
+def search_chart(tuning: TuningFigures) -> Chart:
+    tried = tuning.candidates
+    values = {key: [each.params[key] for each in tried] for key in tuning.params}
+    values = {key: series for key, series in values.items() if len(set(series)) > 1}
+    games, scores = [each.games_before for each in tried], [each.score for each in tried]
+    draw = drawing("search", games, scores, values, tuning.params, tuning.estimate)
+    return Chart(
+        draw, "A dot for each candidate, as the search went on. The lines mark the winner."
+    )
+
+
+def describe_tuning(tuning: TuningFigures) -> Document:
+    answer = (
+        f"Best found: {tuning.best}. It scores {percent(tuning.score)} "
+        f"(95% interval {interval(tuning.estimate)}) against {listed(tuning.against)}."
+    )
+    scope = (
+        f"The score is from {counted(tuning.fresh_games, 'game')} that the search never saw. In "
+        f"all: "
+        f"{counted(len(tuning.candidates), 'candidate')}, {counted(tuning.games, 'game')}, "
+        f"{table_words(tuning.pairs, tuning.rules)}, seed {tuning.seed}."
+    )
+    faults = [
+        Verbatim(f"Left out for a fault: {label}", why) for label, why in tuning.faulty.items()
+    ]
+    others = [Text(f"In all, {len(faults):,} candidates had a fault; --json lists them.")]
+    return [
+        Text(answer if tuning.complete else f"PARTIAL: interrupted. {answer}", "answer"),
+        Text(scope, "more"),
+        Table("Settings", ["", ""], [[key, number(value)] for key, value in tuning.params.items()]),
+        search_chart(tuning),
+        Verbatim("To confirm it (another seed plays other games)", tuning.command),
+        *faults[:_MOST_FAULTS],
+        *(others if faults[_MOST_FAULTS:] else []),
+        *(Text(each, "note") for each in views_checked(tuning.checked_views)),
+    ]

@@ -1,0 +1,37 @@
+"""Figures as polars frames. polars is imported only here, when a frame is asked for."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from reports.forks import check_not_forked
+from reports.stats.inference import Estimate
+
+if TYPE_CHECKING:
+    from polars import DataFrame
+
+Figures = dict[str, Any]
+_TEXT, _WHOLE = (
+    ("better", "faulty_strategies", "reason", "file", "strategy", "engine"),
+    ("seed", "rank"),
+)
+
+
+def frame(figures: list[Figures]) -> DataFrame:
+    """Columns keep their types even where every value is missing."""
+    check_not_forked()
+    import polars as pl
+
+    table = pl.DataFrame(figures, infer_schema_length=None)
+    return table.cast(
+        {
+            name: pl.String if name in _TEXT else pl.Int64 if name in _WHOLE else pl.Float64
+            for name, dtype in table.schema.items()
+            if dtype == pl.Null
+        }
+    )
+
+
+def with_interval(key: str, estimate: Estimate | None) -> Figures:
+    keys = (key, f"{key}_low", f"{key}_high")
+    return dict(zip(keys, estimate, strict=True)) if estimate else dict.fromkeys(keys)
