@@ -1,45 +1,65 @@
 """`exact`: solve every seating of some specs."""
 
-from collections.abc import Iterable, Iterator
+import contextlib
+import re
+from collections.abc import Generator, Iterable
 
 from bench.errors import FaultError, InputError
+from bench.game.limits import MAX_PAIRS, whole_number
 from bench.game.reference import Fault
 from bench.game.rules import Rules
 from bench.running.job import Job, Specs, every_seating, named_specs
 from bench.running.plan import Seating, pair_up
 from bench.solver.chain import solve
-from bench.solver.guesses import Oracle
+from bench.solver.guesses import asking, obstacle
 from bench.solver.symbolic import Unknowable
 from reports.notices import Notify, Progress, no_progress, to_stderr
 from reports.results import ExactResults
 from reports.stats.exact import Exact
-from reports.storage.files import FLAT_SUFFIXES, Outputs, Paths
+from reports.storage.files import Outputs, Paths
 from reports.wording import listed
 from strategies import Catalog
 from strategies.catalog import Source
 
 _SLOW_PAIRS = 50
-_RECALL = "limited recall, and the chain needs both players to know the same"
+_ADVICE = "Simulate with `bench run`."
 
 
 def _solutions(
     job: Job, seatings: Iterable[Seating]
-) -> Iterator[tuple[Seating, Exact | BaseException]]:
-    oracles = {label: Oracle(spec, job.rules) for label, spec in job.specs.items()}
-    for p1, p2 in seatings:
-        try:
-            yield (p1, p2), solve(oracles[p1], oracles[p2], job.rules)
-        except (Unknowable, Fault) as error:
-            yield (p1, p2), error
+) -> Generator[tuple[Seating, Exact | BaseException]]:
+    with asking(job.specs.values(), job.rules) as oracles:
+        for p1, p2 in seatings:
+            try:
+                yield (p1, p2), solve(oracles[p1], oracles[p2], job.rules)
+            except (Unknowable, Fault) as error:
+                yield (p1, p2), error
 
 
-def _limited(job: Job) -> list[str]:
-    """The labels whose recall can fall short on this table."""
-    return [
-        label
-        for label, spec in job.specs.items()
-        if spec.forget or (spec.capacity is not None and spec.capacity < job.rules.cards)
+def _obstacles(job: Job) -> tuple[set[str], str]:
+    """The labels that cannot be solved whatever they do, and why."""
+    by_cause: dict[str, list[str]] = {}
+    for label, spec in job.specs.items():
+        if cause := obstacle(spec, job.rules):
+            by_cause.setdefault(cause, []).append(label)
+    lines = [
+        f"No exact answer for {listed(labels)}: {cause}." for cause, labels in by_cause.items()
     ]
+    return {label for labels in by_cause.values() for label in labels}, "\n".join(lines)
+
+
+def _tables(pairs: int | str | Iterable[int]) -> list[int]:
+    if isinstance(pairs, str):
+        found = re.fullmatch(r"(\d{1,9})(?:\.\.(\d{1,9})(?:\.\.([1-9]\d{0,8}))?)?", pairs.strip())
+        if not found or int(found[2] or found[1]) < int(found[1]):
+            raise InputError(
+                f"--pairs takes a number, or a range from low to high like 2..40; not {pairs!r}."
+            )
+        pairs = range(int(found[1]), int(found[2] or found[1]) + 1, int(found[3] or 1))
+    sizes = pairs if isinstance(pairs, Iterable) else [pairs]
+    if not (tables := sorted({whole_number("--pairs", size, 1, MAX_PAIRS) for size in sizes})):
+        raise InputError("--pairs is an empty range. Give one like range(2, 41).")
+    return tables
 
 
 def _explain(failures: dict[Seating, BaseException]) -> str:
@@ -52,19 +72,20 @@ def _explain(failures: dict[Seating, BaseException]) -> str:
     )
 
 
-def _warn_if_slow(job: Job, notify: Notify) -> None:
-    if job.rules.pairs > _SLOW_PAIRS:
-        notify(f"Solving {job.rules.pairs} pairs can take minutes for each seating.")
+def _warn_if_slow(pairs: int, notify: Notify) -> None:
+    if pairs > _SLOW_PAIRS:
+        notify(f"Solving {pairs} pairs can take minutes for each seating.")
 
 
 def solve_where_possible(
     job: Job, seatings: Iterable[Seating], notify: Notify
 ) -> dict[Seating, Exact]:
     """For `run --exact`: what has no exact answer gets a notice."""
-    if limited := _limited(job):
-        notify(f"No exact answer for {listed(limited)}: {_RECALL}.")
-    _warn_if_slow(job, notify)
-    found = dict(_solutions(job, [seats for seats in seatings if not set(seats) & set(limited)]))
+    unsolvable, why = _obstacles(job)
+    if why:
+        notify(why)
+    _warn_if_slow(job.rules.pairs, notify)
+    found = dict(_solutions(job, [seats for seats in seatings if unsolvable.isdisjoint(seats)]))
     if failures := {key: error for key, error in found.items() if isinstance(error, BaseException)}:
         notify(_explain(failures))
     return {seating: value for seating, value in found.items() if isinstance(value, Exact)}
@@ -73,7 +94,9 @@ def solve_where_possible(
 def exact(
     specs: Specs | None = None,
     *,
-    pairs: int = 26,
+    pairs: int | str | Iterable[int] = 26,
+    match: str = "colour",
+    extra_turn: bool = True,
     load: Source | Iterable[Source] = (),
     report: Paths = (),
     notify: Notify = to_stderr,
@@ -81,30 +104,35 @@ def exact(
 ) -> ExactResults:
     """The exact chances and means of every seating, mirrors included, without simulation.
 
+    `pairs` may be several tables: `range(2, 41)` or `"2..40"`.
+
     Raises:
         InputError: The method does not apply to some seatings. Its `result` has the others.
         FaultError: A strategy can break the rules. Likewise.
     """
-    outputs, catalog = Outputs.checked((), report, report_suffixes=FLAT_SUFFIXES), Catalog(load)
-    named = named_specs(catalog, specs)
-    job, advice = Job.of(catalog, named, 0, Rules(pairs)), "Simulate with `bench run`."
-    if limited := _limited(job):
-        raise InputError(f"No exact answer for {listed(limited)}: {_RECALL}. {advice}")
-    pair_up(list(job.specs), None, mirror=True)  # refuses too many
-    _warn_if_slow(job, notify)
+    outputs, catalog = Outputs.checked((), report), Catalog(load)
+    named, tables = named_specs(catalog, specs), _tables(pairs)
+    jobs = [Job.of(catalog, named, 0, Rules(size, match, extra_turn)) for size in tables]
+    if why := _obstacles(jobs[-1])[1]:
+        raise InputError(f"{why} {_ADVICE}")
+    pair_up(list(jobs[0].specs), None, mirror=True)  # refuses too many
+    _warn_if_slow(tables[-1], notify)
     seatings = [(p1.label, p2.label) for p1, p2 in every_seating(named)]
-    solved, failures = {}, {}
-    for done, (seating, value) in enumerate(_solutions(job, seatings), 1):
-        if isinstance(value, Exact):
-            solved[seating] = value
-        else:
-            failures[seating] = value
-        progress(done, len(seatings))
-    results = ExactResults(job.rules.pairs, solved) if solved else None
+    solved: dict[int, dict[Seating, Exact]] = {}
+    failures = {}
+    for index, job in enumerate(jobs):
+        with contextlib.closing(_solutions(job, seatings)) as solutions:
+            for done, (seating, value) in enumerate(solutions, index * len(seatings) + 1):
+                if isinstance(value, Exact):
+                    solved.setdefault(job.rules.pairs, {})[seating] = value
+                else:
+                    failures[seating] = value
+                progress(done, len(jobs) * len(seatings))
+    results = ExactResults(solved, jobs[0].rules.label) if solved else None
     if results:
         results.write(outputs.reports)
     if any(isinstance(error, Fault) for error in failures.values()):
         raise FaultError(f"{_explain(failures)} `bench run` finds a game that shows it.", results)
     if failures or not results:
-        raise InputError(f"{_explain(failures)} {advice}", results)
+        raise InputError(f"{_explain(failures)} {_ADVICE}", results)
     return results

@@ -6,6 +6,8 @@ keeps even a chance of 1e-13 accurate.
 """
 
 import heapq
+import math
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -13,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bench.game.rules import Rules
-from bench.solver.guesses import Oracle, Outcome, Position
+from bench.solver.guesses import Outcome, Player, Position
 from bench.solver.symbolic import ScoreRead, Unknowable
 from reports.stats.exact import Exact
 
@@ -30,13 +32,13 @@ class _Stay(NamedTuple):
 
 
 def _stay(
-    oracles: list[Oracle], position: Position, seat: int, scores: tuple[int, int] | None
+    players: list[Player], position: Position, seat: int, scores: tuple[int, int] | None
 ) -> _Stay:
     """Follow the passes and idle misses, which change only whose turn it is."""
     path: dict[tuple[int, bool], tuple[Outcome, float]] = {}
     passed, chance, stalemate = False, 1.0, 0.0
     while chance and (seat, passed) not in path:
-        outcome = oracles[seat].outcome(position, passed, scores[seat] if scores else None)
+        outcome = players[seat].outcome(position, passed, scores[seat] if scores else None)
         path[seat, passed] = outcome, chance
         if outcome.passes and passed:
             chance, stalemate = 0.0, chance
@@ -53,13 +55,15 @@ def _stay(
     return _Stay(guesses, stalemate)
 
 
-class _Chain:
-    def __init__(self, oracles: list[Oracle], pairs: int) -> None:
-        self._oracles, self._pairs = oracles, pairs
+class Chain:
+    def __init__(self, players: list[Player], rules: Rules) -> None:
+        self._players, self._extra_turn, self._pairs = players, rules.extra_turn, rules.pairs
+        pairs = rules.pairs
         self._waiting: dict[Position, Mass] = {}  # by seat to move, then by score
         self._order: list[tuple[int, Position]] = []
         self.endings = np.zeros((pairs + 1, pairs + 1))  # by pairs taken, then by score
-        self.guesses = 0.0
+        self.guesses: dict[Outcome, float] = defaultdict(float)
+        """How often, on average, each is made in a game."""
         self._only_score = np.eye(pairs + 1)
         self._mass_at(Position(pairs, 0, 0))[0, 0] = 1.0
 
@@ -93,24 +97,25 @@ class _Chain:
         for seat, mass in enumerate(masses):
             try:
                 if mass.any():
-                    yield _stay(self._oracles, position, seat, None), mass
+                    yield _stay(self._players, position, seat, None), mass
             except ScoreRead:
                 for score in np.flatnonzero(mass).tolist():
-                    stay = _stay(self._oracles, position, seat, (score, taken - score))
+                    stay = _stay(self._players, position, seat, (score, taken - score))
                     yield stay, mass * self._only_score[score]
 
     def _guess(self, mover: int, outcome: Outcome, mass: Mass) -> None:
-        self.guesses += float(mass.sum())
+        self.guesses[outcome] += float(mass.sum())
         for after, matched, chance in outcome.changes:
+            to_move = mover if matched and self._extra_turn else 1 - mover
             if matched and mover == 0:
-                self._mass_at(after)[0, 1:] += chance * mass[:-1]
+                self._mass_at(after)[to_move, 1:] += chance * mass[:-1]
             else:
-                self._mass_at(after)[mover if matched else 1 - mover] += chance * mass
+                self._mass_at(after)[to_move] += chance * mass
 
 
-def solve(p1: Oracle, p2: Oracle, rules: Rules) -> Exact:
+def solve(p1: Player, p2: Player, rules: Rules) -> Exact:
     """Raises Unknowable where the chain does not apply, and Fault if a strategy can commit one."""
-    chain = _Chain([p1, p2], rules.pairs)
+    chain = Chain([p1, p2], rules)
     chain.run()
     taken, p1_score = np.indices(chain.endings.shape)
     p2_score, chances = taken - p1_score, chain.endings
@@ -118,5 +123,11 @@ def solve(p1: Oracle, p2: Oracle, rules: Rules) -> Exact:
     p1_win, tie, p2_win = (min(1.0, float(chances[signs == sign].sum())) for sign in (1, 0, -1))
     p1_matches, p2_matches = (float((chances * score).sum()) for score in (p1_score, p2_score))
     return Exact(
-        p1_win, tie, p2_win, p1_matches, p2_matches, chain.guesses, float(chances[:-1].sum())
+        p1_win,
+        tie,
+        p2_win,
+        p1_matches,
+        p2_matches,
+        math.fsum(chain.guesses.values()),
+        float(chances[:-1].sum()),
     )

@@ -1,22 +1,27 @@
 """What one guess of a strategy leads to, and with what chances."""
 
+import contextlib
 import functools
 import numbers
 from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from bench.game.reference import Fault
 from bench.game.rules import Rules
-from bench.solver.symbolic import Kind, KindSet, ScoreRead, Unknowable, Unknown
+from bench.game.supervision import Overdue, Supervisor
+from bench.solver.symbolic import Kind, KindSet, ScoreRead, Unknowable, Unknown, UnknownList
 from strategies import PASS, Spec, View
-from strategies.strategy import describe_exception
+from strategies.hints import describe_exception
 
-_UNSEEN, _SINGLE, _PAIRED, _MATCH, _FACE_UP = (1 << kind for kind in list(Kind)[:5])
-_TABLE = _UNSEEN | _SINGLE | _PAIRED | _MATCH
+UNSEEN, SINGLE, PAIRED, MATCH, FACE_UP = (1 << kind for kind in list(Kind)[:5])
+_TABLE = UNSEEN | SINGLE | PAIRED | MATCH
 _SCORE = Unknown(ScoreRead())
 _COIN = Unknown(Unknowable("reads view.coin"))
 _LAST_GUESS = Unknown(Unknowable("makes a choice that depends on position (the last guess)"))
+_GUESSES = Unknown(Unknowable("reads view.guesses"))
+_SEEN_AT = UnknownList(Unknowable("reads view.seen_at, as newest and oldest do"))
 
 
 class Position(NamedTuple):
@@ -44,15 +49,20 @@ class Outcome:
     passes: bool = False
 
 
+class Player(Protocol):
+    def outcome(self, position: Position, passed: bool, score: int | None) -> Outcome:
+        """Raises ScoreRead if `score` is None and matters, Unknowable, or Fault."""
+
+
 class Oracle:
     """Asks one spec's two functions, and remembers the answers."""
 
-    def __init__(self, spec: Spec, rules: Rules) -> None:
+    def __init__(self, spec: Spec, rules: Rules, supervisor: Supervisor) -> None:
         self._spec, self._rules, self._arguments = spec, rules, spec.arguments(rules.pairs)
+        self._supervisor = supervisor
         self._answers = functools.cache(self._work_out)
 
     def outcome(self, position: Position, passed: bool, score: int | None) -> Outcome:
-        """Raises ScoreRead if `score` is None and matters, Unknowable, or Fault."""
         try:
             outcome = self._answers(position, passed, score)
         except Unknowable as error:
@@ -60,6 +70,9 @@ class Oracle:
         if outcome is None:
             raise ScoreRead
         return outcome
+
+    def forget(self) -> None:
+        self._answers.cache_clear()
 
     def _work_out(self, position: Position, passed: bool, score: int | None) -> Outcome | None:
         taken = self._rules.pairs - sum(position)
@@ -72,6 +85,9 @@ class Oracle:
             "can_pass": position.half_seen >= 2,
             "opponent_passed": passed,
             "coin": _COIN,
+            "extra_turn": self._rules.extra_turn,
+            "guesses": _GUESSES,
+            "seen_at": _SEEN_AT,
         }
         try:
             return self._guess(position, 2 * taken, common)
@@ -90,19 +106,19 @@ class Oracle:
         # Each way to turn the first card: its kind, how many such cards, the stage of its pair,
         # and the sizes of the kinds that are left.
         firsts = [
-            (_UNSEEN, 2 * hidden, 0, (unseen - 1, singles, paired, 0)),
-            (_UNSEEN, half_seen, 1, (unseen - 1, singles - 1, paired, 1)),
-            (_SINGLE, singles, 1, (unseen, singles - 1, paired, 0)),
-            (_PAIRED, paired, 2, (unseen, singles, paired - 2, 1)),
+            (UNSEEN, 2 * hidden, 0, (unseen - 1, singles, paired, 0)),
+            (UNSEEN, half_seen, 1, (unseen - 1, singles - 1, paired, 1)),
+            (SINGLE, singles, 1, (unseen, singles - 1, paired, 0)),
+            (PAIRED, paired, 2, (unseen, singles, paired - 2, 1)),
         ]
         firsts = [way for way in firsts if way[0] & chosen and way[1]]
         chances: dict[tuple[Position, bool], float] = defaultdict(float)
         for kind, cards, stage, sizes in firsts:
-            match_is = _PAIRED if kind == _PAIRED else _SINGLE
-            second = self._ask("second", (*sizes, 1, taken), match_is, kind == _UNSEEN, common)
+            match_is = PAIRED if kind == PAIRED else SINGLE
+            second = self._ask("second", (*sizes, 1, taken), match_is, kind == UNSEEN, common)
             if second is None:
                 raise self._fault("returns PASS from `second`")
-            seconds = _second_cards(position, kind, stage, second)
+            seconds = second_cards(position, kind, stage, second)
             share = cards / sum(way[1] for way in firsts) / sum(count for count, *_ in seconds)
             for count, after, matched in seconds:
                 chances[after, matched] += share * count
@@ -118,17 +134,23 @@ class Oracle:
             cards.only(kinds)
             for kinds in (
                 _TABLE,
-                _UNSEEN,
-                _SINGLE | _MATCH if match_is == _SINGLE else _SINGLE,
-                _PAIRED | _MATCH if match_is == _PAIRED else _PAIRED,
-                _MATCH,
-                _FACE_UP,
+                UNSEEN,
+                SINGLE | MATCH if match_is == SINGLE else SINGLE,
+                PAIRED | MATCH if match_is == PAIRED else PAIRED,
+                MATCH,
+                FACE_UP,
             )
         ]
         view = View(*sets, face_up_was_unseen=was_unseen, **common)  # type: ignore[misc]
         try:
-            choice = getattr(self._spec.strategy, role)(view, *self._arguments)
+            choice = self._supervisor.call(
+                getattr(self._spec.strategy, role), view, *self._arguments
+            )
+        except Overdue:
+            raise self._fault(f"does not return from `{role}`") from None
         except (Exception, SystemExit) as error:
+            if "KindSet" in str(error) or "Unknown" in str(error):
+                cards.refuse()  # a real set might have served
             raise self._fault(f"raises {describe_exception(error)} in `{role}`") from error
         if not isinstance(choice, Unknown):
             if isinstance(choice, bool) or not isinstance(choice, numbers.Integral):
@@ -143,19 +165,39 @@ class Oracle:
         return Fault(f"in a position that can arise, {self._spec.label} {deed}")
 
 
-def _second_cards(
+def obstacle(spec: Spec, rules: Rules) -> str | None:
+    """Why the chain cannot apply, whatever the spec's functions do."""
+    if rules.by_rank:
+        return "by rank four cards are alike, and the chain counts only pairs"
+    if spec.forget or (spec.capacity is not None and spec.capacity < rules.cards):
+        return "limited recall, and the chain needs both players to know the same"
+    if spec.slip:
+        return "a slip depends on where the cards lie, which the chain does not track"
+    return "notes hold a past that the chain does not track" if spec.strategy.notes else None
+
+
+@contextlib.contextmanager
+def asking(specs: Iterable[Spec], rules: Rules) -> Iterator[dict[str, Oracle]]:
+    """An Oracle for each label, whose calls cannot hang."""
+    supervisor = Supervisor()
+    oracles = {spec.label: Oracle(spec, rules, supervisor) for spec in specs}
+    with supervisor.watching(0):
+        yield oracles
+
+
+def second_cards(
     position: Position, first: int, stage: int, chosen: int
 ) -> list[tuple[int, Position, bool]]:
     """For each way to turn the second card: how many cards, the new position, and if it matches."""
-    partner = _MATCH if stage == 2 or (stage == 1 and first == _UNSEEN) else _UNSEEN
+    partner = MATCH if stage == 2 or (stage == 1 and first == UNSEEN) else UNSEEN
     others = position.moved(stage, 3)
-    missed = position.moved(stage, stage + 1) if first == _UNSEEN else position
+    missed = position.moved(stage, stage + 1) if first == UNSEEN else position
     ways = [
         (partner, 1, others, True),
-        (_UNSEEN, 2 * others.hidden, missed.moved(0, 1), False),
-        (_UNSEEN, others.half_seen, missed.moved(1, 2), False),
-        (_SINGLE, others.half_seen, missed, False),
-        (_PAIRED, 2 * others.known, missed, False),
+        (UNSEEN, 2 * others.hidden, missed.moved(0, 1), False),
+        (UNSEEN, others.half_seen, missed.moved(1, 2), False),
+        (SINGLE, others.half_seen, missed, False),
+        (PAIRED, 2 * others.known, missed, False),
     ]
     return [
         (count, after, matched) for kind, count, after, matched in ways if kind & chosen and count

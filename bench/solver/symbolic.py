@@ -50,6 +50,10 @@ for _operator in _OPERATORS:
     setattr(Unknown, f"__{_operator}__", Unknown.refuse)
 
 
+class UnknownList(Unknown):
+    __getitem__ = __iter__ = __len__ = __contains__ = Unknown.refuse
+
+
 class KindSet(Unknown):
     """A set of cards made of whole kinds. `kinds` has a bit for each; `sizes` their counts."""
 

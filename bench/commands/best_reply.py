@@ -1,0 +1,92 @@
+"""`best-reply`: solve for the strategy that scores most against a given one."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from bench.errors import FaultError, InputError
+from bench.game.reference import Fault
+from bench.game.rules import Rules
+from bench.running.job import Job
+from bench.solver.guesses import asking, obstacle
+from bench.solver.replies import BestReply
+from bench.solver.reply_file import reply_file
+from bench.solver.symbolic import Unknowable
+from reports.errors import WriteError
+from reports.notices import Notify, Progress, no_progress, to_stderr
+from reports.results import Reply
+from reports.storage.files import (
+    Outputs,
+    PathLike,
+    Paths,
+    as_paths,
+    check_distinct,
+    check_output,
+    replacing,
+)
+from strategies import Catalog
+from strategies.catalog import Source, SpecLike
+
+_SLOW_PAIRS = 60
+
+
+def best_reply(
+    spec: SpecLike,
+    *,
+    save: PathLike | None = None,
+    pairs: int = 26,
+    match: str = "colour",
+    extra_turn: bool = True,
+    load: Source | Iterable[Source] = (),
+    report: Paths = (),
+    notify: Notify = to_stderr,
+    progress: Progress = no_progress,
+) -> Reply:
+    """The highest score that a player with perfect recall can have against `spec`.
+
+    Args:
+        save: A .py file for the reply, as a strategy named `reply`.
+
+    Raises:
+        InputError: The solver does not apply to `spec`.
+        FaultError: A reply can lead `spec` to break the rules.
+    """
+    outputs, catalog, saved = Outputs.checked((), report), Catalog(load), as_paths(save)
+    opponent = catalog.spec(spec)
+    rules = Rules(pairs, match, extra_turn)
+    flags = list(Job.of(catalog, [opponent], 0, rules).load_flags.values())
+    for path in saved:
+        check_output(path, "--save", [".py"])
+    check_distinct([*saved, *outputs.paths], map(Path, catalog.files.values()))
+    try:
+        if cause := obstacle(opponent, rules):
+            raise Unknowable(cause)
+        if rules.pairs > _SLOW_PAIRS:
+            notify(f"Solving {rules.pairs} pairs can take minutes.")
+        with asking([opponent], rules) as oracles:
+            solver = BestReply(oracles[opponent.label], rules)
+            scores, shares = solver.solve(progress), solver.shares_of_guesses()
+    except Unknowable as error:
+        raise InputError(
+            f"No exact best reply to {opponent.label}: {error}. `bench tune` searches the "
+            "parameters of a strategy of yours against any opponent."
+        ) from None
+    except Fault as fault:
+        raise FaultError(f"No best reply to {opponent.label}: {fault}. Mend that first.") from None
+    problems = []
+    try:
+        for path in saved:
+            with replacing(path) as temporary:
+                temporary.write_text(reply_file(solver, opponent.label, rules, scores), "utf-8")
+    except WriteError as error:
+        problems, saved = [str(error)], []
+    result = Reply(
+        opponent.label,
+        rules.pairs,
+        rules.label,
+        *scores,
+        shares,
+        str(saved[0]) if saved else None,
+        flags,
+    )
+    result.write(outputs.reports, problems)
+    return result

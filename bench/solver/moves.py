@@ -1,0 +1,85 @@
+"""Every move that a View allows a player with perfect recall, and what each leads to."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from bench.solver.guesses import MATCH, PAIRED, SINGLE, UNSEEN, Outcome, Position, second_cards
+
+PASSES = 0
+
+
+class Move(NamedTuple):
+    """The kind of the first card; of the second; and of the second if a match is known."""
+
+    first: int
+    second: int = UNSEEN
+    with_match: int = MATCH
+
+
+PASS_MOVE = Move(PASSES)
+
+
+def as_memory(position: Position) -> Move:
+    return Move(PAIRED if position.known else UNSEEN)
+
+
+def idle_move(position: Position) -> Move | None:
+    """Two known cards that do not match, without a pass."""
+    if position.half_seen >= 2:
+        return Move(SINGLE, SINGLE)
+    if position.known and position.half_seen:
+        return Move(SINGLE, PAIRED)
+    return Move(PAIRED, with_match=PAIRED) if position.known >= 2 else None
+
+
+def ways(
+    position: Position, first: int, stage: int
+) -> dict[int, list[tuple[float, Position, bool]]]:
+    """For each kind of second card that there is: the chances of the positions that follow."""
+    found = {}
+    for kind in MATCH, UNSEEN, SINGLE, PAIRED:
+        if cards := second_cards(position, first, stage, kind):
+            total = sum([count for count, _, _ in cards])
+            found[kind] = [(count / total, after, matched) for count, after, matched in cards]
+    return found
+
+
+def first_cards(position: Position, first: int) -> list[tuple[float, int, bool]]:
+    """The chance of each stage of the first card's pair, and whether its partner is known."""
+    if first != UNSEEN:
+        return [(1.0, 1, False)] if first == SINGLE else [(1.0, 2, True)]
+    unseen = 2 * position.hidden + position.half_seen
+    stages = (2 * position.hidden, 0, False), (position.half_seen, 1, True)
+    return [(cards / unseen, stage, known) for cards, stage, known in stages if cards]
+
+
+def outcome_of(position: Position, move: Move) -> Outcome:
+    if move == PASS_MOVE:
+        return Outcome(passes=True)
+    chances: dict[tuple[Position, bool], float] = defaultdict(float)
+    for share, stage, known in first_cards(position, move.first):
+        for chance, after, matched in ways(position, move.first, stage)[
+            move.with_match if known else move.second
+        ]:
+            chances[after, matched] += share * chance
+    idle = chances.pop((position, False), 0.0)
+    return Outcome(tuple((*key, chance) for key, chance in chances.items()), idle)
+
+
+def in_words(position: Position, move: Move) -> str:
+    """How a move departs from that of `memory`."""
+    if move == PASS_MOVE:
+        return "passes, leaving a known pair" if position.known else "passes"
+    if position.known and (move.first, move.with_match) != (PAIRED, MATCH):
+        return "leaves a known pair on the table"
+    if move.first == SINGLE:
+        return (
+            "opens with a single"
+            if move.second == UNSEEN
+            else "turns two known cards, without passing"
+        )
+    if move.with_match != MATCH:
+        return "opens an unseen card, and declines a known match"
+    if move.second != UNSEEN:
+        return "opens an unseen card; without a match, turns a single"
+    return "plays as memory does"

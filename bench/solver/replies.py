@@ -1,0 +1,198 @@
+"""The best reply to a strategy, by a dynamic program from the end of the game backwards.
+
+A value is the replier's expected score, as an array by the matches that it has so far. It is NaN
+where the opponent can be led to fail, so a position that cannot arise does no harm.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from bench.game.reference import Fault
+from bench.game.rules import Rules
+from bench.solver import moves
+from bench.solver.chain import Chain
+from bench.solver.guesses import MATCH, PAIRED, SINGLE, UNSEEN, Oracle, Outcome, Position
+from bench.solver.moves import PASS_MOVE, Move
+from bench.solver.symbolic import ScoreRead, Unknowable
+from reports.notices import Progress
+
+_TOLERANCE = 1e-13  # a departure from `memory` must gain more than rounding does
+Values = Any
+
+
+class _Choice(NamedTuple):
+    """A value for each score, and the code of what reaches it."""
+
+    value: Values
+    code: Values
+
+    def or_else(self, value: Values, code: Values) -> "_Choice":
+        better = value > self.value + _TOLERANCE
+        if not better.any():
+            return _Choice(np.maximum(self.value, value), self.code)
+        return _Choice(np.maximum(self.value, value), np.where(better, code, self.code))
+
+
+def _code(move: Move) -> int:
+    return move.first | move.second << 4 | move.with_match << 8
+
+
+class BestReply:
+    """After `solve`, it answers as an Oracle does."""
+
+    def __init__(self, opponent: Oracle, rules: Rules) -> None:
+        self._opponent, self._rules = opponent, rules
+        self._values: dict[Position, tuple[Values, Values]] = {}  # the replier to move; the other
+        self._codes: dict[Position, tuple[Values, Values]] = {}  # by whether the other has passed
+        self._failure: BaseException | None = None
+        self._outcomes: dict[tuple[Position, Move], Outcome] = {}
+        self.reached: set[tuple[Position, bool]] = set()
+
+    def solve(self, progress: Progress) -> tuple[float, float]:
+        """The scores as Player 1 and as Player 2. Raises what the opponent's Oracle does."""
+        pairs = self._rules.pairs
+        for left in range(pairs + 1):
+            taken = pairs - left
+            as_it_stands = (1 + np.sign(2 * np.arange(taken + 1) - taken)) / 2
+            self._values = {key: each for key, each in self._values.items() if sum(key) == left - 1}
+            for hidden in range(left + 1):
+                for half_seen in range(left - hidden + 1):
+                    position = Position(hidden, half_seen, left - hidden - half_seen)
+                    self._values[position] = (
+                        self._settle(position, as_it_stands)
+                        if left
+                        else (as_it_stands, as_it_stands)
+                    )
+            self._opponent.forget()
+            progress(len(self._codes), (pairs + 1) * (pairs + 2) * (pairs + 3) // 6 - 1)
+        as_p1, as_p2 = (float(values[0]) for values in self._values[Position(pairs, 0, 0)])
+        if self._failure and np.isnan(as_p1 + as_p2):
+            raise self._failure
+        return min(as_p1, 1.0), min(as_p2, 1.0)
+
+    def _after(self, changes: Iterable[tuple[float, Position, bool]], mover: int) -> Values:
+        value = 0.0
+        for chance, after, matched in changes:
+            following = self._values[after][
+                mover if matched and self._rules.extra_turn else 1 - mover
+            ]
+            value += chance * (
+                (following[:-1] if mover else following[1:]) if matched else following
+            )
+        return value
+
+    def _best_turning(self, position: Position) -> _Choice:
+        """Among the moves that show or take a card. That of `memory` is tried first."""
+        firsts = (
+            (PAIRED, position.known),
+            (UNSEEN, position.hidden + position.half_seen),
+            (SINGLE, position.half_seen),
+        )
+        best = None
+        for first in (kind for kind, cards in firsts if cards):
+            value, codes = 0.0, {False: UNSEEN, True: MATCH}
+            for share, stage, known in moves.first_cards(position, first):
+                second = None
+                for kind, changes in moves.ways(position, first, stage).items():
+                    if changes[0][1] != position:
+                        option = self._after(changes, 0), kind
+                        second = second.or_else(*option) if second else _Choice(*option)
+                assert second
+                value, codes[known] = value + share * second.value, second.code
+            option = value, _code(Move(first, codes[False], codes[True]))
+            best = best.or_else(*option) if best else _Choice(*option)
+        assert best
+        return best
+
+    def _their_guess(
+        self, position: Position, passed: bool, scores: int
+    ) -> tuple[Values, Values, Values]:
+        """The value that comes of guesses which change the position; the idle chance; a pass."""
+
+        def ask(score: int | None) -> tuple[Values, float, bool]:
+            try:
+                outcome = self._opponent.outcome(position, passed, score)
+            except ScoreRead:
+                raise
+            except (Unknowable, Fault) as failure:
+                self._failure = failure  # the last is the nearest to the start of a game
+                return np.full(scores, np.nan), 0.0, False
+            changes = ((chance, after, matched) for after, matched, chance in outcome.changes)
+            return (
+                np.zeros(scores) + self._after(changes, 1),
+                outcome.idle if outcome.changes else 1.0,
+                outcome.passes,
+            )
+
+        try:
+            return ask(None)
+        except ScoreRead:
+            values, idle, passes = zip(
+                *(ask(scores - 1 - mine) for mine in range(scores)), strict=True
+            )
+            return np.diagonal(values), np.array(idle), np.array(passes)
+
+    def _settle(self, position: Position, as_it_stands: Values) -> tuple[Values, Values]:
+        """Waiting is worth what the opponent does in the end. For ever is no option."""
+
+        def waiting(guess: tuple[Values, Values, Values], if_passes: Values) -> Values:
+            value, idle, passes = guess
+            ends = value / np.maximum(1 - idle, 1e-300) - (idle >= 1)
+            return np.where(passes, if_passes, ends)
+
+        best = after_pass = self._best_turning(position)
+        theirs = value, idle, passes = self._their_guess(position, False, len(as_it_stands))
+        if position.half_seen >= 2:
+            after_pass = best.or_else(as_it_stands, _code(PASS_MOVE))
+            answer = self._their_guess(position, True, len(as_it_stands))
+            best = best.or_else(waiting(answer, as_it_stands), _code(PASS_MOVE))
+        if idle_move := moves.idle_move(position):
+            best = best.or_else(waiting(theirs, after_pass.value), _code(idle_move))
+        self._codes[position] = np.int16(best.code), np.int16(after_pass.code)
+        return best.value, np.where(passes, after_pass.value, value + idle * best.value)
+
+    def moves_at(self, position: Position, passed: bool) -> list[Move]:
+        """By the replier's score; just one if that does not matter."""
+        codes = np.atleast_1d(self._codes[position][passed]).tolist()
+        return [
+            Move(code & 15, code >> 4 & 15, code >> 8)
+            for code in (codes if len(set(codes)) > 1 else codes[:1])
+        ]
+
+    def outcome(self, position: Position, passed: bool, score: int | None) -> Outcome:
+        self.reached.add((position, passed))
+        codes = self._codes[position][passed]
+        if codes.ndim and score is None and (codes != codes[0]).any():
+            raise ScoreRead
+        code = int(codes[score or 0] if codes.ndim else codes)
+        key = position, Move(code & 15, code >> 4 & 15, code >> 8)
+        if key not in self._outcomes:
+            self._outcomes[key] = moves.outcome_of(*key)
+        return self._outcomes[key]
+
+    def waits_on_itself(self) -> bool:
+        """Whether two such replies could both turn known cards for ever."""
+        by_position = ((position, self.moves_at(position, False)) for position, _ in self.reached)
+        return any(
+            mine == theirs == moves.idle_move(position)
+            for position, by_score in by_position
+            for mine, theirs in zip(by_score, reversed(by_score), strict=True)
+        )
+
+    def shares_of_guesses(self) -> dict[str, float]:
+        """What the reply does, most often first, over both seats. This also fills `reached`."""
+        guesses: dict[str, float] = defaultdict(float)
+        for chain in (
+            Chain([self, self._opponent], self._rules),
+            Chain([self._opponent, self], self._rules),
+        ):
+            chain.run()
+            for key, outcome in self._outcomes.items():
+                guesses[moves.in_words(*key)] += chain.guesses.get(outcome, 0.0)
+        total = sum(guesses.values())
+        return {
+            words: n / total for words, n in sorted(guesses.items(), key=lambda item: -item[1]) if n
+        }
