@@ -1,0 +1,133 @@
+"""`tune`: search a strategy's parameters for the highest score against some opponents."""
+
+import contextlib
+import shlex
+from collections.abc import Iterable
+
+from bench.errors import FaultError, InputError, Interrupted
+from bench.game.limits import checked_threads, whole_number
+from bench.game.rules import Rules
+from bench.running.engines import choose_engine, warn_if_slow
+from bench.running.job import Job, Specs
+from bench.running.session import Session, conclude
+from bench.search.arena import SEARCH_GAMES, Arena, Stopped
+from bench.search.optimiser import search
+from bench.search.space import Point, Space
+from reports.notices import Notify, Progress, no_progress, to_stderr
+from reports.results import Tuning
+from reports.stats.inference import Estimate
+from reports.storage.files import Outputs, Paths
+from strategies import Catalog
+from strategies.catalog import Source, SpecLike
+
+_FRESH_SHARE, _LEAST_BUDGET = 0.1, 200
+
+
+def tune(
+    spec: str,
+    against: Specs,
+    *,
+    budget: int = 20_000_000,
+    seed: int | None = None,
+    pairs: int = 26,
+    match: str = "colour",
+    extra_turn: bool = True,
+    load: Source | Iterable[Source] = (),
+    report: Paths = (),
+    engine: str = "kernel",
+    threads: int | None = None,
+    notify: Notify = to_stderr,
+    progress: Progress = no_progress,
+) -> Tuning:
+    """Search the ranges in `spec`, like `mine:risk=0..1,k=0..7`, in about `budget` games.
+
+    The result depends on the seed alone, and its score on games that the search never saw.
+
+    Raises:
+        FaultError: An opponent broke the rules, or every candidate did.
+        Interrupted: Ctrl-C or SIGTERM. Its `result` has the best so far.
+    """
+    outputs, catalog, rules = (
+        Outputs.checked((), report),
+        Catalog(load),
+        Rules(pairs, match, extra_turn),
+    )
+    opponents = catalog.specs([against] if isinstance(against, SpecLike) else against or ())
+    if not opponents:
+        raise InputError("tune needs an opponent. Add one, like --against memory.")
+    budget = whole_number("--budget", budget, _LEAST_BUDGET * len(opponents), SEARCH_GAMES)
+    space, labels, threads = (
+        Space(catalog, spec),
+        [each.label for each in opponents],
+        checked_threads(threads),
+    )
+    middle = space.spec(space.point_at([0.5] * len(space.axes)))
+    job = Job.of(catalog, [middle, *opponents], seed, rules)
+
+    with Session(job, choose_engine(engine, rules), outputs, notify) as session:
+        warn_if_slow(job, {(middle.label, labels[0]): budget}, notify)
+        session.start(threads)
+        arena, complete = Arena(session, space, labels, budget, progress), True
+        fresh = int(_FRESH_SHARE * budget / arena.seatings)
+        try:
+            winner = _first_sound(
+                arena, search(space, arena, budget - fresh * arena.seatings, job.seed), fresh
+            )
+        except Stopped:
+            session.runner.resume()  # for a moment: the search's own scores are biased
+            complete, winner, fresh = False, None, min(fresh, 4 * session.engine.batch_sizes[0])
+            with contextlib.suppress(Stopped):
+                winner = _first_sound(arena, arena.most_promising(), fresh)
+        views = session.details()["checked_views"]
+
+    if winner is None:
+        if not complete:
+            raise Interrupted("No candidate had been scored yet.")
+        example = next(iter(arena.faulty.values()))
+        raise FaultError(f"No candidate played without a fault. The first: {example}")
+    best, candidates = arena.label(winner[0]), arena.candidates()
+    words = [
+        "bench",
+        "run",
+        *_seats(best, labels),
+        "--games",
+        str(2 * fresh),
+        "--seed",
+        str(job.seed),
+    ]
+    words += [] if session.engine.compiled else ["--engine", "reference"]
+    result = Tuning(
+        best=best,
+        params=space.params(winner[0]),
+        estimate=winner[1],
+        fresh_games=fresh * arena.seatings,
+        games=fresh * arena.seatings + sum(each.games for each in candidates),
+        seed=job.seed,
+        against=labels,
+        pairs=rules.pairs,
+        rules=rules.label,
+        complete=complete,
+        command=" ".join(
+            [shlex.join(words), *rules.flags, *dict.fromkeys(job.load_flags.values())]
+        ),
+        candidates=candidates,
+        faulty=arena.faulty,
+        checked_views=views,
+    )
+    conclude(result, outputs, stopped=not complete)
+    return result
+
+
+def _first_sound(arena: Arena, finalists: list[Point], games: int) -> tuple[Point, Estimate] | None:
+    """A rare fault may show only now."""
+    for point in filter(arena.is_sound, [*finalists, *arena.most_promising()]):
+        if estimate := arena.fresh_score(point, games):
+            return point, estimate
+    return None
+
+
+def _seats(best: str, opponents: list[str]) -> list[str]:
+    """`run` has one --against, so with several opponents the winner takes that place."""
+    return (
+        [best, "--against", *opponents] if len(opponents) == 1 else [*opponents, "--against", best]
+    )
