@@ -1,0 +1,218 @@
+"""What a child process does: try one file, or play one pairing on the reference engine."""
+
+import builtins
+import contextlib
+import math
+import random
+import sys
+import threading
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from types import FrameType
+from typing import Any, NamedTuple
+
+import numpy as np
+import psutil
+
+import strategies
+from bench.entrants.marker import Mark, Marker
+from bench.game.reference import Fault, Game
+from bench.game.rules import Rules
+from bench.kernel.engine import Kernel, NotCompiled
+from bench.running.job import FaultyGame, Job
+from bench.running.plan import Seating
+from reports.notices import no_notices
+from strategies import BUILT_IN, Catalog, Spec, Strategy, StrategyError
+from strategies.entries import NoStrategy, load_entry
+from strategies.origins import is_users_file
+
+_SHARED: tuple[Any, ...] = (
+    builtins,
+    math,
+    random,
+    np,
+    np.random,
+    strategies,
+    strategies.View,
+    Strategy,
+)
+
+
+@dataclass(frozen=True)
+class Contest:
+    """What all the games of a tournament share."""
+
+    folder: str
+    load: tuple[str, ...]
+    seed: int
+    rules: Rules
+    recall: Mapping[str, float]
+    compiled: bool
+
+    def job(self, specs: list[Spec]) -> Job:
+        """For a file's strategies."""
+        catalog = Catalog([spec.strategy for spec in specs])
+        catalog.files = dict.fromkeys([each.name for each in catalog.loaded], self.folder)
+        return Job.of(catalog, specs, self.seed, self.rules)
+
+
+class Tried(NamedTuple):
+    """One strategy of a file, or with no label the whole file. It is out if there is a reason."""
+
+    label: str | None
+    reason: str | None = None
+    refusal: str | None = None
+    """Why the kernel cannot play it."""
+    notes: int = 0
+    line: int = 1
+    loaded: Mapping[str, Any] = {}
+    command: str | None = None
+    empty: bool = False
+
+
+def _line_of(strategy: Strategy) -> int:
+    code = getattr(strategy.first, "__code__", None)
+    return code.co_firstlineno if code and is_users_file(code.co_filename) else 1
+
+
+@dataclass(frozen=True)
+class Trial:
+    contest: Contest
+    name: str
+    path: Path
+
+    def run(self, marker: Marker) -> list[Tried]:
+        try:
+            with self._following(marker), self._leaving_no_trace():
+                found = load_entry(self.name, self.path)
+        except StrategyError as error:
+            return [Tried(None, str(error), empty=isinstance(error, NoStrategy))]
+        return [self._try(strategy, marker) for strategy in found]
+
+    @contextlib.contextmanager
+    def _following(self, marker: Marker) -> Iterator[None]:
+        """Mark each line at the file's top level, for it may never get past one."""
+
+        def on_line(frame: FrameType, *_: Any) -> Any:
+            marker.set(Mark(line=frame.f_lineno))
+            return on_line
+
+        def on_call(frame: FrameType, *_: Any) -> Any:
+            return (
+                on_line
+                if frame.f_code.co_name == "<module>" and frame.f_code.co_filename == str(self.path)
+                else None
+            )
+
+        sys.settrace(on_call)
+        try:
+            yield
+        finally:
+            sys.settrace(None)
+
+    @contextlib.contextmanager
+    def _leaving_no_trace(self) -> Iterator[None]:
+        """The file will run again beside the others."""
+        before, threads = [dict(vars(each)) for each in _SHARED], set(threading.enumerate())
+        yield
+        for owner, held in zip(_SHARED, before, strict=True):
+            for name in (
+                name for name, value in held.items() if vars(owner).get(name) is not value
+            ):
+                raise StrategyError(
+                    f"{self._place_of(name)} replaces {owner.__name__}.{name}, which would change "
+                    "it for everybody. Use a name of your own."
+                )
+        if started := psutil.Process().children() or set(threading.enumerate()) - threads:
+            for process in psutil.Process().children(recursive=True):
+                process.kill()
+            word = "Thread" if isinstance(started, set) else "process"
+            raise StrategyError(
+                f"{self._place_of(word)} leaves a {word.lower()} running. Remove that."
+            )
+
+    def _place_of(self, word: str) -> str:
+        lines = enumerate(self.path.read_text("utf-8", "replace").splitlines(), 1)
+        found = (
+            number
+            for number, line in lines
+            if word.lower() in line.lower() and "import " not in line
+        )
+        return f"{self.path}, line {next(found, 1)}:"
+
+    def _try(self, strategy: Strategy, marker: Marker) -> Tried:
+        marker.set(Mark(loading=False, line=(line := _line_of(strategy))))
+        tried, contest = Tried(strategy.name, notes=strategy.notes, line=line), self.contest
+        try:
+            if "slip" in contest.recall and "slip" in strategy.params:
+                raise StrategyError(
+                    "the tournament sets slip, so give your parameter another name."
+                )
+            spec = Spec(strategy, contest.recall)
+            tried, job = (
+                tried._replace(label=spec.label),
+                contest.job([spec, Spec(BUILT_IN[3]), Spec(BUILT_IN[0])]),
+            )
+            tried, games = tried._replace(loaded=job.loaded()), _trial_games(spec.label)
+            played = [_guesses(job.game(*game)) for game in games]
+            if contest.compiled:
+                try:
+                    Kernel([spec], contest.seed, contest.rules, no_notices)
+                    return tried
+                except NotCompiled as refusal:
+                    tried = tried._replace(refusal=str(refusal))
+            if played[::-1] != [_guesses(job.game(*game)) for game in games[::-1]]:
+                raise StrategyError(
+                    "the same game goes differently when it is played again. For chance use "
+                    "view.coin, "
+                    f"and to remember things declare notes=N. {tried.refusal or ''}".strip()
+                )
+        except Fault as fault:
+            faulty = job.faulty_game(fault)
+            return tried._replace(reason=faulty.reason, command=faulty.command)
+        except StrategyError as error:
+            return tried._replace(reason=f"{self.path}, line {line}: {error}")
+        return tried
+
+
+def _trial_games(label: str) -> list[tuple[str, str, int]]:
+    seatings = (label, "memory"), ("memory", label)
+    return [*((*seats, game) for game in range(2) for seats in seatings), (label, "random", 0)]
+
+
+def _guesses(game: Game) -> list[Any]:
+    game.result()
+    return game.table.guesses
+
+
+@dataclass(frozen=True)
+class SlowPairing:
+    contest: Contest
+    quotas: dict[Seating, int]
+
+    @property
+    def labels(self) -> Seating:
+        return next(iter(self.quotas))
+
+    def run(self, marker: Marker) -> dict[Seating, list[tuple[int, ...]]] | FaultyGame:
+        """The mark's seat is an index into `labels`."""
+        contest, specs, step = self.contest, [], 0
+        catalog = Catalog([*contest.load, contest.folder])
+        for index, label in enumerate(self.labels):
+            marker.set(Mark(seat=index))
+            specs.append(catalog.spec(label))
+        job = Job.of(catalog, specs, contest.seed, contest.rules)
+        results: dict[Seating, list[tuple[int, ...]]] = {}
+        for seats, quota in self.quotas.items():
+            for number in range(quota):
+                game, swapped, step = job.game(*seats, number), seats != self.labels, step + 1
+                try:
+                    with game.supervised():
+                        marker.set(Mark(False, 0, step, swapped))
+                        for _ in game.play():
+                            marker.set(Mark(False, 0, step, game.table.seat ^ swapped))
+                except Fault as fault:
+                    return job.faulty_game(fault)
+                results.setdefault(seats, []).append(game.row())
+        return results
