@@ -1,4 +1,4 @@
-"""How games get played. Every command is one of these functions; docs/python.md shows them."""
+"""How games get played. docs/python.md shows these functions."""
 
 import importlib
 from typing import TYPE_CHECKING, Any
@@ -6,10 +6,15 @@ from typing import TYPE_CHECKING, Any
 from bench.errors import EngineMismatchError, FaultError, InputError, Interrupted, RunError
 
 if TYPE_CHECKING:
+    from bench.commands.best_reply import best_reply
     from bench.commands.compare import compare
     from bench.commands.exact import exact
+    from bench.commands.replay import replay
     from bench.commands.run import run
-    from bench.commands.simulate import replay, simulate
+    from bench.commands.simulate import simulate
+    from bench.commands.strategies import strategies
+    from bench.commands.tournament import tournament
+    from bench.commands.tune import tune
     from bench.commands.verify import verify
     from bench.table_games.letters import deal_letters
     from bench.table_games.solitaire import (
@@ -29,6 +34,7 @@ __all__ = [
     "RunError",
     "Summary",
     "analyze",
+    "best_reply",
     "compare",
     "deal_letters",
     "display_cards",
@@ -39,23 +45,20 @@ __all__ = [
     "run",
     "shuffle_cards",
     "simulate",
+    "strategies",
+    "tournament",
+    "tune",
     "verify",
 ]
 
+_COMMANDS = "best_reply compare exact replay run simulate strategies tournament tune verify"
+_SOLITAIRE = "display_cards generate_cards is_valid_guess shuffle_cards"
 _HOMES = {
     "Summary": "reports.results",
     "analyze": "reports.analysis",
-    "compare": "bench.commands.compare",
     "deal_letters": "bench.table_games.letters",
-    "display_cards": "bench.table_games.solitaire",
-    "exact": "bench.commands.exact",
-    "generate_cards": "bench.table_games.solitaire",
-    "is_valid_guess": "bench.table_games.solitaire",
-    "replay": "bench.commands.simulate",
-    "run": "bench.commands.run",
-    "shuffle_cards": "bench.table_games.solitaire",
-    "simulate": "bench.commands.simulate",
-    "verify": "bench.commands.verify",
+    **{name: f"bench.commands.{name}" for name in _COMMANDS.split()},
+    **dict.fromkeys(_SOLITAIRE.split(), "bench.table_games.solitaire"),
 }
 
 

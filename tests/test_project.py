@@ -13,11 +13,12 @@ from tests.helpers import ROOT, finish, start
 
 # Top first. A file or folder imports only from its own layer, if that is a folder, and those below.
 LAYERS = {
-    "bench": "__main__ cli __init__ table_games commands running kernel solver game "
-    "code_digest errors",
-    "reports": "__init__ analysis results render readers storage stats rows wording notices labels "
-    "version errors",
-    "strategies": "__init__ catalog builtin loading fingerprint specs strategy origins view",
+    "bench": "__main__ cli __init__ table_games commands entrants search running kernel solver "
+    "game code_digest errors",
+    "reports": "__init__ analysis results render readers storage stats rows wording notices forks "
+    "labels version errors",
+    "strategies": "__init__ catalog entries builtin loading fingerprint source_text specs strategy "
+    "hints seeding origins cards view",
 }
 
 

@@ -7,12 +7,14 @@ import logging
 import os
 import signal
 import sys
-from typing import Annotated, NoReturn
+from typing import Annotated, Any, NoReturn
 
 import typer
+from typer.core import TyperGroup
 
-from bench.cli import play, records, studies
+from bench.cli import play, records, searches, studies
 from bench.errors import InputError, RunError
+from bench.running.interrupts import stopping_signals
 from reports.errors import BadFileError, WriteError
 from reports.notices import to_stderr
 from reports.version import VERSION
@@ -20,8 +22,25 @@ from strategies import StrategyError
 
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
-app = typer.Typer(add_completion=False, rich_markup_mode=None)
-for _commands in studies.app, records.app, play.app:
+_AIMS = {
+    "Learn which strategy wins": "run compare exact tournament",
+    "Write and improve a strategy": "strategies tune best-reply verify",
+    "Look at games": "simulate replay analyze",
+    "Play yourself": "play deal",
+}
+
+
+class _ByAim(TyperGroup):
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        for aim, names in _AIMS.items():
+            with formatter.section(aim):
+                formatter.write_dl(
+                    [(name.ljust(10), self.commands[name].help) for name in names.split()]
+                )
+
+
+app = typer.Typer(cls=_ByAim, add_completion=False, rich_markup_mode=None)
+for _commands in studies.app, searches.app, records.app, play.app:
     app.add_typer(_commands)
 
 
@@ -92,10 +111,9 @@ def main() -> NoReturn:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     logging.disable()  # our messages say what went wrong; those of Dask add tracebacks
     gc.set_threshold(100_000)  # imports make many objects and little garbage
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for number in stopping_signals()[1:]:
+        signal.signal(number, signal.default_int_handler)
     status = execute(sys.argv[1:])
-    if status == INTERRUPTED:
-        os._exit(status)  # a thread may be stuck in a strategy's endless loop
     try:
         sys.stdout.flush()
     except OSError:  # or Python would complain of it again as it exits

@@ -54,16 +54,29 @@ Specs = Annotated[
 ]
 Seed = Annotated[int | None, whole_option("Repeats the same games. Default: a new one, printed.")]
 Pairs = Annotated[int, whole_option("Pairs of cards on the table, 1 to 128.")]
-Load = Annotated[list[Path] | None, files_option("Add the strategies in a Python file.")]
+Load = Annotated[
+    list[Path] | None,
+    files_option("Add the strategies in a Python file, or in a tournament's folder."),
+]
 Threads = Annotated[int | None, whole_option("Default: one for each core.")]
 Engine = Annotated[
     str, typer.Option(metavar="NAME", help="kernel, or reference: slow, but runs any Python.")
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON instead of the report.")]
-Out = Annotated[list[Path] | None, files_option("Write a row for each game: .parquet or .csv.")]
-Report = Annotated[
-    list[Path] | None, files_option("Save the summary: .html, .md, .csv, .parquet or .json.")
+Out = Annotated[
+    list[Path] | None,
+    files_option("Write a row for each game: .parquet, .csv, or - for CSV on standard output."),
 ]
-FlatReport = Annotated[
-    list[Path] | None, files_option("Save the result: .md, .csv, .parquet or .json.")
+Report = Annotated[
+    list[Path] | None,
+    files_option(
+        "Save the result: .html, .md, .csv, .parquet or .json; or its figure: .svg, .pdf or .png."
+    ),
+]
+Full = Annotated[bool, typer.Option("--full", help="Print every table.")]
+Match = Annotated[
+    str, typer.Option(metavar="RULE", help="colour, or rank: any two of a rank match.")
+]
+NoExtraTurn = Annotated[
+    bool, typer.Option("--no-extra-turn", help="The turn passes after a match too.")
 ]

@@ -3,10 +3,12 @@
 import contextlib
 import sys
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, TextIO
 
 from bench.errors import Unfinished
+from reports.errors import WriteError
 from reports.notices import Progress, no_progress
+from reports.storage.files import as_paths, is_standard_output
 
 
 @contextlib.contextmanager
@@ -42,22 +44,33 @@ def progress_bar(unit: str = "games") -> Iterator[Progress]:
         bar.stop()
 
 
-def present(job: Callable[[Progress], Any], as_json: bool = False, unit: str = "games") -> None:
-    """Run a job and print its result; if it ends early, print what it did finish."""
+def present(
+    function: Callable[..., Any], flags: dict[str, Any], unit: str | None = "games"
+) -> None:
+    """Call a command's function with its flags, and print the result, or what there is of it.
+
+    A flag that was not given keeps the function's default.
+    """
+    options = {name: value for name, value in flags.items() if value is not None}
+    as_json = options.pop("as_json", False)
+    if options.pop("no_extra_turn", False):
+        options["extra_turn"] = False
+    paths = [*as_paths(options.get("out")), *as_paths(options.get("report"))]
+    stream = sys.stderr if any(map(is_standard_output, paths)) else sys.stdout
     try:
-        with progress_bar(unit) as progress:
-            result = job(progress)
-    except Unfinished as error:
+        with progress_bar(unit or "") as progress:
+            result = function(**options, **({"progress": progress} if unit else {}))
+    except (Unfinished, WriteError) as error:
         if error.result is not None:
             with contextlib.suppress(BrokenPipeError):  # the error still decides the exit status
-                _print(error.result, as_json)
+                _print(error.result, as_json, stream)
         raise
-    _print(result, as_json)
+    _print(result, as_json, stream)
 
 
-def _print(result: Any, as_json: bool) -> None:
+def _print(result: Any, as_json: bool, stream: TextIO) -> None:
     if as_json:
         from reports.render.exports import to_json
 
         result = to_json(result.to_dict())
-    print(str(result).rstrip("\n"), flush=True)
+    print(str(result).rstrip("\n"), file=stream, flush=True)

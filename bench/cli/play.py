@@ -59,6 +59,8 @@ def cards(
         str, typer.Option(metavar="SPEC", help="Your opponent.")
     ] = "memory:capacity=7",
     pairs: flags.Pairs = 26,
+    match: flags.Match = "colour",
+    no_extra_turn: flags.NoExtraTurn = False,
     seed: DealSeed = None,
     load: flags.Load = None,
     out: Annotated[
@@ -69,7 +71,15 @@ def cards(
     from bench.table_games.cards import play_cards
 
     with _until_quit(f" Only a finished game is saved to {out}." if out else ""):
-        play_cards(against, pairs=pairs, seed=seed, load=load or (), out=out)
+        play_cards(
+            against,
+            pairs=pairs,
+            match=match,
+            extra_turn=not no_extra_turn,
+            seed=seed,
+            load=load or (),
+            out=out,
+        )
 
 
 @app.command()

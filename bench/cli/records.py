@@ -24,6 +24,8 @@ def simulate(
     games: Annotated[int | None, flags.count_option("Default: 1 to 40, by the seed.")] = None,
     seed: flags.Seed = None,
     pairs: flags.Pairs = 26,
+    match: flags.Match = "colour",
+    no_extra_turn: flags.NoExtraTurn = False,
     load: flags.Load = None,
     mirror: Annotated[bool, typer.Option("--mirror", help="Allow self-play.")] = False,
     out: Annotated[str, typer.Option(metavar="FILE", help="- is standard output.")] = "games.txt",
@@ -36,6 +38,8 @@ def simulate(
             games=games,
             seed=seed,
             pairs=pairs,
+            match=match,
+            extra_turn=not no_extra_turn,
             load=load or (),
             mirror=mirror,
             out=out,
@@ -55,10 +59,12 @@ def replay(
     seed: Annotated[int, flags.whole_option("The seed of the run.")],
     game: Annotated[int, flags.count_option("The game's number in its seating, from 0.")] = 0,
     pairs: flags.Pairs = 26,
+    match: flags.Match = "colour",
+    no_extra_turn: flags.NoExtraTurn = False,
     load: flags.Load = None,
 ) -> None:
     """Print the transcript of any game of a run."""
-    present(lambda _: bench.replay(p1, p2, seed=seed, game=game, pairs=pairs, load=load or ()))
+    present(bench.replay, locals(), unit=None)
 
 
 @app.command()
@@ -72,21 +78,30 @@ def analyze(
         ),
     ] = None,
     pairs: Annotated[int | None, flags.whole_option("Count only tables of this size.")] = None,
+    match: Annotated[
+        str | None,
+        typer.Option(
+            metavar="RULE",
+            help="Count only games by colour, or by rank; and read other programs' logs so.",
+        ),
+    ] = None,
+    no_extra_turn: flags.NoExtraTurn = False,
+    skip_bad: Annotated[
+        bool, typer.Option("--skip-bad", help="Leave out illegal games, and list them.")
+    ] = False,
+    pool: Annotated[
+        bool,
+        typer.Option(
+            "--pool", help="Count strategies of one name as one, though their code differs."
+        ),
+    ] = False,
+    full: flags.Full = False,
     out: flags.Out = None,
     report: flags.Report = None,
     as_json: flags.Json = False,
 ) -> None:
     """Work out the statistics from transcripts or rows."""
-    present(
-        lambda progress: bench.analyze(
-            files or _default_input(),
-            pairs=pairs,
-            out=out or (),
-            report=report or (),
-            progress=progress,
-        ),
-        as_json,
-    )
+    present(bench.analyze, {**locals(), "files": files or _default_input()})
 
 
 def _default_input() -> str:

@@ -3,19 +3,19 @@
 import dataclasses
 from collections.abc import Iterable
 
-from bench.errors import FaultError, InputError, Interrupted
+from bench.errors import FaultError, InputError
 from bench.game.limits import MAX_GAMES, checked_threads, whole_number
 from bench.game.rules import Rules
-from bench.running.engines import choose_engine
+from bench.running.engines import choose_engine, warn_if_slow
 from bench.running.job import Job
 from bench.running.plan import plan_batches
 from bench.running.runner import summarise_faults
-from bench.running.session import Session
+from bench.running.session import Session, conclude
 from reports.labels import sort_key
 from reports.notices import Notify, Progress, no_progress, to_stderr
 from reports.results import Comparison
 from reports.stats.sequential import score_sequence
-from reports.storage.files import FLAT_SUFFIXES, Outputs, Paths
+from reports.storage.files import Outputs, Paths
 from strategies import Catalog
 from strategies.catalog import Source, SpecLike
 
@@ -34,6 +34,8 @@ def compare(
     max_games: int = 100_000_000,
     seed: int | None = None,
     pairs: int = 26,
+    match: str = "colour",
+    extra_turn: bool = True,
     load: Source | Iterable[Source] = (),
     out: Paths = (),
     report: Paths = (),
@@ -50,15 +52,21 @@ def compare(
         raise InputError(f"--margin must be at least 0 and below 0.5, like 0.002; not {margin}.")
     if not 0.5 <= confidence < 1:
         raise InputError(f"--confidence must be from 0.5 to below 1, like 0.95; not {confidence}.")
+    margin, confidence = float(str(margin)), float(str(confidence))
     each_seat = whole_number("--max-games", max_games, 2, MAX_GAMES) // 2
-    outputs = Outputs.checked(out, report, report_suffixes=FLAT_SUFFIXES)
-    rules, threads, catalog = Rules(pairs), checked_threads(threads), Catalog(load)
+    outputs = Outputs.checked(out, report)
+    rules, threads, catalog = (
+        Rules(pairs, match, extra_turn),
+        checked_threads(threads),
+        Catalog(load),
+    )
     job = Job.of(catalog, [catalog.spec(one), catalog.spec(other)], seed, rules)
     if len(job.specs) == 1:
         raise InputError(f"{next(iter(job.specs))} is given twice. Name two different strategies.")
     a, b = sorted(job.specs, key=sort_key)
 
-    with Session(job, choose_engine(engine, rules, notify), outputs, notify) as session:
+    with Session(job, choose_engine(engine, rules), outputs, notify) as session:
+        warn_if_slow(job, {(a, b): 1000}, notify)
         session.start(threads)
         runner, result = session.runner, None
         wanted = {(a, b): [range(each_seat)], (b, a): [range(each_seat)]}
@@ -74,17 +82,19 @@ def compare(
             waiting.clear()
             outcomes = (runner.tallies[a, b] + runner.tallies[b, a].flipped()).outcomes
             score = score_sequence(outcomes, confidence)
-            result = Comparison(a, b, outcomes, job.seed, rules.pairs, confidence, margin, score)
+            result = Comparison(
+                a, b, outcomes, job.seed, rules.pairs, confidence, margin, score, rules=rules.label
+            )
             progress(result.games, None)
             if result.verdict != "undecided":
                 break
-        if faults := runner.fault_messages():
-            raise FaultError(summarise_faults(faults))
-        session.rows.commit()
+        if runner.faults:
+            raise FaultError(summarise_faults(runner.faults))
+        problems = session.rows.commit()
 
     if result:
-        result = dataclasses.replace(result, complete=not runner.stopped)
-        result.write(outputs.reports)
-    if runner.stopped or not result:
-        raise Interrupted(result=result)
+        views = session.details()["checked_views"]
+        result = dataclasses.replace(result, complete=not runner.stopped, checked_views=views)
+    conclude(result, outputs, problems, stopped=runner.stopped)
+    assert result
     return result

@@ -4,10 +4,11 @@ import shlex
 from collections.abc import Iterable
 from typing import Any
 
+from bench.errors import InputError
 from bench.game.limits import checked_games, checked_threads
 from bench.game.rules import Rules
 from bench.running import plan
-from bench.running.engines import KernelEngine, choose_engine
+from bench.running.engines import KernelEngine, choose_engine, warn_if_slow
 from bench.running.job import Job, Specs, named_specs
 from bench.running.session import Session
 from reports.notices import Notify, Progress, no_progress, to_stderr
@@ -23,11 +24,15 @@ def run(
     games: int = 100_000,
     seed: int | None = None,
     pairs: int = 26,
+    match: str = "colour",
+    extra_turn: bool = True,
     load: Source | Iterable[Source] = (),
     against: SpecLike | None = None,
     mirror: bool = False,
+    self_play: bool = False,
     fixed_seats: bool = False,
     exact: bool = False,
+    full: bool = False,
     out: Paths = (),
     report: Paths = (),
     checkpoint: PathLike | None = None,
@@ -51,19 +56,29 @@ def run(
         FaultError: A strategy broke the rules. Its `result` has the other pairings.
         Interrupted: Ctrl-C or SIGTERM. Its `result` has the finished games.
     """
-    games, rules, threads = checked_games(games), Rules(pairs), checked_threads(threads)
+    games, rules, threads = (
+        checked_games(games),
+        Rules(pairs, match, extra_turn),
+        checked_threads(threads),
+    )
     outputs, catalog = Outputs.checked(out, report), Catalog(load)
     written = [specs] if isinstance(specs, SpecLike) else list(specs or ())
     named = named_specs(catalog, written)
     opponents = [] if against is None else [catalog.spec(against)]
     opponent = opponents[0].label if opponents else None
-    pairings = plan.pair_up([spec.label for spec in named], opponent, mirror)
+    if self_play and opponent:
+        raise InputError("--self-play plays each spec against itself alone. Leave out --against.")
+    labels = [spec.label for spec in named]
+    pairings = (
+        [(each, each) for each in labels] if self_play else plan.pair_up(labels, opponent, mirror)
+    )
     quotas = plan.share_games(pairings, games, fixed_seats)
     job = Job.of(catalog, [*named, *opponents], seed, rules)
 
-    with Session(job, choose_engine(engine, rules, notify), outputs, notify) as session:
+    with Session(job, choose_engine(engine, rules), outputs, notify) as session:
         if checkpoint is not None:
             session.open_checkpoint(checkpoint, seed)
+        warn_if_slow(session.job, quotas, notify)
         exact_values = {}
         if exact:
             from bench.commands.exact import solve_where_possible
@@ -71,9 +86,14 @@ def run(
             exact_values = solve_where_possible(job, quotas, notify)
         session.start(threads, scheduler, sum(quotas.values()))
         session.play(quotas, progress)
-        switches = {"--mirror": mirror, "--fixed-seats": fixed_seats, "--exact": exact}
+        switches = {
+            "--mirror": mirror,
+            "--self-play": self_play,
+            "--fixed-seats": fixed_seats,
+            "--exact": exact,
+        }
         command = _command(session, written, opponent, games, switches)
-        return session.summarise(command=command, exact=exact_values)
+        return session.summarise(command=command, exact=exact_values, full=full)
 
 
 def _command(
@@ -84,7 +104,7 @@ def _command(
     words = [str(getattr(spec, "label", None) or getattr(spec, "name", spec)) for spec in written]
     words += ["--against", opponent] if opponent else []
     words += ["--games", str(games), "--seed", str(job.seed)]
-    words += ["--pairs", str(job.rules.pairs)] if job.rules.pairs != 26 else []
+    words += " ".join(job.rules.flags).split()
     words += ["--engine", engine.name] if engine is not KernelEngine else []
     words += [flag for flag, is_set in switches.items() if is_set]
     return " ".join(["bench run", shlex.join(words), *dict.fromkeys(job.load_flags.values())])

@@ -1,4 +1,4 @@
-"""`simulate` and `replay`: whole games as transcripts, played by the reference engine."""
+"""`simulate`: whole games as transcripts, played by the reference engine."""
 
 import contextlib
 import itertools
@@ -7,15 +7,21 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple, TextIO
 
+from bench.commands.replay import transcript
 from bench.errors import FaultError, InputError, Interrupted
 from bench.game.chance import word
-from bench.game.limits import MAX_GAMES, checked_games, whole_number
-from bench.game.narration import heading, narrate
+from bench.game.limits import checked_games
 from bench.game.reference import Fault
 from bench.game.rules import Rules
 from bench.running.job import Job
 from reports.notices import Notify, Progress, no_progress, to_stderr
-from reports.storage.files import PathLike, check_distinct, check_output, replacing
+from reports.storage.files import (
+    PathLike,
+    check_distinct,
+    check_output,
+    is_standard_output,
+    replacing,
+)
 from strategies import Catalog
 from strategies.catalog import Source, SpecLike
 
@@ -43,37 +49,6 @@ def check_transcript_path(path: Path, catalog: Catalog) -> None:
     check_distinct([path], map(Path, catalog.files.values()))
 
 
-def _transcript(job: Job, p1: str, p2: str, number: int) -> Iterator[str]:
-    game = job.game(p1, p2, number)
-    yield heading(game.table, p1, p2, job.seed, number)
-    yield from narrate(game.table, game.play())
-
-
-def replay(
-    p1: SpecLike,
-    p2: SpecLike,
-    *,
-    seed: int,
-    game: int = 0,
-    pairs: int = 26,
-    load: Source | Iterable[Source] = (),
-) -> str:
-    """The transcript of the game with this identity.
-
-    Raises:
-        FaultError: A strategy broke the rules. Its `result` is the transcript up to there.
-    """
-    game, catalog = whole_number("--game", game, 0, MAX_GAMES), Catalog(load)
-    specs = catalog.spec(p1), catalog.spec(p2)
-    job, paragraphs = Job.of(catalog, specs, seed, Rules(pairs)), []
-    try:
-        for paragraph in _transcript(job, specs[0].label, specs[1].label, game):
-            paragraphs.append(paragraph)
-    except Fault as fault:
-        raise FaultError(f"Fault: {fault}.", "".join(paragraphs)) from None
-    return "".join(paragraphs)
-
-
 def simulate(
     p1: SpecLike = "memory",
     p2: SpecLike | None = None,
@@ -81,6 +56,8 @@ def simulate(
     games: int | None = None,
     seed: int | None = None,
     pairs: int = 26,
+    match: str = "colour",
+    extra_turn: bool = True,
     load: Source | Iterable[Source] = (),
     mirror: bool = False,
     out: PathLike = "games.txt",
@@ -97,18 +74,17 @@ def simulate(
     second = catalog.spec(p2 if p2 is not None else first if mirror else "unseen-first")
     if first.label == second.label and not mirror:
         raise InputError(f"Both players are {first.label}. Name two strategies, or add --mirror.")
-    job = Job.of(catalog, [first, second], seed, Rules(pairs))
+    job = Job.of(catalog, [first, second], seed, Rules(pairs, match, extra_turn))
     games = checked_games(1 + word(job.seed, 1) % _MOST_DRAWN_GAMES if games is None else games)
     path = Path(out).expanduser()
-    if str(out) != "-":
+    if not is_standard_output(path):
         check_transcript_path(path, catalog)
 
     def play(number: int) -> str:
         try:
-            return "".join(_transcript(job, first.label, second.label, number))
+            return "".join(transcript(job, first.label, second.label, number))
         except Fault as fault:
-            cause = job.describe_fault(fault, first.label, second.label, number)
-            raise FaultError(f"Fault: {cause}") from None
+            raise FaultError(f"Fault: {job.faulty_game(fault).message}") from None
 
     sample = list(map(play, range(min(games, _SAMPLE_GAMES))))
     if (size := sum(map(len, sample)) / len(sample) * games) > LARGE_BYTES:
@@ -117,7 +93,10 @@ def simulate(
             "`bench run --out games.parquet` keeps results in far less."
         )
     written = 0
-    with _opened(None if str(out) == "-" else path) as file, contextlib.suppress(KeyboardInterrupt):
+    with (
+        _opened(None if is_standard_output(path) else path) as file,
+        contextlib.suppress(KeyboardInterrupt),
+    ):
         for text in itertools.chain(sample, map(play, range(len(sample), games))):
             file.write(f"\n{text}" if written else text)
             progress(written := written + 1, games)

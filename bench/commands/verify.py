@@ -12,17 +12,18 @@ from bench.game.limits import checked_games
 from bench.game.reference import Fault, Game
 from bench.game.rules import Rules
 from bench.kernel.engine import Kernel
-from bench.kernel.lanes.layout import NOWHERE
+from bench.running.checks import MISMATCH_ADVICE
 from bench.running.engines import KernelEngine
 from bench.running.job import Job, Specs, every_seating, named_specs
-from bench.running.runner import MISMATCH_ADVICE, summarise_faults
+from bench.running.plan import pair_up
+from bench.running.runner import summarise_faults
 from reports.notices import Notify, Progress, no_progress, to_stderr
 from reports.rows import RESULTS
-from reports.wording import counted, wrap
+from reports.wording import counted, table_words, wrap
 from strategies import Catalog, Spec
 from strategies.catalog import Source
 
-_GAMES_AT_ONCE = 256
+_GAMES_AT_ONCE = 128
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,7 @@ class Verification:
     seatings: int
     games: int
     guesses: int
+    rules: str = "standard"
 
     def to_dict(self) -> dict[str, Any]:
         return {"agree": True, **asdict(self)}
@@ -43,7 +45,7 @@ class Verification:
             f"The kernel and the reference engine agree on every move: "
             f"{counted(self.guesses, 'guess', 'guesses')} in {counted(self.games, 'game')}, over "
             f"{counted(self.seatings, 'seating')} "
-            f"({counted(self.pairs, 'pair')}, seed {self.seed})."
+            f"({table_words(self.pairs, self.rules)}, seed {self.seed})."
         )
 
 
@@ -53,6 +55,8 @@ def verify(
     games: int = 20,
     seed: int | None = None,
     pairs: int = 26,
+    match: str = "colour",
+    extra_turn: bool = True,
     load: Source | Iterable[Source] = (),
     notify: Notify = to_stderr,
     progress: Progress = no_progress,
@@ -65,34 +69,39 @@ def verify(
     """
     games, catalog = checked_games(games), Catalog(load)
     named = named_specs(catalog, specs)
-    job = Job.of(catalog, named, seed, Rules(pairs))
+    job = Job.of(catalog, named, seed, Rules(pairs, match, extra_turn))
     if not KernelEngine.supports(job.rules):
         raise InputError(f"{KernelEngine.limit}. Give a smaller --pairs.")
-    kernel, seatings = Kernel(named, job.seed, job.rules, notify), every_seating(named)
+    pair_up(list(job.specs), None, mirror=True)  # refuses too many
+    kernel, seatings = KernelEngine(job, notify).kernel, every_seating(named)
     guesses, faults = 0, []
     for index, (p1, p2) in enumerate(seatings):
-        game = 0
         try:
             for game, length in enumerate(_agreed_games(job, kernel, p1, p2, games), 1):
                 guesses += length
                 progress(index * games + game, len(seatings) * games)
         except Fault as fault:
-            faults.append(job.describe_fault(fault, p1.label, p2.label, game))
+            faults.append(job.faulty_game(fault))
     if faults:
         raise FaultError(summarise_faults(faults))
-    return Verification(job.seed, job.rules.pairs, len(seatings), len(seatings) * games, guesses)
+    return Verification(
+        job.seed, job.rules.pairs, len(seatings), len(seatings) * games, guesses, job.rules.label
+    )
 
 
 def _agreed_games(job: Job, kernel: Kernel, p1: Spec, p2: Spec, games: int) -> Iterable[int]:
     """The guesses in each game. Raises Fault at one that both engines break off."""
     for start in range(0, games, _GAMES_AT_ONCE):
         batch = range(start, min(start + _GAMES_AT_ONCE, games))
-        moves = np.zeros((len(batch), job.rules.guess_limit, 3), np.uint8)
-        results = kernel.play(p1, p2, batch, moves).T.tolist()
+        columns, moves = kernel.moves(p1.label, p2.label, batch)
+        results = np.array(columns).T.tolist()
         for row, number in enumerate(batch):
             game = job.game(p1.label, p2.label, number)
-            result = tuple(results[row]) if row < len(results) else None
-            if difference := _first_difference(game, moves[row], result):
+            result = tuple(results[row]) if results[row][2] >= 0 else None
+            doubted = result is None and kernel.explain_doubts(p1.label, p2.label, number)
+            with game.supervised():
+                difference = _first_difference(game, moves[row], result, bool(doubted))
+            if difference:
                 raise EngineMismatchError(
                     f"The engines differ in game {number} of {p1.label} v {p2.label}, "
                     f"{difference}\n{MISMATCH_ADVICE} To see the reference engine's game:\n"
@@ -101,14 +110,16 @@ def _agreed_games(job: Job, kernel: Kernel, p1: Spec, p2: Spec, games: int) -> I
             yield len(game.table.guesses)
 
 
-def _first_difference(game: Game, moves: NDArray[np.uint8], result: tuple[int, ...] | None) -> str:
-    """`result` is the kernel's, or None if it found a fault."""
+def _first_difference(
+    game: Game, moves: NDArray[np.uint8], result: tuple[int, ...] | None, doubted: bool
+) -> str:
+    """`result` is the kernel's, or None if it broke off. After a doubt, a run trusts Python."""
 
     def sides(where: str, kernel: str, reference: str) -> str:
         return f"{where}:\n  kernel:    {kernel}\n  reference: {reference}"
 
     def describe(first: int, second: int, passed: int) -> str:
-        if first == second or NOWHERE in (first, second):
+        if first == second or max(first, second) >= len(game.table.cards):
             return "no guess (a fault, or the game is over)"
         cards = (f"{game.table.cards[at].face} at position {at}" for at in (first, second))
         return ("passes with " if passed else "turns ") + " and ".join(cards)
@@ -116,6 +127,9 @@ def _first_difference(game: Game, moves: NDArray[np.uint8], result: tuple[int, .
     try:
         for index, guess in enumerate(game.play()):
             ours, theirs = (guess.first, guess.second, guess.passed), tuple(moves[index].tolist())
+            if doubted and max(theirs[:2]) >= len(game.table.cards):
+                game.result()
+                return ""
             if ours != theirs:
                 return sides(f"at guess {index + 1}", describe(*theirs), describe(*ours))
     except Fault as fault:

@@ -35,6 +35,8 @@ def play_cards(
     against: SpecLike = DEFAULT_OPPONENT,
     *,
     pairs: int = 26,
+    match: str = "colour",
+    extra_turn: bool = True,
     seed: int | None = None,
     load: Source | Iterable[Source] = (),
     out: PathLike | None = None,
@@ -43,23 +45,27 @@ def play_cards(
     catalog, paths = Catalog(load), as_paths(out)
     opponent = catalog.spec(against)
     person = Spec(Strategy("human" if opponent.label != "human" else "person", any_card, any_card))
-    job = Job.of(catalog, [person, opponent], seed, Rules(pairs))
+    job = Job.of(catalog, [person, opponent], seed, Rules(pairs, match, extra_turn))
     for path in paths:
         check_transcript_path(path, catalog)
     game = job.game(person.label, opponent.label, 0)
     table, names = game.table, ("Player 1 (you)", f"Player 2 ({opponent.label})")
-    title = f"Memory, seed {job.seed}. Match rank and colour. Name a card like a2; q quits."
+    goal = "Match any two of a rank" if job.rules.by_rank else "Match rank and colour"
+    goal += "" if extra_turn else "; no extra turn"
+    title = f"Memory, seed {job.seed}. {goal}. Name a card like a2; q quits."
     game.players[0] = player = _Person(person, 0, table, job.rules, game.players[0].chance)
     player.board = board = Board(table, job.rules.columns, names, title)
     try:
-        with board.screen():
+        with board.screen(), game.supervised():
             for guess in game.play():
                 board.reveal(guess)
     except Fault as fault:
-        raise FaultError(f"Fault, so the game is not scored: {fault}.") from None
+        raise FaultError(f"Fault, so the game is not scored: {fault.in_full}") from None
     print(board.result())
     for path in paths:
-        text = heading(table, person.label, opponent.label) + "".join(narrate(table, table.guesses))
+        text = heading(job.rules, person.label, opponent.label) + "".join(
+            narrate(table, table.guesses)
+        )
         with replacing(path) as temporary:
             temporary.write_text(text, "utf-8")
     return table

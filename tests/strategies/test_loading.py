@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from strategies import Catalog, StrategyError, View, load_strategies
-from strategies.fingerprint import fingerprint
+from strategies.fingerprint import fingerprints
 from tests.helpers import GREEDY, write
 
 WITH_HELPER = """
@@ -58,7 +58,7 @@ def test_each_file_gets_its_own_helpers_and_leaves_none_behind():
 def test_the_fingerprint_follows_behaviour_and_not_comments():
     def current(helper):
         write("helper.py", helper)
-        return fingerprint(load_strategies(write("mine.py", WITH_HELPER.format("mine")))[0], 26)
+        return fingerprints(load_strategies(write("mine.py", WITH_HELPER.format("mine")))[0], 26)
 
     original = current(HELPER.format(1))
     assert current("# A comment.\n\n" + HELPER.format(1)) == original
@@ -81,7 +81,7 @@ def test_the_fingerprint_follows_behaviour_and_not_comments():
 def test_the_fingerprint_sees_a_constant_wherever_it_is_kept(source):
     def current(code):
         ending = "\nfrom strategies import Strategy\nmine = Strategy('mine', first, first)"
-        return fingerprint(load_strategies(write("mine.py", code + ending))[0], 26)
+        return fingerprints(load_strategies(write("mine.py", code + ending))[0], 26)
 
     assert current(source) == current(source) != current(source.replace("1", "2"))
 

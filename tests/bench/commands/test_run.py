@@ -108,15 +108,15 @@ def test_who_meets_whom(cli, arguments, seatings):
 def test_one_seating_gives_no_verdict(cli):
     command = ("run", "memory", "random", "--games", 500, "--fixed-seats")
     assert cli(*command, "--json").json["pairings"][0]["better"] is None
-    assert "no verdict" in cli(*command).out
+    assert "no verdict" in " ".join(cli(*command).out.split())
 
 
 def test_sweeps_are_in_numeric_order_and_thirty_strategies_stay_readable(cli):
     result = cli("run", "memory:capacity=8..11", "--against", "random", "--games", 9, "--json").json
     assert [each["a_param_capacity"] for each in result["pairings"]] == [8, 9, 10, 11]
     lines = cli("run", "memory:capacity=1..30", "--games", 2, "--pairs", 5).out.splitlines()
-    assert len(lines) < 80
-    assert any(line.startswith("Closest pairings") for line in lines)
+    assert len(lines) <= 45
+    assert any(line.startswith("The closest") for line in lines)
 
 
 @pytest.mark.parametrize(
@@ -124,6 +124,9 @@ def test_sweeps_are_in_numeric_order_and_thirty_strategies_stay_readable(cli):
     [
         "--games 100k",
         "--games 1",
+        "memory:capacity=1..40 --against memory --games 20",
+        "memory:capacity=1..40 --self-play --games 20",
+        "random unseen-first random-then-memory memory optimal zwick-paterson --mirror --games 9",
         "optimal zwick-paterson random-then-memory --exact --mirror --pairs 8 --games 999",
         "random-then-memory:capacity=10..12,forget=0.125 --games 20",
         "random-then-memory:capacity=1..9,forget=0.125 --against optimal --games 20",
@@ -131,8 +134,9 @@ def test_sweeps_are_in_numeric_order_and_thirty_strategies_stay_readable(cli):
 )
 def test_the_report_fits_80_columns_and_starts_with_the_answer(cli, arguments):
     lines = cli("run", "--seed", 7, *arguments.split()).out.splitlines()
+    assert len(lines) <= 45
     assert max(len(line) for line in lines if "bench replay" not in line) <= 80
-    assert re.search("strongest|highest|strategies against", lines[0])
+    assert re.search("strongest|highest|strategies against|No difference|self-play", lines[0])
     assert "seed 7" in " ".join(lines[:6])
 
 
@@ -180,7 +184,7 @@ def test_ways_to_write_a_count(cli, games):
     ],
 )
 def test_bad_input_gets_one_line_before_any_game(cli, monkeypatch, arguments, message):
-    monkeypatch.setattr("bench.running.session.ThreadPool", None)
+    monkeypatch.setattr("bench.running.session.local_pool", None)
     ran = cli("run", *arguments.split())
     assert (ran.status, ran.out, ran.err.count("\n"), os.listdir()) == (2, "", 1, [])
     assert re.search(message, ran.err)
@@ -242,6 +246,7 @@ def test_a_closed_pipe_is_silent(command):
         ("deal", "numba polars numpy"),
         ("play solitaire --pairs 2", "numba polars numpy"),
         ("play letters", "numba polars numpy"),
+        ("run --games 9", "polars matplotlib scipy cmaes psutil"),
         ("analyze games.txt", "numba llvmlite matplotlib"),
     ],
 )

@@ -5,13 +5,15 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 import pytest
+from llvmlite import ir
 
 import bench
 from bench.game import chance
-from bench.game import table as rules
 from bench.game.rules import Rules
+from bench.game.table import Table
 from bench.kernel.engine import Kernel
 from bench.kernel.jit import native
+from bench.kernel.jit.code import I64, Code
 from bench.running.engines import KernelEngine
 from strategies import PASS, Catalog, Strategy, count, lowest
 from tests.helpers import DATA, FOUR, IDENTITY, SIX, exact_values, finish, rows_of, start
@@ -80,8 +82,10 @@ def test_game_numbers_may_pass_32_bits():
 def assert_same_game(number, pairs):
     from bench.game.reference import Game
 
-    memory, moves = Catalog().spec("memory"), np.zeros((1, 1000 + 20 * pairs**2, 3), np.uint8)
-    Kernel([memory], 1, Rules(pairs), print).play(memory, memory, range(number, number + 1), moves)
+    memory = Catalog().spec("memory")
+    _, moves = Kernel([memory], 1, Rules(pairs), print).moves(
+        "memory", "memory", range(number, number + 1)
+    )
     expected = [
         [guess.first, guess.second]
         for guess in Game(1, Rules(pairs), memory, memory, number).play()
@@ -101,7 +105,7 @@ def test_the_portable_path_plays_the_same_games():
 def test_the_form_for_wide_vectors_plays_the_same_games_on_any_processor():
     specs = ["random", "optimal:capacity=9"]
     options = ("--mirror", "--pairs", 31, "--games", 500, "--seed", 1, "--out", "wide.csv")
-    prelude = "from bench.kernel.jit import native; native.has_wide_vectors = lambda: True"
+    prelude = "from bench.kernel.jit.processor import Processor; Processor.wide_vectors = True"
     ran = finish(start("run", *specs, *options, prelude=prelude, env={"BENCH_CACHE": "wide"}))
     assert ran.status == 0, ran.err
     bench.run(specs, mirror=True, pairs=31, games=500, seed=1, out="usual.csv")
@@ -109,14 +113,14 @@ def test_the_form_for_wide_vectors_plays_the_same_games_on_any_processor():
 
 
 def test_a_broken_rule_fails_verify_and_run(cli, monkeypatch):
-    guess = rules.Table.guess
+    guess = Table.guess
 
     def match_ends_the_turn(table, first, second, passed=False):
         result = guess(table, first, second, passed=passed)
         table.seat = 1 - result.seat
         return result
 
-    monkeypatch.setattr(rules.Table, "guess", match_ends_the_turn)
+    monkeypatch.setattr(Table, "guess", match_ends_the_turn)
     ran = cli("verify", "memory", "random", "--seed", 1)
     assert ran.status == 1
     assert "differ in game 0 of memory v memory, in its result" in ran.err
@@ -208,13 +212,14 @@ def test_a_warm_run_needs_no_numba_and_a_damaged_cache_heals(monkeypatch):
     ran = finish(start("run", "memory", "--games", 10, prelude=report))
     assert (ran.status, ran.err, ran.out.split()[-1]) == (0, "", "False")
 
-    unit = native.Unit("answer", "define i64 @answer() { ret i64 42 }")
+    Code(module := ir.Module(), "answer", [], I64).builder.ret(I64(42))
+    unit = native.Unit(module, ("answer",))
     builds, notices = [], []
 
     def load(folder):
         monkeypatch.setenv("BENCH_CACHE", folder)
         monkeypatch.setattr(native, "_loaded", {})
-        return native.load("key", lambda: builds.append(1) or [unit], notices.append)
+        return native.load("key", lambda _: builds.append(1) or unit, notices.append)
 
     assert load("cache") != load("cache")
     assert len(builds) == 1

@@ -85,7 +85,7 @@ def test_uncompilable_code_gets_its_own_line_and_runs_on_the_reference_engine(cl
         ("return unseen", "unseen is not defined"),
         ("return view.unsen", "Unknown attribute 'unsen'"),
         ("return print(view) or view.table", "it cannot use print"),
-        ("return sum(1 << n for n in range(52))", "put [ ] around"),
+        ("return int(str(view.table))", "it cannot use str"),
     ],
 )
 def test_common_slips_are_named_with_their_line(cli, line, reason):
@@ -178,11 +178,11 @@ def test_a_late_fault_drops_its_pairings_and_their_rows(name):
     )
 
 
-def test_chance_from_outside_the_view_fails_the_run():
+def test_chance_from_outside_the_view_is_refused():
     def first(view):
         return view.table if random.random() < 0.5 else view.unseen or view.table
 
-    with pytest.raises(bench.EngineMismatchError, match=r"view\.coin"):
+    with pytest.raises(ValueError, match=r"view\.coin"):
         bench.run([Strategy("dice", first, match_else_unseen), "memory"], games=10, seed=1)
 
 

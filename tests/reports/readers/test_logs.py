@@ -8,7 +8,9 @@ from hypothesis import strategies as st
 
 import bench
 from reports import BadFileError, analyze
-from reports.readers.logs import read_transcript
+from reports.readers.logs import read_log
+from reports.readers.reading import Reading
+from reports.rows import RESULTS
 from tests.helpers import figures, write
 
 # Game 0: Player 1 misses; Player 2 takes one and misses; Player 1 ends it with a streak of two.
@@ -64,8 +66,12 @@ ROW = re.compile(r"(\w\w ){12}\w\w")
 
 
 def results(text, notify=print):
-    blocks = read_transcript(io.StringIO(text), "log", notify)
-    return [row for block in blocks for row in block.frame.drop("game", "place").rows()]
+    blocks = read_log(io.StringIO(text), "log", Reading(notify))
+    return [
+        row
+        for block in blocks
+        for row in zip(*(block.columns[name].tolist() for name in RESULTS), strict=True)
+    ]
 
 
 def test_figures_counted_apart_from_the_code(cli):

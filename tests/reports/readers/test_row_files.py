@@ -7,7 +7,7 @@ import pytest
 
 import bench
 from reports import BadFileError, analyze
-from reports.readers import ledger, row_files
+from reports.readers import csv_rows, ledger, parquet_rows
 from tests.helpers import DATA, figures, finish, rows_of, start, write
 
 STORED = DATA / "format-1"
@@ -45,13 +45,13 @@ SAVED = {
 @pytest.mark.parametrize("saved", SAVED)
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_csv_as_people_save_it(rows, saved, encoding, monkeypatch):
-    monkeypatch.setattr(row_files, "_CSV_CHARACTERS", 2500)
+    monkeypatch.setattr(csv_rows, "_PIECE_BYTES", 2500)
     Path("saved.txt").write_text(SAVED[saved](rows), encoding, newline="\r\n")
     assert figures(analyze("saved.txt")) == figures(analyze("rows.parquet"))
 
 
 def test_parquet_as_other_tools_write_it(rows, monkeypatch):
-    monkeypatch.setattr(row_files, "_PARQUET_ROWS", 25)
+    monkeypatch.setattr(parquet_rows, "_PIECE_ROWS", 25)
     as_floats(rows).cast({"p1": pl.Categorical, "stalemate": pl.Int8}).write_parquet("other.csv")
     assert figures(analyze("other.csv")) == figures(analyze("rows.parquet"))
 
@@ -89,7 +89,7 @@ def test_impossible_rows_are_refused_by_line(row, message):
 
 def test_files_that_are_not_whole_rows(rows):
     bench.run("memory", games=1, report=["summary.csv", "summary.parquet"])
-    rows.write_parquet("newer.parquet", metadata={"concentration-bench": json.dumps({"format": 2})})
+    rows.write_parquet("newer.parquet", metadata={"concentration-bench": json.dumps({"format": 3})})
     Path("cut.parquet").write_bytes(Path("rows.parquet").read_bytes()[:-30])
     for name, message in {
         write("cut.csv", f"{HEADER}\n{GOOD}\n{GOOD[:15]}"): "truncated: it ends within line 3",

@@ -47,7 +47,7 @@ def test_a_sweep_includes_the_default_that_its_label_leaves_out():
     for each in summary, bench.analyze("rows.parquet", report="report.html"):
         found = {sweep.key: list(sweep.curves[""]) for sweep in find_sweeps(each)}
         assert found == {"forget": [0, 0.05, 0.1], "level": [1, 2, 3]}
-    assert Page("report.html").tags.count("svg") == 6
+    assert Page("report.html").tags.count("svg") == 5
 
 
 def test_labels_from_files_stay_text(cli):

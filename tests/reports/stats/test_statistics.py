@@ -1,7 +1,6 @@
 import math
 
 import numpy as np
-import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -82,8 +81,8 @@ def test_elo():
 
 
 def block_of(rows, first_game=0):
-    frame = pl.DataFrame(rows, RESULTS, orient="row").with_row_index("game", first_game)
-    return Block(1, 26, "a", "b", frame)
+    columns = dict(zip(RESULTS, np.array(rows).T, strict=True))
+    return Block(1, 26, "standard", "a", "b", columns | {"game": first_game + np.arange(len(rows))})
 
 
 results = st.builds(

@@ -1,0 +1,46 @@
+"""`replay`: the transcript of any one game, played by the reference engine."""
+
+from collections.abc import Iterable, Iterator
+
+from bench.errors import FaultError
+from bench.game.limits import MAX_GAMES, whole_number
+from bench.game.narration import heading, narrate
+from bench.game.reference import Fault
+from bench.game.rules import Rules
+from bench.running.job import Job
+from strategies import Catalog
+from strategies.catalog import Source, SpecLike
+
+
+def transcript(job: Job, p1: str, p2: str, number: int) -> Iterator[str]:
+    game = job.game(p1, p2, number)
+    yield heading(job.rules, p1, p2, job.seed, number)
+    with game.supervised():
+        yield from narrate(game.table, game.play())
+
+
+def replay(
+    p1: SpecLike,
+    p2: SpecLike,
+    *,
+    seed: int,
+    game: int = 0,
+    pairs: int = 26,
+    match: str = "colour",
+    extra_turn: bool = True,
+    load: Source | Iterable[Source] = (),
+) -> str:
+    """The transcript of the game with this identity.
+
+    Raises:
+        FaultError: A strategy broke the rules. Its `result` is the transcript up to there.
+    """
+    game, catalog = whole_number("--game", game, 0, MAX_GAMES), Catalog(load)
+    specs = catalog.spec(p1), catalog.spec(p2)
+    job, paragraphs = Job.of(catalog, specs, seed, Rules(pairs, match, extra_turn)), []
+    try:
+        for paragraph in transcript(job, specs[0].label, specs[1].label, game):
+            paragraphs.append(paragraph)
+    except Fault as fault:
+        raise FaultError(f"Fault: {fault.in_full}", "".join(paragraphs)) from None
+    return "".join(paragraphs)

@@ -1,0 +1,87 @@
+"""`strategies`: list what specs may name, or write a file to start from."""
+
+import shlex
+from collections.abc import Iterable
+from pathlib import Path
+
+from bench.errors import InputError
+from reports.render.listing import Listing
+from reports.storage.files import PathLike, as_paths, check_output, replacing
+from strategies import Catalog
+from strategies.catalog import BUILT_IN, Source
+from strategies.entries import legal_name
+
+_STARTER = '''\
+"""A strategy for Memory. To play it: {command}"""
+
+from strategies import Strategy, count
+
+# Each function answers with a set of cards, and the engine turns one of them at random.
+# You never see faces. The View sorts the face-down cards for you:
+#   view.unseen   not seen yet, or forgotten
+#   view.singles  remembered, but not their partners
+#   view.pairs    remembered, and their partners too
+# `a or b` is b when a is empty. With `from strategies import each`, each(cards) is for loops.
+
+
+def first(view, caution):
+    """The first card of a guess."""
+    return view.pairs or view.unseen
+
+
+def second(view, caution):
+    """The second card. view.match is the first one's partner, if you remember it."""
+    if view.match:
+        return view.match
+    if count(view.singles) >= caution and view.singles:
+        return view.singles  # a sure miss, but it shows the opponent nothing new
+    return view.unseen
+
+
+# To find the best caution: bench tune {name}:caution=0..12 --against memory {load}
+strategy = Strategy("{name}", first, second, params={{"caution": 3}})
+'''
+
+
+def strategies(*, load: Source | Iterable[Source] = (), new: PathLike | None = None) -> Listing:
+    """The built-in and loaded strategies; or, with `new`, the one in the file that it writes."""
+    for path in as_paths(new):
+        command = _write_starter(path)
+        return Listing(_rows(Catalog(path))[len(BUILT_IN) :], f"Wrote {path}. To play it", command)
+    catalog = Catalog(load)
+    catalog.open_folders()
+    return Listing(_rows(catalog))
+
+
+def _rows(catalog: Catalog) -> list[dict[str, object]]:
+    return [
+        {
+            "name": each.name,
+            "params": each.params,
+            "description": str(
+                each.description or f"From {catalog.files.get(each.name, 'Python')}."
+            ),
+            "notes": each.notes,
+            "rules": list(each.rules),
+        }
+        for each in catalog.strategies.values()
+    ]
+
+
+def _write_starter(path: Path) -> str:
+    if path.exists() or path.is_symlink():
+        raise InputError(
+            f"--new {path}: that file exists, and is left as it is. Choose another name."
+        )
+    check_output(path, "--new", [".py"])
+    name = legal_name(path.stem)
+    name = f"my-{name}" if name in ("tie", *(each.name for each in BUILT_IN)) else name
+    command = shlex.join(["bench", "run", name, "memory", "--load", str(path)])
+    plain = path.name.isprintable() and not {"\\", '"'} & set(path.name)
+    load = shlex.join(["--load", path.name if plain else "FILE.py"]).replace('"', "")
+    with replacing(path) as temporary:
+        temporary.write_text(
+            _STARTER.format(name=name, command=f"bench run {name} memory {load}", load=load),
+            "utf-8",
+        )
+    return command
