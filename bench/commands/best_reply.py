@@ -85,6 +85,7 @@ def best_reply(
         rules.label,
         *scores,
         shares,
+        solver.waits_on_itself(),
         str(saved[0]) if saved else None,
         flags,
     )
