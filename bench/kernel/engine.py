@@ -92,6 +92,8 @@ class Kernel:
         values = arguments[: len(strategy.params)]
         if any(isinstance(value, int) and value.bit_length() > 63 for value in values):
             raise NotCompiled(spec, "a parameter needs more than 64 bits", None)
+        if any(np.size(each) >= 2**31 for each in arguments):
+            raise NotCompiled(spec, "its lookup has 2 ** 31 numbers or more", None)
         if strategy not in self._compiled:
             lookup = tuple(map(widened, arguments[len(values) :]))
             self._compiled[strategy] = self._load_choosers(spec, telling=False), lookup

@@ -83,7 +83,10 @@ class Word:
 
     def as_mask(self) -> Word:
         """A vector of conditions as the bits of a 64-bit word."""
-        return self.seen_as(ir.IntType(self.width)).to(I64)
+        bits = self.seen_as(ir.IntType(self.width)).to(I64)
+        # An empty instruction, or LLVM would join two such masks one bit at a time.
+        hidden = self.code.builder.asm(ir.FunctionType(I64, [I64]), "", "=r,0", [bits.value], False)
+        return Word(self.code, hidden)
 
     def spread(self, width: int) -> Word:
         empty = ir.Constant(ir.VectorType(self.type, width), None)

@@ -6,8 +6,6 @@ from typing import Any, NamedTuple
 
 import llvmlite.binding as llvm
 
-_SLOW_DEPOSIT = ("bdver", "znver1", "znver2", "c86")  # `pdep` takes up to 300 cycles on these
-
 
 class Processor(NamedTuple):
     triple: str
@@ -27,16 +25,13 @@ class Processor(NamedTuple):
         """The 64-bit words that the kernel handles at once."""
         return 8 if self.wide_vectors else 4
 
-    @property
-    def fast_deposit(self) -> bool:
-        return self.has("bmi2") and not self.name.startswith(_SLOW_DEPOSIT)
-
     def machine(self) -> Any:
         llvm.initialize_all_targets()
         llvm.initialize_all_asmprinters()
         return llvm.Target.from_triple(self.triple).create_target_machine(
             cpu=self.name,
-            features=self.features,
+            # Without this, LLVM works out a lookup's index one lane at a time.
+            features=self.features + (",+fast-gather" if self.has("avx2") else ""),
             opt=3,
             reloc="static" if self.triple.startswith("x86") else "default",
             codemodel="jitdefault",

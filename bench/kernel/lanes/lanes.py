@@ -73,7 +73,7 @@ class Lanes:
         for lane in self.by_words():
             words[lane].set(mix(self.state.clock[lane].get(self.words) + tick))
 
-    def find_mates(self, lane: Word, card: int, position: Word) -> None:
+    def find_mates(self, lane: Word | int, card: int, position: Word) -> None:
         """Writes a turned card's mates, in one lane."""
         for row in self.rows[1:]:
             position = self.state.deal[lane][position].get()

@@ -159,7 +159,7 @@ def _forget(lanes: Lanes, seat: Memory, number: Word) -> None:
         for row in lanes.rows:
             for word in range(lanes.form.words):
                 expired = seat.due[lane][row][64 * word].get(64).eq(time)
-                seat.lost[row][word][lane].set(expired.as_mask())
+                seat.lost[row][word][lane].set(expired.seen_as(I64))
 
 
 def _lifetime(seat: Memory, draw: Word) -> Word:

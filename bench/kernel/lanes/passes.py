@@ -17,7 +17,7 @@ from bench.kernel.lanes.dealing import deal_ahead
 from bench.kernel.lanes.lanes import Lanes, as_condition
 from bench.kernel.lanes.layout import BROKEN, EPOCH, LANES, Form, Upkeep
 from bench.kernel.lanes.memory import begin_epoch, note_times, remember
-from bench.kernel.lanes.pick import pick
+from bench.kernel.lanes.pick import draw_picks, pick
 from bench.kernel.lanes.slips import slip
 
 
@@ -68,7 +68,7 @@ def play_batch(lanes: Lanes) -> None:
 def play_guess(lanes: Lanes, playing: Word) -> Word:
     """One guess in every lane. Returns the lanes whose games have ended."""
     code, state = lanes.code, lanes.state
-    lanes.draw(state.word, 0)
+    draw_picks(lanes)
     for card in 0, 1:
         asked = playing & ~lanes.mask(state.passing) if card else playing
         ask(lanes, card, asked)

@@ -1,24 +1,22 @@
 """A uniform pick from the set of each lane, and the search for that card's mates.
 
-In vectors, the sets are transposed into planes, plane i holding byte i of every set. From there
-each step handles 32 or 64 lanes in one instruction. With vectors of only 32 bytes it is quicker to
-go lane by lane with x86's `pdep`, on the processors where that is fast.
+The sets are transposed into planes, plane i holding byte i of every set. From there
+each step handles 32 or 64 lanes in one instruction.
 """
 
 import itertools
 import operator
 
-from bench.kernel.jit.code import I8, I64, Memory, Word
+from bench.kernel.jit.code import I8, I16, I32, I64, Word
 from bench.kernel.lanes.lanes import Lanes, as_condition
-from bench.kernel.lanes.layout import Upkeep
+from bench.kernel.lanes.layout import LANES, Upkeep
 
 
 def planes_of(words: Word) -> list[Word]:
     """Transpose a 64-bit word for each lane. Any way is right; these two suit x86's shuffles."""
     flat = words.seen_as(I8, 8 * words.width)
-    if (
-        words.width == 64
-    ):  # Gather the planes of eight lanes; then part even words from odd, thrice.
+    if words.width == 64:
+        # Gather the planes of eight lanes; then part even words from odd, thrice.
         by_plane = [8 * lane + plane for plane in range(8) for lane in range(8)]
         rows = [flat.shuffle(64 * row + at for at in by_plane).seen_as(I64, 8) for row in range(8)]
         for _ in range(3):
@@ -66,7 +64,63 @@ def _position(planes: list[Word], totals: list[Word], rank: Word) -> Word:
     return position
 
 
-def _pick_in_vectors(lanes: Lanes, card: int) -> None:
+def _ranks(lanes: Lanes, lane: int, card: int, sizes: Word) -> Word:
+    """`draw * size >> 32`, from the draw's halves: a vector holds twice as many of those."""
+    width, ranks = lanes.bytes // 2, []
+    for half, order in enumerate(_unpacked(lanes.bytes)):
+        size = sizes.shuffle(order).to(I16)
+        low, high = (
+            lanes.state.draws[2 * card + part][lane + half * width].get(width) for part in (0, 1)
+        )
+        carried = _high_product(low, size)
+        ranks.append(_high_product(high, size) + (high * size + carried).below(carried).to(I16))
+    places = [*itertools.chain(*_unpacked(lanes.bytes))]
+    evens = (2 * places.index(each) for each in range(lanes.bytes))
+    return ranks[0].seen_as(I8, lanes.bytes).shuffle(evens, ranks[1].seen_as(I8, lanes.bytes))
+
+
+def _high_product(one: Word, other: Word) -> Word:
+    return (one.to(I32) * other.to(I32) >> 16).to(I16)
+
+
+def _unpacked(width: int) -> list[list[int]]:
+    """The two orders in which x86 widens a vector's bytes without leaving a piece of 16."""
+    return [
+        [piece + skip + at for piece in range(0, width, 16) for at in range(8)] for skip in (0, 8)
+    ]
+
+
+def draw_picks(lanes: Lanes) -> None:
+    """Writes `word`, and for 32-byte vectors its quarters to `draws`."""
+    state = lanes.state
+    lanes.draw(state.word, 0)
+    if lanes.processor.wide_vectors:
+        return
+    low = [piece + at + side for piece in (0, 8) for at in range(4) for side in (0, 16)]
+    for lane in range(0, LANES, 16):
+        start = lane // 32 * 32 + lane % 32 // 2
+        rows = [
+            state.word[start + 2 * row]
+            .get(2)
+            .shuffle(range(4), state.word[start + 2 * row + 16].get(2))
+            .seen_as(I16, 16)
+            for row in range(4)
+        ]
+        for _ in range(3):
+            rows = [
+                rows[row].shuffle((at + skip for at in low), rows[row + 2])
+                for row in (0, 1)
+                for skip in (0, 4)
+            ]
+        for quarter, row in enumerate(rows):
+            state.draws[quarter][lane].set(row)
+
+
+def pick(lanes: Lanes, card: int) -> None:
+    """Reads `offers` and the draws; writes `turned`, and for the first card `passing`.
+
+    The second card's mates are left out where no memory needs them.
+    """
     state, width = lanes.state, lanes.bytes
     for lane in lanes.by_bytes():
         sets = [state.offers[word][lane].get(width) for word in range(lanes.form.words)]
@@ -75,49 +129,12 @@ def _pick_in_vectors(lanes: Lanes, card: int) -> None:
             state.passing[lane].set(as_condition(planes[-1] < 0))
             planes[-1], sets[-1] = planes[-1] & 0x7F, sets[-1] & 2**63 - 1
         totals = list(itertools.accumulate((plane.count() for plane in planes), operator.add))
-        sizes = totals[-1].to(I64)
         if lanes.processor.wide_vectors:  # counting again is quicker than widening the bytes
             sizes = sum((words.count() for words in sets[1:]), sets[0].count())
-        draws = state.word[lane].get(width) >> 32 * card & 2**32 - 1
-        rank = planes_of(draws * sizes)[4]  # draw * size >> 32
+            rank = planes_of((state.word[lane].get(width) >> 32 * card & 2**32 - 1) * sizes)[4]
+        else:
+            rank = _ranks(lanes, lane, card, totals[-1])
         state.turned[card][0][lane].set(_position(planes, totals, rank))
     with lanes.code.when(lanes.keeps(Upkeep.HINTED) | int(card == 0)):
-        for each in lanes.one_by_one(16):
+        for each in range(LANES):
             lanes.find_mates(each, card, state.turned[card][0][each].get())
-
-
-def _pick_by_deposit(lanes: Lanes, card: int, with_passes: bool, with_mates: bool) -> None:
-    code, state = lanes.code, lanes.state
-    draws = Memory(state.word.pointer, ("u4", (64, 2)))
-    for lane in lanes.one_by_one():
-        sets = [state.offers[word][lane].get() for word in range(lanes.form.words)]
-        if with_passes:
-            state.passing[lane].set(sets[-1].signed_shift(63))
-            sets[-1] = sets[-1] & 2**63 - 1
-        sizes = [words.count() for words in sets]
-        rank, words, skipped = draws[lane][card].get().to(I64) * sum(sizes) >> 32, sets[0], None
-        if len(sets) == 2:
-            low = rank < sizes[0]
-            words, skipped = low.choose(*sets), low.choose(rank.like(0), 64)
-            rank = low.choose(rank, rank - sizes[0])
-        chosen = code.call("llvm.x86.bmi.pdep.64", I64, 1 << rank, words)
-        position = (chosen | 2**63).lowest_index()  # an empty set gives the very last
-        position = position if skipped is None else position + skipped
-        state.turned[card][0][lane].set(position)
-        if with_mates:
-            lanes.find_mates(lane, card, position)
-
-
-def pick(lanes: Lanes, card: int) -> None:
-    """Reads `offers` and `word`; writes `turned`, and for the first card `passing`.
-
-    The second card's mates are left out where no memory needs them.
-    """
-    if lanes.processor.wide_vectors or not lanes.processor.fast_deposit:
-        return _pick_in_vectors(lanes, card)
-    needed = lanes.keeps(Upkeep.HINTED if card else Upkeep.PASSES)
-    with lanes.code.either(needed) as (then, otherwise):
-        with then:
-            _pick_by_deposit(lanes, card, with_passes=card == 0, with_mates=True)
-        with otherwise:
-            _pick_by_deposit(lanes, card, with_passes=False, with_mates=card == 0)

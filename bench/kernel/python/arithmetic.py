@@ -9,12 +9,13 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 
-from bench.kernel.jit.code import F64, I1, I64, Word
+from bench.kernel.jit.code import F64, I1, I32, I64, Word
 from bench.kernel.python import library
 from bench.kernel.python.emitter import Emitter
 from bench.kernel.python.shapes import (
     REAL_KINDS,
     TRUTH_KINDS,
+    UNBOUNDED,
     WHOLE_KINDS,
     Number,
     Refusal,
@@ -29,14 +30,30 @@ COMPARISONS: dict[Operator, Operator] = {operator.eq: Word.eq, operator.ne: Word
     each: each for each in (operator.lt, operator.le, operator.gt, operator.ge)
 }
 _BITWISE = (operator.and_, operator.or_, operator.xor)
+_SHRINKING = (operator.and_, operator.mod, operator.floordiv, operator.rshift)
 
 
 def truth_value(word: Word, kind: type = bool) -> Value:
     return Value(Number(kind), (word,))
 
 
-def natural(e: Emitter, word: Word) -> Value:
-    return Value(Number(int, natural=True), (word.to(e.whole),))
+def natural(e: Emitter, word: Word, width: int = UNBOUNDED) -> Value:
+    width = min(width, word.type.width) if word.type.width < 64 else width
+    return Value(Number(int, natural=True, width=width), (word.to(e.whole),))
+
+
+def _width(value: Value) -> int:
+    return 1 if value.kind in TRUTH_KINDS else int(value.shape.width)
+
+
+def _narrow_result(e: Emitter, action: Operator, one: Value, other: Value) -> Value | None:
+    """Where Python's integers are known to stay within the machine's."""
+    widths, (a, b) = (_width(one), _width(other)), (low_bits(e, each)[0] for each in (one, other))
+    naturals = all(each.shape.natural or each.kind in TRUTH_KINDS for each in (one, other))
+    width = sum(widths) + 1 if action is operator.mul else max(widths) + 1
+    if action not in (operator.add, operator.sub, operator.mul) or width > 62:
+        return None
+    return Value(Number(int, True, naturals and action is not operator.sub, width), (action(a, b),))
 
 
 def signed(e: Emitter, word: Word, kind: type = int) -> Value:
@@ -61,7 +78,7 @@ def whole(e: Emitter, value: Value) -> Word:
 def small(e: Emitter, value: Value) -> Word:
     """As 64 bits: an index, a count or a bound."""
     bits = whole(e, value)
-    if e.bits > 64:
+    if e.bits > 64 and _width(e.solid(value)) > 63:
         e.doubt(bits.to(I64).to(e.whole, signed=True).ne(bits))
     return bits.to(I64)
 
@@ -74,6 +91,8 @@ def real(e: Emitter, value: Value, exactly: bool = False) -> Word:
     if value.kind in REAL_KINDS:
         return value.words[0]
     bits = small(e, value)
+    if _width(value) < 32:  # only these have a vector instruction everywhere
+        return bits.to(I32).cast("sitofp", F64)
     if exactly:
         e.doubt(~(bits + 2**53).below(2**54 + 1))
     return bits.cast("sitofp", F64)
@@ -173,7 +192,20 @@ def binary(e: Emitter, action: Operator, left: Value, right: Value) -> Value:
         and right.shape.value > 0
     ):
         action, other = operator.and_, e.solid(constant(int(right.shape.value) - 1))
-    return _whole_result(e, action, one, other, kind)
+    if kind is int and (result := _narrow_result(e, action, one, other)):
+        return result
+    result = _whole_result(e, action, one, other, kind)
+    if kind is int and result.shape.natural and action in _SHRINKING:
+        limits = (
+            [one]
+            if action in (operator.floordiv, operator.rshift)
+            else [other]
+            if action is operator.mod
+            else [one, other]
+        )
+        width = min((_width(each) for each in limits if each.shape.natural), default=UNBOUNDED)
+        return Value(Number(int, natural=True, width=width), result.words)
+    return result
 
 
 def _real_result(e: Emitter, action: Operator, a: Word, b: Word) -> Word:
@@ -273,4 +305,6 @@ def cast(e: Emitter, kind: type, value: Value) -> Value:
     check_fits(e, number, kind)
     bits, lost = low_bits(e, number)
     is_natural = number.shape.natural or number.kind in TRUTH_KINDS
+    if kind is int and number.shape.exact:
+        return Value(Number(int, True, is_natural, _width(number)), (bits,))
     return fitted(e, bits, None if number.shape.exact else lost, kind, is_natural)

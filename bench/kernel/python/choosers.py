@@ -5,6 +5,7 @@ other lanes too. It writes `offers`: cards on the table; the singles and the top
 or nothing, for a fault or a doubt.
 """
 
+import enum
 import functools
 from collections.abc import Callable
 from typing import Any
@@ -13,6 +14,7 @@ import numpy as np
 from llvmlite import ir
 
 from bench.kernel.jit.code import F64, I64, POINTER, Code, Memory, Word
+from bench.kernel.jit.flattening import flatten
 from bench.kernel.jit.native import Unit
 from bench.kernel.jit.processor import Processor
 from bench.kernel.lanes.layout import LANES, Form, Upkeep
@@ -32,25 +34,47 @@ from strategies import PASS, Strategy
 
 __all__ = ["Refusal", "write_choosers"]
 _MOST_WRITINGS = 300
+_MOST_FLAT_STATEMENTS = 400  # beyond that, taking every path costs more than guessing one wrong
+
+
+class _Style(enum.Enum):
+    BRANCHING = "lane by lane"
+    FLAT = "lane by lane, without branches"
+    VECTORS = "in all lanes at once"
+
+
+def _best_style(
+    e: Emitter, statements: int, notes: bool, processor: Processor, written: _Style
+) -> _Style:
+    if not e.straight:
+        return _Style.BRANCHING
+    if written is not _Style.BRANCHING:
+        return written
+    if e.form.words == 1 and not notes:
+        return _Style.VECTORS if statements < processor.words * _MOST_FLAT_STATEMENTS else written
+    return _Style.FLAT if statements < _MOST_FLAT_STATEMENTS else written
 
 
 def write_choosers(
     strategy: Strategy, arguments: tuple[Any, ...], form: Form, processor: Processor, telling: bool
 ) -> Unit:
     """For any arguments of these types. If `telling`, a doubt leaves its place in the state."""
-    knowledge, straight = Knowledge(), [False, False]
+    knowledge, styles = Knowledge(), [_Style.BRANCHING] * 2
     for _ in range(_MOST_WRITINGS):
         e = Emitter(ir.Module(), form, knowledge)
         e.call = functools.partial(calls.call, e)
         found = []
         for card, function in enumerate((strategy.first, strategy.second)):
-            e.straight = not (telling or strategy.notes) and form.words == 1
-            _Chooser(e, card, function, telling).write(
-                arguments, strategy.notes, processor.words if straight[card] else 0
+            e.straight, e.lookups, earlier = not telling, set(), e.statements
+            chooser = _Chooser(e, card, function, telling)
+            chooser.write(arguments, strategy.notes, styles[card], processor.words)
+            found.append(
+                _best_style(
+                    e, e.statements - earlier, bool(strategy.notes), processor, styles[card]
+                )
             )
-            found.append(e.straight)
-        if e.widened or found != straight:
-            straight = [each and not e.widened for each in found]
+        if e.widened or found != styles:
+            styles = [_Style.BRANCHING] * 2 if e.widened else found
         elif e.refusals:
             raise e.refusals[0]
         else:
@@ -68,14 +92,14 @@ class _Chooser:
         own = getattr(function, "__code__", None)
         e.place = (own.co_filename, own.co_firstlineno) if own else ("", 0)
 
-    def write(self, arguments: tuple[Any, ...], notes: int, width: int) -> None:
-        """In vectors of `width` lanes; or with 0, lane by lane."""
+    def write(self, arguments: tuple[Any, ...], notes: int, style: _Style, width: int) -> None:
+        self.flat = style is not _Style.BRANCHING
         e, code, state = self.e, self.code, self.state
         _, seat_address, asked, anywhere = code.arguments
         seat = Memory(seat_address, e.form.seat)
         e.enter(code, code.reserve(ir.ArrayType(I64, 4)))
         given = self._unpack(seat.arguments.follow("i8"), arguments)
-        if width:  # LLVM turns these two loops into vector code
+        if style is _Style.VECTORS:  # LLVM turns these two loops into vector code
             with code.either(anywhere) as (everywhere, only_where_asked):
                 for branch in everywhere, only_where_asked:
                     with branch:
@@ -119,6 +143,7 @@ class _Chooser:
         for slot in range(3):
             code.store(e.slot(slot), code.constant(0))
         code.store(e.slot(3), self.state.scratch.follow("u1").pointer)
+        start = code.builder.block
         view = views.new_view(e, self.state.pointer, lane, self.card)
         try:
             offer = e.split(
@@ -134,7 +159,10 @@ class _Chooser:
             if self.telling:
                 self.state.doubt.set(place)
             edges.append((block, signed(e, code.constant(0))))
-        return e.merge(edges).words[0]
+        offer = e.merge(edges)
+        if self.flat and e.straight:
+            flatten(code, start, e.lookups, e.harmless().value)
+        return offer.words[0]
 
     def _legal(self, view: Value, answer: Value) -> Value:
         e = self.e

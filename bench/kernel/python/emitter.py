@@ -19,9 +19,11 @@ from bench.kernel.arguments import widened
 from bench.kernel.jit.code import F64, I1, I8, I32, I64, POINTER, Code, Word
 from bench.kernel.lanes.layout import SCRATCH_BYTES, Form, Upkeep
 from bench.kernel.python.shapes import (
+    NARROW,
     REAL_KINDS,
     TRUTH_KINDS,
     UNBOUND,
+    UNBOUNDED,
     Array,
     Constant,
     Either,
@@ -75,6 +77,8 @@ class Emitter:
         self.callers: tuple[Any, ...] = ()
         self.written: dict[Hashable, Any] = {}
         self.statements = 0
+        self.lookups: set[Any] = set()
+        """The loads from tables, which are safe only where their indices have been checked."""
 
     def enter(self, code: Code, frame: Word) -> None:
         """`frame` holds the fuel, the depth of recursion, the bytes used and their address."""
@@ -152,8 +156,13 @@ class Emitter:
             if kind in (*REAL_KINDS, *TRUTH_KINDS):
                 return Number(kind)
             exact = int(value).bit_length() < self.bits
+            width = (
+                int(value).bit_length()
+                if kind is int and int(value).bit_length() < 62
+                else UNBOUNDED
+            )
             return Number(
-                kind, exact or value == -(2 ** (self.bits - 1)), exact and bool(value >= 0)
+                kind, exact or value == -(2 ** (self.bits - 1)), exact and bool(value >= 0), width
             )
         if (
             isinstance(value, np.ndarray)
@@ -216,7 +225,11 @@ class Emitter:
 
     def _join_relatives(self, one: Any, other: Any) -> Any:
         if isinstance(one, Number):
-            return Number(one.kind, one.exact and other.exact, one.natural and other.natural)
+            # Widths grow in big steps, or a loop's counter would be written again for every bit.
+            width = max(one.width, other.width)
+            if one.width != other.width:
+                width = next(each for each in (8, NARROW, UNBOUNDED) if width <= each)
+            return Number(one.kind, one.exact and other.exact, one.natural and other.natural, width)
         if isinstance(one, Record):
             return Record(one.kind, tuple(map(self.join, one.fields, other.fields)))
         if isinstance(one, Items) and one != other:
@@ -274,6 +287,10 @@ class Emitter:
             self.written[key] = variable
         return Word(self.code, self.written[key])
 
+    def harmless(self) -> Word:
+        """An address that may always be read."""
+        return self._global("harmless", lambda: _as_bytes(np.zeros(2)))
+
     def _table(self, site: Hashable, table: Any) -> Any:
         def data() -> Any:
             shape = self.known.shapes.get(site, Constant(None))
@@ -313,8 +330,13 @@ class Emitter:
 
     def load(self, address: Word, index: Word | int, shape: Shape) -> Value:
         kinds = self.types(shape)
-        words = map(self.code.load, self._addresses(address, index, kinds), kinds)
+        words = map(self.look_up, self._addresses(address, index, kinds), kinds)
         return Value(shape, tuple(words))
+
+    def look_up(self, address: Word, kind: Any) -> Word:
+        word = self.code.load(address, kind)
+        self.lookups.add(word.value)
+        return word
 
     def store(self, address: Word, index: Word | int, value: Value) -> None:
         places = self._addresses(address, index, self.types(value.shape))

@@ -145,13 +145,14 @@ def _seen_at_an_end(e: Emitter, view: Value, chosen: Value, last: Value) -> Valu
 
 def _bit_count(e: Emitter, number: Value) -> Value:
     bits = whole(e, number)
-    return natural(e, (bits < 0).choose(0 - bits, bits).count())
+    size = bits if e.solid(number).shape.natural else (bits < 0).choose(0 - bits, bits)
+    return natural(e, size.count(), 8)
 
 
 def _bit_length(e: Emitter, number: Value) -> Value:
     bits = whole(e, number)
     return natural(
-        e, e.bits - (bits < 0).choose(0 - bits, bits).apply("ctlz", e.code.constant(0, I1))
+        e, e.bits - (bits < 0).choose(0 - bits, bits).apply("ctlz", e.code.constant(0, I1)), 8
     )
 
 

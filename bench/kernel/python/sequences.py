@@ -1,6 +1,7 @@
 """Lists, tuples, arrays, ranges and their like: each has a length, and an item at an index."""
 
 import functools
+import operator
 from collections.abc import Hashable, Iterable
 from typing import Any
 
@@ -15,6 +16,7 @@ from bench.kernel.python.emitter import Emitter
 from bench.kernel.python.shapes import (
     REAL_KINDS,
     TRUTH_KINDS,
+    UNBOUNDED,
     Array,
     Items,
     Number,
@@ -46,7 +48,7 @@ def _solid(e: Emitter, value: Value) -> Value:
 def length(e: Emitter, sequence: Value) -> Word:
     sequence = _solid(e, sequence)
     if isinstance(sequence.shape, Items):
-        return e.code.load(sequence.words[0], I64)
+        return e.look_up(sequence.words[0], I64)
     if isinstance(sequence.shape, Array):
         return sequence.words[1]
     if is_tuple(sequence):
@@ -63,8 +65,18 @@ def length(e: Emitter, sequence: Value) -> Word:
     raise Refusal(f"a {name_of(sequence)} has no items", mistake=sequence.kind not in (str, bytes))
 
 
+def _length_width(sequence: Value) -> int:
+    return (
+        40
+        if isinstance(sequence.shape, Array | Items)
+        else 8
+        if sequence.is_a("each")
+        else UNBOUNDED
+    )
+
+
 def length_of(e: Emitter, sequence: Value) -> Value:
-    return e.split(lambda each: natural(e, length(e, each)), sequence)
+    return e.split(lambda each: natural(e, length(e, each), _length_width(each)), sequence)
 
 
 def _sources(iterator: Value) -> list[Value]:
@@ -79,7 +91,7 @@ def item(e: Emitter, sequence: Value, index: Word) -> Value:
 def entry(e: Emitter, items: Value, index: Word) -> Value:
     if (shape := e.item_shape(items.shape)) is None:
         raise e.give_up()  # nothing is ever put into it
-    return e.load(e.code.load(e.code.offset(items.words[0], 16), POINTER), index, shape)
+    return e.load(e.look_up(e.code.offset(items.words[0], 16), POINTER), index, shape)
 
 
 def _item(e: Emitter, sequence: Value, index: Word) -> Value:
@@ -122,12 +134,12 @@ def _stored_type(e: Emitter, kind: type) -> Any:
 
 def _array_item(e: Emitter, array: Value, index: Word) -> Value:
     (address, _, *sizes), kind = array.words, array.shape.kind
-    for size in sizes:
-        index = index * size
+    if sizes:  # a lookup has fewer than 2 ** 31 numbers, and a vector multiplies 32 bits at once
+        index = (index & 2**32 - 1) * (functools.reduce(operator.mul, sizes) & 2**32 - 1)
     address = e.code.offset(address, index, _stored_type(e, kind))
     if sizes:
         return Value(Array(kind, len(sizes)), (address, *sizes))
-    word = e.code.load(address, _stored_type(e, kind))
+    word = e.look_up(address, _stored_type(e, kind))
     if kind in REAL_KINDS:
         return Value(Number(kind), (word,))
     if kind in TRUTH_KINDS:
@@ -244,6 +256,7 @@ def start_loop(e: Emitter, sequence: Value) -> Value:
     if sequence.is_a("iterator"):
         return sequence
     check_order(e, sequence)
+    e.straight = False
     start = whole(e, sequence.fields[0]) if sequence.is_a("each") else e.code.constant(0)
     if not sequence.is_a("each"):
         length(e, sequence)

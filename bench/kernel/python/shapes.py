@@ -14,6 +14,7 @@ WHOLE_KINDS = (int, *(np.dtype(f"{sign}{size}").type for sign in "iu" for size i
 TRUTH_KINDS = (bool, np.bool_)
 REAL_KINDS = (float, np.float32, np.float64)
 UNBOUND = object()
+UNBOUNDED, NARROW = 1000, 30
 
 
 class Refusal(Exception):
@@ -60,6 +61,8 @@ class Number:
     exact: bool = True
     natural: bool = False
     """Exact, and never negative."""
+    width: int = UNBOUNDED
+    """It is from -2 ** width up to below 2 ** width. Sums of narrow numbers cannot overflow."""
 
 
 @dataclass(frozen=True)

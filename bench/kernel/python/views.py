@@ -36,7 +36,7 @@ def field(e: Emitter, view: Value, name: str) -> Value:
 
 def seen_at(e: Emitter, times: Value, position: Word) -> Value:
     lane = _Lane(e, times.fields[0])
-    time = lane.times()[position].get() >> 7
+    time = e.look_up(lane.times()[position].pointer, I32) >> 7
     return signed(e, (lane.remembered() >> position.to(e.whole) & 1).eq(0).choose(-1, time))
 
 
@@ -59,9 +59,7 @@ class _Lane:
         self._state, self._lane = Memory(state.words[0], e.form.state), lane.words[0].to(I64)
 
     def _set(self, words: Memory) -> Word:
-        return (
-            whole_set(self._e.form, lambda word: words[word][self._lane]) & self._e.form.every_card
-        )
+        return whole_set(self._e.form, lambda word: words[word][self._lane])
 
     def _bit(self, positions: Memory) -> Word:
         """Empty for "nowhere"."""
@@ -69,17 +67,11 @@ class _Lane:
 
     def _known(self) -> Word:
         self._e.upkeep |= Upkeep.KNOWN
-        return (
-            whole_set(self._e.form, lambda word: self._state.memory[0][word][self._lane])
-            & self._e.form.every_card
-        )
+        return self._set(self._state.memory[0])
 
     def _hinted(self) -> Word:
         self._e.upkeep |= Upkeep.HINTED
-        rows = [self._state.memory[1 + row] for row in range(self._e.form.mates)]
-        sets = (
-            whole_set(self._e.form, lambda word, row=row: row[word][self._lane]) for row in rows
-        )
+        sets = (self._set(self._state.memory[1 + row]) for row in range(self._e.form.mates))
         return functools.reduce(operator.or_, sets)
 
     def _by_seat(self, mine: bool, read: Callable[[Memory], Word]) -> Word:
@@ -120,7 +112,7 @@ class _Lane:
         return self._known() & functools.reduce(operator.or_, mates)
 
     def face_up(self) -> Word:
-        return self._turned(0) & self._e.form.every_card
+        return self._turned(0)
 
     def face_up_was_unseen(self) -> Word:
         return (self._turned(0) & ~self._known()).ne(0)
