@@ -1,11 +1,12 @@
 """Turn a frame of cells, as read from any file, into blocks of rows that can be true."""
 
+import functools
 import itertools
+import operator
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-import numpy as np
 import polars as pl
 
 from reports.errors import BadFileError, UnrelatedFileError
@@ -74,6 +75,14 @@ _IMPOSSIBLE_BY_RULES = [
 _WINNER_LABEL = (
     pl.when(WINNER == 1).then("p1").when(WINNER == 2).then("p2").otherwise(pl.lit("tie"))
 )
+_LABEL_IS_EXACT = (
+    pl.any_horizontal(
+        (pl.col("winner") == winner) & (pl.col("winner_label") == label)
+        for winner, label in enumerate([pl.lit("tie"), pl.col("p1"), pl.col("p2")])
+    )
+    .fill_null(False)
+    .all()
+)
 _IMPOSSIBLE_BY_LABEL = [
     (pl.col("winner_label").is_null(), "winner_label is empty"),
     (
@@ -131,19 +140,15 @@ def check_rows(cells: pl.DataFrame, where: str, keys: Mapping[str, str | None]) 
         cells = cells.with_columns(**given)
     rows, impossible = _with_defaults(_typed(cells, where)), []
     tests = [*_IMPOSSIBLE, *(_IMPOSSIBLE_BY_RULES if "rules" in cells else [])]
-    if (
-        "winner_label" in rows
-        and "p1" in cells
-        and not rows.select(pl.col("winner_label").eq_missing(_WINNER_LABEL).all()).item()
-    ):
+    if "winner_label" in rows and "p1" in cells and not rows.select(_LABEL_IS_EXACT).item():
         tests += _IMPOSSIBLE_BY_LABEL
-    broken = (
-        rows.lazy()
-        .select(pl.any_horizontal(test for test, _ in tests).fill_null(False))
-        .collect()
-        .to_series()
+    found = rows.lazy().select(
+        test.any().alias(str(index)) for index, (test, _) in enumerate(tests)
     )
-    if broken.any():
+    if any(found.collect(engine="in-memory").row(0)):
+        broken = rows.select(
+            pl.any_horizontal(test for test, _ in tests).fill_null(False)
+        ).to_series()
         first = pl.coalesce(pl.when(test).then(pl.lit(text)) for test, text in tests)
         for row in rows.filter(broken).head(MOST_SKIPPED + 1).with_columns(cause=first).to_dicts():
             impossible.append((row[PLACE], printable(row["cause"].format(**row))))
@@ -157,14 +162,14 @@ def to_blocks(cells: pl.DataFrame, where: str, reading: Reading) -> list[Block]:
 
 def _starts(rows: pl.DataFrame) -> list[int]:
     """Where each run of rows of one seating starts."""
-    changes = np.zeros(rows.height - 1, bool)
-    for column in rows.select(_KEYS):
-        changes |= column[1:].ne_missing(column[:-1]).to_numpy()
-    return [0, *(np.flatnonzero(changes) + 1).tolist()]
+    changes = (column[1:].ne_missing(column[:-1]) for column in rows.select(_KEYS))
+    return [0, *(functools.reduce(operator.or_, changes).arg_true() + 1)]
 
 
 def _split(rows: pl.DataFrame) -> Iterator[Block]:
-    if len(starts := _starts(rows)) > 64:  # seatings may be mixed row by row
+    if len(starts := _starts(rows)) > max(
+        64, rows.height // 1024
+    ):  # seatings may be mixed row by row
         rows = rows.sort(pl.col(PLACE).min().over(_KEYS), maintain_order=True)
         starts = _starts(rows)
     columns = {name: rows[name].to_numpy() for name in (*RESULTS, PLACE)}

@@ -96,7 +96,7 @@ def _read_clean(
 ) -> pl.DataFrame | None:
     """The quick way, for rows just as `--out` writes them."""
     if (
-        any(odd in content for odd in (b" ", b'"', b"\x1a"))
+        any(odd in content for odd in (b" ", b'""', b"\x1a"))
         or not content.isascii()
         or (b"\t" in content) != (header.separator == "\t")
     ):

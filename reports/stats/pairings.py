@@ -44,8 +44,12 @@ class Pairing:
             side.outcomes if label == self.a else side.outcomes.flipped() for side in self.sides
         ]
 
+    @functools.cached_property
+    def _scores(self) -> list[Estimate]:
+        return [mean_score(self.outcomes_of(label)) for label in (self.a, self.b)]
+
     def score_of(self, label: str) -> Estimate:
-        return mean_score(self.outcomes_of(label))
+        return self._scores[label != self.a]
 
     def opponent_of(self, label: str) -> str:
         return self.b if label == self.a else self.a
