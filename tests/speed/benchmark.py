@@ -1,10 +1,13 @@
 """The benchmark behind docs/performance.md. It prints ratios, and passes or fails nothing.
 
-Parts: yardstick, features, startup, memory (the default four); analysis, scale, billion.
+Parts: yardstick, features, studied, analysis, startup, memory (the default six); searches,
+tournament, scale, billion.
 """
 
 import itertools
+import operator
 import os
+import re
 import shutil
 import statistics
 import sys
@@ -13,23 +16,23 @@ from pathlib import Path
 
 from tests.cluster import loopback_cluster
 from tests.speed.measure import bench, measure, note, ratio, run, show, side_by_side
+from tests.valley import BEST_SCORE
 
 FOUR = ("random", "unseen-first", "random-then-memory", "memory")
 HERE = Path(__file__).resolve().parent
 
-OWN_MEMORY = """
-from strategies import Strategy
+OWN = ("--load", HERE / "strategies_measured.py")
+GROUP_BY = """
+import sys
+import polars as pl
 
-def either(wanted, otherwise):
-    return wanted or otherwise
-
-def first(view):
-    return either(view.pairs, view.unseen)
-
-def second(view):
-    return either(view.match, view.unseen)
-
-mine = Strategy("mine", first, second)
+rows = (pl.scan_csv if sys.argv[1].endswith("csv") else pl.scan_parquet)(sys.argv[1])
+rows.group_by("p1", "p2").agg(
+    pl.len(),
+    pl.col("p1_matches", "p2_matches", "guesses").mean(),
+    pl.col("guesses", "p1_longest_streak", "p2_longest_streak").max().name.suffix("_max"),
+    (pl.col("winner") == 1).sum(),
+).collect(engine="streaming")
 """
 BARE_IMPORTS = """
 import numba, polars, typer
@@ -74,9 +77,8 @@ def yardstick():
 
 def features():
     """What threads, output, recall, loading and the other engines cost."""
-    Path("mine.py").write_text(OWN_MEMORY)
     many = ("--games", "5m")
-    bench("run", "mine", "--load", "mine.py", "--games", 1)
+    bench("run", "mine", *OWN, "--games", 1)
     bench("run", "--games", 1, BENCH_PORTABLE="1")
     one, two = side_by_side(
         lambda: run("--games", "1m").games_per_second,
@@ -84,20 +86,20 @@ def features():
         rounds=5,
     )
     show("Two threads over one", two, one, "1.85x")
-    plain, parquet, loaded, recall, optimal, portable, reference = side_by_side(
+    plain, parquet, portable, reference = side_by_side(
         lambda: run("memory", *many).guesses_per_second,
         lambda: run("memory", *many, "--out", "rows.parquet").guesses_per_second,
-        lambda: run("mine", "--load", "mine.py", *many).guesses_per_second,
-        lambda: run("memory:capacity=7", "memory:forget=0.05", "--games", "1m").guesses_per_second,
-        lambda: run("optimal", "memory", "--games", "1m").guesses_per_second,
         lambda: run("memory", *many, BENCH_PORTABLE="1").guesses_per_second,
         lambda: run("memory", "--games", 300, "--engine", "reference").guesses_per_second,
         rounds=5,
     )
     show("With --out rows.parquet, over no output", parquet, plain, "0.6x")
-    show("A loaded copy of memory, over the built-in", loaded, plain, "0.95x")
-    show("capacity=7 v forget=0.05, over perfect recall", recall, plain, "0.33x")
-    show("optimal v memory, over memory v memory", optimal, plain, "-")
+    loaded, built_in = side_by_side(
+        lambda: run("mine", *OWN, "--games", "20m").guesses_per_second,
+        lambda: run("memory", "--games", "20m").guesses_per_second,
+        rounds=5,
+    )
+    show("A loaded copy of memory, over the built-in", loaded, built_in, "0.95x")
     show("The portable path, over the tuned one", portable, plain, "-")
     show("The kernel, over the reference engine", plain, reference, "-")
     # Two seatings of the same kind with games of very different lengths part the two costs.
@@ -111,6 +113,110 @@ def features():
     )
     thirty = run("memory:capacity=1..30", "--games", 2).figures["play_seconds"]
     note("A pairing beyond its games", f"{thirty / 435 * 1e3:.1f} ms", "a few ms")
+
+
+def studied():
+    """Guesses a second, for the strategies and rules that need simulation."""
+    plain, recall = "memory --games 4m", "memory:capacity=7 memory:forget=0.05 --games 1m"
+    rows = [
+        ("optimal memory --games 2m", plain, "0.55x"),
+        (recall, plain, "0.55x"),
+        ("memory:forget=0.1 --games 1m", plain, "0.4x"),
+        ("recent memory --games 3m", plain, "0.25x"),
+        ("noting memory --games 3m", plain, "0.25x"),
+        ("memory:slip=0.2 memory --games 2m", plain, "0.25x"),
+        *(
+            (f"{base} {table}", base, target)
+            for table, target in (
+                ("--pairs 36", "0.35x"),
+                ("--match rank", "0.5x"),
+                ("--no-extra-turn", "0.5x"),
+            )
+            for base in (plain, recall)
+        ),
+    ]
+    for *commands, target in rows:
+        ours, base = side_by_side(
+            *(lambda each=each: run(*each.split(), *OWN).guesses_per_second for each in commands),
+            rounds=5,
+        )
+        show(
+            ", over ".join(re.sub(r" --games \w+", "", each) for each in commands),
+            ours,
+            base,
+            target,
+        )
+
+
+def searches():
+    """The time of `best-reply`, and how near `tune` comes to a known optimum."""
+    for spec in "memory", "optimal":
+        reply, exact = side_by_side(
+            *(lambda c=c, s=spec: bench(c, s).seconds for c in ("best-reply", "exact"))
+        )
+        show(f"Time of best-reply {spec}, over exact", reply, exact, "at most 10x")
+    load, near, covered, seconds = ("--load", HERE.parent / "valley.py"), [], 0, []
+    for seed in range(10):
+        tuned = bench(
+            "tune",
+            "valley:a=0..1,b=0..10,c=0..7,d=0..30",
+            "--against",
+            "memory",
+            "--seed",
+            seed,
+            "--json",
+            *load,
+        )
+        found = tuned.figures
+        true = bench(
+            "run",
+            found["best"],
+            "--against",
+            "memory",
+            "--games",
+            "20m",
+            "--seed",
+            99,
+            "--json",
+            *load,
+        )
+        score = next(
+            each["score"] for each in true.figures["standings"] if each["strategy"] != "memory"
+        )
+        near.append(100 * (BEST_SCORE - score))
+        covered += found["score_low"] <= score <= found["score_high"]
+        seconds.append(tuned.seconds)
+    note(
+        "tune: points short of the optimum",
+        " ".join(f"{each:.2f}" for each in sorted(near)),
+        "9 of 10 within 0.5",
+    )
+    note("tune: intervals that cover; time", f"{covered} of 10; {statistics.median(seconds):.0f} s")
+
+
+def tournament():
+    """Thirty entries. A compile time is what a cold cache adds to a run of one of them."""
+    Path("class").mkdir()
+    for number in range(30):
+        bench("strategies", "--new", path := Path(f"class/entry{number}.py"))
+        path.write_text(path.read_text().replace(">= caution", f">= caution + {number}"))
+    cache = {"BENCH_CACHE": tempfile.mkdtemp(dir=".")}
+    bench("run", "memory", "--games", 2, **cache)
+    alone = [
+        bench("run", f"entry{number}", "--load", "class", "--games", 2, cores=1, **cache).seconds
+        for number in range(5)
+        for _ in ("cold", "warm")
+    ]
+    compiling = 30 * statistics.median(map(operator.sub, alone[::2], alone[1::2])) / 2
+    cache = {"BENCH_CACHE": tempfile.mkdtemp(dir=".")}
+    cold, warm = (bench("tournament", "class", "--seed", 1, "--json", **cache) for _ in range(2))
+    expected = compiling + cold.figures["play_seconds"]
+    note("30 entries: cold, warm", f"{cold.seconds:.1f} s, {warm.seconds:.1f} s")
+    note(
+        "Cold, over compiling on two cores and play",
+        f"{cold.seconds / expected:.2f}x",
+        "at most 1.3x",
+    )
 
 
 def startup():
@@ -148,11 +254,27 @@ def analysis():
         note(
             f"Transcript of {games} games", f"{cost}; {read.seconds / written.seconds:.2f}x writing"
         )
-    for games, name in ("10m", "rows.csv"), ("10m", "rows.parquet"), ("100m", "rows.parquet"):
-        played = run("memory", "--games", games, "--out", name, cores=2)
-        read = bench("analyze", name, "--json")
-        assert read.figures["statistics"] == played.figures["statistics"]
-        note(f"{games} rows of {name}", f"{read.seconds:.1f} s, {read.megabytes:.0f} MB", "400 MB")
+    Path("group_by.py").write_text(GROUP_BY)
+    for games, name in ("20m", "rows.parquet"), ("5m", "rows.csv"):
+        played = run("memory", "optimal", "--games", games, "--out", name, cores=2)
+        reads, plain = side_by_side(
+            lambda name=name: bench("analyze", name, "--json"),
+            lambda name=name: measure(sys.executable, "group_by.py", name).seconds,
+            rounds=5,
+        )
+        assert reads[0].figures["statistics"] == played.figures["statistics"]
+        cost = f"{reads[0].seconds:.1f} s, {reads[0].megabytes:.0f} MB"
+        what = f"analyze {games} rows of {name} ({cost}), over a group-by"
+        show(what, plain, [each.seconds for each in reads], "0.33x")
+    many = ("memory:capacity=1..200", "--games", 20)
+    written, plain = side_by_side(
+        lambda: run(*many, "--out", "rows.parquet", cores=2), lambda: run(*many, cores=2)
+    )
+    what = (
+        f"Time of 200 specs with --out ({written[0].seconds:.0f} s, {written[0].megabytes:.0f} "
+        f"MB), over none"
+    )
+    show(what, *([each.seconds for each in runs] for runs in (written, plain)), "at most 1.5x")
     for specs in ["random"], ["optimal"], ["optimal", "random"]:
         seconds = bench("exact", *specs).seconds
         note(
@@ -191,7 +313,18 @@ def billion():
 def main(names):
     parts = {
         part.__name__: part
-        for part in (yardstick, features, startup, memory, analysis, scale, billion)
+        for part in (
+            yardstick,
+            features,
+            studied,
+            analysis,
+            startup,
+            memory,
+            searches,
+            tournament,
+            scale,
+            billion,
+        )
     }
     if unknown := set(names) - set(parts):
         sys.exit(f"No part is called {unknown.pop()}. Choose from {', '.join(parts)}.")
@@ -200,7 +333,7 @@ def main(names):
         bench("run", *FOUR, "optimal", "--games", 1)  # warms the cache
         note("Measure", "Result", "Target")
         note("---", "---", "---")
-        for name in names or list(parts)[:4]:
+        for name in names or list(parts)[:6]:
             parts[name]()
 
 
