@@ -58,7 +58,7 @@ def strategies_in(module: ModuleType, names: Collection[str] | None = None) -> l
     found = [
         item
         for name, value in vars(module).items()
-        if names is None or name in names
+        if name != "BUILT_IN" and (names is None or name in names)  # `import *` brings that
         for item in (value if isinstance(value, list | tuple) else [value])
         if isinstance(item, Strategy)
     ]

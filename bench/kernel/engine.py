@@ -117,6 +117,10 @@ class Kernel:
                 return write_choosers(strategy, arguments, self.form, processor, telling)
             except Refusal as refusal:
                 raise NotCompiled(spec, str(refusal), refusal.place, refusal.mistake) from None
+            except Exception as error:  # a gap in the compiler is no reason for a traceback
+                raise NotCompiled(
+                    spec, f"the compiler failed on it with {error!r}", None
+                ) from error
 
         kinds = [
             (type(each).__name__, str(getattr(each, "dtype", "")), np.ndim(each))

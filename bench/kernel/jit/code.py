@@ -83,10 +83,13 @@ class Word:
 
     def as_mask(self) -> Word:
         """A vector of conditions as the bits of a 64-bit word."""
-        bits = self.seen_as(ir.IntType(self.width)).to(I64)
-        # An empty instruction, or LLVM would join two such masks one bit at a time.
-        hidden = self.code.builder.asm(ir.FunctionType(I64, [I64]), "", "=r,0", [bits.value], False)
-        return Word(self.code, hidden)
+        # Hidden, or LLVM would join two such masks one bit at a time.
+        return self.seen_as(ir.IntType(self.width)).to(I64).hidden()
+
+    def hidden(self) -> Word:
+        """The same 64 bits, through an empty instruction that the optimiser cannot see into."""
+        signature = ir.FunctionType(I64, [I64])
+        return Word(self.code, self.code.builder.asm(signature, "", "=r,0", [self.value], False))
 
     def spread(self, width: int) -> Word:
         empty = ir.Constant(ir.VectorType(self.type, width), None)

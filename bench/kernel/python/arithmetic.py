@@ -283,13 +283,17 @@ def _quotient(e: Emitter, a: Word, b: Word) -> Word:
     if e.bits == 64:
         return a / b
 
-    def divide(bits: int) -> Value:
-        kind = ir.IntType(bits)
-        return signed(e, a.to(kind, signed=True) / b.to(kind, signed=True))
+    def short() -> Value:
+        return signed(e, a.to(I64) / b.to(I64))
 
-    # LLVM writes out a division of more than 128 bits; for 128 it would call a missing library.
-    both_small = (a + 2**62 | b + 2**62).below(2**63)
-    return e.choose(both_small, lambda: divide(64), lambda: divide(192)).words[0]
+    def long() -> Value:
+        # LLVM writes out a division of more than 128 bits, but for 128 it calls a library that
+        # is not there. The hidden zero keeps it from finding out that 128 would do.
+        kind = ir.IntType(192)
+        zero = e.code.constant(0).hidden().to(kind) << 128
+        return signed(e, (a.to(kind, signed=True) ^ zero) / b.to(kind, signed=True))
+
+    return e.choose((a + 2**62 | b + 2**62).below(2**63), short, long).words[0]
 
 
 def cast(e: Emitter, kind: type, value: Value) -> Value:

@@ -33,6 +33,17 @@ class Blocks(NamedTuple):
     """Variables that a comprehension saves and restores, bound or not."""
 
 
+class _Interpreter(interpreter.Interpreter):  # type: ignore[misc]
+    def _remove_unused_temporaries(self) -> None:
+        """numba's own also merges a temporary into a variable, which loses the value of a `:=`."""
+        unused = self.assigner.unused_dests
+        self.current_block.body = [
+            each
+            for each in self.current_block.body
+            if not (isinstance(each, ir.Assign) and each.target.name in unused)
+        ]
+
+
 @functools.lru_cache(maxsize=4096)
 def read_blocks(code: CodeType, filename: str) -> Blocks:
     """Equal code may come from two files, so `filename` is part of the cache's key."""
@@ -51,7 +62,7 @@ def read_blocks(code: CodeType, filename: str) -> Blocks:
     try:
         with warnings.catch_warnings(action="ignore"):
             identity = bytecode.FunctionIdentity.from_function(bare)
-            blocks = interpreter.Interpreter(identity).interpret(bytecode.ByteCode(identity)).blocks
+            blocks = _Interpreter(identity).interpret(bytecode.ByteCode(identity)).blocks
     except Exception as error:
         refusal = Refusal("numba cannot read a construct of this function; write it more plainly")
         refusal.place = filename, getattr(getattr(error, "loc", None), "line", code.co_firstlineno)

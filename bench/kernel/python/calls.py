@@ -65,7 +65,7 @@ def _call(e: Emitter, function: Value, arguments: list[Value], keywords: dict[st
         return _primitive(e, primitive, function, arguments, keywords)
     thing = primitives.IN_PYTHON.get(thing, thing) if isinstance(thing, Hashable) else thing
     _refuse_chance(thing)
-    if isinstance(thing, FunctionType) and not thing.__module__.startswith("numpy"):
+    if isinstance(thing, FunctionType) and not str(thing.__module__).startswith("numpy"):
         defaults = [constant(each) for each in thing.__defaults__ or ()]
         named = {key: constant(each) for key, each in (thing.__kwdefaults__ or {}).items()}
         bound = _bind(thing.__code__, defaults, named, arguments, keywords)

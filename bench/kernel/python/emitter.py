@@ -199,8 +199,9 @@ class Emitter:
 
     def frozen(self, items: Value) -> Value:
         """A copy that stands for a view of a constant array, and so may not be changed."""
-        self.known.tables |= dict.fromkeys(items.shape.sites)
-        return items
+        marks = frozenset(("frozen", site) for site in items.shape.sites)
+        self.known.tables |= dict.fromkeys(marks)
+        return Value(Items(items.kind, items.shape.sites | marks), items.words)
 
     def _entries(self, table: Any) -> Any:
         return self.derived(

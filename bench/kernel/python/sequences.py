@@ -11,7 +11,7 @@ from llvmlite import ir
 from bench.kernel.arguments import widened
 from bench.kernel.jit.code import F64, I1, I64, POINTER, VOID, Word
 from bench.kernel.python import library, views
-from bench.kernel.python.arithmetic import cast, fitted, natural, signed, small, truth_value, whole
+from bench.kernel.python.arithmetic import fitted, natural, signed, small, truth_value, whole
 from bench.kernel.python.emitter import Emitter
 from bench.kernel.python.shapes import (
     REAL_KINDS,
@@ -245,10 +245,6 @@ def element_kind(e: Emitter, array: Value) -> type:
     } != {int, float}:
         raise Refusal("the numbers of an array must be of one type")
     return np.result_type(*(each.kind for each in options)).type
-
-
-def as_element(e: Emitter, kind: type, value: Value) -> Value:
-    return e.split(lambda each: cast(e, kind, each), value)
 
 
 def start_loop(e: Emitter, sequence: Value) -> Value:

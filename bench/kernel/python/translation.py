@@ -255,10 +255,11 @@ class Translation:
 
     def _only_read(self, items: list[Value]) -> bool:
         """Whether a literal is all constants, and the very next use only looks into it."""
-        use = next(
+        use: Any = next(
             (getattr(each, "value", None) for each in self.rest if reads(each, self.target)), None
         )
-        looks = getattr(use, "op", "") == "getitem" or getattr(use, "fn", None) is operator.contains
+        op = getattr(use, "op", "")
+        looks = op == "getitem" or (op == "binop" and use.fn is operator.contains)
         return self.target.startswith("$") and looks and operators.foldable(*items)
 
     def _build_list(self, x: Any, kind: type = list) -> Value:
