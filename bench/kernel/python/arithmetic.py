@@ -10,8 +10,8 @@ import numpy as np
 from llvmlite import ir
 
 from bench.kernel.jit.code import F64, I1, I32, I64, Word
-from bench.kernel.python import library
 from bench.kernel.python.emitter import Emitter
+from bench.kernel.python.library import scalars
 from bench.kernel.python.shapes import (
     REAL_KINDS,
     TRUTH_KINDS,
@@ -214,7 +214,7 @@ def _real_result(e: Emitter, action: Operator, a: Word, b: Word) -> Word:
     if action in (operator.truediv, operator.floordiv, operator.mod):
         e.doubt(b.eq(0.0))
     if action in (operator.floordiv, operator.mod):
-        both = e.call(library.float_divmod, Value(Number(float), (a,)), Value(Number(float), (b,)))
+        both = e.call(scalars.float_divmod, Value(Number(float), (a,)), Value(Number(float), (b,)))
         return real(e, both.fields[action is operator.mod])
     result: Word = action(a, b)
     return result
@@ -241,8 +241,8 @@ def _power(e: Emitter, base: Value, exponent: Value, kind: type) -> Value:
     plain = [fitted(e, *low_bits(e, base), int), signed(e, whole(e, exponent))]
     if kind is int:
         doubling = base.is_constant and base.shape.value == 2
-        return e.call(library.power_of_two, plain[1]) if doubling else e.call(library.power, *plain)
-    return fitted(e, low_bits(e, e.call(library.natural_power, *plain))[0], None, kind)
+        return e.call(scalars.power_of_two, plain[1]) if doubling else e.call(scalars.power, *plain)
+    return fitted(e, low_bits(e, e.call(scalars.natural_power, *plain))[0], None, kind)
 
 
 def _whole_result(e: Emitter, action: Operator, one: Value, other: Value, kind: type) -> Value:

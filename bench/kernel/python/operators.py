@@ -10,9 +10,10 @@ from typing import Any
 import numpy as np
 
 from bench.kernel.jit.code import I1, Word
-from bench.kernel.python import arithmetic, library, sequences, views
+from bench.kernel.python import arithmetic, sequences, views
 from bench.kernel.python.arithmetic import Operator, natural, truth_value
 from bench.kernel.python.emitter import Emitter
+from bench.kernel.python.library import arrays, containers, iterables
 from bench.kernel.python.sequences import STATE, is_tuple
 from bench.kernel.python.shapes import (
     REAL_KINDS,
@@ -104,7 +105,7 @@ def unary(e: Emitter, action: Operator, value: Value) -> Value:
         if foldable(each):
             return fold(e, action, each)
         if each.kind is np.ndarray:
-            return e.call(library.each_of, constant(action), each)
+            return e.call(arrays.each_of, constant(action), each)
         if not is_number(e, each):
             raise Refusal(f"this operator does not work on a {name_of(each)}", mistake=True)
         return arithmetic.unary(e, action, each)
@@ -132,32 +133,32 @@ def _binary(e: Emitter, action: Operator, left: Value, right: Value, in_place: b
     kinds = sequence_kind(left), sequence_kind(right)
     if np.ndarray in kinds:
         if action is operator.matmul:
-            return e.call(library.dot, left, right)
+            return e.call(arrays.dot, left, right)
         if all(
             kind is np.ndarray or is_number(e, each)
             for kind, each in zip(kinds, (left, right), strict=True)
         ):
             changes = in_place and kinds[0] is np.ndarray
             return e.call(
-                library.pairwise_in_place if changes else library.pairwise,
+                arrays.pairwise_in_place if changes else arrays.pairwise,
                 constant(action),
                 left,
                 right,
             )
     elif kinds[0] is list and in_place:
         if action is operator.add:
-            return e.call(library.extend_by, left, right)
+            return e.call(iterables.extend_by, left, right)
     elif kinds[0] and kinds[0] is kinds[1] and action in arithmetic.COMPARISONS:
         if is_tuple(one := e.solid(left)) and is_tuple(other := e.solid(right)):
             return _compare_tuples(e, action, one.fields, other.fields)
-        return e.call(library.compare, constant(action), left, right)
+        return e.call(iterables.compare, constant(action), left, right)
     elif kinds[0] and kinds[0] is kinds[1] and action is operator.add:
         if is_tuple(one := e.solid(left)) and is_tuple(other := e.solid(right)):
             return record(tuple, *one.fields, *other.fields)
-        return e.call(library.joined, constant(kinds[0]), left, right)
+        return e.call(iterables.joined, constant(kinds[0]), left, right)
     elif action is operator.mul and any(kinds) and not all(kinds):
         items, times = (left, right) if kinds[0] else (right, left)
-        return e.call(library.repeated, constant(kinds[0] or kinds[1]), items, times)
+        return e.call(iterables.repeated, constant(kinds[0] or kinds[1]), items, times)
     elif action in _EQUALITY and all(_has_plain_equality(e, each) for each in (left, right)):
         if left.is_constant and right.is_constant:
             return fold(e, action, left, right)
@@ -213,7 +214,7 @@ def _contains(e: Emitter, items: Value, wanted: Value) -> Value:
     if is_number(e, items):
         raise Refusal("a number has no items", mistake=True)
     if items.is_a(range) and e.solid(wanted).kind is int:
-        return e.call(library.in_range, *items.fields, wanted)
+        return e.call(containers.in_range, *items.fields, wanted)
     few = items.fields if is_tuple(items) else None
     if (
         items.is_constant
@@ -245,7 +246,7 @@ def find_key(e: Emitter, items: Value, key: Value) -> Value:
         and all(type(each) is int for each in keys)
         and max(keys) - min(keys) < 2**16
     ):
-        return e.call(library.find, items, key)
+        return e.call(iterables.find, items, key)
 
     lowest = min(keys)
 
@@ -256,7 +257,7 @@ def find_key(e: Emitter, items: Value, key: Value) -> Value:
         return table
 
     table = e.derived(items.shape.value, "indices", indices)
-    return e.call(library.find_by_table, constant(table), constant(lowest), key)
+    return e.call(containers.find_by_table, constant(table), constant(lowest), key)
 
 
 def subscript(e: Emitter, items: Value, index: Value) -> Value:
@@ -275,7 +276,7 @@ def _subscript(e: Emitter, items: Value, index: Value) -> Value:
             return Value(row.shape)
         return fold(e, operator.getitem, items, index)
     if items.kind is dict:
-        return e.call(library.value_of, items, index)
+        return e.call(containers.value_of, items, index)
     if not (kind or items.kind is range):
         simple = is_number(e, items) or items.kind in (set, type(None), *sequences.USED_UP)
         raise Refusal(f"it cannot index a {name_of(items)}", mistake=simple)
@@ -283,21 +284,21 @@ def _subscript(e: Emitter, items: Value, index: Value) -> Value:
         if kind is np.ndarray and isinstance(items.shape, Items):
             raise Refusal("it cannot slice an array that it has built; use a list")
         if kind is np.ndarray:
-            return e.frozen(e.call(library.sliced, constant(kind), items, *index.fields))
+            return e.frozen(e.call(iterables.sliced, constant(kind), items, *index.fields))
         if is_tuple(items) and foldable(*index.fields):
             return record(tuple, *items.fields[slice(*(each.shape.value for each in index.fields))])
-        return e.call(library.sliced, constant(kind or tuple), items, *index.fields)
+        return e.call(iterables.sliced, constant(kind or tuple), items, *index.fields)
     if kind is np.ndarray and is_tuple(indices := e.solid(index)):
         for at, each in enumerate(indices.fields):
             if each.is_a(slice) and indices.fields[at + 1 :]:
                 rest = record(tuple, *indices.fields[at + 1 :])
-                return e.frozen(e.call(library.column, subscript(e, items, each), rest))
+                return e.frozen(e.call(arrays.column, subscript(e, items, each), rest))
             if not (each.is_a(slice) or not isinstance(each.shape, Items | Array)):
                 raise Refusal("it takes one array of indices at a time")
             items = subscript(e, items, each)
         return items
     if kind is np.ndarray and index.kind is np.ndarray:
-        return e.call(library.picked, items, index)
+        return e.call(arrays.picked, items, index)
     if is_tuple(items) and foldable(index):
         at = int(fold(e, operator.getitem, constant(range(len(items.fields))), index).shape.value)
         return items.fields[at]
@@ -309,12 +310,12 @@ def assign(e: Emitter, items: Value, index: Value, value: Value) -> Value:
         if target.is_constant or (isinstance(target.shape, Array) and target.kind is not list):
             raise Refusal(STATE)
         if target.kind is dict:
-            return e.call(library.set_value, target, at, value)
+            return e.call(containers.set_value, target, at, value)
         if target.kind not in (list, np.ndarray) or not is_number(e, at):
             raise Refusal(f"it cannot assign to this part of a {name_of(target)}")
         place = sequences.checked_index(e, target, at)
         if target.kind is np.ndarray:
-            return e.call(library.set_element, target, natural(e, place), value)
+            return e.call(arrays.set_element, target, natural(e, place), value)
         return sequences.put(e, target, place, value)
 
     return e.split(of, items, index)
@@ -335,7 +336,7 @@ def _attribute(e: Emitter, owner: Value, name: str) -> Value:
         sizes = owner.words[1:] if isinstance(owner.shape, Array) else [sequences.length(e, owner)]
         shape = record(tuple, *(natural(e, size) for size in sizes))
         if name == "size":
-            return e.call(library.product, shape)
+            return e.call(iterables.product, shape)
         return shape if name == "shape" else constant(len(sizes))
     kind = sequence_kind(owner) if isinstance(owner.kind, str) else owner.kind
     if not owner.is_constant and isinstance(kind, type) and not hasattr(kind, name):

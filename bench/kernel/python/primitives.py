@@ -10,9 +10,10 @@ from typing import Any
 import numpy as np
 
 from bench.kernel.jit.code import I1, I64
-from bench.kernel.python import arithmetic, library, operators, sequences, views
+from bench.kernel.python import arithmetic, operators, sequences, views
 from bench.kernel.python.arithmetic import natural, real, signed, small, truth_value, whole
 from bench.kernel.python.emitter import Emitter
+from bench.kernel.python.library import arrays, containers, iterables, markers, scalars
 from bench.kernel.python.shapes import (
     REAL_KINDS,
     TRUTH_KINDS,
@@ -43,7 +44,7 @@ def _float(word: Any, kind: type = float) -> Value:
 
 def _c_function(name: str, e: Emitter, *arguments: Value) -> Value:
     if name == "log" and len(arguments) == 2:
-        return e.call(library.log, *arguments)
+        return e.call(scalars.log, *arguments)
     if len(arguments) != 1 + (name in ("atan2", "pow", "fmod", "hypot", "copysign")):
         raise Refusal(f"it has no {name}() for these arguments")
     return _float(arithmetic.c_function(e, name, *(real(e, each) for each in arguments)))
@@ -51,7 +52,7 @@ def _c_function(name: str, e: Emitter, *arguments: Value) -> Value:
 
 def _numpy_function(function: Any, scalar: Any, e: Emitter, value: Value) -> Value:
     if operators.sequence_kind(value):
-        return e.call(library.each_of, constant(function), e.call(library.array, value))
+        return e.call(arrays.each_of, constant(function), e.call(arrays.array, value))
     kind = arithmetic.result_kind(function, e.solid(value))
     return e.call(constant(kind), e.call(constant(scalar), value))
 
@@ -180,9 +181,9 @@ def _operator(action: Any, e: Emitter, *operands: Value) -> Value:
 def _named(source: Any, names: str) -> dict[Any, Any]:
     """The library's function of each name; `a=b` where that has another."""
     pairs = [(name.partition("=")[0], name.rpartition("=")[2]) for name in names.split()]
+    library = vars(scalars) | vars(iterables) | vars(containers) | vars(arrays)
     return {
-        name if source is None else getattr(source, name): getattr(library, own, None)
-        or getattr(library, f"{own}_")
+        name if source is None else getattr(source, name): library.get(own) or library[f"{own}_"]
         for name, own in pairs
     }
 
@@ -228,21 +229,21 @@ PRIMITIVES: dict[Any, Primitive] = {
     issubclass: _is_subclass,
     each: _each,
     seen_at_an_end: _seen_at_an_end,
-    library.length: sequences.length_of,
-    library.item: lambda e, items, index: sequences.item(e, items, _index(e, index)),
-    library.entry: lambda e, items, index: sequences.entry(e, e.solid(items), _index(e, index)),
-    library.new: lambda e, kind: sequences.new_items(e, kind.shape.value, []),
-    library.append: sequences.append,
-    library.put: lambda e, items, index, value: sequences.put(e, items, _index(e, index), value),
-    library.shorten: sequences.shorten,
-    library.kind_of: lambda e, value: constant(_kind(value)),
-    library.element_kind: _element_kind,
-    library.find_key: operators.find_key,
-    library.rint: lambda e, number: _float(real(e, number).apply("rint")),
-    library.multiply_add: lambda e, a, b, c: _float(
+    markers.length: sequences.length_of,
+    markers.item: lambda e, items, index: sequences.item(e, items, _index(e, index)),
+    markers.entry: lambda e, items, index: sequences.entry(e, e.solid(items), _index(e, index)),
+    markers.new: lambda e, kind: sequences.new_items(e, kind.shape.value, []),
+    markers.append: sequences.append,
+    markers.put: lambda e, items, index, value: sequences.put(e, items, _index(e, index), value),
+    markers.shorten: sequences.shorten,
+    markers.kind_of: lambda e, value: constant(_kind(value)),
+    markers.element_kind: _element_kind,
+    markers.find_key: operators.find_key,
+    markers.rint: lambda e, number: _float(real(e, number).apply("rint")),
+    markers.multiply_add: lambda e, a, b, c: _float(
         real(e, a).apply("fma", real(e, b), real(e, c))
     ),
-    library.check_order: _checked_order,
+    markers.check_order: _checked_order,
 }
 IN_PYTHON: dict[Any, Any] = {
     **_named(builtins, "round divmod list tuple set sum min max any all sorted map filter next"),

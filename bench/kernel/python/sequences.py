@@ -10,9 +10,10 @@ from llvmlite import ir
 
 from bench.kernel.arguments import widened
 from bench.kernel.jit.code import F64, I1, I64, POINTER, VOID, Word
-from bench.kernel.python import library, views
+from bench.kernel.python import views
 from bench.kernel.python.arithmetic import fitted, natural, signed, small, truth_value, whole
 from bench.kernel.python.emitter import Emitter
+from bench.kernel.python.library import scalars
 from bench.kernel.python.shapes import (
     REAL_KINDS,
     TRUTH_KINDS,
@@ -111,7 +112,7 @@ def _item(e: Emitter, sequence: Value, index: Word) -> Value:
     if sequence.is_a(range):
         return signed(e, small(e, fields[0]) + index * small(e, fields[1]))
     if sequence.is_a("each"):
-        return e.call(library.nth_card, fields[0], natural(e, index))
+        return e.call(scalars.nth_card, fields[0], natural(e, index))
     if sequence.is_a(views.SEEN_AT):
         return views.seen_at(e, sequence, index)
     if sequence.is_a(reversed):

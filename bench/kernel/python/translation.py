@@ -10,10 +10,11 @@ from typing import Any
 
 from numba.core import ir
 
-from bench.kernel.python import library, operators, sequences
+from bench.kernel.python import operators, sequences
 from bench.kernel.python.arithmetic import small
 from bench.kernel.python.blocks import GENERATOR, read_blocks, reads
 from bench.kernel.python.emitter import Edge, Emitter
+from bench.kernel.python.library import containers, markers
 from bench.kernel.python.shapes import (
     UNBOUND,
     Either,
@@ -200,7 +201,7 @@ class Translation:
         """numba also writes globals of its own, such as `bool` for a condition."""
         name, own = source.name, source.name in self.code.co_names
         if not own and name in _TRY_MARKERS:
-            return constant(library.never)
+            return constant(markers.never)
         if own and name in self.namespace:
             return constant(self.namespace[name])
         if own and not hasattr(builtins, name):
@@ -269,7 +270,7 @@ class Translation:
                 self.e.derived(x, repr(items), lambda: kind(each.shape.value for each in items))
             )
         if kind is set:
-            return self.e.call(library.set_, record(tuple, *items))
+            return self.e.call(containers.set_, record(tuple, *items))
         return sequences.new_items(self.e, list, items)
 
     def _build_set(self, x: Any) -> Value:
