@@ -18,8 +18,10 @@ _NOT_COMPILED = {
     "DELETE_GLOBAL": STATE,
     "IMPORT_NAME": "it cannot import inside a function; move the import to the top of the file",
     "YIELD_VALUE": "it has no `yield`; build a list and return that",
+    "SET_ADD": "it has no { } around a loop; write set([ ])",
+    "UNPACK_EX": "it has no * before an =; use a slice",
     "BEFORE_WITH": "it has no `with`",
-    "DELETE_FAST": "it has no `del`, and no `except ... as`",
+    "DELETE_FAST": "it has no `del` of a name, and no `except ... as`",
 }
 
 

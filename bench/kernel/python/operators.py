@@ -311,12 +311,24 @@ def assign(e: Emitter, items: Value, index: Value, value: Value) -> Value:
             raise Refusal(STATE)
         if target.kind is dict:
             return e.call(containers.set_value, target, at, value)
+        if target.kind is np.ndarray and is_tuple(indices := e.solid(at)) and indices.fields:
+            *outer, last = indices.fields
+            return assign(e, subscript(e, target, record(tuple, *outer)), last, value)
         if target.kind not in (list, np.ndarray) or not is_number(e, at):
             raise Refusal(f"it cannot assign to this part of a {name_of(target)}")
         place = sequences.checked_index(e, target, at)
         if target.kind is np.ndarray:
             return e.call(arrays.set_element, target, natural(e, place), value)
         return sequences.put(e, target, place, value)
+
+    return e.split(of, items, index)
+
+
+def delete(e: Emitter, items: Value, index: Value) -> Value:
+    def of(target: Value, at: Value) -> Value:
+        if target.kind is not dict and not (target.kind is list and is_number(e, at)):
+            raise Refusal(f"it cannot delete this part of a {name_of(target)}")
+        return e.call(containers.pop_key if target.kind is dict else containers.pop, target, at)
 
     return e.split(of, items, index)
 
@@ -333,15 +345,17 @@ def _attribute(e: Emitter, owner: Value, name: str) -> Value:
     if is_tuple(owner) and name in getattr(owner.kind, "_fields", ()):
         return owner.fields[int(owner.kind._fields.index(name))]
     if owner.kind is np.ndarray and name in ("shape", "size", "ndim") and not owner.is_constant:
-        sizes = owner.words[1:] if isinstance(owner.shape, Array) else [sequences.length(e, owner)]
-        shape = record(tuple, *(natural(e, size) for size in sizes))
-        if name == "size":
-            return e.call(iterables.product, shape)
-        return shape if name == "shape" else constant(len(sizes))
+        if name == "ndim":
+            return constant(sequences.axes(e, owner))
+        if isinstance(owner.shape, Array):
+            shape = record(tuple, *(natural(e, size) for size in owner.words[1:]))
+        else:
+            shape = e.call(arrays.shape_of, owner)
+        return shape if name == "shape" else e.call(iterables.product, shape)
     kind = sequence_kind(owner) if isinstance(owner.kind, str) else owner.kind
     if not owner.is_constant and isinstance(kind, type) and not hasattr(kind, name):
         raise Refusal(f"Unknown attribute {name!r}", mistake=True)
-    if isinstance(owner.kind, type):
+    if isinstance(owner.kind, type) and owner.kind not in (np.iinfo, np.finfo):
         found = inspect.getattr_static(owner.kind, name, None)
         if isinstance(found, property) and isinstance(found.fget, FunctionType):
             return e.call(found.fget, owner)

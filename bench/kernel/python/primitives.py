@@ -1,7 +1,9 @@
 """The functions and methods that the kernel knows. Any other must be plain Python."""
 
+import bisect
 import builtins
 import functools
+import inspect
 import math
 import operator
 from collections.abc import Callable
@@ -32,9 +34,18 @@ Primitive = Callable[..., Value]
 """Takes the emitter, and then arguments that have no options."""
 _C_FUNCTIONS = (
     "sqrt exp exp2 expm1 log log2 log10 log1p sin cos tan asin acos atan atan2 sinh cosh tanh "
-    "asinh acosh atanh erf erfc pow fmod hypot cbrt copysign fabs"
+    "asinh acosh atanh erf erfc pow fmod hypot cbrt copysign fabs nextafter"
 )
-_NUMPY_FUNCTIONS = "sqrt exp expm1 log log2 log10 log1p sin cos tan atan tanh floor ceil isnan"
+_NUMPY_FUNCTIONS = (
+    "sqrt exp exp2 expm1 log log2 log10 log1p sin cos tan asin acos atan atan2 sinh cosh tanh "
+    "hypot "
+    "cbrt fabs copysign floor ceil trunc isnan isinf isfinite"
+)
+_NUMPY_OPERATORS = (
+    "add subtract=sub multiply=mul divide=truediv floor_divide=floordiv mod power=pow abs "
+    "negative=neg bitwise_and=and_ bitwise_or=or_ bitwise_xor=xor left_shift=lshift "
+    "right_shift=rshift logical_not=not_"
+)
 _OPERATORS = "add sub mul truediv floordiv mod pow and_ or_ xor lshift rshift lt le eq ne gt ge"
 
 
@@ -45,16 +56,42 @@ def _float(word: Any, kind: type = float) -> Value:
 def _c_function(name: str, e: Emitter, *arguments: Value) -> Value:
     if name == "log" and len(arguments) == 2:
         return e.call(scalars.log, *arguments)
-    if len(arguments) != 1 + (name in ("atan2", "pow", "fmod", "hypot", "copysign")):
+    if len(arguments) != 1 + (name in ("atan2", "pow", "fmod", "hypot", "copysign", "nextafter")):
         raise Refusal(f"it has no {name}() for these arguments")
     return _float(arithmetic.c_function(e, name, *(real(e, each) for each in arguments)))
 
 
-def _numpy_function(function: Any, scalar: Any, e: Emitter, value: Value) -> Value:
-    if operators.sequence_kind(value):
-        return e.call(arrays.each_of, constant(function), e.call(arrays.array, value))
-    kind = arithmetic.result_kind(function, e.solid(value))
-    return e.call(constant(kind), e.call(constant(scalar), value))
+def _numpy_function(function: Any, scalar: Any, e: Emitter, *values: Value) -> Value:
+    """`scalar` does the same for Python's numbers."""
+    if len(values) != function.nin:
+        raise Refusal(f"it has no {function.__name__}() for these arguments")
+    if any(map(operators.sequence_kind, values)):
+        given = [
+            e.call(arrays.array, each) if operators.sequence_kind(each) else each for each in values
+        ]
+        return e.call(arrays.pairwise if values[1:] else arrays.each_of, constant(function), *given)
+    kind = arithmetic.result_kind(function, *map(e.solid, values))
+    if kind not in TRUTH_KINDS:
+        values = tuple(e.call(kind, each) for each in values)
+    if scalar in (math.floor, math.ceil, math.trunc, round):  # numpy's keep the sign of a zero
+        [value] = values
+        return (
+            _float(real(e, value).apply(function.__name__), kind) if kind in REAL_KINDS else value
+        )
+    return e.call(kind, e.call(scalar, *values))
+
+
+def _of_constants(function: Any, e: Emitter, *values: Value) -> Value:
+    if not operators.foldable(*values):
+        raise Refusal(f"it has {function.__name__}() for constants only")
+    known = e.derived(function, repr(values), lambda: operators.fold(e, function, *values))
+    return Value(known.shape)
+
+
+def _type(e: Emitter, value: Value) -> Value:
+    if not operators.is_number(e, value):
+        raise Refusal("it has type() for numbers only; use isinstance()")
+    return constant(value.kind)
 
 
 def _towards(direction: str, e: Emitter, value: Value) -> Value:
@@ -170,12 +207,19 @@ def _replace(e: Emitter, original: Value, **changes: Value) -> Value:
     return record(original.kind, *(fields | changes).values())
 
 
+def _ravel(e: Emitter, items: Value) -> Value:
+    """In numpy it shares its numbers with the array, so here it may only be read."""
+    if not isinstance(e.solid(items).shape, Array):
+        raise Refusal("it has no ravel() for an array that it has built; use flatten()")
+    return e.frozen(e.call(arrays.flatten, items))
+
+
 def _operator(action: Any, e: Emitter, *operands: Value) -> Value:
-    return (
-        operators.binary(e, action, operands[0], operands[1])
-        if operands[1:]
-        else operators.unary(e, action, *operands)
-    )
+    if len(operands) != len(inspect.signature(action).parameters):
+        raise Refusal(f"{action.__name__}() is not given the right arguments", mistake=True)
+    if operands[1:]:
+        return operators.binary(e, action, operands[0], operands[1])
+    return operators.unary(e, action, *operands)
 
 
 def _named(source: Any, names: str) -> dict[Any, Any]:
@@ -192,6 +236,15 @@ def _index(e: Emitter, index: Value) -> Any:
     return small(e, index).to(I64)
 
 
+_UFUNCS: list[tuple[Any, Any]] = [
+    *((getattr(np, name), getattr(math, name)) for name in _NUMPY_FUNCTIONS.split()),
+    *(
+        (getattr(np, name.partition("=")[0]), getattr(operator, name.rpartition("=")[2]))
+        for name in _NUMPY_OPERATORS.split()
+    ),
+    *_named(np, "square logical_and=both logical_or=either").items(),
+    (np.rint, round),
+]
 PRIMITIVES: dict[Any, Primitive] = {
     **{getattr(math, name): functools.partial(_c_function, name) for name in _C_FUNCTIONS.split()},
     math.gamma: functools.partial(_c_function, "tgamma"),
@@ -203,19 +256,12 @@ PRIMITIVES: dict[Any, Primitive] = {
     **{kind: functools.partial(_cast, kind) for kind in (*WHOLE_KINDS, *TRUTH_KINDS, *REAL_KINDS)},
     **{
         getattr(operator, name): functools.partial(_operator, getattr(operator, name))
-        for name in [*_OPERATORS.split(), "neg", "pos", "invert", "not_"]
+        for name in [*_OPERATORS.split(), "abs", "neg", "pos", "invert", "not_"]
     },
-    **{
-        getattr(np, name): functools.partial(
-            _numpy_function, getattr(np, name), getattr(math, name)
-        )
-        for name in _NUMPY_FUNCTIONS.split()
-    },
-    np.abs: functools.partial(_numpy_function, np.abs, abs),
-    np.rint: functools.partial(_numpy_function, np.rint, round),
-    np.round: functools.partial(_numpy_function, np.round, round),
+    **{function: functools.partial(_numpy_function, function, own) for function, own in _UFUNCS},
+    **{each: functools.partial(_of_constants, each) for each in (np.iinfo, np.finfo, ord)},
     abs: functools.partial(_operator, abs),
-    pow: functools.partial(_operator, operator.pow),
+    type: _type,
     operator.index: lambda e, number: signed(e, whole(e, number)),
     len: _len,
     range: _range,
@@ -243,41 +289,51 @@ PRIMITIVES: dict[Any, Primitive] = {
     markers.multiply_add: lambda e, a, b, c: _float(
         real(e, a).apply("fma", real(e, b), real(e, c))
     ),
+    markers.axes: lambda e, items: constant(sequences.axes(e, items)),
     markers.check_order: _checked_order,
 }
 IN_PYTHON: dict[Any, Any] = {
     **_named(builtins, "round divmod list tuple set sum min max any all sorted map filter next"),
+    **_named(builtins, "pow hash"),
+    **_named(bisect, "bisect_left bisect_right"),
+    **_named(functools, "reduce"),
     **_named(
-        math, "gcd isqrt comb factorial prod=product isnan isinf isfinite isclose degrees radians"
+        math,
+        "gcd isqrt comb factorial prod=product isnan isinf isfinite isclose degrees radians ldexp",
     ),
     **_named(
         np,
-        "array asarray=array zeros ones empty=zeros full arange sum=numpy_sum mean dot argmax "
-        "argmin "
-        "max=array_max min=array_min any=array_any all=array_all count_nonzero cumsum "
-        "searchsorted minimum maximum clip sign",
+        "array asarray zeros ones empty=zeros full arange sum=numpy_sum mean dot argmax "
+        "argmin max=array_max min=array_min any=array_any all=array_all count_nonzero cumsum "
+        "searchsorted minimum maximum clip sign amax=array_max amin=array_min where digitize "
+        "interp argsort sort=array_sorted var=variance std prod=array_product round=numpy_round "
+        "around=numpy_round zeros_like",
     ),
 }
 _METHODS: dict[Any, dict[str, Any]] = {
     list: _named(None, "append extend pop insert remove reverse sort index count copy=list"),
     tuple: _named(None, "index count") | {"_replace": _replace},
     set: _named(None, "add update"),
-    dict: _named(None, "get items=entries values keys=list"),
+    dict: _named(
+        None, "get items=entries values keys=list setdefault pop=pop_key __setitem__=set_value"
+    ),
     np.ndarray: _named(
         None,
         "sum=numpy_sum mean dot argmax argmin max=array_max min=array_min any=array_any "
-        "all=array_all cumsum copy=array astype=array",
-    ),
+        "all=array_all cumsum copy=array astype=array flatten argsort var=variance std "
+        "prod=array_product",
+    )
+    | {"ravel": _ravel},
     "bin": {"count": _count_ones},
 }
-PRIMITIVES |= {each: each for each in (_replace, _count_ones, _bit_count, _bit_length)}
+PRIMITIVES |= {each: each for each in (_replace, _ravel, _count_ones, _bit_count, _bit_length)}
 
 
 def method(e: Emitter, owner: Value, name: str) -> Any:
     """The function that takes `owner` first."""
     methods = _METHODS.get(operators.sequence_kind(owner) or owner.kind, {})
     if operators.is_number(e, owner):
-        methods = {"bit_count": _bit_count, "bit_length": _bit_length}
+        methods = {"bit_count": _bit_count, "bit_length": _bit_length, "item": arrays.as_python}
     elif isinstance(owner.shape, Array) and owner.kind is list:  # notes keep their length
         methods = _METHODS[tuple]
     if name not in methods:

@@ -240,12 +240,22 @@ def element_kind(e: Emitter, array: Value) -> type:
     found = e.general(item(e, array, e.code.constant(0)).shape)
     options: list[Any] = [e.general(each) for each in getattr(found, "options", [found])]
     if not all(isinstance(each, Number) for each in options):
-        raise Refusal("it builds arrays of one axis only; make a larger one a constant or a lookup")
+        raise Refusal("it does this for arrays of one axis only; take the rows one by one")
     if len({np.dtype(each.kind).kind for each in options}) > 1 and {
         each.kind for each in options
     } != {int, float}:
         raise Refusal("the numbers of an array must be of one type")
     return np.result_type(*(each.kind for each in options)).type
+
+
+def axes(e: Emitter, array: Value) -> int:
+    """Of an array. A list counts as one, whatever it holds."""
+    shape = e.solid(array).shape
+    if isinstance(shape, Array):
+        return shape.axes
+    if array.kind is np.ndarray and isinstance(row := e.item_shape(shape), Items):
+        return 1 + axes(e, Value(row))
+    return 1
 
 
 def start_loop(e: Emitter, sequence: Value) -> Value:

@@ -131,6 +131,8 @@ class Translation:
             operators.assign(
                 e, *map(self._read, (statement.target, statement.index, statement.value))
             )
+        elif isinstance(statement, ir.DelItem):
+            operators.delete(e, self._read(statement.target), self._read(statement.index))
         elif isinstance(statement, ir.Return):
             value = self._read(statement.value)
             self.edges[None].append((builder.block, value))

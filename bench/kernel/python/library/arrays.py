@@ -4,9 +4,25 @@ from typing import Any
 
 import numpy as np
 
-from bench.kernel.python.library.iterables import all_, any_, list_, sum_
-from bench.kernel.python.library.markers import append, element_kind, kind_of, length, new, put
-from bench.kernel.python.library.scalars import isnan
+from bench.kernel.python.library.iterables import (
+    all_,
+    any_,
+    bisect_left,
+    bisect_right,
+    list_,
+    product,
+    sum_,
+)
+from bench.kernel.python.library.markers import (
+    append,
+    axes,
+    element_kind,
+    kind_of,
+    length,
+    new,
+    put,
+)
+from bench.kernel.python.library.scalars import isnan, round_
 
 
 def array(items: Any, dtype: Any = None) -> Any:
@@ -18,15 +34,49 @@ def array(items: Any, dtype: Any = None) -> Any:
     return result
 
 
-def full(shape: int, fill_value: Any, dtype: Any = None) -> Any:
-    return array([fill_value] * shape, dtype)
+def asarray(items: Any, dtype: Any = None) -> Any:
+    same = kind_of(items) is np.ndarray and (
+        dtype is None or element_kind(dtype) is element_kind(flat(items))
+    )
+    return items if same else array(items, dtype)
 
 
-def zeros(shape: int, dtype: Any = float) -> Any:
+def flat(items: Any) -> Any:
+    return items if axes(items) == 1 else array([each for row in items for each in flat(row)])
+
+
+def flatten(items: Any) -> Any:
+    return array(flat(items))
+
+
+def shape_of(items: Any) -> Any:
+    """A * in place of the + would make a tuple whose length is not known while compiling."""
+    return (length(items),) + (() if axes(items) == 1 else shape_of(items[0]))
+
+
+def full(shape: Any, fill_value: Any, dtype: Any = None) -> Any:
+    """With several axes, it is an array of arrays."""
+    if not isinstance(shape, tuple):
+        return array([fill_value] * shape, dtype)
+    if len(shape) == 1:
+        return full(shape[0], fill_value, dtype)
+    if shape[0] <= 0:
+        raise ValueError
+    rows = new(np.ndarray)
+    for _ in range(shape[0]):
+        append(rows, full(shape[1:], fill_value, dtype))
+    return rows
+
+
+def zeros_like(items: Any) -> Any:
+    return zeros(shape_of(items), element_kind(flat(items)))
+
+
+def zeros(shape: Any, dtype: Any = float) -> Any:
     return full(shape, 0, dtype)
 
 
-def ones(shape: int, dtype: Any = float) -> Any:
+def ones(shape: Any, dtype: Any = float) -> Any:
     return full(shape, 1, dtype)
 
 
@@ -89,10 +139,11 @@ def array_sum(items: Any) -> Any:
 
 
 def numpy_sum(items: Any) -> Any:
-    return array_sum(list_(array(items)))
+    return array_sum(list_(flatten(items)))
 
 
 def mean(items: Any) -> Any:
+    items = flat(items)
     return numpy_sum(array(items, None if element_kind(items) is np.float32 else float)) / length(
         items
     )
@@ -118,31 +169,31 @@ def _place_of(highest: bool, items: Any) -> Any:
 
 
 def argmax(items: Any) -> Any:
-    return _place_of(True, items)
+    return _place_of(True, flat(items))
 
 
 def argmin(items: Any) -> Any:
-    return _place_of(False, items)
+    return _place_of(False, flat(items))
 
 
 def array_max(items: Any) -> Any:
-    return element_kind(items)(items[argmax(items)])
+    return flatten(items)[argmax(items)]
 
 
 def array_min(items: Any) -> Any:
-    return element_kind(items)(items[argmin(items)])
+    return flatten(items)[argmin(items)]
 
 
 def array_any(items: Any) -> Any:
-    return np.bool_(any_(array(items)))
+    return np.bool_(any_(flatten(items)))
 
 
 def array_all(items: Any) -> Any:
-    return np.bool_(all_(array(items)))
+    return np.bool_(all_(flatten(items)))
 
 
 def count_nonzero(items: Any) -> Any:
-    return np.int64(length([1 for each in array(items) if each]))
+    return np.int64(length([1 for each in flatten(items) if each]))
 
 
 def cumsum(items: Any) -> Any:
@@ -153,20 +204,112 @@ def cumsum(items: Any) -> Any:
 
 
 def searchsorted(items: Any, value: Any, side: str = "left") -> Any:
-    low, high = 0, length(items)
-    while low < high:
-        middle = (low + high) // 2
-        before = items[middle] < value if side == "left" else items[middle] <= value
-        low, high = (middle + 1, high) if before else (low, middle)
-    return np.int64(low)
+    return np.int64(bisect_left(items, value) if side == "left" else bisect_right(items, value))
+
+
+def _check_rising(items: Any) -> None:
+    for index in range(1, length(items)):
+        if not items[index - 1] < items[index]:
+            raise ValueError
+
+
+def digitize(number: Any, bins: Any) -> Any:
+    _check_rising(bins)
+    return searchsorted(bins, float(number), "right")
+
+
+def interp(number: Any, xs: Any, ys: Any) -> Any:
+    _check_rising(xs)
+    if length(xs) != length(ys) or isnan(number):
+        raise ValueError
+    at = bisect_right(xs, number) - 1
+    if not 0 <= at < length(xs) - 1:
+        return np.float64(ys[max(at, 0)])
+    slope = (float(ys[at + 1]) - float(ys[at])) / (float(xs[at + 1]) - float(xs[at]))
+    return np.float64(slope * (float(number) - float(xs[at])) + float(ys[at]))
+
+
+def argsort(items: Any, kind: Any = None) -> Any:
+    """Only a stable sort has one answer where items are equal."""
+    order = sorted(range(length(items)), key=lambda index: items[index])
+    if kind != "stable":
+        _check_rising([items[index] for index in order])
+    return array(order)
+
+
+def array_sorted(items: Any) -> Any:
+    return array(sorted(array(items)))
+
+
+def variance(items: Any) -> Any:
+    deviations = flatten(items) - mean(items)
+    return mean(deviations * deviations)
+
+
+def std(items: Any) -> Any:
+    return np.sqrt(variance(items))
+
+
+def array_product(items: Any) -> Any:
+    return product(flatten(items), kind_of(numpy_sum(items))(1))
+
+
+def _element(items: Any, index: int, size: int) -> Any:
+    if kind_of(items) is not np.ndarray:
+        return items
+    if length(items) != size:
+        raise ValueError
+    return items[index]
+
+
+def where(condition: Any, then: Any, otherwise: Any) -> Any:
+    if kind_of(condition) is not np.ndarray:
+        return kind_of(np.add(then, otherwise))(then if condition else otherwise)
+    size = length(condition)
+    return array(
+        [
+            where(condition[at], _element(then, at, size), _element(otherwise, at, size))
+            for at in range(size)
+        ]
+    )
+
+
+def numpy_round(number: Any, decimals: int = 0) -> Any:
+    if kind_of(number) is np.ndarray:
+        return array([numpy_round(each, decimals) for each in number])
+    return round_(array([number])[0], decimals)
+
+
+def as_python(number: Any) -> Any:
+    if isinstance(number, np.bool_):
+        return bool(number)
+    return float(number) if isinstance(number, np.floating) else int(number)
+
+
+def square(number: Any) -> Any:
+    return number * number
+
+
+def both(one: Any, other: Any) -> bool:
+    return bool(one and other)
+
+
+def either(one: Any, other: Any) -> bool:
+    return bool(one or other)
 
 
 def minimum(a: Any, b: Any) -> Any:
-    return array([a + b * 0, b + a * 0]).min()
+    if kind_of(a) is np.ndarray or kind_of(b) is np.ndarray:
+        return pairwise(minimum, a, b)
+    kind = kind_of(np.add(a, b))
+    return kind(a if a < b or isnan(a) else b)
 
 
 def maximum(a: Any, b: Any) -> Any:
-    return array([a + b * 0, b + a * 0]).max()
+    if kind_of(a) is np.ndarray or kind_of(b) is np.ndarray:
+        return pairwise(maximum, a, b)
+    kind = kind_of(np.add(a, b))
+    return kind(a if a > b or isnan(a) else b)
 
 
 def clip(number: Any, low: Any, high: Any) -> Any:
@@ -174,4 +317,6 @@ def clip(number: Any, low: Any, high: Any) -> Any:
 
 
 def sign(number: Any) -> Any:
-    return number if isnan(number) else element_kind([number])(int(number > 0) - int(number < 0))
+    if kind_of(number) is np.ndarray:
+        return each_of(sign, number)
+    return element_kind([number])(number if isnan(number) else int(number > 0) - int(number < 0))

@@ -4,6 +4,7 @@ from typing import Any
 
 from bench.kernel.python.library.iterables import copy_as, extend_by, find, index_
 from bench.kernel.python.library.markers import (
+    NOTHING,
     append,
     check_order,
     entry,
@@ -91,6 +92,24 @@ def set_value(table: Any, key: Any, value: Any) -> None:
         append(table, (key, value))
     else:
         put(table, index, (item(table, index), value))
+
+
+def setdefault(table: Any, key: Any, default: Any = None) -> Any:
+    if find(table, key) < 0:
+        append(table, (key, default))
+    return value_of(table, key)
+
+
+def pop_key(table: Any, key: Any, default: Any = NOTHING) -> Any:
+    if (index := find(table, key)) < 0:
+        if default is NOTHING:
+            raise KeyError
+        return default
+    taken = entry(table, index)[1]
+    for later in range(index + 1, length(table)):
+        put(table, later - 1, entry(table, later))
+    shorten(table)
+    return taken
 
 
 def entries(table: Any) -> Any:

@@ -173,3 +173,27 @@ def extend_by(items: Any, more: Any) -> Any:
     for index in range(length(more)):
         append(items, item(more, index))
     return items
+
+
+def reduce(function: Any, items: Any, initial: Any = NOTHING) -> Any:
+    rest = list_(items)
+    total = rest[0] if initial is NOTHING else initial
+    for index in range(initial is NOTHING, length(rest)):
+        total = function(total, rest[index])
+    return total
+
+
+def bisect_right(items: Any, value: Any) -> int:
+    low, high = 0, length(items)
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (low, middle) if value < items[middle] else (middle + 1, high)
+    return low
+
+
+def bisect_left(items: Any, value: Any) -> int:
+    low, high = 0, length(items)
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (middle + 1, high) if items[middle] < value else (low, middle)
+    return low

@@ -18,7 +18,7 @@ shorten, kind_of, element_kind = (
     primitive("element_kind"),
 )
 rint, multiply_add, find_key = primitive("rint"), primitive("multiply_add"), primitive("find_key")
-check_order = primitive("check_order")
+check_order, axes = primitive("check_order"), primitive("axes")
 
 
 def never() -> bool:

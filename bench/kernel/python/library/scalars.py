@@ -1,6 +1,7 @@
 """Functions of numbers."""
 
 import math
+import sys
 from typing import Any
 
 import numpy as np
@@ -42,6 +43,9 @@ def round_(number: Any, ndigits: Any = None) -> Any:
         return (
             int(rint(number)) if issubclass(kind_of(number), (float, np.floating)) else int(number)
         )
+    if kind_of(number) is int and ndigits < 0:
+        tens, rest = divmod(number, unit := natural_power(10, -ndigits))
+        return (tens + (2 * rest + tens % 2 > unit)) * unit
     if not 0 <= ndigits <= 15 or kind_of(number) is np.float32:
         raise ValueError
     if not issubclass(kind_of(number), float):
@@ -55,6 +59,29 @@ def round_(number: Any, ndigits: Any = None) -> Any:
         error = multiply_add(number, scale, -scaled)
         nearest = scaled + math.copysign(0.5, error) if error else nearest
     return kind_of(number)(nearest / scale)
+
+
+def pow_(base: Any, exp: Any, mod: Any = None) -> Any:
+    if mod is None:
+        return base**exp
+    if exp < 0:
+        raise ValueError
+    result, base = 1 % (mod | 0), (base | 0) % mod
+    while exp:
+        result = result * base % mod if exp & 1 else result
+        base, exp = base * base % mod, exp >> 1
+    return result
+
+
+def hash_(number: int) -> int:
+    residue = abs(int(number | 0)) % sys.hash_info.modulus
+    return residue if number >= 0 else -2 if residue == 1 else -residue
+
+
+def ldexp(number: float, exponent: int) -> float:
+    if not (abs(exponent | 0) < 1000 and isfinite(result := float(number) * 2.0**exponent)):
+        raise ValueError
+    return float(result)
 
 
 def divmod_(a: Any, b: Any) -> Any:
