@@ -1,5 +1,6 @@
 import math
 import os
+import re
 from pathlib import Path
 
 import numpy as np
@@ -14,9 +15,13 @@ from bench.game.table import Table
 from bench.kernel.engine import Kernel
 from bench.kernel.jit import native
 from bench.kernel.jit.code import I64, Code
+from bench.kernel.jit.processor import Processor
+from bench.kernel.lanes.layout import Form
+from bench.kernel.lanes.passes import write_kernel
+from bench.kernel.python.choosers import write_choosers
 from bench.running.engines import KernelEngine
 from strategies import PASS, Catalog, Strategy, count, lowest
-from tests.helpers import DATA, FOUR, IDENTITY, SIX, exact_values, finish, rows_of, start
+from tests.helpers import DATA, FOUR, IDENTITY, SIX, exact_values, finish, rows_of, start, write
 
 FORGETFUL = ["memory:capacity=3", "optimal:forget=0.1", "zwick-paterson:capacity=6,forget=0.03"]
 
@@ -229,3 +234,34 @@ def test_a_warm_run_needs_no_numba_and_a_damaged_cache_heals(monkeypatch):
     assert (len(builds), notices) == (2, [])
     assert load(f"{file}/not-a-folder")
     assert "Set BENCH_CACHE" in notices[0]
+
+
+@pytest.mark.parametrize(
+    ("triple", "name", "start"),
+    [
+        ("arm64-apple-darwin", "apple-m1", b"\xcf\xfa\xed\xfe"),
+        ("x86_64-pc-windows-msvc-elf", "haswell", b"\x7fELF"),
+    ],
+)
+def test_code_is_emitted_for_other_systems(triple, name, start):
+    """On Windows, LLVM's loader takes ELF."""
+    processor, form, spec = Processor(triple, name), Form(1, 1), Catalog().spec("optimal")
+    choosers = write_choosers(spec.strategy, spec.arguments(4), form, processor, False)
+    divides = Strategy("divides", *[lambda view: view.table * view.pairs // 7 % 1009] * 2)
+    wide = write_choosers(divides, (), Form(2, 1), processor, False)
+    for unit in write_kernel(form, processor), choosers, wide:
+        code = native.assemble(unit, processor)
+        assert (code.startswith(start), unit.entries[0].encode() in code) == (True, True)
+        assert not re.search(rb"chkstk|__[a-z]+ti[34]", code)  # helpers that a JIT would not find
+
+
+def test_old_machine_code_is_pruned_and_nothing_else(monkeypatch):
+    monkeypatch.setenv("BENCH_CACHE", ".")
+    old, recent, other = (
+        write(name, "") for name in (f"{'a' * 32}.bin", f"{'b' * 32}.bin", "mine.bin")
+    )
+    for name in old, other:
+        os.utime(name, (0, 0))
+    Code(module := ir.Module(), "answer", [], I64).builder.ret(I64(1))
+    native.load("another key", lambda _: native.Unit(module, ("answer",)), print)
+    assert [Path(name).exists() for name in (old, recent, other)] == [False, True, True]
