@@ -202,6 +202,7 @@ def test_a_csv_too_long_for_a_spreadsheet_gets_a_notice(cli, monkeypatch):
     assert "spreadsheet" in cli("run", "memory", "--games", 101, "--out", "rows.csv").err
 
 
+@pytest.mark.linux
 @pytest.mark.parametrize("name", ["rows.csv", "rows.parquet"])
 def test_a_full_disk_leaves_the_earlier_file_and_no_litter(name):
     bench.run("memory", games=1)
@@ -214,6 +215,7 @@ def test_a_full_disk_leaves_the_earlier_file_and_no_litter(name):
     assert Path(name).read_text() == "earlier"
 
 
+@pytest.mark.linux
 def test_ctrl_c_keeps_the_finished_games_of_every_pairing():
     process = start("run", "--games", "1b", "--out", "rows.parquet", "--out", "rows.csv", "--json")
     wait_for(lambda: any(p.stat().st_size > 3e6 for p in Path().glob(".rows.csv*")), process)
@@ -229,6 +231,7 @@ def test_ctrl_c_keeps_the_finished_games_of_every_pairing():
     )
 
 
+@pytest.mark.linux
 @pytest.mark.parametrize("command", ["run memory --games 9", "simulate --out -", "--help"])
 def test_a_closed_pipe_is_silent(command):
     rows_of("memory", games=1)

@@ -1,0 +1,188 @@
+import re
+import shlex
+import signal
+from pathlib import Path
+
+import polars as pl
+import psutil
+import pytest
+
+import bench
+from bench.entrants import children
+from tests.helpers import GREEDY, finish, start, wait_for, write
+
+FUNCTIONS = GREEDY.rpartition("greedy =")[0]
+OPTIONS = {"games": 400, "slow_games": 6, "pairs": 6, "seed": 1}
+
+
+def changed(code, prelude=""):
+    return prelude + GREEDY.replace("return view.match", f"{code}\n    return view.match")
+
+
+SOUND = {
+    "plain.py": GREEDY,
+    "=1+1 <b>(2).py": GREEDY.replace('"greedy"', '"My Best Try"'),
+    "random.py": "print('hello')\n" + FUNCTIONS,
+    "two.py": GREEDY + "other = Strategy('other', first, lambda view: view.table)\n",
+    "uses_helper.py": (
+        "import os\nos.chdir('/')\nfrom helper import *\nmine = Strategy('m', one, two, notes=1)\n"
+    ),
+    "dice.py": changed("if random.random() < 0.3: return view.table", "import random\n"),
+}
+HELPER = "from strategies import Strategy\none = two = lambda view, notes: view.table  # secret\n"
+BROKEN = {
+    "asks.py": ("input()\n", "line 1.*remove input"),
+    "hangs.py": ("x = 1\nwhile True: pass\n", "line 2: the file was still loading"),
+    "kills.py": ("import os\nos._exit(0)\n", "line 2: the process ended"),
+    "syntax.py": ("def first(view)\n", "line 1 is not valid Python"),
+    "empty.py": ("from strategies import *", "line 1: the file defines no strategy"),
+    "patches.py": (
+        "import strategies\nstrategies.count = len\n" + GREEDY,
+        "line 2: replaces strategies.count",
+    ),
+    "spawns.py": (
+        "import subprocess\nsubprocess.Popen(['sleep', '987'])\n" + GREEDY,
+        "line 2: leaves a process",
+    ),
+    "counts.py": (
+        changed("calls.append(1)\n    if len(calls) % 7 == 0: return view.table", "calls = []\n"),
+        "notes=N",
+    ),
+    "rare.py": (changed("if view.coin < 0.002: return 0"), "line 7.*return 0"),
+    "idles.py": (
+        GREEDY.replace("view.pairs or", "view.singles or view.pairs or").replace(
+            "view.match or view.unseen", "view.singles or view.table & ~view.match or ~0"
+        ),
+        None,
+    ),
+    "dies_late.py": (
+        changed("calls.append(1)\n    if len(calls) > 400: os._exit(1)", "import os\ncalls = []\n"),
+        None,
+    ),
+    "borrows.py": (
+        "import plain\nfirst = plain.first\nsecond = lambda view: plain.second(None)\n",
+        "plain.py, line 7",
+    ),
+}
+
+
+def hand_in(files):
+    for name, source in files.items():
+        write(f"class/{name}", source)
+
+
+def leftovers():
+    return [
+        each
+        for each in psutil.process_iter(["cmdline", "cwd"])
+        if each.info["cwd"] == str(Path.cwd()) and each.pid != psutil.Process().pid
+    ]
+
+
+@pytest.mark.linux
+def test_a_class_with_every_kind_of_mistake(cli):
+    hand_in(SOUND | {"helper.py": HELPER})
+    alone = bench.tournament("class", "memory", **OPTIONS)
+    hand_in({name: source for name, (source, reason) in BROKEN.items() if reason})
+    outputs = {"feedback": "pages", "report": ["class.html", "grades.csv"], "out": "rows.parquet"}
+    result = bench.tournament("class", "memory", timeout=4, threads=3, **outputs, **OPTIONS)
+    assert result.pairings.equals(alone.pairings)
+    assert bench.analyze("rows.parquet").standings.equals(result.standings)
+    assert not leftovers()
+
+    entrants = result.to_dict()["entrants"]
+    ranked = {each["strategy"]: each["engine"] for each in entrants if each["status"] == "ranked"}
+    names = "memory plain entry-1-1-b-2 random-entry two.greedy two.other uses-helper"
+    assert ranked == dict.fromkeys(names.split(), "kernel") | {"dice": "reference"}
+    for each in entrants[len(ranked) :]:
+        assert re.search(BROKEN[each["file"]][1], each["reason"], re.S), each
+        assert each["reason"].split("\n")[0] in Path("pages", each["file"][:-3] + ".md").read_text()
+    assert "view.match" not in Path("pages/borrows.md").read_text()
+    assert re.search(r"=\s(.|\n)*notes: it keeps(.|\n)*reference: it played", str(result))
+
+    grades = pl.read_csv("grades.csv")
+    assert (grades.height, "'=1+1 <b>(2).py" in grades["file"]) == (len(entrants), True)
+    assert "<b>" not in Path("class.html").read_text() + Path("pages/=1+1 <b>(2).md").read_text()
+    for page, label in ("plain", "plain"), ("dice", "dice"), ("two", "two.greedy"):
+        command = shlex.split(
+            re.search("bench (replay .*)", Path(f"pages/{page}.md").read_text())[1]
+        )
+        assert f"Player {2 - command[1:3].index(label)} wins" in cli(*command).out
+    replayed = cli(
+        *shlex.split(re.search("bench (replay .*)", Path("pages/rare.md").read_text())[1])
+    )
+    assert (replayed.status, "named no card" in replayed.err) == (1, True)
+
+
+@pytest.mark.parametrize("forks", [children.FORKS, False])
+def test_a_process_that_dies_in_play_takes_only_its_entrant(monkeypatch, forks):
+    monkeypatch.setattr(children, "FORKS", forks)
+    hand_in({"dies_late.py": BROKEN["dies_late.py"][0], "dice.py": SOUND["dice.py"]})
+    result = bench.tournament(
+        "class", "memory", recall="capacity=9", **OPTIONS | {"slow_games": 200}
+    )
+    assert set(result.standings["strategy"]) == {"memory:capacity=9", "dice:capacity=9"}
+    assert re.search(r"dies_late.py, line \d: the process ended while", result.entrants[1].reason)
+
+
+def test_an_overlong_game_is_the_fault_of_the_one_who_does_not_pass():
+    passer = "from strategies import PASS\n" + GREEDY.replace(
+        "view.pairs or", "view.pairs or view.can_pass and PASS or"
+    )
+    hand_in({"idles.py": BROKEN["idles.py"][0], "passes.py": passer})
+    result = bench.tournament("class", "memory", **OPTIONS)
+    assert [
+        (each.strategy, "kept a game going" in each.reason)
+        for each in result.entrants
+        if each.reason
+    ] == [("idles", True)]
+
+
+def test_one_changed_file_is_all_that_compiles(monkeypatch, tmp_path):
+    hand_in({f"s{n}.py": changed(f"if view.coin < 0.{n}123: return view.table") for n in range(3)})
+    monkeypatch.setenv("BENCH_CACHE", str(tmp_path / "cache"))
+    bench.tournament("class", **OPTIONS)
+    before = set(Path("cache").iterdir())
+    hand_in({"s1.py": changed("if view.coin < 0.9876: return view.table")})
+    bench.tournament("class", **OPTIONS)
+    assert len(set(Path("cache").iterdir()) - before) == 1
+
+
+@pytest.mark.linux
+@pytest.mark.parametrize("number", [2, 9])
+def test_no_child_outlives_the_command(number):
+    hand_in({"hangs.py": "open('begun', 'w').close()\nwhile True: pass\n"})
+    process = start("tournament", "class", "memory")
+    wait_for(Path("begun").exists, process)
+    process.send_signal(number)
+    assert finish(process).status == (130 if number == signal.SIGINT else -9)
+    wait_for(lambda: not leftovers())
+
+
+def test_too_few_and_bad_input(cli):
+    hand_in({"syntax.py": "def"})
+    ran = cli(
+        "tournament",
+        "class",
+        "memory",
+        "--report",
+        "r.html",
+        "--report",
+        "r.csv",
+        "--feedback",
+        "pages",
+    )
+    assert (ran.status, "not valid Python" in ran.out, "Fewer than two" in ran.err) == (
+        1,
+        True,
+        True,
+    )
+    for arguments, message in [
+        ("nowhere", "Cannot read the folder"),
+        ("pages", "no .py files"),
+        ("class --recall risk=1", "--recall takes"),
+        ("class --timeout 0", "--timeout"),
+        ("class --feedback r.csv", "cannot make that folder"),
+    ]:
+        ran = cli("tournament", *arguments.split())
+        assert (ran.status, message in ran.err) == (2, True), ran.err

@@ -1,0 +1,108 @@
+import shlex
+import signal
+
+import pytest
+
+import bench
+from strategies import Strategy
+from tests.helpers import ROOT
+from tests.valley import BEST_SCORE, valley
+
+RANGES = "valley:a=0..1,b=0..10,c=0..7,d=0..30"
+
+
+def tuned(spec=RANGES, against="memory", **options):
+    return bench.tune(
+        spec, against, **{"load": valley, "seed": 1, "budget": 60_000, "pairs": 8} | options
+    )
+
+
+def test_it_finds_a_known_optimum_and_its_command_confirms_the_score(cli):
+    command = (
+        "tune",
+        RANGES,
+        "--against",
+        "memory",
+        "--load",
+        ROOT / "tests/valley.py",
+        "--pairs",
+        8,
+    )
+    result = cli(*command, "--seed", 1, "--budget", "4m", "--json", "--report", "search.html").json
+    assert BEST_SCORE - 0.01 < result["score_low"] < result["score"] < result["score_high"]
+    assert 3.9e6 < result["games"] <= 4e6
+    assert (type(result["params"]["c"]), round(result["params"]["a"], 2)) == (
+        int,
+        result["params"]["a"],
+    )
+    standings = cli(*shlex.split(result["command"])[1:], "--json").json["standings"]
+    assert {each["strategy"]: each["score"] for each in standings}[result["best"]] == pytest.approx(
+        result["score"]
+    )
+
+
+def test_the_answer_depends_on_the_seed_alone():
+    one, five = (tuned(against=["memory", "random"], threads=n).to_dict() for n in (1, 5))
+    assert one == five
+    assert one["games"] <= 60_000
+
+
+def test_the_winner_among_equals_is_not_flattered():
+    results = [tuned("memory:capacity=52..112", budget=4000, seed=seed) for seed in range(20)]
+    assert sum(each.score_low <= 0.5 <= each.score_high for each in results) >= 17
+    assert sum(each.score for each in results) / 20 == pytest.approx(0.5, abs=0.015)
+
+
+def test_the_opponent_may_be_among_the_candidates_and_steps_are_kept():
+    assert tuned("memory:forget=0..0.5..0.25").to_dict()["score"] == 0.5
+
+
+def test_a_faulty_candidate_is_left_out_and_a_faulty_opponent_stops_it():
+    def choose(view, k):
+        return 0 if k > 5 else (view.match or view.pairs) * (k > 2) or view.table
+
+    brittle = Strategy("brittle", choose, choose, params={"k": 0})
+    result = tuned("brittle:k=0..7", load=brittle)
+    assert (result.params["k"] in (3, 4, 5), list(result.faulty)) == (
+        True,
+        ["brittle:k=6", "brittle:k=7"],
+    )
+    assert "named no card" in str(result)
+    with pytest.raises(bench.FaultError, match="in the opponent"):
+        tuned("memory:capacity=1..3", "brittle:k=9", load=brittle)
+    with pytest.raises(bench.FaultError, match="No candidate"):
+        tuned("brittle:k=6..9", load=brittle)
+
+
+def test_ctrl_c_gives_the_best_so_far():
+    sent = []
+
+    def interrupt(done, total):
+        if done > 300_000 and not sent:
+            sent.append(signal.raise_signal(signal.SIGINT))
+
+    with pytest.raises(bench.Interrupted) as caught:
+        tuned(budget=20_000_000, progress=interrupt)
+    result = caught.value.result
+    assert (result.complete, result.fresh_games > 1000, "PARTIAL" in str(result)) == (
+        False,
+        True,
+        True,
+    )
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("memory --against random", "a range to search"),
+        ("memory:capacity=1..9", "--against"),
+        ("memory:capacity=9..1 --against random", "low to high"),
+        ("memory:capacity=1..4..0.5 --against random", "whole number"),
+        ("memory:forget=0..2 --against random", "probability"),
+        ("memory:risk=0..1 --against random", "no parameter"),
+        ("memory:capacity=1..9 --against random --budget 5", "--budget must be"),
+    ],
+)
+def test_bad_input(cli, arguments, message):
+    ran = cli("tune", *arguments.split())
+    assert (ran.status, message in ran.err) == (2, True), ran.err
