@@ -2,6 +2,7 @@ import json
 import os
 import shutil
 import signal
+import sys
 from pathlib import Path
 
 import polars as pl
@@ -11,6 +12,8 @@ from hypothesis import strategies as st
 
 import bench
 from bench.running import checkpoint
+from bench.running.checks import Checks
+from bench.running.engines import KernelEngine
 from bench.running.plan import missing
 from reports.stats.tally import Tally
 from tests.helpers import (
@@ -100,6 +103,7 @@ def test_damaged_and_missing_parts_are_played_again(monkeypatch, capsys):
     assert_resumes_to_the_uninterrupted_run(12_000)
 
 
+@pytest.mark.linux
 def test_signals_and_a_second_process(cli):
     command = ("run", *SPECS, "--games", "1b", "--seed", 1, "--checkpoint", "study")
     for number, status in (signal.SIGKILL, -9), (signal.SIGTERM, 130), (signal.SIGINT, 130):
@@ -127,6 +131,7 @@ os.replace = lambda *paths: os._exit(9) if next(calls) == {renames} else replace
     assert_resumes_to_the_uninterrupted_run(9000)
 
 
+@pytest.mark.linux
 def test_a_full_disk_loses_no_finished_part():
     resume(games=1000, seed=1)
     command = ("run", *SPECS, "--games", "100k", "--checkpoint", "study")
@@ -192,3 +197,37 @@ def test_fields_that_are_absent_or_unknown_do_no_harm(monkeypatch):
     monkeypatch.setattr(checkpoint, "read_parquet", None)
     again, played = resume(games=100)
     assert (played, figures(again)) == (0, figures(first))
+
+
+def test_a_mended_strategy_resumes_and_is_analysed():
+    broken = GREEDY.replace("view.pairs or", "0 if view.my_score == 5 else view.pairs or")
+    with pytest.raises(bench.FaultError):
+        resume(["greedy", "memory"], load=write("mine.py", broken), games=50, seed=1)
+    summary, played = resume(["greedy", "memory"], load=write("mine.py", GREEDY), games=50)
+    assert (played, figures(bench.analyze("study"))) == (50, figures(summary))
+
+
+def test_the_reference_engine_trusts_no_row_of_the_kernel(monkeypatch):
+    right = bench.run(SPECS, games=20, seed=1, pairs=6)
+    play = KernelEngine.play
+
+    def wrongly(*arguments):
+        results = play(*arguments)
+        results[2] += 1
+        return results
+
+    with monkeypatch.context() as patch:
+        patch.setattr(KernelEngine, "play", wrongly)
+        patch.setattr(Checks, "check", lambda *_: None)
+        resume(games=20, seed=1, pairs=6)
+    for _ in "removes them", "stores the right ones":
+        summary, played = resume(games=20, pairs=6, engine="reference")
+        assert (played, figures(summary)) == (20, figures(right))
+    assert figures(bench.analyze("study")) == figures(right)
+    assert resume(games=20, pairs=6, engine="reference")[1] == 0
+
+
+@pytest.mark.skipif(sys.version_info[:2] != (3, 11), reason="its fingerprint is of bytecode")
+def test_a_loaded_strategy_in_format_1_resumes():
+    shutil.copytree(DATA / "format-1" / "loaded-study", "study")
+    assert resume("greedy", load=write("mine.py", GREEDY), games=10, pairs=8)[1] == 7

@@ -1,6 +1,8 @@
+import signal
 import socket
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import polars as pl
 import pytest
@@ -13,6 +15,7 @@ from tests.helpers import GREEDY, figures, write
 distributed = pytest.importorskip("distributed")
 
 
+@pytest.mark.linux
 def test_a_real_cluster(cli, tmp_path, monkeypatch):
     """One test, as its steps take the cluster apart in turn."""
     write("own/helper.py", "def match(view):\n    return view.match\n")
@@ -30,6 +33,28 @@ def test_a_real_cluster(cli, tmp_path, monkeypatch):
             patch.setattr(cluster_module, "VERSION", "0.0.1")
             ran = cli("run", "--scheduler", cluster.address)
         assert (ran.status, "another version" in ran.err) == (2, True)
+
+        with monkeypatch.context() as patch:
+            patch.setattr(cluster_module, "sys", SimpleNamespace(version_info=(3, 99)))
+            ran = cli("run", "--scheduler", cluster.address)
+        assert (ran.status, "on Python 3.99" in ran.err) == (2, True)
+
+        by_rank = {"games": 5000, "seed": 1, "match": "rank", "pairs": 36}
+        there = bench.run("memory", scheduler=cluster.address, **by_rank)
+        assert figures(there) == figures(bench.run("memory", **by_rank))
+
+        monkeypatch.setattr(cluster_module, "OVERDUE_SECONDS", 1.0)
+        notices = []
+        frozen = bench.run(
+            specs,
+            scheduler=cluster.address,
+            progress=lambda *_: cluster.workers[0].send_signal(signal.SIGSTOP),
+            notify=notices.append,
+            **options,
+        )
+        cluster.workers[0].send_signal(signal.SIGCONT)
+        assert figures(frozen) == figures(local)
+        assert any("played again elsewhere" in notice for notice in notices)
 
         def kill_one(done, total):
             if done > 20_000:
@@ -49,6 +74,14 @@ def test_a_real_cluster(cli, tmp_path, monkeypatch):
         assert bench.analyze("study").statistics["games"] > 0
         ran = cli("run", "--scheduler", cluster.address)
         assert (ran.status, f"dask worker {cluster.address}" in ran.err) == (2, True)
+
+
+def test_an_adaptive_cluster_starts_with_no_workers():
+    local = {"host": "127.0.0.1", "protocol": "tcp", "dashboard_address": None, "processes": False}
+    with distributed.LocalCluster(n_workers=0, **local) as cluster:
+        cluster.adapt(minimum=0, maximum=1, interval="100ms")
+        with distributed.Client(cluster, set_as_default=False) as client:
+            assert bench.run("memory", games=99, scheduler=client).statistics["games"] == 99
 
 
 def test_an_unreachable_scheduler(cli, monkeypatch):

@@ -150,6 +150,7 @@ def test_a_person_may_pass_and_so_agree_to_a_stalemate(play):
     assert Path("game.txt").read_text().endswith("Both players passed.\nIt was a tie.\n")
 
 
+@pytest.mark.linux
 @pytest.mark.parametrize("no_color", ["", "1"])
 def test_on_a_terminal_a_miss_is_really_hidden(no_color):
     ours, theirs = pty.openpty()

@@ -221,3 +221,67 @@ def test_files_without_games_say_what_they_are(cli, content, message):
     ran = cli("analyze", "games.txt")
     assert (ran.status, ran.err.count("\n")) == (2, 1)
     assert message in ran.err
+
+
+GAME = bench.replay("memory", "memory:capacity=9", seed=1, game=0)
+[RESULT] = results(GAME)
+WINNER = 1 + (RESULT[1] > RESULT[0])
+
+
+@pytest.mark.parametrize(
+    "row", ["".join, ",".join, " | ".join, str, lambda cells: f"|{'|'.join(cells)}|"]
+)
+def test_other_separators_and_1_for_an_ace(row):
+    lines = (row(line.replace("A", "1").split()) for line in bare(GAME).splitlines())
+    assert results("\n".join(lines) + "\n") == [RESULT]
+
+
+def test_matched_cards_may_stay_face_up():
+    faces, lines = {}, []
+    for number, line in enumerate(bare(GAME).splitlines()):
+        cells = dict(enumerate(line.split(), number % 4 * 13))
+        faces |= {at: cell for at, cell in cells.items() if cell not in ("OO", "XX")}
+        lines.append(" ".join(faces[at] if cell == "XX" else cell for at, cell in cells.items()))
+    assert results("\n".join(lines) + "\n") == [RESULT]
+
+
+@pytest.mark.parametrize("opening", ["Player 2 starts.", "Player 2 goes first", "Player 2's turn"])
+def test_player_2_may_start(opening):
+    assert results(f"{opening}\n{bare(GAME)}")[0][:2] == RESULT[1::-1]
+
+
+@pytest.mark.parametrize(
+    "wording",
+    [
+        "The winner is Player {}",
+        "PLAYER{} WON!!!",
+        "Game over. P{} wins the game",
+        "Winner: player {}",
+        "Congratulations Player {}, you win",
+    ],
+)
+def test_a_winners_line_is_checked_in_any_wording(wording):
+    assert results(bare(GAME) + wording.format(WINNER) + "\n") == [RESULT]
+    for false in wording.format(3 - WINNER), "It's a draw!":
+        with pytest.raises(BadFileError, match="the log says"):
+            results(f"{bare(GAME)}{false}\n")
+
+
+def test_hidden_misses_and_an_empty_place_get_their_true_cause():
+    tables = [bare(each) for each in GAME.split("guesses:")[1:] if "Congrats" in each]
+    with pytest.raises(BadFileError, match="hides its misses"):
+        results("".join(tables))
+    with pytest.raises(BadFileError, match="empty place"):
+        results(SHORT.replace("XX AS 2D XX OO OO", "XX AS OO XX OO OO"))
+
+
+@pytest.mark.parametrize("form", [str, bare])
+def test_skip_bad_keeps_the_legal_games_and_lists_the_others(cli, form):
+    illegal = GAME.replace("XX", "OO", 1).replace("game 0", "game 7")
+    write("log.txt", form(f"{illegal}\n{FULL}\n{illegal}"))
+    assert "--skip-bad" in cli("analyze", "log.txt").err
+    ran = cli("analyze", "log.txt", "--skip-bad", "--json")
+    assert ran.json["statistics"] == analyze(write("clean.txt", FULL)).statistics
+    assert [f"line {each['line']}: {each['cause']}" in ran.err for each in ran.json["skipped"]] == [
+        True
+    ] * 2

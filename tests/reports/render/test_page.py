@@ -4,6 +4,8 @@ from html.parser import HTMLParser
 from pathlib import Path
 
 import polars as pl
+import pytest
+from matplotlib.figure import Figure
 
 import bench
 from reports.stats.sweeps import find_sweeps
@@ -66,3 +68,70 @@ def test_labels_from_files_stay_text(cli):
             cells = {cell for row in csv.reader(file) for cell in row}
         assert (formula in cells, f"'{formula}" in cells) == (False, True)
     assert figures(bench.analyze("rows.csv")) == figures(bench.analyze("odd.parquet"))
+
+
+RESULTS = {
+    "run": lambda: bench.run(games=50, pairs=4),
+    "compare": lambda: bench.compare("memory", "random", pairs=4),
+    "exact": lambda: bench.exact("memory", pairs=4),
+    "exact range": lambda: bench.exact("memory", pairs="2..5"),
+    "self-play": lambda: bench.run("memory:capacity=1..4", self_play=True, games=50, pairs=4),
+    "best reply": lambda: bench.best_reply("memory", pairs=4),
+    "tune": lambda: bench.tune("memory:forget=0..1", "random", budget=2000, pairs=4),
+}
+
+
+@pytest.mark.parametrize("kind", RESULTS)
+def test_every_result_has_a_table_a_figure_and_every_format(kind):
+    result = RESULTS[kind]()
+    assert "<table>" in result._repr_html_()
+    assert isinstance(result.plot(), Figure)
+    starts = {
+        "svg": b"<?xml",
+        "pdf": b"%PDF",
+        "png": b"\x89PNG",
+        "html": b"<!doctype",
+        "md": b"# Memory",
+    }
+    for suffix, start in (starts | {"json": b"{", "parquet": b"PAR1", "csv": b""}).items():
+        result.write(f"r.{suffix}")
+        assert Path(f"r.{suffix}").read_bytes().startswith(start)
+    assert pl.read_csv("r.csv").height == result.to_frame().height
+
+
+def test_two_swept_parameters_make_a_heat_map_and_defaults_are_spelled_out():
+    summary = bench.run(
+        "memory:capacity=2..4,forget=0..0.2..0.1", against="random", games=20, pairs=4
+    )
+    axes = summary.plot().axes[0]
+    assert (axes.get_ylabel(), axes.get_xlabel(), axes.images[0].get_array().shape) == (
+        "capacity",
+        "forget",
+        (3, 3),
+    )
+    assert re.search(
+        "capacity=2,forget=0 .*capacity=2,forget=0.1 .*capacity=3,forget=0 ", str(summary), re.S
+    )
+
+
+def test_ranges_of_tables_and_self_play(cli):
+    seatings = cli("exact", "memory", "--pairs", "2..3", "--json").json["seatings"]
+    assert [each["guesses"] for each in seatings] == pytest.approx([8 / 3, 13 / 3])
+    pairings = cli("run", "memory", "random", "--self-play", "--games", 9, "--json").json[
+        "pairings"
+    ]
+    assert [(each["a"], each["b"]) for each in pairings] == [
+        ("memory", "memory"),
+        ("random", "random"),
+    ]
+    assert (
+        cli("exact", "--pairs", "9..2").status == cli("exact", "--pairs", "2..999999").status == 2
+    )
+
+
+def test_noise_is_no_headline(cli):
+    text = " ".join(cli("run", "memory", "--games", "10k", "--seed", 1).out.split())
+    assert re.match(r"Neither player .* won most, [\d,]+ games to .* within chance\.", text)
+    full = cli("run", "random", "unseen-first", "--games", "10k", "--seed", 2, "--full").out
+    assert re.search(r"Won most: \S+ \(within chance\)", full)
+    assert "within chance" not in cli("run", "memory", "--pairs", 3, "--seed", 1).out

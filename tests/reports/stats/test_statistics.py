@@ -127,3 +127,34 @@ def test_labels_sort_by_name_then_key_and_number():
         "m-x",
     ]
     assert sorted(set(labels), key=sort_key) == labels
+
+
+@pytest.mark.parametrize("games", [1, 2, 5, 10])
+@pytest.mark.parametrize("seatings", [1, 2, 6, 38, 380])
+def test_every_interval_covers_with_few_games(games, seatings):
+    """Scores have 1 or 2 seatings in a pairing, and many in the standings and for the seat."""
+    generator = np.random.default_rng(games)
+    for chances in (0.47, 0.06, 0.47), (0.5, 0, 0.5), (0.7, 0.1, 0.2), (0.97, 0.01, 0.02):
+        draws = generator.multinomial(games, chances, (min(2000, 40_000 // seatings), seatings))
+        scores = [mean_score([Outcomes(*each) for each in draw]) for draw in draws.tolist()]
+        truth = chances[0] + chances[1] / 2
+        assert np.mean([low <= truth <= high for _, low, high in scores]) > 0.92, chances
+
+
+@pytest.mark.parametrize("games", [2, 4, 10, 20])
+def test_rates_cover_with_few_games(games):
+    """Wilson's interval holds on average; no interval for so few counts holds at every chance."""
+    coverages = [
+        sum(
+            math.comb(games, wins) * p**wins * (1 - p) ** (games - wins)
+            for wins in range(games + 1)
+            if rate(wins, games).low <= p <= rate(wins, games).high
+        )
+        for p in np.linspace(0.01, 0.99, 99)
+    ]
+    assert (np.mean(coverages) > 0.945, min(coverages) > 0.8) == (True, True)
+
+
+def test_twenty_equal_strategies_look_equal():
+    runs = (bench.run("memory:capacity=52..71", games=2, seed=seed) for seed in range(5))
+    assert sum(not low <= 0.5 <= high for each in runs for *_, (_, low, high) in each.ranking) <= 10
