@@ -38,7 +38,7 @@ class Arena:
         self.faulty: dict[str, str] = {}
         self._labels: dict[Point, str] = {}
         self._outcomes: dict[Point, dict[plan.Seating, Outcomes]] = {}
-        self._asked, self._first_asked = Counter[Point](), dict[Point, int]()
+        self._asked = Counter[Point]()
 
     def label(self, point: Point) -> str:
         if point not in self._labels:
@@ -111,7 +111,6 @@ class Arena:
             start = SEARCH_GAMES + self._asked[point]
             ranges[point] = range(start, start + each)
             self._asked[point] += each
-            self._first_asked.setdefault(point, self.spent)
         self._play(ranges, self._outcomes)
 
     def race(self, points: Iterable[Point], games: float, finishers: int) -> list[Point]:
@@ -141,10 +140,9 @@ class Arena:
             Candidate(
                 self.label(point),
                 self._space.params(point),
-                before,
                 sum(each.games for each in self._outcomes[point].values()),
                 self.score(point).value,
             )
-            for point, before in self._first_asked.items()
+            for point in self._asked
             if self.score(point).value >= 0
         ]

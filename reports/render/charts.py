@@ -28,6 +28,8 @@ def intervals(scores: Sequence[tuple[str, Estimate]], axis_label: str, whole_ran
     axes.set_yticks(rows, [short(name, 50) for name, _ in scores])
     reach = 0.52 if whole_range else min(0.52, 1.15 * max(0.5 - lows.min(), highs.max() - 0.5))
     axes.set(xlim=(0.5 - reach, 0.5 + reach), ylim=(len(scores) - 0.5, -0.5), xlabel=axis_label)
+    if max(len(name) for name, _ in scores) > 30:  # little room is left for the axis
+        axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 2.5, 5, 10]))
     axes.xaxis.set_major_formatter(PercentFormatter(1))
     axes.grid()
     right = axes.secondary_yaxis("right")
@@ -35,6 +37,17 @@ def intervals(scores: Sequence[tuple[str, Estimate]], axis_label: str, whole_ran
     right.tick_params(length=0)
     right.spines["right"].set_visible(False)
     return figure
+
+
+def _colour_scale(cells: Any) -> tuple[str, float, float]:
+    """Centred on 50%, unless every score is on one side: then they would all look alike."""
+    low, high = np.nanmin(cells), np.nanmax(cells)
+    if high < 0.48:
+        return "Oranges_r", low, max(high, low + 0.02)
+    if low > 0.52:
+        return "Purples", min(low, high - 0.02), high
+    reach = max(0.02, 0.5 - low, high - 0.5)
+    return "PuOr", 0.5 - reach, 0.5 + reach
 
 
 def heat_map(
@@ -51,11 +64,9 @@ def heat_map(
     upright = (longest + 2) * len(columns) > 85 - min(36, max(map(len, rows)))
     label_height = 0.075 * longest if upright else 0.2
     figure = new_figure(0.6 + label_height + max(2, min(0.45, 5.5 / len(rows)) * len(rows)))
-    axes, reach = figure.subplots(), max(0.02, np.nanmax(abs(cells - 0.5)))
-    colours = matplotlib.colormaps["PuOr"].with_extremes(bad="#d9d9d9")
-    image = axes.imshow(
-        cells, colours, vmin=0.5 - reach, vmax=0.5 + reach, aspect="auto", interpolation="none"
-    )
+    axes, (palette, low, high) = figure.subplots(), _colour_scale(cells)
+    colours = matplotlib.colormaps[palette].with_extremes(bad="#d9d9d9")
+    image = axes.imshow(cells, colours, vmin=low, vmax=high, aspect="auto", interpolation="none")
     size = 9 if max(len(rows), len(columns)) <= 20 else 7
     for axis, names in (axes.xaxis, columns), (axes.yaxis, rows):
         step = -(-len(names) // 32)
@@ -66,7 +77,7 @@ def heat_map(
     figure.colorbar(image, format=PercentFormatter(1), label=short(titles[2], 40))
     if len(columns) <= 8 and len(rows) <= 24:
         for (row, column), score in scores.items():
-            ink = "white" if abs(score - 0.5) > 0.6 * reach else "black"
+            ink = "white" if sum(colours((score - low) / (high - low))[:3]) < 1.4 else "black"
             axes.text(column, row, percent(score, 1), ha="center", va="center", color=ink, size=8)
     return figure
 
@@ -143,22 +154,21 @@ def shares(parts: Mapping[str, float], title: str) -> Figure:
 
 
 def search(
-    games: Sequence[int],
     scores: Sequence[float],
     values: Mapping[str, Sequence[float]],
     best: Mapping[str, float],
     score: Estimate,
 ) -> Figure:
-    """Each candidate's score and values, by the games before it; the winner's as lines."""
+    """Each candidate's score and values, in the order tried; the winner's as lines."""
     figure = new_figure(2.2 + 1.1 * len(values))
     panels = figure.subplots(
         1 + len(values), sharex=True, squeeze=False, height_ratios=[2] + [1] * len(values)
     )[:, 0]
     for axes, (name, series) in zip(panels, [("Score", scores), *values.items()], strict=True):
-        axes.plot(np.array(games) / 1e6, series, ".", color=BLUE, markersize=3, alpha=0.5)
+        axes.plot(range(1, len(series) + 1), series, ".", color=BLUE, markersize=3, alpha=0.5)
         axes.axhline(score.value if series is scores else best[name], color=COLOURS[1], linewidth=1)
         axes.set_ylabel(short(name, 14))
         axes.grid()
     panels[0].yaxis.set_major_formatter(PercentFormatter(1))
-    panels[-1].set_xlabel("Millions of games spent")
+    panels[-1].set_xlabel("Candidates, in the order tried")
     return figure

@@ -21,8 +21,9 @@ def _sentence(result: ComparisonFigures) -> str:
 
 
 def chart(result: ComparisonFigures) -> Chart:
-    title = f"Score against {result.b}, with its {100 * result.confidence:.10g}% interval"
-    return Chart(drawing("intervals", [(result.a, result.score)], title, False), f"{title}.")
+    title = f"Score, with its {100 * result.confidence:.10g}% interval"
+    scores = [(result.a, result.score), (result.b, result.score.complement())]
+    return Chart(drawing("intervals", scores, title, False), f"{title}.")
 
 
 def describe(result: ComparisonFigures) -> Document:

@@ -50,8 +50,8 @@ def search_chart(tuning: TuningFigures) -> Chart:
     tried = tuning.candidates
     values = {key: [each.params[key] for each in tried] for key in tuning.params}
     values = {key: series for key, series in values.items() if len(set(series)) > 1}
-    games, scores = [each.games_before for each in tried], [each.score for each in tried]
-    draw = drawing("search", games, scores, values, tuning.params, tuning.estimate)
+    scores = [each.score for each in tried]
+    draw = drawing("search", scores, values, tuning.params, tuning.estimate)
     return Chart(
         draw, "A dot for each candidate, as the search went on. The lines mark the winner."
     )

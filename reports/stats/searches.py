@@ -51,7 +51,6 @@ class Candidate(NamedTuple):
 
     label: str
     params: Mapping[str, float]
-    games_before: int
     games: int
     score: float
 

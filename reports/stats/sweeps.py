@@ -68,13 +68,16 @@ def find_sweeps(
     summary: SummaryFigures, scores: Mapping[str, Estimate] | None = None
 ) -> list[Sweep]:
     groups: dict[tuple[str, str], dict[str, dict[float, Estimate]]] = defaultdict(dict)
-    for label, score in (scores or _scores(summary)).items():
+    scores = scores or _scores(summary)
+    varied = _varied(summary, scores)
+    for label, score in scores.items():
         name, parameters = split_label(label)[0], summary.parameters(label)
         for key, value in parameters.items():
             others = ",".join(
                 f"{other}={number(setting)}"
                 for other, setting in sorted(parameters.items())
-                if other != key and (setting or other not in ("forget", "slip"))
+                if other != key
+                and (setting or other in varied[name] or other not in ("forget", "slip"))
             )
             groups[name, key].setdefault(others, {})[value] = score
     sweeps = []

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 import bench
+from tests.helpers import GREEDY, write
 
 pytestmark = pytest.mark.browser
 
@@ -35,26 +36,50 @@ def browser():
         yield playwright.chromium.launch(executable_path=path)
 
 
-@pytest.mark.parametrize(
-    ("specs", "against", "charts"),
-    [
-        (["memory", "optimal"], None, 4),
-        (None, None, 4),
-        (["memory:capacity=1..30"], None, 5),
-        (["memory:capacity=1..20"], "memory:capacity=7", 5),
-        (["random-then-memory:capacity=10..14..2,forget=0..0.1..0.05"], "memory", 6),
-    ],
-)
-def test_the_report_renders_offline_without_overlaps(browser, specs, against, charts):
-    bench.run(specs, against=against, games=500, seed=1, report="report.html")
+def run(*specs, **options):
+    return lambda: bench.run(specs or None, games=500, seed=1, **options)
+
+
+def tournament():
+    for name in "a-student-with-a-long-name", "<b>short":
+        write(f"class/{name}.py", GREEDY)
+    write("class/broken.py", "def first(view)")
+    return bench.tournament("class", ["random", "optimal"], games=500, seed=1)
+
+
+PAGES = {
+    "two": run("memory", "optimal", exact=True),
+    "default": run(),
+    "many": run("memory:capacity=1..30"),
+    "sweep": run("memory:capacity=1..20", against="memory:capacity=7"),
+    "grid": run("random-then-memory:capacity=10..17,forget=0..0.1..0.025", against="memory"),
+    "self-play": run("memory:capacity=1..12", self_play=True),
+    "compare": lambda: bench.compare("optimal", "memory", seed=1),
+    "exact": lambda: bench.exact(["memory", "random-then-memory"], pairs=8),
+    "tables": lambda: bench.exact(["memory", "optimal"], pairs="2..12"),
+    "best-reply": lambda: bench.best_reply("memory", pairs=8),
+    "tune": lambda: bench.tune("optimal:capacity=2..20,forget=0..0.2", "memory", budget=200_000),
+    "tournament": tournament,
+}
+# Tables that must be scrolled sideways.
+CUT_OFF = """() => [...document.querySelectorAll("table")]
+    .filter(table => table.scrollWidth > table.parentElement.clientWidth + 1)
+    .map(table => table.rows[0].textContent)"""
+
+
+@pytest.mark.parametrize("kind", PAGES)
+def test_every_page_renders_offline_without_overlaps(browser, kind):
+    """Each leaves its screenshots in the test's folder."""
+    PAGES[kind]().write("report.html")
     page, requests, complaints = browser.new_page(offline=True), [], []
     page.on("request", lambda request: requests.append(request.url))
     page.on("console", lambda message: complaints.append(message.text))
     page.goto(address := Path("report.html").resolve().as_uri())
-    assert page.locator("svg").count() == charts
-    assert page.evaluate(CLASHES) == []
-    for width in 1200, 400:
+    for width in 390, 1100:
         page.set_viewport_size({"width": width, "height": 800})
+        page.screenshot(path=f"{kind}-{width}.png", full_page=True)
         assert page.evaluate("document.documentElement.scrollWidth") <= width
+    assert page.locator("svg").count() > 0
+    assert (page.evaluate(CLASHES), page.evaluate(CUT_OFF)) == ([], [])
     assert ([url for url in requests if not url.startswith("data:")], complaints) == ([address], [])
     assert Path("report.html").stat().st_size < 1e6
