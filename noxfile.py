@@ -1,4 +1,4 @@
-"""`nox` checks and tests; `nox -s speed` benchmarks; `nox -s browser` opens the HTML report."""
+"""`nox` checks and tests. `nox -l` lists the slower sessions."""
 
 import nox
 
@@ -28,3 +28,10 @@ def browser(session: nox.Session) -> None:
     """The HTML report in a real browser. Needs Chromium on PATH, or its path in CHROMIUM."""
     session.install("-e", ".", "hypothesis", "playwright", "pytest")
     session.run("pytest", "-m", "browser", "tests/reports/render/test_browser.py", *session.posargs)
+
+
+@nox.session
+def aarch64(session: nox.Session) -> None:
+    """The same rows on an emulated ARM Linux. Needs Debian or Ubuntu, and qemu-user."""
+    session.install("-e", ".")
+    session.run("python", "tests/aarch64.py", session.cache_dir / "aarch64")
