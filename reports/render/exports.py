@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import abc
 import io
+import itertools
 import json
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
@@ -28,7 +29,9 @@ if TYPE_CHECKING:
 
 
 def to_json(figures: dict[str, Any]) -> str:
-    return json.dumps(figures, indent=2, allow_nan=False)
+    # `dumps` holds all its small pieces at once, which takes 250 MB for the largest run.
+    pieces = json.JSONEncoder(indent=2, allow_nan=False).iterencode(figures)
+    return "".join(iter(lambda: "".join(itertools.islice(pieces, 10_000)), ""))
 
 
 class Result(abc.ABC):
