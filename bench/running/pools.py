@@ -3,6 +3,8 @@
 import concurrent.futures
 from typing import Any, Protocol
 
+import numpy as np
+
 from bench.running.batches import Played, play_batches
 from bench.running.engines import Engine
 from bench.running.plan import Batch
@@ -36,6 +38,9 @@ class ThreadPool:
         most = max(_GAMES_IN_FLIGHT // engine.batch_sizes[1], 2 * threads)
         self.window, self._engine = min(16 + 8 * threads, most), engine
         self._executor = concurrent.futures.ThreadPoolExecutor(threads)
+        # Once glibc has freed a large block, it keeps those of a batch for the next, and no longer
+        # has the system map and clear them each time.
+        np.empty(2**23, np.uint8)
 
     def submit(self, parcel: list[Batch], with_rows: bool) -> Any:
         return self._executor.submit(play_batches, self._engine, parcel, with_rows)
