@@ -1,5 +1,6 @@
 """Work out a summary from transcripts and row files alone."""
 
+import contextlib
 import shlex
 from collections.abc import Iterator
 from pathlib import Path
@@ -7,10 +8,10 @@ from pathlib import Path
 from reports.errors import BadFileError, UnrelatedFileError, WriteError
 from reports.forks import check_not_forked
 from reports.labels import STANDARD, rules_label
-from reports.notices import Notify, Progress, no_progress, to_stderr
+from reports.notices import Notify, Progress, no_progress, once, to_stderr
 from reports.readers.checks import PLACE
 from reports.readers.inputs import Found, Input, find_inputs, read_input
-from reports.readers.ledger import Ledger
+from reports.readers.ledger import Ledger, MayRepeat, Spans
 from reports.readers.reading import Reading
 from reports.readers.versions import Versions
 from reports.results import Summary
@@ -49,55 +50,74 @@ def analyze(
         BadFileError: A file cannot be read, or holds something impossible.
     """
     check_not_forked()
-    choice, paths = _Choice(pairs, match, extra_turn), as_paths(files)
+    paths, notify = as_paths(files), once(notify)
     inputs = find_inputs(paths, notify)
     outputs = Outputs.checked(out, report, [each.path for each in inputs if not each.in_folder])
-    reading, versions = Reading(notify, choice.rules or STANDARD, bool(skip_bad)), Versions(pool)
-    tallies, seeds, games = Tallies(), set(), 0
-    flags = [*choice.flags, *(["--skip-bad"] if skip_bad else []), *(["--pool"] if pool else [])]
-    with Ledger() as ledger, RowFiles(outputs.rows, versions.loaded, notify) as row_files:
-        for found in filter(choice.admits, _read_all(inputs, outputs.paths, reading)):
-            try:
-                version = versions.of(found.block, found.strategies, found.name)
-                block = ledger.unseen(found.block, found.where, version)
-            except OSError as error:
-                raise WriteError(
-                    f"Cannot keep track of repeated games in the temporary folder: "
-                    f"{reason(error)}. Free some space there, or set TMPDIR."
-                ) from error
-            if block.height:
-                tallies.add(block.p1, block.p2, Tally.of(block))
-                seeds.add(block.seed)
-                row_files.write(block)
-                progress(games := games + block.height, None)
-        for each in reading.skipped:
-            place = f"line {each['line']}" if "line" in each else f"row {each['row']}"
-            notify(f"Skipped the game at {each['file']}, {place}: {each['cause']}.")
-        if not tallies:
-            wanted = f" for {' '.join(choice.flags)}" if choice.flags else ""
-            names = listed([Input(path).name for path in paths] or ["an empty list of files"])
-            raise BadFileError(
-                f"There are no {'legal ' if reading.skipped else ''}games{wanted} in {names}."
+
+    def read(ledger: Ledger | Spans) -> Summary:
+        choice = _Choice(pairs, match, extra_turn)
+        reading, versions = (
+            Reading(notify, choice.rules or STANDARD, bool(skip_bad)),
+            Versions(pool),
+        )
+        tallies, seeds, games = Tallies(), set(), 0
+        with ledger, RowFiles(outputs.rows, versions.loaded, notify) as row_files:
+            for found in filter(choice.admits, _read_all(inputs, outputs.paths, reading)):
+                try:
+                    version = versions.of(found.block, found.strategies, found.name)
+                    block = ledger.unseen(found.block, found.where, version)
+                except OSError as error:
+                    raise WriteError(
+                        f"Cannot keep track of repeated games in the temporary folder: "
+                        f"{reason(error)}. Free some space there, or set TMPDIR."
+                    ) from error
+                if block.height:
+                    tallies.add(block.p1, block.p2, Tally.of(block))
+                    seeds.add(block.seed)
+                    row_files.write(block)
+                    progress(games := games + block.height, None)
+            for each in reading.skipped:
+                place = f"line {each['line']}" if "line" in each else f"row {each['row']}"
+                notify(f"Skipped the game at {each['file']}, {place}: {each['cause']}.")
+            if not tallies:
+                wanted = f" for {' '.join(choice.flags)}" if choice.flags else ""
+                names = listed([Input(path).name for path in paths] or ["an empty list of files"])
+                raise BadFileError(
+                    f"There are no {'legal ' if reading.skipped else ''}games{wanted} in {names}."
+                )
+            problems = row_files.commit()
+        if ledger.repeats:
+            notify(
+                f"Left out {counted(ledger.repeats, 'duplicate')}: a game read twice counts once."
             )
-        problems = row_files.commit()
-    if ledger.repeats:
-        notify(f"Left out {counted(ledger.repeats, 'duplicate')}: a game read twice counts once.")
-    if choice.left_out:
-        notify(f"Left out {counted(choice.left_out, 'game')} on tables of other sizes or rules.")
-    summary = Summary(
-        tallies,
-        block.pairs,
-        seed=seeds.pop() if len(seeds) == 1 else None,
-        rules=block.rules,
-        command=" ".join([shlex.join(["bench", "analyze", *map(str, paths)]), *flags]),
-        loaded=versions.loaded,
-        load_flags=dict.fromkeys(versions.loaded, "--load FILE.py"),
-        faulty={label: why for each in inputs for label, why in each.culprits},
-        full=full,
-        skipped=reading.skipped if skip_bad else None,
-    )
-    summary.write(outputs.reports, problems)
-    return summary
+        if choice.left_out:
+            notify(
+                f"Left out {counted(choice.left_out, 'game')} on tables of other sizes or rules."
+            )
+        flags = [
+            *choice.flags,
+            *(["--skip-bad"] if skip_bad else []),
+            *(["--pool"] if pool else []),
+        ]
+        summary = Summary(
+            tallies,
+            block.pairs,
+            seed=seeds.pop() if len(seeds) == 1 else None,
+            rules=block.rules,
+            command=" ".join([shlex.join(["bench", "analyze", *map(str, paths)]), *flags]),
+            loaded=versions.loaded,
+            load_flags=dict.fromkeys(versions.loaded, "--load FILE.py"),
+            faulty={label: why for each in inputs for label, why in each.culprits},
+            full=full,
+            skipped=reading.skipped if skip_bad else None,
+        )
+        summary.write(outputs.reports, problems)
+        return summary
+
+    if all(str(each.path) != "-" and each.path.is_file() for each in inputs):  # can be read again
+        with contextlib.suppress(MayRepeat):
+            return read(Spans())
+    return read(Ledger())
 
 
 class _Choice:

@@ -23,6 +23,31 @@ class _Page(NamedTuple):
     last: int = -1
 
 
+class MayRepeat(Exception):
+    """The games are not in order, so it takes a Ledger to tell."""
+
+
+class Spans(contextlib.nullcontext["Spans"]):
+    """In a Ledger's place, for as long as each block lies outside the span of those before it."""
+
+    repeats = 0
+
+    def __init__(self) -> None:
+        super().__init__(self)
+        self._spans: dict[tuple[object, ...], tuple[int, int]] = {}
+
+    def unseen(self, block: Block, where: str, version: object = None) -> Block:
+        games, key = block.columns["game"], (block.seed, block.p1, block.p2, version)
+        if block.seed is None or games.max() == NO_GAME:
+            return block
+        first, last = int(games[0]), int(games[-1])
+        low, high = self._spans.get(key, (2**63, NO_GAME))
+        if (first <= high and last >= low) or (games[1:] <= games[:-1]).any():
+            raise MayRepeat
+        self._spans[key] = min(low, first), max(high, last)
+        return block
+
+
 class Ledger(contextlib.AbstractContextManager["Ledger"]):
     """A page holds up to 65,536 consecutive games of one seating, as sorted 8-byte entries: the
     game's place in the page, then a digest of its result. Pages spill to a temporary file.

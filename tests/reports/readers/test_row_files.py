@@ -142,3 +142,15 @@ def test_format_1_still_opens(name):
 def test_standard_input():
     with (STORED / "rows.parquet").open("rb") as file:
         assert finish(start("analyze", "-", "--json", stdin=file)).json["statistics"]["games"] == 3
+
+
+def test_games_in_order_need_no_ledger_and_a_late_repeat_is_still_found(monkeypatch, capsys):
+    rows = rows_of("memory", games=90)
+    for name, start in ("a", 30), ("b", 0), ("c", 60), ("d", 45):
+        rows.slice(start, 30).write_parquet(f"{name}.parquet")
+    files = [f"{name}.parquet" for name in "abcd"]
+    whole = bench.analyze(files, out="once.parquet")
+    assert "Left out 30 duplicates" in capsys.readouterr().err
+    assert pl.read_parquet("once.parquet").sort("game").equals(rows)
+    monkeypatch.setattr("reports.analysis.Ledger", None)
+    assert bench.analyze(files[:3]).statistics == whole.statistics
