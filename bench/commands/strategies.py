@@ -39,7 +39,7 @@ def second(view, caution):
 
 
 # To find the best caution: bench tune {name}:caution=0..12 --against memory {load}
-strategy = Strategy("{name}", first, second, params={{"caution": 3}})
+strategy = Strategy("{name}", first, second, params={{"caution": 6}})
 '''
 
 
