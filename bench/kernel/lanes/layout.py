@@ -107,6 +107,7 @@ class Form:
             # Chance.
             ("clock", "u8", LANES),  # plus `tick`, this is the game's key advanced once a guess
             ("word", "u8", LANES),  # a half for each pick of this guess
+            ("next_word", "u8", LANES),  # the same for the next guess
             ("draws", "u2", (4, LANES)),  # its quarters, in the order that `pick` needs
             ("side_word", "u8", LANES),  # the same, for forgetting or slipping
             # This guess. A condition is a byte of all ones or none.

@@ -14,7 +14,7 @@ from bench.kernel.jit.code import I1, I8, I32, I64, POINTER, VOID, Code, Memory,
 from bench.kernel.jit.native import Unit
 from bench.kernel.jit.processor import Processor
 from bench.kernel.lanes.dealing import deal_ahead
-from bench.kernel.lanes.lanes import Lanes, as_condition
+from bench.kernel.lanes.lanes import Lanes, as_condition, mix
 from bench.kernel.lanes.layout import BROKEN, EPOCH, LANES, Form, Upkeep
 from bench.kernel.lanes.memory import begin_epoch, note_times, remember
 from bench.kernel.lanes.pick import draw_picks, pick
@@ -196,6 +196,7 @@ def start_game(lanes: Lanes, lane: Word) -> None:
     state.dealt.set(row + 1)
     state.deal[lane].set(state.next_deals[deck].get(form.places))
     state.clock[lane].set(state.next_keys[deck].get() - state.tick.get())
+    state.next_word[lane].set(mix(state.next_keys[deck].get()))
     state.row[lane].set(row)
     state.started[lane].set(state.now.get())
     for each in state.p2_moves, state.passed, state.streak:

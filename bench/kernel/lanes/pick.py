@@ -7,8 +7,9 @@ each step handles 32 or 64 lanes in one instruction.
 import itertools
 import operator
 
+from bench.game.chance import GAMMA
 from bench.kernel.jit.code import I8, I16, I32, I64, Word
-from bench.kernel.lanes.lanes import Lanes, as_condition
+from bench.kernel.lanes.lanes import Lanes, as_condition, mix
 from bench.kernel.lanes.layout import LANES, Upkeep
 
 
@@ -91,18 +92,17 @@ def _unpacked(width: int) -> list[list[int]]:
 
 
 def draw_picks(lanes: Lanes) -> None:
-    """Writes `word`, and for 32-byte vectors its quarters to `draws`."""
+    """Takes `next_word`: into `word`, or for 32-byte vectors in quarters into `draws`."""
     state = lanes.state
-    lanes.draw(state.word, 0)
     if lanes.processor.wide_vectors:
-        return
+        return state.word.set(state.next_word.get(LANES))
     low = [piece + at + side for piece in (0, 8) for at in range(4) for side in (0, 16)]
     for lane in range(0, LANES, 16):
         start = lane // 32 * 32 + lane % 32 // 2
         rows = [
-            state.word[start + 2 * row]
+            state.next_word[start + 2 * row]
             .get(2)
-            .shuffle(range(4), state.word[start + 2 * row + 16].get(2))
+            .shuffle(range(4), state.next_word[start + 2 * row + 16].get(2))
             .seen_as(I16, 16)
             for row in range(4)
         ]
@@ -117,7 +117,7 @@ def draw_picks(lanes: Lanes) -> None:
 
 
 def pick(lanes: Lanes, card: int) -> None:
-    """Reads `offers` and the draws; writes `turned`, and for the first card `passing`.
+    """Reads `offers` and the draws; writes `turned`, and at first `passing` and `next_word`.
 
     The second card's mates are left out where no memory needs them.
     """
@@ -135,6 +135,10 @@ def pick(lanes: Lanes, card: int) -> None:
         else:
             rank = _ranks(lanes, lane, card, totals[-1])
         state.turned[card][0][lane].set(_position(planes, totals, rank))
+    tick = state.tick.get() + GAMMA
     with lanes.code.when(lanes.keeps(Upkeep.HINTED) | int(card == 0)):
-        for each in range(LANES):
-            lanes.find_mates(each, card, state.turned[card][0][each].get())
+        for lane in range(0, LANES, lanes.words):
+            for each in range(lane, lane + lanes.words):
+                lanes.find_mates(each, card, state.turned[card][0][each].get())
+            if card == 0:  # the search leaves the vector units idle
+                state.next_word[lane].set(mix(state.clock[lane].get(lanes.words) + tick))
