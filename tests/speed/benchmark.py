@@ -266,9 +266,9 @@ def analysis():
         cost = f"{reads[0].seconds:.1f} s, {reads[0].megabytes:.0f} MB"
         what = f"analyze {games} rows of {name} ({cost}), over a group-by"
         show(what, plain, [each.seconds for each in reads], "0.33x")
-    many = ("memory:capacity=1..200", "--games", 20)
+    many = ("run", "memory:capacity=1..200", "--games", 20, "--threads", 2)
     written, plain = side_by_side(
-        lambda: run(*many, "--out", "rows.parquet", cores=2), lambda: run(*many, cores=2)
+        lambda: bench(*many, "--out", "rows.parquet"), lambda: bench(*many)
     )
     what = (
         f"Time of 200 specs with --out ({written[0].seconds:.0f} s, {written[0].megabytes:.0f} "

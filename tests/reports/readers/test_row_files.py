@@ -146,8 +146,8 @@ def test_standard_input():
 
 def test_games_in_order_need_no_ledger_and_a_late_repeat_is_still_found(monkeypatch, capsys):
     rows = rows_of("memory", games=90)
-    for name, start in ("a", 30), ("b", 0), ("c", 60), ("d", 45):
-        rows.slice(start, 30).write_parquet(f"{name}.parquet")
+    for name, offset in ("a", 30), ("b", 0), ("c", 60), ("d", 45):
+        rows.slice(offset, 30).write_parquet(f"{name}.parquet")
     files = [f"{name}.parquet" for name in "abcd"]
     whole = bench.analyze(files, out="once.parquet")
     assert "Left out 30 duplicates" in capsys.readouterr().err
