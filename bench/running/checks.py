@@ -17,7 +17,7 @@ MISMATCH_ADVICE = (
     "--engine reference runs the Python itself."
 )
 _FEWEST_GAMES = 3
-_SECONDS, _SHARE_OF_RUN = 0.11, 0.02
+_SECONDS, _SHARE_OF_RUN = 0.11, 0.01
 """For each loaded strategy's Views; and for all of them together, beyond that."""
 _VIEWS_AT_ONCE, _VIEWS_EXPECTED = 6000, 40_000
 
