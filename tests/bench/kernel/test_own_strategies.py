@@ -8,7 +8,7 @@ import pytest
 import bench
 from strategies import Strategy
 from strategies.builtin.simple import match_else_unseen, pair_else_unseen
-from tests.helpers import GREEDY, ROOT, finish, rows_of, start, write
+from tests.helpers import GREEDY, finish, rows_of, start, write
 
 RICH = """
 import numpy as np
@@ -190,23 +190,3 @@ def test_a_broken_lookup_is_bad_input():
     broken = Strategy("broken", lambda v, t: v.table, lambda v, t: v.table, lookup=lambda n: 1 / 0)
     with pytest.raises(ValueError, match="lookup raised ZeroDivisionError"):
         bench.run(broken, games=1)
-
-
-@pytest.mark.parametrize("page", ["docs/strategies.md", "docs/python.md"])
-def test_the_examples_in_the_docs_run(cli, page):
-    """A Python block that starts with a file's name is saved; the others are run in turn."""
-    namespace, ran = {}, 0
-    for language, code in re.findall(
-        r"```(python|sh)\n(.*?)```", (ROOT / page).read_text("utf-8"), re.S
-    ):
-        if named := re.match(r"# (\w+\.py)\n", code):
-            write(named[1], code)
-        elif language == "python":
-            exec(code, namespace)
-            ran += 1
-        else:
-            for line in code.splitlines():
-                result = cli(*shlex.split(line, comments=True)[1:])
-                assert result.status == 0, result.err
-                ran += 1
-    assert ran >= 2

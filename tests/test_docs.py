@@ -1,0 +1,69 @@
+"""The docs' examples run, and give the figures that the docs quote."""
+
+import re
+import shlex
+
+import pytest
+
+import bench
+from tests.helpers import GREEDY, ROOT, write
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page):
+    return re.findall(r"```(\w+)\n(.*?)```", (ROOT / "docs" / page).read_text("utf-8"), re.S)
+
+
+def save_files(page):
+    """The Python blocks that start with a file's name."""
+    named = (re.match(r"# (\w+\.py)\n.*", code, re.S) for _, code in blocks(page))
+    return [write(each[1], each[0]) for each in named if each]
+
+
+@pytest.mark.parametrize(
+    "page", ["tutorial", "strategies", "recall", "python", "teaching", "handout"]
+)
+def test_the_examples_run(cli, page):
+    """A text block right after a command is how its output starts."""
+    write("class/entry.py", GREEDY)
+    save_files(f"{page}.md")
+    namespace, ran, output = {}, 0, None
+    for language, code in blocks(f"{page}.md"):
+        if language == "python":
+            exec(code, namespace)
+        elif language == "sh":
+            for line in code.splitlines():
+                status, output, errors = cli(*shlex.split(line, comments=True)[1:])
+                assert status == 0, errors
+        elif page == "tutorial":
+            assert output.startswith(code)
+        ran += 1
+    assert ran
+
+
+@pytest.mark.parametrize(
+    ("page", "spec", "score"),
+    [
+        ("recall.md", "recent:capacity=7", "65.3%"),
+        ("recall.md", "tracker:capacity=10", "94.6%"),
+        ("findings.md", "endgame:capacity=7", "73.1%"),
+        ("findings.md", "patient:capacity=7,dare=9,full=6,wait=6", "71.9%"),
+    ],
+)
+def test_quoted_scores_against_a_capacity_of_seven(page, spec, score):
+    summary = bench.run(spec, against="memory:capacity=7", load=save_files(page), seed=3)
+    found = summary.standings.filter(strategy=spec)["score"].item()
+    assert 100 * found == pytest.approx(float(score[:-1]), abs=0.6)
+    assert score in (ROOT / "docs" / page).read_text("utf-8")
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for name, anchor in re.findall(r"\]\(([\w./-]*)#?([\w-]*)\)", page.read_text("utf-8")):
+        target = page.parent / name if name else page
+        headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.M)
+        assert anchor in [
+            "",
+            *(re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings),
+        ]
