@@ -12,7 +12,7 @@ import os
 import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -81,8 +81,20 @@ def optimised(unit: Unit, machine: Any) -> Any:
     options.loop_vectorization = options.loop_unrolling = unit.vectorise
     options.slp_vectorization = options.loop_interleaving = False
     builder = llvm.create_pass_builder(machine, options)
-    builder.getModulePassManager().run(module, builder)
+    with _without_remarks():
+        builder.getModulePassManager().run(module, builder)
     return module
+
+
+@contextlib.contextmanager
+def _without_remarks() -> Iterator[None]:
+    """LLVM tells standard error of each loop that it cannot vectorise, and has no switch."""
+    with contextlib.ExitStack() as stack:
+        with contextlib.suppress(OSError), open(os.devnull, "wb") as nowhere:
+            stack.callback(os.close, saved := os.dup(2))
+            stack.callback(os.dup2, saved, 2)
+            os.dup2(nowhere.fileno(), 2)
+        yield
 
 
 def assemble(unit: Unit, processor: Processor) -> bytes:

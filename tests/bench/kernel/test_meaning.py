@@ -7,7 +7,7 @@ import pytest
 import bench
 from bench.game.rules import Rules
 from bench.kernel.engine import Kernel
-from strategies import Spec, StrategyError, load_strategies
+from strategies import Spec, Strategy, StrategyError, load_strategies
 from tests.helpers import write
 
 PRELUDE = """
@@ -227,3 +227,11 @@ def test_the_rest_is_refused_with_its_line(expression, reason):
         bench.run(strategy_of([expression]), games=1, pairs=3)
     assert reason in str(caught.value)
     assert expression in str(caught.value)
+
+
+def test_a_loop_that_cannot_be_vectorised_plays_without_a_word(capfd):
+    squares = Strategy(
+        "squares", *[lambda view: view.table if view.unseen * view.pairs > 9 else ~0] * 2
+    )
+    bench.run(squares, games=5, pairs=3, seed=1, notify=lambda _: None)
+    assert capfd.readouterr().err == ""
