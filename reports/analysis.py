@@ -1,6 +1,6 @@
 """Work out a summary from transcripts and row files alone."""
 
-import contextlib
+import copy
 import shlex
 from collections.abc import Iterator
 from pathlib import Path
@@ -15,6 +15,7 @@ from reports.readers.ledger import Ledger, MayRepeat, Spans
 from reports.readers.reading import Reading
 from reports.readers.versions import Versions
 from reports.results import Summary
+from reports.rows import Block
 from reports.stats.tally import Tallies, Tally
 from reports.storage.files import Outputs, Paths, as_paths, reason
 from reports.storage.row_writers import RowFiles
@@ -50,74 +51,81 @@ def analyze(
         BadFileError: A file cannot be read, or holds something impossible.
     """
     check_not_forked()
-    paths, notify = as_paths(files), once(notify)
+    choice, paths, notify = _Choice(pairs, match, extra_turn), as_paths(files), once(notify)
     inputs = find_inputs(paths, notify)
     outputs = Outputs.checked(out, report, [each.path for each in inputs if not each.in_folder])
 
-    def read(ledger: Ledger | Spans) -> Summary:
-        choice = _Choice(pairs, match, extra_turn)
-        reading, versions = (
-            Reading(notify, choice.rules or STANDARD, bool(skip_bad)),
-            Versions(pool),
-        )
-        tallies, seeds, games = Tallies(), set(), 0
-        with ledger, RowFiles(outputs.rows, versions.loaded, notify) as row_files:
+    def read_with(ledger: Ledger | Spans) -> _Count:
+        reading = Reading(notify, choice.rules or STANDARD, bool(skip_bad))
+        count = _Count(copy.copy(choice), reading, Versions(pool), ledger)
+        count.read(paths, inputs, outputs, progress)
+        return count
+
+    try:  # only a plain file can be read a second time
+        count = read_with(Spans() if all(each.is_plain_file for each in inputs) else Ledger())
+    except MayRepeat:
+        count = read_with(Ledger())
+    flags = [*choice.flags, *(["--skip-bad"] if skip_bad else []), *(["--pool"] if pool else [])]
+    summary = Summary(
+        count.tallies,
+        count.pairs,
+        seed=count.seeds.pop() if len(count.seeds) == 1 else None,
+        rules=count.rules,
+        command=" ".join([shlex.join(["bench", "analyze", *map(str, paths)]), *flags]),
+        loaded=count.versions.loaded,
+        load_flags=dict.fromkeys(count.versions.loaded, "--load FILE.py"),
+        faulty={label: why for each in inputs for label, why in each.culprits},
+        full=full,
+        skipped=count.reading.skipped if skip_bad else None,
+    )
+    summary.write(outputs.reports, count.problems)
+    return summary
+
+
+class _Count:
+    """One reading of all the inputs, which tallies their games and writes their rows."""
+
+    def __init__(
+        self, choice: "_Choice", reading: Reading, versions: Versions, ledger: Ledger | Spans
+    ) -> None:
+        self.reading, self.versions, self._choice, self._ledger = reading, versions, choice, ledger
+        self.tallies, self.seeds = Tallies(), set[int | None]()
+
+    def read(
+        self, paths: list[Path], inputs: list[Input], outputs: Outputs, progress: Progress
+    ) -> None:
+        choice, reading, notify, games = self._choice, self.reading, self.reading.notify, 0
+        with self._ledger, RowFiles(outputs.rows, self.versions.loaded, notify) as row_files:
             for found in filter(choice.admits, _read_all(inputs, outputs.paths, reading)):
-                try:
-                    version = versions.of(found.block, found.strategies, found.name)
-                    block = ledger.unseen(found.block, found.where, version)
-                except OSError as error:
-                    raise WriteError(
-                        f"Cannot keep track of repeated games in the temporary folder: "
-                        f"{reason(error)}. Free some space there, or set TMPDIR."
-                    ) from error
-                if block.height:
-                    tallies.add(block.p1, block.p2, Tally.of(block))
-                    seeds.add(block.seed)
+                if (block := self._unseen(found)).height:
+                    self.tallies.add(block.p1, block.p2, Tally.of(block))
+                    self.seeds.add(block.seed)
                     row_files.write(block)
                     progress(games := games + block.height, None)
             for each in reading.skipped:
                 place = f"line {each['line']}" if "line" in each else f"row {each['row']}"
                 notify(f"Skipped the game at {each['file']}, {place}: {each['cause']}.")
-            if not tallies:
+            if not self.tallies:
                 wanted = f" for {' '.join(choice.flags)}" if choice.flags else ""
                 names = listed([Input(path).name for path in paths] or ["an empty list of files"])
                 raise BadFileError(
                     f"There are no {'legal ' if reading.skipped else ''}games{wanted} in {names}."
                 )
-            problems = row_files.commit()
-        if ledger.repeats:
-            notify(
-                f"Left out {counted(ledger.repeats, 'duplicate')}: a game read twice counts once."
-            )
-        if choice.left_out:
-            notify(
-                f"Left out {counted(choice.left_out, 'game')} on tables of other sizes or rules."
-            )
-        flags = [
-            *choice.flags,
-            *(["--skip-bad"] if skip_bad else []),
-            *(["--pool"] if pool else []),
-        ]
-        summary = Summary(
-            tallies,
-            block.pairs,
-            seed=seeds.pop() if len(seeds) == 1 else None,
-            rules=block.rules,
-            command=" ".join([shlex.join(["bench", "analyze", *map(str, paths)]), *flags]),
-            loaded=versions.loaded,
-            load_flags=dict.fromkeys(versions.loaded, "--load FILE.py"),
-            faulty={label: why for each in inputs for label, why in each.culprits},
-            full=full,
-            skipped=reading.skipped if skip_bad else None,
-        )
-        summary.write(outputs.reports, problems)
-        return summary
+            self.pairs, self.rules, self.problems = block.pairs, block.rules, row_files.commit()
+        if repeats := self._ledger.repeats:
+            notify(f"Left out {counted(repeats, 'duplicate')}: a game read twice counts once.")
+        if left_out := choice.left_out:
+            notify(f"Left out {counted(left_out, 'game')} on tables of other sizes or rules.")
 
-    if all(str(each.path) != "-" and each.path.is_file() for each in inputs):  # can be read again
-        with contextlib.suppress(MayRepeat):
-            return read(Spans())
-    return read(Ledger())
+    def _unseen(self, found: Found) -> Block:
+        try:
+            version = self.versions.of(found.block, found.strategies, found.name)
+            return self._ledger.unseen(found.block, found.where, version)
+        except OSError as error:
+            raise WriteError(
+                f"Cannot keep track of repeated games in the temporary folder: "
+                f"{reason(error)}. Free some space there, or set TMPDIR."
+            ) from error
 
 
 class _Choice:

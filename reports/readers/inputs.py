@@ -37,6 +37,10 @@ class Input(NamedTuple):
     def name(self) -> str:
         return "standard input" if self.path == STANDARD_INPUT else str(self.path)
 
+    @property
+    def is_plain_file(self) -> bool:
+        return self.path != STANDARD_INPUT and self.path.is_file()
+
 
 def find_inputs(paths: list[Path], notify: Notify) -> list[Input]:
     inputs = []
@@ -97,7 +101,7 @@ class Found(NamedTuple):
 def read_input(source: Input, reading: Reading) -> Iterator[Found]:
     name, keys = source.name, _partition_keys(source.path)
     try:
-        with _as_plain_file(source.path) as path:
+        with _as_plain_file(source) as path:
             with path.open("rb") as raw:
                 head = raw.read(HEAD_BYTES)
             if head.startswith(b"PAR1"):
@@ -143,9 +147,10 @@ def _read_text(
 
 
 @contextlib.contextmanager
-def _as_plain_file(path: Path) -> Iterator[Path]:
+def _as_plain_file(source: Input) -> Iterator[Path]:
     """Readers look ahead and seek, so what comes through a pipe is saved first."""
-    if path != STANDARD_INPUT and path.is_file():
+    path = source.path
+    if source.is_plain_file:
         yield path
         return
     with tempfile.TemporaryDirectory() as folder, contextlib.ExitStack() as stack:
