@@ -38,8 +38,7 @@ _C_FUNCTIONS = (
 )
 _NUMPY_FUNCTIONS = (
     "sqrt exp exp2 expm1 log log2 log10 log1p sin cos tan asin acos atan atan2 sinh cosh tanh "
-    "hypot "
-    "cbrt fabs copysign floor ceil trunc isnan isinf isfinite"
+    "hypot cbrt fabs copysign floor ceil trunc isnan isinf isfinite"
 )
 _NUMPY_OPERATORS = (
     "add subtract=sub multiply=mul divide=truediv floor_divide=floordiv mod power=pow abs "
@@ -47,6 +46,7 @@ _NUMPY_OPERATORS = (
     "right_shift=rshift logical_not=not_"
 )
 _OPERATORS = "add sub mul truediv floordiv mod pow and_ or_ xor lshift rshift lt le eq ne gt ge"
+_LIBRARY = vars(scalars) | vars(iterables) | vars(containers) | vars(arrays)
 
 
 def _float(word: Any, kind: type = float) -> Value:
@@ -222,12 +222,11 @@ def _operator(action: Any, e: Emitter, *operands: Value) -> Value:
     return operators.unary(e, action, *operands)
 
 
-def _named(source: Any, names: str) -> dict[Any, Any]:
-    """The library's function of each name; `a=b` where that has another."""
+def _named(source: Any, names: str, among: dict[str, Any] = _LIBRARY) -> dict[Any, Any]:
+    """The function of each name, by default the library's; `a=b` where that has another."""
     pairs = [(name.partition("=")[0], name.rpartition("=")[2]) for name in names.split()]
-    library = vars(scalars) | vars(iterables) | vars(containers) | vars(arrays)
     return {
-        name if source is None else getattr(source, name): library.get(own) or library[f"{own}_"]
+        name if source is None else getattr(source, name): among.get(own) or among[f"{own}_"]
         for name, own in pairs
     }
 
@@ -236,15 +235,12 @@ def _index(e: Emitter, index: Value) -> Any:
     return small(e, index).to(I64)
 
 
-_UFUNCS: list[tuple[Any, Any]] = [
-    *((getattr(np, name), getattr(math, name)) for name in _NUMPY_FUNCTIONS.split()),
-    *(
-        (getattr(np, name.partition("=")[0]), getattr(operator, name.rpartition("=")[2]))
-        for name in _NUMPY_OPERATORS.split()
-    ),
-    *_named(np, "square logical_and=both logical_or=either").items(),
-    (np.rint, round),
-]
+_UFUNCS = {
+    **_named(np, _NUMPY_FUNCTIONS, vars(math)),
+    **_named(np, _NUMPY_OPERATORS, vars(operator)),
+    **_named(np, "square logical_and=both logical_or=either"),
+    np.rint: round,
+}
 PRIMITIVES: dict[Any, Primitive] = {
     **{getattr(math, name): functools.partial(_c_function, name) for name in _C_FUNCTIONS.split()},
     math.gamma: functools.partial(_c_function, "tgamma"),
@@ -258,7 +254,10 @@ PRIMITIVES: dict[Any, Primitive] = {
         getattr(operator, name): functools.partial(_operator, getattr(operator, name))
         for name in [*_OPERATORS.split(), "abs", "neg", "pos", "invert", "not_"]
     },
-    **{function: functools.partial(_numpy_function, function, own) for function, own in _UFUNCS},
+    **{
+        function: functools.partial(_numpy_function, function, own)
+        for function, own in _UFUNCS.items()
+    },
     **{each: functools.partial(_of_constants, each) for each in (np.iinfo, np.finfo, ord)},
     abs: functools.partial(_operator, abs),
     type: _type,
