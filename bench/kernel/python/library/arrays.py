@@ -177,11 +177,13 @@ def argmin(items: Any) -> Any:
 
 
 def array_max(items: Any) -> Any:
-    return flatten(items)[argmax(items)]
+    items = flat(items)
+    return element_kind(items)(items[argmax(items)])
 
 
 def array_min(items: Any) -> Any:
-    return flatten(items)[argmin(items)]
+    items = flat(items)
+    return element_kind(items)(items[argmin(items)])
 
 
 def array_any(items: Any) -> Any:
