@@ -67,11 +67,11 @@ class Lanes:
         shift = shift - 64 * word
         return shift.below(64).choose(1 << shift, 0)
 
-    def draw(self, words: Memory, stream: Word | int) -> None:
-        """This guess's word of a stream, for every lane."""
+    def draw_side_words(self, stream: Word | int) -> None:
+        """Writes `side_word`: this guess's word of a stream, for every lane."""
         tick = self.state.tick.get() + stream
         for lane in self.by_words():
-            words[lane].set(mix(self.state.clock[lane].get(self.words) + tick))
+            self.state.side_word[lane].set(mix(self.state.clock[lane].get(self.words) + tick))
 
     def find_mates(self, lane: Word | int, card: int, position: Word) -> None:
         """Writes a turned card's mates, in one lane."""

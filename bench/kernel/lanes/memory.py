@@ -137,7 +137,7 @@ def _forget(lanes: Lanes, seat: Memory, number: Word) -> None:
     """Gives the two turned cards new lifetimes, and writes `lost`: those whose time is up."""
     code, state = lanes.code, lanes.state
     p1, p2 = stream_offset(Stream.FORGET_P1), stream_offset(Stream.FORGET_P2)
-    lanes.draw(state.side_word, number * (p2 - p1) + p1)
+    lanes.draw_side_words(number * (p2 - p1) + p1)
     draws, guide = (
         Memory(state.side_word.pointer, ("u4", (LANES, 2))),
         seat.lifetime_guide.follow("u1"),

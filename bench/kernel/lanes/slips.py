@@ -9,7 +9,7 @@ def slip(lanes: Lanes, card: int, playing: Word) -> None:
     """Moves `turned` in the lanes that slip."""
     code, state, width = lanes.code, lanes.state, lanes.words
     if card == 0:
-        lanes.draw(state.side_word, stream_offset(Stream.SLIP))
+        lanes.draw_side_words(stream_offset(Stream.SLIP))
     slipping = Variable(code.constant(0))
     for lane in lanes.by_words():
         one, two = (seat.slip.get() for seat in lanes.seats)
