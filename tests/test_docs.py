@@ -22,9 +22,17 @@ def save_files(page):
 
 
 @pytest.mark.parametrize(
-    "page", ["tutorial", "strategies", "recall", "python", "teaching", "handout"]
+    ("page", "fewest"),
+    [
+        ("tutorial", 7),
+        ("strategies", 6),
+        ("recall", 2),
+        ("python", 3),
+        ("teaching", 1),
+        ("handout", 3),
+    ],
 )
-def test_the_examples_run(cli, page):
+def test_the_examples_run(cli, page, fewest):
     """A text block right after a command is how its output starts."""
     write("class/entry.py", GREEDY)
     save_files(f"{page}.md")
@@ -32,14 +40,15 @@ def test_the_examples_run(cli, page):
     for language, code in blocks(f"{page}.md"):
         if language == "python":
             exec(code, namespace)
+            ran += not code.startswith("# ")
         elif language == "sh":
             for line in code.splitlines():
                 status, output, errors = cli(*shlex.split(line, comments=True)[1:])
                 assert status == 0, errors
+                ran += 1
         elif page == "tutorial":
             assert output.startswith(code)
-        ran += 1
-    assert ran
+    assert ran >= fewest
 
 
 @pytest.mark.parametrize(

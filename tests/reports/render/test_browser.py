@@ -53,6 +53,9 @@ PAGES = {
     "many": run("memory:capacity=1..30"),
     "sweep": run("memory:capacity=1..20", against="memory:capacity=7"),
     "grid": run("random-then-memory:capacity=10..17,forget=0..0.1..0.025", against="memory"),
+    "small grid": run(
+        "random-then-memory:capacity=10..14..2,forget=0..0.1..0.05", against="memory"
+    ),
     "self-play": run("memory:capacity=1..12", self_play=True),
     "compare": lambda: bench.compare("optimal", "memory", seed=1),
     "exact": lambda: bench.exact(["memory", "random-then-memory"], pairs=8),
@@ -61,6 +64,8 @@ PAGES = {
     "tune": lambda: bench.tune("optimal:capacity=2..20,forget=0..0.2", "memory", budget=200_000),
     "tournament": tournament,
 }
+CHARTS = dict.fromkeys(PAGES, 1) | {"two": 3, "default": 4, "many": 5, "sweep": 4}
+CHARTS |= {"grid": 5, "small grid": 5, "self-play": 3, "tournament": 2}
 # Tables that must be scrolled sideways.
 CUT_OFF = """() => [...document.querySelectorAll("table")]
     .filter(table => table.scrollWidth > table.parentElement.clientWidth + 1)
@@ -79,7 +84,7 @@ def test_every_page_renders_offline_without_overlaps(browser, kind):
         page.set_viewport_size({"width": width, "height": 800})
         page.screenshot(path=f"{kind}-{width}.png", full_page=True)
         assert page.evaluate("document.documentElement.scrollWidth") <= width
-    assert page.locator("svg").count() > 0
+    assert page.locator("svg").count() == CHARTS[kind]
     assert (page.evaluate(CLASHES), page.evaluate(CUT_OFF)) == ([], [])
     assert ([url for url in requests if not url.startswith("data:")], complaints) == ([address], [])
     assert Path("report.html").stat().st_size < 1e6
