@@ -5,6 +5,7 @@ import pytest
 from hypothesis import settings
 
 from bench.cli import execute
+from bench.game import patience
 from tests.helpers import Ran
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
@@ -41,3 +42,9 @@ def cli(capsys):
         return Ran(status, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture
+def impatient(monkeypatch):
+    """A call of a strategy is overdue after a moment."""
+    monkeypatch.setattr(patience, "CALL_SECONDS", 0.3)

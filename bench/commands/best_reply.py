@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from bench.errors import FaultError, InputError
-from bench.game.reference import Fault
+from bench.game.faults import Fault
 from bench.game.rules import Rules
 from bench.running.job import Job
 from bench.solver.guesses import asking, obstacle

@@ -5,8 +5,8 @@ import re
 from collections.abc import Generator, Iterable
 
 from bench.errors import FaultError, InputError
+from bench.game.faults import Fault
 from bench.game.limits import MAX_PAIRS, whole_number
-from bench.game.reference import Fault
 from bench.game.rules import Rules
 from bench.running.job import Job, Specs, every_seating, named_specs
 from bench.running.plan import Seating, pair_up

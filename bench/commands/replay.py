@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator
 
 from bench.errors import FaultError
+from bench.game.faults import Fault
 from bench.game.limits import MAX_GAMES, whole_number
 from bench.game.narration import heading, narrate
-from bench.game.reference import Fault
 from bench.game.rules import Rules
 from bench.running.job import Job
 from strategies import Catalog

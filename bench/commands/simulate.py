@@ -10,8 +10,8 @@ from typing import NamedTuple, TextIO
 from bench.commands.replay import transcript
 from bench.errors import FaultError, InputError, Interrupted
 from bench.game.chance import word
+from bench.game.faults import Fault
 from bench.game.limits import checked_games
-from bench.game.reference import Fault
 from bench.game.rules import Rules
 from bench.running.job import Job
 from reports.notices import Notify, Progress, no_progress, to_stderr

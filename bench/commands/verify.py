@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bench.errors import EngineMismatchError, FaultError, InputError
+from bench.game.faults import Fault
 from bench.game.limits import checked_games
-from bench.game.reference import Fault, Game
+from bench.game.reference import Game
 from bench.game.rules import Rules
 from bench.kernel.engine import Kernel
 from bench.running.checks import MISMATCH_ADVICE

@@ -17,7 +17,8 @@ import psutil
 
 import strategies
 from bench.entrants.marker import Mark, Marker
-from bench.game.reference import Fault, Game
+from bench.game.faults import Fault
+from bench.game.reference import Game
 from bench.game.rules import Rules
 from bench.kernel.engine import Kernel, NotCompiled
 from bench.running.job import FaultyGame, Job

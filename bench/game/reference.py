@@ -10,34 +10,14 @@ from types import FrameType
 from typing import Any
 
 from bench.game.chance import Chance, Identity
+from bench.game.faults import Fault, fault_at, overdue_at
 from bench.game.notes import Notes
+from bench.game.patience import Limit
 from bench.game.recall import Recall
 from bench.game.rules import Rules
-from bench.game.supervision import CALL_SECONDS, Overdue, Supervisor
+from bench.game.supervision import Overdue, Supervisor
 from bench.game.table import Card, Guess, Table, deck
 from strategies import BUILT_IN, PASS, Cards, Spec, View, hints, neighbours
-
-
-class Fault(Exception):
-    """A strategy broke the rules. The message says who, and how."""
-
-    def __init__(
-        self,
-        message: str,
-        identity: Identity | None = None,
-        seats: tuple[int, ...] = (),
-        hint: str = "",
-    ) -> None:
-        super().__init__(message)
-        self.identity, self.seats, self.hint = identity, seats, hint
-
-    @property
-    def overdue(self) -> bool:
-        return isinstance(self.__context__, Overdue)
-
-    @property
-    def in_full(self) -> str:
-        return f"{self}.\n{self.hint}" if self.hint else f"{self}."
 
 
 def deal(rules: Rules, chance: Chance) -> list[Card]:
@@ -137,10 +117,9 @@ class Player:
         except KeyboardInterrupt:
             raise
         except Overdue as error:
-            where = f" ({hints.quote_line(*at)})" if (at := hints.own_place(error)) else ""
-            deed = f"did not return from `{role}` within {CALL_SECONDS:g} seconds{where}"
-            raise self.fault(
-                deed, "Look for a loop that never ends: a View never changes."
+            limit = self.supervisor.passed or Limit.COMPUTING
+            raise overdue_at(
+                self.chance.identity, self.seat, view.guesses, role, limit, hints.own_place(error)
             ) from None
         except BaseException as error:
             deed = f"raised {hints.describe_exception(error)} in `{role}`"
@@ -190,8 +169,7 @@ class Player:
         return candidates[self.chance.pick(len(self.table.guesses), card, len(candidates))]
 
     def fault(self, deed: str, hint: str = "") -> Fault:
-        who = f"{self.spec.label}, as Player {self.seat + 1} at guess {len(self.table.guesses) + 1}"
-        return Fault(f"{who}, {deed}", self.chance.identity, (self.seat,), hint)
+        return fault_at(self.chance.identity, self.seat, len(self.table.guesses), deed, hint)
 
 
 class Game:

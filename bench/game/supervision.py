@@ -5,14 +5,14 @@ import ctypes
 import signal
 import sys
 import threading
+import time
+import traceback
 from collections.abc import Callable, Iterator
 from types import FrameType
 from typing import Any
 
+from bench.game.patience import Limit, Mark, Patience, tick_seconds
 from strategies.seeding import seeded
-
-CALL_SECONDS = 3.0
-_TICKS = 6  # counted, and not timed, so that a suspended process is not taken for a stuck one
 
 
 class Overdue(BaseException):
@@ -20,49 +20,60 @@ class Overdue(BaseException):
 
 
 class Supervisor:
+    """Makes the calls of strategies, and interrupts one that passes a limit."""
+
     def __init__(self) -> None:
-        self._calls = self._seen = self._ticks = 0
-        self._calling = False
+        self.mark = Mark()
+        self.passed: Limit | None = None
+        """The limit that the latest call has passed."""
 
     def call(self, function: Callable[..., Any], *arguments: Any) -> Any:
-        output, sys.stdout = sys.stdout, sys.stderr  # standard output is for results
-        self._calls += 1
-        self._calling = True
+        mark = self.mark
+        output = sys.stdout
+        sys.stdout = sys.stderr  # standard output is for results
+        self.passed = None
+        mark.calls += 1
+        mark.calling = True
         try:
             answer = function(*arguments)
         finally:
-            self._calling, sys.stdout = False, output
-        if self._ticks >= _TICKS and self._seen == self._calls:
+            mark.calling = False
+            sys.stdout = output
+        if self.passed:
             raise Overdue  # it was caught in there
         return answer
 
     @contextlib.contextmanager
     def watching(self, seed: int) -> Iterator[None]:
-        """Only a signal ends a sleep or a huge power, and only the main thread gets signals."""
+        """Seed the generators, and keep time on the calls that this thread makes."""
+        # Only a signal ends a sleep or a huge power, and only the main thread gets signals.
         by_signal = (
             hasattr(signal, "setitimer") and threading.current_thread() is threading.main_thread()
         )
         with seeded(seed), self._by_signal() if by_signal else self._by_thread():
             yield
 
-    def _is_stuck(self) -> bool:
-        stuck = self._calling and self._seen == self._calls
-        self._seen, self._ticks = self._calls, self._ticks + 1 if stuck else 0
-        return self._ticks >= _TICKS
+    def _is_stuck(self, patience: Patience, frame: FrameType | None, cpu_seconds: float) -> bool:
+        if _numba_is_compiling(frame):
+            self.mark.calls += 1  # the call's own time starts again
+        limit = patience.tick(cpu_seconds)
+        self.passed = self.passed or limit
+        return limit is not None
 
     @contextlib.contextmanager
     def _by_signal(self) -> Iterator[None]:
+        patience = Patience(self.mark)
+
         def tick(_: int, frame: FrameType | None) -> None:
-            if self._is_stuck():
-                if self._ticks > _TICKS:  # a bare `except:` caught it, so raise in that handler too
-                    sys.settrace(lambda *_: None)
-                    while frame and frame.f_code is not Supervisor.call.__code__:
-                        frame.f_trace, frame = _raise_overdue, frame.f_back
+            raised_before = self.passed is not None
+            if self._is_stuck(patience, frame, time.thread_time()):
+                if raised_before:
+                    _raise_in_handlers_too(frame)
                 raise Overdue
 
-        interval, tracer = CALL_SECONDS / _TICKS, sys.gettrace()
+        tracer = sys.gettrace()
         handler = signal.signal(signal.SIGALRM, tick)
-        timer = signal.setitimer(signal.ITIMER_REAL, interval, interval)
+        timer = signal.setitimer(signal.ITIMER_REAL, tick_seconds(), tick_seconds())
         try:
             yield
         finally:
@@ -73,18 +84,52 @@ class Supervisor:
 
     @contextlib.contextmanager
     def _by_thread(self) -> Iterator[None]:
-        done, watched = threading.Event(), ctypes.c_ulong(threading.get_ident())
+        patience = Patience(self.mark)
+        done = threading.Event()
+        watched = threading.get_ident()
+        cpu_clock = _cpu_clock_of_this_thread()
 
         def watch() -> None:
-            while not done.wait(CALL_SECONDS / _TICKS):
-                if self._is_stuck():
-                    ctypes.pythonapi.PyThreadState_SetAsyncExc(watched, ctypes.py_object(Overdue))
+            while not done.wait(tick_seconds()):
+                if self._is_stuck(patience, sys._current_frames().get(watched), cpu_clock()):
+                    ctypes.pythonapi.PyThreadState_SetAsyncExc(
+                        ctypes.c_ulong(watched), ctypes.py_object(Overdue)
+                    )
 
         threading.Thread(target=watch, daemon=True).start()
         try:
             yield
         finally:
             done.set()
+
+
+def _cpu_clock_of_this_thread() -> Callable[[], float]:
+    """A clock that other threads can read. Windows and macOS offer only the whole process's."""
+    if not hasattr(time, "pthread_getcpuclockid"):
+        return time.process_time
+    clock = time.pthread_getcpuclockid(threading.get_ident())
+    return lambda: time.clock_gettime(clock)
+
+
+def _frames_from(frame: FrameType | None) -> list[FrameType]:
+    return [caller for caller, _ in traceback.walk_stack(frame)] if frame else []
+
+
+def _numba_is_compiling(frame: FrameType | None) -> bool:
+    return any(
+        caller.f_globals.get("__name__", "").startswith("numba.")
+        and caller.f_code.co_name.startswith("compile")
+        for caller in _frames_from(frame)
+    )
+
+
+def _raise_in_handlers_too(frame: FrameType | None) -> None:
+    """A bare `except:` has caught Overdue, so raise it at the user's next line as well."""
+    sys.settrace(lambda *_: None)
+    for caller in _frames_from(frame):
+        if caller.f_globals.get("__name__", "").startswith("bench."):
+            break  # the strategy was called from here
+        caller.f_trace = _raise_overdue
 
 
 def _raise_overdue(frame: FrameType, event: str, _: Any) -> Any:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bench.game.reference import Fault
+from bench.game.faults import Fault
 from bench.running.engines import Engine, Results
 from bench.running.job import FaultyGame, Job
 from bench.running.plan import Batch

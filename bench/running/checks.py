@@ -6,7 +6,7 @@ from collections import Counter
 import numpy as np
 
 from bench.errors import EngineMismatchError
-from bench.game.reference import Fault
+from bench.game.faults import Fault
 from bench.running.batches import Played, outcome
 from bench.running.engines import KernelEngine, Results
 from bench.running.plan import Batch

@@ -11,8 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bench.errors import InputError
+from bench.game.faults import Fault
 from bench.game.limits import MAX_PAIRS
-from bench.game.reference import Fault, Game
+from bench.game.reference import Game
 from bench.game.rules import Rules
 from bench.running.job import Job
 from reports.notices import Notify

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from bench.errors import InputError
+from bench.game.faults import Fault
 from bench.game.limits import checked_seed
-from bench.game.reference import Fault, Game
+from bench.game.reference import Game
 from bench.game.rules import Rules
 from reports.labels import sort_key
 from reports.wording import replay_command

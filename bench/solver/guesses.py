@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
-from bench.game.reference import Fault
+from bench.game.faults import Fault
 from bench.game.rules import Rules
 from bench.game.supervision import Overdue, Supervisor
 from bench.solver.symbolic import Kind, KindSet, ScoreRead, Unknowable, Unknown, UnknownList

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bench.game.reference import Fault
+from bench.game.faults import Fault
 from bench.game.rules import Rules
 from bench.solver import moves
 from bench.solver.chain import Chain

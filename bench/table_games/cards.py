@@ -4,8 +4,9 @@ from collections.abc import Iterable
 
 from bench.commands.simulate import check_transcript_path
 from bench.errors import FaultError
+from bench.game.faults import Fault
 from bench.game.narration import heading, narrate
-from bench.game.reference import Fault, Player
+from bench.game.reference import Player
 from bench.game.rules import Rules
 from bench.game.table import Guess, Table
 from bench.running.job import Job

@@ -9,15 +9,9 @@ import numpy as np
 import pytest
 
 import bench
-from bench.game import supervision
 from strategies import Spec, Strategy, StrategyError, count
 from strategies.builtin.simple import match_else_unseen, pair_else_unseen
 from tests.helpers import GREEDY, figures, finish, start, write
-
-
-@pytest.fixture
-def impatient(monkeypatch):
-    monkeypatch.setattr(supervision, "CALL_SECONDS", 0.3)
 
 
 def late(view):

@@ -1,0 +1,54 @@
+"""A strategy's breach of the rules, and the words for it."""
+
+from bench.game.chance import Identity
+from bench.game.patience import Limit
+from strategies import hints
+
+
+class Fault(Exception):
+    """A strategy broke the rules. The message says who, and how."""
+
+    def __init__(
+        self,
+        message: str,
+        identity: Identity | None = None,
+        seats: tuple[int, ...] = (),
+        hint: str = "",
+    ) -> None:
+        super().__init__(message)
+        self.identity = identity
+        self.seats = seats
+        self.hint = hint
+        self.overdue = False
+        """Whether a call took too long, which makes the game slow to play again."""
+
+    @property
+    def in_full(self) -> str:
+        return f"{self}.\n{self.hint}" if self.hint else f"{self}."
+
+
+def fault_at(identity: Identity, seat: int, guess: int, deed: str, hint: str = "") -> Fault:
+    """The fault of one player. `guess` counts from 0."""
+    label = (identity.p1, identity.p2)[seat]
+    who = f"{label}, as Player {seat + 1} at guess {guess + 1}"
+    return Fault(f"{who}, {deed}", identity, (seat,), hint)
+
+
+def overdue_at(
+    identity: Identity,
+    seat: int,
+    guess: int,
+    role: str,
+    limit: Limit,
+    place: tuple[str, int] | None,
+) -> Fault:
+    """The fault of a call that did not return. `place` is where it had got to, if that is known."""
+    where = f" ({hints.quote_line(*place)})" if place else ""
+    deed = f"did not return from `{role}` within {limit.seconds:g} seconds{where}"
+    if limit is Limit.COMPUTING:
+        hint = "Look for a loop that never ends: a View never changes."
+    else:
+        hint = "It was waiting, not computing. Remove whatever sleeps or waits for input."
+    fault = fault_at(identity, seat, guess, deed, hint)
+    fault.overdue = True
+    return fault

@@ -1,0 +1,55 @@
+"""The limits on a call count what the call itself does, whatever else the machine is doing."""
+
+import time
+
+import numba
+import numpy as np
+import pytest
+
+import bench
+from bench.game import patience
+from bench.game.patience import Limit, Mark, Patience
+from strategies import Strategy
+from strategies.builtin.simple import match_else_unseen, pair_else_unseen
+
+
+def ticks_until_overdue(cpu_seconds_a_tick):
+    clock = Patience(Mark(calls=1, calling=True))
+    for tick in range(10_000):
+        if limit := clock.tick(tick * cpu_seconds_a_tick):
+            return limit, tick * patience.tick_seconds()
+
+
+@pytest.mark.parametrize(
+    ("share_of_a_core", "limit", "seconds"),
+    [(1, Limit.COMPUTING, 3), (1 / 64, Limit.COMPUTING, 3 * 64), (0, Limit.SLEEPING, 60)],
+)
+def test_a_call_gets_its_time_however_busy_the_core(share_of_a_core, limit, seconds):
+    assert ticks_until_overdue(share_of_a_core * patience.tick_seconds()) == (limit, seconds)
+
+
+def replay_with(first):
+    return bench.replay(Strategy("mine", first, match_else_unseen), "memory", seed=1, pairs=2)
+
+
+def test_a_short_sleep_is_no_fault(impatient):
+    def first(view):
+        time.sleep(0 if view.guesses else 2 * patience.CALL_SECONDS)
+        return pair_else_unseen(view)
+
+    assert "Congrats" in replay_with(first)
+
+
+@pytest.mark.linux
+def test_an_endless_sleep_is_a_fault(impatient, monkeypatch):
+    monkeypatch.setattr(patience, "SLEEP_SECONDS", 0.2)
+    with pytest.raises(bench.FaultError, match=r"(?s)within 0.2 seconds.*It was waiting"):
+        replay_with(lambda view: time.sleep(100))
+
+
+def test_the_time_that_numba_compiles_does_not_count(impatient):
+    @numba.njit
+    def spread(number):
+        return np.std(np.arange(number))
+
+    assert "Congrats" in replay_with(lambda view: spread(3) and pair_else_unseen(view))
