@@ -6,16 +6,17 @@ from bench.errors import FaultError
 from bench.game.faults import Fault
 from bench.game.limits import MAX_GAMES, whole_number
 from bench.game.narration import heading, narrate
+from bench.game.printout import LINES_OF_A_REPLAY, Printout
 from bench.game.rules import Rules
 from bench.running.job import Job
 from strategies import Catalog
 from strategies.catalog import Source, SpecLike
 
 
-def transcript(job: Job, p1: str, p2: str, number: int) -> Iterator[str]:
+def transcript(job: Job, p1: str, p2: str, number: int, printout: Printout) -> Iterator[str]:
     game = job.game(p1, p2, number)
     yield heading(job.rules, p1, p2, job.seed, number)
-    with game.supervised():
+    with game.supervised(printout):
         yield from narrate(game.table, game.play())
 
 
@@ -38,8 +39,9 @@ def replay(
     game, catalog = whole_number("--game", game, 0, MAX_GAMES), Catalog(load)
     specs = catalog.spec(p1), catalog.spec(p2)
     job, paragraphs = Job.of(catalog, specs, seed, Rules(pairs, match, extra_turn)), []
+    printout = Printout(LINES_OF_A_REPLAY)
     try:
-        for paragraph in transcript(job, specs[0].label, specs[1].label, game):
+        for paragraph in transcript(job, specs[0].label, specs[1].label, game, printout):
             paragraphs.append(paragraph)
     except Fault as fault:
         raise FaultError(f"Fault: {fault.in_full}", "".join(paragraphs)) from None

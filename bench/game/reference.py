@@ -6,6 +6,7 @@ import reprlib
 import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager
 from types import FrameType
 from typing import Any
 
@@ -13,6 +14,7 @@ from bench.game.chance import Chance, Identity
 from bench.game.faults import Fault, fault_at, overdue_at
 from bench.game.notes import Notes
 from bench.game.patience import Limit
+from bench.game.printout import Printout
 from bench.game.recall import Recall
 from bench.game.rules import Rules
 from bench.game.supervision import Overdue, Supervisor
@@ -183,11 +185,13 @@ class Game:
             Player(spec, seat, self.table, rules, chance) for seat, spec in enumerate((p1, p2))
         ]
 
-    def supervised(self) -> contextlib.AbstractContextManager[None]:
+    def supervised(self, printout: Printout | None = None) -> AbstractContextManager[None]:
         """Play within this, for a seed to repeat and a call to end whatever the strategies do."""
         if all(player.spec.strategy in BUILT_IN for player in self.players):
             return contextlib.nullcontext()
-        supervisor = self.players[0].supervisor = self.players[1].supervisor
+        supervisor = Supervisor(printout)
+        for player in self.players:
+            player.supervisor = supervisor
         return supervisor.watching(self.players[0].chance.seed_for_generators())
 
     def _overlong(self) -> Fault:
@@ -212,9 +216,9 @@ class Game:
                 player.recall.watch(guess, len(table.guesses) - 1)
             yield guess
 
-    def result(self) -> tuple[int, ...]:
+    def result(self, printout: Printout | None = None) -> tuple[int, ...]:
         """Finish the game, and give its row."""
-        with self.supervised():
+        with self.supervised(printout):
             for _ in self.play():
                 pass
         return self.row()

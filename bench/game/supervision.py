@@ -1,4 +1,4 @@
-"""Run a user's Python so that a seed repeats, nothing is printed, and no call lasts for ever."""
+"""Run a user's Python so that a seed repeats, little is printed, and no call lasts for ever."""
 
 import contextlib
 import ctypes
@@ -12,6 +12,7 @@ from types import FrameType
 from typing import Any
 
 from bench.game.patience import Limit, Mark, Patience, tick_seconds
+from bench.game.printout import Printout
 from strategies.seeding import seeded
 
 
@@ -22,15 +23,17 @@ class Overdue(BaseException):
 class Supervisor:
     """Makes the calls of strategies, and interrupts one that passes a limit."""
 
-    def __init__(self) -> None:
+    def __init__(self, printout: Printout | None = None) -> None:
+        """Without a `printout`, what the strategies print is dropped."""
+        self.printout = printout or Printout(lines=0)
         self.mark = Mark()
         self.passed: Limit | None = None
         """The limit that the latest call has passed."""
 
     def call(self, function: Callable[..., Any], *arguments: Any) -> Any:
         mark = self.mark
-        output = sys.stdout
-        sys.stdout = sys.stderr  # standard output is for results
+        streams = sys.stdout, sys.stderr
+        sys.stdout = sys.stderr = self.printout
         self.passed = None
         mark.calls += 1
         mark.calling = True
@@ -38,7 +41,7 @@ class Supervisor:
             answer = function(*arguments)
         finally:
             mark.calling = False
-            sys.stdout = output
+            sys.stdout, sys.stderr = streams
         if self.passed:
             raise Overdue  # it was caught in there
         return answer

@@ -105,7 +105,7 @@ class ReferenceEngine(Engine):
 
     def play(self, p1: str, p2: str, games: range) -> Results:
         wanted = itertools.takewhile(lambda _: not self.stopping.is_set(), games)
-        results = [self.job.result(p1, p2, game) for game in wanted]
+        results = [self.job.game(p1, p2, game).result(self.job.printout) for game in wanted]
         return list(np.array(results, np.int32).reshape(-1, 6).T)
 
 

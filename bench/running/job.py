@@ -2,12 +2,13 @@
 
 import shlex
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from bench.errors import InputError
 from bench.game.faults import Fault
 from bench.game.limits import checked_seed
+from bench.game.printout import Printout
 from bench.game.reference import Game
 from bench.game.rules import Rules
 from reports.labels import sort_key
@@ -56,6 +57,7 @@ class Job:
     rules: Rules
     load_flags: dict[str, str]
     """By name, for each strategy that is not built in: what a command needs to find it."""
+    printout: Printout = field(default_factory=Printout)
 
     @classmethod
     def of(cls, catalog: Catalog, specs: Iterable[Spec], seed: int | None, rules: Rules) -> "Job":

@@ -57,7 +57,7 @@ def play_cards(
     game.players[0] = player = _Person(person, 0, table, job.rules, game.players[0].chance)
     player.board = board = Board(table, job.rules.columns, names, title)
     try:
-        with board.screen(), game.supervised():
+        with board.screen(), game.supervised(job.printout):
             for guess in game.play():
                 board.reveal(guess)
     except Fault as fault:

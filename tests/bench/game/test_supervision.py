@@ -1,5 +1,6 @@
 """The limits on a call count what the call itself does, whatever else the machine is doing."""
 
+import sys
 import time
 
 import numba
@@ -53,3 +54,19 @@ def test_the_time_that_numba_compiles_does_not_count(impatient):
         return np.std(np.arange(number))
 
     assert "Congrats" in replay_with(lambda view: spread(3) and pair_else_unseen(view))
+
+
+@pytest.mark.parametrize("text", ["a line\n", "no end of line", "x" * 10**5], ids=len)
+def test_printing_is_capped_with_one_notice(capsys, text):
+    def first(view):
+        print(text, end="")
+        print(text, end="", file=sys.stderr)
+        return pair_else_unseen(view)
+
+    bench.run(Strategy("chatty", first, match_else_unseen), games=30, engine="reference")
+    output, errors = capsys.readouterr()
+    assert output == ""
+    assert errors.startswith(text[:100])
+    assert len(errors) < 21_000
+    assert errors.count("\n") <= 102
+    assert errors.count("is left out") == 1

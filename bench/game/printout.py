@@ -1,0 +1,42 @@
+"""What strategies print. A million games would flood a terminal, so only the start is shown."""
+
+import io
+import sys
+from typing import Any
+
+LINES_OF_A_RUN = 100
+LINES_OF_A_REPLAY = 10_000
+_LONG_LINE = 200
+_THE_REST = (
+    "The rest of what the strategies print is left out. `bench replay` shows up to "
+    f"{LINES_OF_A_REPLAY:,} lines of one game."
+)
+
+
+class Printout(io.TextIOBase):
+    """A stream whose first lines go to standard error, since standard output is for results."""
+
+    def __init__(self, lines: int = LINES_OF_A_RUN) -> None:
+        self._stream = sys.stderr
+        self._lines = lines
+        self._lines_left = lines
+        self._characters_left = lines * _LONG_LINE
+        self._is_full = lines == 0
+
+    def write(self, text: str) -> int:
+        if self._is_full:
+            return len(text)
+        for line in text.splitlines(keepends=True):
+            room = self._characters_left if self._lines_left else 0
+            if len(line) > room:
+                self._is_full = True
+                self._stream.write(f"{line[:room]}\n{_THE_REST}\n")
+                break
+            self._stream.write(line)
+            self._lines_left -= line.endswith("\n")
+            self._characters_left -= len(line)
+        return len(text)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy in another process writes to that process's standard error."""
+        return Printout, (self._lines,)
