@@ -1,0 +1,126 @@
+"""The View of one lane's mover. A field is worked out from the state only where it is read."""
+
+import functools
+import operator
+from collections.abc import Callable
+
+from llvmlite import ir
+
+from bench.game.chance import Stream
+from bench.game.rules import Rules
+from bench.kernel.jit.code import F64, I32, Memory, Word
+from bench.kernel.lanes.lanes import mix, stream_offset, whole_set
+from bench.kernel.lanes.layout import Form, Upkeep
+
+
+class LaneView:
+    """A method for each field of the View but `seen_at`, which `times` and `remembered` make.
+
+    Each writes the field's code and returns its Word, or returns a value that never changes.
+    """
+
+    def __init__(self, form: Form, state: Memory, lane: Word, card: int) -> None:
+        self.upkeep = Upkeep(0)
+        """What the kernel must keep up for the fields that have been read."""
+        self._form = form
+        self._state = state
+        self._lane = lane
+        self._is_second = card == 1
+        self._set_type = ir.IntType(form.places)
+
+    def _set(self, words: Memory) -> Word:
+        return whole_set(self._form, lambda word: words[word][self._lane])
+
+    def _bit(self, positions: Memory) -> Word:
+        """The set of one position; empty for "nowhere"."""
+        return 1 << positions[self._lane].get().to(self._set_type) & self._form.every_card
+
+    def _known(self) -> Word:
+        self.upkeep |= Upkeep.KNOWN
+        return self._set(self._state.memory[0])
+
+    def _hinted(self) -> Word:
+        self.upkeep |= Upkeep.HINTED
+        sets = (self._set(self._state.memory[1 + row]) for row in range(self._form.mates))
+        return functools.reduce(operator.or_, sets)
+
+    def _by_seat(self, mine: bool, read: Callable[[Memory], Word]) -> Word:
+        one = read(self._state.seats[0])
+        two = read(self._state.seats[1])
+        p2_moves = self._state.p2_moves[self._lane].get().ne(0)
+        return p2_moves.choose(two, one) if mine else p2_moves.choose(one, two)
+
+    def _last(self, owner: Memory) -> Word:
+        self.upkeep |= Upkeep.LAST_GUESSES
+        return self._bit(owner.last[0]) | self._bit(owner.last[1])
+
+    def _turned(self, row: int) -> Word:
+        if not self._is_second:
+            return self._lane.code.constant(0, self._set_type)
+        return 1 << self._state.turned[0][row][self._lane].get().to(self._set_type)
+
+    def remembered(self) -> Word:
+        return self._known() & ~self._turned(0)
+
+    def times(self) -> Memory:
+        """By position: when the card was last shown, then 7 bits of the position."""
+        self.upkeep |= Upkeep.SEEN_AT
+        return self._state.seen_at[self._lane]
+
+    def table(self) -> Word:
+        return self._set(self._state.table) & ~self._turned(0)
+
+    def unseen(self) -> Word:
+        return self.table() & ~self._known()
+
+    def singles(self) -> Word:
+        return self.remembered() & ~self._hinted()
+
+    def pairs(self) -> Word:
+        return self.remembered() & self._hinted()
+
+    def match(self) -> Word:
+        mates = (self._turned(1 + row) for row in range(self._form.mates))
+        return self._known() & functools.reduce(operator.or_, mates)
+
+    def face_up(self) -> Word:
+        return self._turned(0)
+
+    def face_up_was_unseen(self) -> Word:
+        return (self._turned(0) & ~self._known()).ne(0)
+
+    def last_guess(self) -> Word:
+        return self._last(self._state)
+
+    def my_last_guess(self) -> Word:
+        return self._by_seat(True, self._last)
+
+    def my_score(self) -> Word:
+        return self._by_seat(True, lambda seat: seat.score[self._lane].get())
+
+    def their_score(self) -> Word:
+        return self._by_seat(False, lambda seat: seat.score[self._lane].get())
+
+    def columns(self) -> int:
+        return Rules.columns
+
+    def can_pass(self) -> Word:
+        singles = self._known() & ~self._hinted()
+        return (singles & singles - 1).ne(0)
+
+    def opponent_passed(self) -> Word:
+        return self._state.passed[self._lane].get().ne(0)
+
+    def coin(self) -> Word:
+        clock = self._state.clock[self._lane].get() + self._state.tick.get()
+        bits = mix(clock + stream_offset(Stream.COIN)) >> 11
+        return bits.cast("sitofp", F64) * 2.0**-53
+
+    def by_rank(self) -> bool:
+        return self._form.mates > 1
+
+    def extra_turn(self) -> Word:
+        return self._state.extra_turn.get().ne(0)
+
+    def guesses(self) -> Word:
+        return self._state.now.get().to(I32) - self._state.started[self._lane].get()
