@@ -1,6 +1,13 @@
 """The ways in which a job ends early. Each message names the cause and the remedy."""
 
+from collections.abc import Sequence
 from typing import Any
+
+MISMATCH_ADVICE = (
+    "This is a fault of concentration-bench, not of your strategy; please report it. Meanwhile, "
+    "the environment variable BENCH_COMPILE=0 leaves your strategies to Python, and --engine "
+    "reference the whole game."
+)
 
 
 class Unfinished(BaseException):
@@ -15,6 +22,31 @@ class InputError(Unfinished, ValueError):
     """The request cannot be carried out as given."""
 
 
+class UnrepeatableError(InputError):
+    """A strategy's games do not repeat, so no run of it could be trusted."""
+
+    labels: tuple[str, ...] = ()
+    """Those of the strategies that may be the cause."""
+
+    @classmethod
+    def of(
+        cls,
+        labels: Sequence[str],
+        p1: str,
+        p2: str,
+        game: int,
+        sign: str = "it chose differently when the game was played again",
+    ) -> "UnrepeatableError":
+        error = cls(
+            f"The games of {' or '.join(labels)} do not repeat, so no result could be trusted. In "
+            f"game {game} of {p1} v {p2}, {sign}.\nLook for something that outlives a game: a "
+            "global variable that changes, a generator of its own, or the clock. To remember "
+            "things within a game, declare notes=N; for chance, use view.coin or random.random()."
+        )
+        error.labels = tuple(labels)
+        return error
+
+
 class RunError(Unfinished, RuntimeError):
     """The work began and failed."""
 
@@ -24,6 +56,13 @@ class EngineMismatchError(RunError):
 
     labels: tuple[str, ...] = ()
     """Those of the strategies that may be the cause."""
+
+    @classmethod
+    def of(cls, seed: int, p1: str, p2: str, game: int, what: str) -> "EngineMismatchError":
+        return cls(
+            f"Game {game} of {p1} v {p2} (seed {seed}) {what}, so the results cannot be trusted. "
+            f"{MISMATCH_ADVICE} `bench verify` shows the first move that differs."
+        ).about(p1, p2)
 
     def about(self, *labels: str) -> "EngineMismatchError":
         self.labels = labels

@@ -8,6 +8,14 @@ from collections.abc import Iterator
 _lock = threading.RLock()  # the generators belong to the whole process
 
 
+def reseed(seed: int) -> None:
+    """Start again from another seed, within `seeded`."""
+    import numpy as np
+
+    random.seed(seed)
+    np.random.seed([seed % 2**32, seed >> 32])
+
+
 @contextlib.contextmanager
 def seeded(seed: int) -> Iterator[None]:
     """Afterwards both are as the caller left them."""
@@ -15,8 +23,7 @@ def seeded(seed: int) -> Iterator[None]:
 
     with _lock:
         own, numpys = random.getstate(), np.random.get_state(legacy=False)
-        random.seed(seed)
-        np.random.seed([seed % 2**32, seed >> 32])
+        reseed(seed)
         try:
             yield
         finally:

@@ -123,8 +123,9 @@ def tournament(
     ] = None,
     games: Annotated[int, flags.count_option("Games for each pairing.")] = 10_000,
     slow_games: Annotated[
-        int, flags.count_option("The same, where an entrant does not compile.")
-    ] = 100,
+        int | None,
+        flags.count_option("The same, where an entrant runs as Python. Default: 2000."),
+    ] = None,
     seed: flags.Seed = None,
     pairs: flags.Pairs = 26,
     match: flags.Match = "colour",

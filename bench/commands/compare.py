@@ -8,7 +8,7 @@ from bench.game.limits import MAX_GAMES, checked_threads, whole_number
 from bench.game.rules import Rules
 from bench.running.engines import choose_engine, warn_if_slow
 from bench.running.job import Job
-from bench.running.plan import plan_batches
+from bench.running.plan import Seating, plan_batches
 from bench.running.runner import summarise_faults
 from bench.running.session import Session, conclude
 from reports.labels import sort_key
@@ -19,8 +19,11 @@ from reports.storage.files import Outputs, Paths
 from strategies import Catalog
 from strategies.catalog import Source, SpecLike
 
+_GAMES_TO_QUOTE = 100_000
+"""Nobody knows how many a comparison will take, so notices give the time for this many."""
 
-def _look_after(start: int) -> int:
+
+def _look_after(seating: Seating, start: int) -> int:
     """Games in each seat until the next look: a fifth more, so that few are played in vain."""
     return min(max(start // 5, 16), 32768)
 
@@ -66,8 +69,8 @@ def compare(
     a, b = sorted(job.specs, key=sort_key)
 
     with Session(job, choose_engine(engine, rules), outputs, notify) as session:
-        warn_if_slow(job, {(a, b): 1000}, notify)
-        session.start(threads)
+        warn_if_slow(job, {(a, b): _GAMES_TO_QUOTE}, notify)
+        session.start(threads, {(a, b): _GAMES_TO_QUOTE})
         runner, result = session.runner, None
         wanted = {(a, b): [range(each_seat)], (b, a): [range(each_seat)]}
         waiting = []
@@ -93,8 +96,13 @@ def compare(
         problems = session.rows.commit()
 
     if result:
-        views = session.details()["checked_views"]
-        result = dataclasses.replace(result, complete=not runner.stopped, checked_views=views)
+        details = session.details()
+        result = dataclasses.replace(
+            result,
+            complete=not runner.stopped,
+            checked_views=details["checked_views"],
+            runs_as=details["runs_as"],
+        )
     conclude(result, outputs, problems, stopped=runner.stopped)
     assert result
     return result

@@ -84,7 +84,7 @@ def run(
             from bench.commands.exact import solve_where_possible
 
             exact_values = solve_where_possible(job, quotas, notify)
-        session.start(threads, scheduler, sum(quotas.values()))
+        session.start(threads, quotas, scheduler)
         session.play(quotas, progress)
         switches = {
             "--mirror": mirror,

@@ -14,11 +14,12 @@ from bench.entrants.tasks import Contest
 from bench.errors import InputError
 from bench.game.limits import MAX_GAMES, checked_seed, checked_threads, whole_number
 from bench.game.rules import Rules
-from bench.kernel.engine import Kernel
+from bench.kernel.seats import RunsAs
 from bench.running.engines import choose_engine
 from bench.running.job import Job
 from bench.running.plan import pair_up
 from bench.running.session import Session, conclude
+from reports.labels import split_label
 from reports.notices import Notify, Progress, no_progress, once, to_stderr
 from reports.render.feedback import check_feedback_folder, write_feedback
 from reports.results import Tournament
@@ -31,6 +32,8 @@ from strategies.entries import entry_files
 from strategies.specs import expand_settings
 
 MOST_FILES = 200
+SLOW_GAMES, REFERENCE_GAMES = 2_000, 100
+"""The default for a pairing with an entrant that runs as Python; and on the reference engine."""
 
 
 def tournament(
@@ -41,7 +44,7 @@ def tournament(
     timeout: float = 20,
     feedback: PathLike | None = None,
     games: int = 10_000,
-    slow_games: int = 100,
+    slow_games: int | None = None,
     seed: int | None = None,
     pairs: int = 26,
     match: str = "colour",
@@ -64,14 +67,14 @@ def tournament(
         FaultError: Fewer than two entrants are ranked. Its `result` says why.
         Interrupted: Ctrl-C or SIGTERM. Its `result` has the finished games.
     """
-    games, slow_games = (
-        whole_number("--games", games, 2, MAX_GAMES),
-        whole_number("--slow-games", slow_games, 2, 10**6),
-    )
+    games = whole_number("--games", games, 2, MAX_GAMES)
     if not (isinstance(timeout, int | float) and 0 < timeout < math.inf):
         raise InputError(f"--timeout is a number of seconds above 0, like 20; not {timeout!r}.")
     rules, threads, notify = Rules(pairs, match, extra_turn), checked_threads(threads), once(notify)
     player, outputs = choose_engine(engine, rules), Outputs.checked(out, report)
+    if slow_games is None:
+        slow_games = SLOW_GAMES if player.compiled else REFERENCE_GAMES
+    slow_games = whole_number("--slow-games", slow_games, 2, 10**6)
     written = [specs] if isinstance(specs, str) else list(specs or ())
     sources = [load] if isinstance(load, str | os.PathLike) else list(load)
     if not all(isinstance(each, str | os.PathLike) for each in (*written, *sources)):
@@ -85,36 +88,44 @@ def tournament(
         checked_seed(seed),
         rules,
         _recall(recall),
-        player.compiled,
+        player,
     )
     catalog = Catalog(contest.load)
     guests = catalog.specs(
         Spec(spec.strategy, {**spec.settings, **contest.recall}) for spec in catalog.specs(written)
     )
-    Job.of(catalog, guests, contest.seed, rules)  # refuses those meant for other rules
+    guests_job = Job.of(catalog, guests, contest.seed, rules)
     files = _files(Path(place), catalog)
     pages = check_feedback_folder(feedback, outputs.paths)
 
     roster = Roster(contest, files, timeout)
     with Children(min(threads, max(len(files), 2)), timeout) as children:
         notify(f"Trying {counted(len(files), 'file')}, each in a process of its own.")
-        if player.compiled:  # once, for all the trials
-            Kernel([], contest.seed, rules, notify)
+        guests_engine = player(guests_job, notify)  # it compiles the kernel, for all the trials
         roster.try_files(children, no_progress)
         pair_up([*roster.playing(), *written], None, False)  # refuses too many
         roster.entrants += [
-            Entrant(None, each.label, player.name, notes=each.strategy.notes) for each in guests
+            Entrant(
+                None,
+                guest.label,
+                player.name,
+                notes=guest.strategy.notes,
+                refusal=guests_engine.obstacles.get(guest.strategy.name),
+                runs_as=guests_engine.runs_as()[guest.strategy.name],
+            )
+            for guest in guests
         ]
         catalog = Catalog([*contest.load, place])
         while True:
             job = _job(catalog, roster)
             with contextlib.suppress(SlowedDown), Session(job, player, outputs, notify) as session:
-                session.start(threads)
-                session.loaded.update(roster.loaded)  # type: ignore[arg-type]
+                session.start(threads, {})
+                session.loaded.update(guests_job.loaded() | roster.loaded)  # type: ignore[arg-type]
                 games_played = RoundRobin(session, roster, games, slow_games, progress)
                 games_played.play_on_the_kernel()
                 games_played.play_slowly(children)
                 result, problems = _summarise(session, roster, games_played, slow_games)
+                result.load_flags = {**guests_job.load_flags, **result.load_flags}
                 break
 
     flags = {
@@ -180,9 +191,9 @@ def _files(folder: Path, catalog: Catalog) -> dict[str, Path]:
 def _job(catalog: Catalog, roster: Roster) -> Job:
     """Only entries that compile are run in this process: they are pure, so cannot harm it."""
     specs, contest = [], roster.contest
-    for label, entrant in roster.playing().items():
+    for label, entrant in roster.playing(RunsAs.COMPILED).items():
         try:
-            specs += [catalog.spec(label)] if entrant.engine == "kernel" or not entrant.file else []
+            specs.append(catalog.spec(label))
         except StrategyError as error:
             roster.put_out(entrant, f"It did not load the same way twice: {error}")
     return Job.of(catalog, specs, contest.seed, contest.rules)
@@ -201,6 +212,9 @@ def _summarise(
     details = session.details()
     entry = shlex.join(["--load", roster.contest.folder])
     details["load_flags"] = dict.fromkeys(roster.loaded, entry) | details["load_flags"]
+    details["runs_as"] = {
+        split_label(label)[0]: entrant.runs_as for label, entrant in roster.playing().items()
+    }
     result = Tournament(
         tallies,
         complete=not runner.stopped,

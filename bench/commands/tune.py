@@ -65,8 +65,9 @@ def tune(
     job = Job.of(catalog, [middle, *opponents], seed, rules)
 
     with Session(job, choose_engine(engine, rules), outputs, notify) as session:
-        warn_if_slow(job, {(middle.label, labels[0]): budget}, notify)
-        session.start(threads)
+        quotas = {(middle.label, label): budget // len(labels) for label in labels}
+        warn_if_slow(job, quotas, notify)
+        session.start(threads, quotas)
         arena, complete = Arena(session, space, labels, budget, progress), True
         fresh = int(_FRESH_SHARE * budget / arena.seatings)
         try:
@@ -78,7 +79,7 @@ def tune(
             complete, winner, fresh = False, None, min(fresh, 4 * session.engine.batch_sizes[0])
             with contextlib.suppress(Stopped):
                 winner = _first_sound(arena, arena.most_promising(), fresh)
-        views = session.details()["checked_views"]
+        details = session.details()
 
     if winner is None:
         if not complete:
@@ -112,7 +113,8 @@ def tune(
         ),
         candidates=candidates,
         faulty=arena.faulty,
-        checked_views=views,
+        checked_views=details["checked_views"],
+        runs_as=details["runs_as"],
     )
     conclude(result, outputs, stopped=not complete)
     return result

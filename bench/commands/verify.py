@@ -1,19 +1,18 @@
 """`verify`: the kernel against the reference engine, move for move."""
 
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from bench.errors import EngineMismatchError, FaultError, InputError
+from bench.errors import MISMATCH_ADVICE, EngineMismatchError, FaultError, InputError
 from bench.game.faults import Fault
 from bench.game.limits import checked_games
 from bench.game.reference import Game
 from bench.game.rules import Rules
-from bench.kernel.engine import Kernel
-from bench.running.checks import MISMATCH_ADVICE
+from bench.running.announcements import why_python
 from bench.running.engines import KernelEngine
 from bench.running.job import Job, Specs, every_seating, named_specs
 from bench.running.plan import pair_up
@@ -37,6 +36,7 @@ class Verification:
     games: int
     guesses: int
     rules: str = "standard"
+    runs_as: dict[str, str] = field(default_factory=dict, hash=False)
 
     def to_dict(self) -> dict[str, Any]:
         return {"agree": True, **asdict(self)}
@@ -74,11 +74,14 @@ def verify(
     if not KernelEngine.supports(job.rules):
         raise InputError(f"{KernelEngine.limit}. Give a smaller --pairs.")
     pair_up(list(job.specs), None, mirror=True)  # refuses too many
-    kernel, seatings = KernelEngine(job, notify).kernel, every_seating(named)
+    engine = KernelEngine(job, notify)
+    for name in engine.obstacles:
+        notify(why_python(engine, name))
+    seatings = every_seating(named)
     guesses, faults = 0, []
     for index, (p1, p2) in enumerate(seatings):
         try:
-            for game, length in enumerate(_agreed_games(job, kernel, p1, p2, games), 1):
+            for game, length in enumerate(_agreed_games(job, engine, p1, p2, games), 1):
                 guesses += length
                 progress(index * games + game, len(seatings) * games)
         except Fault as fault:
@@ -86,20 +89,26 @@ def verify(
     if faults:
         raise FaultError(summarise_faults(faults))
     return Verification(
-        job.seed, job.rules.pairs, len(seatings), len(seatings) * games, guesses, job.rules.label
+        job.seed,
+        job.rules.pairs,
+        len(seatings),
+        len(seatings) * games,
+        guesses,
+        job.rules.label,
+        engine.runs_as(),
     )
 
 
-def _agreed_games(job: Job, kernel: Kernel, p1: Spec, p2: Spec, games: int) -> Iterable[int]:
+def _agreed_games(job: Job, engine: KernelEngine, p1: Spec, p2: Spec, games: int) -> Iterable[int]:
     """The guesses in each game. Raises Fault at one that both engines break off."""
     for start in range(0, games, _GAMES_AT_ONCE):
         batch = range(start, min(start + _GAMES_AT_ONCE, games))
-        columns, moves = kernel.moves(p1.label, p2.label, batch)
+        columns, moves = engine.moves(p1.label, p2.label, batch)
         results = np.array(columns).T.tolist()
         for row, number in enumerate(batch):
             game = job.game(p1.label, p2.label, number)
             result = tuple(results[row]) if results[row][2] >= 0 else None
-            doubted = result is None and kernel.explain_doubts(p1.label, p2.label, number)
+            doubted = result is None and engine.explain_doubts(p1.label, p2.label, number)
             with game.supervised():
                 difference = _first_difference(game, moves[row], result, bool(doubted))
             if difference:

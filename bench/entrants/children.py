@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 import psutil
 
-from bench.entrants.marker import Mark, new_marker, read_marker
+from bench.entrants.marker import Marker, new_marker, read_marker
 from bench.errors import RunError
 
 FORKS = sys.platform == "linux"
@@ -30,7 +30,7 @@ class Lost(NamedTuple):
     """In place of a task's result: it ran out of time, or its process ended."""
 
     timed_out: bool
-    mark: Mark
+    marker: Marker
 
 
 class _Host:
@@ -96,7 +96,7 @@ class _Running:
         host.send(folder)
 
     def look(self, timeout: float) -> None:
-        """The clock runs from the start of the task, or of its latest step."""
+        """The clock runs from the start of the task, or of its latest game."""
         ended = self.host.process.poll() is not None or (self.folder / "ended").exists()
         if ended and (self.folder / "result").exists():
             self.result = pickle.loads((self.folder / "result").read_bytes())
@@ -106,10 +106,10 @@ class _Running:
                     f"A child process of {sys.executable} could not start. Check that it can "
                     f"import bench."
                 )
-        elif (mark := read_marker(self.folder / "marker")).step != self._step and not ended:
-            self._step, self._since = mark.step, time.monotonic()
+        elif (marker := read_marker(self.folder / "marker")).mark.game != self._step and not ended:
+            self._step, self._since = marker.mark.game, time.monotonic()
         elif ended or time.monotonic() - self._since > timeout:
-            self.result = Lost(not ended, mark)
+            self.result = Lost(not ended, marker)
 
 
 class Children(contextlib.ExitStack):

@@ -9,7 +9,8 @@ import sys
 import threading
 from pathlib import Path
 
-from bench.entrants.marker import Marker
+from bench.entrants.marker import open_marker
+from bench.game import patience
 
 
 def serve(forks: bool) -> None:
@@ -42,7 +43,9 @@ def serve(forks: bool) -> None:
 def _work(folder: Path) -> None:
     task = pickle.loads((folder / "task").read_bytes())
     (folder / "started").touch()
-    (folder / "partial").write_bytes(pickle.dumps(task.run(Marker(folder / "marker"))))
+    marker = open_marker(folder / "marker")
+    patience.shared_mark = marker.mark
+    (folder / "partial").write_bytes(pickle.dumps(task.run(marker)))
     if "numba" in sys.modules:
         (folder / "compiled").touch()
     (folder / "partial").replace(folder / "result")

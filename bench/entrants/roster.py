@@ -6,6 +6,7 @@ from pathlib import Path
 
 from bench.entrants.children import Children, Lost
 from bench.entrants.tasks import Contest, Trial, Tried
+from bench.kernel.seats import RunsAs
 from reports.notices import Progress
 from reports.stats.tournament import Entrant
 from strategies.entries import imported_by_others
@@ -23,7 +24,7 @@ class Roster:
         imported = imported_by_others(list(self._files.values()))
         for done, (trial, result) in enumerate(children.results(trials), 1):
             if isinstance(result, Lost):
-                result = [Tried(None, self._why_lost(trial.path.name, result, result.mark.line))]
+                result = [Tried(None, self._why_lost(trial.path.name, result, result.marker.line))]
             for tried in result:
                 if not (tried.empty and trial.path in imported):
                     self._enter(trial.path.name, tried)
@@ -37,18 +38,19 @@ class Roster:
             self.put_out(entrant, tried.reason, tried.command)
         else:
             self.loaded |= tried.loaded
-            entrant.engine = "kernel" if self.contest.compiled else "reference"
+            entrant.engine = self.contest.engine.name
+            entrant.runs_as = tried.runs_as
             if tried.refusal:
                 self.slow_down(entrant, tried.refusal)
 
     def _why_lost(self, file: str, lost: Lost, line: int) -> str:
         place, seconds = f"{file}, line {line or 1}", f"{self._timeout:g} seconds"
         if not lost.timed_out:
-            doing = "as the file loaded" if lost.mark.loading else "while this strategy played"
+            doing = "while this strategy played" if lost.marker.playing else "as the file loaded"
             return (
                 f"{place}: the process ended {doing}. Remove whatever exits, kills or crashes it."
             )
-        if lost.mark.loading:
+        if not lost.marker.playing:
             return (
                 f"{place}: the file was still loading after {seconds}. Look for a loop that never "
                 'ends, and put experiments under `if __name__ == "__main__":`.'
@@ -69,7 +71,8 @@ class Roster:
         entrant.reason, entrant.replay = self._fit_to_hand_back(entrant, reason), command
 
     def slow_down(self, entrant: Entrant, refusal: str) -> None:
-        entrant.engine, entrant.refusal = "reference", self._fit_to_hand_back(entrant, refusal)
+        entrant.runs_as = RunsAs.PYTHON.value
+        entrant.refusal = self._fit_to_hand_back(entrant, refusal)
 
     def _fit_to_hand_back(self, entrant: Entrant, text: str) -> str:
         """Files go by their names, and no line of another file is quoted."""
@@ -82,11 +85,11 @@ class Roster:
                 text = text.replace(spelling, path.name)
         return text
 
-    def playing(self, engine: str | None = None) -> dict[str, Entrant]:
+    def playing(self, runs_as: RunsAs | None = None) -> dict[str, Entrant]:
         return {
             each.strategy: each
             for each in self.entrants
-            if each.strategy and not each.reason and engine in (None, each.engine)
+            if each.strategy and not each.reason and runs_as in (None, each.runs_as)
         }
 
     def are_in(self, labels: Iterable[str]) -> bool:

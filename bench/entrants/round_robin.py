@@ -1,87 +1,109 @@
-"""Play a roster's pairings: the kernel's on the usual runner, and the slow ones in children."""
+"""Play a roster's pairings: the compiled ones on the usual runner, and the others in children."""
 
-import numpy as np
+from collections.abc import Iterable
 
 from bench.entrants.children import Children, Lost
 from bench.entrants.roster import Roster
 from bench.entrants.tasks import SlowPairing
-from bench.errors import EngineMismatchError
-from bench.kernel.engine import NotCompiled
+from bench.errors import EngineMismatchError, UnrepeatableError
+from bench.kernel.seats import RunsAs
 from bench.running import plan
-from bench.running.batches import Played, outcome
+from bench.running.batches import Played
 from bench.running.job import FaultyGame
 from bench.running.session import Session
+from reports.labels import split_label
 from reports.notices import Progress
-from strategies import StrategyError
 
 
 class SlowedDown(Exception):
-    """The kernel gave up on an entrant in the middle of play, so play must start again."""
+    """An entrant was left to Python in the middle of play, so play must start again."""
 
 
 class RoundRobin:
     def __init__(
         self, session: Session, roster: Roster, games: int, slow_games: int, progress: Progress
     ) -> None:
-        self._session, self._roster, self._progress = session, roster, progress
+        self._session = session
+        self._roster = roster
+        self._progress = progress
         self.lost_games: dict[tuple[str, str], tuple[str, str, int]] = {}
         """By loser and winner: a seating and a game."""
-        fast, labels = roster.playing("kernel"), list(roster.playing())
+        labels = list(roster.playing())
+        compiled = roster.playing(RunsAs.COMPILED).keys()
+        in_python = roster.playing(RunsAs.PYTHON)
         pairings = plan.pair_up(labels, None, False) if labels[1:] else []
         self._fast = plan.share_games(
-            [each for each in pairings if set(each) <= fast.keys()], games, False
+            [pairing for pairing in pairings if set(pairing) <= compiled], games, False
         )
-        self._slow = [
-            SlowPairing(roster.contest, plan.share_games([each], slow_games, False))
-            for each in pairings
-            if not set(each) <= fast.keys()
-        ]
-        self._done, self._planned = 0, sum(self._fast.values()) + slow_games * len(self._slow)
+        self._slow = []
+        for pairing in pairings:
+            if not set(pairing) <= compiled:
+                obstacles = {
+                    split_label(label)[0]: in_python[label].refusal or ""
+                    for label in in_python.keys() & pairing
+                }
+                quotas = plan.share_games([pairing], slow_games if obstacles else games, False)
+                self._slow.append(SlowPairing(roster.contest, quotas, obstacles))
+        self._done = 0
+        self._planned = sum(self._fast.values())
+        self._planned += sum(sum(task.quotas.values()) for task in self._slow)
 
     def play_on_the_kernel(self) -> None:
-        runner, entrants = self._session.runner, self._roster.playing()
+        runner = self._session.runner
+        engine = self._session.player
+        entrants = self._roster.playing()
+
+        def slow_down(name: str) -> None:
+            labels = [label for label in entrants if split_label(label)[0] == name]
+            raise self._slowed_down(labels, engine.obstacles[name])
+
         runner.knocked_out = {}
+        runner.announce = slow_down
         wanted = {seats: [range(quota)] for seats, quota in self._fast.items()}
+        batches = plan.plan_batches(wanted, engine.batch_size, runner.is_wanted)
         try:
-            for played in runner.play(
-                plan.plan_batches(wanted, self._session.engine.batch_size, runner.is_wanted), True
-            ):
+            for played in runner.play(batches, with_rows=True):
                 self._count(played)
-        except (EngineMismatchError, StrategyError) as error:
-            cause = error.__cause__
-            labels = (
-                [cause.spec.label]
-                if isinstance(cause, NotCompiled)
-                else getattr(error, "labels", ())
-            )
-            if not (suspects := [entrants[label] for label in labels if entrants[label].file]):
-                raise
-            for entrant in suspects:
-                self._roster.slow_down(entrant, str(cause or error))
-            raise SlowedDown from error
+        except EngineMismatchError as error:
+            raise self._after_mismatch(error) from None
         for label, fault in runner.knocked_out.items():
             self._roster.put_out(entrants[label], fault.reason, fault.command)
 
+    def _slowed_down(self, labels: Iterable[str], obstacle: str) -> SlowedDown:
+        for label in labels:
+            self._roster.slow_down(self._roster.playing()[label], obstacle)
+        return SlowedDown()
+
+    def _after_mismatch(self, error: EngineMismatchError) -> Exception:
+        """It is the compiler's fault, so Python takes over from it, and nobody is out."""
+        compiled = self._roster.playing(RunsAs.COMPILED)
+        suspects = [label for label in error.labels if label in compiled and compiled[label].file]
+        obstacle = "the compiler made a mistake in it, which is no fault of the file."
+        return self._slowed_down(suspects, obstacle) if suspects else error
+
     def play_slowly(self, children: Children) -> None:
         """Results count in the order of the plan, so who is out never depends on timing."""
-        roster, runner, entrants = self._roster, self._session.runner, self._roster.playing()
+        roster = self._roster
+        runner = self._session.runner
+        entrants = roster.playing()
         tasks = (task for task in self._slow if roster.are_in(task.labels))
         for task, result in children.results(tasks, runner.should_stop):
             if not roster.are_in(task.labels):
                 continue
             if isinstance(result, Lost):
-                roster.lose(entrants[task.labels[result.mark.seat]], result)
+                roster.lose(entrants[task.labels[result.marker.culprit]], result)
             elif isinstance(result, FaultyGame):
                 for label in result.culprits:
                     roster.put_out(entrants[label], result.reason, result.command)
+            elif isinstance(result, UnrepeatableError):
+                for label in result.labels:
+                    roster.put_out(entrants[label], str(result))
+            elif isinstance(result, EngineMismatchError):
+                raise self._after_mismatch(result)
             else:
-                for (p1, p2), rows in result.items():
-                    columns = list(np.array(rows, np.int32).T)
-                    played = outcome(
-                        self._session.job, plan.Batch(p1, p2, range(len(rows))), columns, True
-                    )
+                for played in result:
                     assert played.tally
-                    runner.tallies.add(p1, p2, played.tally)
+                    runner.tallies.add(played.batch.p1, played.batch.p2, played.tally)
                     self._count(played)
 
     def _count(self, played: Played) -> None:

@@ -1,4 +1,4 @@
-"""What a child process does: try one file, or play one pairing on the reference engine."""
+"""What a child process does: try one file, or play one pairing that is not all compiled."""
 
 import builtins
 import contextlib
@@ -16,13 +16,18 @@ import numpy as np
 import psutil
 
 import strategies
-from bench.entrants.marker import Mark, Marker
+from bench.entrants.marker import Marker
+from bench.errors import EngineMismatchError, UnrepeatableError
 from bench.game.faults import Fault
 from bench.game.reference import Game
 from bench.game.rules import Rules
-from bench.kernel.engine import Kernel, NotCompiled
+from bench.kernel.seats import RunsAs
+from bench.running.batches import Played
+from bench.running.engines import Engine
 from bench.running.job import FaultyGame, Job
-from bench.running.plan import Seating
+from bench.running.plan import Seating, plan_batches
+from bench.running.pools import LocalPool
+from bench.running.runner import Runner
 from reports.notices import no_notices
 from strategies import BUILT_IN, Catalog, Spec, Strategy, StrategyError
 from strategies.entries import NoStrategy, load_entry
@@ -49,7 +54,7 @@ class Contest:
     seed: int
     rules: Rules
     recall: Mapping[str, float]
-    compiled: bool
+    engine: type[Engine]
 
     def job(self, specs: list[Spec]) -> Job:
         """For a file's strategies."""
@@ -64,7 +69,8 @@ class Tried(NamedTuple):
     label: str | None
     reason: str | None = None
     refusal: str | None = None
-    """Why the kernel cannot play it."""
+    """Why it runs as Python."""
+    runs_as: str | None = None
     notes: int = 0
     line: int = 1
     loaded: Mapping[str, Any] = {}
@@ -96,7 +102,7 @@ class Trial:
         """Mark each line at the file's top level, for it may never get past one."""
 
         def on_line(frame: FrameType, *_: Any) -> Any:
-            marker.set(Mark(line=frame.f_lineno))
+            marker.line = frame.f_lineno
             return on_line
 
         def on_call(frame: FrameType, *_: Any) -> Any:
@@ -143,7 +149,8 @@ class Trial:
         return f"{self.path}, line {next(found, 1)}:"
 
     def _try(self, strategy: Strategy, marker: Marker) -> Tried:
-        marker.set(Mark(loading=False, line=(line := _line_of(strategy))))
+        marker.playing = True
+        marker.line = line = _line_of(strategy)
         tried, contest = Tried(strategy.name, notes=strategy.notes, line=line), self.contest
         try:
             if "slip" in contest.recall and "slip" in strategy.params:
@@ -157,22 +164,18 @@ class Trial:
             )
             tried, games = tried._replace(loaded=job.loaded()), _trial_games(spec.label)
             played = [_guesses(job.game(*game)) for game in games]
-            if contest.compiled:
-                try:
-                    Kernel([spec], contest.seed, contest.rules, no_notices)
-                    return tried
-                except NotCompiled as refusal:
-                    tried = tried._replace(refusal=str(refusal))
-            if played[::-1] != [_guesses(job.game(*game)) for game in games[::-1]]:
-                raise StrategyError(
-                    "the same game goes differently when it is played again. For chance use "
-                    "view.coin, "
-                    f"and to remember things declare notes=N. {tried.refusal or ''}".strip()
-                )
+            engine = contest.engine(job, no_notices)
+            tried = tried._replace(
+                runs_as=engine.runs_as()[strategy.name], refusal=engine.obstacles.get(strategy.name)
+            )
+            if tried.runs_as != RunsAs.COMPILED:
+                for game, guesses in zip(games[::-1], played[::-1], strict=True):
+                    if _guesses(job.game(*game)) != guesses:
+                        raise UnrepeatableError.of([spec.label], *game)
         except Fault as fault:
             faulty = job.faulty_game(fault)
             return tried._replace(reason=faulty.reason, command=faulty.command)
-        except StrategyError as error:
+        except (StrategyError, UnrepeatableError) as error:
             return tried._replace(reason=f"{self.path}, line {line}: {error}")
         return tried
 
@@ -191,29 +194,34 @@ def _guesses(game: Game) -> list[Any]:
 class SlowPairing:
     contest: Contest
     quotas: dict[Seating, int]
+    obstacles: dict[str, str]
+    """By name, why Python runs an entrant."""
 
     @property
     def labels(self) -> Seating:
         return next(iter(self.quotas))
 
-    def run(self, marker: Marker) -> dict[Seating, list[tuple[int, ...]]] | FaultyGame:
-        """The mark's seat is an index into `labels`."""
-        contest, specs, step = self.contest, [], 0
+    def run(
+        self, marker: Marker
+    ) -> list[Played] | FaultyGame | UnrepeatableError | EngineMismatchError:
+        contest = self.contest
         catalog = Catalog([*contest.load, contest.folder])
+        specs = []
         for index, label in enumerate(self.labels):
-            marker.set(Mark(seat=index))
+            marker.entrant = index
             specs.append(catalog.spec(label))
         job = Job.of(catalog, specs, contest.seed, contest.rules)
-        results: dict[Seating, list[tuple[int, ...]]] = {}
-        for seats, quota in self.quotas.items():
-            for number in range(quota):
-                game, swapped, step = job.game(*seats, number), seats != self.labels, step + 1
-                try:
-                    with game.supervised():
-                        marker.set(Mark(False, 0, step, swapped))
-                        for _ in game.play():
-                            marker.set(Mark(False, 0, step, game.table.seat ^ swapped))
-                except Fault as fault:
-                    return job.faulty_game(fault)
-                results.setdefault(seats, []).append(game.row())
-        return results
+        engine = contest.engine(job, no_notices, self.obstacles)
+        runner = Runner(engine, LocalPool(engine, 1), threading.Event())
+        batches: list[Played] = []
+        for seating, quota in self.quotas.items():
+            marker.entrant = self.labels.index(seating[0])
+            marker.playing = True
+            planned = plan_batches({seating: [range(quota)]}, engine.batch_size, runner.is_wanted)
+            try:
+                batches += runner.play(planned, with_rows=True)
+            except (UnrepeatableError, EngineMismatchError) as error:
+                return error
+            if runner.faults:
+                return runner.faults[0]
+        return batches

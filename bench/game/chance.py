@@ -57,6 +57,11 @@ def seating_key(seed: int, rules: Rules, p1: str, p2: str) -> int:
     return int.from_bytes(digest.digest(), "little")
 
 
+def generator_seed(game_key: int) -> int:
+    """The seed of `random` and `numpy.random` in a game, for a strategy that uses them."""
+    return word(game_key, Stream.GENERATORS * STREAM_LENGTH)
+
+
 def swap_groups(cards: int) -> list[range]:
     """The numbers of choices in a shuffle's swaps, in groups that share one random word."""
     sizes = range(1, cards + 1)
@@ -117,8 +122,7 @@ class Chance:
         return self._half(Stream.SLIP_TO, guess, card) * neighbours // _HALF
 
     def seed_for_generators(self) -> int:
-        """For a strategy that uses `random` or `numpy.random`."""
-        return self._word(Stream.GENERATORS, 0)
+        return generator_seed(self._key)
 
     def coin(self, guess: int) -> float:
         return (self._word(Stream.COIN, guess) >> 11) / 2**53

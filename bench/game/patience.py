@@ -23,12 +23,20 @@ class Limit(enum.Enum):
 
 
 class Mark(ctypes.Structure):
-    """The call of a strategy that is under way, or was last."""
+    """The call of a strategy that is under way, or was last. Machine code writes it too."""
 
     _fields_ = (
         ("calls", ctypes.c_int64),  # it changes with every call
         ("calling", ctypes.c_int64),
+        ("game", ctypes.c_int64),
+        ("guess", ctypes.c_int64),
+        ("seat", ctypes.c_int64),
+        ("card", ctypes.c_int64),
     )
+
+
+shared_mark: Mark | None = None
+"""In a child process that its parent watches: the one Mark, in memory that both can read."""
 
 
 def tick_seconds() -> float:

@@ -114,6 +114,10 @@ class Player:
         return self.table.guess(first, second, passed=True)
 
     def _ask(self, role: str, view: View) -> Cards:
+        mark = self.supervisor.mark
+        mark.guess = view.guesses
+        mark.seat = self.seat
+        mark.card = role == "second"
         try:
             choice = self.supervisor.call(getattr(self.spec.strategy, role), view, *self.arguments)
         except KeyboardInterrupt:
@@ -190,6 +194,7 @@ class Game:
         if all(player.spec.strategy in BUILT_IN for player in self.players):
             return contextlib.nullcontext()
         supervisor = Supervisor(printout)
+        supervisor.mark.game = self.identity.game
         for player in self.players:
             player.supervisor = supervisor
         return supervisor.watching(self.players[0].chance.seed_for_generators())

@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator
 from types import FrameType
 from typing import Any
 
+from bench.game import patience
 from bench.game.patience import Limit, Mark, Patience, tick_seconds
 from bench.game.printout import Printout
 from strategies.seeding import seeded
@@ -26,7 +27,7 @@ class Supervisor:
     def __init__(self, printout: Printout | None = None) -> None:
         """Without a `printout`, what the strategies print is dropped."""
         self.printout = printout or Printout(lines=0)
-        self.mark = Mark()
+        self.mark = patience.shared_mark or Mark()
         self.passed: Limit | None = None
         """The limit that the latest call has passed."""
 
@@ -47,6 +48,12 @@ class Supervisor:
         return answer
 
     @contextlib.contextmanager
+    def catching_output(self) -> Iterator[None]:
+        """For calls that the kernel makes itself, and not through `call`."""
+        with contextlib.redirect_stdout(self.printout), contextlib.redirect_stderr(self.printout):
+            yield
+
+    @contextlib.contextmanager
     def watching(self, seed: int) -> Iterator[None]:
         """Seed the generators, and keep time on the calls that this thread makes."""
         # Only a signal ends a sleep or a huge power, and only the main thread gets signals.
@@ -56,45 +63,45 @@ class Supervisor:
         with seeded(seed), self._by_signal() if by_signal else self._by_thread():
             yield
 
-    def _is_stuck(self, patience: Patience, frame: FrameType | None, cpu_seconds: float) -> bool:
+    def _is_stuck(self, timer: Patience, frame: FrameType | None, cpu_seconds: float) -> bool:
         if _numba_is_compiling(frame):
             self.mark.calls += 1  # the call's own time starts again
-        limit = patience.tick(cpu_seconds)
+        limit = timer.tick(cpu_seconds)
         self.passed = self.passed or limit
         return limit is not None
 
     @contextlib.contextmanager
     def _by_signal(self) -> Iterator[None]:
-        patience = Patience(self.mark)
+        timer = Patience(self.mark)
 
         def tick(_: int, frame: FrameType | None) -> None:
             raised_before = self.passed is not None
-            if self._is_stuck(patience, frame, time.thread_time()):
+            if self._is_stuck(timer, frame, time.thread_time()):
                 if raised_before:
                     _raise_in_handlers_too(frame)
                 raise Overdue
 
         tracer = sys.gettrace()
         handler = signal.signal(signal.SIGALRM, tick)
-        timer = signal.setitimer(signal.ITIMER_REAL, tick_seconds(), tick_seconds())
+        alarm = signal.setitimer(signal.ITIMER_REAL, tick_seconds(), tick_seconds())
         try:
             yield
         finally:
-            signal.setitimer(signal.ITIMER_REAL, *timer)
+            signal.setitimer(signal.ITIMER_REAL, *alarm)
             signal.signal(signal.SIGALRM, signal.SIG_DFL if handler is None else handler)
             if sys.gettrace() is not tracer:
                 sys.settrace(tracer)
 
     @contextlib.contextmanager
     def _by_thread(self) -> Iterator[None]:
-        patience = Patience(self.mark)
+        timer = Patience(self.mark)
         done = threading.Event()
         watched = threading.get_ident()
         cpu_clock = _cpu_clock_of_this_thread()
 
         def watch() -> None:
             while not done.wait(tick_seconds()):
-                if self._is_stuck(patience, sys._current_frames().get(watched), cpu_clock()):
+                if self._is_stuck(timer, sys._current_frames().get(watched), cpu_clock()):
                     ctypes.pythonapi.PyThreadState_SetAsyncExc(
                         ctypes.c_ulong(watched), ctypes.py_object(Overdue)
                     )

@@ -6,55 +6,52 @@ The kernel plays as usual, but its calls go through Python, which copies the lan
 import ctypes
 import functools
 import itertools
-import numbers
 import operator
-import time
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from bench.errors import EngineMismatchError
+from bench.errors import MISMATCH_ADVICE, EngineMismatchError
 from bench.game import chance
 from bench.game.notes import Notes
 from bench.game.supervision import Overdue, Supervisor
 from bench.kernel.engine import Kernel
 from bench.kernel.lanes.layout import LANES, Upkeep
-from strategies import PASS, View
+from bench.kernel.offers import ROLES, offer_of
+from strategies import View
 from strategies.hints import describe_exception, show_cards
 
 _CHOOSER = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_int64, ctypes.c_int64)
 _GAME = "table memory offers turned passed last started row clock tick now"
 _SETS = ("table", "unseen", "singles", "pairs", "match", "face_up", "last_guess", "my_last_guess")
-_AT_ONCE = 500
 Columns = dict[str, NDArray[Any]]
 
 
-def audit(kernel: Kernel, labels: tuple[str, str], seat: int, games: range, deadline: float) -> int:
-    """Returns how many Views were compared. If time is short, they are spread over the games."""
-    spec, supervisor, compared = kernel.seats[labels[seat]].spec, Supervisor(), 0
-    arguments, calls = spec.arguments(kernel.rules.pairs), _record(kernel, labels, seat, games)
-    shares = 1 + sum(len(lanes["row"]) for lanes in calls) // _AT_ONCE
-    columns = [_columns(kernel, lanes, card) for card, lanes in enumerate(calls)]
+def audit(kernel: Kernel, labels: tuple[str, str], seat: int, games: range, wanted: int) -> int:
+    """Compare at least `wanted` Views, spread over the games, or all; and return how many."""
+    spec = kernel.seats[labels[seat]].spec
+    arguments = spec.arguments(kernel.rules.pairs)
+    top_bit = kernel.form.nowhere
+    calls = _record(kernel, labels, seat, games)
+    some = slice(None, None, max(1, sum(len(lanes["row"]) for lanes in calls) // wanted))
+    supervisor = Supervisor()
+    compared = 0
     with supervisor.watching(0):
-        for share in range(shares):
-            for role, lanes, fields in zip(("first", "second"), calls, columns, strict=False):
-                function, some = getattr(spec.strategy, role), slice(share, None, shares)
-                for view, offer, notes, after, row in _cases(kernel, lanes, fields, some):
-                    try:
-                        answer = supervisor.call(function, view, *arguments, *notes)
-                    except (Exception, SystemExit, Overdue) as error:
-                        answer = error
-                    if _offer(answer, view, role, kernel.form.nowhere) != offer or notes != after:
-                        where = f"game {games[row]} of {' v '.join(labels)}"
-                        sides = (offer, after), (answer, notes)
-                        raise _difference(
-                            spec.label, role, where, view, kernel.form.nowhere, *sides
-                        )
-                    compared += 1
-            if time.perf_counter() > deadline:
-                break
+        for card, lanes in enumerate(calls):
+            function = getattr(spec.strategy, ROLES[card])
+            fields = _columns(kernel, lanes, card)
+            for view, offer, notes, after, row in _cases(kernel, lanes, fields, some):
+                try:
+                    answer = supervisor.call(function, view, *arguments, *notes)
+                except (Exception, SystemExit, Overdue) as error:
+                    answer = error
+                if offer_of(answer, view, card, top_bit) != offer or notes != after:
+                    where = f"game {games[row]} of {' v '.join(labels)}"
+                    sides = (offer, after), (answer, notes)
+                    raise _difference(spec.label, ROLES[card], where, view, top_bit, *sides)
+                compared += 1
     return compared
 
 
@@ -83,7 +80,7 @@ def _record(kernel: Kernel, labels: tuple[str, str], seat: int, games: range) ->
             copy = {name: array.copy() for name, array in watched.items()}
             copies[card].append(copy | {"notes": before, "asked": np.array([arguments[2]])})
 
-        for card, address in enumerate(own.code.addresses):
+        for card, address in enumerate(own.choosers.code.addresses):
             hooks.append(_CHOOSER(functools.partial(hook, card, _CHOOSER(address))))
             state["seats"]["choose"][0, seat, card] = ctypes.cast(hooks[-1], ctypes.c_void_p).value
         state["shared"] = 0
@@ -175,17 +172,6 @@ def _cases(kernel: Kernel, lanes: Columns, fields: Columns, some: slice) -> Iter
     )
 
 
-def _offer(answer: Any, view: View, role: str, top_bit: int) -> int:
-    """Python's answer, as the compiled code would have written it."""
-    if type(answer) is not int and (
-        isinstance(answer, bool) or not isinstance(answer, numbers.Integral)
-    ):
-        return 0
-    if answer == PASS:
-        return view.singles - (1 << top_bit) if role == "first" and view.can_pass else 0
-    return int(answer) & view.table
-
-
 def _difference(
     label: str, role: str, where: str, view: View, top_bit: int, compiled: Any, python: Any
 ) -> EngineMismatchError:
@@ -196,7 +182,7 @@ def _difference(
     answer, notes = python
     in_python = (
         describe(offer, notes)
-        if (offer := _offer(answer, view, role, top_bit))
+        if (offer := offer_of(answer, view, ROLES.index(role), top_bit))
         else repr(answer)[:80]
     )
     if isinstance(answer, BaseException):
@@ -210,7 +196,5 @@ def _difference(
     return EngineMismatchError(
         f"The compiled `{role}` of {label} differs from its Python in {where}, so the results "
         f"cannot be trusted.\n  View({fields})\n  compiled: {describe(*compiled)}\n  Python:   "
-        f"{in_python}\n"
-        "A strategy must be a pure function of its arguments. --engine reference runs the Python "
-        "itself."
+        f"{in_python}\n{MISMATCH_ADVICE}"
     ).about(label)

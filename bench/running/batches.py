@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bench.errors import UnrepeatableError
 from bench.game.faults import Fault
 from bench.running.engines import Engine, Results
 from bench.running.job import FaultyGame, Job
@@ -13,7 +14,7 @@ from reports.stats.tally import Tally
 
 
 class Played(NamedTuple):
-    """A batch's outcome: a tally, a fault, or results with games that Python must finish."""
+    """A batch's outcome: a tally, a fault, a refusal, or results that Python must finish."""
 
     batch: Batch
     tally: Tally | None = None
@@ -23,6 +24,7 @@ class Played(NamedTuple):
     """A few games and their results, for a check on the reference engine."""
     fault: FaultyGame | None = None
     unfinished: Results | None = None
+    refusal: UnrepeatableError | None = None
 
 
 def play_batches(engine: Engine, batches: list[Batch], with_rows: bool) -> list[Played]:
@@ -34,6 +36,8 @@ def _play(engine: Engine, batch: Batch, with_rows: bool) -> Played:
         results = engine.play(*batch)
     except Fault as fault:
         return Played(batch, fault=engine.job.faulty_game(fault))
+    except UnrepeatableError as refusal:
+        return Played(batch, refusal=refusal)
     if len(results[2]) < len(batch.games) or results[2].min() < 0:
         return Played(batch, unfinished=results)
     return outcome(engine.job, batch, results, with_rows)

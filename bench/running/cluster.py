@@ -46,16 +46,21 @@ def _engine(payload: bytes) -> Engine:
 
 
 def play_on_worker(
-    expected: str, payload: bytes, parcel: list[tuple[Any, ...]], with_rows: bool
+    expected: str,
+    payload: bytes,
+    parcel: list[tuple[Any, ...]],
+    with_rows: bool,
+    obstacles: dict[str, str],
 ) -> list[Played] | str:
     """The worker's build, if that is not ours. Only then is the payload opened."""
     if build() != expected:
         return build()
-    return (
-        play_batches(_engine(payload), [Batch(*batch) for batch in parcel], with_rows)
-        if parcel
-        else []
-    )
+    if not parcel:
+        return []
+    engine = _engine(payload)
+    for name in obstacles.keys() - engine.obstacles.keys():
+        engine.leave_to_python(name, obstacles[name])
+    return play_batches(engine, [Batch(*batch) for batch in parcel], with_rows)
 
 
 # Bytecode can crash another version of Python, so a task travels as text, for `eval`.
@@ -105,9 +110,7 @@ def _pack(job: Job, engine: type[Engine]) -> bytes:
 class ClusterPool:
     """`scheduler` is an address, or a Client, which stays open."""
 
-    def __init__(
-        self, scheduler: Any, job: Job, engine: type[Engine], games: int, notify: Notify
-    ) -> None:
+    def __init__(self, scheduler: Any, engine: Engine, games: int, notify: Notify) -> None:
         try:
             import distributed
         except ImportError:
@@ -115,7 +118,9 @@ class ClusterPool:
                 "--scheduler needs the cluster extra. In a clone of the project, run: "
                 'pip install ".[cluster]"'
             ) from None
-        self._payload, self._notify = _pack(job, engine), once(notify)
+        self._engine = engine
+        self._payload = _pack(engine.job, type(engine))
+        self._notify = once(notify)
         self._owns_client = isinstance(scheduler, str)
         self._client = self._connect(distributed, scheduler) if self._owns_client else scheduler
         self._address = self._client.scheduler.address
@@ -182,13 +187,15 @@ class ClusterPool:
         """Every task checks its worker too, so this is only to fail before any work."""
         if not self._count_threads():
             self._notify("Waiting for a worker to join the scheduler.")
-        probes = {"A worker": self._send(_task(b"", [], False))}  # an adaptive cluster needs a task
+        probes = {
+            "A worker": self._send(_task(b"", [], False, {}))
+        }  # an adaptive cluster needs a task
         while not self._count_threads():
             if time.monotonic() - self._workers_seen_at > self._patience:
                 raise InputError(self._no_workers())
             time.sleep(0.2)
         for worker in self._workers:
-            probes[f"The worker at {worker}"] = self._send(_task(b"", [], False), [worker])
+            probes[f"The worker at {worker}"] = self._send(_task(b"", [], False, {}), [worker])
         deadline = time.monotonic() + OVERDUE_SECONDS / 4
         while not all(probe.done() for probe in probes.values()) and time.monotonic() < deadline:
             time.sleep(POLL_SECONDS)
@@ -208,7 +215,8 @@ class ClusterPool:
 
     def submit(self, parcel: list[Batch], with_rows: bool) -> _Ticket:
         plain = [tuple(batch) for batch in parcel]  # the scheduler need not have the product
-        self._tickets.add(ticket := _Ticket(_task(self._payload, plain, with_rows)))
+        ticket = _Ticket(_task(self._payload, plain, with_rows, dict(self._engine.obstacles)))
+        self._tickets.add(ticket)
         ticket.futures.append(self._send(ticket.task))
         return ticket
 
@@ -268,10 +276,14 @@ class ClusterPool:
             kept = [] if self._frozen else ticket.futures[:1]
             ticket.futures = [*kept, self._send(ticket.task, priority=1)]
 
+    def cancel(self, ticket: _Ticket) -> None:
+        self._tickets.remove(ticket)
+        for future in ticket.futures:
+            future.release()
+
     def close(self) -> None:
-        for ticket in self._tickets:
-            for future in ticket.futures:
-                future.release()
+        for ticket in list(self._tickets):
+            self.cancel(ticket)
         if self._owns_client:
             with contextlib.suppress(Exception):
                 self._client.close(timeout=0.5)

@@ -5,6 +5,7 @@ import contextlib
 import itertools
 import threading
 import time
+from collections.abc import Mapping
 from typing import Any, ClassVar
 
 import numpy as np
@@ -13,15 +14,19 @@ from numpy.typing import NDArray
 from bench.errors import InputError
 from bench.game.faults import Fault
 from bench.game.limits import MAX_PAIRS
-from bench.game.reference import Game
 from bench.game.rules import Rules
 from bench.running.job import Job
+from bench.running.plan import Batch, Seating
 from reports.notices import Notify
 from reports.wording import counted, duration
-from strategies import BUILT_IN, Spec, StrategyError
+from strategies import Spec
 
 Results = list[NDArray[Any]]
 """A column for each of `reports.rows.RESULTS`. A game that was broken off has -1 guesses."""
+
+
+_PYTHON_BATCH_SIZES = (8, 1024)
+_PYTHON_GAME_COST = 512
 
 
 class Engine(abc.ABC):
@@ -29,29 +34,50 @@ class Engine(abc.ABC):
 
     name: ClassVar[str]
     compiled: ClassVar[bool]
-    """A compiled engine runs on many threads, and the reference engine checks it."""
+    """Whether it is the kernel, which the reference engine checks."""
     batch_sizes: ClassVar[tuple[int, int]]
     most_pairs: ClassVar[int]
 
-    def __init__(self, job: Job, notify: Notify) -> None:
-        self.job, self.stopping = job, threading.Event()
+    def __init__(
+        self, job: Job, notify: Notify, obstacles: Mapping[str, str] | None = None
+    ) -> None:
+        self.job = job
+        self.stopping = threading.Event()
+        self.obstacles = dict(obstacles or {})
+        """By name, why Python runs a strategy that this engine would rather have compiled."""
 
     @classmethod
     def supports(cls, rules: Rules) -> bool:
         return rules.pairs <= cls.most_pairs
 
-    @classmethod
-    def batch_size(cls, start: int) -> int:
+    @property
+    def uses_threads(self) -> bool:
+        """Whether other threads than the caller's may play."""
+        return False
+
+    def batch_size(self, seating: Seating, start: int) -> int:
         """Small at first, so that every pairing soon has games; then large, for less overhead."""
-        return min(max(start, cls.batch_sizes[0]), cls.batch_sizes[1])
+        return min(max(start, self.batch_sizes[0]), self.batch_sizes[1])
+
+    def cost(self, batch: Batch) -> int:
+        """Roughly the work in a batch, counted in compiled games."""
+        return len(batch.games) * _PYTHON_GAME_COST
+
+    @abc.abstractmethod
+    def runs_as(self) -> dict[str, str]:
+        """By name, what runs each strategy."""
 
     @abc.abstractmethod
     def play(self, p1: str, p2: str, games: range) -> Results:
-        """It may raise Fault, or end early after games that it broke off."""
+        """It may raise Fault or UnrepeatableError, or end early after games that it broke off."""
 
     def add(self, spec: Spec) -> None:
         """One more spec of a strategy that the job has."""
         self.job.specs[spec.label] = spec
+
+    def leave_to_python(self, name: str, obstacle: str) -> None:
+        """From now on, Python runs the strategy of that name."""
+        self.obstacles[name] = obstacle
 
     def stop(self) -> None:
         """Make every batch return at once, with results that mean nothing."""
@@ -62,46 +88,65 @@ class KernelEngine(Engine):
     name, compiled, batch_sizes, most_pairs = "kernel", True, (2048, 32768), 63
     limit = f"The kernel plays up to {most_pairs} pairs"
 
-    def __init__(self, job: Job, notify: Notify) -> None:
-        from bench.kernel.engine import Kernel, NotCompiled
+    def __init__(
+        self, job: Job, notify: Notify, obstacles: Mapping[str, str] | None = None
+    ) -> None:
+        from bench.kernel.engine import Kernel
 
         super().__init__(job, notify)
-        try:
-            self.kernel = Kernel(job.specs.values(), job.seed, job.rules, notify)
-        except NotCompiled as refusal:
-            advice = _advice(job, refusal.spec, refusal.mistake, "notes=N" in refusal.reason)
-            raise StrategyError(f"{refusal}\n{advice}".strip()) from refusal
+        self.kernel = Kernel(job.specs.values(), job.seed, job.rules, notify, obstacles)
+        self.kernel.should_stop = lambda: self.stopping.is_set()
+        self.obstacles = self.kernel.obstacles
+        # Later ones do not join these, or the plan would depend on how far ahead it had been read.
+        self._python_from_the_start = set(self.obstacles)
+
+    @property
+    def uses_threads(self) -> bool:
+        return not self.obstacles
+
+    def _is_slow(self, seating: Seating) -> bool:
+        names = (self.job.specs[label].strategy.name for label in seating)
+        return not self._python_from_the_start.isdisjoint(names)
+
+    def batch_size(self, seating: Seating, start: int) -> int:
+        if not self._is_slow(seating):
+            return super().batch_size(seating, start)
+        smallest, largest = _PYTHON_BATCH_SIZES
+        return min(max(start // 4, smallest), largest)
+
+    def cost(self, batch: Batch) -> int:
+        return len(batch.games) * (_PYTHON_GAME_COST if self._is_slow(batch[:2]) else 1)
+
+    def runs_as(self) -> dict[str, str]:
+        seats = self.kernel.seats.values()
+        return {seat.spec.strategy.name: seat.runs_as.value for seat in seats}
 
     def play(self, p1: str, p2: str, games: range) -> Results:
-        return self.kernel.play(p1, p2, games)
+        return self.kernel.play(p1, p2, games, printout=self.job.printout)
 
     def add(self, spec: Spec) -> None:
         super().add(spec)
         self.kernel.add(spec)
 
+    def moves(self, p1: str, p2: str, games: range) -> tuple[Results, NDArray[np.uint8]]:
+        return self.kernel.moves(p1, p2, games)
+
+    def explain_doubts(self, p1: str, p2: str, game: int) -> tuple[str, str] | None:
+        return self.kernel.explain_doubts(p1, p2, game)
+
+    def leave_to_python(self, name: str, obstacle: str) -> None:
+        self.kernel.leave_to_python(name, obstacle)
+
     def stop(self) -> None:
+        super().stop()
         self.kernel.stop()
-
-
-def _advice(job: Job, spec: Spec, mistake: bool, keeps_state: bool) -> str:
-    """The reference engine is advised only once it has been seen to work."""
-    memory = Spec(BUILT_IN[3])
-    try:
-        for game, seats in enumerate([(spec, memory), (memory, spec), (spec, Spec(BUILT_IN[0]))]):
-            Game(job.seed, job.rules, *seats, game).result()
-    except Fault as fault:
-        return f"It fails in Python too: {fault.in_full}"
-    if mistake:
-        return "Python would fail at that line too."
-    return (
-        ""
-        if keeps_state
-        else "Change that, or add --engine reference, which runs any Python, slowly."
-    )
 
 
 class ReferenceEngine(Engine):
     name, compiled, batch_sizes, most_pairs = "reference", False, (1, 16), MAX_PAIRS
+
+    def runs_as(self) -> dict[str, str]:
+        return {spec.strategy.name: "python" for spec in self.job.specs.values()}
 
     def play(self, p1: str, p2: str, games: range) -> Results:
         wanted = itertools.takewhile(lambda _: not self.stopping.is_set(), games)

@@ -10,8 +10,8 @@ from bench.game.limits import MAX_PAIRINGS
 from reports.labels import sort_key
 
 Seating = tuple[str, str]
-BatchSize = Callable[[int], int]
-"""The size of the batch that starts at a given game."""
+BatchSize = Callable[[Seating, int], int]
+"""The size of a seating's batch that starts at a given game."""
 
 
 class Batch(NamedTuple):
@@ -64,7 +64,7 @@ def plan_batches(
     def batches_of(seating: Seating) -> Iterator[Batch]:
         for games in wanted[seating]:
             while games:
-                cut = size(games.start)
+                cut = size(seating, games.start)
                 yield Batch(*seating, games[:cut])
                 games = games[cut:]
 

@@ -1,6 +1,7 @@
 """Where batches are played. `cluster` has one more pool."""
 
 import concurrent.futures
+import functools
 from typing import Any, Protocol
 
 import numpy as np
@@ -17,62 +18,57 @@ class Pool(Protocol):
     window: int
     """The most parcels in flight, which bounds memory."""
     parcel_games: int
-    """Batches are sent in parcels of at least this many games."""
+    """Batches are sent in parcels that cost at least this many games."""
 
     def submit(self, parcel: list[Batch], with_rows: bool) -> Any: ...
 
     def poll(self, ticket: Any) -> list[Played] | None:
         """The outcome, or None if it is not there after a short wait."""
 
+    def cancel(self, ticket: Any) -> None:
+        """Its outcome will not be asked for."""
+
     def close(self) -> None:
         """Abandon whatever is in flight."""
 
 
-class ThreadPool:
-    """The kernel runs without the GIL, so plain threads use every core."""
+_Ticket = concurrent.futures.Future[list[Played]] | functools.partial[list[Played]]
+
+
+class LocalPool:
+    """The kernel runs without the GIL, or in worker processes, so plain threads use every core.
+
+    Python in this process is left to the caller's thread, which alone can be sent signals.
+    """
 
     parcel_games = 512  # handing over smaller ones would take longer than playing them
 
     def __init__(self, engine: Engine, threads: int) -> None:
         # Wide enough that the other threads keep busy behind one slow batch.
         most = max(_GAMES_IN_FLIGHT // engine.batch_sizes[1], 2 * threads)
-        self.window, self._engine = min(16 + 8 * threads, most), engine
+        self.window = min(16 + 8 * threads, most)
+        self._engine = engine
         self._executor = concurrent.futures.ThreadPoolExecutor(threads)
         # Once glibc has freed a large block, it keeps those of a batch for the next, and no longer
         # has the system map and clear them each time.
         np.empty(2**23, np.uint8)
 
-    def submit(self, parcel: list[Batch], with_rows: bool) -> Any:
-        return self._executor.submit(play_batches, self._engine, parcel, with_rows)
+    def submit(self, parcel: list[Batch], with_rows: bool) -> _Ticket:
+        play = functools.partial(play_batches, self._engine, parcel, with_rows)
+        return self._executor.submit(play) if self._engine.uses_threads else play
 
-    def poll(self, ticket: concurrent.futures.Future[list[Played]]) -> list[Played] | None:
+    def poll(self, ticket: _Ticket) -> list[Played] | None:
+        if isinstance(ticket, functools.partial):
+            return ticket()
         try:
             return ticket.result(POLL_SECONDS)
         except TimeoutError:
             return None
 
+    def cancel(self, ticket: _Ticket) -> None:
+        if isinstance(ticket, concurrent.futures.Future):
+            ticket.cancel()
+
     def close(self) -> None:
         self._engine.stop()
         self._executor.shutdown(cancel_futures=True)
-
-
-class CallersThread:
-    """For Python, where threads would only take turns, and only this one can be sent signals."""
-
-    window = parcel_games = 1
-
-    def __init__(self, engine: Engine) -> None:
-        self._engine = engine
-
-    def submit(self, parcel: list[Batch], with_rows: bool) -> Any:
-        return play_batches(self._engine, parcel, with_rows)
-
-    def poll(self, ticket: list[Played]) -> list[Played]:
-        return ticket
-
-    def close(self) -> None:
-        """Nothing is in flight."""
-
-
-def local_pool(engine: Engine, threads: int) -> Pool:
-    return ThreadPool(engine, threads) if engine.compiled else CallersThread(engine)

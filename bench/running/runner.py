@@ -3,9 +3,10 @@
 import itertools
 import threading
 from collections import deque
-from collections.abc import Iterable, Iterator
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, NamedTuple
 
+from bench.running.bailouts import Bailouts, TooManyBailouts
 from bench.running.batches import Played
 from bench.running.checks import Checks
 from bench.running.engines import Engine, KernelEngine
@@ -16,35 +17,71 @@ from reports.stats.tally import Tallies
 from reports.wording import counted
 
 
+class _InFlight(NamedTuple):
+    parcel: list[Batch]
+    ticket: Any
+
+
 class Runner:
     def __init__(self, engine: Engine, pool: Pool, stop: threading.Event) -> None:
-        self.tallies, self.stopped = Tallies(), False
+        self.tallies = Tallies()
+        self.stopped = False
         self.checks = Checks(engine) if isinstance(engine, KernelEngine) else None
-        self._pool, self._stop, engine.stopping = pool, stop, stop
-        self._faults: dict[frozenset[str], FaultyGame] = {}
+        self.bailouts = Bailouts(engine) if isinstance(engine, KernelEngine) else None
         self.knocked_out: dict[str, FaultyGame] | None = None
         """Set to a dict, it collects the culprits, who play no further batch."""
+        self.announce: Callable[[str], None] = lambda name: None
+        """It is told of each strategy that is left to Python in the middle of play."""
+        self._engine = engine
+        self._pool = pool
+        self._stop = engine.stopping = stop
+        self._faults: dict[frozenset[str], FaultyGame] = {}
 
     def play(self, batches: Iterable[Batch], with_rows: bool) -> Iterator[Played]:
         """Yield each batch that counts, in the order of the plan, once it is in `tallies`."""
         parcels = self._parcels(batches)
-        in_flight: deque[Any] = deque()
+        in_flight: deque[_InFlight] = deque()
         while not self.should_stop():
             for parcel in itertools.islice(parcels, max(0, self._pool.window - len(in_flight))):
-                in_flight.append(self._pool.submit(parcel, with_rows))
+                in_flight.append(_InFlight(parcel, self._pool.submit(parcel, with_rows)))
             if not in_flight:
                 return
-            if (outcomes := self._pool.poll(in_flight[0])) is not None:
-                in_flight.popleft()
-                yield from filter(None, (self._accept(each, with_rows) for each in outcomes))
+            if (outcomes := self._pool.poll(in_flight[0].ticket)) is None:
+                continue
+            parcel = in_flight.popleft().parcel
+            faults_before = len(self._faults)
+            for index, played in enumerate(outcomes):
+                try:
+                    accepted = self._accept(played, with_rows)
+                except TooManyBailouts as cause:
+                    again = [parcel[index:], *self._cancel(in_flight, list(in_flight))]
+                    parcels = itertools.chain(again, parcels)
+                    self._engine.leave_to_python(cause.name, cause.obstacle)
+                    self.announce(cause.name)
+                    break
+                if accepted:
+                    yield accepted
+            if len(self._faults) > faults_before:  # each might hang for seconds
+                needless = [sent for sent in in_flight if not any(map(self.is_wanted, sent.parcel))]
+                self._cancel(in_flight, needless)
+
+    def _cancel(self, in_flight: deque[_InFlight], needless: list[_InFlight]) -> list[list[Batch]]:
+        """Take parcels back, and return them."""
+        for sent in needless:
+            self._pool.cancel(sent.ticket)
+            in_flight.remove(sent)
+        return [sent.parcel for sent in needless]
 
     def _parcels(self, batches: Iterable[Batch]) -> Iterator[list[Batch]]:
-        parcel, games = [], 0
+        parcel = []
+        cost = 0
         for batch in batches:
             parcel.append(batch)
-            if (games := games + len(batch.games)) >= self._pool.parcel_games:
+            cost += self._engine.cost(batch)
+            if cost >= self._pool.parcel_games:
                 yield parcel
-                parcel, games = [], 0
+                parcel = []
+                cost = 0
         if parcel:
             yield parcel
 
@@ -53,13 +90,15 @@ class Runner:
         pairing = frozenset((p1, p2))
         if self._is_out(played.batch):
             return None
+        if played.refusal and self.is_wanted(played.batch):
+            raise played.refusal
         if (
             played.unfinished
-            and self.checks
+            and self.bailouts
             and self.is_wanted(played.batch)
             and not self._stop.is_set()
         ):
-            played = self.checks.finish(played.batch, played.unfinished, with_rows)
+            played = self.bailouts.finish(played.batch, played.unfinished, with_rows)
         if fault := played.fault:
             if self.knocked_out is not None:
                 self.knocked_out |= dict.fromkeys(fault.culprits, fault)

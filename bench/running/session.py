@@ -5,16 +5,18 @@ from __future__ import annotations
 import contextlib
 import time
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from bench.errors import EngineMismatchError, FaultError, Interrupted, RunError
+from bench.errors import EngineMismatchError, FaultError, Interrupted, RunError, UnrepeatableError
+from bench.game.limits import checked_threads
 from bench.running import plan
-from bench.running.engines import Engine
+from bench.running.announcements import python_notice
+from bench.running.engines import Engine, KernelEngine
 from bench.running.interrupts import stop_on_signals
 from bench.running.job import Job
-from bench.running.pools import local_pool
+from bench.running.pools import LocalPool, Pool
 from bench.running.runner import Runner, by_culprit, summarise_faults
 from reports.errors import WriteError
 from reports.notices import Notify, Progress
@@ -51,19 +53,31 @@ class Session(contextlib.ExitStack):
         self._store, self.job = self.enter_context(store), store.job
         store.by_reference = not self.engine.compiled
 
-    def start(self, threads: int, scheduler: Any = None, games: int = 0) -> None:
-        """Compile, and open the pool and the row files."""
+    def start(
+        self, threads: int, quotas: Mapping[plan.Seating, int], scheduler: Any = None
+    ) -> None:
+        """Compile, and open the pool and the row files. `quotas` are the games expected."""
         self.player = self.engine(self.job, self.notify)
         if scheduler is None:
-            pool = local_pool(self.player, threads)
+            pool: Pool = LocalPool(self.player, threads)
         else:
             from bench.running.cluster import ClusterPool
 
-            pool = ClusterPool(scheduler, self.job, self.engine, games, self.notify)
+            pool = ClusterPool(scheduler, self.player, sum(quotas.values()), self.notify)
         self.callback(pool.close)
+
+        def announce(name: str) -> None:
+            assert isinstance(self.player, KernelEngine)
+            cores = min(threads, checked_threads(None)) if scheduler is None else 1
+            if notice := python_notice(self.player, name, quotas, cores):
+                self.notify(notice)
+
         self.loaded = self.job.loaded()
+        for name in list(self.player.obstacles):
+            announce(name)
         self.rows = self.enter_context(RowFiles(self.outputs.rows, self.loaded, self.notify))
         self.runner = Runner(self.player, pool, self.enter_context(stop_on_signals()))
+        self.runner.announce = announce
         self._started = time.perf_counter()
 
     def play(self, quotas: dict[plan.Seating, int], progress: Progress) -> None:
@@ -82,7 +96,7 @@ class Session(contextlib.ExitStack):
         replayed, completed = Tallies(), []
         try:
             for ranges in again, wanted:
-                batches = plan.plan_batches(ranges, self.engine.batch_size, runner.is_wanted)
+                batches = plan.plan_batches(ranges, self.player.batch_size, runner.is_wanted)
                 for played in runner.play(batches, with_rows=bool(self.outputs.rows or store)):
                     assert played.tally
                     if played.block:
@@ -95,7 +109,7 @@ class Session(contextlib.ExitStack):
                         )
                     progress(done := done + len(played.batch.games), planned)
             completed = [] if runner.stopped else [seats for seats in wanted if wanted[seats]]
-        except EngineMismatchError:
+        except (EngineMismatchError, UnrepeatableError):
             store = None  # its rows cannot be trusted
             raise
         finally:
@@ -149,7 +163,8 @@ class Session(contextlib.ExitStack):
             "loaded": self.loaded,
             "checked_games": checks.games if checks else 0,
             "checked_views": dict(checks.views) if checks else {},
-            "games_in_python": checks.in_python if checks else 0,
+            "games_in_python": self.runner.bailouts.games if self.runner.bailouts else 0,
+            "runs_as": self.player.runs_as(),
             "play_seconds": time.perf_counter() - self._started,
         }
 

@@ -84,7 +84,7 @@ class Arena:
         self.spent += self.seatings * sum(map(len, games.values()))
         wanted = {seats: [games[points[0]]] for seats, points in owners.items()}
         for played in runner.play(
-            plan.plan_batches(wanted, self._session.engine.batch_size, runner.is_wanted), False
+            plan.plan_batches(wanted, self._session.player.batch_size, runner.is_wanted), False
         ):
             assert played.tally
             seats = played.batch[:2]

@@ -59,7 +59,7 @@ def _about(result: TournamentFigures, entrant: Entrant) -> Document:
     rows = [
         [other, percent(scores[other].value), interval(scores[other])] for other in hardest_first
     ]
-    slow = "It played fewer games, on the slow engine, for this reason"
+    slow = "It played fewer games, as Python, for this reason"
     return [
         Text(f"{label} has rank {result.ranks[label]} of {len(result.ranking)}.", "answer"),
         Text(

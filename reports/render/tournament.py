@@ -7,7 +7,7 @@ from reports.wording import counted, interval, percent
 
 
 def _marks(entrant: Entrant) -> str:
-    marks = {"notes": entrant.notes, "reference": entrant.engine == "reference"}
+    marks = {"notes": entrant.notes, "python": entrant.runs_as == "python"}
     return ", ".join(mark for mark, applies in marks.items() if applies)
 
 
@@ -25,11 +25,11 @@ def _standings(result: TournamentFigures) -> Document:
             ]
         )
     ranked = [each for each in result.entrants if not each.reason]
-    slow = any(each.engine == "reference" for each in ranked)
+    slow = any(each.runs_as == "python" for each in ranked)
     legend = [
         (result.level_with_next, "=: not shown to differ from the next; their intervals overlap."),
         (any(each.notes for each in ranked), "notes: it keeps notes, which recall does not limit."),
-        (slow, f"reference: it played on the slow engine, {result.slow_games:,} games a pairing."),
+        (slow, f"python: it is not compiled, and played {result.slow_games:,} games a pairing."),
     ]
     table = Table(
         "Standings", ["Entrant", "Score", "95% interval", "Next", "Marks"], rows, left=(0, 3, 4)

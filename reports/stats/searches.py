@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
 from reports.stats.frames import Figures, frame, with_interval
@@ -73,6 +73,7 @@ class TuningFigures:
     candidates: Sequence[Candidate]
     faulty: Mapping[str, str]
     checked_views: Mapping[str, int]
+    runs_as: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def score(self) -> float:
@@ -98,6 +99,7 @@ class TuningFigures:
             "params": dict(self.params),
             **self._figures(),
             "against": list(self.against),
+            "runs_as": dict(self.runs_as),
             "candidates": len(self.candidates),
             "faulty_strategies": [
                 {"strategy": label, "reason": why} for label, why in self.faulty.items()

@@ -63,6 +63,7 @@ class ComparisonFigures:
     complete: bool = True
     rules: str = STANDARD
     checked_views: Mapping[str, int] = field(default_factory=dict)
+    runs_as: Mapping[str, str] = field(default_factory=dict, compare=False)
 
     @property
     def games(self) -> int:
@@ -80,7 +81,7 @@ class ComparisonFigures:
     def verdict(self) -> str:
         return "better" if self.better else "no difference" if self.within_margin else "undecided"
 
-    def to_dict(self) -> dict[str, Any]:
+    def _figures(self) -> dict[str, Any]:
         keys = "seed pairs complete a b games better verdict confidence margin rules"
         ends = ("", "_low", "_high")
         return {
@@ -91,5 +92,8 @@ class ComparisonFigures:
             "checked_views": sum(self.checked_views.values()),
         }
 
+    def to_dict(self) -> dict[str, Any]:
+        return self._figures() | {"runs_as": dict(self.runs_as)}
+
     def to_frame(self) -> DataFrame:
-        return frame([self.to_dict()])
+        return frame([self._figures()])

@@ -56,6 +56,8 @@ class SummaryFigures:
     """By strategy, on how many Views its compiled and its Python functions were compared."""
     games_in_python: int = 0
     """How many games the kernel left to the reference engine."""
+    runs_as: Mapping[str, str] = field(default_factory=dict)
+    """By strategy: `compiled`, `numba` or `python`."""
     skipped: list[Figures] | None = None
     """With --skip-bad, the place and cause of each illegal game."""
     full: bool = False
@@ -207,6 +209,7 @@ class SummaryFigures:
             figures |= {"checked_games": self.checked_games, "faults": self.faults}
             figures["checked_views"] = sum(self.checked_views.values())
             figures["games_in_python"] = self.games_in_python
+            figures["runs_as"] = dict(self.runs_as)
         return figures
 
     def to_frame(self) -> DataFrame:

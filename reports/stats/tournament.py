@@ -28,7 +28,8 @@ class Entrant:
     replay: str | None = None
     """A command that shows its fault."""
     refusal: str | None = None
-    """Why it played on the reference engine."""
+    """Why it runs as Python."""
+    runs_as: str | None = None
 
     def __post_init__(self) -> None:
         self.file = self.file and self.file.encode(errors="backslashreplace").decode()
@@ -67,7 +68,7 @@ class TournamentFigures(SummaryFigures):
                 {key: getattr(each, key) for key in ("file", "strategy", "status")}
                 | {"rank": rank, **with_interval("score", standing.score if standing else None)}
                 | {"level_with_next": each.strategy in self.level_with_next}
-                | {key: getattr(each, key) for key in ("engine", "notes", "reason")}
+                | {key: getattr(each, key) for key in ("engine", "notes", "reason", "runs_as")}
             )
         return rows
 

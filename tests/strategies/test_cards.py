@@ -70,12 +70,11 @@ def test_a_parameter_called_slip_keeps_its_meaning():
         ("return view.face_up.rank", "never sees faces"),
         ("return 2", "return at(2)"),
         ("return view.match if view.match is not None else view.unseen", "never None"),
-        ("global calls; calls += 1; return view.table", "notes=N"),
-        ("brain.calls += 1; return view.table", "notes=N"),
+        ("calls += 1; return view.table", "notes=N"),
     ],
 )
 def test_first_attempts_get_advice_that_works(cli, line, advice):
-    state = "import random\ncalls = 0\nclass Brain: calls = 0\nbrain = Brain()\n"
+    state = "import random\ncalls = 0\n"
     write("mine.py", state + GREEDY.replace("return view.pairs or view.unseen", line))
     ran = cli("run", "greedy", "memory", "--load", "mine.py", "--games", 20, "--seed", 1)
     assert (ran.status > 0, advice in ran.err, line in ran.err) == (True, True, True), ran.err
@@ -86,7 +85,7 @@ def test_a_clash_names_both_files_and_code_without_a_file_has_no_empty_line(cli)
     ran = cli("run", "--load", write("one.py", GREEDY), "--load", write("two.py", GREEDY))
     assert ("one.py" in ran.err, "two.py" in ran.err) == (True, True)
     exec(compile(GREEDY.replace("view.pairs", "view.pears"), "<cell>", "exec"), cell := {})
-    with pytest.raises(ValueError, match=r"<cell>, line 4\n"):
+    with pytest.raises(bench.FaultError, match=r"\(<cell>, line 4\)"):
         bench.run(cell["greedy"], games=1)
 
 

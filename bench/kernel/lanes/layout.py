@@ -15,6 +15,7 @@ from bench.game.chance import SWAPS_PER_WORD
 from bench.game.rules import Rules
 
 LANES = 64
+ALL_LANES = -1
 GUIDE_BITS = 13
 EPOCH = 128
 """Guesses between the chores. Within an epoch, a time fits in a byte."""
@@ -88,7 +89,8 @@ class Form:
             ("lifetime_bounds", "i8"),  # address; 0 if the player never forgets
             ("lifetime_floors", "i8"),  # address of the shortest lifetime for each top GUIDE_BITS
             ("lifetime_guide", "i8"),  # the same in bytes; LATER where it is long or not certain
-            ("unused", "i8", 6),
+            ("callee", "i8", 2),  # addresses of the functions that `choose` calls, if it does
+            ("unused", "i8", 4),
             ("queue", "u1", (self.places, rows, LANES)),  # remembered positions, newest first
             ("due", "u1", (LANES, rows, self.places)),  # when in the epoch each card is forgotten
             ("due_exactly", "i4", (LANES, self.places)),  # where `due` is LATER
@@ -154,7 +156,10 @@ class Form:
             ("moves", "i8"),  # address of uint8[games, guess_limit, 3]; 0 unless they are wanted
             ("stop", "i8"),  # address of a byte that another thread sets to abandon the batch
             ("scratch", "i8"),  # address of SCRATCH_BYTES, for the lists that strategies build
-            ("doubt", "i8"),  # where a strategy last gave up, if it was compiled to tell
+            ("doubt", "i8"),  # address for where a strategy gave up, if it was compiled to tell
+            ("lanes", "i8"),  # those that get games, a bit for each
+            ("on_start", "i8"),  # address of a function that is told of each new row, or 0
+            ("mark", "i8"),  # address of the Mark, for strategies that are not compiled
         )
 
     def new_state(self) -> Any:

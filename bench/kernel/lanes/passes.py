@@ -37,7 +37,8 @@ def play_batch(lanes: Lanes) -> None:
     Too many broken games stop the dealing. Those under way still finish.
     """
     code, state = lanes.code, lanes.state
-    playing, free = Variable(code.constant(0)), Variable(code.constant(-1))
+    playing = Variable(code.constant(0))
+    free = Variable(state.lanes.get())
     wanted = Variable(state.games.get())
 
     def refill() -> Word:
@@ -194,6 +195,8 @@ def start_game(lanes: Lanes, lane: Word) -> None:
     with code.when(deck.eq(0), likely=False):
         code.call("deal_ahead", VOID, state.pointer)
     state.dealt.set(row + 1)
+    with code.when(state.on_start.get(), likely=False):
+        code.call_address(state.on_start, row)
     state.deal[lane].set(state.next_deals[deck].get(form.places))
     state.clock[lane].set(state.next_keys[deck].get() - state.tick.get())
     state.next_word[lane].set(mix(state.next_keys[deck].get()))

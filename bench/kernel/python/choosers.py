@@ -78,7 +78,7 @@ def write_choosers(
         elif e.refusals:
             raise e.refusals[0]
         else:
-            facts = {"upkeep": int(e.upkeep), "places": knowledge.places}
+            facts = {"upkeep": int(e.upkeep), "places": knowledge.places, "loops": e.has_loops}
             return Unit(e.module, ("choose0", "choose1"), facts, vectorise=True)
     raise Refusal("one of its variables holds ever new kinds of value")
 
@@ -157,7 +157,7 @@ class _Chooser:
         for block, place in e.doubts:
             code.builder.position_at_end(block)
             if self.telling:
-                self.state.doubt.set(place)
+                self.state.doubt.follow("i8").set(place)
             edges.append((block, signed(e, code.constant(0))))
         offer = e.merge(edges)
         if self.flat and e.straight:

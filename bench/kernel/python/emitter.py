@@ -77,6 +77,7 @@ class Emitter:
         self.callers: tuple[Any, ...] = ()
         self.written: dict[Hashable, Any] = {}
         self.statements = 0
+        self.has_loops = False
         self.lookups: set[Any] = set()
         """The loads from tables, which are safe only where their indices have been checked."""
 
@@ -114,6 +115,7 @@ class Emitter:
         return before
 
     def burn_fuel(self) -> None:
+        self.has_loops = True
         self.spend(0, 1, FUEL)
 
     def allocate(self, size: Word) -> Word:

@@ -184,7 +184,7 @@ def test_ways_to_write_a_count(cli, games):
     ],
 )
 def test_bad_input_gets_one_line_before_any_game(cli, monkeypatch, arguments, message):
-    monkeypatch.setattr("bench.running.session.local_pool", None)
+    monkeypatch.setattr("bench.running.session.LocalPool", None)
     ran = cli("run", *arguments.split())
     assert (ran.status, ran.out, ran.err.count("\n"), os.listdir()) == (2, "", 1, [])
     assert re.search(message, ran.err)

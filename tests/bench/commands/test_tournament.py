@@ -91,14 +91,14 @@ def test_a_class_with_every_kind_of_mistake(cli):
     assert not leftovers()
 
     entrants = result.to_dict()["entrants"]
-    ranked = {each["strategy"]: each["engine"] for each in entrants if each["status"] == "ranked"}
+    ranked = {each["strategy"]: each["runs_as"] for each in entrants if each["status"] == "ranked"}
     names = "memory plain entry-1-1-b-2 random-entry two.greedy two.other uses-helper"
-    assert ranked == dict.fromkeys(names.split(), "kernel") | {"dice": "reference"}
+    assert ranked == dict.fromkeys(names.split(), "compiled") | {"dice": "python"}
     for each in entrants[len(ranked) :]:
         assert re.search(BROKEN[each["file"]][1], each["reason"], re.S), each
         assert each["reason"].split("\n")[0] in Path("pages", each["file"][:-3] + ".md").read_text()
     assert "view.match" not in Path("pages/borrows.md").read_text()
-    assert re.search(r"=\s(.|\n)*notes: it keeps(.|\n)*reference: it played", str(result))
+    assert re.search(r"=\s(.|\n)*notes: it keeps(.|\n)*python: it is not compiled", str(result))
 
     grades = pl.read_csv("grades.csv")
     assert (grades.height, "'=1+1 <b>(2).py" in grades["file"]) == (len(entrants), True)

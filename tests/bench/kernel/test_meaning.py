@@ -7,7 +7,7 @@ import pytest
 import bench
 from bench.game.rules import Rules
 from bench.kernel.engine import Kernel
-from strategies import Spec, Strategy, StrategyError, load_strategies
+from strategies import Spec, Strategy, load_strategies
 from tests.helpers import write
 
 PRELUDE = """
@@ -195,38 +195,6 @@ def test_generated_strategies(seed, count, pairs):
         [generated(generator, 3, whole=count == 2 and seed % 2) for _ in range(count)]
     )
     assert sum(compared(strategy, how, games, pairs) for how in range(count)) > 0
-
-
-def test_what_the_machine_cannot_hold_is_left_to_python_if_rare_and_refused_if_not():
-    strategy = strategy_of(
-        ["(view.table << 90) // 7 if x < 0.001 else 0", "(view.table << 90) // 7"]
-    )
-    options = {"games": 600, "pairs": 4, "seed": 1, "load": strategy}
-    kernel, reference = (
-        bench.run("mine", engine=each, **options) for each in ("kernel", "reference")
-    )
-    assert kernel.statistics == reference.statistics
-    assert kernel.to_dict()["games_in_python"] > 0
-    with pytest.raises(StrategyError, match=r"more than 64 bits(.|\n)*line \d+: .*<< 90\) // 7\)"):
-        bench.run("mine:how=1", **options)
-
-
-@pytest.mark.parametrize(
-    ("expression", "reason"),
-    [
-        ("np.random.rand()", "view.coin"),
-        ("__import__('time').time()", "cannot use __import__"),
-        ("LIST.append(1) or 0", "notes=N"),
-        ("[n for n in {a, c}][0]", "sorted()"),
-        ("a is c", "write =="),
-        ("[any(own.pop() for _ in own) for own in [[a, c]]][0]", "a generator may not change"),
-    ],
-)
-def test_the_rest_is_refused_with_its_line(expression, reason):
-    with pytest.raises(StrategyError) as caught:
-        bench.run(strategy_of([expression]), games=1, pairs=3)
-    assert reason in str(caught.value)
-    assert expression in str(caught.value)
 
 
 def test_a_loop_that_cannot_be_vectorised_plays_without_a_word(capfd):

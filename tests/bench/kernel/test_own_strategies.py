@@ -1,4 +1,3 @@
-import random
 import re
 import shlex
 
@@ -66,33 +65,20 @@ def test_a_file_called_strategies_py_and_an_edit_to_its_helper():
     assert means[1] > 100
 
 
-def test_uncompilable_code_gets_its_own_line_and_runs_on_the_reference_engine(cli):
-    source = GREEDY.replace("view.pairs or", "noted(view.pairs) or")
-    write("mine.py", source + "\ndef noted(cards):\n    return int(format(cards, 'b'), 2)\n")
-    ran = cli("run", "greedy", "--load", "mine.py", "--games", 2)
-    assert ran.status == 2
-    assert "mine.py, line 12: return int(format(cards, 'b'), 2)" in ran.err
-    assert "--engine reference" in ran.err
-    assert len(ran.err) < 400
-    assert (
-        cli("run", "greedy", "--load", "mine.py", "--games", 2, "--engine", "reference").status == 0
-    )
-
-
 @pytest.mark.parametrize(
-    ("line", "reason"),
+    ("line", "advice"),
     [
-        ("return unseen", "unseen is not defined"),
-        ("return view.unsen", "Unknown attribute 'unsen'"),
-        ("return print(view) or view.table", "it cannot use print"),
-        ("return int(str(view.table))", "it cannot use str"),
+        ("return unseen", "Did you mean view.unseen?"),
+        ("return view.unsen", "Did you mean view.unseen?"),
     ],
 )
-def test_common_slips_are_named_with_their_line(cli, line, reason):
+def test_common_slips_are_faults_with_their_line_and_no_word_of_compiling(cli, line, advice):
     write("mine.py", GREEDY.replace("return view.pairs or view.unseen", line))
     ran = cli("run", "greedy", "--load", "mine.py")
-    assert (ran.status, reason in ran.err) == (2, True), ran.err
+    assert ran.status == 1
+    assert advice in ran.err
     assert f"mine.py, line 4: {line}" in ran.err
+    assert "runs as Python" not in ran.err
 
 
 FAULTY = """\
@@ -176,14 +162,6 @@ def test_a_late_fault_drops_its_pairings_and_their_rows(name):
     assert (pl.read_csv if name.endswith("csv") else pl.read_parquet)(name).equals(
         rows_of("memory", "optimal", games=60_000, seed=2)
     )
-
-
-def test_chance_from_outside_the_view_is_refused():
-    def first(view):
-        return view.table if random.random() < 0.5 else view.unseen or view.table
-
-    with pytest.raises(ValueError, match=r"view\.coin"):
-        bench.run([Strategy("dice", first, match_else_unseen), "memory"], games=10, seed=1)
 
 
 def test_a_broken_lookup_is_bad_input():

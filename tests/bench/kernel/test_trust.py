@@ -3,12 +3,14 @@
 import json
 import random
 import threading
+import time
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 import bench
+from bench.running import checks
 from strategies import Spec, Strategy, StrategyError, count
 from strategies.builtin.simple import match_else_unseen, pair_else_unseen
 from tests.helpers import GREEDY, figures, finish, start, write
@@ -22,17 +24,24 @@ def test_views_catch_a_rare_and_late_difference(monkeypatch):
     """The Python is changed behind the compiled code's back."""
     strategy = Strategy("late", pair_else_unseen, lambda view: late(view) or view.table)
     summary = bench.run([strategy, "memory"], games=3000, seed=1)
-    assert summary.to_dict()["checked_views"] > 1000
+    assert summary.to_dict()["checked_views"] >= checks.VIEWS
     assert "Views" in str(summary)
 
     def change(done, total):
         monkeypatch.setitem(globals(), "late", match_else_unseen)
 
-    monkeypatch.setattr("bench.running.checks._SECONDS", 5)
     with pytest.raises(
-        bench.EngineMismatchError, match=r"(?s)`second` of late.*View\(.*compiled:.*Python:"
+        bench.EngineMismatchError,
+        match=r"(?s)`second` of late.*View\(.*compiled:.*Python:.*not of your strategy",
     ):
         bench.run([strategy, "memory"], games=3000, seed=1, progress=change)
+
+
+def test_a_slow_clock_takes_no_views_from_the_check(monkeypatch):
+    strategy = Strategy("copy", pair_else_unseen, match_else_unseen)
+    usual = bench.run([strategy, "memory"], games=1000, seed=1).checked_views
+    monkeypatch.setattr(time, "perf_counter", lambda: 1000 * time.monotonic())
+    assert bench.run([strategy, "memory"], games=1000, seed=1).checked_views == usual
 
 
 def test_the_reference_engine_repeats_chance_and_restores_the_generators():

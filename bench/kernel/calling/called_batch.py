@@ -1,0 +1,144 @@
+"""A batch in which the kernel calls a strategy, and does not run compiled code of its own."""
+
+import ctypes
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from bench.errors import UnrepeatableError
+from bench.game.chance import Identity, generator_seed, seating_key, word
+from bench.game.faults import Fault, overdue_at
+from bench.game.notes import Notes
+from bench.game.patience import Limit
+from bench.game.printout import Printout
+from bench.game.reference import Game
+from bench.game.rules import Rules
+from bench.game.supervision import Overdue, Supervisor
+from bench.kernel.calling.witnesses import GAMES_FOR_A_WITNESS, Witness
+from bench.kernel.lanes.layout import Form
+from bench.kernel.offers import ROLES, offer_of
+from bench.kernel.seats import RunsAs, Seat
+from strategies import PASS, View
+from strategies.hints import describe_exception, own_place
+from strategies.seeding import reseed
+
+_ON_START = ctypes.CFUNCTYPE(None, ctypes.c_int64)
+_PLAY_WITH_THE_GIL = ctypes.PYFUNCTYPE(None, ctypes.c_void_p)
+_ONE_LANE = 1
+
+
+class _IllegalAnswer(Exception):
+    """The reference engine has the words for it."""
+
+
+class CalledBatch:
+    """Plays one game at a time, so `random` and a game's state are as on the reference engine."""
+
+    def __init__(
+        self,
+        seed: int,
+        rules: Rules,
+        seats: tuple[Seat, Seat],
+        games: range,
+        printout: Printout | None,
+        should_stop: Callable[[], bool],
+    ) -> None:
+        self._seed = seed
+        self._rules = rules
+        self._seats = seats
+        self._games = games
+        self._should_stop = should_stop
+        self._labels = seats[0].spec.label, seats[1].spec.label
+        self._key = seating_key(seed, rules, *self._labels)
+        self._supervisor = Supervisor(printout)
+        self._stop = np.zeros(1, np.uint8)
+        self._notes = [Notes(), Notes()]
+        self._answers: list[tuple[int, int]] | None = None
+        """Those of the game under way, if it is a witness."""
+        self.witnesses: list[Witness] = []
+
+    @property
+    def was_stopped(self) -> bool:
+        return bool(self._stop[0])
+
+    def play(self, state: Any, play_batch: int) -> None:
+        """Run the kernel's code at that address, on a state that is otherwise ready."""
+        on_start = _ON_START(self._start_game)
+        callees = []  # the state holds only their addresses
+        for number, seat in enumerate(self._seats):
+            if seat.runs_as is RunsAs.PYTHON:
+                callees += [self._callee(number, card) for card in (0, 1)]
+                state["seats"]["callee"][0, number] = [id(callee) for callee in callees[-2:]]
+        state["lanes"] = _ONE_LANE
+        state["on_start"] = ctypes.cast(on_start, ctypes.c_void_p).value
+        state["mark"] = ctypes.addressof(self._supervisor.mark)
+        state["stop"] = self._stop.ctypes.data
+        try:
+            with self._supervisor.watching(0), self._supervisor.catching_output():
+                _PLAY_WITH_THE_GIL(play_batch)(state.ctypes.data)
+        except KeyboardInterrupt:
+            raise
+        except BaseException as error:
+            raise self._fault_behind(error) from None
+
+    def _start_game(self, row: int) -> None:
+        game = self._games[row]
+        reseed(generator_seed(word(self._key, game)))
+        self._notes[:] = [Notes([0] * seat.spec.strategy.notes) for seat in self._seats]
+        self._answers = None
+        if row % GAMES_FOR_A_WITNESS == 0:
+            self._answers = []
+            self.witnesses.append(Witness(self._seats, game, self._answers))
+        if self._should_stop():
+            self._stop[0] = 1
+
+    def _callee(self, seat: int, card: int) -> Callable[[tuple[Any, ...]], int]:
+        """The function from a View's fields to an offer. Every step in it shows in the speed."""
+        spec = self._seats[seat].spec
+        function = getattr(spec.strategy, ROLES[card])
+        arguments = spec.arguments(self._rules.pairs)
+        has_notes = spec.strategy.notes > 0
+        top_bit = Form.of(self._rules).nowhere
+        supervisor = self._supervisor
+        new_tuple = tuple.__new__
+
+        def ask(fields: tuple[Any, ...]) -> int:
+            view = new_tuple(View, fields)
+            if has_notes:
+                answer = function(view, *arguments, self._notes[seat])
+            elif arguments:
+                answer = function(view, *arguments)
+            else:
+                answer = function(view)
+            if supervisor.passed:
+                raise Overdue  # it was caught in there
+            if type(answer) is int and answer != PASS:
+                offer: int = answer & fields[0]
+            else:
+                offer = offer_of(answer, view, card, top_bit)
+            if not offer:
+                raise _IllegalAnswer
+            if self._answers is not None:
+                self._answers.append((seat, offer))
+            return offer
+
+        return ask
+
+    def _fault_behind(self, error: BaseException) -> Fault | UnrepeatableError:
+        mark = self._supervisor.mark
+        seat = mark.seat
+        identity = Identity(self._seed, self._rules, *self._labels, mark.game)
+        if isinstance(error, Overdue):
+            limit = self._supervisor.passed or Limit.COMPUTING
+            return overdue_at(identity, seat, mark.guess, ROLES[mark.card], limit, own_place(error))
+        specs = self._seats[0].spec, self._seats[1].spec
+        try:
+            Game(self._seed, self._rules, *specs, identity.game).result()
+        except Fault as fault:
+            return fault
+        deed = "gave an illegal answer"
+        if not isinstance(error, _IllegalAnswer):
+            deed = f"raised {describe_exception(error)}"
+        sign = f"it {deed}, but not when the game was played again"
+        return UnrepeatableError.of([self._labels[seat]], *identity[2:], sign)

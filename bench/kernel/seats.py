@@ -1,0 +1,76 @@
+"""A spec as the kernel's state holds it."""
+
+import enum
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bench.game.chance import lifetime_bounds, slip_bound
+from bench.game.rules import Rules
+from bench.kernel.arguments import pack
+from bench.kernel.jit.native import Loaded
+from bench.kernel.lanes.layout import EPOCH, GUIDE_BITS, LATER, Upkeep
+from strategies import Spec
+
+
+class RunsAs(enum.StrEnum):
+    """What runs a strategy's two functions."""
+
+    COMPILED = "compiled"
+    NUMBA = "numba"
+    PYTHON = "python"
+
+
+class Choosers(NamedTuple):
+    """The machine code that the kernel calls for a strategy's two cards."""
+
+    runs_as: RunsAs
+    code: Loaded
+    upkeep: Upkeep
+    lookup: tuple[NDArray[Any], ...] = ()
+    """The strategy's lookup, if it has one, in the form that the code reads."""
+
+
+class Seat:
+    """One spec's fields of the state. It owns the arrays whose addresses they hold."""
+
+    def __init__(self, spec: Spec, rules: Rules, choosers: Choosers) -> None:
+        self.spec = spec
+        self.choosers = choosers
+        self.runs_as = choosers.runs_as
+        limited = spec.capacity is not None and spec.capacity < rules.cards
+        self.private = bool(limited or spec.forget)
+        self.upkeep = choosers.upkeep | (Upkeep.KNOWN if spec.slip else 0)
+        parameters = spec.arguments(rules.pairs)[: len(spec.strategy.params)]
+        self.arguments = () if self.runs_as is RunsAs.PYTHON else (*parameters, *choosers.lookup)
+        self.packed = pack(self.arguments)
+        self._tables = _lifetime_tables(spec.forget, rules) if spec.forget else {}
+        self.fields = {
+            "choose": choosers.code.addresses,
+            "arguments": self.packed.ctypes.data,
+            "capacity": spec.capacity if limited else -1,
+            "slip": slip_bound(spec.slip),
+            **{name: table.ctypes.data for name, table in self._tables.items()},
+        }
+
+    def shares_with(self, other: "Seat") -> list[bool]:
+        """For each card, whether one call of compiled code can answer for both players."""
+        ours = self.spec.strategy
+        theirs = other.spec.strategy
+        alike = (
+            self.runs_as is other.runs_as is RunsAs.COMPILED
+            and not (ours.notes or theirs.notes)
+            and list(map(type, self.arguments)) == list(map(type, other.arguments))
+            and np.array_equal(self.packed, other.packed)
+        )
+        return [alike and ours.first is theirs.first, alike and ours.second is theirs.second]
+
+
+def _lifetime_tables(forget: float, rules: Rules) -> dict[str, NDArray[Any]]:
+    bounds = np.array([*lifetime_bounds(forget, rules.guess_limit), 2**32])
+    lowest_draws = np.arange(2**GUIDE_BITS + 1) << 32 - GUIDE_BITS
+    floors = np.searchsorted(bounds, lowest_draws, "right").astype(np.int32)
+    certain = (floors[:-1] == floors[1:]) & (floors[:-1] < EPOCH - 1)
+    guide = np.where(certain, floors[:-1], LATER).astype(np.uint8)
+    return {"lifetime_bounds": bounds, "lifetime_floors": floors, "lifetime_guide": guide}

@@ -1,0 +1,57 @@
+"""Games that the kernel broke off: each is a fault, or one that compiled code left to Python."""
+
+import numpy as np
+
+from bench.errors import EngineMismatchError
+from bench.game.faults import Fault
+from bench.running.batches import Played, outcome
+from bench.running.engines import KernelEngine, Results
+from bench.running.plan import Batch
+
+_GAMES_SEARCHED_FOR_A_FAULT = 8
+
+
+class TooManyBailouts(Exception):
+    """A strategy's compiled code gives up so often that Python had better run it throughout."""
+
+    def __init__(self, name: str, obstacle: str) -> None:
+        super().__init__(obstacle)
+        self.name = name
+        self.obstacle = obstacle
+
+
+class Bailouts:
+    """Finishes batches on the reference engine, and counts the games that needed it."""
+
+    def __init__(self, engine: KernelEngine) -> None:
+        self._engine = engine
+        self._job = engine.job
+        self.games = 0
+
+    def finish(self, batch: Batch, results: Results, with_rows: bool) -> Played:
+        """Play the games that were broken off. Mostly the first of them is a fault.
+
+        Raises:
+            TooManyBailouts: There were so many that the kernel ended the batch early.
+        """
+        p1, p2, games = batch
+        ended_early = len(results[2]) < len(games)
+        broken = np.flatnonzero(results[2] < 0).tolist()
+        for row in broken[:_GAMES_SEARCHED_FOR_A_FAULT] if ended_early else broken:
+            try:
+                result = self._job.result(p1, p2, games[row])
+            except Fault as fault:
+                return Played(batch, fault=self._job.faulty_game(fault))
+            for column, value in zip(results, result, strict=True):
+                column[row] = value
+        # A game that Python can finish must have a line that gave it up, or the engines differ.
+        if ended_early or not self.games:
+            game = games[broken[0]]
+            cause = self._engine.explain_doubts(p1, p2, game)
+            if cause is None:
+                what = "broke off on the kernel, but not on the reference engine"
+                raise EngineMismatchError.of(self._job.seed, p1, p2, game, what)
+            if ended_early:
+                raise TooManyBailouts(*cause)
+        self.games += len(broken)
+        return outcome(self._job, batch, results, with_rows)
