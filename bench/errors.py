@@ -40,8 +40,9 @@ class UnrepeatableError(InputError):
         error = cls(
             f"The games of {' or '.join(labels)} do not repeat, so no result could be trusted. In "
             f"game {game} of {p1} v {p2}, {sign}.\nLook for something that outlives a game: a "
-            "global variable that changes, a generator of its own, or the clock. To remember "
-            "things within a game, declare notes=N; for chance, use view.coin or random.random()."
+            "global variable that changes, a generator of its own, the clock, or the order of a "
+            "set of strings. To remember things within a game, declare notes=N; for chance, use "
+            "view.coin or random.random()."
         )
         error.labels = tuple(labels)
         return error
@@ -75,3 +76,7 @@ class FaultError(RunError):
 
 class Interrupted(Unfinished, KeyboardInterrupt):
     """Ctrl-C or SIGTERM stopped the job."""
+
+
+class Stopped(Exception):
+    """Within a job: Ctrl-C came before this step was done."""

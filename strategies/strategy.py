@@ -20,6 +20,8 @@ from strategies.view import Cards
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
+ROLES = ("first", "second")
+"""The function that chooses each card."""
 RECALL_KEYS = ("capacity", "forget")
 MOST_NOTES = 256
 RULES = ("standard", "rank", "no-extra-turn", "rank+no-extra-turn")

@@ -4,13 +4,13 @@ import contextlib
 import shlex
 from collections.abc import Iterable
 
-from bench.errors import FaultError, InputError, Interrupted
+from bench.errors import FaultError, InputError, Interrupted, Stopped
 from bench.game.limits import checked_threads, whole_number
 from bench.game.rules import Rules
 from bench.running.engines import choose_engine, warn_if_slow
 from bench.running.job import Job, Specs
 from bench.running.session import Session, conclude
-from bench.search.arena import SEARCH_GAMES, Arena, Stopped
+from bench.search.arena import SEARCH_GAMES, Arena
 from bench.search.optimiser import search
 from bench.search.space import Point, Space
 from reports.notices import Notify, Progress, no_progress, to_stderr

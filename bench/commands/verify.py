@@ -1,5 +1,6 @@
 """`verify`: the kernel against the reference engine, move for move."""
 
+import contextlib
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from typing import Any
@@ -74,6 +75,13 @@ def verify(
     if not KernelEngine.supports(job.rules):
         raise InputError(f"{KernelEngine.limit}. Give a smaller --pairs.")
     pair_up(list(job.specs), None, mirror=True)  # refuses too many
+    with contextlib.closing(job.isolation):
+        return _verify(job, named, games, notify, progress)
+
+
+def _verify(
+    job: Job, named: list[Spec], games: int, notify: Notify, progress: Progress
+) -> Verification:
     engine = KernelEngine(job, notify)
     for name in engine.obstacles:
         notify(why_python(engine, name))

@@ -20,7 +20,7 @@ class Fault(Exception):
         self.seats = seats
         self.hint = hint
         self.overdue = False
-        """Whether a call took too long, which makes the game slow to play again."""
+        """Whether a call never returned, which makes the game slow to play again."""
 
     @property
     def in_full(self) -> str:
@@ -50,5 +50,16 @@ def overdue_at(
     else:
         hint = "It was waiting, not computing. Remove whatever sleeps or waits for input."
     fault = fault_at(identity, seat, guess, deed, hint)
+    fault.overdue = True
+    return fault
+
+
+def crashed_at(identity: Identity, seat: int, guess: int, role: str) -> Fault:
+    """The fault of a call in which the process died."""
+    hint = (
+        "Look for a call that exits, for memory that grows without end, and in numba's code for "
+        "endless recursion."
+    )
+    fault = fault_at(identity, seat, guess, f"crashed its process in `{role}`", hint)
     fault.overdue = True
     return fault

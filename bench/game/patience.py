@@ -32,6 +32,7 @@ class Mark(ctypes.Structure):
         ("guess", ctypes.c_int64),
         ("seat", ctypes.c_int64),
         ("card", ctypes.c_int64),
+        ("process", ctypes.c_int64),  # its number, where another process watches
     )
 
 
@@ -50,8 +51,10 @@ class Patience:
     Sleep is counted in ticks and not timed, so that a suspended process is not taken for stuck.
     """
 
-    def __init__(self, mark: Mark) -> None:
+    def __init__(self, mark: Mark, slack: float = 1.0) -> None:
+        """The limits are multiplied by `slack`."""
         self._mark = mark
+        self._slack = slack
         self._call: int | None = None
         self._cpu_at_start = 0.0
         self._cpu_at_last_tick = 0.0
@@ -67,6 +70,6 @@ class Patience:
         elif cpu_seconds - self._cpu_at_last_tick < _IDLE_SECONDS:
             self._slept += tick_seconds()
         self._cpu_at_last_tick = cpu_seconds
-        if cpu_seconds - self._cpu_at_start >= CALL_SECONDS:
+        if cpu_seconds - self._cpu_at_start >= self._slack * CALL_SECONDS:
             return Limit.COMPUTING
-        return Limit.SLEEPING if self._slept >= SLEEP_SECONDS else None
+        return Limit.SLEEPING if self._slept >= self._slack * SLEEP_SECONDS else None

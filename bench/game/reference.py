@@ -20,6 +20,7 @@ from bench.game.rules import Rules
 from bench.game.supervision import Overdue, Supervisor
 from bench.game.table import Card, Guess, Table, deck
 from strategies import BUILT_IN, PASS, Cards, Spec, View, hints, neighbours
+from strategies.strategy import ROLES
 
 
 def deal(rules: Rules, chance: Chance) -> list[Card]:
@@ -117,7 +118,7 @@ class Player:
         mark = self.supervisor.mark
         mark.guess = view.guesses
         mark.seat = self.seat
-        mark.card = role == "second"
+        mark.card = ROLES.index(role)
         try:
             choice = self.supervisor.call(getattr(self.spec.strategy, role), view, *self.arguments)
         except KeyboardInterrupt:

@@ -19,9 +19,10 @@ from bench.game.notes import Notes
 from bench.game.supervision import Overdue, Supervisor
 from bench.kernel.engine import Kernel
 from bench.kernel.lanes.layout import LANES, Upkeep
-from bench.kernel.offers import ROLES, offer_of
+from bench.kernel.offers import offer_of
 from strategies import View
 from strategies.hints import describe_exception, show_cards
+from strategies.strategy import ROLES
 
 _CHOOSER = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_int64, ctypes.c_int64)
 _GAME = "table memory offers turned passed last started row clock tick now"

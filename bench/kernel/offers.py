@@ -4,9 +4,6 @@ import numbers
 
 from strategies import PASS, View
 
-ROLES = ("first", "second")
-"""The function that chooses each card."""
-
 
 def offer_of(answer: object, view: View, card: int, top_bit: int) -> int:
     """The cards to pick from; for a pass, the singles less 2 ** top_bit; 0 for a fault."""

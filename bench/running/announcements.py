@@ -3,12 +3,14 @@
 import time
 from collections.abc import Mapping
 
+from bench.errors import Stopped
 from bench.game.faults import Fault
 from bench.running.engines import KernelEngine
 from bench.running.plan import Seating
 from reports.wording import counted, duration
 
-_SAMPLE_SECONDS = 0.03
+_SAMPLE_SECONDS = 0.05
+_WITNESSES = 2  # games of a small batch that are played again
 _REMEDY = (
     "The results are the same either way. For hundreds of times the speed, keep to what compiles "
     "(docs/compiling.md), or make `first` and `second` @numba.njit."
@@ -28,28 +30,32 @@ def python_notice(
         for seating in quotas
         if any(engine.job.specs[label].strategy.name == name for label in seating)
     ]
-    if not own or (seconds := _seconds_a_game(engine, own[0], quotas[own[0]])) is None:
+    if not own:
         return ""
+    try:
+        seconds = engine.where_it_plays(_seconds_a_game, *own[0], quotas[own[0]])
+    except (Fault, Stopped):
+        return ""  # the run itself will meet the fault, and report it
     games = sum(quotas[seating] for seating in own)
-    cores = cores if engine.uses_threads else 1
+    where = counted(cores, "core")
+    if obstacle := engine.job.isolation.obstacle:
+        cores = 1
+        where = f"one core, as it cannot be copied to other processes ({obstacle})"
     return (
         f"{why_python(engine, name)}\n"
         f"{counted(games, 'game')} will take about {duration(games * seconds / cores)} on "
-        f"{counted(cores, 'core')}. {_REMEDY}"
+        f"{where}. {_REMEDY}"
     )
 
 
-def _seconds_a_game(engine: KernelEngine, seating: Seating, quota: int) -> float | None:
-    """From ever more games until the time is worth measuring. The first may build tables."""
+def _seconds_a_game(engine: KernelEngine, p1: str, p2: str, quota: int) -> float:
+    """From ever more games, until their time is worth measuring."""
+    engine.kernel.play(p1, p2, range(1))  # it may build tables
     games = 1
-    try:
-        engine.kernel.play(*seating, range(1))
-        while True:
-            started = time.perf_counter()
-            engine.kernel.play(*seating, range(1, 1 + games))
-            seconds = time.perf_counter() - started
-            if seconds >= _SAMPLE_SECONDS or games >= quota:
-                return seconds / (games + 1)  # the first game of a batch is played twice
-            games = min(4 * games, quota)
-    except Fault:
-        return None  # the run itself will meet it, and report it
+    while True:
+        started = time.perf_counter()
+        engine.kernel.play(p1, p2, range(1, 1 + games))
+        seconds = time.perf_counter() - started
+        if seconds >= _SAMPLE_SECONDS or games >= quota:
+            return seconds / (games + _WITNESSES)
+        games = min(4 * games, quota)

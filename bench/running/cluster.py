@@ -2,7 +2,6 @@
 
 import contextlib
 import functools
-import pickle
 import sys
 import time
 from collections.abc import Callable, Iterable
@@ -13,13 +12,12 @@ from bench.code_digest import code_digest
 from bench.errors import InputError, RunError
 from bench.running.batches import Played, play_batches
 from bench.running.engines import Engine
-from bench.running.job import Job
 from bench.running.plan import Batch
 from bench.running.pools import POLL_SECONDS
+from bench.running.shipping import CannotShip, pack, unpack
 from reports.notices import Notify, once, to_stderr
 from reports.storage.files import reason
 from reports.version import VERSION
-from strategies.fingerprint import Fingerprint
 
 CONNECT_SECONDS = 10.0
 WORKER_SECONDS = 15.0
@@ -40,7 +38,7 @@ def build() -> str:
 
 @functools.lru_cache(maxsize=4)
 def _engine(payload: bytes) -> Engine:
-    job, engine = pickle.loads(payload)
+    job, engine = unpack(payload)
     started: Engine = engine(job, to_stderr)
     return started
 
@@ -58,8 +56,7 @@ def play_on_worker(
     if not parcel:
         return []
     engine = _engine(payload)
-    for name in obstacles.keys() - engine.obstacles.keys():
-        engine.leave_to_python(name, obstacles[name])
+    engine.follow(obstacles)
     return play_batches(engine, [Batch(*batch) for batch in parcel], with_rows)
 
 
@@ -87,24 +84,16 @@ class _Ticket:
     awaited_since: float | None = None
 
 
-def _pack(job: Job, engine: type[Engine]) -> bytes:
-    """The job, with the user's own modules by value, as workers do not have those files."""
-    import cloudpickle
-
-    modules = Fingerprint(*(spec.strategy for spec in job.specs.values())).modules
-    with contextlib.ExitStack() as stack:
-        for module in modules:
-            with contextlib.suppress(ValueError):  # one not in sys.modules goes by value anyway
-                if module.__name__ not in cloudpickle.list_registry_pickle_by_value():
-                    cloudpickle.register_pickle_by_value(module)
-                    stack.callback(cloudpickle.unregister_pickle_by_value, module)
-        try:
-            return bytes(cloudpickle.dumps((job, engine)))
-        except (TypeError, pickle.PicklingError) as error:
-            raise InputError(
-                f"A strategy cannot be sent to the workers: {error}. "
-                "Keep open files and locks out of its modules."
-            ) from None
+def _pack(engine: Engine) -> bytes:
+    strategies = {spec.strategy for spec in engine.job.specs.values()}
+    runs_python = "python" in engine.runs_as().values()
+    try:
+        return pack((engine.job, type(engine)), strategies, runs_python)
+    except CannotShip as error:
+        raise InputError(
+            f"A strategy cannot be sent to the workers: {error}. Keep open files and locks out of "
+            "its modules, and use a list where the order of a set could matter."
+        ) from None
 
 
 class ClusterPool:
@@ -119,7 +108,7 @@ class ClusterPool:
                 'pip install ".[cluster]"'
             ) from None
         self._engine = engine
-        self._payload = _pack(engine.job, type(engine))
+        self._payload = _pack(engine)
         self._notify = once(notify)
         self._owns_client = isinstance(scheduler, str)
         self._client = self._connect(distributed, scheduler) if self._owns_client else scheduler

@@ -5,19 +5,21 @@ import contextlib
 import itertools
 import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from bench.errors import InputError
+from bench.errors import InputError, Stopped
 from bench.game.faults import Fault
 from bench.game.limits import MAX_PAIRS
 from bench.game.rules import Rules
+from bench.running.isolation import Answer
 from bench.running.job import Job
 from bench.running.plan import Batch, Seating
-from reports.notices import Notify
+from reports.notices import Notify, no_notices
+from reports.rows import RESULTS
 from reports.wording import counted, duration
 from strategies import Spec
 
@@ -79,6 +81,11 @@ class Engine(abc.ABC):
         """From now on, Python runs the strategy of that name."""
         self.obstacles[name] = obstacle
 
+    def follow(self, obstacles: Mapping[str, str]) -> None:
+        """Leave to Python all that another process's engine has."""
+        for name in obstacles.keys() - self.obstacles.keys():
+            self.leave_to_python(name, obstacles[name])
+
     def stop(self) -> None:
         """Make every batch return at once, with results that mean nothing."""
         self.stopping.set()
@@ -102,7 +109,8 @@ class KernelEngine(Engine):
 
     @property
     def uses_threads(self) -> bool:
-        return not self.obstacles
+        kernel = self.kernel
+        return kernel.is_compiled(*kernel.seats) or self.job.isolation.is_available(self.job)
 
     def _is_slow(self, seating: Seating) -> bool:
         names = (self.job.specs[label].strategy.name for label in seating)
@@ -121,18 +129,33 @@ class KernelEngine(Engine):
         seats = self.kernel.seats.values()
         return {seat.spec.strategy.name: seat.runs_as.value for seat in seats}
 
+    def where_it_plays(
+        self, task: Callable[..., Answer], p1: str, p2: str, *arguments: Any
+    ) -> Answer:
+        """`task(engine, p1, p2, *arguments)`: in a worker process, unless all is compiled."""
+        job = self.job
+        if self.kernel.is_compiled(p1, p2) or not job.isolation.is_available(job):
+            return task(self, p1, p2, *arguments)
+        order = task, arguments, dict(self.obstacles)
+        stop = self.kernel.should_stop
+        answer: Answer = job.isolation.call(job, _on_own_engine, p1, p2, *order, stop=stop)
+        return answer
+
     def play(self, p1: str, p2: str, games: range) -> Results:
-        return self.kernel.play(p1, p2, games, printout=self.job.printout)
+        try:
+            return self.where_it_plays(_play, p1, p2, games)
+        except Stopped:
+            return [np.empty(0, np.int32) for _ in RESULTS]
 
     def add(self, spec: Spec) -> None:
         super().add(spec)
         self.kernel.add(spec)
 
     def moves(self, p1: str, p2: str, games: range) -> tuple[Results, NDArray[np.uint8]]:
-        return self.kernel.moves(p1, p2, games)
+        return self.where_it_plays(_moves, p1, p2, games)
 
     def explain_doubts(self, p1: str, p2: str, game: int) -> tuple[str, str] | None:
-        return self.kernel.explain_doubts(p1, p2, game)
+        return self.where_it_plays(_explain_doubts, p1, p2, game)
 
     def leave_to_python(self, name: str, obstacle: str) -> None:
         self.kernel.leave_to_python(name, obstacle)
@@ -140,6 +163,40 @@ class KernelEngine(Engine):
     def stop(self) -> None:
         super().stop()
         self.kernel.stop()
+
+
+def _play(engine: KernelEngine, p1: str, p2: str, games: range) -> Results:
+    return engine.kernel.play(p1, p2, games, printout=engine.job.printout)
+
+
+def _moves(
+    engine: KernelEngine, p1: str, p2: str, games: range
+) -> tuple[Results, NDArray[np.uint8]]:
+    return engine.kernel.moves(p1, p2, games)
+
+
+def _explain_doubts(engine: KernelEngine, p1: str, p2: str, game: int) -> tuple[str, str] | None:
+    return engine.kernel.explain_doubts(p1, p2, game)
+
+
+_workers_engine: KernelEngine | None = None
+
+
+def _on_own_engine(
+    job: Job,
+    p1: str,
+    p2: str,
+    task: Callable[..., Answer],
+    arguments: tuple[Any, ...],
+    obstacles: dict[str, str],
+) -> Answer:
+    """In a worker, which has one job: do the task on an engine that is set as the parent's is."""
+    global _workers_engine
+    engine = _workers_engine = _workers_engine or KernelEngine(job, no_notices, obstacles)
+    engine.follow(obstacles)
+    for label in {p1, p2} - engine.kernel.seats.keys():
+        engine.add(job.specs[label])
+    return task(engine, p1, p2, *arguments)
 
 
 class ReferenceEngine(Engine):

@@ -11,6 +11,7 @@ from bench.game.limits import checked_seed
 from bench.game.printout import Printout
 from bench.game.reference import Game
 from bench.game.rules import Rules
+from bench.running.isolation import Isolation
 from reports.labels import sort_key
 from reports.wording import replay_command
 from strategies import Catalog, Spec
@@ -58,6 +59,7 @@ class Job:
     load_flags: dict[str, str]
     """By name, for each strategy that is not built in: what a command needs to find it."""
     printout: Printout = field(default_factory=Printout)
+    isolation: Isolation = field(default_factory=Isolation)
 
     @classmethod
     def of(cls, catalog: Catalog, specs: Iterable[Spec], seed: int | None, rules: Rules) -> "Job":

@@ -57,6 +57,8 @@ class Session(contextlib.ExitStack):
         self, threads: int, quotas: Mapping[plan.Seating, int], scheduler: Any = None
     ) -> None:
         """Compile, and open the pool and the row files. `quotas` are the games expected."""
+        self.job.isolation.most_workers = threads
+        self.callback(self.job.isolation.close)
         self.player = self.engine(self.job, self.notify)
         if scheduler is None:
             pool: Pool = LocalPool(self.player, threads)

@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from bench.errors import FaultError
+from bench.errors import FaultError, Stopped
 from bench.game.limits import MAX_GAMES
 from bench.running import plan
 from bench.running.session import Session
@@ -15,10 +15,6 @@ from reports.stats.searches import Candidate
 
 SEARCH_GAMES = MAX_GAMES // 2
 """The search's games are numbered from here, so that those of `bench run` are new to it."""
-
-
-class Stopped(Exception):
-    """Ctrl-C."""
 
 
 class Arena:

@@ -17,11 +17,12 @@ from bench.game.rules import Rules
 from bench.game.supervision import Overdue, Supervisor
 from bench.kernel.calling.witnesses import GAMES_FOR_A_WITNESS, Witness
 from bench.kernel.lanes.layout import Form
-from bench.kernel.offers import ROLES, offer_of
+from bench.kernel.offers import offer_of
 from bench.kernel.seats import RunsAs, Seat
 from strategies import PASS, View
 from strategies.hints import describe_exception, own_place
 from strategies.seeding import reseed
+from strategies.strategy import ROLES
 
 _ON_START = ctypes.CFUNCTYPE(None, ctypes.c_int64)
 _PLAY_WITH_THE_GIL = ctypes.PYFUNCTYPE(None, ctypes.c_void_p)

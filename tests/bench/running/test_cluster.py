@@ -13,6 +13,7 @@ from tests.cluster import loopback_cluster
 from tests.helpers import GREEDY, figures, write
 
 distributed = pytest.importorskip("distributed")
+CHANCY = "random.choice([view.table, view.pairs])"
 
 
 @pytest.mark.linux
@@ -42,6 +43,12 @@ def test_a_real_cluster(cli, tmp_path, monkeypatch):
         by_rank = {"games": 5000, "seed": 1, "match": "rank", "pairs": 36}
         there = bench.run("memory", scheduler=cluster.address, **by_rank)
         assert figures(there) == figures(bench.run("memory", **by_rank))
+
+        write("own/chancy.py", "import random\n" + GREEDY.replace("view.pairs", CHANCY))
+        in_python = {"load": "own/chancy.py", "games": 60, "seed": 1}
+        there = bench.run("greedy", scheduler=cluster.address, **in_python)
+        assert there.runs_as == {"greedy": "python"}
+        assert figures(there) == figures(bench.run("greedy", engine="reference", **in_python))
 
         monkeypatch.setattr(cluster_module, "OVERDUE_SECONDS", 1.0)
         notices = []

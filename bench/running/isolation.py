@@ -1,0 +1,118 @@
+"""Play a job's games in worker processes. The loss of one is the fault of whoever was to move."""
+
+from __future__ import annotations
+
+import contextlib
+import threading
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from bench.errors import RunError
+from bench.game import patience
+from bench.game.chance import Identity
+from bench.game.faults import crashed_at, overdue_at
+from bench.game.limits import MAX_THREADS
+from strategies import Spec
+from strategies.strategy import ROLES
+
+if TYPE_CHECKING:
+    from bench.running.job import Job
+    from bench.running.workers import Workers
+
+Answer = TypeVar("Answer")
+
+
+class Isolation:
+    """The worker processes of one job. A job that never asks for them imports nothing for them."""
+
+    def __init__(self) -> None:
+        self.most_workers = MAX_THREADS
+        self.obstacle = ""
+        """Why the job cannot be copied into another process, once that has been found."""
+        self._workers: Workers | None = None
+        self._lock = threading.Lock()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy of the job starts workers of its own."""
+        return Isolation, ()
+
+    def is_available(self, job: Job) -> bool:
+        """Whether workers can play the job. A process that is itself watched needs none."""
+        with self._lock:
+            if not (self._workers or self.obstacle or patience.shared_mark):
+                self._start(job)
+        return self._workers is not None
+
+    def _start(self, job: Job) -> None:
+        from bench.running.shipping import CannotShip, pack
+        from bench.running.workers import WorkerLost, Workers
+
+        strategies = {spec.strategy for spec in job.specs.values()}
+        try:
+            payload = pack(job, strategies, runs_python=True)
+            with contextlib.ExitStack() as on_failure:
+                workers = Workers(payload, self.most_workers, job.printout.write)
+                on_failure.callback(workers.close)
+                workers.call(_arrive)
+                on_failure.pop_all()
+            self._workers = workers
+        except (CannotShip, OSError) as error:
+            self.obstacle = str(error) or type(error).__name__
+        except WorkerLost:
+            self.obstacle = "a worker ended as it started"
+
+    def call(
+        self,
+        job: Job,
+        task: Callable[..., Answer],
+        p1: str,
+        p2: str,
+        *arguments: Any,
+        stop: Callable[[], bool] = bool,
+    ) -> Answer:
+        """`task(job, p1, p2, *arguments)` in a worker, with its copy of the job, if `is_available`.
+
+        Raises:
+            Fault: A strategy hung, or ended the process.
+            Stopped: `stop` said so.
+        """
+        from bench.running.workers import WorkerLost
+
+        assert self._workers
+        specs = job.specs[p1], job.specs[p2]
+        settings = [(spec.strategy.name, dict(spec.settings)) for spec in specs]
+        try:
+            answer: Answer = self._workers.call(_with_specs, task, settings, arguments, stop=stop)
+            return answer
+        except WorkerLost as loss:
+            mark = loss.mark
+            if not mark.calling:
+                raise RunError(
+                    f"A worker process ended twice while it played {p1} v {p2}. It may have run "
+                    "out of memory: try fewer --threads."
+                ) from None
+            identity = Identity(job.seed, job.rules, p1, p2, mark.game)
+            call = identity, mark.seat, mark.guess, ROLES[mark.card]
+            raise overdue_at(*call, loss.limit, None) if loss.limit else crashed_at(*call) from None
+
+    def close(self) -> None:
+        if self._workers:
+            self._workers.close()
+
+
+def _arrive(job: Job) -> None:
+    """Nothing, once the job has been rebuilt."""
+
+
+def _with_specs(
+    job: Job,
+    task: Callable[..., Answer],
+    settings: list[tuple[str, dict[str, float]]],
+    arguments: tuple[Any, ...],
+) -> Answer:
+    """`tune` makes specs after the job has been sent, so each task brings its own."""
+    strategies = {spec.strategy.name: spec.strategy for spec in job.specs.values()}
+    specs = [Spec(strategies[name], own) for name, own in settings]
+    for spec in specs:
+        job.specs.setdefault(spec.label, spec)
+    return task(job, *(spec.label for spec in specs), *arguments)
