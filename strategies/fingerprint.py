@@ -49,6 +49,7 @@ class Fingerprint:
     def __init__(self, *values: object, names: Iterable[str] = ()) -> None:
         """Attributes of these `names` are followed from every object."""
         self.modules: set[ModuleType] = set()
+        self.numba_objects: list[Any] = []
         self.names, self.names_of_users = set[str](), set[str]()
         self._everywhere = tuple(sorted(names))
         self._hash = hashlib.sha256()
@@ -127,6 +128,8 @@ class Fingerprint:
         if isinstance(value, ModuleType | type):
             self._note_module(value)
             return value.__name__, _attributes(vars(value), names)
+        if type(value).__module__.startswith("numba."):
+            self.numba_objects.append(value)
         if hasattr(value, "__wrapped__"):  # a decorated function, numba's included
             return (value.__wrapped__,)
         if hasattr(value, "__dict__") and (_is_users_class(type(value)) or not callable(value)):

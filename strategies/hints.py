@@ -48,13 +48,30 @@ def own_place(error: BaseException) -> tuple[str, int] | None:
         if (frame.f_code.co_filename, frame.f_code.co_name)
         != ("<string>", "__init__")  # a dataclass's
     ]
+    if _is_numbas(error):  # it was compiling, and has the line in its message
+        quoted = re.findall(r'File "(.+)", line (\d+):', str(error))
+        places += [(filename, int(line)) for filename, line in reversed(quoted)]
     return next((place for place in reversed(places) if is_users_file(place[0])), None)
+
+
+def _is_numbas(error: BaseException) -> bool:
+    return type(error).__module__.startswith("numba.")
+
+
+def _gist(error: BaseException) -> str:
+    """numba's messages run to pages, and spell out the type of every field of the View."""
+    if not _is_numbas(error):
+        return str(error)
+    text = re.sub(r"\x1b\[[\d;]*m|Failed in nopython mode pipeline.*", "", str(error))
+    text = re.sub(r"View\(int64.*?1d, C\)\)", "View", text)
+    lines = [line.strip(" >") for line in text.splitlines() if line.strip()]
+    return " ".join(lines[: 2 if lines[0].endswith(":") else 1])
 
 
 def describe_exception(error: BaseException) -> str:
     """The exception in one line, with that place."""
     try:
-        text = f"{type(error).__name__}: {str(error)[:300]}".removesuffix(": ")
+        text = f"{type(error).__name__}: {_gist(error)[:300]}".removesuffix(": ")
     except Exception:
         text = type(error).__name__
     return f"{text} ({quote_line(*place)})" if (place := own_place(error)) else text
@@ -69,6 +86,10 @@ def hint_for(error: BaseException) -> str:
             return _instead_of(line, example)
     if type(error) is AttributeError and isinstance(error.obj, View | int):
         return hint_for_attribute(error.name or "", isinstance(error.obj, View))
+    if _is_numbas(error):
+        return _hint_for_numba(error)
+    if type(error) is OverflowError and "int too big to convert" in str(error):
+        return "numba's whole numbers have 64 bits: too few for a set of cards past 31 pairs."
     if isinstance(error, UnboundLocalError) and re.search(r"[-+|]=", line):
         return "To keep a count from one call to the next, declare notes=N and use notes[0]."
     if isinstance(error, EOFError):
@@ -82,6 +103,15 @@ def hint_for(error: BaseException) -> str:
     if type(error) is NameError and error.name in _OFFERED.split():
         return f"Add this at the top: from strategies import {error.name}"
     return ""
+
+
+def _hint_for_numba(error: BaseException) -> str:
+    if unknown := re.match(r"Unknown attribute '(\w+)' of type View", _gist(error)):
+        return hint_for_attribute(unknown[1], of_view=True)
+    return (
+        "numba cannot compile this. Keep to numbers, arrays, the card helpers such as count(), and "
+        "other @numba.njit functions; or remove @numba.njit, and any Python plays."
+    )
 
 
 _OFFERED = "PASS Strategy View Cards at count each lowest neighbours newest oldest position"

@@ -1,7 +1,8 @@
-"""Tell the user's own code from Python's, installed libraries' and this product's."""
+"""Tell the user's own code from Python's, numba's, other libraries' and this product's."""
 
 import functools
 import os
+import sys
 import sysconfig
 from pathlib import Path
 from types import ModuleType
@@ -26,3 +27,11 @@ def is_users_module(module: ModuleType) -> bool:
     # A folder without __init__.py imports as a package that has a path and no file.
     places = [vars(module).get("__file__"), *vars(module).get("__path__", ())]
     return any(place and is_users_file(place) for place in places)
+
+
+def is_njit(function: object) -> bool:
+    """Whether it is `@numba.njit`. Only a user who has imported numba can have one."""
+    registry = sys.modules.get("numba.core.registry")
+    if registry is None or not isinstance(function, registry.CPUDispatcher):
+        return False
+    return not function.targetoptions.get("forceobj")

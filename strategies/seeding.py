@@ -1,11 +1,27 @@
-"""Make Python's and numpy's own generators repeat, while a user's code runs."""
+"""Make the generators of Python, numpy and numba repeat, while a user's code runs."""
 
 import contextlib
 import random
+import struct
+import sys
 import threading
 from collections.abc import Iterator
+from typing import Any
 
 _lock = threading.RLock()  # the generators belong to the whole process
+
+
+def _numba_generators() -> tuple[Any, list[int]]:
+    """numba's module for them, and the addresses of this thread's `random` and `numpy.random`."""
+    if (numba := sys.modules.get("numba._helperlib")) is None:
+        return None, []
+    return numba, [numba.rnd_get_py_state_ptr(), numba.rnd_get_np_state_ptr()]
+
+
+def reseed_numba(seed: int) -> None:
+    numba, generators = _numba_generators()
+    for index, generator in enumerate(generators):
+        numba.rnd_seed(generator, struct.pack("<QI", seed, index))
 
 
 def reseed(seed: int) -> None:
@@ -14,18 +30,19 @@ def reseed(seed: int) -> None:
 
     random.seed(seed)
     np.random.seed([seed % 2**32, seed >> 32])
+    reseed_numba(seed)
 
 
 @contextlib.contextmanager
 def seeded(seed: int) -> Iterator[None]:
-    """Afterwards both are as the caller left them."""
+    """Afterwards all are as the caller left them."""
     import numpy as np
 
-    with _lock:
-        own, numpys = random.getstate(), np.random.get_state(legacy=False)
+    with _lock, contextlib.ExitStack() as afterwards:
+        afterwards.callback(random.setstate, random.getstate())
+        afterwards.callback(np.random.set_state, np.random.get_state(legacy=False))
+        numba, generators = _numba_generators()
+        for generator in generators:
+            afterwards.callback(numba.rnd_set_state, generator, numba.rnd_get_state(generator))
         reseed(seed)
-        try:
-            yield
-        finally:
-            random.setstate(own)
-            np.random.set_state(numpys)
+        yield

@@ -14,6 +14,7 @@ from dataclasses import KW_ONLY, dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from strategies.hints import describe_exception
+from strategies.origins import is_njit
 from strategies.seeding import seeded
 from strategies.view import Cards
 
@@ -119,6 +120,11 @@ class Strategy:
             raise StrategyError(f"{wanted}.") from None
         if any(name in self.params and name != given for name, given in bound.arguments.items()):
             raise StrategyError(f"{wanted}, in the order of params.")
+
+    @property
+    def is_numba(self) -> bool:
+        """Whether numba compiles it whole."""
+        return is_njit(self.first) and is_njit(self.second)
 
     def lookup_table(self, pairs: int, afresh: bool = False) -> NDArray[Any] | None:
         """The read-only array that `lookup` builds for this table size, if there is a lookup.

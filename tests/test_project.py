@@ -18,7 +18,7 @@ LAYERS = {
     "reports": "__init__ analysis results render readers storage stats rows wording notices forks "
     "labels version errors",
     "strategies": "__init__ catalog entries builtin loading fingerprint source_text specs strategy "
-    "hints seeding origins cards view",
+    "hints seeding origins numba_cards cards view",
 }
 
 

@@ -1,5 +1,6 @@
 """`replay`: the transcript of any one game, played by the reference engine."""
 
+import dataclasses
 from collections.abc import Iterable, Iterator
 
 from bench.errors import FaultError
@@ -13,10 +14,10 @@ from strategies import Catalog
 from strategies.catalog import Source, SpecLike
 
 
-def transcript(job: Job, p1: str, p2: str, number: int, printout: Printout) -> Iterator[str]:
+def transcript(job: Job, p1: str, p2: str, number: int) -> Iterator[str]:
     game = job.game(p1, p2, number)
     yield heading(job.rules, p1, p2, job.seed, number)
-    with game.supervised(printout):
+    with game.supervised(job.printout):
         yield from narrate(game.table, game.play())
 
 
@@ -38,10 +39,11 @@ def replay(
     """
     game, catalog = whole_number("--game", game, 0, MAX_GAMES), Catalog(load)
     specs = catalog.spec(p1), catalog.spec(p2)
-    job, paragraphs = Job.of(catalog, specs, seed, Rules(pairs, match, extra_turn)), []
-    printout = Printout(LINES_OF_A_REPLAY)
+    job = Job.of(catalog, specs, seed, Rules(pairs, match, extra_turn))
+    job = dataclasses.replace(job, printout=Printout(LINES_OF_A_REPLAY))
+    paragraphs = []
     try:
-        for paragraph in transcript(job, specs[0].label, specs[1].label, game, printout):
+        for paragraph in transcript(job, specs[0].label, specs[1].label, game):
             paragraphs.append(paragraph)
     except Fault as fault:
         raise FaultError(f"Fault: {fault.in_full}", "".join(paragraphs)) from None

@@ -82,7 +82,7 @@ def simulate(
 
     def play(number: int) -> str:
         try:
-            return "".join(transcript(job, first.label, second.label, number, job.printout))
+            return "".join(transcript(job, first.label, second.label, number))
         except Fault as fault:
             raise FaultError(f"Fault: {job.faulty_game(fault).message}") from None
 

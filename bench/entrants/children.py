@@ -40,6 +40,7 @@ class _Host:
         environment = os.environ | {
             "OPENBLAS_NUM_THREADS": "1",
             "PYTHONHASHSEED": "0",
+            "NUMBA_BOUNDSCHECK": "1",
             "MPLBACKEND": "agg",
         }
         self.process = subprocess.Popen(

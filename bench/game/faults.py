@@ -19,6 +19,7 @@ class Fault(Exception):
         self.identity = identity
         self.seats = seats
         self.hint = hint
+        self.guess: int | None = None
         self.overdue = False
         """Whether a call never returned, which makes the game slow to play again."""
 
@@ -31,7 +32,9 @@ def fault_at(identity: Identity, seat: int, guess: int, deed: str, hint: str = "
     """The fault of one player. `guess` counts from 0."""
     label = (identity.p1, identity.p2)[seat]
     who = f"{label}, as Player {seat + 1} at guess {guess + 1}"
-    return Fault(f"{who}, {deed}", identity, (seat,), hint)
+    fault = Fault(f"{who}, {deed}", identity, (seat,), hint)
+    fault.guess = guess
+    return fault
 
 
 def overdue_at(

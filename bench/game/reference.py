@@ -13,6 +13,7 @@ from typing import Any
 from bench.game.chance import Chance, Identity
 from bench.game.faults import Fault, fault_at, overdue_at
 from bench.game.notes import Notes
+from bench.game.numba_arguments import numba_notes, numba_view
 from bench.game.patience import Limit
 from bench.game.printout import Printout
 from bench.game.recall import Recall
@@ -43,8 +44,9 @@ class Player:
         self.spec, self.seat, self.table, self.chance = spec, seat, table, chance
         self.recall = Recall(spec, seat, rules, chance)
         self.arguments = spec.arguments(rules.pairs)
-        if spec.strategy.notes:
-            self.arguments += (Notes([0] * spec.strategy.notes),)
+        self._is_numba = spec.strategy.is_numba
+        if count := spec.strategy.notes:
+            self.arguments += (numba_notes(count) if self._is_numba else Notes([0] * count),)
         self.supervisor = Supervisor()
 
     def view(self) -> View:
@@ -119,8 +121,9 @@ class Player:
         mark.guess = view.guesses
         mark.seat = self.seat
         mark.card = ROLES.index(role)
+        given = numba_view(view) if self._is_numba else view
         try:
-            choice = self.supervisor.call(getattr(self.spec.strategy, role), view, *self.arguments)
+            choice = self.supervisor.call(getattr(self.spec.strategy, role), given, *self.arguments)
         except KeyboardInterrupt:
             raise
         except Overdue as error:
@@ -137,7 +140,7 @@ class Player:
         return int(choice)
 
     def _where(self, role: str, view: View) -> str:
-        """The line that answered, found by asking again; with notes, the function's first."""
+        """The line that answered, found by asking again; with notes or numba, the first."""
         function = getattr(self.spec.strategy, role)
         if not (code := getattr(function, "__code__", None)):
             return ""
@@ -148,7 +151,7 @@ class Player:
                 lines.append(frame.f_lineno)
             return trace
 
-        if not self.spec.strategy.notes:
+        if not (self.spec.strategy.notes or self._is_numba):
             sys.settrace(trace)
             with contextlib.suppress(Exception, SystemExit, Overdue):
                 self.supervisor.call(function, view, *self.arguments)

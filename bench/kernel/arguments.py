@@ -17,7 +17,7 @@ def widened(array: NDArray[Any]) -> NDArray[Any]:
 
 
 def pack(arguments: tuple[Any, ...]) -> NDArray[np.int64]:
-    """A word for each parameter; for a `widened` lookup, its address and its shape."""
+    """A word for each parameter; for a lookup, its address and its shape."""
     words: list[int] = []
     for argument in arguments:
         if isinstance(argument, np.ndarray):

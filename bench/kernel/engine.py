@@ -75,7 +75,7 @@ class Kernel:
         """From now on, Python runs the strategy of that name."""
         self.obstacles[name] = obstacle
         for seat in list(self.seats.values()):
-            if seat.spec.strategy.name == name and seat.runs_as is not RunsAs.PYTHON:
+            if seat.spec.strategy.name == name and seat.runs_as is RunsAs.COMPILED:
                 self._choosers.pop(seat.spec.strategy, None)
                 self.add(seat.spec)
 
@@ -83,6 +83,10 @@ class Kernel:
         return all(self.seats[label].runs_as is RunsAs.COMPILED for label in labels)
 
     def _load_choosers(self, spec: Spec) -> Choosers:
+        if spec.strategy.is_numba:
+            from bench.kernel.calling.numba_caller import load_numba_caller
+
+            return Choosers(RunsAs.NUMBA, load_numba_caller(self.form, self._notify), ~Upkeep(0))
         if spec.strategy.name not in self.obstacles:
             try:
                 return compile_choosers(spec, self.rules, self._notify)

@@ -32,6 +32,16 @@ class Choosers(NamedTuple):
     """The strategy's lookup, if it has one, in the form that the code reads."""
 
 
+class Callee(NamedTuple):
+    """What a chooser calls, for a strategy that is not compiled."""
+
+    address: int
+    draws: bool
+    """Whether it may use `random` or `numpy.random`."""
+    owner: Any
+    """The address is good as long as this lives."""
+
+
 class Seat:
     """One spec's fields of the state. It owns the arrays whose addresses they hold."""
 
@@ -42,8 +52,7 @@ class Seat:
         limited = spec.capacity is not None and spec.capacity < rules.cards
         self.private = bool(limited or spec.forget)
         self.upkeep = choosers.upkeep | (Upkeep.KNOWN if spec.slip else 0)
-        parameters = spec.arguments(rules.pairs)[: len(spec.strategy.params)]
-        self.arguments = () if self.runs_as is RunsAs.PYTHON else (*parameters, *choosers.lookup)
+        self.arguments = _packable(spec, rules, choosers)
         self.packed = pack(self.arguments)
         self._tables = _lifetime_tables(spec.forget, rules) if spec.forget else {}
         self.fields = {
@@ -65,6 +74,16 @@ class Seat:
             and np.array_equal(self.packed, other.packed)
         )
         return [alike and ours.first is theirs.first, alike and ours.second is theirs.second]
+
+
+def _packable(spec: Spec, rules: Rules, choosers: Choosers) -> tuple[Any, ...]:
+    """The arguments after the View, as machine code takes them."""
+    if choosers.runs_as is RunsAs.PYTHON:
+        return ()
+    arguments = spec.arguments(rules.pairs)
+    if choosers.runs_as is RunsAs.NUMBA:
+        return arguments
+    return (*arguments[: len(spec.strategy.params)], *choosers.lookup)
 
 
 def _lifetime_tables(forget: float, rules: Rules) -> dict[str, NDArray[Any]]:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bench.errors import EngineMismatchError
+from bench.errors import EngineMismatchError, UnrepeatableError
 from bench.game.faults import Fault
 from bench.running.batches import Played, outcome
 from bench.running.engines import KernelEngine, Results
@@ -48,6 +48,10 @@ class Bailouts:
         if ended_early or not self.games:
             game = games[broken[0]]
             cause = self._engine.explain_doubts(p1, p2, game)
+            if cause is None and not self._engine.kernel.is_compiled(p1, p2):
+                called = [label for label in (p1, p2) if not self._engine.kernel.is_compiled(label)]
+                sign = "it broke the rules, but not when the game was played again"
+                raise UnrepeatableError.of(list(dict.fromkeys(called)), p1, p2, game, sign)
             if cause is None:
                 what = "broke off on the kernel, but not on the reference engine"
                 raise EngineMismatchError.of(self._job.seed, p1, p2, game, what)

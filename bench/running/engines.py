@@ -27,8 +27,8 @@ Results = list[NDArray[Any]]
 """A column for each of `reports.rows.RESULTS`. A game that was broken off has -1 guesses."""
 
 
-_PYTHON_BATCH_SIZES = (8, 1024)
-_PYTHON_GAME_COST = 512
+_CALLED_BATCH_SIZES = {"python": (8, 1024), "numba": (64, 16384)}
+_GAME_COSTS = {"python": 512, "numba": 8, "compiled": 1}
 
 
 class Engine(abc.ABC):
@@ -63,7 +63,7 @@ class Engine(abc.ABC):
 
     def cost(self, batch: Batch) -> int:
         """Roughly the work in a batch, counted in compiled games."""
-        return len(batch.games) * _PYTHON_GAME_COST
+        return len(batch.games) * _GAME_COSTS["python"]
 
     @abc.abstractmethod
     def runs_as(self) -> dict[str, str]:
@@ -104,26 +104,25 @@ class KernelEngine(Engine):
         self.kernel = Kernel(job.specs.values(), job.seed, job.rules, notify, obstacles)
         self.kernel.should_stop = lambda: self.stopping.is_set()
         self.obstacles = self.kernel.obstacles
-        # Later ones do not join these, or the plan would depend on how far ahead it had been read.
-        self._python_from_the_start = set(self.obstacles)
+        # Later changes do not count, or the plan would depend on how far ahead it had been read.
+        self._runs_as_at_first = self.runs_as()
 
     @property
     def uses_threads(self) -> bool:
         kernel = self.kernel
         return kernel.is_compiled(*kernel.seats) or self.job.isolation.is_available(self.job)
 
-    def _is_slow(self, seating: Seating) -> bool:
+    def _slower_way(self, seating: Seating) -> str:
         names = (self.job.specs[label].strategy.name for label in seating)
-        return not self._python_from_the_start.isdisjoint(names)
+        return max((self._runs_as_at_first[name] for name in names), key=_GAME_COSTS.__getitem__)
 
     def batch_size(self, seating: Seating, start: int) -> int:
-        if not self._is_slow(seating):
-            return super().batch_size(seating, start)
-        smallest, largest = _PYTHON_BATCH_SIZES
-        return min(max(start // 4, smallest), largest)
+        if sizes := _CALLED_BATCH_SIZES.get(self._slower_way(seating)):
+            return min(max(start // 4, sizes[0]), sizes[1])
+        return super().batch_size(seating, start)
 
     def cost(self, batch: Batch) -> int:
-        return len(batch.games) * (_PYTHON_GAME_COST if self._is_slow(batch[:2]) else 1)
+        return len(batch.games) * _GAME_COSTS[self._slower_way(batch[:2])]
 
     def runs_as(self) -> dict[str, str]:
         seats = self.kernel.seats.values()
@@ -203,7 +202,10 @@ class ReferenceEngine(Engine):
     name, compiled, batch_sizes, most_pairs = "reference", False, (1, 16), MAX_PAIRS
 
     def runs_as(self) -> dict[str, str]:
-        return {spec.strategy.name: "python" for spec in self.job.specs.values()}
+        strategies = (spec.strategy for spec in self.job.specs.values())
+        return {
+            strategy.name: "numba" if strategy.is_numba else "python" for strategy in strategies
+        }
 
     def play(self, p1: str, p2: str, games: range) -> Results:
         wanted = itertools.takewhile(lambda _: not self.stopping.is_set(), games)

@@ -32,10 +32,6 @@ class Isolation:
         self._workers: Workers | None = None
         self._lock = threading.Lock()
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        """A copy of the job starts workers of its own."""
-        return Isolation, ()
-
     def is_available(self, job: Job) -> bool:
         """Whether workers can play the job. A process that is itself watched needs none."""
         with self._lock:

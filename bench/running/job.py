@@ -3,7 +3,7 @@
 import shlex
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from bench.errors import InputError
 from bench.game.faults import Fault
@@ -12,10 +12,13 @@ from bench.game.printout import Printout
 from bench.game.reference import Game
 from bench.game.rules import Rules
 from bench.running.isolation import Isolation
+from bench.running.numba_users import check_fits_numba, prepare_numba_users
+from bench.running.recorded_game import RecordedGame
 from reports.labels import sort_key
 from reports.wording import replay_command
-from strategies import Catalog, Spec
+from strategies import Catalog, Spec, Strategy
 from strategies.catalog import DEFAULTS, SpecLike
+from strategies.fingerprint import fingerprints
 
 Specs = SpecLike | Iterable[SpecLike]
 
@@ -60,6 +63,14 @@ class Job:
     """By name, for each strategy that is not built in: what a command needs to find it."""
     printout: Printout = field(default_factory=Printout)
     isolation: Isolation = field(default_factory=Isolation)
+    _numba_users: set[Strategy] = field(default_factory=set, init=False)
+
+    def __post_init__(self) -> None:
+        self._numba_users.update(prepare_numba_users(spec.strategy for spec in self.specs.values()))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy in another process is prepared anew, and starts workers of its own."""
+        return Job, (self.specs, self.seed, self.rules, self.load_flags, self.printout)
 
     @classmethod
     def of(cls, catalog: Catalog, specs: Iterable[Spec], seed: int | None, rules: Rules) -> "Job":
@@ -80,11 +91,17 @@ class Job:
             strategy.lookup_table(
                 rules.pairs, afresh=True
             )  # a broken lookup is bad input, not a fault
+        for spec in by_label.values():
+            check_fits_numba(spec, rules)
         return job
 
     def game(self, p1: str, p2: str, game: int) -> Game:
         """One game on the reference engine, not yet played."""
-        return Game(self.seed, self.rules, self.specs[p1], self.specs[p2], game)
+        specs = self.specs[p1], self.specs[p2]
+        runs_numba = any(spec.strategy in self._numba_users for spec in specs)
+        if runs_numba and self.isolation.is_available(self):
+            return RecordedGame(self, p1, p2, game)
+        return Game(self.seed, self.rules, *specs, game)
 
     def replay_command(self, p1: str, p2: str, game: int) -> str:
         return replay_command(self.seed, self.rules.flags, p1, p2, game, self.load_flags)
@@ -101,8 +118,6 @@ class Job:
 
     def loaded(self) -> dict[str, dict[str, object]]:
         """What row files record of the strategies that are not built in."""
-        from strategies.fingerprint import fingerprints  # imports numpy
-
         return {
             strategy.name: {
                 "params": {key.lower(): default for key, default in strategy.params.items()},

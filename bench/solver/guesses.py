@@ -173,6 +173,8 @@ def obstacle(spec: Spec, rules: Rules) -> str | None:
         return "limited recall, and the chain needs both players to know the same"
     if spec.slip:
         return "a slip depends on where the cards lie, which the chain does not track"
+    if spec.strategy.is_numba:
+        return "numba runs it, and the chain can ask only Python; remove @numba.njit for this"
     return "notes hold a past that the chain does not track" if spec.strategy.notes else None
 
 

@@ -6,7 +6,7 @@ from bench.commands.simulate import check_transcript_path
 from bench.errors import FaultError
 from bench.game.faults import Fault
 from bench.game.narration import heading, narrate
-from bench.game.reference import Player
+from bench.game.reference import Game, Player
 from bench.game.rules import Rules
 from bench.game.table import Guess, Table
 from bench.running.job import Job
@@ -49,7 +49,7 @@ def play_cards(
     job = Job.of(catalog, [person, opponent], seed, Rules(pairs, match, extra_turn))
     for path in paths:
         check_transcript_path(path, catalog)
-    game = job.game(person.label, opponent.label, 0)
+    game = Game(job.seed, job.rules, person, opponent, 0)
     table, names = game.table, ("Player 1 (you)", f"Player 2 ({opponent.label})")
     goal = "Match any two of a rank" if job.rules.by_rank else "Match rank and colour"
     goal += "" if extra_turn else "; no extra turn"

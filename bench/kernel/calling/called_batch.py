@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from bench.errors import UnrepeatableError
+from bench.errors import EngineMismatchError, UnrepeatableError
 from bench.game.chance import Identity, generator_seed, seating_key, word
 from bench.game.faults import Fault, overdue_at
 from bench.game.notes import Notes
@@ -18,10 +18,10 @@ from bench.game.supervision import Overdue, Supervisor
 from bench.kernel.calling.witnesses import GAMES_FOR_A_WITNESS, Witness
 from bench.kernel.lanes.layout import Form
 from bench.kernel.offers import offer_of
-from bench.kernel.seats import RunsAs, Seat
+from bench.kernel.seats import Callee, RunsAs, Seat
 from strategies import PASS, View
 from strategies.hints import describe_exception, own_place
-from strategies.seeding import reseed
+from strategies.seeding import reseed, reseed_numba
 from strategies.strategy import ROLES
 
 _ON_START = ctypes.CFUNCTYPE(None, ctypes.c_int64)
@@ -30,11 +30,14 @@ _ONE_LANE = 1
 
 
 class _IllegalAnswer(Exception):
-    """The reference engine has the words for it."""
+    """It named no card, or passed where it could not."""
 
 
 class CalledBatch:
-    """Plays one game at a time, so `random` and a game's state are as on the reference engine."""
+    """Plays one game at a time, so `random` and a game's state are as on the reference engine.
+
+    numba's code that draws no random numbers needs neither, and plays in every lane.
+    """
 
     def __init__(
         self,
@@ -51,6 +54,7 @@ class CalledBatch:
         self._games = games
         self._should_stop = should_stop
         self._labels = seats[0].spec.label, seats[1].spec.label
+        self._calls_python = any(seat.runs_as is RunsAs.PYTHON for seat in seats)
         self._key = seating_key(seed, rules, *self._labels)
         self._supervisor = Supervisor(printout)
         self._stop = np.zeros(1, np.uint8)
@@ -65,14 +69,17 @@ class CalledBatch:
 
     def play(self, state: Any, play_batch: int) -> None:
         """Run the kernel's code at that address, on a state that is otherwise ready."""
+        try:
+            callees = [self._callees(number) for number in (0, 1)]
+        except Exception as error:  # numba could not compile it
+            raise self._fault_in(self._games[0]) or self._mismatch(error) from None
+        for number, own in enumerate(callees):
+            for card, callee in enumerate(own):
+                state["seats"]["callee"][0, number, card] = callee.address
         on_start = _ON_START(self._start_game)
-        callees = []  # the state holds only their addresses
-        for number, seat in enumerate(self._seats):
-            if seat.runs_as is RunsAs.PYTHON:
-                callees += [self._callee(number, card) for card in (0, 1)]
-                state["seats"]["callee"][0, number] = [id(callee) for callee in callees[-2:]]
-        state["lanes"] = _ONE_LANE
-        state["on_start"] = ctypes.cast(on_start, ctypes.c_void_p).value
+        if any(callee.draws for own in callees for callee in own):
+            state["lanes"] = _ONE_LANE
+            state["on_start"] = ctypes.cast(on_start, ctypes.c_void_p).value
         state["mark"] = ctypes.addressof(self._supervisor.mark)
         state["stop"] = self._stop.ctypes.data
         try:
@@ -85,7 +92,10 @@ class CalledBatch:
 
     def _start_game(self, row: int) -> None:
         game = self._games[row]
-        reseed(generator_seed(word(self._key, game)))
+        seed = generator_seed(word(self._key, game))
+        if not self._calls_python:
+            return reseed_numba(seed)
+        reseed(seed)
         self._notes[:] = [Notes([0] * seat.spec.strategy.notes) for seat in self._seats]
         self._answers = None
         if row % GAMES_FOR_A_WITNESS == 0:
@@ -94,7 +104,20 @@ class CalledBatch:
         if self._should_stop():
             self._stop[0] = 1
 
-    def _callee(self, seat: int, card: int) -> Callable[[tuple[Any, ...]], int]:
+    def _callees(self, number: int) -> list[Callee]:
+        seat = self._seats[number]
+        strategy = seat.spec.strategy
+        if seat.runs_as is RunsAs.NUMBA:
+            from bench.kernel.calling.numba_callee import callee_of
+
+            functions = strategy.first, strategy.second
+            return [callee_of(function, seat.spec, self._rules.pairs) for function in functions]
+        if seat.runs_as is RunsAs.PYTHON:
+            asks = [self._python_callee(number, card) for card in (0, 1)]
+            return [Callee(id(ask), True, ask) for ask in asks]
+        return []
+
+    def _python_callee(self, seat: int, card: int) -> Callable[[tuple[Any, ...]], int]:
         """The function from a View's fields to an offer. Every step in it shows in the speed."""
         spec = self._seats[seat].spec
         function = getattr(spec.strategy, ROLES[card])
@@ -126,6 +149,19 @@ class CalledBatch:
 
         return ask
 
+    def _fault_in(self, game: int) -> Fault | None:
+        """The reference engine has the words for a fault."""
+        specs = self._seats[0].spec, self._seats[1].spec
+        try:
+            Game(self._seed, self._rules, *specs, game).result()
+        except Fault as fault:
+            return fault
+        return None
+
+    def _mismatch(self, error: Exception) -> EngineMismatchError:
+        what = f"could not be started on the kernel ({describe_exception(error)})"
+        return EngineMismatchError.of(self._seed, *self._labels, self._games[0], what)
+
     def _fault_behind(self, error: BaseException) -> Fault | UnrepeatableError:
         mark = self._supervisor.mark
         seat = mark.seat
@@ -133,10 +169,7 @@ class CalledBatch:
         if isinstance(error, Overdue):
             limit = self._supervisor.passed or Limit.COMPUTING
             return overdue_at(identity, seat, mark.guess, ROLES[mark.card], limit, own_place(error))
-        specs = self._seats[0].spec, self._seats[1].spec
-        try:
-            Game(self._seed, self._rules, *specs, identity.game).result()
-        except Fault as fault:
+        if fault := self._fault_in(identity.game):
             return fault
         deed = "gave an illegal answer"
         if not isinstance(error, _IllegalAnswer):

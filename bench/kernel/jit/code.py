@@ -224,10 +224,10 @@ class Code:
         )
         return Word(self, self.builder.call(function, [each.value for each in arguments]))
 
-    def call_address(self, address: Memory, *arguments: Word) -> None:
-        signature = ir.FunctionType(VOID, [each.type for each in arguments])
+    def call_address(self, address: Memory, *arguments: Word, result: Any = VOID) -> Word:
+        signature = ir.FunctionType(result, [each.type for each in arguments])
         function = self.builder.inttoptr(address.get().value, signature.as_pointer())
-        self.builder.call(function, [each.value for each in arguments])
+        return Word(self, self.builder.call(function, [each.value for each in arguments]))
 
     def when(self, condition: Word, likely: bool | None = None) -> Any:
         """A `with` block that runs if the word is not zero."""

@@ -76,8 +76,11 @@ def _call(e: Emitter, function: Value, arguments: list[Value], keywords: dict[st
     if isinstance(thing, functools.partial):
         given = {key: constant(each) for key, each in thing.keywords.items()}
         return call(e, thing.func, *map(constant, thing.args), *arguments, **given | keywords)
-    if hasattr(thing, "py_func") or hasattr(thing, "cache_info"):  # numba's, or functools' cache
-        return call(e, thing.__wrapped__, *arguments, **keywords)
+    if hasattr(thing, "py_func"):
+        raise Refusal(
+            f"only numba can run {name_of(function)}(), and it takes the whole strategy if both "
+            "`first` and `second` are @numba.njit"
+        )
     if isinstance(thing, type) and issubclass(thing, tuple) and hasattr(thing, "_fields"):
         maker: Any = thing.__new__
         defaults = [constant(each) for each in maker.__defaults__ or ()]

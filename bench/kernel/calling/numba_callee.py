@@ -1,0 +1,93 @@
+"""Have numba compile a user's function behind one plain signature, which the kernel can call."""
+
+import functools
+from typing import Any
+
+import numba
+import numpy as np
+from numba import types
+from numba.extending import intrinsic, overload
+
+import strategies.numba_cards  # noqa: F401
+from bench.game.numba_arguments import numba_notes, numba_view
+from bench.kernel.seats import Callee
+from strategies import Spec, View
+
+_WORDS = types.CPointer(types.int64)
+_SIGNATURE = types.int64(_WORDS, _WORDS, _WORDS)
+"""From the addresses of the View, the arguments and the notes, to the answer; or to 0."""
+
+
+def callee_of(function: Any, spec: Spec, pairs: int) -> Callee:
+    arguments = tuple(map(numba.typeof, spec.arguments(pairs)))
+    notes = (numba.typeof(numba_notes(1)),) if spec.strategy.notes else ()
+    return _compile(function, types.Tuple(arguments), types.Tuple(notes))
+
+
+@functools.lru_cache(maxsize=256)
+def _compile(function: Any, arguments_type: Any, notes_type: Any) -> Callee:
+    view_type = numba.typeof(numba_view(View()))
+
+    def ask(view: Any, arguments: Any, notes: Any) -> Any:
+        rest = _unpack(arguments, arguments_type) + _unpack(notes, notes_type)
+        given = (_unpack(view, view_type),) + rest  # noqa: RUF005 (numba cannot read a * here)
+        try:
+            return _as_cards(function(*given))
+        except Exception:
+            return 0
+
+    compiled = numba.cfunc(_SIGNATURE)(ask)
+    return Callee(compiled.address, "_random_state" in compiled.inspect_llvm(), compiled)
+
+
+def _as_cards(answer: Any) -> Any:
+    """In numba's code: the answer as an int64, or 0 if it is no set of cards."""
+    raise NotImplementedError
+
+
+def _as_cards_by_type(answer: Any) -> Any:
+    if isinstance(answer, types.Optional) and isinstance(answer.type, types.Integer):
+        return lambda answer: 0 if answer is None else _as_cards(answer | answer)
+    if isinstance(answer, types.Integer) and answer.signed:
+        return lambda answer: np.int64(answer)
+    if isinstance(answer, types.Integer):  # its top bit is no PASS
+        return lambda answer: np.int64(answer) & (2**63 - 1)
+    return lambda answer: 0
+
+
+overload(_as_cards, strict=False)(_as_cards_by_type)
+
+
+def _unpack_words(typing_context: Any, words: Any, wanted: Any) -> Any:
+    """A tuple of the `wanted` type, from words that are laid out as by `arguments.pack`."""
+    tuple_type = wanted.instance_type
+
+    def write(context: Any, builder: Any, signature: Any, given: Any) -> Any:
+        indices = (context.get_constant(types.int64, index) for index in range(2**16))
+        unread = (builder.load(builder.gep(given[0], [index])) for index in indices)
+        items = [_read(context, builder, item_type, unread) for item_type in tuple_type]
+        return context.make_tuple(builder, tuple_type, items)
+
+    return tuple_type(words, wanted), write
+
+
+def _read(context: Any, builder: Any, item_type: Any, unread: Any) -> Any:
+    word = next(unread)
+    if isinstance(item_type, types.Float):
+        return builder.bitcast(word, context.get_value_type(item_type))
+    if not isinstance(item_type, types.Array):
+        return context.cast(builder, word, types.int64, item_type)
+    shape = [next(unread) for _ in range(item_type.ndim)]
+    item_bytes = context.get_abi_sizeof(context.get_data_type(item_type.dtype))
+    strides = [context.get_constant(types.intp, item_bytes)]
+    for size in reversed(shape[1:]):
+        strides.insert(0, builder.mul(strides[0], size))
+    array = context.make_array(item_type)(context, builder)
+    data = builder.inttoptr(word, array.data.type)
+    context.populate_array(
+        array, data=data, shape=shape, strides=strides, itemsize=item_bytes, meminfo=None
+    )
+    return array._getvalue()
+
+
+_unpack = intrinsic(_unpack_words)

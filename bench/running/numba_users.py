@@ -1,0 +1,54 @@
+"""Find the strategies that run numba's code, and see that they can."""
+
+import sys
+from collections.abc import Iterable
+from typing import Any
+
+from bench.errors import InputError
+from bench.game.rules import Rules
+from strategies import BUILT_IN, Spec, Strategy
+from strategies.fingerprint import Fingerprint
+from strategies.origins import is_njit
+
+MOST_PAIRS = 31
+
+
+def prepare_numba_users(candidates: Iterable[Strategy]) -> set[Strategy]:
+    """Those that may run numba's code, if only in a helper."""
+    if "numba" not in sys.modules:
+        return set()
+    found = {
+        strategy: objects
+        for strategy in set(candidates).difference(BUILT_IN)
+        if (objects := Fingerprint(strategy).numba_objects)
+    }
+    for objects in found.values():
+        import strategies.numba_cards  # noqa: F401
+
+        for function in filter(is_njit, objects):
+            if function.py_func.__module__ not in sys.modules:
+                _do_without_a_module(function)
+    return set(found)
+
+
+def _do_without_a_module(function: Any) -> None:
+    """A loaded file is not in sys.modules, where numba seeks it for recursion and `cache=True`."""
+    from numba.core.caching import NullCache
+
+    function.py_func.__module__ = None
+    function._cache = NullCache()
+
+
+def check_fits_numba(spec: Spec, rules: Rules) -> None:
+    if not spec.strategy.is_numba:
+        return
+    limit = f"{spec.strategy.name} is @numba.njit, whose whole numbers have 64 bits"
+    remedy = "or remove @numba.njit from `first` and `second`"
+    if rules.pairs > MOST_PAIRS:
+        raise InputError(
+            f"{limit}: enough for a set of cards on a table of {MOST_PAIRS} pairs, but not of "
+            f"{rules.pairs}. Give a smaller --pairs, {remedy}."
+        )
+    arguments = spec.arguments(rules.pairs)
+    if any(isinstance(value, int) and value.bit_length() > 63 for value in arguments):
+        raise InputError(f"{limit}: too few for {spec.label}. Give smaller numbers, {remedy}.")

@@ -1,0 +1,61 @@
+"""A game of the reference engine that a worker plays, as numba's code may crash or never end."""
+
+from __future__ import annotations
+
+import contextlib
+import itertools
+from collections.abc import Iterator
+from contextlib import AbstractContextManager
+from typing import TYPE_CHECKING
+
+from bench.game.faults import Fault
+from bench.game.printout import Printout
+from bench.game.reference import Game
+from bench.game.table import Guess
+
+if TYPE_CHECKING:
+    from bench.running.job import Job
+
+
+class RecordedGame(Game):
+    """It repeats the worker's guesses on a table of its own."""
+
+    def __init__(self, job: Job, p1: str, p2: str, game: int) -> None:
+        super().__init__(job.seed, job.rules, job.specs[p1], job.specs[p2], game)
+        self._job = job
+        self._shows_prints = False
+
+    def supervised(self, printout: Printout | None = None) -> AbstractContextManager[None]:
+        self._shows_prints = printout is not None
+        return contextlib.nullcontext()
+
+    def play(self) -> Iterator[Guess]:
+        if self.table.over:
+            return
+        try:
+            guesses, fault = self._from_a_worker(None)
+        except Fault as loss:  # the worker is gone, so another plays up to there
+            guesses, _ = self._from_a_worker(loss.guess)
+            fault = loss
+        for guess in guesses[len(self.table.guesses) :]:
+            yield self.table.guess(guess.first, guess.second, passed=guess.passed)
+        if fault:
+            raise fault
+
+    def _from_a_worker(self, most_guesses: int | None) -> tuple[list[Guess], Fault | None]:
+        *_, p1, p2, game = self.identity
+        order = game, most_guesses, self._shows_prints
+        return self._job.isolation.call(self._job, _record, p1, p2, *order)
+
+
+def _record(
+    job: Job, p1: str, p2: str, number: int, most_guesses: int | None, shows_prints: bool
+) -> tuple[list[Guess], Fault | None]:
+    game = job.game(p1, p2, number)
+    try:
+        with game.supervised(job.printout if shows_prints else None):
+            for _ in itertools.islice(game.play(), most_guesses):
+                pass
+    except Fault as fault:
+        return game.table.guesses, fault
+    return game.table.guesses, None
