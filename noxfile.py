@@ -17,6 +17,14 @@ def tests(session: nox.Session) -> None:
 
 
 @nox.session
+def generated(session: nox.Session) -> None:
+    """Hundreds of generated strategies, compiled and held against Python."""
+    session.install("-e", ".[test]")
+    tests = "tests/bench/kernel/test_generated.py"
+    session.run("pytest", "-n", "auto", tests, *session.posargs, env={"GENERATED_ROUNDS": "50"})
+
+
+@nox.session
 def speed(session: nox.Session) -> None:
     """The benchmark. Needs Linux and a C compiler. Arguments after `--` choose its parts."""
     session.install("-e", ".[cluster]")

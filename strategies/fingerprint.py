@@ -153,11 +153,6 @@ def _attributes(namespace: Any, names: tuple[str, ...]) -> tuple[tuple[str, Any]
     return tuple((name, namespace[name]) for name in names if name in namespace)
 
 
-def behaviour_digest(*functions: object) -> str:
-    """Also covers an attribute that one function reads from an object that another has passed."""
-    return Fingerprint(*functions, names=Fingerprint(*functions).names).digest
-
-
 class _SourceFingerprint(Fingerprint):
     """Takes the user's functions by their source, and others' by their names."""
 

@@ -2,7 +2,6 @@
 
 import os
 import sys
-import time
 from typing import Any
 
 import numpy as np
@@ -12,14 +11,15 @@ from bench.kernel.arguments import widened
 from bench.kernel.jit import native
 from bench.kernel.jit.processor import Processor
 from bench.kernel.lanes.layout import Form, Upkeep
+from bench.kernel.python.snapshot import NUMPY_KINDS
+from bench.kernel.python.source import Source
 from bench.kernel.seats import Choosers, RunsAs
 from reports.notices import Notify
 from strategies import BUILT_IN, Spec, Strategy
-from strategies.fingerprint import behaviour_digest
 from strategies.hints import quote_line
 
 COMPILING = "Compiling to machine code. Later runs reuse it and start at once."
-TESTED_PYTHONS = {(3, 11), (3, 12), (3, 13)}
+TESTED_PYTHONS = {(3, 11), (3, 12), (3, 13), (3, 14), (3, 15)}
 """Bytecode, and the fine points of built-in functions, change from one version to the next."""
 
 
@@ -41,13 +41,15 @@ def compile_choosers(spec: Spec, rules: Rules, notify: Notify, telling: bool = F
     arguments = spec.arguments(rules.pairs)
     _check_compilable(strategy, arguments)
     try:
-        code = _load(strategy, arguments, Form.of(rules), notify, telling)
-    except NotCompiled:
-        raise
+        source = Source.of(strategy, arguments)
+        code = _load(source, Form.of(rules), notify, telling)
     except Exception as error:  # Python can play whatever a gap in the compiler cannot
         raise NotCompiled(f"the compiler failed on it with {error!r}") from error
+    if "refusal" in code.facts:
+        raise NotCompiled(code.facts["refusal"], source.snapshot.file_and_line(code.facts["place"]))
+    places = tuple(map(source.snapshot.file_and_line, code.facts["places"] if telling else ()))
     lookup = tuple(map(widened, arguments[len(strategy.params) :]))
-    return Choosers(RunsAs.COMPILED, code, Upkeep(code.facts["upkeep"]), lookup)
+    return Choosers(RunsAs.COMPILED, code, Upkeep(code.facts["upkeep"]), lookup, places)
 
 
 def _check_compilable(strategy: Strategy, arguments: tuple[Any, ...]) -> None:
@@ -58,26 +60,26 @@ def _check_compilable(strategy: Strategy, arguments: tuple[Any, ...]) -> None:
         raise NotCompiled(f"the compiler has been tested only with Python {versions}")
     if any(isinstance(value, int) and value.bit_length() > 63 for value in arguments):
         raise NotCompiled("a parameter needs more than 64 bits")
-    if any(np.size(value) >= 2**31 for value in arguments):
-        raise NotCompiled("its lookup has 2 ** 31 numbers or more")
+    for lookup in arguments[len(strategy.params) :]:
+        if lookup.size >= 2**31:
+            raise NotCompiled("its lookup has 2 ** 31 numbers or more")
+        if np.dtype(lookup.dtype.str).type not in NUMPY_KINDS:
+            raise NotCompiled(f"the compiler has no numbers of the type {lookup.dtype}")
 
 
-def _load(
-    strategy: Strategy, arguments: tuple[Any, ...], form: Form, notify: Notify, telling: bool
-) -> native.Loaded:
+def _load(source: Source, form: Form, notify: Notify, telling: bool) -> native.Loaded:
+    """A refusal is kept too, as code with no functions: finding it out takes a second."""
+
     def write(processor: Processor) -> native.Unit:
-        notify(COMPILING)
+        from llvmlite import ir
+
         from bench.kernel.python.choosers import Refusal, write_choosers
 
         try:
-            return write_choosers(strategy, arguments, form, processor, telling)
+            unit = write_choosers(source, form, processor, telling)
         except Refusal as refusal:
-            raise NotCompiled(str(refusal), refusal.place) from None
+            return native.Unit(ir.Module(), (), {"refusal": str(refusal), "place": refusal.place})
+        notify(COMPILING)
+        return unit
 
-    kinds = [
-        (type(value).__name__, str(getattr(value, "dtype", "")), np.ndim(value))
-        for value in arguments
-    ]
-    key = behaviour_digest(strategy.first, strategy.second), kinds, strategy.notes, form
-    # Lines may have moved since the same code was compiled, so what tells of them is not kept.
-    return native.load((key, time.time_ns()) if telling else key, write, notify)
+    return native.load((source.key, form, telling), write, notify)

@@ -215,7 +215,8 @@ class Kernel:
             if not self.is_compiled(label):
                 continue
             spec = self.seats[label].spec
-            code = compile_choosers(spec, self.rules, self._notify, telling=True).code
+            choosers = compile_choosers(spec, self.rules, self._notify, telling=True)
+            code = choosers.code
             place = np.zeros(1, np.int64)
             self.play(p1, p2, range(game, game + 1), functools.partial(_tell, number, code, place))
             if place[0]:
@@ -223,9 +224,7 @@ class Kernel:
                     f"in many games this line needs numbers of more than {self.form.places} bits, "
                     "changes a list that a loop is reading, or takes very long"
                 )
-                return spec.strategy.name, str(
-                    NotCompiled(reason, code.facts["places"][place[0] - 1])
-                )
+                return spec.strategy.name, str(NotCompiled(reason, choosers.places[place[0] - 1]))
         return None
 
 

@@ -64,7 +64,7 @@ def low_bits(e: Emitter, value: Value) -> tuple[Word, Word]:
     """A whole number's low bits, and whether it has others that they do not imply."""
     value = e.solid(value)
     if not isinstance(value.shape, Number) or value.kind in REAL_KINDS:
-        raise Refusal(f"a whole number is needed here, not a {name_of(value)}", mistake=True)
+        raise Refusal(f"the compiler needs a number here, not a {name_of(value)}", mistake=True)
     return value.words[0].to(e.whole), (*value.words, e.code.constant(0, I1))[1]
 
 
@@ -81,6 +81,17 @@ def small(e: Emitter, value: Value) -> Word:
     if e.bits > 64 and _width(e.solid(value)) > 63:
         e.doubt(bits.to(I64).to(e.whole, signed=True).ne(bits))
     return bits.to(I64)
+
+
+def check_has_index(e: Emitter, value: Value) -> None:
+    """numpy's truth values count as numbers, but have no `__index__`."""
+    if e.solid(value).kind not in (bool, *WHOLE_KINDS):
+        raise Refusal(f"the compiler needs a whole number here, not a {name_of(value)}", True)
+
+
+def as_index(e: Emitter, value: Value) -> Word:
+    check_has_index(e, value)
+    return small(e, value)
 
 
 def real(e: Emitter, value: Value, exactly: bool = False) -> Word:
@@ -138,7 +149,7 @@ def result_kind(action: Operator, *values: Value) -> type:
         names = " and ".join(map(name_of, values))
         raise Refusal(f"this operator does not work on {names}", mistake=True) from None
     if kind is None:
-        raise Refusal("it has no numbers of this type; use float64 or int64")
+        raise Refusal("the compiler has no numbers of this type; use float64 or int64")
     return kind
 
 
@@ -176,6 +187,8 @@ def binary(e: Emitter, action: Operator, left: Value, right: Value) -> Value:
     if kind in TRUTH_KINDS:  # numpy adds and multiplies truth values as "or" and "and"
         logic = {operator.add: operator.or_, operator.mul: operator.and_}.get(action, action)
         return truth_value(logic(one.words[0], other.words[0]), kind)
+    if kind is np.float32 and action in (operator.pow, operator.floordiv, operator.mod):
+        raise Refusal("the compiler has no **, // or % for float32; write float() around it")
     if kind in REAL_KINDS:
         divisor = right.shape.value if right.is_constant else 0
         exactly = all_whole and not (type(divisor) is int and divisor.bit_count() == 1)
@@ -297,10 +310,10 @@ def _quotient(e: Emitter, a: Word, b: Word) -> Word:
 
 
 def cast(e: Emitter, kind: type, value: Value) -> Value:
-    """`int(x)`, `float(x)`, `numpy.int8(x)` and their like."""
+    """`int(x)`, `float(x)` and their like."""
     number = e.solid(value)
     if not isinstance(number.shape, Number):
-        raise Refusal(f"it has no {kind.__name__}() for a {name_of(value)}")
+        raise Refusal(f"the compiler has no {kind.__name__}() for a {name_of(value)}")
     if kind in REAL_KINDS:
         return Value(Number(kind), (rounded(real(e, value), kind),))
     assert kind in WHOLE_KINDS

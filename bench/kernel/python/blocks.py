@@ -2,6 +2,7 @@
 
 import dis
 import functools
+import inspect
 import warnings
 from types import CellType, CodeType, FunctionType
 from typing import Any, NamedTuple
@@ -9,20 +10,101 @@ from typing import Any, NamedTuple
 from numba.core import analysis, bytecode, interpreter, ir
 
 from bench.kernel.python.sequences import STATE
-from bench.kernel.python.shapes import Refusal
 
 GENERATOR = "<genexpr>"
-_NOT_COMPILED = {
-    "STORE_GLOBAL": STATE,
-    "STORE_ATTR": STATE,
-    "DELETE_GLOBAL": STATE,
-    "IMPORT_NAME": "it cannot import inside a function; move the import to the top of the file",
-    "YIELD_VALUE": "it has no `yield`; build a list and return that",
-    "SET_ADD": "it has no { } around a loop; write set([ ])",
-    "UNPACK_EX": "it has no * before an =; use a slice",
-    "BEFORE_WITH": "it has no `with`",
-    "DELETE_FAST": "it has no `del` of a name, and no `except ... as`",
+INSTRUCTIONS = frozenset(
+    [
+        "RESUME",
+        "NOP",
+        "NOT_TAKEN",
+        "EXTENDED_ARG",
+        "COPY",
+        "SWAP",
+        "POP_TOP",
+        "PUSH_NULL",
+        "LOAD_CONST",
+        "LOAD_SMALL_INT",
+        "LOAD_COMMON_CONSTANT",
+        "LOAD_GLOBAL",
+        "LOAD_ATTR",
+        "LOAD_METHOD",
+        "LOAD_FAST",
+        "LOAD_FAST_CHECK",
+        "LOAD_FAST_AND_CLEAR",
+        "LOAD_FAST_LOAD_FAST",
+        "LOAD_FAST_BORROW",
+        "LOAD_FAST_BORROW_LOAD_FAST_BORROW",
+        "STORE_FAST",
+        "STORE_FAST_LOAD_FAST",
+        "STORE_FAST_STORE_FAST",
+        "MAKE_CELL",
+        "COPY_FREE_VARS",
+        "LOAD_CLOSURE",
+        "LOAD_DEREF",
+        "STORE_DEREF",
+        "MAKE_FUNCTION",
+        "SET_FUNCTION_ATTRIBUTE",
+        "PRECALL",
+        "KW_NAMES",
+        "CALL",
+        "CALL_KW",
+        "RETURN_VALUE",
+        "RETURN_CONST",
+        "UNARY_NEGATIVE",
+        "UNARY_POSITIVE",
+        "UNARY_INVERT",
+        "UNARY_NOT",
+        "INTRINSIC_UNARY_POSITIVE",
+        "TO_BOOL",
+        "BINARY_OP",
+        "COMPARE_OP",
+        "IS_OP",
+        "CONTAINS_OP",
+        "BINARY_SUBSCR",
+        "BINARY_SLICE",
+        "BUILD_SLICE",
+        "STORE_SUBSCR",
+        "BUILD_TUPLE",
+        "BUILD_LIST",
+        "LIST_APPEND",
+        "LIST_EXTEND",
+        "BUILD_MAP",
+        "BUILD_CONST_KEY_MAP",
+        "MAP_ADD",
+        "UNPACK_SEQUENCE",
+        "GET_ITER",
+        "FOR_ITER",
+        "END_FOR",
+        "POP_ITER",
+        "RETURN_GENERATOR",
+        "YIELD_VALUE",
+        "INTRINSIC_STOPITERATION_ERROR",
+        "LOAD_ASSERTION_ERROR",
+        "RAISE_VARARGS",
+        "RERAISE",
+        "FORMAT_VALUE",
+        "FORMAT_SIMPLE",
+        "BUILD_STRING",
+    ]
+)
+"""All that compile, but for jumps, in any of the tested versions. Text only serves a `raise`."""
+_WHAT_IS_MISSING = {
+    "IMPORT_NAME": "import inside a function; move it to the top of the file",
+    "PUSH_EXC_INFO": "`try` or `with`",
+    "BUILD_SET": "sets that a call builds; use a list",
+    "UNPACK_EX": "* before an =",
+    "CALL_FUNCTION_EX": "* or ** in a call",
+    "STORE_SLICE": "assignment to a slice",
+    "DELETE_SUBSCR": "`del`",
 }
+
+
+class Unreadable(Exception):
+    """Why a function cannot be compiled, and at which line."""
+
+    def __init__(self, reason: str, line: int | None) -> None:
+        super().__init__(reason)
+        self.line = line
 
 
 class Blocks(NamedTuple):
@@ -50,13 +132,7 @@ class _Interpreter(interpreter.Interpreter):  # type: ignore[misc]
 def read_blocks(code: CodeType, filename: str) -> Blocks:
     """Equal code may come from two files, so `filename` is part of the cache's key."""
     instructions = list(dis.get_instructions(code))
-    for each in instructions:
-        outer = each.opname == "STORE_DEREF" and each.argval in code.co_freevars
-        in_expression = each.opname == "YIELD_VALUE" and code.co_name == GENERATOR
-        if outer or (each.opname in _NOT_COMPILED and not in_expression):
-            refusal = Refusal(_NOT_COMPILED.get(each.opname, STATE))
-            refusal.place = filename, getattr(each.positions, "lineno", 0) or code.co_firstlineno
-            raise refusal
+    _check_instructions(code, instructions)
     # Names are looked up later, so numba is given none.
     bare = FunctionType(
         code, {"__name__": "bare"}, closure=tuple(CellType(0) for _ in code.co_freevars)
@@ -66,9 +142,8 @@ def read_blocks(code: CodeType, filename: str) -> Blocks:
             identity = bytecode.FunctionIdentity.from_function(bare)
             blocks = _Interpreter(identity).interpret(bytecode.ByteCode(identity)).blocks
     except Exception as error:
-        refusal = Refusal("numba cannot read a construct of this function; write it more plainly")
-        refusal.place = filename, getattr(getattr(error, "loc", None), "line", code.co_firstlineno)
-        raise refusal from None
+        line = getattr(getattr(error, "loc", None), "line", None)
+        raise Unreadable("the compiler cannot read a construct of this function", line) from None
     uses = analysis.compute_use_defs(blocks)
     order = _in_order(blocks, min(blocks), set())
     return Blocks(
@@ -82,6 +157,23 @@ def read_blocks(code: CodeType, filename: str) -> Blocks:
         },
         {each.argval for each in instructions if each.opname == "LOAD_FAST_AND_CLEAR"},
     )
+
+
+def _check_instructions(code: CodeType, instructions: list[dis.Instruction]) -> None:
+    if code.co_flags & inspect.CO_GENERATOR and code.co_name != GENERATOR:
+        raise Unreadable("the compiler has no `yield`; build a list and return that", None)
+    line = code.co_firstlineno
+    for instruction in instructions:
+        line = getattr(instruction.positions, "lineno", None) or line
+        name = instruction.opname
+        if name == "CALL_INTRINSIC_1":
+            name = instruction.argrepr
+        is_nonlocal = name == "STORE_DEREF" and instruction.argval in code.co_freevars
+        if is_nonlocal or name in ("STORE_GLOBAL", "STORE_ATTR"):
+            raise Unreadable(STATE, line)
+        if name not in INSTRUCTIONS and not name.startswith(("JUMP_", "POP_JUMP_")):
+            missing = _WHAT_IS_MISSING.get(name, "such construct")
+            raise Unreadable(f"the compiler has no {missing}", line)
 
 
 def _in_order(blocks: dict[int, Any], label: int, seen: set[int]) -> list[int]:

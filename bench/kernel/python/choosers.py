@@ -7,10 +7,9 @@ or nothing, for a fault or a doubt.
 
 import enum
 import functools
-from collections.abc import Callable
+import itertools
 from typing import Any
 
-import numpy as np
 from llvmlite import ir
 
 from bench.kernel.jit.code import F64, I64, POINTER, Code, Memory, Word
@@ -26,11 +25,14 @@ from bench.kernel.python.shapes import (
     Array,
     Number,
     Refusal,
+    TooComplex,
     Unreachable,
     Value,
-    number_kind,
+    constant,
 )
-from strategies import PASS, Strategy
+from bench.kernel.python.snapshot import Function
+from bench.kernel.python.source import ArgumentTypes, Source
+from strategies import PASS
 
 __all__ = ["Refusal", "write_choosers"]
 _MOST_WRITINGS = 300
@@ -55,23 +57,29 @@ def _best_style(
     return _Style.FLAT if statements < _MOST_FLAT_STATEMENTS else written
 
 
-def write_choosers(
-    strategy: Strategy, arguments: tuple[Any, ...], form: Form, processor: Processor, telling: bool
-) -> Unit:
-    """For any arguments of these types. If `telling`, a doubt leaves its place in the state."""
-    knowledge, styles = Knowledge(), [_Style.BRANCHING] * 2
+def write_choosers(source: Source, form: Form, processor: Processor, telling: bool) -> Unit:
+    """For any arguments of the source's types. If `telling`, a doubt leaves its place in the state.
+
+    Raises:
+        Refusal: The strategy is outside the compiler's language.
+    """
+    knowledge = Knowledge(source.snapshot)
+    styles = [_Style.BRANCHING] * 2
     for _ in range(_MOST_WRITINGS):
         e = Emitter(ir.Module(), form, knowledge)
         e.call = functools.partial(calls.call, e)
         found = []
-        for card, function in enumerate((strategy.first, strategy.second)):
+        for card, function in enumerate(source.functions):
             e.straight, e.lookups, earlier = not telling, set(), e.statements
             chooser = _Chooser(e, card, function, telling)
-            chooser.write(arguments, strategy.notes, styles[card], processor.words)
+            try:
+                chooser.write(source.argument_types, source.notes, styles[card], processor.words)
+            except TooComplex as error:
+                refusal = Refusal(str(error))
+                refusal.place = chooser.first_line
+                raise refusal from None
             found.append(
-                _best_style(
-                    e, e.statements - earlier, bool(strategy.notes), processor, styles[card]
-                )
+                _best_style(e, e.statements - earlier, bool(source.notes), processor, styles[card])
             )
         if e.widened or found != styles:
             styles = [_Style.BRANCHING] * 2 if e.widened else found
@@ -84,20 +92,21 @@ def write_choosers(
 
 
 class _Chooser:
-    def __init__(self, e: Emitter, card: int, function: Callable[..., Any], telling: bool) -> None:
+    def __init__(self, e: Emitter, card: int, function: Any, telling: bool) -> None:
         self.e, self.card, self.function, self.telling = e, card, function, telling
         self.code = Code(e.module, f"choose{card}", [POINTER, POINTER, I64, I64])
         self.code.function.args[0].add_attribute("noalias")
         self.state = Memory(self.code.arguments[0], e.form.state)
-        own = getattr(function, "__code__", None)
-        e.place = (own.co_filename, own.co_firstlineno) if own else ("", 0)
+        is_plain = isinstance(function, Function)
+        self.first_line = e.known.snapshot.place(function.code, None) if is_plain else None
+        e.place = self.first_line
 
-    def write(self, arguments: tuple[Any, ...], notes: int, style: _Style, width: int) -> None:
+    def write(self, arguments: ArgumentTypes, notes: int, style: _Style, width: int) -> None:
         self.flat = style is not _Style.BRANCHING
         e, code, state = self.e, self.code, self.state
         _, seat_address, asked, anywhere = code.arguments
         seat = Memory(seat_address, e.form.seat)
-        e.enter(code, code.reserve(ir.ArrayType(I64, 4)))
+        e.enter(code, code.reserve(ir.ArrayType(I64, 3)))
         given = self._unpack(seat.arguments.follow("i8"), arguments)
         if style is _Style.VECTORS:  # LLVM turns these two loops into vector code
             with code.either(anywhere) as (everywhere, only_where_asked):
@@ -118,36 +127,32 @@ class _Chooser:
                     state.offers[word][lane].set(offer >> 64 * word)
         code.builder.ret_void()
 
-    def _unpack(self, words: Memory, arguments: tuple[Any, ...]) -> list[Value]:
+    def _unpack(self, words: Memory, arguments: ArgumentTypes) -> list[Value]:
         """From the words that `arguments.pack` wrote."""
-        values, at = [], 0
-        for argument in arguments:
-            if isinstance(argument, np.ndarray):
-                if (kind := number_kind(argument.dtype.type())) is None:
-                    raise Refusal(f"it has no numbers of the type {argument.dtype}; use float64")
-                sizes = [words[at + 1 + axis].get() for axis in range(argument.ndim)]
-                values.append(
-                    Value(Array(kind, argument.ndim), (words[at].follow("u1").pointer, *sizes))
-                )
-                at += argument.ndim
-            elif isinstance(argument, float):
-                values.append(Value(Number(float), (words[at].get().seen_as(F64),)))
+        values = []
+        unread = map(words.__getitem__, itertools.count())
+        for kind, axes in arguments:
+            word = next(unread)
+            if axes:
+                sizes = [next(unread).get() for _ in range(axes)]
+                values.append(Value(Array(kind, axes), (word.follow("u1").pointer, *sizes)))
+            elif kind is float:
+                values.append(Value(Number(float), (word.get().seen_as(F64),)))
             else:
-                values.append(signed(self.e, words[at].get()))
-            at += 1
+                values.append(signed(self.e, word.get()))
         return values
 
     def _offer(self, lane: Word, given: list[Value]) -> Word:
         e, code = self.e, self.code
         e.path, e.doubts, edges = (self.card,), [], []
-        for slot in range(3):
+        for slot in range(2):
             code.store(e.slot(slot), code.constant(0))
-        code.store(e.slot(3), self.state.scratch.follow("u1").pointer)
+        code.store(e.slot(2), self.state.scratch.follow("u1").pointer)
         start = code.builder.block
         view = views.new_view(e, self.state.pointer, lane, self.card)
         try:
             offer = e.split(
-                functools.partial(self._legal, view), e.call(self.function, view, *given)
+                functools.partial(self._legal, view), e.call(constant(self.function), view, *given)
             )
             edges.append((code.builder.block, offer))
         except Refusal as refusal:

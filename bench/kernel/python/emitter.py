@@ -1,7 +1,7 @@
 """Write code for values whose shapes are not yet all known.
 
-A loop's variables, a list's items and a recursive function's result start with the narrowest
-shape, which widens as more is seen. The code is written again until nothing has widened.
+A loop's variables and a list's items start with the narrowest shape, which widens as more is seen.
+The code is written again until nothing has widened.
 """
 
 from __future__ import annotations
@@ -9,7 +9,8 @@ from __future__ import annotations
 import functools
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from types import CodeType
+from typing import Any, Protocol
 
 import numpy as np
 from llvmlite import ir
@@ -22,7 +23,6 @@ from bench.kernel.python.shapes import (
     NARROW,
     REAL_KINDS,
     TRUTH_KINDS,
-    UNBOUND,
     UNBOUNDED,
     Array,
     Constant,
@@ -32,6 +32,7 @@ from bench.kernel.python.shapes import (
     Record,
     Refusal,
     Shape,
+    TooComplex,
     Unreachable,
     Value,
     constant,
@@ -39,30 +40,43 @@ from bench.kernel.python.shapes import (
     number_kind,
     record,
 )
+from bench.kernel.python.snapshot import UNBOUND, Place, Snapshot
 
 FUEL = 2**22
-"""Turns of loops, and recursive calls, in one call of a strategy. Then Python takes over."""
+"""Turns of loops in one call of a strategy. Then Python takes over."""
 Edge = tuple[Any, Value]
 """An unfinished block, and the value that it brings to where it will jump."""
-Place = tuple[str, int]
+MOST_OPTIONS = 16
 
 
 @dataclass
 class Knowledge:
     """What outlasts one writing of the code."""
 
+    snapshot: Snapshot
+    library: Snapshot = field(default_factory=Snapshot)
+    statements: int = 0
+    """Those followed so far, in all writings."""
     shapes: dict[Hashable, Shape] = field(default_factory=dict)
     tags: dict[Hashable, int] = field(default_factory=dict)
     tables: dict[Hashable, Any] = field(default_factory=dict)
     """The constant containers, by site."""
     derived: dict[Hashable, Any] = field(default_factory=dict)
-    places: list[Place] = field(default_factory=list)
+    places: list[Place | None] = field(default_factory=list)
     """Where the code may doubt. Their numbers count from 1."""
+
+
+class Frame(Protocol):
+    code: CodeType
+    is_library: bool
+
+    def live_values(self, *kinds: Any) -> list[Value]:
+        """Its variables that hold a record of one of these kinds, and may still be read."""
 
 
 class Emitter:
     call: Callable[..., Value]
-    """Calls a Value or a Python function. `translation` supplies it."""
+    """Calls a Value or a Python function. `calls` supplies it."""
 
     def __init__(self, module: Any, form: Form, knowledge: Knowledge) -> None:
         self.module, self.form, self.known = module, form, knowledge
@@ -73,8 +87,9 @@ class Emitter:
         self.path: tuple[Hashable, ...] = ()
         self.lazy: tuple[Hashable, ...] = ()
         """The path of the generator expression being written, if any."""
-        self.place: Place = ("", 0)
-        self.callers: tuple[Any, ...] = ()
+        self.place: Place | None = None
+        self.frames: list[Frame] = []
+        """The calls being written, outermost first."""
         self.written: dict[Hashable, Any] = {}
         self.statements = 0
         self.has_loops = False
@@ -82,7 +97,7 @@ class Emitter:
         """The loads from tables, which are safe only where their indices have been checked."""
 
     def enter(self, code: Code, frame: Word) -> None:
-        """`frame` holds the fuel, the depth of recursion, the bytes used and their address."""
+        """`frame` holds the fuel, the bytes used and their address."""
         self.code, self.frame = code, frame
         self.doubts: list[tuple[Any, int]] = []
 
@@ -119,8 +134,8 @@ class Emitter:
         self.spend(0, 1, FUEL)
 
     def allocate(self, size: Word) -> Word:
-        start = self.spend(2, size + 15 & -16, SCRATCH_BYTES)
-        return self.code.offset(self.code.load(self.slot(3), POINTER), start)
+        start = self.spend(1, size + 15 & -16, SCRATCH_BYTES)
+        return self.code.offset(self.code.load(self.slot(2), POINTER), start)
 
     def refuse(self, refusal: Refusal) -> None:
         """It counts only if it is still there when no shape widens any more."""
@@ -172,38 +187,30 @@ class Emitter:
             and (kind := number_kind(value.dtype.type()))
         ):
             return Array(kind, value.ndim)
-        if isinstance(value, range):
-            return self.general(
-                Constant(self.derived(value, "items", lambda: tuple(value[: 2**20])))
-            )
-        if isinstance(value, tuple) and (len(value) <= 4 or hasattr(value, "_fields")):
-            return Record(type(value), tuple(map(Constant, value)))
-        if type(value) in (list, tuple, set, frozenset, dict):
+        if type(value) is range:
+            return Record(range, tuple(map(Constant, (value.start, value.step, len(value)))))
+        if type(value) is tuple and len(value) <= 4:
+            return Record(tuple, tuple(map(Constant, value)))
+        if type(value) in (list, tuple, frozenset, dict):
             site = "table", id(value)
             if site not in self.known.tables:
                 self.known.tables[site] = value
                 if entries := self._entries(value):
                     self.widen(site, self.join_all(Constant(each) for each in entries))
-            return Items(set if type(value) is frozenset else type(value), frozenset([site]))
+            return Items(type(value), frozenset([site]))
         return shape
 
-    def derived(self, value: Any, how: str, make: Callable[[], Any]) -> Any:
+    def derived(self, value: Any, how: Hashable, make: Callable[[], Any]) -> Any:
         """Something made from a constant, which must be the same object in every writing."""
         if (key := (how, id(value))) not in self.known.derived:
             self.known.derived[key] = value, make()
         return self.known.derived[key][1]
 
     def same(self, value: Any) -> Any:
-        """Likewise, the one object for all equal tuples and ranges that folding makes."""
-        if type(value) not in (tuple, range, frozenset):
+        """Likewise, the one object for all equal tuples that folding makes."""
+        if type(value) is not tuple:
             return value
-        return self.derived(None, repr(value), lambda: value)
-
-    def frozen(self, items: Value) -> Value:
-        """A copy that stands for a view of a constant array, and so may not be changed."""
-        marks = frozenset(("frozen", site) for site in items.shape.sites)
-        self.known.tables |= dict.fromkeys(marks)
-        return Value(Items(items.kind, items.shape.sites | marks), items.words)
+        return self.derived(None, _identity_of(value), lambda: value)
 
     def _entries(self, table: Any) -> Any:
         return self.derived(
@@ -220,6 +227,8 @@ class Emitter:
                 options[key] = (
                     self._join_relatives(options[key], option) if key in options else option
                 )
+        if len(options) > MOST_OPTIONS:
+            raise TooComplex("a variable or a list holds too many kinds of value for the compiler")
         joined = sorted(options.values(), key=self.tag)
         return joined[0] if len(joined) == 1 else Either(tuple(joined))
 
@@ -270,10 +279,6 @@ class Emitter:
         if isinstance(shape, Array):
             data = self._global(("array", id(thing)), lambda: _as_bytes(widened(thing)))
             return Value(shape, (data, *map(code.constant, thing.shape)))
-        if isinstance(thing, range):
-            if len(thing[: 2**20 + 1]) > 2**20:
-                raise Refusal("this constant range is too long; write range() in the function")
-            return self.solid(constant(self.derived(thing, "items", tuple)))
         if isinstance(shape, Items):
             [site] = shape.sites
             return Value(shape, (self._global(site, lambda: self._table(site, thing)),))
@@ -430,6 +435,10 @@ class Emitter:
                 ]
                 return self.cases(value.words[0], cases)
         return action(*values)
+
+
+def _identity_of(value: Any) -> Hashable:
+    return tuple(map(_identity_of, value)) if type(value) is tuple else Constant(value)
 
 
 def _as_bytes(array: NDArray[Any]) -> Any:

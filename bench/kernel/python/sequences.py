@@ -11,43 +11,53 @@ from llvmlite import ir
 from bench.kernel.arguments import widened
 from bench.kernel.jit.code import F64, I1, I64, POINTER, VOID, Word
 from bench.kernel.python import views
-from bench.kernel.python.arithmetic import fitted, natural, signed, small, truth_value, whole
+from bench.kernel.python.arithmetic import (
+    as_index,
+    fitted,
+    natural,
+    signed,
+    small,
+    truth_value,
+    whole,
+)
 from bench.kernel.python.emitter import Emitter
 from bench.kernel.python.library import scalars
 from bench.kernel.python.shapes import (
     REAL_KINDS,
     TRUTH_KINDS,
     UNBOUNDED,
+    WHOLE_KINDS,
     Array,
+    Closure,
     Items,
     Number,
-    Record,
     Refusal,
     Value,
     constant,
     name_of,
     record,
+    unusable,
 )
 
-USED_UP = (enumerate, zip, reversed, map)
-"""Python's iterators. They can be read only once, so the kernel does not let them be kept."""
-STATE = "a strategy may not change what outlives its call; to keep something, declare notes=N"
+GENERATOR, KEYS, VALUES, ENTRIES = "generator", "dict_keys", "dict_values", "dict_items"
+ITERATORS = (enumerate, zip, reversed, GENERATOR, KEYS, VALUES, ENTRIES)
+"""Python reads these lazily, so they compile only where they are used at once, and not kept."""
+LOOP = "loop"
+TABLES = (list, tuple, dict, frozenset, np.ndarray)
+STATE = "it changes what outlives a call, which compiles only as notes=N"
+IMPURE = "the compiler lets no generator or key change a list; write a for loop"
 
 
 def is_tuple(value: Value) -> bool:
-    return (
-        isinstance(value.shape, Record)
-        and isinstance(value.kind, type)
-        and issubclass(value.kind, tuple)
-    )
+    return value.is_a(tuple)
 
 
-def _solid(e: Emitter, value: Value) -> Value:
-    return views.as_tuple(e, value) if value.is_a(views.VIEW) else e.solid(value)
+def is_closure(value: Value) -> bool:
+    return isinstance(getattr(value.shape, "kind", None), Closure)
 
 
 def length(e: Emitter, sequence: Value) -> Word:
-    sequence = _solid(e, sequence)
+    sequence = e.solid(sequence)
     if isinstance(sequence.shape, Items):
         return e.look_up(sequence.words[0], I64)
     if isinstance(sequence.shape, Array):
@@ -58,12 +68,14 @@ def length(e: Emitter, sequence: Value) -> Word:
         return whole(e, sequence.fields[0]).count().to(I64)
     if sequence.is_a(range) or sequence.is_a(views.SEEN_AT):
         return small(e, sequence.fields[-1])
-    if sequence.kind in USED_UP:
+    if sequence.kind in ITERATORS:
         first, *others = (length_of(e, each).words[0].to(I64) for each in _sources(sequence))
         for other in others:
             first = first.apply("smin", other)
         return first
-    raise Refusal(f"a {name_of(sequence)} has no items", mistake=sequence.kind not in (str, bytes))
+    if sequence.kind is type(None) or isinstance(sequence.shape, Number):
+        raise Refusal(f"a {name_of(sequence)} has no items", mistake=True)
+    raise unusable(sequence, f"the compiler cannot look into a {name_of(sequence)}")
 
 
 def _length_width(sequence: Value) -> int:
@@ -86,7 +98,7 @@ def _sources(iterator: Value) -> list[Value]:
 
 def item(e: Emitter, sequence: Value, index: Word) -> Value:
     """At an index that is known to be in range. A dict gives its keys."""
-    return e.split(lambda each: _item(e, _solid(e, each), index), sequence)
+    return e.split(lambda each: _item(e, e.solid(each), index), sequence)
 
 
 def entry(e: Emitter, items: Value, index: Word) -> Value:
@@ -119,6 +131,9 @@ def _item(e: Emitter, sequence: Value, index: Word) -> Value:
         return item(e, fields[0], length(e, sequence) - 1 - index)
     if sequence.is_a(enumerate):
         return record(tuple, signed(e, small(e, fields[1]) + index), item(e, fields[0], index))
+    if sequence.is_a(ENTRIES) or sequence.is_a(VALUES):
+        found = entry(e, e.solid(fields[0]), index)
+        return found if sequence.is_a(ENTRIES) else e.solid(found).fields[1]
     items = [item(e, each, index) for each in fields]
     return record(tuple, *items) if sequence.is_a(zip) else items[0]
 
@@ -149,9 +164,10 @@ def _array_item(e: Emitter, array: Value, index: Word) -> Value:
 
 
 def checked_index(e: Emitter, sequence: Value, index: Value) -> Word:
-    if e.solid(index).kind is np.bool_ or (sequence.kind is np.ndarray and index.kind is bool):
-        raise Refusal("a truth value is no index here; write int() around it")
-    at, size = small(e, index), length(e, sequence)
+    if sequence.kind is np.ndarray and e.solid(index).kind not in WHOLE_KINDS:
+        raise Refusal("the compiler indexes an array only by whole numbers")
+    at = as_index(e, index)
+    size = length(e, sequence)
     if not e.solid(index).shape.natural:
         at = (at < 0).choose(at + size, at)
     e.doubt(~at.below(size))
@@ -173,7 +189,14 @@ def new_items(e: Emitter, kind: type, values: list[Value]) -> Value:
 
 def _refuse_if_lazy(e: Emitter, sites: Iterable[Any]) -> None:
     if any(site[1][: len(e.lazy)] != e.lazy for site in sites):
-        raise Refusal("a generator may not change a list from outside it; write a for loop")
+        raise Refusal(IMPURE)
+
+
+def _refuse_if_a_generator_waits(e: Emitter) -> None:
+    """As in the key of max(): Python would make the generator's next item after this change."""
+    for depth, frame in enumerate(e.frames):
+        if frame.live_values(GENERATOR) and not all(call.is_library for call in e.frames[depth:]):
+            raise Refusal(IMPURE)
 
 
 def _changeable(e: Emitter, items: Value, *stored: Value) -> Any:
@@ -184,11 +207,22 @@ def _changeable(e: Emitter, items: Value, *stored: Value) -> Any:
     if not sites or any(site in e.known.tables for site in sites):
         raise Refusal(STATE)
     _refuse_if_lazy(e, sites)
-    if any(each.is_a(kind) for each in stored for kind in USED_UP) or any(
-        "Closure" in repr(each.shape) for each in stored
-    ):
-        raise Refusal("it cannot keep an iterator or an inner function in a list")
+    _refuse_if_a_generator_waits(e)
+    for value in stored:
+        if value.holds(*ITERATORS) or any(is_closure(part) for part in value.parts()):
+            raise Refusal("the compiler cannot keep an iterator or an inner function in a list")
+    _doubt_if_being_read(e, items)
     return e.item_shape(items.shape, *(each.shape for each in stored))
+
+
+def _doubt_if_being_read(e: Emitter, items: Value) -> None:
+    """What a loop makes of a list that changes under it is left to Python."""
+    address = items.words[0].cast("ptrtoint", I64)
+    for frame in e.frames:
+        for reader in frame.live_values(LOOP, *ITERATORS):
+            for part in reader.parts():
+                if isinstance(part.shape, Items) and part.shape.sites & items.shape.sites:
+                    e.doubt(part.words[0].cast("ptrtoint", I64).eq(address))
 
 
 def append(e: Emitter, items: Value, value: Value) -> Value:
@@ -217,6 +251,7 @@ def put(e: Emitter, items: Value, index: Word, value: Value) -> Value:
     e.straight = False
     if isinstance(items.shape, Array) and items.shape.kind is int:  # notes
         _refuse_if_lazy(e, [(None, ())])
+        _refuse_if_a_generator_waits(e)
         bits = e.split(lambda each: signed(e, whole(e, each)), value).words[0]
         e.code.store(e.code.offset(items.words[0], index, e.whole), bits)
     else:
@@ -226,55 +261,27 @@ def put(e: Emitter, items: Value, index: Word, value: Value) -> Value:
     return constant(None)
 
 
-def shorten(e: Emitter, items: Value) -> Value:
+def shorten(e: Emitter, items: Value, size: Word) -> Value:
     _changeable(e, items)
-    e.code.store(items.words[0], length(e, items) - 1)
+    e.code.store(items.words[0], size)
     return constant(None)
-
-
-def element_kind(e: Emitter, array: Value) -> type:
-    """numpy's type for the numbers in an array, or in a list that is to become one."""
-    shape = e.solid(array).shape
-    if isinstance(shape, Array):
-        return np.int64 if shape.kind is int else shape.kind
-    found = e.general(item(e, array, e.code.constant(0)).shape)
-    options: list[Any] = [e.general(each) for each in getattr(found, "options", [found])]
-    if not all(isinstance(each, Number) for each in options):
-        raise Refusal("it does this for arrays of one axis only; take the rows one by one")
-    if len({np.dtype(each.kind).kind for each in options}) > 1 and {
-        each.kind for each in options
-    } != {int, float}:
-        raise Refusal("the numbers of an array must be of one type")
-    return np.result_type(*(each.kind for each in options)).type
-
-
-def axes(e: Emitter, array: Value) -> int:
-    """Of an array. A list counts as one, whatever it holds."""
-    shape = e.solid(array).shape
-    if isinstance(shape, Array):
-        return shape.axes
-    if array.kind is np.ndarray and isinstance(row := e.item_shape(shape), Items):
-        return 1 + axes(e, Value(row))
-    return 1
 
 
 def start_loop(e: Emitter, sequence: Value) -> Value:
     """The iterator is the sequence, and the address of an index or of the cards still to come."""
-    if sequence.is_a("iterator"):
+    if sequence.is_a(LOOP):
         return sequence
-    check_order(e, sequence)
+    check_iterable(e, sequence)
     e.straight = False
     start = whole(e, sequence.fields[0]) if sequence.is_a("each") else e.code.constant(0)
-    if not sequence.is_a("each"):
-        length(e, sequence)
     e.code.store(address := e.code.reserve(start.type), start)
-    return record("iterator", sequence, Value(Items(object, frozenset()), (address,)))
+    return record(LOOP, sequence, Value(Items(object, frozenset()), (address,)))
 
 
-def check_order(e: Emitter, sequence: Value) -> None:
-    shape = sequence.shape
-    if isinstance(shape, Items) and shape.kind is set and not shape.sites <= set(e.known.tables):
-        raise Refusal("the order of a set's items is not defined; write sorted() around it")
+def check_iterable(e: Emitter, sequence: Value) -> None:
+    if sequence.kind is frozenset:
+        raise Refusal("the compiler has a set only for `in` and len(); use a list")
+    length(e, sequence)  # refuses what is no sequence
 
 
 def advance(e: Emitter, iterator: Value) -> Value:

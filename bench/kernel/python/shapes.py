@@ -2,28 +2,34 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+import dataclasses
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
+from types import CodeType
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from bench.kernel.jit.code import Word
+from bench.kernel.python.snapshot import NUMPY_KINDS, Object, Place
 
 WHOLE_KINDS = (int, *(np.dtype(f"{sign}{size}").type for sign in "iu" for size in (1, 2, 4, 8)))
 TRUTH_KINDS = (bool, np.bool_)
 REAL_KINDS = (float, np.float32, np.float64)
-UNBOUND = object()
 UNBOUNDED, NARROW = 1000, 30
 
 
 class Refusal(Exception):
-    """The kernel cannot compile this. A `mistake` would fail in Python too."""
+    """Python must run this strategy. A `mistake` would fail in Python too."""
 
     def __init__(self, reason: str, mistake: bool = False) -> None:
         super().__init__(reason)
         self.mistake = mistake
-        self.place: tuple[str, int] | None = None
+        self.place: Place | None = None
+
+
+class TooComplex(Exception):
+    """Compiling would take too long. Unlike a Refusal, it ends the attempt at once."""
 
 
 class Unreachable(Exception):
@@ -71,6 +77,15 @@ class Record:
 
     kind: Any
     fields: tuple[Shape, ...]
+
+
+@dataclass(frozen=True)
+class Closure:
+    """The kind of a record that holds a function's defaults, and then its captured variables."""
+
+    code: CodeType
+    namespace: dict[str, Any] = dataclasses.field(compare=False, repr=False)
+    namespace_id: int
 
 
 @dataclass(frozen=True)
@@ -126,6 +141,16 @@ class Value(NamedTuple):
             values.append(Value(shape, self.words[start : (start := start + size(shape))]))
         return values
 
+    def parts(self) -> Iterator[Value]:
+        """Itself, and its fields and options at every depth."""
+        yield self
+        if isinstance(self.shape, Record | Either):
+            for field in self.fields:
+                yield from field.parts()
+
+    def holds(self, *kinds: Any) -> bool:
+        return any(part.is_a(kind) for part in self.parts() for kind in kinds)
+
 
 def constant(value: Any) -> Value:
     return Value(Constant(value))
@@ -160,15 +185,21 @@ def family(shape: Shape) -> Hashable:
 
 
 def number_kind(value: Any) -> type | None:
-    if isinstance(value, np.generic):
-        kind = np.dtype(value.dtype.str).type if value.dtype.kind in "biuf" else None
-        return kind if kind in (*WHOLE_KINDS, *TRUTH_KINDS, *REAL_KINDS) else None
-    return next((kind for kind in (bool, int, float) if isinstance(value, kind)), None)
+    kind = np.dtype(value.dtype.str).type if isinstance(value, np.generic) else type(value)
+    return kind if kind in NUMPY_KINDS or kind in (bool, int, float) else None
 
 
 def name_of(value: Value) -> str:
     """For messages."""
+    if value.is_constant and isinstance(value.shape.value, Object):
+        return value.shape.value.name
     if value.is_constant and hasattr(value.shape.value, "__name__"):
         return str(value.shape.value.__name__)
     kind = value.kind
     return str(getattr(kind, "__name__", kind if isinstance(kind, str) else "function"))
+
+
+def unusable(value: Value, reason: str) -> Refusal:
+    """For that reason, unless the snapshot has a better one."""
+    thing = value.shape.value if value.is_constant else None
+    return Refusal((isinstance(thing, Object) and thing.obstacle) or reason)

@@ -1,10 +1,9 @@
 """Follow one call of a function, statement by statement, and write its code in place."""
 
-import builtins
 import contextlib
 import operator
+import os
 from collections import defaultdict
-from dataclasses import dataclass, field
 from types import CodeType
 from typing import Any
 
@@ -12,33 +11,30 @@ from numba.core import ir
 
 from bench.kernel.python import operators, sequences
 from bench.kernel.python.arithmetic import small
-from bench.kernel.python.blocks import GENERATOR, read_blocks, reads
+from bench.kernel.python.blocks import GENERATOR, Unreadable, read_blocks, reads
 from bench.kernel.python.emitter import Edge, Emitter
-from bench.kernel.python.library import containers, markers
+from bench.kernel.python.library import containers
 from bench.kernel.python.shapes import (
-    UNBOUND,
+    Closure,
     Either,
+    Items,
     Refusal,
+    TooComplex,
     Unreachable,
     Value,
     constant,
     record,
 )
-from strategies.origins import is_users_file
+from bench.kernel.python.snapshot import UNBOUND
 
-MOST_STATEMENTS = 200_000
+MOST_STATEMENTS = 40_000
+"""In all writings together, which keeps compiling to a few seconds."""
 _UNBOUND = constant(UNBOUND)
-# A try block is compiled as if it were none. Whatever would raise in it doubts, and Python decides.
-_TRY_MARKERS = ("mark_try_block", "end_try_block", "exception_check")
+_LIBRARY = os.path.dirname(containers.__file__)
 
 
-@dataclass(frozen=True)
-class Closure:
-    """The kind of a record that holds a function's defaults, and then its captured variables."""
-
-    code: CodeType
-    namespace: dict[str, Any] = field(compare=False, repr=False)
-    namespace_id: int
+def is_of_the_library(code: CodeType) -> bool:
+    return os.path.dirname(code.co_filename) == _LIBRARY
 
 
 class Translation:
@@ -46,12 +42,18 @@ class Translation:
         self, e: Emitter, code: CodeType, namespace: dict[str, Any], captured: list[Value]
     ) -> None:
         self.e, self.code, self.namespace, self.captured = e, code, namespace, captured
-        self.blocks, self.path = read_blocks(code, code.co_filename), (*e.path, code)
+        self.path = (*e.path, code)
+        self.is_library = is_of_the_library(code)
+        try:
+            self.blocks = read_blocks(code, code.co_filename)
+        except Unreadable as error:
+            refusal = Refusal(str(error))
+            refusal.place = e.known.snapshot.place(code, error.line)
+            raise refusal from None
         self.edges: dict[int | None, list[Edge]] = defaultdict(list)
         """By the label that they lead to; None for those that return."""
         self.loops: dict[int, tuple[Any, Value]] = {}
         self.variables: dict[str, Value] = {}
-        self.own_lines = is_users_file(code.co_filename)
 
     def run(self, arguments: list[Value]) -> Value:
         self.arguments = arguments
@@ -65,7 +67,7 @@ class Translation:
             self._run()
         finally:
             e.lazy = outer
-        return record(map, self.yielded)
+        return record(sequences.GENERATOR, self.yielded)
 
     def _run(self) -> Value:
         e = self.e
@@ -102,8 +104,7 @@ class Translation:
             self.edges[label].append((block, values))
 
     def _note_line(self, statement: Any) -> None:
-        if self.own_lines or not self.e.place[1]:
-            self.e.place = self.code.co_filename, statement.loc.line
+        self.e.place = self.e.known.snapshot.place(self.code, statement.loc.line) or self.e.place
 
     def _follow(self, label: int, statements: list[Any]) -> None:
         e = self.e
@@ -111,14 +112,13 @@ class Translation:
             self._note_line(statements[-1])
             raise e.give_up()
         for index, statement in enumerate(statements):
-            e.path, e.statements, self.rest = (
-                (*self.path, label, index),
-                e.statements + 1,
-                statements[index + 1 :],
-            )
+            e.path = (*self.path, label, index)
+            self.rest = statements[index + 1 :]
             self._note_line(statement)
-            if e.statements > MOST_STATEMENTS:
-                raise Refusal("it is too large once its calls are written out; use loops")
+            e.statements += 1
+            e.known.statements += 1
+            if e.known.statements > MOST_STATEMENTS:
+                raise TooComplex("it is too large for the compiler, once its calls are written out")
             self._statement(statement)
 
     def _statement(self, statement: Any) -> None:
@@ -131,8 +131,6 @@ class Translation:
             operators.assign(
                 e, *map(self._read, (statement.target, statement.index, statement.value))
             )
-        elif isinstance(statement, ir.DelItem):
-            operators.delete(e, self._read(statement.target), self._read(statement.index))
         elif isinstance(statement, ir.Return):
             value = self._read(statement.value)
             self.edges[None].append((builder.block, value))
@@ -147,24 +145,50 @@ class Translation:
             for block, target in zip(blocks, targets, strict=True):
                 self._leave(block, target)
         elif not isinstance(statement, ir.PopBlock):
-            raise Refusal("it has no statement of this kind")
+            raise Refusal("the compiler has no statement of this kind")
         return None
 
     def _bind(self, name: str, value: Value) -> None:
-        named = self.own_lines and not name.startswith(("$", ".", "implicit"))
-        if named and any(value.is_a(kind) for kind in sequences.USED_UP):
-            raise Refusal(f"{name} would be an iterator; write list() around its value")
+        if not self.is_library:
+            self._check_iterator(name, value)
         if name in self.code.co_cellvars and self._is_captured(name):
             raise Refusal(f"{name} changes after an inner function has captured it; pass it in")
         self.variables[name] = value
 
+    def _check_iterator(self, name: str, value: Value) -> None:
+        if not name.startswith(("$", ".", "implicit")) and value.holds(*sequences.ITERATORS):
+            raise Refusal(f"the compiler keeps no iterator, as {name} is; write list() around it")
+        if value.is_a(sequences.GENERATOR) and not self._goes_straight_to_a_call(name):
+            raise Refusal("the compiler takes a generator only in sum(), any() and such; use [ ]")
+
+    def _goes_straight_to_a_call(self, name: str) -> bool:
+        """With nothing run before that, which could change what a generator reads."""
+        for statement in self.rest:
+            if not (isinstance(statement, ir.Assign) and statement.target.name.startswith("$")):
+                return False
+            operation = getattr(statement.value, "op", "")
+            if operation == "call":
+                return [argument.name for argument in statement.value.args] == [name]
+            if operation not in ("", "build_tuple", "getattr", "make_function"):
+                return False
+        return False
+
+    def _is_live(self, name: str) -> bool:
+        targets = self.rest[-1].get_targets() if self.rest else []
+        read_later = any(name in self.blocks.live[label] for label in targets)
+        return read_later or any(reads(statement, name) for statement in self.rest)
+
+    def live_values(self, *kinds: Any) -> list[Value]:
+        variables = self.variables.items()
+        return [value for name, value in variables if value.holds(*kinds) and self._is_live(name)]
+
     def _is_captured(self, name: str) -> bool:
         """By a closure that may still be called."""
-        later = {each for label in self.rest[-1].get_targets() for each in self.blocks.live[label]}
         return any(
-            holder in later or any(reads(statement, holder) for statement in self.rest)
+            self._is_live(holder)
             for holder, value in self.variables.items()
-            if _captures(value.shape, name)
+            for part in value.parts()
+            if sequences.is_closure(part) and name in part.kind.code.co_freevars
         )
 
     def _read(self, variable: Any) -> Value:
@@ -186,29 +210,34 @@ class Translation:
         if isinstance(source, ir.Arg):
             return self.arguments[int(source.index)]
         if isinstance(source, ir.Const):
-            return constant(source.value)
+            return _literal(source.value)
         if isinstance(source, ir.FreeVar):
             return self.captured[int(source.index)]
         if isinstance(source, ir.Yield):
-            return sequences.append(self.e, self.yielded, self._read(source.value))
+            return self._yield(self._read(source.value))
         if isinstance(source, ir.Global):
             return self._global(source)
         if not isinstance(source, ir.Expr) or not hasattr(self, f"_{source.op}"):
-            raise Refusal("it has no expression of this kind")
+            raise Refusal("the compiler has no expression of this kind")
         self.target = target
         result: Value = getattr(self, f"_{source.op}")(source)
         return result
 
+    def _yield(self, value: Value) -> Value:
+        if any(
+            isinstance(part.shape, Items) and part.kind in (list, dict) for part in value.parts()
+        ):
+            raise Refusal("the compiler has no generator of lists, and no list as a key; use [ ]")
+        return sequences.append(self.e, self.yielded, value)
+
     def _global(self, source: Any) -> Value:
-        """numba also writes globals of its own, such as `bool` for a condition."""
-        name, own = source.name, source.name in self.code.co_names
-        if not own and name in _TRY_MARKERS:
-            return constant(markers.never)
-        if own and name in self.namespace:
-            return constant(self.namespace[name])
-        if own and not hasattr(builtins, name):
-            raise Refusal(f"{name} is not defined", mistake=True)
-        return constant(getattr(builtins, name, source.value))
+        """numba also writes globals of its own: `bool` for a condition, and `slice`."""
+        name = source.name
+        if name not in self.code.co_names:
+            return constant(source.value)
+        if name not in self.namespace or (name == "slice" and self.namespace[name] is not slice):
+            raise Refusal(f"the compiler finds no {name}")
+        return constant(self.namespace[name])
 
     def _all(self, variables: Any) -> list[Value]:
         return [self._read(each) for each in variables]
@@ -241,7 +270,7 @@ class Translation:
         return operators.subscript(self.e, self._read(x.value), self._read(x.index))
 
     def _static_getitem(self, x: Any) -> Value:
-        return operators.subscript(self.e, self._read(x.value), constant(x.index))
+        return operators.subscript(self.e, self._read(x.value), _literal(x.index))
 
     def _build_tuple(self, x: Any) -> Value:
         for_closure = any(
@@ -265,18 +294,20 @@ class Translation:
         looks = op == "getitem" or (op == "binop" and use.fn is operator.contains)
         return self.target.startswith("$") and looks and operators.foldable(*items)
 
-    def _build_list(self, x: Any, kind: type = list) -> Value:
+    def _build_list(self, x: Any) -> Value:
         items = self._all(x.items)
         if self._only_read(items):
-            return constant(
-                self.e.derived(x, repr(items), lambda: kind(each.shape.value for each in items))
-            )
-        if kind is set:
-            return self.e.call(containers.set_, record(tuple, *items))
+            values = [item.shape.value for item in items]
+            return constant(self.e.derived(x, repr(values), lambda: values))
         return sequences.new_items(self.e, list, items)
 
     def _build_set(self, x: Any) -> Value:
-        return self._build_list(x, set)
+        """numba's word for a frozenset among the code's constants, as in `card in {1, 2}`."""
+        items = self._all(x.items)
+        if not operators.foldable(*items):
+            raise Refusal("the compiler has only sets of numbers, texts and tuples of them")
+        values = frozenset(item.shape.value for item in items)
+        return constant(self.e.derived(x, "set", lambda: values))
 
     def _build_map(self, x: Any) -> Value:
         table = sequences.new_items(self.e, dict, [])
@@ -290,7 +321,7 @@ class Translation:
         def unpack(items: Value) -> Value:
             if sequences.is_tuple(solid := e.solid(items)) and len(solid.fields) == x.count:
                 return solid
-            sequences.check_order(e, items)
+            sequences.check_iterable(e, items)
             e.doubt(sequences.length(e, items).ne(x.count))
             return record(
                 tuple, *(sequences.item(e, items, e.code.constant(at)) for at in range(x.count))
@@ -329,25 +360,11 @@ class Translation:
         return record(Closure(code, self.namespace, id(self.namespace)), defaults, *captured)
 
     def _call(self, x: Any) -> Value:
-        if x.varkwarg:
-            raise Refusal("it has no ** in a call")
-        function, arguments = self._read(x.func), self._all(x.args)
         keywords = {name: self._read(value) for name, value in x.kws}
-        if x.vararg:
-            rest = self._read(x.vararg)
-            if rest.is_constant and isinstance(rest.shape.value, tuple | list):
-                rest = record(tuple, *map(constant, rest.shape.value))
-            if not sequences.is_tuple(rest):
-                raise Refusal("a * in a call needs a tuple")
-            arguments += rest.fields
-        return self.e.call(function, *arguments, **keywords)
+        return self.e.call(self._read(x.func), *self._all(x.args), **keywords)
 
 
-def _captures(shape: Any, name: str) -> bool:
-    kind = getattr(shape, "kind", None)
-    if isinstance(kind, Closure) and name in kind.code.co_freevars:
-        return True
-    return any(
-        _captures(each, name)
-        for each in (*getattr(shape, "fields", ()), *getattr(shape, "options", ()))
-    )
+def _literal(value: Any) -> Value:
+    if isinstance(value, slice):
+        return record(slice, constant(value.start), constant(value.stop), constant(value.step))
+    return constant(value)

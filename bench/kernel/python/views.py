@@ -8,7 +8,6 @@ from bench.kernel.lanes.views import LaneView
 from bench.kernel.python.arithmetic import low_bits, natural, signed, truth_value
 from bench.kernel.python.emitter import Emitter
 from bench.kernel.python.shapes import Items, Number, Value, constant, record
-from strategies import View
 
 VIEW, SEEN_AT = "View", "seen_at"
 
@@ -17,10 +16,6 @@ def new_view(e: Emitter, state: Word, lane: Word, card: int) -> Value:
     return record(
         VIEW, Value(Items(object, frozenset()), (state,)), natural(e, lane), constant(card)
     )
-
-
-def as_tuple(e: Emitter, view: Value) -> Value:
-    return record(View, *(field(e, view, name) for name in View._fields))
 
 
 def _read(e: Emitter, view: Value, method: Callable[[LaneView], Any]) -> Any:

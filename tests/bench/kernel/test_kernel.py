@@ -19,6 +19,7 @@ from bench.kernel.jit.processor import Processor
 from bench.kernel.lanes.layout import Form
 from bench.kernel.lanes.passes import write_kernel
 from bench.kernel.python.choosers import write_choosers
+from bench.kernel.python.source import Source
 from bench.running.engines import KernelEngine
 from strategies import PASS, Catalog, Strategy, count, lowest
 from tests.helpers import DATA, FOUR, IDENTITY, SIX, exact_values, finish, rows_of, start, write
@@ -246,9 +247,9 @@ def test_a_warm_run_needs_no_numba_and_a_damaged_cache_heals(monkeypatch):
 def test_code_is_emitted_for_other_systems(triple, name, start):
     """On Windows, LLVM's loader takes ELF."""
     processor, form, spec = Processor(triple, name), Form(1, 1), Catalog().spec("optimal")
-    choosers = write_choosers(spec.strategy, spec.arguments(4), form, processor, False)
+    choosers = write_choosers(Source.of(spec.strategy, spec.arguments(4)), form, processor, False)
     divides = Strategy("divides", *[lambda view: view.table * view.pairs // 7 % 1009] * 2)
-    wide = write_choosers(divides, (), Form(2, 1), processor, False)
+    wide = write_choosers(Source.of(divides, ()), Form(2, 1), processor, False)
     for unit in write_kernel(form, processor), choosers, wide:
         code = native.assemble(unit, processor)
         assert (code.startswith(start), unit.entries[0].encode() in code) == (True, True)

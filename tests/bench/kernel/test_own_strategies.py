@@ -21,9 +21,10 @@ STEPS = (1, 2.5)
 
 
 def halvings(number):
-    if number < 2:
-        return 0
-    return 1 + halvings(number // 2)
+    steps = 0
+    while number >> steps > 1:
+        steps += 1
+    return steps
 
 
 def busy(offset):

@@ -1,137 +1,104 @@
-"""Methods of lists, and of sets and dicts, which are searched item by item."""
+"""Methods of lists, and of dicts, which are searched item by item."""
 
+from operator import index
 from typing import Any
 
-from bench.kernel.python.library.iterables import copy_as, extend_by, find, index_
+from bench.kernel.python.library.iterables import copy_as, extend_by, index_
 from bench.kernel.python.library.markers import (
-    NOTHING,
     append,
-    check_order,
     entry,
     find_key,
     item,
     length,
-    new,
     put,
+    same,
     shorten,
 )
 
 
-def extend(items: Any, more: Any) -> None:
+def append_(items: Any, value: Any, /) -> None:
+    append(items, value)
+
+
+def extend(items: Any, more: Any, /) -> None:
     extend_by(items, more)
 
 
-def pop(items: Any, index: int = -1) -> Any:
-    taken = items[index]
-    for later in range(index % length(items) + 1, length(items)):
+def pop(items: Any, place: int = -1, /) -> Any:
+    taken = items[place]
+    for later in range(index(place) % length(items) + 1, length(items)):
         put(items, later - 1, item(items, later))
-    shorten(items)
+    shorten(items, length(items) - 1)
     return taken
 
 
-def insert(items: Any, index: int, value: Any) -> None:
+def insert(items: Any, place: int, value: Any, /) -> None:
     size = length(items)
-    index = min(max(index + size * (index < 0), 0), size)
+    place = index(place)
+    place = min(max(place + size * (place < 0), 0), size)
     append(items, value)
-    for later in range(size, index, -1):
+    for later in range(size, place, -1):
         put(items, later, item(items, later - 1))
-    put(items, index, value)
+    put(items, place, value)
 
 
-def remove(items: Any, wanted: Any) -> None:
+def remove(items: Any, wanted: Any, /) -> None:
     pop(items, index_(items, wanted))
 
 
-def reverse(items: Any) -> None:
-    for index in range(length(items) // 2):
-        items[index], items[~index] = items[~index], items[index]
+def reverse(items: Any, /) -> None:
+    for place in range(length(items) // 2):
+        items[place], items[~place] = items[~place], items[place]
 
 
-def sort(items: Any, key: Any = None, reverse: bool = False) -> None:
-    """By insertion, which is stable as Python's sort is. A NaN would make the two differ."""
-    keys = [each if key is None else key(each) for each in items]
-    for index in range(length(items)):
-        moved, moved_key = items[index], keys[index]
-        if moved_key != moved_key:
-            raise ValueError
-        while index and (keys[index - 1] < moved_key if reverse else moved_key < keys[index - 1]):
-            items[index], keys[index] = items[index - 1], keys[index - 1]
-            index -= 1
-        items[index], keys[index] = moved, moved_key
-
-
-def add(items: Any, value: Any) -> None:
-    if find(items, value) < 0:
-        append(items, value)
-
-
-def update(items: Any, more: Any) -> None:
-    for index in range(length(more)):
-        add(items, item(more, index))
-
-
-def set_(items: Any = ()) -> Any:
-    result = new(set)
-    update(result, items)
+def sorted_(items: Any, /, *, key: Any = None, reverse: bool = False) -> Any:
+    """By insertion, which is stable as Python's sort is."""
+    result = copy_as(list, items)
+    # A generator, so that `key` may change nothing.
+    keys = list(value if key is None else key(value) for value in result)  # noqa: C400
+    falling = index(reverse) != 0
+    for place in range(length(result)):
+        moved = result[place]
+        moved_key = keys[place]
+        same(moved_key, moved_key)  # it gives up at a NaN, where two ways to sort differ
+        while place and (keys[place - 1] < moved_key if falling else moved_key < keys[place - 1]):
+            result[place] = result[place - 1]
+            keys[place] = keys[place - 1]
+            place -= 1
+        result[place] = moved
+        keys[place] = moved_key
     return result
 
 
-def get(table: Any, key: Any, default: Any = None) -> Any:
-    index = find_key(table, key)
-    return default if index < 0 else entry(table, index)[1]
+def sort(items: Any, /, *, key: Any = None, reverse: bool = False) -> None:
+    """As in Python, the list looks empty to `key`."""
+    unsorted = copy_as(list, items)
+    shorten(items, 0)
+    extend_by(items, sorted_(unsorted, key=key, reverse=reverse))
+
+
+def get(table: Any, key: Any, default: Any = None, /) -> Any:
+    place = find_key(table, key)
+    return default if place < 0 else entry(table, place)[1]
 
 
 def value_of(table: Any, key: Any) -> Any:
-    if (index := find_key(table, key)) < 0:
+    if (place := find_key(table, key)) < 0:
         raise KeyError
-    return entry(table, index)[1]
+    return entry(table, place)[1]
 
 
-def set_value(table: Any, key: Any, value: Any) -> None:
-    if (index := find(table, key)) < 0:
+def set_value(table: Any, key: Any, value: Any, /) -> None:
+    if (place := find_key(table, key)) < 0:
         append(table, (key, value))
     else:
-        put(table, index, (item(table, index), value))
+        put(table, place, (item(table, place), value))
 
 
-def setdefault(table: Any, key: Any, default: Any = None) -> Any:
-    if find(table, key) < 0:
-        append(table, (key, default))
-    return value_of(table, key)
-
-
-def pop_key(table: Any, key: Any, default: Any = NOTHING) -> Any:
-    if (index := find(table, key)) < 0:
-        if default is NOTHING:
-            raise KeyError
-        return default
-    taken = entry(table, index)[1]
-    for later in range(index + 1, length(table)):
-        put(table, later - 1, entry(table, later))
-    shorten(table)
-    return taken
-
-
-def entries(table: Any) -> Any:
-    return [entry(table, index) for index in range(length(table))]
-
-
-def values(table: Any) -> Any:
-    return [entry(table, index)[1] for index in range(length(table))]
-
-
-def find_by_table(indices: Any, lowest: int, key: int) -> int:
+def find_by_table(places: Any, lowest: int, key: int) -> int:
     offset = int(key) - lowest
-    return int(indices[offset]) if 0 <= offset < len(indices) else -1
+    return int(places[offset]) if 0 <= offset < len(places) else -1
 
 
 def in_range(start: int, step: int, size: int, number: int) -> bool:
     return (number - start) % step == 0 and 0 <= (number - start) // step < size
-
-
-def sorted_(items: Any, key: Any = None, reverse: bool = False) -> Any:
-    if key is not None:
-        check_order(items)
-    result = copy_as(list, items)
-    sort(result, key, reverse)
-    return result

@@ -1,25 +1,38 @@
 """What the library is built from: each marker stands for code that `primitives` writes."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 NOTHING: Any = object()
 
 
-def primitive(name: str) -> Any:
-    """A marker, under which `primitives` files the code."""
-    return type(name, (), {})
+class Marker(NamedTuple):
+    name: str
 
 
-length, item, entry = primitive("length"), primitive("item"), primitive("entry")
-new, append, put = primitive("new"), primitive("append"), primitive("put")
-shorten, kind_of, element_kind = (
-    primitive("shorten"),
-    primitive("kind_of"),
-    primitive("element_kind"),
-)
-rint, multiply_add, find_key = primitive("rint"), primitive("multiply_add"), primitive("find_key")
-check_order, axes = primitive("check_order"), primitive("axes")
+def _marker(name: str) -> Any:
+    return Marker(name)
 
 
-def never() -> bool:
-    return False
+length = _marker("length")
+"""`length(items)`, also of an iterator."""
+item = _marker("item")
+"""`item(items, index)`, at an index in range; also of a set. A dict gives its keys."""
+entry = _marker("entry")
+"""`entry(table, index)`: a key and its value."""
+new = _marker("new")
+"""`new(kind)`: an empty list, or a tuple to be filled."""
+append = _marker("append")
+put = _marker("put")
+"""`put(items, index, value)`, at an index in range."""
+shorten = _marker("shorten")
+"""`shorten(items, length)`."""
+find_key = _marker("find_key")
+"""`find_key(table, key)`: its index, or -1."""
+same = _marker("same")
+"""`same(one, other)`, as containers compare their items."""
+operate = _marker("operate")
+"""`operate(operator, left, right)`."""
+kind_of = _marker("kind_of")
+is_real = _marker("is_real")
+rint = _marker("rint")
+as_int64 = _marker("as_int64")

@@ -1,0 +1,64 @@
+"""Hold a strategy's compiled code against CPython, on the Views of real games."""
+
+import textwrap
+
+from bench.game.rules import Rules
+from bench.kernel.audit import audit
+from bench.kernel.engine import Kernel
+from strategies import BUILT_IN, Spec, load_strategies
+from tests.helpers import write
+
+PRELUDE = """
+import enum, functools, math, operator
+from dataclasses import dataclass
+from typing import NamedTuple
+import numpy as np
+from strategies import *
+
+LIST, PAIR, NAMES, LUCKY = [3, 5, 2, 4], (1, 2.5), {0: 7, 2: 1.5, 9: -4}, {1, 2, 3, 5, 8, 13, 21}
+BYTES, GRID = np.array([200, 100, 7, 255], np.uint8), np.arange(12).reshape(3, 4)
+SINGLE, BIG_ENDIAN = np.array([0.1, 0.7, 1 / 3], np.float32), np.array([1, 256, 3], ">i4")
+
+def steer(view, value):
+    digest = int(value) % 1009 + int(float(value - int(value)) * 2**52) % 1009
+    turn = digest % count(view.table)
+    return view.table >> turn << turn
+
+def first(view, how, *notes):
+    return view.pairs or view.unseen or view.table
+"""
+_VARIABLES = "a, b, c, x = view.my_score, view.their_score - 2, count(view.unseen), view.coin"
+
+
+def strategy_of(cases, definitions="", notes=0):
+    """Its parameter `how` chooses a case: an expression, or lines that end in a `return`."""
+    lines = [PRELUDE, definitions]
+    for how, case in enumerate(cases):
+        body = textwrap.dedent(case).strip() if "return" in case else f"return {case}"
+        lines += [
+            f"def case{how}(view, notes, a, b, c, x):",
+            textwrap.indent(body, "    "),
+        ]
+    lines += [f"def second(view, how, notes=None):\n    {_VARIABLES}"]
+    for how in range(len(cases)):
+        lines += [f"    if how == {how}: value = case{how}(view, notes, a, b, c, x)"]
+    lines += [
+        "    return steer(view, value) if x < 0.7 else view.match or steer(view, value)",
+        f'mine = Strategy("mine", first, second, params={{"how": 0}}, notes={notes})',
+    ]
+    [strategy] = load_strategies(write("mine.py", "\n".join(lines)))
+    return strategy
+
+
+def kernel_of(strategy, cases, pairs=3):
+    specs = [Spec(strategy, {"how": how}) for how in range(cases)]
+    return Kernel([*specs, Spec(BUILT_IN[3])], 1, Rules(pairs), lambda notice: None)
+
+
+def finished_games(kernel, how, games=40):
+    """Raises where compiled code and Python differ. Returns how many games it did not give up."""
+    assert not kernel.obstacles, kernel.obstacles
+    labels = list(kernel.seats)[how], "memory"
+    audit(kernel, labels, 0, range(games), wanted=300)
+    results, _ = kernel.moves(*labels, range(games))
+    return int((results[2] > 0).sum())
