@@ -79,6 +79,7 @@ INSTRUCTIONS = frozenset(
         "RETURN_GENERATOR",
         "YIELD_VALUE",
         "INTRINSIC_STOPITERATION_ERROR",
+        "INTRINSIC_LIST_TO_TUPLE",
         "LOAD_ASSERTION_ERROR",
         "RAISE_VARARGS",
         "RERAISE",
@@ -117,7 +118,30 @@ class Blocks(NamedTuple):
     """Variables that a comprehension saves and restores, bound or not."""
 
 
+class _NoBuiltIn:
+    pass
+
+
 class _Interpreter(interpreter.Interpreter):  # type: ignore[misc]
+    def op_LOAD_COMMON_CONSTANT(self, inst: Any, res: str, idx: int) -> None:
+        """From 3.14 on, `any(x for ...)` is a loop in place if `any` is the built-in one.
+
+        That test is made to fail, which leaves the plain call of earlier versions.
+        """
+        if callable(dis._common_constants[idx]):  # type: ignore[attr-defined]
+            self.store(ir.Const(_NoBuiltIn, self.loc), res)
+        else:
+            super().op_LOAD_COMMON_CONSTANT(inst, res, idx)
+
+    def op_LIST_TO_TUPLE(self, inst: Any, const_list: str, res: str) -> None:
+        """It ends the loop in place of `tuple(x for ...)`. Anywhere else it is refused."""
+        self.store(ir.Expr("refused", self.loc), res)
+
+    def _inject_call(self, func: Any, gv_name: str, res_name: str | None = None) -> None:
+        """numba's marks of a `try`, which a comprehension has too. What would raise gives up."""
+        if res_name:
+            self.store(ir.Const(False, self.loc), res_name, redefine=True)
+
     def _remove_unused_temporaries(self) -> None:
         """numba's own also merges a temporary into a variable, which loses the value of a `:=`."""
         unused = self.assigner.unused_dests

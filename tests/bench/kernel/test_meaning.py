@@ -81,7 +81,7 @@ EXPRESSIONS = {
         NAMES.get(a, 0.25); c in NAMES; c in LUCKY; c in {0, 4}; len(LUCKY) + len(NAMES)
         BY_PAIR.get((a, 1), x); {"a": a, "b": b}["a" if c > 2 else "b"]; {a: 1, c: 2}[a]
         sum(NAMES.keys()); max({n: n * b for n in LIST}.values()); max(NAMES, key=NAMES.get)
-        sum([key * value for key, value in NAMES.items() if key > a]); POINT.total() + POINT.y
+        max([key * value for key, value in NAMES.items() if key > a]); POINT.total() + POINT.y
         MOODS[Mood.BOLD if a else Mood.SHY]; (Mood.BOLD if a else Mood.SHY).doubled()
         (Mood.BOLD if a else None) is Mood.BOLD; (Mood.BOLD if a else Mood.SHY) != Mood.SHY
         SCALES[c % 2].half + SCALES[a % 2](b); Scale.square(b) + Scale.shift(a) + mix.bonus
@@ -201,7 +201,8 @@ def test_every_instruction_that_compiles_is_in_a_case():
         for code in code_objects(function.__code__)
         for instruction in dis.get_instructions(code)
     }
-    assert (blocks.INSTRUCTIONS & dis.opmap.keys()) - used <= {"EXTENDED_ARG", "NOP", "RERAISE"}
+    real = {name for name, number in dis.opmap.items() if number < 256}
+    assert (blocks.INSTRUCTIONS & real) - used <= {"EXTENDED_ARG", "NOP", "RERAISE"}
 
 
 GIVEN_UP = {
@@ -240,6 +241,7 @@ NOT_COMPILED = {
     "NAMES.get([a], 0)": "as a key",
     "LIST[BYTES[a] > 9]": "needs a whole number",
     "sum(LUCKY)": "only for `in`",
+    "len((*LIST, a))": "the compiler has no",
     "len({a, b})": "sets that a call builds",
     "next(n for n in LIST)": "generator only in",
     "items = []\nitems.extend(n for n in LIST if n not in items)\nreturn 1": "generator only in",
