@@ -18,7 +18,7 @@ from reports.labels import sort_key
 from reports.wording import replay_command
 from strategies import Catalog, Spec, Strategy
 from strategies.catalog import DEFAULTS, SpecLike
-from strategies.fingerprint import fingerprints
+from strategies.old_fingerprint import fingerprints
 
 Specs = SpecLike | Iterable[SpecLike]
 

@@ -7,7 +7,7 @@ from typing import Any
 from bench.errors import InputError
 from bench.game.rules import Rules
 from strategies import BUILT_IN, Spec, Strategy
-from strategies.fingerprint import Fingerprint
+from strategies.old_fingerprint import Fingerprint
 from strategies.origins import is_njit
 
 MOST_PAIRS = 31

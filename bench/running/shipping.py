@@ -16,7 +16,7 @@ import cloudpickle
 import numpy as np
 
 from strategies import Strategy
-from strategies.fingerprint import Fingerprint
+from strategies.old_fingerprint import Fingerprint
 
 _CACHED_FUNCTION = type(functools.cache(len))
 

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from strategies import Catalog, StrategyError, View, load_strategies
-from strategies.fingerprint import fingerprints
+from strategies.old_fingerprint import fingerprints
 from tests.helpers import GREEDY, write
 
 WITH_HELPER = """

@@ -25,7 +25,7 @@ from typing import Any
 import numpy as np
 
 from bench.kernel.python.library.markers import Marker
-from strategies.fingerprint import cell_contents
+from strategies.old_fingerprint import cell_contents
 from strategies.origins import is_users_file
 from strategies.source_text import code_objects
 
