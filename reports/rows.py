@@ -48,6 +48,11 @@ def format_of(rules: str) -> int:
 
 
 def same_code(one: Mapping[str, Any], other: Mapping[str, Any]) -> bool:
-    """The bytecode's fingerprint differs between versions of Python; the source's may be absent."""
-    keys = ("fingerprint", "source_fingerprint")
+    """By the fullest fingerprints that both have.
+
+    The bytecode's differs between versions of Python, and the source's may be absent.
+    """
+    keys = ["fingerprint", "source_fingerprint"]
+    if "fingerprint_2" in one and "fingerprint_2" in other:
+        keys = ["fingerprint_2", "source_fingerprint_2"]
     return any(key in one and one[key] == other.get(key) for key in keys)

@@ -1,6 +1,6 @@
-"""A digest of what a strategy does: its code, its helpers' code and the constants they read.
+"""The fingerprints that files of earlier releases have. Any change here would disown those files.
 
-It is taken from the live objects, not from files, so it holds in a notebook and ignores comments.
+They miss slots, the methods of enums and much else, so they count only against such a file.
 """
 
 import contextlib
@@ -9,14 +9,14 @@ import enum
 import functools
 import hashlib
 import pickle
-import sys
 from collections.abc import Iterable
-from types import BuiltinFunctionType, CellType, CodeType, FunctionType, MethodType, ModuleType
+from types import BuiltinFunctionType, CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
 import numpy as np
 
-from strategies.origins import is_users_file, is_users_module
+from strategies.origins import is_users_class, is_users_file
+from strategies.reach import cell_contents
 from strategies.source_text import code_objects, source_of
 from strategies.strategy import Strategy
 
@@ -36,24 +36,13 @@ def globals_read(function: FunctionType) -> dict[str, Any]:
     return {name: function.__globals__[name] for name in sorted(names & set(function.__globals__))}
 
 
-def cell_contents(cell: CellType, empty: object = None) -> Any:
-    try:
-        return cell.cell_contents
-    except ValueError:
-        return empty
-
-
 class Fingerprint:
-    """Walks all that some values reach, and notes the user's modules on the way."""
-
     def __init__(self, *values: object, names: Iterable[str] = ()) -> None:
         """Attributes of these `names` are followed from every object."""
-        self.modules: set[ModuleType] = set()
-        self.numba_objects: list[Any] = []
-        self.names, self.names_of_users = set[str](), set[str]()
+        self.names_of_users: set[str] = set()
         self._everywhere = tuple(sorted(names))
         self._hash = hashlib.sha256()
-        self._visited: dict[tuple[int, tuple[str, ...]], object] = {}
+        self._visited: dict[tuple[int, tuple[str, ...]], tuple[int, object]] = {}
         self._add(values, self._everywhere)
 
     @property
@@ -70,7 +59,7 @@ class Fingerprint:
             return
         visit = (id(value), () if isinstance(value, FunctionType) else names)
         if visit in self._visited:
-            self._note("again", list(self._visited).index(visit))
+            self._note("again", self._visited[visit][0])
             return
         if isinstance(value, np.ndarray | np.generic) and value.dtype != object:
             self._note(value.dtype.descr, value.shape)
@@ -80,13 +69,15 @@ class Fingerprint:
             for item in value:
                 self._add(item, names)
         else:
-            self._visited[visit] = value  # held, so that its id is not used again
+            self._visited[visit] = (
+                len(self._visited),
+                value,
+            )  # held, so that its id is not used again
             self._note(type(value).__name__)
             self._add(self._parts(value, names), self._names_in(value) or names)
 
     def _names_in(self, value: Any) -> tuple[str, ...]:
         own = names_used(value) if isinstance(value, FunctionType) else []
-        self.names.update(own)
         if own and is_users_file(value.__code__.co_filename):
             self.names_of_users.update(own)
         return self._everywhere or tuple(own)
@@ -94,7 +85,6 @@ class Fingerprint:
     def _parts(self, value: Any, names: tuple[str, ...]) -> tuple[Any, ...]:
         """The values that decide how this one behaves."""
         if isinstance(value, FunctionType):
-            self._note_module(sys.modules.get(value.__module__))
             cells = tuple(map(cell_contents, value.__closure__ or ()))
             read = tuple(globals_read(value).items())
             return value.__code__, value.__defaults__, value.__kwdefaults__, cells, read
@@ -119,34 +109,21 @@ class Fingerprint:
             return value.name, value.value
         if isinstance(value, enum.EnumType):
             return tuple(value.__members__.items())
-        if isinstance(value, type) and _is_users_class(value):
-            self._note_module(sys.modules.get(value.__module__))
+        if isinstance(value, type) and is_users_class(value):
             members = [
                 item for item in vars(value).items() if callable(item[1]) or item[0][-2:] != "__"
             ]
             return value.__bases__, tuple(members)
         if isinstance(value, ModuleType | type):
-            self._note_module(value)
             return value.__name__, _attributes(vars(value), names)
-        if type(value).__module__.startswith("numba."):
-            self.numba_objects.append(value)
         if hasattr(value, "__wrapped__"):  # a decorated function, numba's included
             return (value.__wrapped__,)
-        if hasattr(value, "__dict__") and (_is_users_class(type(value)) or not callable(value)):
-            fields = tuple(vars(value)) if _is_users_class(type(value)) else names
+        if hasattr(value, "__dict__") and (is_users_class(type(value)) or not callable(value)):
+            fields = tuple(vars(value)) if is_users_class(type(value)) else names
             return type(value), _attributes(vars(value), fields)
         with contextlib.suppress(Exception):
             return (pickle.dumps(value),)
         return (getattr(value, "__qualname__", ""),)
-
-    def _note_module(self, module: object) -> None:
-        if isinstance(module, ModuleType) and is_users_module(module):
-            self.modules.add(module)
-
-
-def _is_users_class(kind: type) -> bool:
-    module = sys.modules.get(kind.__module__)  # a loaded file's module is gone by now
-    return module is None or kind.__module__ == "__main__" or is_users_module(module)
 
 
 def _attributes(namespace: Any, names: tuple[str, ...]) -> tuple[tuple[str, Any], ...]:
@@ -165,7 +142,7 @@ class _SourceFingerprint(Fingerprint):
             self.whole &= (source := source_of(value)) is not None
             return (source,)
         if isinstance(value, BuiltinFunctionType | np.ufunc) or (
-            isinstance(value, type) and not _is_users_class(value)
+            isinstance(value, type) and not is_users_class(value)
         ):
             return (value.__name__,)
         if isinstance(value, type):  # Python adds members of its own, other ones in each version
@@ -179,11 +156,7 @@ class _SourceFingerprint(Fingerprint):
         return super()._parts(value, names)
 
 
-def fingerprints(strategy: Strategy, pairs: int) -> dict[str, str]:
-    """Both change whenever the strategy's play on this table size could.
-
-    That of the source holds across versions of Python, but not all code has a source.
-    """
+def old_fingerprints(strategy: Strategy, pairs: int) -> dict[str, str]:
     parts = strategy.first, strategy.second, strategy.params, strategy.lookup_table(pairs)
     values = (*parts, strategy.notes) if strategy.notes else parts
     by_code = Fingerprint(*values)

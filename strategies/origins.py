@@ -29,6 +29,11 @@ def is_users_module(module: ModuleType) -> bool:
     return any(place and is_users_file(place) for place in places)
 
 
+def is_users_class(kind: type) -> bool:
+    module = sys.modules.get(kind.__module__)  # a loaded file's module is gone by now
+    return module is None or kind.__module__ == "__main__" or is_users_module(module)
+
+
 def is_njit(function: object) -> bool:
     """Whether it is `@numba.njit`. Only a user who has imported numba can have one."""
     registry = sys.modules.get("numba.core.registry")

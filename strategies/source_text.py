@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from types import CodeType
 from typing import Any
 
-_IGNORED = ("annotation", "returns", "type_comment", "kind", "decorator_list")
+_IGNORED = ("annotation", "returns", "type_comment", "kind", "decorator_list", "is_lazy")
 
 
 def code_objects(code: CodeType) -> Iterator[CodeType]:

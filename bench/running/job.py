@@ -18,7 +18,7 @@ from reports.labels import sort_key
 from reports.wording import replay_command
 from strategies import Catalog, Spec, Strategy
 from strategies.catalog import DEFAULTS, SpecLike
-from strategies.old_fingerprint import fingerprints
+from strategies.fingerprint import fingerprints
 
 Specs = SpecLike | Iterable[SpecLike]
 
@@ -116,12 +116,12 @@ class Job:
         command = self.replay_command(p1, p2, game)
         return FaultyGame((p1, p2), game, culprits, fault.in_full, command, fault.overdue)
 
-    def loaded(self) -> dict[str, dict[str, object]]:
+    def loaded(self, with_fingerprints: bool = True) -> dict[str, dict[str, object]]:
         """What row files record of the strategies that are not built in."""
         return {
             strategy.name: {
                 "params": {key.lower(): default for key, default in strategy.params.items()},
-                **fingerprints(strategy, self.rules.pairs),
+                **(fingerprints(strategy, self.rules.pairs) if with_fingerprints else {}),
                 **({"notes": strategy.notes} if strategy.notes else {}),
             }
             for strategy in dict.fromkeys(spec.strategy for spec in self.specs.values())

@@ -7,8 +7,8 @@ from typing import Any
 from bench.errors import InputError
 from bench.game.rules import Rules
 from strategies import BUILT_IN, Spec, Strategy
-from strategies.old_fingerprint import Fingerprint
 from strategies.origins import is_njit
+from strategies.reach import Reach
 
 MOST_PAIRS = 31
 
@@ -20,7 +20,7 @@ def prepare_numba_users(candidates: Iterable[Strategy]) -> set[Strategy]:
     found = {
         strategy: objects
         for strategy in set(candidates).difference(BUILT_IN)
-        if (objects := Fingerprint(strategy).numba_objects)
+        if (objects := Reach([strategy.first, strategy.second]).numba_objects)
     }
     for objects in found.values():
         import strategies.numba_cards  # noqa: F401

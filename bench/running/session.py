@@ -74,7 +74,7 @@ class Session(contextlib.ExitStack):
             if notice := python_notice(self.player, name, quotas, cores):
                 self.notify(notice)
 
-        self.loaded = self.job.loaded()
+        self.loaded = self.job.loaded(with_fingerprints=bool(self.outputs.rows))
         for name in list(self.player.obstacles):
             announce(name)
         self.rows = self.enter_context(RowFiles(self.outputs.rows, self.loaded, self.notify))

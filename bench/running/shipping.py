@@ -16,7 +16,7 @@ import cloudpickle
 import numpy as np
 
 from strategies import Strategy
-from strategies.old_fingerprint import Fingerprint
+from strategies.reach import Reach
 
 _CACHED_FUNCTION = type(functools.cache(len))
 
@@ -88,10 +88,11 @@ def pack(content: Any, strategies: Iterable[Strategy], runs_python: bool) -> byt
     """
     sources = {name: entry for name, entry in linecache.cache.items() if entry[1:2] == (None,)}
     parcel = _Parcel(sys.getrecursionlimit(), np.geterr(), decimal.getcontext(), sources, content)
+    functions = [part for one in strategies for part in (one.first, one.second, one.lookup)]
     stream = io.BytesIO()
     pickler = (_OrderKeepingPickler if runs_python else _Pickler)(stream)
     with contextlib.ExitStack() as stack:
-        for module in Fingerprint(*strategies).modules:
+        for module in Reach(functions).modules:
             with contextlib.suppress(ValueError):  # one not in sys.modules goes by value anyway
                 if module.__name__ not in cloudpickle.list_registry_pickle_by_value():
                     cloudpickle.register_pickle_by_value(module)

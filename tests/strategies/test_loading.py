@@ -4,7 +4,6 @@ from pathlib import Path
 import pytest
 
 from strategies import Catalog, StrategyError, View, load_strategies
-from strategies.old_fingerprint import fingerprints
 from tests.helpers import GREEDY, write
 
 WITH_HELPER = """
@@ -53,37 +52,6 @@ def test_each_file_gets_its_own_helpers_and_leaves_none_behind():
     assert [strategy.first(View(table=3)) for strategy in loaded] == [1, 2]
     assert "helper" not in sys.modules
     assert sys.path == path_before
-
-
-def test_the_fingerprint_follows_behaviour_and_not_comments():
-    def current(helper):
-        write("helper.py", helper)
-        return fingerprints(load_strategies(write("mine.py", WITH_HELPER.format("mine")))[0], 26)
-
-    original = current(HELPER.format(1))
-    assert current("# A comment.\n\n" + HELPER.format(1)) == original
-    assert current(HELPER.format(2)) != original
-    assert current(HELPER.format(1).replace("&", "|")) != original
-
-
-@pytest.mark.parametrize(
-    "source",
-    [
-        "import enum\nE = enum.Enum('E', {'A': 1})\nfirst = lambda view: E.A.value",
-        "import numpy\nA = numpy.array([1])\nfirst = lambda view: A[0]",
-        "D = {0: [1]}\nfirst = lambda view: D[0][0]",
-        "first = (lambda n: lambda view: n)(1)",
-        "first = lambda view, n=1: n",
-        "class C:\n def go(self, view): return self.n\nc = C(); c.n = 1\nfirst = c.go",
-        "class C:\n def __call__(self, view): return 1\nfirst = C()",
-    ],
-)
-def test_the_fingerprint_sees_a_constant_wherever_it_is_kept(source):
-    def current(code):
-        ending = "\nfrom strategies import Strategy\nmine = Strategy('mine', first, first)"
-        return fingerprints(load_strategies(write("mine.py", code + ending))[0], 26)
-
-    assert current(source) == current(source) != current(source.replace("1", "2"))
 
 
 def test_what_a_file_prints_stays_out_of_the_results(cli):

@@ -25,8 +25,8 @@ from typing import Any
 import numpy as np
 
 from bench.kernel.python.library.markers import Marker
-from strategies.old_fingerprint import cell_contents
 from strategies.origins import is_users_file
+from strategies.reach import cell_contents
 from strategies.source_text import code_objects
 
 MOST_ITEMS, MOST_OBJECTS, MOST_ARRAY_NUMBERS = 10_000, 500, 2**18

@@ -128,7 +128,8 @@ def test_unchanged_source_resumes_on_another_python():
     options = {"load": write("mine.py", GREEDY), "checkpoint": "study"}
     bench.run("greedy", games=5, **options)
     manifest = json.loads(Path("study/manifest.json").read_text())
-    manifest["strategies"]["greedy"]["fingerprint"] = "that of other bytecode"
+    for key in "fingerprint", "fingerprint_2":
+        manifest["strategies"]["greedy"][key] = "that of other bytecode"
     write("study/manifest.json", json.dumps(manifest))
     assert bench.run("greedy", games=9, **options).statistics["games"] == 9
 
