@@ -3,7 +3,14 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from bench.errors import EngineMismatchError, FaultError, InputError, Interrupted, RunError
+from bench.errors import (
+    EngineMismatchError,
+    FaultError,
+    InputError,
+    Interrupted,
+    RunError,
+    UnrepeatableError,
+)
 
 if TYPE_CHECKING:
     from bench.commands.best_reply import best_reply
@@ -33,6 +40,7 @@ __all__ = [
     "Interrupted",
     "RunError",
     "Summary",
+    "UnrepeatableError",
     "analyze",
     "best_reply",
     "compare",

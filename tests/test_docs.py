@@ -27,6 +27,7 @@ def save_files(page):
         ("tutorial", 7),
         ("strategies", 6),
         ("recall", 2),
+        ("compiling", 1),
         ("python", 3),
         ("teaching", 1),
         ("handout", 3),
@@ -64,6 +65,7 @@ def test_quoted_scores_against_a_capacity_of_seven(page, spec, score):
     summary = bench.run(spec, against="memory:capacity=7", load=save_files(page), seed=3)
     found = summary.standings.filter(strategy=spec)["score"].item()
     assert 100 * found == pytest.approx(float(score[:-1]), abs=0.6)
+    assert set(summary.runs_as.values()) == {"compiled"}
     assert score in (ROOT / "docs" / page).read_text("utf-8")
 
 

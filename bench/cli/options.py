@@ -60,7 +60,7 @@ Load = Annotated[
 ]
 Threads = Annotated[int | None, whole_option("Default: one for each core.")]
 Engine = Annotated[
-    str, typer.Option(metavar="NAME", help="kernel, or reference: slow, but runs any Python.")
+    str, typer.Option(metavar="NAME", help="kernel, or reference: the slow, plain one.")
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON instead of the report.")]
 Out = Annotated[

@@ -1,6 +1,6 @@
 """The benchmark behind docs/performance.md. It prints ratios, and passes or fails nothing.
 
-Parts: yardstick, features, studied, analysis, startup, memory (the default six); searches,
+Parts: yardstick, features, ways, studied, analysis, startup, memory (the default); searches,
 tournament, scale, billion.
 """
 
@@ -113,6 +113,25 @@ def features():
     )
     thirty = run("memory:capacity=1..30", "--games", 2).figures["play_seconds"]
     note("A pairing beyond its games", f"{thirty / 435 * 1e3:.1f} ms", "a few ms")
+
+
+def ways():
+    """A loaded copy of `memory` against the built-in one, in each way of running it."""
+    own = ("mine", "memory", *OWN, "--games")
+    jitted = ("jitted", "memory", "--load", HERE / "numba_measured.py", "--games")
+    reference, compiled, by_numba, python, python_on_two = side_by_side(
+        lambda: run(*own, 1000, "--engine", "reference").games_per_second,
+        lambda: run(*own, "10m").games_per_second,
+        lambda: run(*jitted, "10m").games_per_second,
+        lambda: run(*own, "200k", BENCH_COMPILE="0").games_per_second,
+        lambda: run(*own, "400k", BENCH_COMPILE="0", cores=2).games_per_second,
+        rounds=7,
+    )
+    note("The reference engine", f"{statistics.median(reference):,.0f} games/s")
+    show("Compiled, over the reference engine", compiled, reference, "-")
+    show("numba, over the reference engine", by_numba, reference, "500x")
+    show("Python, over the reference engine", python, reference, "20x")
+    show("Python on two threads, over one", python_on_two, python, "1.6x")
 
 
 def studied():
@@ -316,6 +335,7 @@ def main(names):
         for part in (
             yardstick,
             features,
+            ways,
             studied,
             analysis,
             startup,
@@ -333,7 +353,7 @@ def main(names):
         bench("run", *FOUR, "optimal", "--games", 1)  # warms the cache
         note("Measure", "Result", "Target")
         note("---", "---", "---")
-        for name in names or list(parts)[:6]:
+        for name in names or list(parts)[:7]:
             parts[name]()
 
 
