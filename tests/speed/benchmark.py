@@ -86,11 +86,10 @@ def features():
         rounds=5,
     )
     show("Two threads over one", two, one, "1.85x")
-    plain, parquet, portable, reference = side_by_side(
+    plain, parquet, portable = side_by_side(
         lambda: run("memory", *many).guesses_per_second,
         lambda: run("memory", *many, "--out", "rows.parquet").guesses_per_second,
         lambda: run("memory", *many, BENCH_PORTABLE="1").guesses_per_second,
-        lambda: run("memory", "--games", 300, "--engine", "reference").guesses_per_second,
         rounds=5,
     )
     show("With --out rows.parquet, over no output", parquet, plain, "0.6x")
@@ -101,7 +100,6 @@ def features():
     )
     show("A loaded copy of memory, over the built-in", loaded, built_in, "0.95x")
     show("The portable path, over the tuned one", portable, plain, "-")
-    show("The kernel, over the reference engine", plain, reference, "-")
     # Two seatings of the same kind with games of very different lengths part the two costs.
     long = statistics.median(run("random", "--games", "1m").guesses_per_second for _ in range(3))
     short_guesses, long_guesses = 41.4435, 676
