@@ -33,6 +33,7 @@ class Mark(ctypes.Structure):
         ("seat", ctypes.c_int64),
         ("card", ctypes.c_int64),
         ("process", ctypes.c_int64),  # its number, where another process watches
+        ("stubborn", ctypes.c_int64),  # the `calls` of one that its own process failed to end
     )
 
 

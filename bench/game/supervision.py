@@ -101,7 +101,10 @@ class Supervisor:
 
         def watch() -> None:
             while not done.wait(tick_seconds()):
+                raised_before = self.passed is Limit.COMPUTING
                 if self._is_stuck(timer, sys._current_frames().get(watched), cpu_clock()):
+                    if raised_before:
+                        self.mark.stubborn = self.mark.calls
                     ctypes.pythonapi.PyThreadState_SetAsyncExc(
                         ctypes.c_ulong(watched), ctypes.py_object(Overdue)
                     )

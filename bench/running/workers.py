@@ -84,6 +84,8 @@ class _Worker:
         raise Stopped
 
     def _limit_passed(self, timer: Patience) -> Limit | None:
+        if self._mark.calling and self._mark.stubborn == self._mark.calls:
+            return Limit.COMPUTING
         with contextlib.suppress(psutil.Error):
             process = psutil.Process(self._mark.process)
             if self._mark.process and process.status() != psutil.STATUS_STOPPED:
