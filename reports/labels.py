@@ -46,6 +46,11 @@ def printable(text: str) -> str:
     )
 
 
+def encodable(text: str) -> str:
+    """Spell out lone surrogates, which stand for the bytes of a file's name that are not UTF-8."""
+    return text.encode(errors="backslashreplace").decode()
+
+
 def guard_formula(text: str) -> str:
     """Put an apostrophe before text that a spreadsheet would run as a formula."""
     return f"'{text}" if _FORMULA.match(text) else text

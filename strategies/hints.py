@@ -72,6 +72,7 @@ def describe_exception(error: BaseException) -> str:
     """The exception in one line, with that place."""
     try:
         text = f"{type(error).__name__}: {_gist(error)[:300]}".removesuffix(": ")
+        text = text.encode(errors="backslashreplace").decode()  # no file can hold a lone surrogate
     except Exception:
         text = type(error).__name__
     return f"{text} ({quote_line(*place)})" if (place := own_place(error)) else text

@@ -8,7 +8,16 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from reports.render.drawing import BLUE, COLOURS, GREY, MARKERS, ORANGE, new_figure, short
+from reports.render.drawing import (
+    BLUE,
+    COLOURS,
+    GREY,
+    MARKERS,
+    ORANGE,
+    new_figure,
+    short,
+    short_but_distinct,
+)
 from reports.stats.inference import Estimate
 from reports.stats.tally import Histogram, Tally
 from reports.wording import percent
@@ -25,7 +34,7 @@ def intervals(scores: Sequence[tuple[str, Estimate]], axis_label: str, whole_ran
     axes.axvline(0.5, color=GREY, linewidth=1, linestyle="--")
     errors = [values - lows, highs - values]
     axes.errorbar(values, rows, xerr=errors, fmt="o", color=BLUE, markersize=4, capsize=3)
-    axes.set_yticks(rows, [short(name, 50) for name, _ in scores])
+    axes.set_yticks(rows, short_but_distinct([name for name, _ in scores], 50))
     reach = 0.52 if whole_range else min(0.52, 1.15 * max(0.5 - lows.min(), highs.max() - 0.5))
     axes.set(xlim=(0.5 - reach, 0.5 + reach), ylim=(len(scores) - 0.5, -0.5), xlabel=axis_label)
     if max(len(name) for name, _ in scores) > 30:  # little room is left for the axis
@@ -70,7 +79,7 @@ def heat_map(
     size = 9 if max(len(rows), len(columns)) <= 20 else 7
     for axis, names in (axes.xaxis, columns), (axes.yaxis, rows):
         step = -(-len(names) // 32)
-        axis.set_ticks(range(0, len(names), step), list(map(short, names[::step])), size=size)
+        axis.set_ticks(range(0, len(names), step), short_but_distinct(names[::step]), size=size)
     axes.tick_params("x", rotation=90 if upright else 0)
     axes.set(ylabel=titles[0], xlabel=titles[1])
     axes.spines[:].set_visible(False)

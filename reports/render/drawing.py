@@ -3,11 +3,14 @@
 import contextlib
 import io
 import warnings
-from collections.abc import Callable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import matplotlib.style
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties, findfont, get_font
+from matplotlib.text import Text
 
 from reports.labels import printable
 
@@ -69,3 +72,30 @@ def inline_svg(draw: Callable[[], Figure]) -> str:
 def short(label: str, most: int = 36) -> str:
     label = printable(label)
     return label if len(label) <= most else f"{label[: most // 2]}…{label[1 - most // 2 :]}"
+
+
+def short_but_distinct(labels: Sequence[str], most: int = 36) -> list[str]:
+    """Labels that differ only in their middles lose the start that they share."""
+    alike = defaultdict(list)
+    for label in labels:
+        alike[short(label, most)].append(label)
+    shown = []
+    for label in labels:
+        group = alike[short(label, most)]
+        if len(set(group)) > 1:
+            differing = (len(set(letters)) > 1 for letters in zip(*group, strict=False))
+            shared = next((place for place, differs in enumerate(differing) if differs), 0)
+            start = label.rfind("-", 0, shared) + 1
+            label = "…" + label[start:]
+            label = label if len(label) <= most else f"{label[: most - 1]}…"
+        shown.append(short(label, most))
+    return shown
+
+
+def missing_characters(draw: Callable[[], Figure]) -> str:
+    """Those that a PNG or a PDF would show as boxes."""
+    with _style():
+        font = get_font(findfont(FontProperties()))
+        texts = "".join(text.get_text() for text in draw().findobj(Text))
+    letters = dict.fromkeys(texts.replace("\n", ""))
+    return "".join(letter for letter in letters if not font.get_char_index(ord(letter)))

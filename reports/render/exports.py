@@ -7,10 +7,12 @@ import io
 import itertools
 import json
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from reports.errors import WriteError
-from reports.labels import guard_formula
+from reports.labels import encodable, guard_formula
+from reports.notices import Notify, to_stderr
 from reports.render.document import Chart, Document
 from reports.render.terminal import render_text
 from reports.storage.files import (
@@ -69,7 +71,7 @@ class Result(abc.ABC):
 
         return drawn(self._main_chart().draw)
 
-    def write(self, paths: Paths, problems: Sequence[str] = ()) -> None:
+    def write(self, paths: Paths, problems: Sequence[str] = (), notify: Notify = to_stderr) -> None:
         """Save as .html, .md, .csv, .parquet or .json; or the main figure as .svg, .pdf or .png.
 
         A file that fails does not stop the others. `problems` are earlier ones to raise with it.
@@ -78,15 +80,28 @@ class Result(abc.ABC):
         for path in as_paths(paths):
             check_output(path, "--report", REPORT_SUFFIXES)
             content = self._content(suffix_of(path))
+            if isinstance(content, str):
+                content = encodable(content).encode()
             try:
                 with replacing(path) as temporary:
-                    temporary.write_bytes(content.encode() if isinstance(content, str) else content)
+                    temporary.write_bytes(content)
             except WriteError as error:
                 problems.append(str(error))
+            if suffix_of(path) in (".png", ".pdf"):
+                self._warn_of_boxes(path, notify)
         if problems:
             failure = WriteError("\n".join(problems))
             failure.result = self
             raise failure
+
+    def _warn_of_boxes(self, path: Path, notify: Notify) -> None:
+        from reports.render.drawing import missing_characters
+
+        if missing := missing_characters(self._main_chart().draw):
+            notify(
+                f"{path} shows boxes in place of {missing}, which its font lacks. An .svg or .html "
+                "report uses the fonts of the browser."
+            )
 
     def _content(self, suffix: str) -> str | bytes:
         from reports.render import markdown, page
