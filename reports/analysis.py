@@ -78,7 +78,7 @@ def analyze(
         full=full,
         skipped=count.reading.skipped if skip_bad else None,
     )
-    summary.write(outputs.reports, count.problems)
+    summary.write(outputs.reports, count.problems, notify)
     return summary
 
 

@@ -1,7 +1,8 @@
 """How a player chooses: the View, the built-in strategies, specs and users' files."""
 
+from strategies.builtin import BUILT_IN
 from strategies.cards import at, each, neighbours, newest, oldest, position
-from strategies.catalog import BUILT_IN, Catalog
+from strategies.catalog import Catalog
 from strategies.loading import load_strategies
 from strategies.specs import Spec
 from strategies.strategy import Strategy, StrategyError

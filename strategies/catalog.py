@@ -2,78 +2,101 @@
 
 import difflib
 import os
+from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
-from strategies.builtin.optimal import OPTIMAL, ZWICK_PATERSON
-from strategies.builtin.simple import MEMORY, RANDOM, RANDOM_THEN_MEMORY, UNSEEN_FIRST
-from strategies.entries import NoStrategy, entry_files, imported_by_others, load_entry
-from strategies.loading import load_strategies
+from strategies.archives import is_zip
+from strategies.builtin import BUILT_IN
+from strategies.entries import load_entry, named_after
+from strategies.entry_names import legal_name
+from strategies.hand_ins import HandIn, HandIns
+from strategies.loading import NoStrategy, read_file
 from strategies.specs import MAX_SPECS, Spec, expand_settings
 from strategies.strategy import Strategy, StrategyError, canonical_name
 
-BUILT_IN = (RANDOM, UNSEEN_FIRST, RANDOM_THEN_MEMORY, MEMORY, ZWICK_PATERSON, OPTIMAL)
 DEFAULTS = BUILT_IN[:4]
 
 SpecLike = str | Strategy | Spec
 Source = str | os.PathLike[str] | Strategy
+_UNPACKED: list[HandIns] = []
+"""Kept until the process ends, as a strategy may outlive its Catalog and read files beside it."""
 
 
 class Catalog:
     """The built-in strategies, and those in `load`: paths of Python files, or Strategy objects.
 
-    A folder stands for its files as a tournament names them. Each is run only when it is named.
+    A folder or a zip stands for its entries as a tournament names them. Each is run only when it
+    is named. `NAME=FILE` gives a file's strategies the names that they would have as NAME's entry.
     """
 
     def __init__(self, load: Source | Iterable[Source] = ()) -> None:
         self.strategies = {strategy.name: strategy for strategy in BUILT_IN}
         self.files: dict[str, str] = {}
-        """The file that each loaded strategy came from, by name."""
-        self._entries: dict[str, tuple[Path, str]] = {}
-        read: set[str] = set()
+        """What `load` had for each loaded strategy, by name."""
+        self._entries: dict[str, tuple[HandIn, str]] = {}
+        self._after_their_files: dict[str, list[tuple[Strategy, str]]] = defaultdict(list)
+        """The loaded files' strategies again, by the names that a tournament gives them."""
+        self._read: set[str] = set()
         for source in [load] if isinstance(load, str | os.PathLike | Strategy) else load:
             if isinstance(source, Strategy):
                 self._add(source)
-            elif os.path.isdir(source):
-                files = entry_files(Path(source), [each.name for each in BUILT_IN])
-                self._entries |= {name: (path, os.fspath(source)) for name, path in files.items()}
-            elif (real_path := os.path.realpath(source)) not in read:
-                read.add(real_path)
-                for strategy in load_strategies(source):
-                    if self._add(strategy, os.fspath(source)):
-                        self.files[strategy.name] = os.fspath(source)
+            elif os.path.isdir(source) or is_zip(Path(source)):
+                hand_ins = HandIns(Path(source).absolute(), [each.name for each in BUILT_IN])
+                _UNPACKED.append(hand_ins)
+                self.add_entries(hand_ins.entries, os.fspath(source))
+            else:
+                self._add_file(os.fspath(source))
 
     @property
     def loaded(self) -> list[Strategy]:
         return [strategy for strategy in self.strategies.values() if strategy not in BUILT_IN]
 
+    def add_entries(self, entries: Iterable[HandIn], source: str) -> None:
+        self._entries |= {entry.name: (entry, source) for entry in entries}
+
     def open_folders(self) -> None:
-        """Run every file of the folders, for a command that names no strategy."""
-        helpers = imported_by_others([path for path, _ in self._entries.values()])
-        for name, (path, _) in list(self._entries.items()):
+        """Run every entry of the folders, for a command that names no strategy."""
+        for name, (entry, _) in list(self._entries.items()):
             try:
                 self._open_entry(name)
             except StrategyError as error:
-                if not (isinstance(error, NoStrategy) and path in helpers):
+                if not (isinstance(error, NoStrategy) and entry.is_imported):
                     raise StrategyError(
                         f"{error}\n`bench tournament` leaves out the files that fail."
                     ) from error
 
     def _open_entry(self, name: str) -> None:
-        path, folder = self._entries.pop(name)
-        for strategy in load_entry(name, path):
-            self._add(strategy, str(path))
-            self.files[strategy.name] = folder
+        entry, source = self._entries.pop(name)
+        for strategy in load_entry(entry):
+            self._add(strategy, entry.file)
+            self.files[strategy.name] = source
+
+    def _add_file(self, source: str) -> None:
+        name, _, path = source.partition("=")
+        if os.path.exists(source) or not path or legal_name(name) != canonical_name(name):
+            if os.path.realpath(source) in self._read:
+                return
+            self._read.add(os.path.realpath(source))
+            loaded = read_file(Path(source))
+            offered = loaded.strategies
+            for strategy in named_after(loaded.name, loaded.own):
+                self._after_their_files[strategy.name].append((strategy, source))
+        else:
+            offered = named_after(legal_name(name), read_file(Path(path)).own)
+        for strategy in offered:
+            if self._add(strategy, source):
+                self.files[strategy.name] = source
 
     def _add(self, strategy: Strategy, file: str = "") -> bool:
         holder = self.strategies.get(strategy.name)
         if holder is not None and holder is not strategy:
             owner = "a built-in strategy" if holder in BUILT_IN else "another strategy"
             where = f" in {self.files[holder.name]}" if holder.name in self.files else ""
-            raise StrategyError(
-                f"The name {strategy.name!r} is taken by {owner}{where}. "
-                f"Give {f'the one in {file}' if file else 'yours'} another."
-            )
+            remedy = "Give yours another."
+            if file:
+                remedy = f"Give the one in {file} another, or write --load NAME={file}."
+            raise StrategyError(f"The name {strategy.name!r} is taken by {owner}{where}. {remedy}")
         self.strategies[strategy.name] = strategy
         return holder is None
 
@@ -116,6 +139,10 @@ class Catalog:
         wanted = canonical_name(name)
         if wanted.partition(".")[0] in self._entries:
             self._open_entry(wanted.partition(".")[0])
+        if wanted not in self.strategies:
+            for strategy, source in self._after_their_files.get(wanted, ()):
+                self._add(strategy, source)
+                self.files[wanted] = source
         if wanted in self.strategies:
             return self.strategies[wanted]
         if wanted.endswith(".py"):

@@ -1,52 +1,76 @@
 """Run a user's Python file and collect the strategies in it."""
 
+import ast
 import contextlib
 import importlib
 import linecache
 import os
 import sys
+import warnings
 from collections.abc import Collection, Iterator
 from pathlib import Path
 from types import ModuleType
+from typing import NamedTuple
 
+from strategies.builtin import BUILT_IN
+from strategies.entry_names import entry_name, legal_name
 from strategies.hints import describe_exception, hint_for
 from strategies.origins import is_users_file, is_users_module
+from strategies.outlines import assigned_names
+from strategies.scripts import NOTEBOOK, read_script, stem_of, suffix_of
 from strategies.seeding import seeded
-from strategies.strategy import Strategy, StrategyError
+from strategies.strategy import ROLES, Strategy, StrategyError, mend_names
 
 # Private, since people call their files strategies.py or bench.py.
 _MODULE_NAME = "_concentration_bench_loaded"
 
 
+class NoStrategy(StrategyError):
+    """A file runs, but holds no strategy."""
+
+
 def load_strategies(path: str | os.PathLike[str]) -> list[Strategy]:
     """The `Strategy` objects at the top level of a Python file, also those in a list or tuple.
 
+    A file that makes none needs only `first` and `second`, and the strategy is named after it.
     The file runs with the user's own rights: it is trusted code.
     """
-    if not (found := strategies_in(run_file(path))):
-        raise StrategyError(
-            f'{path} defines no strategy. Add a line like: mine = Strategy("mine", first, second)'
-        )
-    return found
+    return read_file(Path(path)).strategies
 
 
-def run_file(path: str | os.PathLike[str]) -> ModuleType:
-    path = Path(path)
-    try:
-        source = path.read_bytes()
-    except OSError as error:
-        raise StrategyError(f"Cannot load {path}: {error.strerror}. Check the path.") from None
+class LoadedFile(NamedTuple):
+    name: str
+    """That which it has as an entry."""
+    strategies: list[Strategy]
+    own: list[Strategy]
+    """Those that play in a tournament."""
+
+
+def read_file(path: Path) -> LoadedFile:
+    name = entry_name(stem_of(path), [strategy.name for strategy in BUILT_IN])
+    module = run_file(path)
+    own = own_strategies(module, path, name)
+    return LoadedFile(name, list(dict.fromkeys([*_strategies_in(module), *own])), own)
+
+
+def run_file(path: Path) -> ModuleType:
+    source = read_script(path)
     module = ModuleType(_MODULE_NAME)
     module.__file__ = str(path.absolute())
+    linecache.cache.pop(str(path), None)
     try:
-        with _importing_beside(path.resolve().parent, module), seeded(0):
-            linecache.cache.pop(str(path), None)
-            exec(compile(as_utf8(source), str(path), "exec", dont_inherit=True), vars(module))
+        code = compile(source, str(path), "exec", dont_inherit=True)
+        if suffix_of(path) == NOTEBOOK:
+            lines = source.decode().splitlines(keepends=True)
+            linecache.cache[str(path)] = len(source), None, lines, str(path)
+            vars(module)["display"] = print
+        with _as_a_script(path), _importing_beside(path.resolve().parent, module), seeded(0):
+            exec(code, vars(module))
     except SyntaxError as error:
         line = f", line {error.lineno}" if error.lineno else ""
-        code = f": {error.text.strip()}" if error.text else ""
+        text = _text_of_line(error, path, source)
         raise StrategyError(
-            f"{error.filename or path}{line} is not valid Python ({error.msg}){code}"
+            f"{error.filename or path}{line} is not valid Python ({error.msg}){text}"
         ) from None
     except (Exception, SystemExit) as error:
         cause = describe_exception(error).removeprefix("StrategyError: ")
@@ -54,7 +78,38 @@ def run_file(path: str | os.PathLike[str]) -> ModuleType:
     return module
 
 
-def strategies_in(module: ModuleType, names: Collection[str] | None = None) -> list[Strategy]:
+def _text_of_line(error: SyntaxError, path: Path, source: bytes) -> str:
+    """Python would quote a notebook's line of JSON."""
+    text = error.text
+    if suffix_of(path) == NOTEBOOK and error.filename == str(path) and error.lineno:
+        text = "".join(source.decode().split("\n")[error.lineno - 1 : error.lineno])
+    return f": {text.strip()}" if text else ""
+
+
+def own_strategies(module: ModuleType, path: Path, name: str) -> list[Strategy]:
+    """Those that the file makes; or else its `first` and `second`; or else those it imports."""
+    if found := _strategies_in(module, _assigned_in(path)):
+        return found
+    if all(callable(vars(module).get(role)) for role in ROLES):
+        try:
+            return [Strategy(name, module.first, module.second)]
+        except StrategyError as error:
+            line = getattr(getattr(module.first, "__code__", None), "co_firstlineno", 1)
+            raise StrategyError(f"{path}, line {line}: {error}") from None
+    if found := _strategies_in(module):
+        return found
+    raise NoStrategy(
+        f"{path}, line 1: the file defines no strategy. Write two functions, first(view) and "
+        "second(view), at its top level and not under `if __name__`."
+    )
+
+
+def _assigned_in(path: Path) -> set[str]:
+    with warnings.catch_warnings(action="ignore"):
+        return assigned_names(list(ast.walk(ast.parse(read_script(path)))))
+
+
+def _strategies_in(module: ModuleType, names: Collection[str] | None = None) -> list[Strategy]:
     found = [
         item
         for name, value in vars(module).items()
@@ -65,9 +120,17 @@ def strategies_in(module: ModuleType, names: Collection[str] | None = None) -> l
     return list(dict.fromkeys(found))
 
 
-def as_utf8(source: bytes) -> bytes:
-    """PowerShell's redirection saves UTF-16, which Python cannot compile."""
-    return source.decode("utf-16").encode() if source[:2] in (b"\xff\xfe", b"\xfe\xff") else source
+@contextlib.contextmanager
+def _as_a_script(path: Path) -> Iterator[None]:
+    """It gets no arguments, and any name will do for a strategy, as it has the file's too."""
+    arguments = sys.argv
+    sys.argv = [str(path)]
+    token = mend_names.set(lambda name: "my-tie" if legal_name(name) == "tie" else legal_name(name))
+    try:
+        yield
+    finally:
+        mend_names.reset(token)
+        sys.argv = arguments
 
 
 @contextlib.contextmanager

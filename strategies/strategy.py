@@ -26,9 +26,9 @@ ROLES = ("first", "second")
 RECALL_KEYS = ("capacity", "forget")
 MOST_NOTES = 256
 RULES = ("standard", "rank", "no-extra-turn", "rank+no-extra-turn")
-_NAME = re.compile(r"[^\W\d_][\w.-]{0,39}")
+_NAME = re.compile(r"[^\W\d_][\w.-]{0,159}")
 mend_names: ContextVar[Callable[[str], str] | None] = ContextVar("mend_names", default=None)
-"""Set while a tournament's entry loads. It is named after its file, so any name will do."""
+"""Set while a file loads. It makes a legal name of any other."""
 
 
 class StrategyError(ValueError):
@@ -68,11 +68,14 @@ class Strategy:
     _tables: dict[int, NDArray[Any]] = field(default_factory=dict, init=False, repr=False)
 
     def __post_init__(self) -> None:
-        if mend := mend_names.get():
-            object.__setattr__(self, "name", mend(str(self.name)))
+        name = canonical_name(str(self.name))
+        if (mend := mend_names.get()) and (name == "tie" or not _NAME.fullmatch(name)):
+            object.__setattr__(self, "name", mend(name)[:40])
+        elif mend:
+            object.__setattr__(self, "name", name)
         if not isinstance(self.name, str) or not _NAME.fullmatch(canonical_name(self.name)):
             raise StrategyError(
-                f"{self.name!r} cannot name a strategy: start with a letter, and use up to 40 "
+                f"{self.name!r} cannot name a strategy: start with a letter, and use up to 160 "
                 "letters, digits, dots, - and _."
             )
         object.__setattr__(self, "name", canonical_name(self.name))

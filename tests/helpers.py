@@ -51,7 +51,7 @@ def exact_values():
 
 
 def write(name, text):
-    Path(name).parent.mkdir(exist_ok=True)
+    Path(name).parent.mkdir(parents=True, exist_ok=True)
     Path(name).write_text(text, "utf-8")
     return name
 

@@ -17,8 +17,9 @@ LAYERS = {
     "game code_digest errors",
     "reports": "__init__ analysis results render readers storage stats rows wording notices forks "
     "labels version errors",
-    "strategies": "__init__ catalog entries builtin loading fingerprint old_fingerprint reach "
-    "source_text specs strategy hints seeding origins numba_cards cards view",
+    "strategies": "__init__ catalog entries loading hand_ins archives outlines scripts entry_names "
+    "builtin fingerprint old_fingerprint reach source_text specs strategy hints seeding origins "
+    "numba_cards cards view",
 }
 
 

@@ -103,7 +103,17 @@ def _complain(message: str, status: int) -> int:
     return status
 
 
+def _keep_standard_output_for_results() -> None:
+    """A program that a strategy starts inherits descriptor 1, so that now leads to the notices."""
+    with contextlib.suppress(OSError, AttributeError):  # either stream may be closed
+        results = open(os.dup(1), "w", encoding=sys.stdout.encoding)  # noqa: SIM115
+        os.dup2(2, 1)
+        sys.stdout = results
+
+
 def main() -> NoReturn:
+    if any(argument.startswith("--load") for argument in sys.argv):
+        _keep_standard_output_for_results()
     for stream in sys.stdin, sys.stdout:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")

@@ -56,7 +56,7 @@ Seed = Annotated[int | None, whole_option("Repeats the same games. Default: a ne
 Pairs = Annotated[int, whole_option("Pairs of cards on the table, 1 to 128.")]
 Load = Annotated[
     list[Path] | None,
-    files_option("Add the strategies in a Python file, or in a tournament's folder."),
+    files_option("Add the strategies in a file or notebook, or in a class's folder or zip."),
 ]
 Threads = Annotated[int | None, whole_option("Default: one for each core.")]
 Engine = Annotated[

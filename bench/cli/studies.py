@@ -107,7 +107,7 @@ def verify(
 @app.command()
 def tournament(
     folder: Annotated[
-        Path, flags.spec_argument("DIR", "A folder with a .py file for each entrant.")
+        Path, flags.spec_argument("PATH", "The hand-ins: a folder, a zip, or one file.")
     ],
     specs: Annotated[
         list[str] | None, flags.spec_argument("[SPEC]...", "Further entrants, like memory.")
@@ -116,8 +116,9 @@ def tournament(
         str | None, typer.Option(metavar="SETTINGS", help="For every entrant, like capacity=7.")
     ] = None,
     timeout: Annotated[
-        float, typer.Option(metavar="SECONDS", help="For the trial of each file.")
+        float, typer.Option(metavar="SECONDS", help="Of CPU time, to load a file or play a game.")
     ] = 20,
+    memory_limit: Annotated[int, typer.Option(metavar="MB", help="For each entry.")] = 2000,
     feedback: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Write a Markdown page for each file here.")
     ] = None,
@@ -138,5 +139,5 @@ def tournament(
     threads: flags.Threads = None,
     engine: flags.Engine = "kernel",
 ) -> None:
-    """Rank a folder of entries, leaving out broken ones."""
+    """Rank a class's entries, leaving out broken ones."""
     present(bench.tournament, locals())

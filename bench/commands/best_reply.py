@@ -89,5 +89,5 @@ def best_reply(
         str(saved[0]) if saved else None,
         flags,
     )
-    result.write(outputs.reports, problems)
+    result.write(outputs.reports, problems, notify)
     return result

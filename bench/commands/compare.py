@@ -103,6 +103,6 @@ def compare(
             checked_views=details["checked_views"],
             runs_as=details["runs_as"],
         )
-    conclude(result, outputs, problems, stopped=runner.stopped)
+    conclude(result, outputs, problems, stopped=runner.stopped, notify=notify)
     assert result
     return result

@@ -130,7 +130,7 @@ def exact(
                 progress(done, len(jobs) * len(seatings))
     results = ExactResults(solved, jobs[0].rules.label) if solved else None
     if results:
-        results.write(outputs.reports)
+        results.write(outputs.reports, notify=notify)
     if any(isinstance(error, Fault) for error in failures.values()):
         raise FaultError(f"{_explain(failures)} `bench run` finds a game that shows it.", results)
     if failures or not results:

@@ -8,8 +8,9 @@ from bench.errors import InputError
 from reports.render.listing import Listing
 from reports.storage.files import PathLike, as_paths, check_output, replacing
 from strategies import Catalog
-from strategies.catalog import BUILT_IN, Source
-from strategies.entries import legal_name
+from strategies.builtin import BUILT_IN
+from strategies.catalog import Source
+from strategies.entry_names import legal_name
 
 _STARTER = '''\
 """A strategy for Memory. To play it: {command}"""
@@ -74,7 +75,7 @@ def _write_starter(path: Path) -> str:
             f"--new {path}: that file exists, and is left as it is. Choose another name."
         )
     check_output(path, "--new", [".py"])
-    name = legal_name(path.stem)
+    name = legal_name(path.stem)[:40].strip("-")
     name = f"my-{name}" if name in ("tie", *(each.name for each in BUILT_IN)) else name
     command = shlex.join(["bench", "run", name, "memory", "--load", str(path)])
     plain = path.name.isprintable() and not {"\\", '"'} & set(path.name)

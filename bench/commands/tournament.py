@@ -1,23 +1,25 @@
-"""`tournament`: rank the strategies in a folder of files, of which any may be broken."""
+"""`tournament`: rank the strategies that a class has handed in, of which any may be broken."""
 
 import contextlib
 import math
 import os
 import shlex
+import statistics
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+from bench.entrants.budget import Budget
 from bench.entrants.children import Children
+from bench.entrants.discretion import as_shown
 from bench.entrants.roster import Roster
 from bench.entrants.round_robin import RoundRobin, SlowedDown
-from bench.entrants.tasks import Contest
-from bench.errors import InputError
+from bench.entrants.tasks import MOST_ENTRANTS, Contest
+from bench.errors import InputError, RunError
 from bench.game.limits import MAX_GAMES, checked_seed, checked_threads, whole_number
 from bench.game.rules import Rules
 from bench.kernel.seats import RunsAs
-from bench.running.engines import choose_engine
+from bench.running.engines import Engine, KernelEngine, choose_engine
 from bench.running.job import Job
-from bench.running.plan import pair_up
 from bench.running.session import Session, conclude
 from reports.labels import split_label
 from reports.notices import Notify, Progress, no_progress, once, to_stderr
@@ -26,12 +28,12 @@ from reports.results import Tournament
 from reports.stats.tally import Tallies
 from reports.stats.tournament import Entrant
 from reports.storage.files import Outputs, PathLike, Paths, as_paths
-from reports.wording import counted, number
+from reports.wording import counted, duration, number
 from strategies import BUILT_IN, Catalog, Spec, StrategyError
-from strategies.entries import entry_files
+from strategies.archives import NoRoom
+from strategies.hand_ins import HandIns
 from strategies.specs import expand_settings
 
-MOST_FILES = 200
 SLOW_GAMES, REFERENCE_GAMES = 2_000, 100
 """The default for a pairing with an entrant that runs as Python; and on the reference engine."""
 
@@ -42,6 +44,7 @@ def tournament(
     *,
     recall: str | Mapping[str, float] = "",
     timeout: float = 20,
+    memory_limit: int = 2000,
     feedback: PathLike | None = None,
     games: int = 10_000,
     slow_games: int | None = None,
@@ -58,7 +61,9 @@ def tournament(
     notify: Notify = to_stderr,
     progress: Progress = no_progress,
 ) -> Tournament:
-    """A round robin of the .py files in `folder`, and of `specs`. Broken entries are left out.
+    """A round robin of the entries in a folder, a zip or one file, and of `specs`.
+
+    Broken entries are left out, and other files are listed as skipped.
 
     The arguments are the flags of `bench tournament`. Other processes must find every entrant,
     so `specs` are text and `load` has files.
@@ -70,8 +75,12 @@ def tournament(
     games = whole_number("--games", games, 2, MAX_GAMES)
     if not (isinstance(timeout, int | float) and 0 < timeout < math.inf):
         raise InputError(f"--timeout is a number of seconds above 0, like 20; not {timeout!r}.")
-    rules, threads, notify = Rules(pairs, match, extra_turn), checked_threads(threads), once(notify)
-    player, outputs = choose_engine(engine, rules), Outputs.checked(out, report)
+    budget = Budget(timeout, whole_number("--memory-limit", memory_limit, 50, 10**7))
+    rules = Rules(pairs, match, extra_turn)
+    threads = checked_threads(threads)
+    notify = once(notify)
+    player = choose_engine(engine, rules)
+    outputs = Outputs.checked(out, report)
     if slow_games is None:
         slow_games = SLOW_GAMES if player.compiled else REFERENCE_GAMES
     slow_games = whole_number("--slow-games", slow_games, 2, 10**6)
@@ -81,41 +90,34 @@ def tournament(
         raise InputError(
             "A tournament's entrants come from files. Put the Strategy in one, in the folder."
         )
-    place = os.path.abspath(as_paths(folder)[0])
-    contest = Contest(
-        place,
-        tuple(map(os.path.abspath, sources)),
-        checked_seed(seed),
-        rules,
-        _recall(recall),
-        player,
-    )
-    catalog = Catalog(contest.load)
+    path = as_paths(folder)[0]
+    seed = checked_seed(seed)
+    settings = _recall(recall)
+    catalog = Catalog(sources)
     guests = catalog.specs(
-        Spec(spec.strategy, {**spec.settings, **contest.recall}) for spec in catalog.specs(written)
+        Spec(spec.strategy, {**spec.settings, **settings}) for spec in catalog.specs(written)
     )
-    guests_job = Job.of(catalog, guests, contest.seed, rules)
-    files = _files(Path(place), catalog)
-    pages = check_feedback_folder(feedback, outputs.paths)
+    catalog.files = {name: as_shown(file) for name, file in catalog.files.items()}
+    guests_job = Job.of(catalog, guests, seed, rules)
+    room = MOST_ENTRANTS - len(guests)
 
-    roster = Roster(contest, files, timeout)
-    with Children(min(threads, max(len(files), 2)), timeout) as children:
-        notify(f"Trying {counted(len(files), 'file')}, each in a process of its own.")
+    with contextlib.ExitStack() as stack:
+        hand_ins = stack.enter_context(contextlib.closing(_hand_ins(path)))
+        _check_entries(hand_ins, path, catalog, room)
+        pages = check_feedback_folder(feedback, outputs.paths)
+        entries = tuple(hand_ins.entries)
+        loads = tuple(os.fspath(source) for source in sources)
+        contest = Contest(as_shown(path), entries, loads, seed, rules, settings, player)
+        roster = Roster(contest, hand_ins, budget)
+        children = stack.enter_context(Children(min(threads, max(len(entries), 2)), budget))
+        for entry in hand_ins.clashes:
+            notify(f"{entry.file} would have another entry's name, so it plays as {entry.name}.")
+        notify(f"Trying {counted(len(entries), 'file')}, each in a process of its own.")
         guests_engine = player(guests_job, notify)  # it compiles the kernel, for all the trials
-        roster.try_files(children, no_progress)
-        pair_up([*roster.playing(), *written], None, False)  # refuses too many
-        roster.entrants += [
-            Entrant(
-                None,
-                guest.label,
-                player.name,
-                notes=guest.strategy.notes,
-                refusal=guests_engine.obstacles.get(guest.strategy.name),
-                runs_as=guests_engine.runs_as()[guest.strategy.name],
-            )
-            for guest in guests
-        ]
-        catalog = Catalog([*contest.load, place])
+        roster.try_files(children, room)
+        roster.entrants += [_as_entrant(guest, guests_engine) for guest in guests]
+        _warn_if_slow(roster, slow_games, threads, notify)
+        catalog = contest.catalog()
         while True:
             job = _job(catalog, roster)
             with contextlib.suppress(SlowedDown), Session(job, player, outputs, notify) as session:
@@ -128,23 +130,9 @@ def tournament(
                 result.load_flags = {**guests_job.load_flags, **result.load_flags}
                 break
 
-    flags = {
-        "--games": games,
-        "--slow-games": slow_games,
-        "--seed": contest.seed,
-        "--engine": player.name,
-    }
-    words = [place, *written, *(f"{flag}={value}" for flag, value in flags.items())]
-    words += (
-        [f"--recall={','.join(f'{key}={number(value)}' for key, value in contest.recall.items())}"]
-        if contest.recall
-        else []
-    )
-    words += [f"--load={path}" for path in contest.load]
-    result.command, result.full = (
-        " ".join(["bench tournament", shlex.join(words), *rules.flags]),
-        full,
-    )
+    result.recall = ",".join(f"{key}={number(value)}" for key, value in settings.items())
+    result.command = _command(contest, written, games, slow_games, result.recall)
+    result.full = full
     stopped, too_few = session.runner.stopped, len(result.ranking) < 2
     problems += write_feedback(result, pages) if pages and not stopped else []
     failure = (
@@ -152,7 +140,7 @@ def tournament(
         if too_few and not stopped
         else ""
     )
-    conclude(result, outputs, problems, failure, stopped)
+    conclude(result, outputs, problems, failure, stopped, notify=notify)
     return result
 
 
@@ -172,20 +160,65 @@ def _recall(recall: str | Mapping[str, float]) -> Mapping[str, float]:
     return first.settings
 
 
-def _files(folder: Path, catalog: Catalog) -> dict[str, Path]:
-    if not (files := entry_files(folder, [each.name for each in BUILT_IN])):
-        raise InputError(f"{folder} holds no .py files. Put the entries directly in it, unpacked.")
-    if len(files) > MOST_FILES:
+def _hand_ins(path: Path) -> HandIns:
+    try:
+        return HandIns(Path(os.path.abspath(path)), [strategy.name for strategy in BUILT_IN])
+    except NoRoom as error:
+        raise RunError(str(error)) from None
+
+
+def _check_entries(hand_ins: HandIns, path: Path, catalog: Catalog, room: int) -> None:
+    files = {entry.name: entry.file for entry in hand_ins.entries}
+    if not files:
+        skipped = "".join(f"\n  {file}: {reason}" for file, reason in hand_ins.skipped[:10])
         raise InputError(
-            f"{folder} holds {len(files):,} files, and the limit is {MOST_FILES}. Split the class."
+            f"{path} holds no .py files or notebooks. Give the folder or zip that has the "
+            f"hand-ins.{skipped}"
+        )
+    if len(files) > room:
+        raise InputError(
+            f"{path} holds {len(files):,} entries, and the limit is {MOST_ENTRANTS} with the "
+            "specs. Split the class."
         )
     for name in catalog.files:
         if clash := files.get(name.partition(".")[0]):
             raise InputError(
-                f"{name} of {catalog.files[name]} has the name of the entry {clash.name}. Rename "
-                f"one."
+                f"{name} of {catalog.files[name]} has the name of the entry {clash}. Rename one."
             )
-    return files
+
+
+def _as_entrant(guest: Spec, engine: Engine) -> Entrant:
+    name = guest.strategy.name
+    return Entrant(
+        None,
+        guest.label,
+        engine.name,
+        notes=guest.strategy.notes,
+        refusal=engine.obstacles.get(name),
+        runs_as=engine.runs_as()[name],
+    )
+
+
+def _warn_if_slow(roster: Roster, slow_games: int, threads: int, notify: Notify) -> None:
+    if KernelEngine.supports(roster.contest.rules) or not roster.game_seconds:
+        return
+    games = slow_games * math.comb(len(roster.playing()), 2)
+    cores = min(threads, checked_threads(None))
+    seconds = games * statistics.median(roster.game_seconds) / cores
+    notify(
+        f"{KernelEngine.limit}, so the reference engine takes over: {counted(games, 'game')} will "
+        f"take about {duration(seconds)} on {counted(cores, 'core')}. --slow-games sets how many."
+    )
+
+
+def _command(contest: Contest, specs: list[str], games: int, slow_games: int, recall: str) -> str:
+    """That which gives the same result. It is for the class to read, so has no whole path."""
+    words = [contest.source, *specs, f"--games={games}", f"--slow-games={slow_games}"]
+    words += [f"--seed={contest.seed}", f"--engine={contest.engine.name}"]
+    if recall:
+        words.append(f"--recall={recall}")
+    words += [f"--load={as_shown(path)}" for path in contest.load]
+    return " ".join(["bench tournament", shlex.join(words), *contest.rules.flags])
 
 
 def _job(catalog: Catalog, roster: Roster) -> Job:
@@ -210,7 +243,7 @@ def _summarise(
     dropped = [*runner.dropped, *(runner.tallies.keys() - tallies.keys())]
     problems = session.rows.commit(without=dropped) if tallies else []
     details = session.details()
-    entry = shlex.join(["--load", roster.contest.folder])
+    entry = shlex.join(["--load", roster.contest.source])
     details["load_flags"] = dict.fromkeys(roster.loaded, entry) | details["load_flags"]
     details["runs_as"] = {
         split_label(label)[0]: entrant.runs_as for label, entrant in roster.playing().items()
@@ -218,7 +251,7 @@ def _summarise(
     result = Tournament(
         tallies,
         complete=not runner.stopped,
-        entrants=roster.entrants,
+        entrants=[*roster.entrants, *roster.skipped],
         lost_games=played.lost_games,
         slow_games=slow_games,
         **details,

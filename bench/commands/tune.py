@@ -116,7 +116,7 @@ def tune(
         checked_views=details["checked_views"],
         runs_as=details["runs_as"],
     )
-    conclude(result, outputs, stopped=not complete)
+    conclude(result, outputs, stopped=not complete, notify=notify)
     return result
 
 

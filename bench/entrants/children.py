@@ -1,79 +1,74 @@
 """Run tasks in child processes, a few at a time, and leave none of them behind."""
 
+import concurrent.futures
 import contextlib
 import os
 import pickle
+import queue
 import subprocess
 import sys
-import tempfile
-import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-import psutil
-
-from bench.entrants.marker import Marker, new_marker, read_marker
+from bench.entrants.budget import Budget, Loss
+from bench.entrants.host import Broken, Lost, kill_descendants
 from bench.errors import RunError
 
 FORKS = sys.platform == "linux"
 """Elsewhere a fork is missing or unsafe, so each task starts a new Python."""
 _START = (
     "import sys; sys.path[:] = sys.argv[2:]; from bench.entrants.host import serve; "
-    "serve(sys.argv[1] == 'True')"
+    "serve(sys.argv[1])"
 )
-_POLL_SECONDS = 0.005
-
-
-class Lost(NamedTuple):
-    """In place of a task's result: it ran out of time, or its process ended."""
-
-    timed_out: bool
-    marker: Marker
+_ENVIRONMENT = {
+    "OPENBLAS_NUM_THREADS": "1",
+    "PYTHONHASHSEED": "0",
+    "NUMBA_BOUNDSCHECK": "1",
+    "MPLBACKEND": "agg",
+}
+_STOP_POLL_SECONDS = 0.1
 
 
 class _Host:
-    """A process that has imported all that tasks need, and is sent their folders."""
+    """A process that has imported all that tasks need, so that a fork of it starts at once."""
 
     def __init__(self) -> None:
-        environment = os.environ | {
-            "OPENBLAS_NUM_THREADS": "1",
-            "PYTHONHASHSEED": "0",
-            "NUMBA_BOUNDSCHECK": "1",
-            "MPLBACKEND": "agg",
-        }
-        self.process = subprocess.Popen(
-            [
-                sys.executable,
-                "-P",
-                "-c",
-                _START,
-                str(FORKS),
-                *(each or os.getcwd() for each in _search_path()),
-            ],
+        start_method = "fork" if FORKS else "spawn"
+        search_path = [entry or os.getcwd() for entry in _search_path()]
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-c", _START, start_method, *search_path],
             stdin=subprocess.PIPE,
-            stdout=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
-            env=environment,
+            env=os.environ | _ENVIRONMENT,
             start_new_session=True,  # Ctrl-C is for the parent to handle
         )
 
-    def send(self, folder: Path) -> None:
-        assert self.process.stdin
-        with contextlib.suppress(OSError):  # it has died, which the next look finds
-            self.process.stdin.write(os.fsencode(folder) + b"\n")
-            self.process.stdin.flush()
+    def run(self, task: Any, budget: Budget) -> Any:
+        orders: Any = self._process.stdin
+        answers: Any = self._process.stdout
+        try:
+            pickle.dump((task, budget), orders)
+            orders.flush()
+            result = pickle.load(answers)
+        except (OSError, EOFError, pickle.UnpicklingError):
+            result = Broken(f"a child process of {sys.executable} could not start, or was killed")
+        if isinstance(result, Broken):
+            raise RunError(
+                f"The tournament cannot go on: {result.cause}. No entry is to blame. Check that "
+                "the machine has free memory and disk space, and run it again."
+            )
+        return result
 
     def kill(self) -> None:
-        family = []
-        with contextlib.suppress(psutil.Error):
-            family = psutil.Process(self.process.pid).children(recursive=True)
-        for process in *family, self.process:
-            with contextlib.suppress(psutil.Error, OSError):
-                process.kill()
+        kill_descendants(self._process.pid)
+        self._process.kill()
+
+    def close(self) -> None:
         with contextlib.suppress(OSError):
-            self.process.communicate()
+            self._process.communicate()
 
 
 def _search_path() -> list[str]:
@@ -86,71 +81,48 @@ def _search_path() -> list[str]:
     )
 
 
-class _Running:
-    def __init__(self, task: Any, host: _Host, folder: Path) -> None:
-        self.task, self.host, self.folder = task, host, folder
-        self.result: Any = None
-        self._step, self._since = -1, 0.0
-        folder.mkdir()
-        (folder / "task").write_bytes(pickle.dumps(task))
-        new_marker(folder / "marker")
-        host.send(folder)
-
-    def look(self, timeout: float) -> None:
-        """The clock runs from the start of the task, or of its latest game."""
-        ended = self.host.process.poll() is not None or (self.folder / "ended").exists()
-        if ended and (self.folder / "result").exists():
-            self.result = pickle.loads((self.folder / "result").read_bytes())
-        elif not (self.folder / "started").exists():
-            if ended:
-                raise RunError(
-                    f"A child process of {sys.executable} could not start. Check that it can "
-                    f"import bench."
-                )
-        elif (marker := read_marker(self.folder / "marker")).mark.game != self._step and not ended:
-            self._step, self._since = marker.mark.game, time.monotonic()
-        elif ended or time.monotonic() - self._since > timeout:
-            self.result = Lost(not ended, marker)
-
-
 class Children(contextlib.ExitStack):
-    def __init__(self, count: int, timeout: float) -> None:
+    def __init__(self, count: int, budget: Budget) -> None:
         super().__init__()
-        self._count, self._timeout, self._tasks = count, timeout, 0
-        self._folder = Path(
-            self.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))
-        )
-        self._idle: list[_Host] = []
-        self._busy: list[_Running] = []
-        self.callback(self._kill_all)
-        self._idle += [_Host() for _ in range(count)]
+        self.budget = budget
+        self._count = count
+        self._idle = queue.SimpleQueue[_Host]()
+        hosts = [_Host() for _ in range(count)]
+        self._threads = concurrent.futures.ThreadPoolExecutor(count)
+        for host in hosts:
+            self._idle.put(host)
+            self.callback(host.close)
+        self.callback(self._threads.shutdown, cancel_futures=True)
+        for host in hosts:
+            self.callback(host.kill)
 
-    def _kill_all(self) -> None:
-        for host in *self._idle, *(each.host for each in self._busy):
-            host.kill()
+    def _run(self, task: Any, budget: Budget) -> Any:
+        """A process that ends gets a second chance, as once may be none of its doing."""
+        host = self._idle.get()
+        try:
+            result = host.run(task, budget)
+            has_ended = isinstance(result, Lost) and result.cause is Loss.ENDED
+            return host.run(task, budget) if has_ended else result
+        finally:
+            self._idle.put(host)
 
     def results(
-        self, tasks: Iterable[Any], should_stop: Callable[[], bool] = bool
+        self,
+        tasks: Iterable[Any],
+        should_stop: Callable[[], bool] = bool,
+        budget: Budget | None = None,
     ) -> Iterator[tuple[Any, Any]]:
         """Each task with the result of its `run`, or with Lost, in the order given."""
-        tasks, in_order = iter(tasks), deque[_Running]()
+        tasks = iter(tasks)
+        in_order = deque[tuple[Any, concurrent.futures.Future[Any]]]()
         while not should_stop():
-            while len(self._busy) < self._count and (task := next(tasks, None)):
-                self._tasks += 1
-                self._idle = self._idle or [_Host()]
-                in_order.append(_Running(task, self._idle[-1], self._folder / str(self._tasks)))
-                self._busy.append(in_order[-1])
-                self._idle.pop()
+            running = [future for _, future in in_order if not future.done()]
+            while len(running) < self._count and (task := next(tasks, None)):
+                running.append(self._threads.submit(self._run, task, budget or self.budget))
+                in_order.append((task, running[-1]))
             if not in_order:
                 return
-            time.sleep(_POLL_SECONDS)
-            for running in list(self._busy):
-                running.look(self._timeout)
-                if running.result is not None:
-                    if isinstance(running.result, Lost) or not FORKS:
-                        running.host.kill()
-                    else:
-                        self._idle.append(running.host)
-                    self._busy.remove(running)
-            while in_order and in_order[0].result is not None:
-                yield in_order[0].task, in_order.popleft().result
+            concurrent.futures.wait(running, _STOP_POLL_SECONDS, concurrent.futures.FIRST_COMPLETED)
+            while in_order and in_order[0][1].done():
+                task, future = in_order.popleft()
+                yield task, future.result()

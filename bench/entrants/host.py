@@ -1,57 +1,134 @@
-"""The child process's side of `children`. It ends when its standard input does."""
+"""A host: it runs each task that it is sent in a child of its own, and holds that to a budget.
+
+Orders and answers are pickles on its standard input and output, and it ends when its input does.
+"""
 
 import contextlib
+import multiprocessing
+import multiprocessing.sharedctypes
 import os
 import pickle
-import select
 import signal
 import sys
 import threading
-from pathlib import Path
+from multiprocessing.connection import wait
+from typing import Any, NamedTuple
 
-from bench.entrants.marker import open_marker
+import psutil
+
+from bench.entrants.budget import TICK_SECONDS, Budget, Loss, Meter, start_clerk
+from bench.entrants.marker import Marker
 from bench.game import patience
+from strategies.archives import is_for_lack_of_room
+
+_PARENT_POLL_SECONDS = 0.2
 
 
-def serve(forks: bool) -> None:
-    import bench.entrants.tasks  # noqa: F401  (once, for all the forks)
+class Lost(NamedTuple):
+    """In place of a task's result."""
 
-    orders = os.fdopen(os.dup(0), "rb", buffering=0)
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    while line := orders.readline():
-        folder = Path(os.fsdecode(line.rstrip(b"\n")))
-        if not forks or sys.platform != "linux":
-            threading.Thread(target=lambda: (orders.read(1), os._exit(1)), daemon=True).start()
-            _work(folder)
-            os._exit(0)
-        if not (child := os.fork()):
+    cause: Loss
+    marker: Marker
+
+
+class Broken(NamedTuple):
+    """In place of a task's result: the machine has failed, and no entry is to blame."""
+
+    cause: str
+
+
+def serve(start_method: str) -> None:
+    import bench.entrants.tasks
+
+    orders = os.fdopen(os.dup(0), "rb")
+    answers = os.fdopen(os.dup(1), "wb")
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    os.dup2(nowhere, 0)
+    os.dup2(nowhere, 1)
+    threading.Thread(target=_end_with, args=(psutil.Process().parent(),), daemon=True).start()
+    with contextlib.suppress(EOFError):
+        while True:
+            task, budget = pickle.load(orders)
             try:
-                os.setpgid(0, 0)
-                _work(folder)
-            finally:
-                os._exit(0)
-        parent_gone = False
-        while not (parent_gone or os.waitpid(child, os.WNOHANG)[0]):
-            parent_gone = bool(select.select([orders], [], [], 0.003)[0])
-        with contextlib.suppress(OSError):
-            os.killpg(child, signal.SIGKILL)  # and whatever the entry has started
-        with contextlib.suppress(OSError):
-            (folder / "ended").touch()
-        _import_the_compiler_if_used(folder)
+                answer, has_compiled = _run(task, budget, start_method, [orders, answers])
+            except OSError as error:
+                answer, has_compiled = pickle.dumps(Broken(str(error))), False
+            answers.write(answer)
+            answers.flush()
+            if has_compiled and start_method == "fork":  # or every later trial would import it
+                import bench.kernel.python.choosers  # noqa: F401
 
 
-def _work(folder: Path) -> None:
-    task = pickle.loads((folder / "task").read_bytes())
-    (folder / "started").touch()
-    marker = open_marker(folder / "marker")
+def _end_with(parent: psutil.Process) -> None:
+    with contextlib.suppress(psutil.Error):
+        while parent.is_running() and parent.status() != psutil.STATUS_ZOMBIE:
+            threading.Event().wait(_PARENT_POLL_SECONDS)
+    kill_descendants(os.getpid())
+    os._exit(1)
+
+
+def kill_descendants(process_id: int) -> None:
+    with contextlib.suppress(psutil.Error):
+        for process in psutil.Process(process_id).children(recursive=True):
+            with contextlib.suppress(psutil.Error):
+                process.kill()
+
+
+def _run(task: Any, budget: Budget, start_method: str, pipes: list[Any]) -> tuple[bytes, bool]:
+    """The pickled result, and whether the child needed the compiler."""
+    context: Any = multiprocessing.get_context(start_method)
+    marker = multiprocessing.sharedctypes.RawValue(Marker)
+    receiver, sender = context.Pipe(duplex=False)
+    inherited = [pipe.fileno() for pipe in pipes if start_method == "fork"]
+    child = context.Process(target=_work, args=(task, budget, marker, sender, inherited))
+    child.start()
+    sender.close()
+    try:
+        meter = Meter(child.pid, marker, budget)
+        loss = None
+        while not (loss or wait([receiver, child.sentinel], TICK_SECONDS) or not child.is_alive()):
+            loss = meter.tick()
+        with contextlib.suppress(EOFError, OSError):
+            if not loss and receiver.poll():
+                outcome: tuple[bytes, bool] = receiver.recv()
+                return outcome
+        if not marker.started:
+            return pickle.dumps(Broken("a child process ended as it started")), False
+        return pickle.dumps(Lost(loss or Loss.ENDED, Marker.from_buffer_copy(marker))), False
+    finally:
+        receiver.close()
+        kill_descendants(child.pid)
+        if hasattr(os, "killpg"):
+            with contextlib.suppress(OSError):
+                os.killpg(child.pid, signal.SIGKILL)  # also what has lost its parent
+        child.kill()
+        child.join()
+
+
+def _work(task: Any, budget: Budget, marker: Marker, sender: Any, inherited: list[int]) -> None:
+    for descriptor in inherited:
+        os.close(descriptor)
+    if hasattr(os, "setpgid"):
+        os.setpgid(0, 0)
     patience.shared_mark = marker.mark
-    (folder / "partial").write_bytes(pickle.dumps(task.run(marker)))
-    if "numba" in sys.modules:
-        (folder / "compiled").touch()
-    (folder / "partial").replace(folder / "result")
+    start_clerk(marker)
+    marker.started = True
+    try:
+        result = task.run(marker)
+    except OSError as error:
+        if not is_for_lack_of_room(error):
+            raise
+        result = Broken(str(error))
+    if _peak_bytes() - marker.excused_bytes > budget.megabytes * 10**6:  # between two ticks
+        result = Lost(Loss.MEMORY, Marker.from_buffer_copy(marker))
+    sender.send((pickle.dumps(result), "numba" in sys.modules))
+    os._exit(0)
 
 
-def _import_the_compiler_if_used(folder: Path) -> None:
-    """With a cold cache, every later trial would import it again."""
-    if (folder / "compiled").exists():
-        import bench.kernel.python.choosers  # noqa: F401
+def _peak_bytes() -> int:
+    if sys.platform == "win32":
+        return int(psutil.Process().memory_info().peak_wset)
+    import resource
+
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return peak if sys.platform == "darwin" else peak * 1024

@@ -1,95 +1,145 @@
 """Who has entered a tournament, and who of them is out."""
 
+import os
 import re
+from collections import Counter
 from collections.abc import Iterable
-from pathlib import Path
 
-from bench.entrants.children import Children, Lost
-from bench.entrants.tasks import Contest, Trial, Tried
+from bench.entrants.budget import WAITING_FACTOR, Budget, Loss
+from bench.entrants.children import Children
+from bench.entrants.discretion import fit_to_hand_back
+from bench.entrants.host import Lost
+from bench.entrants.tasks import Contest, Trial, Tried, too_many
+from bench.errors import RunError
 from bench.kernel.seats import RunsAs
-from reports.notices import Progress
-from reports.stats.tournament import Entrant
-from strategies.entries import imported_by_others
+from reports.labels import encodable
+from reports.stats.tournament import Entrant, Failing
+from strategies.hand_ins import HandIn, HandIns
+
+_FAILINGS = {
+    Loss.ENDED: Failing.CRASH,
+    Loss.COMPUTING: Failing.TIME,
+    Loss.WAITING: Failing.TIME,
+    Loss.MEMORY: Failing.MEMORY,
+}
 
 
 class Roster:
-    def __init__(self, contest: Contest, files: dict[str, Path], timeout: float) -> None:
-        self.contest, self.entrants = contest, list[Entrant]()
+    def __init__(self, contest: Contest, hand_ins: HandIns, budget: Budget) -> None:
+        self.contest = contest
+        self.entrants: list[Entrant] = []
+        self.skipped = [
+            Entrant(file, None, reason=reason, skipped=True) for file, reason in hand_ins.skipped
+        ]
         self.loaded: dict[str, object] = {}
         """What row files record of the files' strategies."""
-        self._files, self._timeout, self._lines = files, timeout, dict[str | None, int]()
+        self.game_seconds: list[float] = []
+        """Of a game in each trial."""
+        self._hand_ins = hand_ins
+        self._budget = budget
+        self._entries = {encodable(entry.file): entry for entry in hand_ins.entries}
+        self._lines: dict[str | None, int] = {}
+        self._present = list(filter(os.path.exists, hand_ins.scripts))
 
-    def try_files(self, children: Children, progress: Progress) -> None:
-        trials = [Trial(self.contest, name, path) for name, path in self._files.items()]
-        imported = imported_by_others(list(self._files.values()))
-        for done, (trial, result) in enumerate(children.results(trials), 1):
+    def try_files(self, children: Children, room: int) -> None:
+        """There is `room` for that many entrants."""
+        trials = [Trial(self.contest, entry, room) for entry in self._hand_ins.entries]
+        for trial, result in children.results(trials):
             if isinstance(result, Lost):
-                result = [Tried(None, self._why_lost(trial.path.name, result, result.marker.line))]
+                self.entrants.append(Entrant(trial.entry.file, None))
+                self.lose(self.entrants[-1], result, result.marker.line)
+                continue
             for tried in result:
-                if not (tried.empty and trial.path in imported):
-                    self._enter(trial.path.name, tried)
-            progress(done, len(trials))
+                if not (tried.empty and trial.entry.is_imported):
+                    self._enter(trial.entry, tried)
+        self._make_room(room)
 
-    def _enter(self, file: str, tried: Tried) -> None:
-        entrant = Entrant(file, tried.label, notes=tried.notes)
+    def _enter(self, entry: HandIn, tried: Tried) -> None:
+        entrant = Entrant(entry.file, tried.label, notes=tried.notes)
         self.entrants.append(entrant)
         self._lines[tried.label] = tried.line
         if tried.reason:
-            self.put_out(entrant, tried.reason, tried.command)
+            failing = Failing.PLAY if tried.label else Failing.LOADING
+            self.put_out(entrant, tried.reason, tried.command, failing)
         else:
             self.loaded |= tried.loaded
+            self.game_seconds.append(tried.game_seconds)
             entrant.engine = self.contest.engine.name
             entrant.runs_as = tried.runs_as
             if tried.refusal:
                 self.slow_down(entrant, tried.refusal)
 
-    def _why_lost(self, file: str, lost: Lost, line: int) -> str:
-        place, seconds = f"{file}, line {line or 1}", f"{self._timeout:g} seconds"
-        if not lost.timed_out:
-            doing = "while this strategy played" if lost.marker.playing else "as the file loaded"
-            return (
-                f"{place}: the process ended {doing}. Remove whatever exits, kills or crashes it."
-            )
-        if not lost.marker.playing:
-            return (
-                f"{place}: the file was still loading after {seconds}. Look for a loop that never "
-                'ends, and put experiments under `if __name__ == "__main__":`.'
-            )
-        return f"{place}: a few games took more than {seconds}. Look for a slow or endless loop."
+    def _make_room(self, room: int) -> None:
+        """At the cost of the files with the most strategies."""
+        sizes = Counter(entrant.file for entrant in self.playing().values())
+        for file, size in sizes.most_common():
+            if len(self.playing()) > room and size > 1:
+                self.entrants = [entrant for entrant in self.entrants if entrant.file != file]
+                self.entrants.append(Entrant(file, None))
+                self.put_out(self.entrants[-1], too_many(size), None, Failing.LOADING)
 
-    def lose(self, entrant: Entrant, lost: Lost) -> None:
-        self.put_out(
-            entrant,
-            self._why_lost(
-                entrant.file or str(entrant.strategy), lost, self._lines.get(entrant.strategy, 1)
-            ),
+    def lose(self, entrant: Entrant, lost: Lost, line: int | None = None) -> None:
+        line = self._lines.get(entrant.strategy) if line is None else line
+        reason = f"{entrant.file or entrant.strategy}, line {line or 1}: {self._why(lost)}"
+        self.put_out(entrant, reason, None, _FAILINGS[lost.cause])
+
+    def _why(self, lost: Lost) -> str:
+        seconds, megabytes = self._budget
+        doing = "while this strategy played" if lost.marker.playing else "as the file loaded"
+        if lost.cause is Loss.ENDED:
+            return f"the process ended {doing}. Remove whatever exits, kills or crashes it."
+        if lost.cause is Loss.MEMORY:
+            return (
+                f"it took more than {megabytes:,} MB of memory {doing}. Look for a list or a table "
+                "that never stops growing."
+            )
+        if lost.cause is Loss.WAITING:
+            return (
+                f"it waited for more than {WAITING_FACTOR * seconds:g} seconds {doing}. Remove "
+                "whatever sleeps, or waits for a window or the network."
+            )
+        if lost.marker.playing:
+            return f"a game took more than {seconds:g} seconds. Look for a slow or endless loop."
+        return (
+            f"the file was still loading after {seconds:g} seconds. Look for a loop that never "
+            'ends, and put experiments under `if __name__ == "__main__":`.'
         )
 
-    def put_out(self, entrant: Entrant, reason: str, command: str | None = None) -> None:
+    def put_out(
+        self,
+        entrant: Entrant,
+        reason: str,
+        command: str | None = None,
+        failing: Failing = Failing.PLAY,
+    ) -> None:
+        self._check_files_are_there()
         if entrant.file and not re.search(r", line \d", reason):
             reason = f"{entrant.file}, line {self._lines.get(entrant.strategy, 1)}: {reason}"
-        entrant.reason, entrant.replay = self._fit_to_hand_back(entrant, reason), command
+        entrant.reason = self._fit_to_hand_back(entrant, reason)
+        entrant.replay = command
+        entrant.failing = failing
+
+    def _check_files_are_there(self) -> None:
+        for path in self._present:
+            if not os.path.exists(path):
+                raise RunError(
+                    f"{path} was removed while the tournament ran. No entry is to blame. Leave the "
+                    "class's files and the temporary folder alone, and run it again."
+                )
 
     def slow_down(self, entrant: Entrant, refusal: str) -> None:
         entrant.runs_as = RunsAs.PYTHON.value
         entrant.refusal = self._fit_to_hand_back(entrant, refusal)
 
     def _fit_to_hand_back(self, entrant: Entrant, text: str) -> str:
-        """Files go by their names, and no line of another file is quoted."""
-        for path in self._files.values():
-            for spelling in dict.fromkeys([str(path), str(path.resolve())]):
-                if path.name != entrant.file:
-                    text = re.sub(
-                        rf"({re.escape(spelling)}, line \d+).*", r"\1, which this file uses.", text
-                    )
-                text = text.replace(spelling, path.name)
-        return text
+        own = self._entries.get(entrant.file or "")
+        return encodable(fit_to_hand_back(text, own, self._hand_ins))
 
     def playing(self, runs_as: RunsAs | None = None) -> dict[str, Entrant]:
         return {
-            each.strategy: each
-            for each in self.entrants
-            if each.strategy and not each.reason and runs_as in (None, each.runs_as)
+            entrant.strategy: entrant
+            for entrant in self.entrants
+            if entrant.strategy and not entrant.reason and runs_as in (None, entrant.runs_as)
         }
 
     def are_in(self, labels: Iterable[str]) -> bool:

@@ -1,8 +1,12 @@
 """Play a roster's pairings: the compiled ones on the usual runner, and the others in children."""
 
+import dataclasses
 from collections.abc import Iterable
+from typing import Any
 
-from bench.entrants.children import Children, Lost
+from bench.entrants.budget import Loss
+from bench.entrants.children import Children
+from bench.entrants.host import Lost
 from bench.entrants.roster import Roster
 from bench.entrants.tasks import SlowPairing
 from bench.errors import EngineMismatchError, UnrepeatableError
@@ -13,6 +17,7 @@ from bench.running.job import FaultyGame
 from bench.running.session import Session
 from reports.labels import split_label
 from reports.notices import Progress
+from strategies.builtin.simple import MEMORY
 
 
 class SlowedDown(Exception):
@@ -90,6 +95,10 @@ class RoundRobin:
         for task, result in children.results(tasks, runner.should_stop):
             if not roster.are_in(task.labels):
                 continue
+            if isinstance(result, Lost) and result.cause is Loss.MEMORY:
+                result = self._after_too_much_memory(children, task)
+            if result is None:
+                continue
             if isinstance(result, Lost):
                 roster.lose(entrants[task.labels[result.marker.culprit]], result)
             elif isinstance(result, FaultyGame):
@@ -105,6 +114,28 @@ class RoundRobin:
                     assert played.tally
                     runner.tallies.add(played.batch.p1, played.batch.p2, played.tally)
                     self._count(played)
+
+    def _after_too_much_memory(self, children: Children, task: SlowPairing) -> Any:
+        """Two entries share a process, so each is tried alone. If both pass, both budgets count.
+
+        Returns the pairing's result, or None if one is out or the run has been stopped.
+        """
+        roster = self._roster
+        should_stop = self._session.runner.should_stop
+        entrants = roster.playing()
+        games = sum(task.quotas.values())
+        alone = [
+            dataclasses.replace(task, quotas={(label, MEMORY.name): games})
+            for label in task.labels
+            if split_label(label)[0] != MEMORY.name
+        ]
+        for trial, result in children.results(alone, should_stop):
+            if isinstance(result, Lost) and result.cause is Loss.MEMORY:
+                roster.lose(entrants[trial.labels[0]], result)
+        if not roster.are_in(task.labels):
+            return None
+        for_two = children.budget._replace(megabytes=2 * children.budget.megabytes)
+        return next((result for _, result in children.results([task], should_stop, for_two)), None)
 
     def _count(self, played: Played) -> None:
         assert played.block

@@ -6,6 +6,7 @@ import math
 import random
 import sys
 import threading
+import time
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +17,7 @@ import numpy as np
 import psutil
 
 import strategies
+from bench.entrants.discretion import as_shown
 from bench.entrants.marker import Marker
 from bench.errors import EngineMismatchError, UnrepeatableError
 from bench.game.faults import Fault
@@ -30,9 +32,14 @@ from bench.running.pools import LocalPool
 from bench.running.runner import Runner
 from reports.notices import no_notices
 from strategies import BUILT_IN, Catalog, Spec, Strategy, StrategyError
-from strategies.entries import NoStrategy, load_entry
+from strategies.archives import is_for_lack_of_room
+from strategies.entries import load_entry
+from strategies.hand_ins import HandIn
+from strategies.loading import NoStrategy
 from strategies.origins import is_users_file
+from strategies.scripts import read_script
 
+MOST_ENTRANTS = 200
 _SHARED: tuple[Any, ...] = (
     builtins,
     math,
@@ -49,17 +56,25 @@ _SHARED: tuple[Any, ...] = (
 class Contest:
     """What all the games of a tournament share."""
 
-    folder: str
+    source: str
+    """The class's folder, zip or file, as reports show it."""
+    entries: tuple[HandIn, ...]
     load: tuple[str, ...]
     seed: int
     rules: Rules
     recall: Mapping[str, float]
     engine: type[Engine]
 
+    def catalog(self) -> Catalog:
+        catalog = Catalog(self.load)
+        catalog.files = {name: as_shown(file) for name, file in catalog.files.items()}
+        catalog.add_entries(self.entries, self.source)
+        return catalog
+
     def job(self, specs: list[Spec]) -> Job:
         """For a file's strategies."""
         catalog = Catalog([spec.strategy for spec in specs])
-        catalog.files = dict.fromkeys([each.name for each in catalog.loaded], self.folder)
+        catalog.files = dict.fromkeys([each.name for each in catalog.loaded], self.source)
         return Job.of(catalog, specs, self.seed, self.rules)
 
 
@@ -76,6 +91,15 @@ class Tried(NamedTuple):
     loaded: Mapping[str, Any] = {}
     command: str | None = None
     empty: bool = False
+    game_seconds: float = 0.0
+    """Of one of its games on the reference engine."""
+
+
+def too_many(strategies: int) -> str:
+    return (
+        f"it has {strategies:,} strategies, which would take the tournament past its limit of "
+        f"{MOST_ENTRANTS} entrants. Keep only the best."
+    )
 
 
 def _line_of(strategy: Strategy) -> int:
@@ -86,15 +110,23 @@ def _line_of(strategy: Strategy) -> int:
 @dataclass(frozen=True)
 class Trial:
     contest: Contest
-    name: str
-    path: Path
+    entry: HandIn
+    most_strategies: int
+
+    @property
+    def path(self) -> Path:
+        return self.entry.path
 
     def run(self, marker: Marker) -> list[Tried]:
         try:
             with self._following(marker), self._leaving_no_trace():
-                found = load_entry(self.name, self.path)
+                found = load_entry(self.entry)
         except StrategyError as error:
+            if isinstance(error.__cause__, OSError) and is_for_lack_of_room(error.__cause__):
+                raise error.__cause__ from None
             return [Tried(None, str(error), empty=isinstance(error, NoStrategy))]
+        if len(found) > self.most_strategies:
+            return [Tried(None, too_many(len(found)))]
         return [self._try(strategy, marker) for strategy in found]
 
     @contextlib.contextmanager
@@ -140,7 +172,7 @@ class Trial:
             )
 
     def _place_of(self, word: str) -> str:
-        lines = enumerate(self.path.read_text("utf-8", "replace").splitlines(), 1)
+        lines = enumerate(read_script(self.path).decode(errors="replace").splitlines(), 1)
         found = (
             number
             for number, line in lines
@@ -163,7 +195,9 @@ class Trial:
                 contest.job([spec, Spec(BUILT_IN[3]), Spec(BUILT_IN[0])]),
             )
             tried, games = tried._replace(loaded=job.loaded()), _trial_games(spec.label)
+            started = time.thread_time()
             played = [_guesses(job.game(*game)) for game in games]
+            tried = tried._replace(game_seconds=(time.thread_time() - started) / len(games))
             engine = contest.engine(job, no_notices)
             tried = tried._replace(
                 runs_as=engine.runs_as()[strategy.name], refusal=engine.obstacles.get(strategy.name)
@@ -205,7 +239,7 @@ class SlowPairing:
         self, marker: Marker
     ) -> list[Played] | FaultyGame | UnrepeatableError | EngineMismatchError:
         contest = self.contest
-        catalog = Catalog([*contest.load, contest.folder])
+        catalog = contest.catalog()
         specs = []
         for index, label in enumerate(self.labels):
             marker.entrant = index

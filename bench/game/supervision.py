@@ -64,7 +64,7 @@ class Supervisor:
             yield
 
     def _is_stuck(self, timer: Patience, frame: FrameType | None, cpu_seconds: float) -> bool:
-        if _numba_is_compiling(frame):
+        if numba_is_compiling(frame):
             self.mark.calls += 1  # the call's own time starts again
         limit = timer.tick(cpu_seconds)
         self.passed = self.passed or limit
@@ -128,7 +128,7 @@ def _frames_from(frame: FrameType | None) -> list[FrameType]:
     return [caller for caller, _ in traceback.walk_stack(frame)] if frame else []
 
 
-def _numba_is_compiling(frame: FrameType | None) -> bool:
+def numba_is_compiling(frame: FrameType | None) -> bool:
     return any(
         caller.f_globals.get("__name__", "").startswith("numba.")
         and caller.f_code.co_name.startswith("compile")

@@ -184,7 +184,8 @@ class Session(contextlib.ExitStack):
             )
             _ = summary.ranking  # the statistics belong in the time
             summary.play_seconds = time.perf_counter() - self._started
-        conclude(summary, self.outputs, problems, summarise_faults(faults), runner.stopped)
+        failure = summarise_faults(faults)
+        conclude(summary, self.outputs, problems, failure, runner.stopped, notify=self.notify)
         assert summary
         return summary
 
@@ -195,11 +196,13 @@ def conclude(
     problems: Sequence[str] = (),
     faults: str = "",
     stopped: bool = False,
+    *,
+    notify: Notify,
 ) -> None:
     """Write the reports, and raise if anything went wrong. The error carries the result."""
     try:
         if result:
-            result.write(outputs.reports)
+            result.write(outputs.reports, notify=notify)
     except WriteError as error:
         problems = [*problems, str(error)]
     message = "\n".join(filter(None, [faults, *problems]))

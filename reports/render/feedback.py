@@ -1,14 +1,19 @@
 """A page for each file of a tournament, to hand back to its author."""
 
+import re
+import shlex
 from collections import defaultdict
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from reports.errors import BadFileError, WriteError
+from reports.labels import split_label
 from reports.render.document import Document, Heading, Table, Text, Verbatim
 from reports.render.markdown import render_markdown
 from reports.stats.tournament import Entrant, TournamentFigures
 from reports.storage.files import PathLike, as_paths, check_output, reason, replacing
 from reports.wording import interval, percent, replay_command, table_flags, table_words
+
+_MOST_NAME_BYTES = 200
 
 
 def check_feedback_folder(folder: PathLike | None, outputs: list[Path]) -> Path | None:
@@ -30,69 +35,97 @@ def check_feedback_folder(folder: PathLike | None, outputs: list[Path]) -> Path 
     return None
 
 
-def _lost_game(result: TournamentFigures, label: str, by_score: list[str]) -> Document:
+def _replays(result: TournamentFigures, entrant: Entrant, caption: str, command: str) -> Document:
+    """Its author has no copy of the class, so also gets a command that needs only the one file."""
+    blocks: Document = [Verbatim(caption, command)]
+    name = split_label(entrant.strategy or "")[0]
+    players = {split_label(label)[0] for label in shlex.split(command)[2:4]}
+    if not (players - {name}) & result.load_flags.keys():
+        suffix = ".ipynb" if str(entrant.file).lower().endswith(".ipynb") else ".py"
+        own = f"{name.partition('.')[0]}=entry{suffix}"
+        alone = f"{command.partition(' --load ')[0]} --load {shlex.quote(own)}"
+        blocks.append(Verbatim("The same with your own copy, whose path goes after the =", alone))
+    return blocks
+
+
+def _lost_game(result: TournamentFigures, entrant: Entrant, by_score: list[str]) -> Document:
     """If possible against an opponent that is no classmate, as the author has no copy of those."""
-    classmates = {each.strategy for each in result.entrants if each.file}
+    classmates = {other.strategy for other in result.entrants if other.file}
     for other in sorted(by_score, key=classmates.__contains__):
-        if game := result.lost_games.get((label, other)):
+        if game := result.lost_games.get((str(entrant.strategy), other)):
             command = replay_command(
                 result.seed, table_flags(result.pairs, result.rules), *game, result.load_flags
             )
-            return [Verbatim(f"A game that it lost to {other}", command)]
+            caption = f"A game that it lost to {result.short_label(other)}"
+            return _replays(result, entrant, caption, command)
     return [Text("It lost no game.")]
 
 
 def _about(result: TournamentFigures, entrant: Entrant) -> Document:
     label = entrant.strategy
+    name = result.short_label(label) if label else entrant.file
     if entrant.reason:
-        replay = [Verbatim("The game, up to the fault", entrant.replay)] if entrant.replay else []
+        caption = "The game, up to the fault"
+        replay = _replays(result, entrant, caption, entrant.replay) if entrant.replay else []
         return [
-            Text(f"{label or entrant.file} is out.", "answer"),
+            Text(f"{name} is {entrant.status}.", "answer"),
             Verbatim("The reason", entrant.reason),
             *replay,
         ]
     if not label or label not in result.ranks:
-        return [Text(f"{label} passed its trial, but had no opponent.", "answer")]
+        return [Text(f"{name} passed its trial, but had no opponent.", "answer")]
     score = result.ranking[result.ranks[label] - 1].score
     scores = {each.opponent_of(label): each.score_of(label) for each in result.counted[label]}
     hardest_first = sorted(scores, key=scores.__getitem__)
     rows = [
-        [other, percent(scores[other].value), interval(scores[other])] for other in hardest_first
+        [result.short_label(other), percent(scores[other].value), interval(scores[other])]
+        for other in hardest_first
     ]
     slow = "It played fewer games, as Python, for this reason"
     return [
-        Text(f"{label} has rank {result.ranks[label]} of {len(result.ranking)}.", "answer"),
+        Text(f"{name} has rank {result.ranks[label]} of {len(result.ranking)}.", "answer"),
         Text(
             f"It scores {percent(score.value)} (95% interval {interval(score)}). A tie is half a "
             f"win."
         ),
         *([Verbatim(slow, entrant.refusal)] if entrant.refusal else []),
-        Table(f"Scores of {label}", ["Opponent", "Score", "95% interval"], rows),
+        Table(f"Scores of {name}", ["Opponent", "Score", "95% interval"], rows),
         Heading("To replay"),
-        *_lost_game(result, label, hardest_first),
+        *_lost_game(result, entrant, hardest_first),
     ]
+
+
+def _page_name(file: str) -> str:
+    """A student's folder or zip has one page for all that is in it."""
+    owner = PurePosixPath(file).parts[0]
+    name = owner if "/" in file else re.sub(r"(?i)(\.py)?\.\w+$", "", owner)
+    name = re.sub(r"(?i)\.zip$", "", name).replace("\\", "_")
+    return name.encode()[:_MOST_NAME_BYTES].decode(errors="ignore")
 
 
 def write_feedback(result: TournamentFigures, folder: Path) -> list[str]:
     """Returns a message for each page that could not be written."""
     pages: dict[str, Document] = defaultdict(list)
+    names = {}
     for entrant in result.entrants:
         if entrant.file:
-            pages[entrant.file] += _about(result, entrant)
-    problems, names = [], set()
-    for file, blocks in pages.items():
-        name = file[:-3]
-        while name.lower() in names:  # some systems ignore case
+            owner = entrant.file.partition("/")[0]
+            pages[owner] += _about(result, entrant)
+            names[owner] = _page_name(entrant.file)
+    shared = f" All played with {result.recall}." if result.recall else ""
+    table = table_words(result.pairs, result.rules)
+    scope = Text(f"The tournament had {table}, seed {result.seed}.{shared}")
+    problems = []
+    taken = set()
+    for owner, blocks in pages.items():
+        name = names[owner]
+        while name.lower() in taken:  # some systems ignore case
             name += "_"
-        names.add(name.lower())
-        scope = Text(
-            f"The tournament had {table_words(result.pairs, result.rules)}, seed {result.seed}."
-        )
+        taken.add(name.lower())
         try:
             with replacing(folder / f"{name}.md") as temporary:
-                temporary.write_text(
-                    render_markdown([*blocks, scope], f"Feedback on {file}"), "utf-8"
-                )
+                page = render_markdown([*blocks, scope], f"Feedback on {owner}")
+                temporary.write_text(page, "utf-8")
         except WriteError as error:
             problems.append(str(error))
     return problems

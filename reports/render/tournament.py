@@ -1,9 +1,11 @@
 """What a tournament says to the teacher and to the class."""
 
+import math
+
 from reports.render import findings, paper, screen, tables
 from reports.render.document import Chart, Document, Heading, Table, Text, Verbatim, drawing
 from reports.stats.tournament import Entrant, TournamentFigures
-from reports.wording import counted, interval, percent
+from reports.wording import WIDTH, counted, interval, percent
 
 
 def _marks(entrant: Entrant) -> str:
@@ -11,8 +13,10 @@ def _marks(entrant: Entrant) -> str:
     return ", ".join(mark for mark, applies in marks.items() if applies)
 
 
-def _standings(result: TournamentFigures) -> Document:
-    entrants, rows = {each.strategy: each for each in result.entrants}, []
+def _standings(result: TournamentFigures, width: float) -> Document:
+    """The files get a list of their own where they would not fit in `width`."""
+    entrants = {entrant.strategy: entrant for entrant in result.entrants}
+    rows = []
     for rank, (label, _, score) in enumerate(result.ranking, 1):
         level = "=" if label in result.level_with_next else ""
         rows.append(
@@ -22,6 +26,7 @@ def _standings(result: TournamentFigures) -> Document:
                 interval(score),
                 level,
                 _marks(entrants[label]),
+                entrants[label].file or "",
             ]
         )
     ranked = [each for each in result.entrants if not each.reason]
@@ -31,79 +36,90 @@ def _standings(result: TournamentFigures) -> Document:
         (any(each.notes for each in ranked), "notes: it keeps notes, which recall does not limit."),
         (slow, f"python: it is not compiled, and played {result.slow_games:,} games a pairing."),
     ]
-    table = Table(
-        "Standings", ["Entrant", "Score", "95% interval", "Next", "Marks"], rows, left=(0, 3, 4)
-    )
-    return [table, *(Text(words, "more") for applies, words in legend if applies)]
+    notes = [Text(words, "more") for applies, words in legend if applies]
+    headers = ["Entrant", "Score", "95% interval", "Next", "Marks", "File"]
+    columns = zip(headers, *rows, strict=True)
+    if sum(2 + max(map(len, column)) for column in columns) <= width:
+        return [Table("Standings", headers, rows, left=(0, 3, 4, 5)), *notes]
+    files = "\n".join(f"{row[0].partition('.')[0]}. {row[-1]}" for row in rows if row[-1])
+    table = Table("Standings", headers[:-1], [row[:-1] for row in rows], left=(0, 3, 4))
+    return [table, *notes, Verbatim("Their files", files)]
 
 
 def _name(entrant: Entrant) -> str:
     return " as ".join(filter(None, [entrant.file, entrant.strategy]))
 
 
-def _opening(result: TournamentFigures) -> Document:
-    out = [each for each in result.entrants if each.reason]
-    count = f"{counted(len(result.ranking), 'entrant')} ranked, {len(out)} out."
+def _opening(result: TournamentFigures, width: float) -> Document:
+    out = len(result.with_status("out"))
+    skipped = len(result.with_status("skipped"))
     if not result.tallies:
-        return [
-            Text(
-                f"There are no standings: {len(out)} of {counted(len(result.entrants), 'entrant')} "
-                f"are out.",
-                "answer",
-            )
-        ]
+        entrants = counted(len(result.entrants) - skipped, "entrant")
+        return [Text(f"There are no standings: {out} of {entrants} are out.", "answer")]
+    count = f"{counted(len(result.ranking), 'entrant')} ranked, {out} out"
+    count += f", {counted(skipped, 'file')} skipped." if skipped else "."
+    shared = f" All play with {result.recall}." if result.recall else ""
     return [
         Text(findings.headline(result), "answer"),
-        Text(f"{count} {findings.scope(result)}", "more"),
-        *_standings(result),
+        Text(f"{count} {findings.scope(result)}{shared}", "more"),
+        *_standings(result, width),
     ]
 
 
-def _out(result: TournamentFigures) -> Document:
-    out = [each for each in result.entrants if each.reason]
-    return (
-        [
-            Heading("Out"),
-            *(Verbatim(f"Out: {_name(each)}", str(each.reason), wraps=True) for each in out),
-        ]
-        if out
-        else []
-    )
+def _skipped(result: TournamentFigures) -> Document:
+    rows = [[str(entrant.file), str(entrant.reason)] for entrant in result.with_status("skipped")]
+    return [Verbatim("Skipped", "\n".join(map(": ".join, rows)), wraps=True)] if rows else []
 
 
 def on_screen(result: TournamentFigures) -> Document:
+    """For the teacher, so with each reason in full."""
+    short = result.in_short
+    out = [
+        Verbatim(f"Out: {_name(entrant)}", str(entrant.reason), wraps=True)
+        for entrant in short.with_status("out")
+    ]
+    blocks = [*_opening(short, WIDTH), *out, *_skipped(result)]
     if not result.tallies:
-        return _opening(result) + _out(result)
-    more = (
-        screen.in_full(result)[2:]
-        if result.full
-        else [Text(" ".join(findings.check(result)), "note")]
-    )
-    return _opening(result) + _out(result) + more
+        return blocks
+    if result.full:
+        return blocks + screen.in_full(result)[2:]
+    return [*blocks, Text(" ".join(findings.check(result)), "note")]
 
 
 def chart(result: TournamentFigures) -> Chart:
     if result.tallies:
-        return paper.standings_chart(result)
-    out = sum(bool(each.reason) for each in result.entrants) / max(len(result.entrants), 1)
+        return paper.standings_chart(result.in_short)
+    entrants = len(result.entrants) - len(result.with_status("skipped"))
+    out = len(result.with_status("out")) / max(entrants, 1)
     return Chart(drawing("shares", {"out": out, "without an opponent": 1 - out}, "Entrants"), "")
 
 
-def on_paper(result: TournamentFigures) -> Document:
-    if not result.tallies:
-        return on_screen(result)
-    pairings: Document = [
-        Heading("Head to head"),
-        paper.matrix_chart(result),
-        tables.win_rates(result),
+def _not_ranked(result: TournamentFigures) -> Document:
+    """A reason may quote a student's code, so the class reads only of its kind."""
+    out = [[_name(entrant), entrant.failing.value] for entrant in result.with_status("out")]
+    skipped = [
+        [str(entrant.file), str(entrant.reason)] for entrant in result.with_status("skipped")
     ]
+    lists = [
+        Table("Out", ["Entry", "Why"], out, left=(0, 1)),
+        Table("Skipped", ["File", "Why"], skipped, left=(0, 1)),
+    ]
+    return [table for table in lists if table.rows]
+
+
+def on_paper(result: TournamentFigures) -> Document:
+    short = result.in_short
+    if not result.tallies:
+        return [*_opening(short, math.inf), *_not_ranked(short)]
     return [
-        *_opening(result),
+        *_opening(short, math.inf),
         chart(result),
-        *_out(result),
-        *pairings,
+        *_not_ranked(short),
+        Heading("Head to head"),
+        paper.matrix_chart(short),
+        tables.win_rates(short),
         Text(findings.METHOD, "note"),
         Heading("The seven statistics"),
-        tables.by_seat(result),
+        tables.by_seat(short),
         *findings.reproduce(result),
     ]

@@ -2,40 +2,59 @@
 
 from __future__ import annotations
 
+import enum
 import itertools
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from reports.labels import encodable
 from reports.stats.frames import Figures, frame, with_interval
 from reports.stats.summary import SummaryFigures
+from reports.stats.tally import Tallies
 
 if TYPE_CHECKING:
     from polars import DataFrame
 
 
+class Failing(enum.Enum):
+    """Why an entrant is out, in words that the whole class may read."""
+
+    LOADING = "Its file could not be used."
+    PLAY = "It had a fault in play."
+    CRASH = "It ended its process."
+    TIME = "It took too long."
+    MEMORY = "It took too much memory."
+
+
 @dataclass
 class Entrant:
     file: str | None
-    """None for one that was named by a spec."""
+    """Its path within the class. None for one that was named by a spec."""
     strategy: str | None
     """Its label; None if the file could not be loaded."""
     engine: str | None = None
     notes: int = 0
     reason: str | None = None
-    """Why it is out, if it is."""
+    """Why it is out or skipped, if it is."""
     replay: str | None = None
     """A command that shows its fault."""
     refusal: str | None = None
     """Why it runs as Python."""
     runs_as: str | None = None
+    failing: Failing = Failing.PLAY
+    skipped: bool = False
+    """It is a file that is no entry."""
 
     def __post_init__(self) -> None:
-        self.file = self.file and self.file.encode(errors="backslashreplace").decode()
+        self.file = self.file and encodable(self.file)
+        self.reason = self.reason and encodable(self.reason)
 
     @property
     def status(self) -> str:
+        if self.skipped:
+            return "skipped"
         return "out" if self.reason else "ranked"
 
 
@@ -45,6 +64,30 @@ class TournamentFigures(SummaryFigures):
     lost_games: Mapping[tuple[str, str], tuple[str, str, int]] = field(default_factory=dict)
     """By loser and winner: a seating and a game."""
     slow_games: int = 0
+    recall: str = ""
+    """The settings that all entrants have been given."""
+
+    def with_status(self, status: str) -> list[Entrant]:
+        return [entrant for entrant in self.entrants if entrant.status == status]
+
+    def short_label(self, label: str) -> str:
+        """Without the settings that all share."""
+        name, _, settings = label.partition(":")
+        own = [setting for setting in settings.split(",") if setting not in self.recall.split(",")]
+        return f"{name}:{','.join(own)}" if any(own) else name
+
+    @cached_property
+    def in_short(self) -> TournamentFigures:
+        """The same figures under short labels, which are for reading and not for commands."""
+        tallies = Tallies(
+            ((self.short_label(p1), self.short_label(p2)), tally)
+            for (p1, p2), tally in self.tallies.items()
+        )
+        entrants = [
+            replace(entrant, strategy=entrant.strategy and self.short_label(entrant.strategy))
+            for entrant in self.entrants
+        ]
+        return replace(self, tallies=tallies, entrants=entrants)
 
     @cached_property
     def ranks(self) -> dict[str | None, int]:
@@ -57,7 +100,7 @@ class TournamentFigures(SummaryFigures):
         return {one.strategy for one, two in neighbours if one.score.low <= two.score.high}
 
     def _entrant_figures(self) -> list[Figures]:
-        """Best first, then those that are out."""
+        """Best first, then those that are out, and then the skipped files."""
         rows = []
         for each in sorted(
             self.entrants, key=lambda each: self.ranks.get(each.strategy, len(self.ranks) + 1)

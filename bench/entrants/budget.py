@@ -1,0 +1,128 @@
+"""What an entry may use of time and memory. The machine's load has no say in that."""
+
+import contextlib
+import enum
+import os
+import sys
+import threading
+import time
+import traceback
+from typing import NamedTuple
+
+import psutil
+
+from bench.entrants.marker import Marker
+from bench.game.supervision import numba_is_compiling
+
+TICK_SECONDS = 0.02
+WAITING_FACTOR = 3
+"""An entry may wait for this many times as long as it may compute."""
+_MOST_EXCUSED_SECONDS = 600  # numba can be made to compile for ever
+_TICKS_IN_A_WAIT = 12
+_IDLE_SECONDS = 0.025  # of CPU time in those ticks, which the clerk below may use itself
+_OUR_COMPILER = ("bench.kernel.compiling", "bench.kernel.jit.native")
+
+
+class Budget(NamedTuple):
+    seconds: float
+    """Of CPU time, for loading a file and for each game."""
+    megabytes: int
+
+
+class Loss(enum.Enum):
+    """Why a task has no result."""
+
+    ENDED = enum.auto()
+    COMPUTING = enum.auto()
+    WAITING = enum.auto()
+    MEMORY = enum.auto()
+
+
+class Meter:
+    """In the host: looks at a child once a tick. Programs that an entry starts count as it does."""
+
+    def __init__(self, process_id: int, marker: Marker, budget: Budget) -> None:
+        self._process = psutil.Process(process_id)
+        self._family = [self._process]
+        self._marker = marker
+        self._budget = budget
+        self._ticks = 0
+        self._game: int | None = None
+        self._seconds_at_start = 0.0
+        self._seconds_before_wait = 0.0
+        self._waited = 0.0
+
+    def tick(self) -> Loss | None:
+        marker = self._marker
+        if not marker.started:
+            return None
+        self._ticks += 1
+        seconds, size = self._usage()
+        own_seconds = seconds - min(marker.excused_seconds, _MOST_EXCUSED_SECONDS)
+        if marker.mark.game != self._game:
+            self._seconds_at_start = 0.0 if self._game is None else own_seconds
+            self._game = marker.mark.game
+            self._waited = 0.0
+        if self._ticks % _TICKS_IN_A_WAIT == 0:
+            self._count_waiting(seconds)
+        if size - marker.excused_bytes > self._budget.megabytes * 10**6:
+            return Loss.MEMORY
+        if own_seconds - self._seconds_at_start > self._budget.seconds:
+            return Loss.COMPUTING
+        return Loss.WAITING if self._waited > WAITING_FACTOR * self._budget.seconds else None
+
+    def _usage(self) -> tuple[float, int]:
+        seconds = 0.0
+        size = 0
+        for process in self._family:
+            with contextlib.suppress(psutil.Error):
+                times = process.cpu_times()
+                seconds += times.user + times.system + times.children_user + times.children_system
+                size += process.memory_info().rss
+        return seconds, size
+
+    def _count_waiting(self, seconds: float) -> None:
+        """Counted in ticks, so that a pause of the whole machine is not taken for a wait."""
+        with contextlib.suppress(psutil.Error):
+            self._family = [self._process, *self._process.children(recursive=True)]
+            is_idle = seconds - self._seconds_before_wait < _IDLE_SECONDS
+            if is_idle and not any(map(_is_kept_from_running, self._family)):
+                self._waited += _TICKS_IN_A_WAIT * TICK_SECONDS
+        self._seconds_before_wait = seconds
+
+
+def _is_kept_from_running(process: psutil.Process) -> bool:
+    """By other work, by the disk or by a signal. Windows calls a sleeping process running."""
+    status = process.status()
+    if os.name == "nt":
+        return bool(status == psutil.STATUS_STOPPED)
+    return status not in (psutil.STATUS_SLEEPING, psutil.STATUS_ZOMBIE)
+
+
+def start_clerk(marker: Marker) -> None:
+    """In the child: a thread that notes what is used before the task starts, and for compiling."""
+    process = psutil.Process()
+    watched = threading.get_ident()
+
+    def keep_the_books(seconds: float, size: int) -> None:
+        while True:
+            time.sleep(TICK_SECONDS)
+            seconds_now = time.process_time()
+            size_now = process.memory_info().rss
+            if _is_compiling(watched):
+                marker.excused_seconds += seconds_now - seconds
+                marker.excused_bytes += size_now - size
+            seconds = seconds_now
+            size = size_now
+
+    marker.excused_seconds = time.process_time()
+    marker.excused_bytes = process.memory_info().rss
+    at_first = marker.excused_seconds, marker.excused_bytes
+    threading.Thread(target=keep_the_books, args=at_first, daemon=True).start()
+
+
+def _is_compiling(thread: int) -> bool:
+    frame = sys._current_frames().get(thread)
+    callers = traceback.walk_stack(frame) if frame else ()
+    is_ours = any(caller.f_globals.get("__name__") in _OUR_COMPILER for caller, _ in callers)
+    return is_ours or numba_is_compiling(frame)

@@ -1,0 +1,52 @@
+"""Make text fit to hand out: without the teacher's paths, and without a classmate's code."""
+
+import contextlib
+import os
+import re
+import sys
+from pathlib import Path
+
+from strategies.hand_ins import HandIn, HandIns
+
+
+def as_shown(path: str | os.PathLike[str]) -> str:
+    """From the current folder if it lies within that, and otherwise by its name alone."""
+    whole = Path(os.path.abspath(path))
+    if whole.is_relative_to(Path.cwd()):
+        return whole.relative_to(Path.cwd()).as_posix()
+    return whole.name
+
+
+def fit_to_hand_back(text: str, own: HandIn | None, hand_ins: HandIns) -> str:
+    for path, file in hand_ins.scripts.items():
+        is_own = own and (path == own.path or (own.folder and _owner(file) == _owner(own.file)))
+        for spelling in _spellings(path):
+            if spelling in text and not is_own:
+                quoted = rf"({re.escape(spelling)}, line \d+).*"
+                text = re.sub(quoted, r"\1, which this file uses.", text)
+            text = text.replace(spelling, file)
+    return _without_folders(text, hand_ins.roots)
+
+
+def _without_folders(text: str, roots: dict[Path, str]) -> str:
+    """An error's message may name any path, such as that of a file that was not found."""
+    folders = dict.fromkeys([Path.cwd(), Path(sys.prefix), Path(sys.base_prefix)], ".")
+    with contextlib.suppress(RuntimeError):  # an account may have no home
+        folders[Path.home()] = "~"
+    shown = {
+        spelling: name or "."
+        for folder, name in (folders | roots).items()
+        for spelling in _spellings(folder)
+        if folder != folder.parent
+    }
+    longest_first = "|".join(map(re.escape, sorted(shown, key=len, reverse=True)))
+    return re.sub(rf"(?<![\w.-])({longest_first})(?![\w-])", lambda found: shown[found[1]], text)
+
+
+def _owner(file: str) -> str:
+    return file.partition("/")[0]
+
+
+def _spellings(path: Path) -> list[str]:
+    """The longer first, as a link's target may end in the link's own path."""
+    return sorted({str(path), os.path.realpath(path)}, key=len, reverse=True)
