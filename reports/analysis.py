@@ -76,6 +76,7 @@ def analyze(
         load_flags=dict.fromkeys(count.versions.loaded, "--load FILE.py"),
         faulty={label: why for each in inputs for label, why in each.culprits},
         full=full,
+        log_checks=count.reading.log_checks,
         skipped=count.reading.skipped if skip_bad else None,
     )
     summary.write(outputs.reports, count.problems, notify)

@@ -11,7 +11,7 @@ from reports.readers.logged_game import COLUMNS, FACE_DOWN, TAKEN
 class Kind(Enum):
     CELLS = auto()  # the cells
     GARBLED = auto()  # the first cell that is none
-    BORDER = auto()
+    BORDER = auto()  # or a ruler
     HEADER = auto()  # game, seed, pairs, rules
     PLAYER = auto()  # seat, label
     TURN = auto()  # seat, whether it is a pass
@@ -34,6 +34,7 @@ class Claim(NamedTuple):
 _NOISE = re.compile(r"\x1b\[[0-9;]*[A-Za-z]|[\ufeff\x1a]")  # colours, and joined files' marks
 _CELL = re.compile(r"OO|XX|00|(?:1[0-3]|[1-9ATJQK])[DHSC]")
 _NUMBERED = re.compile(r"\d{1,3}[A-D]")
+_RULER = re.compile(r"(?:\W*\b(?:row|col|column)s?\b)?(?:\W*+(?:\d++|[a-z])\b)++\W*")
 _SUITS = str.maketrans("♦♥♠♣♢♡♤♧", "DHSCDHSC")
 _HEADER = re.compile(
     r"memory game(?: (\d{1,18}))? \((?:seed (\d{1,18}), )?(\d{1,9}) pairs?(?:, rules (\S+))?\)"
@@ -145,7 +146,7 @@ def _classify_further(line: str) -> tuple[Kind, Any]:
         )
     if row := _as_row(line):
         return Kind.CELLS, row
-    if not any(char.isalnum() for char in line):
+    if not any(char.isalnum() for char in line) or _RULER.fullmatch(text):
         return Kind.BORDER, None
     strangers = [word for word in words if _cell(word) is None]
     if len(words) >= 5 and len(strangers) <= 2 and {FACE_DOWN, TAKEN} & set(text.upper().split()):

@@ -1,5 +1,7 @@
 """Follow one logged game from its tables alone, and refuse what the rules do not allow."""
 
+from typing import NamedTuple
+
 FACE_DOWN, TAKEN = "OO", "XX"
 COLUMNS = 13
 _COLOURS = {"D": "red", "H": "red", "S": "black", "C": "black"}
@@ -12,6 +14,12 @@ class LogError(Exception):
     def __init__(self, cause: str, line: int = 0) -> None:
         super().__init__(cause)
         self.line = line
+
+
+class _LoneCard(NamedTuple):
+    position: int
+    face: str
+    line: int
 
 
 def _place(position: int) -> str:
@@ -28,6 +36,10 @@ class LoggedGame:
         """Matched cards that have not yet been shown as taken. Some programs leave them face up."""
         self.scores, self.longest_streaks = [0, 0], [0, 0]
         self.last_faces: tuple[str, ...] = ()
+        self.lone_card: _LoneCard | None = None
+        """The first card of a guess whose second has not been shown yet."""
+        self._shows_each_card: dict[int, bool] = {}
+        """By seat, whether a table follows its first card too. Its first guess decides."""
         self._streak = self._passes_in_a_row = 0
         self._cells = [FACE_DOWN] * (2 * pairs)
         self._face_at: dict[int, str] = {}
@@ -63,7 +75,7 @@ class LoggedGame:
         lying = self._cells[position] == TAKEN and self._face_at[position] == self._face(cell)
         return cell not in (FACE_DOWN, TAKEN) and not lying
 
-    def see_table(self, rows: dict[int, list[str]], passed: bool) -> None:
+    def see_table(self, rows: dict[int, list[str]], passed: bool, line: int) -> None:
         """Take in a table, given the cells of the rows that differ from `resting_rows`."""
         shown = {
             position: self._face(cell)
@@ -74,24 +86,39 @@ class LoggedGame:
         self._lying_open = {at for at in self._lying_open if shown.get(at) == self._face_at[at]}
         changes = [change for change in shown.items() if change[0] not in self._lying_open]
         self._check_taken_cards(changes)
+        lone = self.lone_card
+        if lone and (len(changes) < 2 or (lone.position, lone.face) not in changes):
+            raise self.only_one_is_up(lone)
         if not changes:
             return
         for position, face in changes:
             self._check_face(position, face)
         if len(changes) == 1:
-            cause = "one card was turned twice in a guess"
-            if any(self.scores):
-                cause = "the guess's other pick was an empty place, or that same card"
-            raise LogError(f"only {changes[0][1]} is face up: {cause}")
+            self.lone_card = _LoneCard(*changes[0], line)
+            if self._shows_each_card.get(self.seat) is False:
+                raise self.only_one_is_up(self.lone_card)
+            return
         if len(changes) > 2:
             faces = ", ".join(face for _, face in changes[:4]) + (", ..." if changes[4:] else "")
             cause = f"{len(changes)} cards are face up ({faces}), but a guess turns two"
             if len(changes) == 4 and {face for _, face in changes} > set(self.last_faces) != set():
                 cause += f"; the last two are no match, as {self._mismatch(*self.last_faces)}"
             raise LogError(cause)
+        if self._shows_each_card.setdefault(self.seat, bool(lone)) and not lone:
+            raise LogError(
+                "two cards are turned at once, though this player's earlier guesses have a table "
+                "after each card; so a table is missing, or a card was turned twice in those"
+            )
+        self.lone_card = None
         (first, one), (second, two) = changes
         self._guess(first, second, not self._mismatch(one, two), passed)
         self.last_faces = one, two
+
+    def only_one_is_up(self, card: _LoneCard) -> LogError:
+        cause = "one card was turned twice in a guess"
+        if any(self.scores):
+            cause = "the guess's other pick was an empty place, or that same card"
+        return LogError(f"only {card.face} is face up: {cause}", card.line)
 
     def _check_taken_cards(self, changes: list[tuple[int, str]]) -> None:
         if vanished := [position for position, cell in changes if cell == TAKEN]:

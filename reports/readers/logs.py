@@ -1,7 +1,7 @@
 """Read the games in a transcript: ours, or any log that prints the table after each guess."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import polars as pl
 
@@ -13,17 +13,25 @@ from reports.readers.logged_game import COLUMNS, FACE_DOWN, TAKEN, LogError, Log
 from reports.readers.movers import Movers
 from reports.readers.reading import Reading
 from reports.rows import RESULTS, Block
+from reports.stats.log_checks import LogChecks
 from reports.storage.schema import SCHEMA
 
 _COLUMNS = {name: SCHEMA[name] for name in ("seed", "pairs", "rules", "p1", "p2", "game", *RESULTS)}
 _GAMES_IN_A_BLOCK = 10_000
 
 
+class _Finished(NamedTuple):
+    row: tuple[Any, ...]
+    checks: LogChecks
+
+
 def read_log(lines: Iterable[str], name: str, reading: Reading) -> Iterator[Block]:
     reader, skipping, skipped = _Reader(reading.rules), None, len(reading.skipped)
 
-    def blocks(rows: list[tuple[Any, ...]]) -> Iterator[Block]:
-        if rows:
+    def blocks(games: list[_Finished]) -> Iterator[Block]:
+        for game in games:
+            reading.log_checks.add(game.checks)
+        if rows := [game.row for game in games]:
             frame = pl.DataFrame(rows, {**_COLUMNS, PLACE: pl.Int64()}, orient="row")
             yield from to_blocks(frame, f"{name}, line", reading)
 
@@ -40,20 +48,20 @@ def read_log(lines: Iterable[str], name: str, reading: Reading) -> Iterator[Bloc
             except LogError as error:
                 reading.reject(f"{name}, line", error.line or reader.line, str(error))
                 waiting, skipping = reader.abandon(line, error, waiting)
-        if len(reader.rows) > _GAMES_IN_A_BLOCK:  # a line to come may yet contradict the last game
-            yield from blocks(reader.rows[:-1])
-            del reader.rows[:-1]
+        if len(reader.games) > _GAMES_IN_A_BLOCK:  # a line to come may yet contradict the last game
+            yield from blocks(reader.games[:-1])
+            del reader.games[:-1]
     if reader.unfinished:
         cut = f"the last game, from line {reader.game_line}, is cut short"
-        if not reader.rows and len(reading.skipped) == skipped:
+        if not reader.games and len(reading.skipped) == skipped:
             raise BadFileError(f"{name} is truncated: {cut}, and there is no other.")
         reading.notify(f"Warning: in {name}, {cut}. It is left out.")
-    elif not reader.rows and len(reading.skipped) == skipped:
+    elif not reader.games and len(reading.skipped) == skipped:
         raise UnrelatedFileError(
             f"{name} holds no games: it has neither tables of OO and XX nor a CSV header "
             "with p1_matches. `bench simulate` writes a transcript."
         )
-    yield from blocks(reader.rows)
+    yield from blocks(reader.games)
 
 
 Lines = list[tuple[int, str]]
@@ -97,7 +105,7 @@ class _Reader:
 
     def __init__(self, rules: str) -> None:
         self.line = self.game_line = self._row = 0
-        self.rows: list[tuple[Any, ...]] = []
+        self.games: list[_Finished] = []
         self._rules, self._chatter, self._movers = rules, set[str](), Movers()
         self._table: Lines = []
         self._changed_rows: dict[int, list[str]] = {}
@@ -119,7 +127,7 @@ class _Reader:
     ) -> tuple[Lines, _Skipping | None]:
         """Drop the game. Returns the lines to read next, and what may pass over them."""
         if self._over:
-            self.rows.pop()
+            self.games.pop()
         again = self._table if self._table and self._table[-1] == line else [*self._table, line]
         skipping = _Skipping(bool(self._header), self._game.over or sum(self._game.scores) > 1)
         if isinstance(error, _NotOver):
@@ -132,7 +140,7 @@ class _Reader:
 
     @property
     def unfinished(self) -> bool:
-        begun = not self._over and (self._header or self._game.guesses)
+        begun = not self._over and (self._header or self._game.guesses or self._game.lone_card)
         return bool(begun or (self._row and not self._over) or self._shows_new_cards())
 
     def _shows_new_cards(self) -> bool:
@@ -203,17 +211,21 @@ class _Reader:
                 rows = whole
             elif fresh and sum(game.scores) > 1:  # one pair back on the table is another fault
                 raise self._not_over()
-        if not self._game.guesses and not self._header:
+        if not (self._game.guesses or self._game.lone_card or self._header):
             self.game_line = self.line
-        self._game.see_table(rows, self._passing)
-        self._passing = False
+        self._game.see_table(rows, self._passing, self.line)
+        if self._header and self._game.lone_card:  # our own transcripts show both at once
+            raise self._game.only_one_is_up(self._game.lone_card)
+        self._passing &= self._game.lone_card is not None
         if self._game.over:
             self._finish_game()
 
     def _finish_game(self) -> None:
         game, (number, seed, *_) = self._game, self._header or (None, None)
         movers, self._movers = self._movers, Movers()
+        checks = LogChecks()
         if not self._header:
+            checks = LogChecks(1, int(not movers.names_the_starter), movers.lines_checked)
             if game.guesses == game.pairs >= 10:
                 raise LogError(
                     f"the game from line {self.game_line} shows {game.pairs} matches and not one "
@@ -222,9 +234,8 @@ class _Reader:
             if movers.who_started():
                 game.change_names()
         results = (*game.scores, game.guesses, *game.longest_streaks, game.stalemate)
-        self.rows.append(
-            (seed, game.pairs, game.rules, *self._labels, number, *results, self.game_line)
-        )
+        row = (seed, game.pairs, game.rules, *self._labels, number, *results, self.game_line)
+        self.games.append(_Finished(row, checks))
         self._over = True
 
     def _read_sentence(self, kind: Kind, content: Any) -> None:
@@ -272,4 +283,5 @@ class _Reader:
             self._chatter.add(claim.wording)
         elif claim.wording not in self._chatter:
             self._game.check_result(claim.winner, claim.scores)
+            self.games[-1].checks.winner_lines = int(not self._header)
             self._result_seen, self._movers = True, Movers()  # a summary of all games may follow

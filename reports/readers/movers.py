@@ -30,17 +30,32 @@ class Movers:
     def hear_scorer(self, line: int, named: int, mover: int) -> None:
         self._scorers.append(_Mention(line, named, mover, mover))
 
-    def who_started(self) -> int:
-        """Raises LogError if nothing fits. Sentences that name only one player are chatter."""
+    @property
+    def mentions(self) -> list[_Mention]:
+        """Those that can be checked. Sentences that name only one player are chatter."""
         groups = [
-            each for each in (self._turns, self._scorers) if len({it.named for it in each}) == 2
+            group
+            for group in (self._turns, self._scorers)
+            if len({mention.named for mention in group}) == 2
         ]
+        return sorted(mention for group in groups for mention in group)
+
+    @property
+    def lines_checked(self) -> int:
+        return len(self.mentions) + len(self._opening) if self.mentions else 0
+
+    @property
+    def names_the_starter(self) -> bool:
+        return self.starter is not None or bool(self._opening or self.mentions)
+
+    def who_started(self) -> int:
+        """Raises LogError if nothing fits."""
         said = (
             self.starter
             if self.starter is not None or not self._opening
             else self._opening[0].named
         )
-        mentions = sorted(mention for group in groups for mention in group)
+        mentions = self.mentions
         starters = {each.named ^ each.to_move for each in mentions}
         if len(starters) == 2 and not self._opening:  # it may name the mover after the table
             starters = {each.named ^ (each.just_moved or 0) for each in mentions}

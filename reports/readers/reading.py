@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 from reports.errors import BadFileError
 from reports.labels import STANDARD
 from reports.notices import Notify, to_stderr
+from reports.stats.log_checks import LogChecks
 
 MOST_SKIPPED = 10_000
 Piece = TypeVar("Piece")
@@ -24,6 +25,7 @@ class Reading:
     """Those of a log that does not name its own."""
     skip_bad: bool = False
     skipped: list[dict[str, Any]] = field(default_factory=list)
+    log_checks: LogChecks = field(default_factory=LogChecks)
 
     def reject(self, where: str, place: int, cause: str, remedy: str = "") -> None:
         """`where` and `place` are like "games.txt, line" and 7."""

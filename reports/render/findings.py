@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from reports.render.document import Document, Heading, Text, Verbatim
 from reports.stats.inference import ERROR_RATE, p_value
+from reports.stats.log_checks import LogChecks
 from reports.stats.pairings import Pairing
 from reports.stats.summary import SummaryFigures, most_wins
 from reports.stats.tally import Record
@@ -144,7 +145,32 @@ def opening(summary: SummaryFigures) -> Document:
         blocks.append(Text("Standings count only opponents that all the ranked have met.", "more"))
     elif not summary.common_opponent and 1 < len(rivalries) < strategies * (strategies - 1) / 2:
         blocks.append(Text("Not all met the same opponents, so compare scores with care.", "more"))
+    if summary.log_checks.games:
+        blocks.append(Text(_assumptions(summary.log_checks)))
     return blocks
+
+
+def _assumptions(checks: LogChecks) -> str:
+    """Of other programs' logs, whose every wording nobody can foresee."""
+    games = counted(checks.games, "game")
+    player_1 = "Player 1 is whom the log calls so."
+    if checks.starters_assumed:
+        some = checks.starters_assumed < checks.games
+        where = f", in {checks.starters_assumed:,} of {games}" if some else ""
+        player_1 = (
+            f"Player 1 is taken to be whoever moved first{where}: no line that could be read says "
+            "who started."
+        )
+    movers = (
+        counted(checks.mover_lines, "mover's line") if checks.mover_lines else "no mover's line"
+    )
+    winners = "no winner's line"
+    if checks.winner_lines:
+        winners = f"the winner's line in {checks.winner_lines:,} of {games}"
+    return (
+        f"{player_1} The scores come from the tables; {movers} and {winners} could be checked "
+        "against them."
+    )
 
 
 def faulty(summary: SummaryFigures) -> Document:

@@ -12,6 +12,7 @@ from reports.rows import LoadedStrategies
 from reports.stats.exact import Exact
 from reports.stats.frames import Figures, frame, with_interval
 from reports.stats.inference import Estimate, mean_score, rate
+from reports.stats.log_checks import LogChecks
 from reports.stats.pairings import (
     Pairing,
     Standing,
@@ -62,6 +63,7 @@ class SummaryFigures:
     """With --skip-bad, the place and cause of each illegal game."""
     full: bool = False
     """Whether `print` gives every table."""
+    log_checks: LogChecks = field(default_factory=LogChecks)
 
     def __post_init__(self) -> None:
         def order(seating: tuple[str, str]) -> tuple[object, ...]:
@@ -202,6 +204,8 @@ class SummaryFigures:
                 {"strategy": label, "reason": why} for label, why in self.faulty.items()
             ],
         }
+        if self.log_checks.games:
+            figures["other_logs"] = dict(vars(self.log_checks))
         if self.skipped is not None:
             figures["skipped"] = self.skipped
         if self.play_seconds is not None:

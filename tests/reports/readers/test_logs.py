@@ -285,3 +285,44 @@ def test_skip_bad_keeps_the_legal_games_and_lists_the_others(cli, form):
     assert [f"line {each['line']}: {each['cause']}" in ran.err for each in ran.json["skipped"]] == [
         True
     ] * 2
+
+
+def tables_of(text):
+    rows = [line for line in text.splitlines() if ROW.fullmatch(line)]
+    return ["\n".join(rows[start : start + 4]) + "\n\n" for start in range(0, len(rows), 4)]
+
+
+def with_one_card_up(table):
+    return re.sub(r"\b[^OX\s]\w", "OO", table, count=1)
+
+
+def test_a_table_after_each_card_gives_the_same_games_but_hides_no_double_pick():
+    tables = [shown for table in tables_of(FULL) for shown in (with_one_card_up(table), table)]
+    assert results("".join(tables)) == results(FULL)
+    with pytest.raises(BadFileError, match=r"line 41: only .. is face up"):
+        results("".join([*tables[:9], *tables[8:]]))
+    with pytest.raises(BadFileError, match="two cards are turned at once"):
+        results("".join([*tables[:20], *tables[21:]]))
+    tables = tables_of(FULL)
+    with pytest.raises(BadFileError, match=r"line 51: only .. is face up"):
+        results("".join([*tables[:10], with_one_card_up(tables[10]), *tables[10:]]))
+
+
+@pytest.mark.parametrize("ruler", ["00 01 02 03", "|14|15|16|", "a  b  c  d", "Row 2:", "3"])
+def test_rulers_between_rows_are_passed_over(ruler):
+    assert results(ROW.sub(rf"{ruler}\n\g<0>", "".join(tables_of(FULL)))) == results(FULL)
+
+
+def test_the_report_says_what_was_assumed_and_what_was_checked():
+    assert "other_logs" not in analyze(write("ours.txt", FULL)).to_dict()
+    named = re.sub("Memory game.*", "", FULL)
+    unread = write("letters.txt", named.replace("Player 1", "Ann").replace("Player 2", "Bo"))
+    report = " ".join(str(analyze(unread)).split())
+    assert "Player 1 is taken to be whoever moved first:" in report
+    assert "no mover's line and no winner's line could be checked" in report
+    assert analyze([unread, write("named.txt", named)]).to_dict()["other_logs"] == {
+        "games": 4,
+        "starters_assumed": 2,
+        "mover_lines": FULL.count(" guesses:"),
+        "winner_lines": 2,
+    }
