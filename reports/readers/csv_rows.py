@@ -17,6 +17,8 @@ from reports.rows import Block
 from reports.storage.schema import SCHEMA
 
 _PIECE_BYTES = 2**22
+_BadRows = list[tuple[int, str]]
+"""The line and the cause of each."""
 
 
 class CsvHeader(NamedTuple):
@@ -72,9 +74,10 @@ def _read_piece(
 ) -> Checked:
     content, line, lines = piece
     cells = _read_clean(content, header, columns, line, lines)
+    overlong: _BadRows = []
     if cells is None:
         text = decoded(content).replace("\x1a", "")  # DOS marks the end of a file so
-        cells = _split(text, name, header, line)
+        cells, overlong = _split(text, name, header, line)
         if cells.height and not text.endswith("\n") and cells[-1, max(columns.values())] is None:
             _refuse_if_cut_short(text, name, header, line)
         cells = cells.select(
@@ -88,7 +91,8 @@ def _read_piece(
             pl.col(name_of).str.strip_prefix("\ufeff").eq_missing(header.cells[index].strip())
         )
         cells = cells.filter(~(empty | repeated))
-    return check_rows(cells, f"{name}, line", keys)
+    checked = check_rows(cells, f"{name}, line", keys)
+    return checked._replace(impossible=sorted(checked.impossible + overlong))
 
 
 def _read_clean(
@@ -115,8 +119,8 @@ def _read_clean(
     return None
 
 
-def _split(text: str, name: str, header: CsvHeader, line: int) -> pl.DataFrame:
-    """The cells as text, and the line on which each row starts."""
+def _split(text: str, name: str, header: CsvHeader, line: int) -> tuple[pl.DataFrame, _BadRows]:
+    """The cells as text, with the line on which each row starts; and the rows with too many."""
     schema = {str(index): pl.String for index in range(len(header.cells))}
     try:
         cells = pl.read_csv(
@@ -128,12 +132,18 @@ def _split(text: str, name: str, header: CsvHeader, line: int) -> pl.DataFrame:
         return _split_leniently(text, name, header, line)
     if cells.height != text.count("\n") + (not text.endswith("\n")):
         return _split_leniently(text, name, header, line)
-    return cells.with_columns(pl.int_range(line, line + cells.height).alias(PLACE))
+    return cells.with_columns(pl.int_range(line, line + cells.height).alias(PLACE)), []
 
 
-def _split_leniently(text: str, name: str, header: CsvHeader, line: int) -> pl.DataFrame:
+def _split_leniently(
+    text: str, name: str, header: CsvHeader, line: int
+) -> tuple[pl.DataFrame, _BadRows]:
     """Python's slower reader copes with ragged rows and cells of several lines."""
-    width, rows, start = len(header.cells), [], line
+    width = len(header.cells)
+    rows = []
+    overlong = []
+    start = line
+    quoting = f"a cell that holds {header.separator!r} needs a quote at each end"
     reader = csv.reader(
         (f"{part}\n" for part in text.removesuffix("\n").split("\n")),
         delimiter=header.separator,
@@ -143,16 +153,17 @@ def _split_leniently(text: str, name: str, header: CsvHeader, line: int) -> pl.D
     try:
         for cells in reader:
             if any(cell.strip() for cell in cells[width:]):
-                raise csv.Error(f"{len(cells)} cells under {width} headers")
-            rows.append([*cells[:width], *[None] * (width - len(cells)), start])
+                overlong.append((start, f"{len(cells)} cells under {width} headers; {quoting}"))
+            else:
+                rows.append([*cells[:width], *[None] * (width - len(cells)), start])
             start = line + reader.line_num
     except csv.Error as error:
         raise BadFileError(
-            f"{name}, line {start}: {error}. A cell that holds {header.separator!r} needs a quote "
-            "at each end; if this is the last line, the file may be truncated."
+            f"{name}, line {start}: {error}; {quoting}. If this is the last line, the file may be "
+            "truncated."
         ) from None
     schema = {**{str(index): pl.String() for index in range(width)}, PLACE: pl.Int64()}
-    return pl.DataFrame(rows, schema=schema, orient="row")
+    return pl.DataFrame(rows, schema=schema, orient="row"), overlong
 
 
 def _refuse_if_cut_short(text: str, name: str, header: CsvHeader, line: int) -> None:

@@ -87,6 +87,13 @@ def test_impossible_rows_are_refused_by_line(row, message):
     assert os.listdir() == ["bad.csv"]
 
 
+def test_skip_bad_leaves_out_a_row_with_extra_cells():
+    write("bad.csv", f"{HEADER}\n{GOOD},9\n{GOOD}\n")
+    summary = analyze("bad.csv", skip_bad=True)
+    assert summary.statistics["games"] == 1
+    assert [skipped["line"] for skipped in summary.skipped] == [2]
+
+
 def test_files_that_are_not_whole_rows(rows):
     bench.run("memory", games=1, report=["summary.csv", "summary.parquet"])
     rows.write_parquet("newer.parquet", metadata={"concentration-bench": json.dumps({"format": 3})})
