@@ -1,5 +1,6 @@
 """`best-reply`: solve for the strategy that scores most against a given one."""
 
+import itertools
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -88,6 +89,14 @@ def best_reply(
         solver.waits_on_itself(),
         str(saved[0]) if saved else None,
         flags,
+        _free_name(catalog),
     )
     result.write(outputs.reports, problems, notify)
     return result
+
+
+def _free_name(catalog: Catalog) -> str:
+    """The opponent may be a saved reply itself."""
+    numbered = (f"reply-{number}" for number in itertools.count(2))
+    names = itertools.chain(["reply"], numbered)
+    return next(name for name in names if name not in catalog.strategies)

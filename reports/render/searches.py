@@ -31,7 +31,9 @@ def describe_reply(reply: ReplyFigures) -> Document:
     rows = [[words, percent(share)] for words, share in reply.moves.items()]
     ending: Document = [Text("--save reply.py writes it as a strategy file.", "note")]
     if reply.saved:
-        command = shlex.join(["bench", "run", "reply", reply.opponent, "--load", reply.saved])
+        name = reply.free_name
+        source = reply.saved if name == "reply" else f"{name}={reply.saved}"
+        command = shlex.join(["bench", "run", name, reply.opponent, "--load", source])
         ending = [
             Verbatim(
                 "To play it",

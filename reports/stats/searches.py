@@ -12,6 +12,8 @@ from reports.stats.inference import Estimate
 if TYPE_CHECKING:
     from polars import DataFrame
 
+_ROUNDING = 1e-12  # of the solver's sums
+
 
 @dataclass(frozen=True, repr=False)
 class ReplyFigures:
@@ -26,10 +28,13 @@ class ReplyFigures:
     """Whether a game against itself might never end."""
     saved: str | None
     load_flags: Sequence[str]
+    free_name: str = "reply"
+    """One under which the saved reply can be loaded beside its opponent."""
 
     @property
     def score(self) -> float:
-        return (self.score_as_p1 + self.score_as_p2) / 2
+        mean = (self.score_as_p1 + self.score_as_p2) / 2
+        return 0.5 if abs(mean - 0.5) < _ROUNDING else mean
 
     @property
     def exploitability(self) -> float:

@@ -1,3 +1,6 @@
+import re
+import shlex
+
 import pytest
 
 import bench
@@ -66,3 +69,15 @@ def test_refusals_point_to_tune_and_a_fault_is_named(cli):
     assert (
         "would be lost" in cli("best-reply", "greedy", "--load", "bad.py", "--save", "bad.py").err
     )
+
+
+def test_the_command_for_a_reply_to_a_reply_runs(cli):
+    bench.best_reply("memory", pairs=4, save="one.py")
+    report = str(bench.best_reply("reply", pairs=4, load="one.py", save="two.py"))
+    ran = cli(*shlex.split(re.search("bench (run .*)", report)[1]), "--games", 10, "--json")
+    assert {standing["strategy"] for standing in ran.json["standings"]} == {"reply", "reply-2"}
+
+
+def test_rounding_gives_no_negative_exploitability():
+    found = {bench.best_reply("optimal", pairs=pairs).exploitability for pairs in range(2, 13)}
+    assert found == {0}
