@@ -16,11 +16,14 @@ from bench.search.space import Point, Space
 from reports.notices import Notify, Progress, no_progress, to_stderr
 from reports.results import Tuning
 from reports.stats.inference import Estimate
+from reports.stats.searches import Defaults
 from reports.storage.files import Outputs, Paths
 from strategies import Catalog
 from strategies.catalog import Source, SpecLike
 
-_FRESH_SHARE, _LEAST_BUDGET = 0.1, 200
+_FRESH_SHARE = 0.1
+_DEFAULTS_SHARE = 0.03
+_LEAST_BUDGET = 200
 
 
 def tune(
@@ -70,10 +73,14 @@ def tune(
         session.start(threads, quotas)
         arena, complete = Arena(session, space, labels, budget, progress), True
         fresh = int(_FRESH_SHARE * budget / arena.seatings)
+        for_defaults = int(_DEFAULTS_SHARE * budget / arena.seatings) if space.has_parameters else 0
+        for_search = budget - (fresh + for_defaults) * arena.seatings
+        defaults = None
         try:
-            winner = _first_sound(
-                arena, search(space, arena, budget - fresh * arena.seatings, job.seed), fresh
-            )
+            winner = _first_sound(arena, search(space, arena, for_search, job.seed), fresh)
+            if winner and for_defaults:
+                with contextlib.suppress(Stopped):
+                    defaults = _defaults(arena, space, winner[0], for_defaults)
         except Stopped:
             session.runner.resume()  # for a moment: the search's own scores are biased
             complete, winner, fresh = False, None, min(fresh, 4 * session.engine.batch_sizes[0])
@@ -87,6 +94,7 @@ def tune(
         example = next(iter(arena.faulty.values()))
         raise FaultError(f"No candidate played without a fault. The first: {example}")
     best, candidates = arena.label(winner[0]), arena.candidates()
+    defaults_games = for_defaults * arena.seatings if defaults else 0
     words = [
         "bench",
         "run",
@@ -102,7 +110,7 @@ def tune(
         params=space.params(winner[0]),
         estimate=winner[1],
         fresh_games=fresh * arena.seatings,
-        games=fresh * arena.seatings + sum(each.games for each in candidates),
+        games=fresh * arena.seatings + sum(each.games for each in candidates) + defaults_games,
         seed=job.seed,
         against=labels,
         pairs=rules.pairs,
@@ -115,6 +123,8 @@ def tune(
         faulty=arena.faulty,
         checked_views=details["checked_views"],
         runs_as=details["runs_as"],
+        on_edge=space.edges(winner[0]),
+        defaults=defaults,
     )
     conclude(result, outputs, stopped=not complete, notify=notify)
     return result
@@ -126,6 +136,15 @@ def _first_sound(arena: Arena, finalists: list[Point], games: int) -> tuple[Poin
         if estimate := arena.fresh_score(point, games):
             return point, estimate
     return None
+
+
+def _defaults(arena: Arena, space: Space, best: Point, games: int) -> Defaults | None:
+    """None where they are the best themselves, or have a fault."""
+    point = space.with_defaults(best)
+    if point == best or not arena.is_sound(point):
+        return None
+    estimate = arena.fresh_score(point, games)
+    return Defaults(arena.label(point), estimate) if estimate else None
 
 
 def _seats(best: str, opponents: list[str]) -> list[str]:

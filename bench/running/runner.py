@@ -32,6 +32,8 @@ class Runner:
         """Set to a dict, it collects the culprits, who play no further batch."""
         self.announce: Callable[[str], None] = lambda name: None
         """It is told of each strategy that is left to Python in the middle of play."""
+        self.on_fault: Callable[[FaultyGame], None] = lambda fault: None
+        """It is told of each pairing's first fault, at once and in the order of the plan."""
         self._engine = engine
         self._pool = pool
         self._stop = engine.stopping = stop
@@ -100,6 +102,8 @@ class Runner:
         ):
             played = self.bailouts.finish(played.batch, played.unfinished, with_rows)
         if fault := played.fault:
+            if pairing not in self._faults:
+                self.on_fault(fault)
             if self.knocked_out is not None:
                 self.knocked_out |= dict.fromkeys(fault.culprits, fault)
             self._faults[pairing] = min(

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from bench.errors import FaultError, Stopped
 from bench.game.limits import MAX_GAMES
 from bench.running import plan
+from bench.running.job import FaultyGame
 from bench.running.session import Session
 from bench.search.space import Point, Space
 from reports.notices import Progress
@@ -15,6 +16,8 @@ from reports.stats.searches import Candidate
 
 SEARCH_GAMES = MAX_GAMES // 2
 """The search's games are numbered from here, so that those of `bench run` are new to it."""
+_MANY_HANGS = 4
+_SHARE_OF_HANGS = 0.1
 
 
 class Arena:
@@ -35,6 +38,22 @@ class Arena:
         self._labels: dict[Point, str] = {}
         self._outcomes: dict[Point, dict[plan.Seating, Outcomes]] = {}
         self._asked = Counter[Point]()
+        self._hanging: set[str] = set()
+        session.runner.on_fault = self._note_hang
+
+    def _note_hang(self, fault: FaultyGame) -> None:
+        """Each costs seconds, where another candidate costs next to nothing."""
+        new = set(fault.culprits) - self._hanging - set(self._opponents)
+        if not (fault.overdue and new):
+            return
+        self._hanging |= new
+        self._session.notify(f"Left out, as it hangs: {fault.reason}")
+        tried = len(self._hanging | {self.label(point) for point in self._outcomes})
+        if len(self._hanging) >= max(_MANY_HANGS, _SHARE_OF_HANGS * tried):
+            raise FaultError(
+                f"The search gave up, as {len(self._hanging)} of the first {tried:,} candidates "
+                f"hung. Mend the strategy, or narrow the ranges. The last: {fault.message}"
+            )
 
     def label(self, point: Point) -> str:
         if point not in self._labels:

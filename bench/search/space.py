@@ -11,6 +11,8 @@ from strategies.specs import expand_range, split_settings
 
 MOST_PARAMETERS = 32
 _MOST_CHOICES = 64  # more whole numbers than this are as good as a continuum
+_MOST_STEPS = 2 * 10**15
+_EDGE = 0.02  # of a range that is as good as a continuum
 Point = tuple[Decimal, ...]
 
 
@@ -94,6 +96,37 @@ class Space:
             for step in (-axis.step, axis.step)
         ]
 
+    @property
+    def has_parameters(self) -> bool:
+        """Whether any range is of the strategy's own, and not of its recall."""
+        return any(axis.key in self.strategy.params for axis in self.axes)
+
+    def with_defaults(self, point: Point) -> Point:
+        """Recall stays as it is, since a perfect one would always do better."""
+        defaults = {key: Decimal(repr(value)) for key, value in self.strategy.params.items()}
+        return tuple(
+            defaults.get(axis.key, value) for axis, value in zip(self.axes, point, strict=True)
+        )
+
+    def edges(self, point: Point) -> list[str]:
+        """The keys whose values lie at an end of their ranges, where those could be widened."""
+        keys = []
+        for index, axis in enumerate(self.axes):
+            share = axis.share_of(point[index])
+            at_an_end = min(share, 1 - share) <= (0 if axis.discrete else _EDGE)
+            step = axis.step or (axis.high - axis.low) / 1000
+            beyond = axis.high + step if share > 0.5 else axis.low - step
+            if at_an_end and axis.choices > 2 and self._is_allowed(axis.key, beyond):
+                keys.append(axis.key)
+        return keys
+
+    def _is_allowed(self, key: str, value: Decimal) -> bool:
+        try:
+            Spec(self.strategy, {key: value})  # type: ignore[dict-item]
+        except StrategyError:
+            return False
+        return True
+
     def every_point(self, most: int) -> list[Point]:
         """Empty if there are more than `most`."""
         if math.prod(axis.choices for axis in self.axes) > most:
@@ -129,6 +162,8 @@ def _axis(strategy: Strategy, key: str, text: str) -> Axis:
     numbers = [expand_range(part)[0] for part in parts]
     low, high = numbers[0], numbers[min(1, len(numbers) - 1)]
     step = numbers[2] if numbers[2:] else Decimal(1) if _is_whole(strategy, key) else None
+    if step and (high - low) / step > _MOST_STEPS:
+        raise StrategyError(f"the step of {key} is too fine. Leave it out, for a continuous range.")
     if high < low or (step is not None and (step <= 0 or (high - low) / step % 1)):
         raise StrategyError(
             f"write the range of {key} from low to high, with a step that lands on its end."

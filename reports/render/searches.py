@@ -59,9 +59,31 @@ def search_chart(tuning: TuningFigures) -> Chart:
     )
 
 
+def _cautions(tuning: TuningFigures) -> Document:
+    cautions = []
+    if tuning.defaults and tuning.defaults_do_better:
+        label, estimate = tuning.defaults
+        cautions.append(
+            f"The defaults do better: {label} scores {percent(estimate.value)} (95% interval "
+            f"{interval(estimate)}). Search ranges that include them."
+        )
+    if tuning.candidates_differ and tuning.on_edge:
+        cautions.append(
+            f"The best lies on the edge of the range of {listed(tuning.on_edge)}, so a wider range "
+            "may hold a better value."
+        )
+    return [Text(caution) for caution in cautions]
+
+
 def describe_tuning(tuning: TuningFigures) -> Document:
+    lead = "Best found:"
+    if len(tuning.candidates) > 1 and not tuning.candidates_differ:
+        lead = (
+            "No candidate is shown to differ from another: try other ranges, or a larger --budget. "
+            "One of them is"
+        )
     answer = (
-        f"Best found: {tuning.best}. It scores {percent(tuning.score)} "
+        f"{lead} {tuning.best}. It scores {percent(tuning.score)} "
         f"(95% interval {interval(tuning.estimate)}) against {listed(tuning.against)}."
     )
     scope = (
@@ -77,6 +99,7 @@ def describe_tuning(tuning: TuningFigures) -> Document:
     return [
         Text(answer if tuning.complete else f"PARTIAL: interrupted. {answer}", "answer"),
         Text(scope, "more"),
+        *_cautions(tuning),
         Table("Settings", ["", ""], [[key, number(value)] for key, value in tuning.params.items()]),
         search_chart(tuning),
         Verbatim("To confirm it (another seed plays other games)", tuning.command),

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from statistics import NormalDist
 from typing import TYPE_CHECKING, NamedTuple
 
 from reports.stats.frames import Figures, frame, with_interval
@@ -12,6 +14,7 @@ from reports.stats.inference import Estimate
 if TYPE_CHECKING:
     from polars import DataFrame
 
+_FALSE_ALARMS = 0.02
 _ROUNDING = 1e-12  # of the solver's sums
 
 
@@ -60,6 +63,30 @@ class Candidate(NamedTuple):
     score: float
 
 
+class Defaults(NamedTuple):
+    """The strategy with its tuned parameters left as they were declared, in fresh games."""
+
+    label: str
+    estimate: Estimate
+
+
+def scores_differ(candidates: Sequence[Candidate]) -> bool:
+    """Whether they spread more than chance would make them, as a whole or by one outlier."""
+    games = sum(candidate.games for candidate in candidates)
+    mean = sum(candidate.games * candidate.score for candidate in candidates) / max(games, 1)
+    variance = mean * (1 - mean)  # of one game, at most
+    freedom = len(candidates) - 1
+    if variance <= 0 or freedom < 1:
+        return False
+    squares = [one.games * (one.score - mean) ** 2 / variance for one in candidates]
+    normal = NormalDist()
+    if max(squares) > normal.inv_cdf(_FALSE_ALARMS / 4 / len(candidates)) ** 2:
+        return True
+    spread = 2 / (9 * freedom)  # Wilson and Hilferty's: the cube root of a chi-square is normal
+    deviation = (math.cbrt(sum(squares) / freedom) - 1 + spread) / math.sqrt(spread)
+    return deviation > normal.inv_cdf(1 - _FALSE_ALARMS / 2)
+
+
 @dataclass(frozen=True, repr=False)
 class TuningFigures:
     best: str
@@ -79,6 +106,21 @@ class TuningFigures:
     faulty: Mapping[str, str]
     checked_views: Mapping[str, int]
     runs_as: Mapping[str, str] = field(default_factory=dict)
+    on_edge: Sequence[str] = ()
+    """The keys whose best values lie at an end of their ranges."""
+    defaults: Defaults | None = None
+
+    @property
+    def candidates_differ(self) -> bool:
+        return scores_differ(self.candidates)
+
+    @property
+    def defaults_do_better(self) -> bool:
+        if self.defaults is None:
+            return False
+        theirs = self.defaults.estimate
+        margin = math.hypot(theirs.value - theirs.low, self.estimate.high - self.estimate.value)
+        return theirs.value - self.estimate.value > margin
 
     @property
     def score(self) -> float:
@@ -106,6 +148,10 @@ class TuningFigures:
             "against": list(self.against),
             "runs_as": dict(self.runs_as),
             "candidates": len(self.candidates),
+            "candidates_differ": self.candidates_differ,
+            "on_edge": list(self.on_edge),
+            "defaults_do_better": self.defaults_do_better,
+            **with_interval("defaults_score", self.defaults.estimate if self.defaults else None),
             "faulty_strategies": [
                 {"strategy": label, "reason": why} for label, why in self.faulty.items()
             ],

@@ -50,6 +50,7 @@ def test_the_answer_depends_on_the_seed_alone():
 def test_the_winner_among_equals_is_not_flattered():
     results = [tuned("memory:capacity=52..112", budget=4000, seed=seed) for seed in range(20)]
     assert sum(each.score_low <= 0.5 <= each.score_high for each in results) >= 17
+    assert sum(each.candidates_differ for each in results) <= 2
     assert sum(each.score for each in results) / 20 == pytest.approx(0.5, abs=0.015)
 
 
@@ -72,6 +73,37 @@ def test_a_faulty_candidate_is_left_out_and_a_faulty_opponent_stops_it():
         tuned("memory:capacity=1..3", "brittle:k=9", load=brittle)
     with pytest.raises(bench.FaultError, match="No candidate"):
         tuned("brittle:k=6..9", load=brittle)
+
+
+def sharp_below_ten(view, k):
+    return (view.match or view.pairs or view.unseen if view.coin * 10 > k else 0) or view.table
+
+
+def test_it_says_when_the_search_has_been_in_the_wrong_place():
+    dulled = Strategy("dulled", sharp_below_ten, sharp_below_ten, params={"k": 0})
+    flat = tuned("dulled:k=10..20", load=dulled)
+    assert str(flat).startswith("No candidate is shown to differ")
+    assert "The defaults do better: dulled scores" in str(flat)
+    assert flat.defaults.estimate.value == pytest.approx(0.5, abs=0.04)
+    assert "edge" not in str(flat)
+    sloping = tuned("dulled:k=2..8", load=dulled)
+    assert "on the edge of the range of k" in str(sloping)
+    assert not tuned("dulled:k=0..8", load=dulled).defaults_do_better
+    assert not tuned("memory:forget=0..1").on_edge
+
+
+def hangs_above_a_half(view, x):
+    while x > 0.5:
+        pass
+    return view.match or view.pairs or view.unseen
+
+
+def test_a_hang_is_told_at_once_and_many_end_the_search(impatient):
+    hangs = Strategy("hangs", hangs_above_a_half, hangs_above_a_half, params={"x": 0.0})
+    notices = []
+    with pytest.raises(bench.FaultError, match="gave up, as 4 of the first"):
+        tuned("hangs:x=0..1", load=hangs, notify=notices.append)
+    assert sum("as it hangs" in notice for notice in notices) == 4
 
 
 def test_ctrl_c_gives_the_best_so_far():
@@ -99,6 +131,7 @@ def test_ctrl_c_gives_the_best_so_far():
         ("memory:capacity=9..1 --against random", "low to high"),
         ("memory:capacity=1..4..0.5 --against random", "whole number"),
         ("memory:forget=0..2 --against random", "probability"),
+        ("memory:forget=0..1..1e-30 --against random", "too fine"),
         ("memory:risk=0..1 --against random", "no parameter"),
         ("memory:capacity=1..9 --against random --budget 5", "--budget must be"),
     ],
