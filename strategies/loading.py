@@ -139,8 +139,11 @@ def _importing_beside(folder: Path, module: ModuleType) -> Iterator[None]:
 
     They come after the standard library and installed packages, and before the current folder.
     """
+    neighbours = {path.name.removesuffix(".py") for path in folder.glob("*")}
     hidden = {
-        name: each for name, each in sys.modules.items() if _hides_a_neighbour(name, each, folder)
+        name: other
+        for name, other in sys.modules.items()
+        if name.partition(".")[0] in neighbours and _hides_a_neighbour(name, other, folder)
     }
     for name in hidden:
         del sys.modules[name]

@@ -13,7 +13,7 @@ FEWEST_GAMES = 3
 VIEWS, VIEWS_WITH_LOOPS = 10_000, 4_000
 """For each loaded strategy that is compiled. With loops, its Python may be very slow."""
 _GAMES_FOR_A_FURTHER_VIEW = 4_000
-_FEWEST_VIEWS_AT_ONCE = 500
+_FEWEST_VIEWS_AT_ONCE = 2_000  # recording costs much the same for few lanes as for all
 _FEWEST_GAMES_AT_ONCE = 16
 
 
