@@ -51,7 +51,9 @@ def analyze(
         BadFileError: A file cannot be read, or holds something impossible.
     """
     check_not_forked()
-    choice, paths, notify = _Choice(pairs, match, extra_turn), as_paths(files), once(notify)
+    choice = _Choice(pairs, match, extra_turn)
+    paths = as_paths(files)
+    notify = once(notify)
     inputs = find_inputs(paths, notify)
     outputs = Outputs.checked(out, report, [each.path for each in inputs if not each.in_folder])
 
@@ -89,13 +91,20 @@ class _Count:
     def __init__(
         self, choice: "_Choice", reading: Reading, versions: Versions, ledger: Ledger | Spans
     ) -> None:
-        self.reading, self.versions, self._choice, self._ledger = reading, versions, choice, ledger
-        self.tallies, self.seeds = Tallies(), set[int | None]()
+        self.reading = reading
+        self.versions = versions
+        self._choice = choice
+        self._ledger = ledger
+        self.tallies = Tallies()
+        self.seeds = set[int | None]()
 
     def read(
         self, paths: list[Path], inputs: list[Input], outputs: Outputs, progress: Progress
     ) -> None:
-        choice, reading, notify, games = self._choice, self.reading, self.reading.notify, 0
+        choice = self._choice
+        reading = self.reading
+        notify = self.reading.notify
+        games = 0
         with self._ledger, RowFiles(outputs.rows, self.versions.loaded, notify) as row_files:
             for found in filter(choice.admits, _read_all(inputs, outputs.paths, reading)):
                 if (block := self._unseen(found)).height:
@@ -112,7 +121,9 @@ class _Count:
                 raise BadFileError(
                     f"There are no {'legal ' if reading.skipped else ''}games{wanted} in {names}."
                 )
-            self.pairs, self.rules, self.problems = block.pairs, block.rules, row_files.commit()
+            self.pairs = block.pairs
+            self.rules = block.rules
+            self.problems = row_files.commit()
         if repeats := self._ledger.repeats:
             notify(f"Left out {counted(repeats, 'duplicate')}: a game read twice counts once.")
         if left_out := choice.left_out:
@@ -133,7 +144,9 @@ class _Choice:
     """Tables and rules are never mixed: they are those asked for, or else the first game's."""
 
     def __init__(self, pairs: int | None, match: str | None, extra_turn: bool | None) -> None:
-        self.pairs, self.rules, self.left_out = pairs and int(pairs), None, 0
+        self.pairs = pairs and int(pairs)
+        self.rules = None
+        self.left_out = 0
         self.flags = [] if pairs is None else [f"--pairs {pairs}"]
         if match is not None or extra_turn is not None:
             try:

@@ -39,7 +39,8 @@ def number(value: float) -> str:
 
 def percent(share: float, places: int = 2) -> str:
     """Shows 0% and 100% only for none and for all."""
-    text, step = f"{100 * share:.{places}f}", 10.0**-places
+    text = f"{100 * share:.{places}f}"
+    step = 10.0**-places
     if float(text) == 0 and share > 0:
         return f"<{step:.{places}f}%"
     if float(text) == 100 and share < 1:
@@ -50,7 +51,8 @@ def percent(share: float, places: int = 2) -> str:
 def interval(estimate: tuple[float, float, float], places: int = 2) -> str:
     """Rounded outwards, so that the printed interval holds the true one."""
     scale = 10**places
-    low, high = math.floor(estimate[1] * 100 * scale), math.ceil(estimate[2] * 100 * scale)
+    low = math.floor(estimate[1] * 100 * scale)
+    high = math.ceil(estimate[2] * 100 * scale)
     return f"{low / scale:.{places}f}-{high / scale:.{places}f}%"
 
 

@@ -7,7 +7,8 @@ from strategies.view import Cards, View
 
 def each(cards: Cards) -> tuple[Cards, ...]:
     """The set's cards in order of position, each as a set of one."""
-    cards, found = operator.index(cards), []
+    cards = operator.index(cards)
+    found = []
     if cards < 0:
         raise ValueError("this set has no end, as ~ makes it; write each(cards & view.table)")
     while cards:
@@ -33,7 +34,8 @@ def position(card: Cards) -> int:
 
 def neighbours(view: View, cards: Cards) -> Cards:
     """The face-down cards directly left of, right of, above or below any of these."""
-    columns, cards = view.columns, operator.index(cards)
+    columns = view.columns
+    cards = operator.index(cards)
     rows = 256 // columns + 1  # as many as the largest table has
     left_edge = ((1 << columns * rows) - 1) // ((1 << columns) - 1)
     beside = (cards << 1) & ~left_edge | (cards & ~left_edge) >> 1

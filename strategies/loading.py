@@ -147,7 +147,9 @@ def _importing_beside(folder: Path, module: ModuleType) -> Iterator[None]:
     }
     for name in hidden:
         del sys.modules[name]
-    known, path, wrote_no_bytecode = set(sys.modules), list(sys.path), sys.dont_write_bytecode
+    known = set(sys.modules)
+    path = list(sys.path)
+    wrote_no_bytecode = sys.dont_write_bytecode
     script = getattr(sys.modules.get("__main__"), "__file__", None) or ""
     here = {os.path.realpath(""), os.path.realpath(os.path.dirname(script))}
     local = [entry for entry in path if os.path.realpath(entry) in here and is_users_file(entry)]
@@ -160,7 +162,8 @@ def _importing_beside(folder: Path, module: ModuleType) -> Iterator[None]:
             yield
     finally:
         added = [entry for entry in sys.path if entry not in (*path, str(folder))]
-        sys.dont_write_bytecode, sys.path[:] = wrote_no_bytecode, [*path, *added]
+        sys.dont_write_bytecode = wrote_no_bytecode
+        sys.path[:] = [*path, *added]
         for name in [name for name in set(sys.modules) - known if _is_users(sys.modules[name])]:
             del sys.modules[name]
         sys.modules.pop(_MODULE_NAME, None)

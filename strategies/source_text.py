@@ -53,10 +53,8 @@ def _may_be(node: ast.AST, code: CodeType, spans: list[tuple[int, Any]]) -> bool
         code.co_firstlineno,
     ):
         return False
-    start, end = (
-        (node.body.lineno, node.body.col_offset),
-        (node.end_lineno or 0, node.end_col_offset or 0),
-    )
+    start = (node.body.lineno, node.body.col_offset)
+    end = (node.end_lineno or 0, node.end_col_offset or 0)
     return sum(start <= span < end for span in spans) > max(len(spans) - 3, 0)
 
 

@@ -75,7 +75,8 @@ def _shortest(value: float) -> str:
 
 def find_keys(strategy: Strategy, written: Iterable[str]) -> list[str]:
     """The settings that these names stand for."""
-    known, keys = {canonical_name(key): key for key in (*strategy.params, *RECALL_KEYS)}, []
+    known = {canonical_name(key): key for key in (*strategy.params, *RECALL_KEYS)}
+    keys = []
     known.setdefault("slip", "slip")
     for name in written:
         if (key := known.get(canonical_name(str(name)))) is None:

@@ -20,7 +20,9 @@ from reports.notices import to_stderr
 from reports.version import VERSION
 from strategies import StrategyError
 
-FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
+FAILED = 1
+BAD_INPUT = 2
+INTERRUPTED = 130
 
 _AIMS = {
     "Learn which strategy wins": "run compare exact tournament",

@@ -51,7 +51,9 @@ def best_reply(
         InputError: The solver does not apply to `spec`.
         FaultError: A reply can lead `spec` to break the rules.
     """
-    outputs, catalog, saved = Outputs.checked((), report), Catalog(load), as_paths(save)
+    outputs = Outputs.checked((), report)
+    catalog = Catalog(load)
+    saved = as_paths(save)
     opponent = catalog.spec(spec)
     rules = Rules(pairs, match, extra_turn)
     flags = list(Job.of(catalog, [opponent], 0, rules).load_flags.values())
@@ -65,7 +67,8 @@ def best_reply(
             notify(f"Solving {rules.pairs} pairs can take minutes.")
         with asking([opponent], rules) as oracles:
             solver = BestReply(oracles[opponent.label], rules)
-            scores, shares = solver.solve(progress), solver.shares_of_guesses()
+            scores = solver.solve(progress)
+            shares = solver.shares_of_guesses()
     except Unknowable as error:
         raise InputError(
             f"No exact best reply to {opponent.label}: {error}. `bench tune` searches the "
@@ -79,7 +82,8 @@ def best_reply(
             with replacing(path) as temporary:
                 temporary.write_text(reply_file(solver, opponent.label, rules, scores), "utf-8")
     except WriteError as error:
-        problems, saved = [str(error)], []
+        problems = [str(error)]
+        saved = []
     result = Reply(
         opponent.label,
         rules.pairs,

@@ -55,14 +55,13 @@ def compare(
         raise InputError(f"--margin must be at least 0 and below 0.5, like 0.002; not {margin}.")
     if not 0.5 <= confidence < 1:
         raise InputError(f"--confidence must be from 0.5 to below 1, like 0.95; not {confidence}.")
-    margin, confidence = float(str(margin)), float(str(confidence))
+    margin = float(str(margin))
+    confidence = float(str(confidence))
     each_seat = whole_number("--max-games", max_games, 2, MAX_GAMES) // 2
     outputs = Outputs.checked(out, report)
-    rules, threads, catalog = (
-        Rules(pairs, match, extra_turn),
-        checked_threads(threads),
-        Catalog(load),
-    )
+    rules = Rules(pairs, match, extra_turn)
+    threads = checked_threads(threads)
+    catalog = Catalog(load)
     job = Job.of(catalog, [catalog.spec(one), catalog.spec(other)], seed, rules)
     if len(job.specs) == 1:
         raise InputError(f"{next(iter(job.specs))} is given twice. Name two different strategies.")
@@ -71,7 +70,8 @@ def compare(
     with Session(job, choose_engine(engine, rules), outputs, notify) as session:
         warn_if_slow(job, {(a, b): _GAMES_TO_QUOTE}, notify)
         session.start(threads, {(a, b): _GAMES_TO_QUOTE})
-        runner, result = session.runner, None
+        runner = session.runner
+        result = None
         wanted = {(a, b): [range(each_seat)], (b, a): [range(each_seat)]}
         waiting = []
         for played in runner.play(

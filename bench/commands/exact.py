@@ -110,8 +110,10 @@ def exact(
         InputError: The method does not apply to some seatings. Its `result` has the others.
         FaultError: A strategy can break the rules. Likewise.
     """
-    outputs, catalog = Outputs.checked((), report), Catalog(load)
-    named, tables = named_specs(catalog, specs), _tables(pairs)
+    outputs = Outputs.checked((), report)
+    catalog = Catalog(load)
+    named = named_specs(catalog, specs)
+    tables = _tables(pairs)
     jobs = [Job.of(catalog, named, 0, Rules(size, match, extra_turn)) for size in tables]
     if why := _obstacles(jobs[-1])[1]:
         raise InputError(f"{why} {_ADVICE}")

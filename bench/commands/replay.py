@@ -37,7 +37,8 @@ def replay(
     Raises:
         FaultError: A strategy broke the rules. Its `result` is the transcript up to there.
     """
-    game, catalog = whole_number("--game", game, 0, MAX_GAMES), Catalog(load)
+    game = whole_number("--game", game, 0, MAX_GAMES)
+    catalog = Catalog(load)
     specs = catalog.spec(p1), catalog.spec(p2)
     job = Job.of(catalog, specs, seed, Rules(pairs, match, extra_turn))
     job = dataclasses.replace(job, printout=Printout(LINES_OF_A_REPLAY))

@@ -56,12 +56,11 @@ def run(
         FaultError: A strategy broke the rules. Its `result` has the other pairings.
         Interrupted: Ctrl-C or SIGTERM. Its `result` has the finished games.
     """
-    games, rules, threads = (
-        checked_games(games),
-        Rules(pairs, match, extra_turn),
-        checked_threads(threads),
-    )
-    outputs, catalog = Outputs.checked(out, report), Catalog(load)
+    games = checked_games(games)
+    rules = Rules(pairs, match, extra_turn)
+    threads = checked_threads(threads)
+    outputs = Outputs.checked(out, report)
+    catalog = Catalog(load)
     written = [specs] if isinstance(specs, SpecLike) else list(specs or ())
     named = named_specs(catalog, written)
     opponents = [] if against is None else [catalog.spec(against)]
@@ -100,7 +99,8 @@ def _command(
     session: Session, written: Any, opponent: str | None, games: int, switches: dict[str, bool]
 ) -> str:
     """The command line that plays the same games. Sweeps stay as they were written."""
-    job, engine = session.job, session.engine
+    job = session.job
+    engine = session.engine
     words = [str(getattr(spec, "label", None) or getattr(spec, "name", spec)) for spec in written]
     words += ["--against", opponent] if opponent else []
     words += ["--games", str(games), "--seed", str(job.seed)]

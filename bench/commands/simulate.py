@@ -26,7 +26,8 @@ from strategies import Catalog
 from strategies.catalog import Source, SpecLike
 
 LARGE_BYTES = 10**9
-_MOST_DRAWN_GAMES, _SAMPLE_GAMES = 40, 5
+_MOST_DRAWN_GAMES = 40
+_SAMPLE_GAMES = 5
 _NOT_TEXT = (".csv", ".parquet", ".json", ".html")
 
 

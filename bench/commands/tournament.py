@@ -34,7 +34,8 @@ from strategies.archives import NoRoom
 from strategies.hand_ins import HandIns
 from strategies.specs import expand_settings
 
-SLOW_GAMES, REFERENCE_GAMES = 2_000, 100
+SLOW_GAMES = 2_000
+REFERENCE_GAMES = 100
 """The default for a pairing with an entrant that runs as Python; and on the reference engine."""
 
 
@@ -133,7 +134,8 @@ def tournament(
     result.recall = ",".join(f"{key}={number(value)}" for key, value in settings.items())
     result.command = _command(contest, written, games, slow_games, result.recall)
     result.full = full
-    stopped, too_few = session.runner.stopped, len(result.ranking) < 2
+    stopped = session.runner.stopped
+    too_few = len(result.ranking) < 2
     problems += write_feedback(result, pages) if pages and not stopped else []
     failure = (
         "Fewer than two entrants can be ranked. Mend the files, or add a spec such as memory."
@@ -223,7 +225,8 @@ def _command(contest: Contest, specs: list[str], games: int, slow_games: int, re
 
 def _job(catalog: Catalog, roster: Roster) -> Job:
     """Only entries that compile are run in this process: they are pure, so cannot harm it."""
-    specs, contest = [], roster.contest
+    specs = []
+    contest = roster.contest
     for label, entrant in roster.playing(RunsAs.COMPILED).items():
         try:
             specs.append(catalog.spec(label))
@@ -236,7 +239,8 @@ def _summarise(
     session: Session, roster: Roster, played: RoundRobin, slow_games: int
 ) -> tuple[Tournament, list[str]]:
     """Whoever is out takes all their games with them."""
-    runner, ranked = session.runner, roster.playing().keys()
+    runner = session.runner
+    ranked = roster.playing().keys()
     tallies = Tallies(
         (seats, tally) for seats, tally in runner.tallies.items() if set(seats) <= ranked
     )

@@ -50,20 +50,16 @@ def tune(
         FaultError: An opponent broke the rules, or every candidate did.
         Interrupted: Ctrl-C or SIGTERM. Its `result` has the best so far.
     """
-    outputs, catalog, rules = (
-        Outputs.checked((), report),
-        Catalog(load),
-        Rules(pairs, match, extra_turn),
-    )
+    outputs = Outputs.checked((), report)
+    catalog = Catalog(load)
+    rules = Rules(pairs, match, extra_turn)
     opponents = catalog.specs([against] if isinstance(against, SpecLike) else against or ())
     if not opponents:
         raise InputError("tune needs an opponent. Add one, like --against memory.")
     budget = whole_number("--budget", budget, _LEAST_BUDGET * len(opponents), SEARCH_GAMES)
-    space, labels, threads = (
-        Space(catalog, spec),
-        [each.label for each in opponents],
-        checked_threads(threads),
-    )
+    space = Space(catalog, spec)
+    labels = [each.label for each in opponents]
+    threads = checked_threads(threads)
     middle = space.spec(space.point_at([0.5] * len(space.axes)))
     job = Job.of(catalog, [middle, *opponents], seed, rules)
 
@@ -71,7 +67,8 @@ def tune(
         quotas = {(middle.label, label): budget // len(labels) for label in labels}
         warn_if_slow(job, quotas, notify)
         session.start(threads, quotas)
-        arena, complete = Arena(session, space, labels, budget, progress), True
+        arena = Arena(session, space, labels, budget, progress)
+        complete = True
         fresh = int(_FRESH_SHARE * budget / arena.seatings)
         for_defaults = int(_DEFAULTS_SHARE * budget / arena.seatings) if space.has_parameters else 0
         for_search = budget - (fresh + for_defaults) * arena.seatings
@@ -83,7 +80,9 @@ def tune(
                     defaults = _defaults(arena, space, winner[0], for_defaults)
         except Stopped:
             session.runner.resume()  # for a moment: the search's own scores are biased
-            complete, winner, fresh = False, None, min(fresh, 4 * session.engine.batch_sizes[0])
+            complete = False
+            winner = None
+            fresh = min(fresh, 4 * session.engine.batch_sizes[0])
             with contextlib.suppress(Stopped):
                 winner = _first_sound(arena, arena.most_promising(), fresh)
         details = session.details()
@@ -93,7 +92,8 @@ def tune(
             raise Interrupted("No candidate had been scored yet.")
         example = next(iter(arena.faulty.values()))
         raise FaultError(f"No candidate played without a fault. The first: {example}")
-    best, candidates = arena.label(winner[0]), arena.candidates()
+    best = arena.label(winner[0])
+    candidates = arena.candidates()
     defaults_games = for_defaults * arena.seatings if defaults else 0
     words = [
         "bench",

@@ -69,7 +69,8 @@ def verify(
         EngineMismatchError: The engines differ. The message shows the first difference.
         FaultError: They agree, but a strategy broke the rules.
     """
-    games, catalog = checked_games(games), Catalog(load)
+    games = checked_games(games)
+    catalog = Catalog(load)
     named = named_specs(catalog, specs)
     job = Job.of(catalog, named, seed, Rules(pairs, match, extra_turn))
     if not KernelEngine.supports(job.rules):
@@ -86,7 +87,8 @@ def _verify(
     for name in engine.obstacles:
         notify(why_python(engine, name))
     seatings = every_seating(named)
-    guesses, faults = 0, []
+    guesses = 0
+    faults = []
     for index, (p1, p2) in enumerate(seatings):
         try:
             for game, length in enumerate(_agreed_games(job, engine, p1, p2, games), 1):
@@ -144,7 +146,8 @@ def _first_difference(
 
     try:
         for index, guess in enumerate(game.play()):
-            ours, theirs = (guess.first, guess.second, guess.passed), tuple(moves[index].tolist())
+            ours = (guess.first, guess.second, guess.passed)
+            theirs = tuple(moves[index].tolist())
             if doubted and max(theirs[:2]) >= len(game.table.cards):
                 game.result()
                 return ""

@@ -52,7 +52,8 @@ def serve(start_method: str) -> None:
             try:
                 answer, has_compiled = _run(task, budget, start_method, [orders, answers])
             except OSError as error:
-                answer, has_compiled = pickle.dumps(Broken(str(error))), False
+                answer = pickle.dumps(Broken(str(error)))
+                has_compiled = False
             answers.write(answer)
             answers.flush()
             if has_compiled and start_method == "fork":  # or every later trial would import it

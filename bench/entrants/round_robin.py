@@ -139,7 +139,8 @@ class RoundRobin:
 
     def _count(self, played: Played) -> None:
         assert played.block
-        (p1, p2, games), columns = played.batch, played.block.columns
+        p1, p2, games = played.batch
+        columns = played.block.columns
         self._session.rows.write(played.block)
         for key, own, other in ((p1, p2), "p1", "p2"), ((p2, p1), "p2", "p1"):
             if (

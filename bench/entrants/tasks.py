@@ -153,7 +153,8 @@ class Trial:
     @contextlib.contextmanager
     def _leaving_no_trace(self) -> Iterator[None]:
         """The file will run again beside the others."""
-        before, threads = [dict(vars(each)) for each in _SHARED], set(threading.enumerate())
+        before = [dict(vars(each)) for each in _SHARED]
+        threads = set(threading.enumerate())
         yield
         for owner, held in zip(_SHARED, before, strict=True):
             for name in (
@@ -183,18 +184,18 @@ class Trial:
     def _try(self, strategy: Strategy, marker: Marker) -> Tried:
         marker.playing = True
         marker.line = line = _line_of(strategy)
-        tried, contest = Tried(strategy.name, notes=strategy.notes, line=line), self.contest
+        tried = Tried(strategy.name, notes=strategy.notes, line=line)
+        contest = self.contest
         try:
             if "slip" in contest.recall and "slip" in strategy.params:
                 raise StrategyError(
                     "the tournament sets slip, so give your parameter another name."
                 )
             spec = Spec(strategy, contest.recall)
-            tried, job = (
-                tried._replace(label=spec.label),
-                contest.job([spec, Spec(BUILT_IN[3]), Spec(BUILT_IN[0])]),
-            )
-            tried, games = tried._replace(loaded=job.loaded()), _trial_games(spec.label)
+            tried = tried._replace(label=spec.label)
+            job = contest.job([spec, Spec(BUILT_IN[3]), Spec(BUILT_IN[0])])
+            tried = tried._replace(loaded=job.loaded())
+            games = _trial_games(spec.label)
             started = time.thread_time()
             played = [_guesses(job.game(*game)) for game in games]
             tried = tried._replace(game_seconds=(time.thread_time() - started) / len(games))

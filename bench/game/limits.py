@@ -43,7 +43,8 @@ def checked_threads(threads: int | None) -> int:
 
 def cpu_quota(root: Path = Path("/")) -> float:
     """The cores that a container, or any control group above this process, allows."""
-    quotas, groups = [math.inf], root / "sys/fs/cgroup"
+    quotas = [math.inf]
+    groups = root / "sys/fs/cgroup"
     folders = [groups, groups / "cpu"]
     with contextlib.suppress(OSError):
         for line in (root / "proc/self/cgroup").read_text().splitlines():

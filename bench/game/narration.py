@@ -16,10 +16,13 @@ def heading(rules: Rules, p1: str, p2: str, seed: int | None = None, game: int =
 
 def narrate(table: Table, guesses: Iterable[Guess]) -> Iterator[str]:
     """A paragraph for each guess, as it is played, and then the result."""
-    cells, columns = ["OO"] * len(table.cards), Rules.columns
+    cells = ["OO"] * len(table.cards)
+    columns = Rules.columns
     for guess in guesses:
-        one, two = table.cards[guess.first].face, table.cards[guess.second].face
-        cells[guess.first], cells[guess.second] = one, two
+        one = table.cards[guess.first].face
+        two = table.cards[guess.second].face
+        cells[guess.first] = one
+        cells[guess.second] = two
         lines = ["", f"Player {guess.seat + 1} {'passes' if guess.passed else 'guesses'}:"]
         lines += [" ".join(cells[at : at + columns]) for at in range(0, len(cells), columns)]
         if guess.matched:

@@ -15,10 +15,13 @@ class Recall:
 
     def __init__(self, spec: Spec, seat: int, rules: Rules, chance: Chance) -> None:
         self.positions: list[int] = []  # oldest first
-        self._capacity, self._seat, self._chance = spec.capacity, seat, chance
+        self._capacity = spec.capacity
+        self._seat = seat
+        self._chance = chance
         self._bounds = lifetime_bounds(spec.forget, rules.guess_limit) if spec.forget else None
         self._lost_after: dict[int, int] = {}
-        self._cards, self._seen_at = rules.cards, dict[int, int]()
+        self._cards = rules.cards
+        self._seen_at = dict[int, int]()
 
     def seen_at(self, without: int = -1) -> tuple[int, ...]:
         times = [-1] * self._cards

@@ -41,7 +41,10 @@ class Player:
 
     def __init__(self, spec: Spec, seat: int, table: Table, rules: Rules, chance: Chance) -> None:
         self.rules = rules
-        self.spec, self.seat, self.table, self.chance = spec, seat, table, chance
+        self.spec = spec
+        self.seat = seat
+        self.table = table
+        self.chance = chance
         self.recall = Recall(spec, seat, rules, chance)
         self.arguments = spec.arguments(rules.pairs)
         self._is_numba = spec.strategy.is_numba
@@ -51,7 +54,9 @@ class Player:
 
     def view(self) -> View:
         """What this player knows as a guess begins."""
-        cards, guesses, remembered = self.table.cards, self.table.guesses, self.recall.positions
+        cards = self.table.cards
+        guesses = self.table.guesses
+        remembered = self.recall.positions
         copies = Counter([cards[position].pair for position in remembered])
         singles = [position for position in remembered if copies[cards[position].pair] == 1]
         last = guesses[-1] if guesses else None
@@ -144,7 +149,8 @@ class Player:
         function = getattr(self.spec.strategy, role)
         if not (code := getattr(function, "__code__", None)):
             return ""
-        lines, tracer = [code.co_firstlineno], sys.gettrace()
+        lines = [code.co_firstlineno]
+        tracer = sys.gettrace()
 
         def trace(frame: FrameType, event: str, _: object) -> Any:
             if event == "return" and frame.f_code is code:
@@ -216,7 +222,8 @@ class Game:
 
     def play(self) -> Iterator[Guess]:
         """Play to the end, yielding each guess. Raises Fault if a strategy breaks the rules."""
-        table, limit = self.table, self.identity.rules.guess_limit
+        table = self.table
+        limit = self.identity.rules.guess_limit
         while not table.over:
             if len(table.guesses) == limit:
                 raise self._overlong()

@@ -38,7 +38,8 @@ class Table:
     """A game in progress. `cards` is the layout, row by row, and keeps the taken cards too."""
 
     def __init__(self, cards: Sequence[Card], extra_turn: bool = True) -> None:
-        self.cards, self._extra_turn = list(cards), extra_turn
+        self.cards = list(cards)
+        self._extra_turn = extra_turn
         self.face_down = set(range(len(cards)))
         self.seat = 0
         self.scores = [0, 0]
@@ -61,7 +62,8 @@ class Table:
             self._streak += 1
             self.longest_streaks[self.seat] = max(self.longest_streaks[self.seat], self._streak)
         if not (guess.matched and self._extra_turn):
-            self.seat, self._streak = 1 - self.seat, 0
+            self.seat = 1 - self.seat
+            self._streak = 0
         return guess
 
     @property

@@ -58,7 +58,9 @@ def audit(kernel: Kernel, labels: tuple[str, str], seat: int, games: range, want
 
 def _record(kernel: Kernel, labels: tuple[str, str], seat: int, games: range) -> list[Columns]:
     """For each card: the state of every lane in which the strategy answered without a doubt."""
-    own, copies, hooks = kernel.seats[labels[seat]], ([], []), []  # type: ignore[var-annotated]
+    own = kernel.seats[labels[seat]]
+    copies: tuple[list[Columns], list[Columns]] = ([], [])
+    hooks = []
 
     def adjust(state: Any, notes: list[Any]) -> None:
         watched = {
@@ -109,14 +111,15 @@ def _whole(words: NDArray[np.int64]) -> NDArray[Any]:
 
 def _columns(kernel: Kernel, lanes: Columns, card: int) -> Columns:
     """The fields of the Views, worked out apart from the compiled code's own way."""
-    rules, bits = kernel.rules, [1 << at for at in range(kernel.form.nowhere)] + [0]
-    table, bit = (
-        _whole(lanes["table"]),
-        np.array(bits, np.int64 if kernel.form.words == 1 else object),
-    )
+    rules = kernel.rules
+    bits = [1 << at for at in range(kernel.form.nowhere)] + [0]
+    table = _whole(lanes["table"])
+    bit = np.array(bits, np.int64 if kernel.form.words == 1 else object)
     known, *mates = _whole(lanes["memory"]).T
-    hinted, turned = functools.reduce(operator.or_, mates), bit[lanes["turned"][:, 0]] * card
-    face_up, singles = turned[:, 0], known & ~hinted
+    hinted = functools.reduce(operator.or_, mates)
+    turned = bit[lanes["turned"][:, 0]] * card
+    face_up = turned[:, 0]
+    singles = known & ~hinted
     word = (
         lanes["clock"]
         + lanes["tick"]

@@ -103,7 +103,9 @@ class Kernel:
         return write_kernel(self.form, processor)
 
     def _blank_state(self) -> Any:
-        rules, form, state = self.rules, self.form, self.form.new_state()
+        rules = self.rules
+        form = self.form
+        state = self.form.new_state()
 
         def words(cards: int) -> NDArray[np.int64]:
             return np.frombuffer(cards.to_bytes(8 * form.words, "little"), "<i8")
@@ -117,8 +119,10 @@ class Kernel:
         state["neighbours"][0, : rules.cards] = [
             words(neighbours(full, at(p))) for p in range(rules.cards)
         ]
-        state["full_table"], state["pairs"] = words(full.table), rules.pairs
-        state["guess_limit"], state["extra_turn"] = rules.guess_limit, rules.extra_turn
+        state["full_table"] = words(full.table)
+        state["pairs"] = rules.pairs
+        state["guess_limit"] = rules.guess_limit
+        state["extra_turn"] = rules.extra_turn
         state["stop"] = self._stop.ctypes.data
         state["lanes"] = ALL_LANES
         return state
@@ -205,7 +209,8 @@ class Kernel:
         moves = np.zeros((len(games), self.rules.guess_limit, 3), np.uint8)
 
         def record(state: Any, _: Any) -> None:
-            state["moves"], state["tolerated"] = moves.ctypes.data, len(games)
+            state["moves"] = moves.ctypes.data
+            state["tolerated"] = len(games)
 
         return self.play(p1, p2, games, record), moves
 

@@ -30,7 +30,9 @@ from reports.storage.row_formats import WRITE_FAILURES, ParquetWriter
 from reports.wording import rules_flags
 
 PART_SECONDS = 8.0
-_LOCK, _TEMPORARY, _INDEX = ".lock", "tmp", "index"
+_LOCK = ".lock"
+_TEMPORARY = "tmp"
+_INDEX = "index"
 
 
 class Checkpoint(contextlib.AbstractContextManager["Checkpoint"]):
@@ -42,7 +44,8 @@ class Checkpoint(contextlib.AbstractContextManager["Checkpoint"]):
         check_not_forked()
         self.by_reference = False
         """Whether the reference engine plays the games that are written."""
-        self._folder, self._notify = Path(folder).expanduser(), notify
+        self._folder = Path(folder).expanduser()
+        self._notify = notify
         self._loaded = job.loaded()
         self._writer: ParquetWriter | None = None
         self._part_started = 0.0
@@ -127,7 +130,8 @@ class Checkpoint(contextlib.AbstractContextManager["Checkpoint"]):
 
     def discard(self, seatings: Collection[Seating]) -> None:
         """Remove their rows. A kill in between leaves a part that counts as damaged."""
-        manifest, temporary = self._manifest, self._folder / _TEMPORARY / "part"
+        manifest = self._manifest
+        temporary = self._folder / _TEMPORARY / "part"
         for name in list(manifest.parts):
             if self._seatings_in(manifest, name) & set(seatings):
                 path = self._folder / ROWS / name
@@ -225,7 +229,8 @@ class Checkpoint(contextlib.AbstractContextManager["Checkpoint"]):
                 self._writer = ParquetWriter(
                     self._folder / _TEMPORARY / "part", self._loaded, block.rules
                 )
-                self._part_started, self._part_index = time.monotonic(), {}
+                self._part_started = time.monotonic()
+                self._part_index = {}
             self._writer.write(block)
         seating = block.p1, block.p2
         entry = Stored(seating, [games], tally)
@@ -237,7 +242,9 @@ class Checkpoint(contextlib.AbstractContextManager["Checkpoint"]):
 
     def finish_part(self, faults: list[FaultyGame], completed: Collection[Seating] = ()) -> None:
         """`completed` seatings have been played to their end in this run, and without a fault."""
-        manifest, writer, self._writer = self._manifest, self._writer, None
+        manifest = self._manifest
+        writer = self._writer
+        self._writer = None
         self._forgive(completed)
         for fault in faults:
             both = list(fault.seating), list(fault.seating[::-1])

@@ -10,7 +10,8 @@ from strategies import BUILT_IN, Spec
 from strategies.builtin.simple import MEMORY
 
 FEWEST_GAMES = 3
-VIEWS, VIEWS_WITH_LOOPS = 10_000, 4_000
+VIEWS = 10_000
+VIEWS_WITH_LOOPS = 4_000
 """For each loaded strategy that is compiled. With loops, its Python may be very slow."""
 _GAMES_FOR_A_FURTHER_VIEW = 4_000
 _FEWEST_VIEWS_AT_ONCE = 2_000  # recording costs much the same for few lanes as for all

@@ -114,7 +114,9 @@ class ClusterPool:
         self._client = self._connect(distributed, scheduler) if self._owns_client else scheduler
         self._address = self._client.scheduler.address
         self._tickets: set[_Ticket] = set()
-        self._longest_wait, self._workers, self._frozen = 0.0, set[str](), set[str]()
+        self._longest_wait = 0.0
+        self._workers = set[str]()
+        self._frozen = set[str]()
         adaptive = getattr(self._client.cluster, "_adaptive", None)
         self._patience = ADAPTIVE_SECONDS if adaptive else WORKER_SECONDS
         self._counted_at = self._workers_seen_at = time.monotonic()
@@ -161,7 +163,8 @@ class ClusterPool:
         by_worker = self._ask(self._client.nthreads)
         self._workers = set(by_worker) - self._frozen
         threads = sum(by_worker[worker] for worker in self._workers)
-        self._counted_at, self.window = time.monotonic(), 2 + 3 * int(threads)
+        self._counted_at = time.monotonic()
+        self.window = 2 + 3 * int(threads)
         if threads:
             self._workers_seen_at = self._counted_at
         return int(threads)
@@ -219,7 +222,8 @@ class ClusterPool:
             if self._counted_at - self._workers_seen_at > self._patience:
                 raise RunError(self._no_workers())
         ticket.awaited_since = ticket.awaited_since or now
-        waited, patience = now - ticket.awaited_since, max(OVERDUE_SECONDS, 10 * self._longest_wait)
+        waited = now - ticket.awaited_since
+        patience = max(OVERDUE_SECONDS, 10 * self._longest_wait)
         # A short timeout in Dask's own `result` can cancel the fetch halfway, and then fails.
         if not (future := next((each for each in ticket.futures if each.done()), None)):
             if waited > patience:

@@ -92,7 +92,10 @@ class Engine(abc.ABC):
 
 
 class KernelEngine(Engine):
-    name, compiled, batch_sizes, most_pairs = "kernel", True, (2048, 32768), 63
+    name = "kernel"
+    compiled = True
+    batch_sizes = (2048, 32768)
+    most_pairs = 63
     limit = f"The kernel plays up to {most_pairs} pairs"
 
     def __init__(
@@ -199,7 +202,10 @@ def _on_own_engine(
 
 
 class ReferenceEngine(Engine):
-    name, compiled, batch_sizes, most_pairs = "reference", False, (1, 16), MAX_PAIRS
+    name = "reference"
+    compiled = False
+    batch_sizes = (1, 16)
+    most_pairs = MAX_PAIRS
 
     def runs_as(self) -> dict[str, str]:
         strategies = (spec.strategy for spec in self.job.specs.values())
@@ -224,7 +230,8 @@ def warn_if_slow(job: Job, quotas: dict[tuple[str, str], int], notify: Notify) -
     """Past the kernel's limit, time a few games to say how long all will take."""
     if KernelEngine.supports(job.rules):
         return
-    sample, seconds = list(quotas)[:: 1 + len(quotas) // 6], 0.0
+    sample = list(quotas)[:: 1 + len(quotas) // 6]
+    seconds = 0.0
     for seating in sample:
         started = time.perf_counter()
         with contextlib.suppress(Fault):

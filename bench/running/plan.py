@@ -47,7 +47,8 @@ def share_games(pairings: list[Seating], games: int, fixed_seats: bool) -> dict[
         if fixed_seats or a == b:
             quotas[named] = games
         else:
-            quotas[a, b], quotas[b, a] = (games + 1) // 2, games // 2
+            quotas[a, b] = (games + 1) // 2
+            quotas[b, a] = games // 2
     return {seating: quota for seating, quota in quotas.items() if quota}
 
 
@@ -79,7 +80,8 @@ def plan_batches(
 
 def missing(quota: int, stored: Iterable[range]) -> list[range]:
     """The games below `quota` that are in none of the stored ranges."""
-    gaps, reached = [], 0
+    gaps = []
+    reached = 0
     for games in sorted(stored, key=lambda games: games.start):
         gaps.append(range(reached, min(games.start, quota)))
         reached = max(reached, games.stop)

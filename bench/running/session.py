@@ -50,7 +50,8 @@ class Session(contextlib.ExitStack):
         from bench.running.checkpoint import Checkpoint
 
         store = Checkpoint(folder, self.job, seed, self.outputs.paths, self.notify)
-        self._store, self.job = self.enter_context(store), store.job
+        self._store = self.enter_context(store)
+        self.job = store.job
         store.by_reference = not self.engine.compiled
 
     def start(
@@ -84,18 +85,20 @@ class Session(contextlib.ExitStack):
 
     def play(self, quotas: dict[plan.Seating, int], progress: Progress) -> None:
         """Count what the checkpoint holds, then play the rest."""
-        runner, store = self.runner, self._store
+        runner = self.runner
+        store = self._store
         held, again, claimed = self._count_stored(quotas)
         wanted = {seats: plan.missing(quota, held[seats]) for seats, quota in quotas.items()}
-        done, planned = (
-            0,
-            sum(len(games) for ranges in (*wanted.values(), *again.values()) for games in ranges),
+        done = 0
+        planned = sum(
+            len(games) for ranges in (*wanted.values(), *again.values()) for games in ranges
         )
         if reused := sum(quotas.values()) - planned:
             self.notify(
                 f"The checkpoint holds {reused:,} of these games; {planned:,} are left to play."
             )
-        replayed, completed = Tallies(), []
+        replayed = Tallies()
+        completed = []
         try:
             for ranges in again, wanted:
                 batches = plan.plan_batches(ranges, self.player.batch_size, runner.is_wanted)
@@ -156,7 +159,8 @@ class Session(contextlib.ExitStack):
 
     def details(self) -> dict[str, Any]:
         """What every summary of this session says, beside its tallies."""
-        job, checks = self.job, self.runner.checks
+        job = self.job
+        checks = self.runner.checks
         return {
             "pairs": job.rules.pairs,
             "rules": job.rules.label,
@@ -172,7 +176,10 @@ class Session(contextlib.ExitStack):
 
     def summarise(self, **details: Any) -> Summary:
         """Finish the outputs. An unfinished job raises, with the summary of what it did play."""
-        runner, faults, summary, problems = self.runner, self.runner.faults, None, []
+        runner = self.runner
+        faults = self.runner.faults
+        summary = None
+        problems = []
         if runner.tallies:
             problems = self.rows.commit(without=runner.dropped)
             summary = Summary(

@@ -29,8 +29,11 @@ class Arena:
         budget: int,
         progress: Progress,
     ) -> None:
-        self._session, self._space, self._opponents = session, space, opponents
-        self._budget, self._progress = budget, progress
+        self._session = session
+        self._space = space
+        self._opponents = opponents
+        self._budget = budget
+        self._progress = progress
         self.seatings = 2 * len(opponents)
         self.spent = self._shown = 0
         """Games asked for. Unlike those played, they do not depend on when a fault is seen."""
@@ -121,7 +124,8 @@ class Arena:
     def play(self, points: Iterable[Point], games: float) -> None:
         """Share the games equally. Each candidate has at least one in each seating."""
         points = [point for point in dict.fromkeys(points) if self.is_sound(point)]
-        each, ranges = max(1, int(games / self.seatings / max(len(points), 1))), {}
+        each = max(1, int(games / self.seatings / max(len(points), 1)))
+        ranges = {}
         for point in points:
             start = SEARCH_GAMES + self._asked[point]
             ranges[point] = range(start, start + each)
@@ -130,13 +134,15 @@ class Arena:
 
     def race(self, points: Iterable[Point], games: float, finishers: int) -> list[Point]:
         """Successive halving: after each round the worse half drop out. Returns all, best first."""
-        running, dropped = list(dict.fromkeys(points)), list[Point]()
+        running = list(dict.fromkeys(points))
+        dropped = list[Point]()
         rounds = 1 + max(0, math.ceil(math.log2(len(running) / finishers)))
         for _ in range(rounds):
             self.play(running, games / rounds)
             running.sort(key=lambda point: -self.score(point).value)
             kept = max(finishers, -(-len(running) // 2))
-            running, dropped = running[:kept], running[kept:] + dropped
+            dropped = running[kept:] + dropped
+            running = running[:kept]
         return sorted(running + dropped, key=lambda point: not self.is_sound(point))
 
     def most_promising(self) -> list[Point]:

@@ -5,7 +5,9 @@ import numpy as np
 from bench.search.arena import Arena
 from bench.search.space import Point, Space
 
-_SCATTER, _CLIMB, _FINAL = 0.1, 0.6, 0.3
+_SCATTER = 0.1
+_CLIMB = 0.6
+_FINAL = 0.3
 _LEAST_GAMES = 16  # for a candidate in a seating
 _OVERHANG = 0.15  # points beyond a range stand for its end, where the best value often is
 _NEGLIGIBLE = 0.001
@@ -16,7 +18,8 @@ def search(space: Space, arena: Arena, games: int, seed: int) -> list[Point]:
     affordable = games / arena.seatings / _LEAST_GAMES
     if points := space.every_point(int(min(256, affordable / 4))):
         return arena.race(points, games, 2)
-    generator, dimensions = np.random.default_rng(seed), len(space.axes)
+    generator = np.random.default_rng(seed)
+    dimensions = len(space.axes)
     scattered = int(max(2, min(32 + 24 * dimensions, _SCATTER * affordable)))
     strata = generator.permuted(np.tile(np.arange(scattered), (dimensions, 1)), axis=1).T
     points = [
@@ -46,7 +49,8 @@ def _climb(space: Space, arena: Arena, start: Point, games: float, seed: int) ->
     optimiser = CMAwM(
         np.array(space.shares_of(start)), 0.25, bounds, steps, seed=seed, population_size=population
     )
-    means, weights = [start], np.geomspace(1, 8, generations)
+    means = [start]
+    weights = np.geomspace(1, 8, generations)
     for share in weights / weights.sum():
         asked = [optimiser.ask() for _ in range(population)]
         points = [space.point_at(shares) for shares, _ in asked]

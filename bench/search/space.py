@@ -55,7 +55,9 @@ class Space:
                 "tune needs a spec with a range to search, like mine:risk=0..1 or "
                 "memory:capacity=1..20. In Python, give your Strategy to `load`."
             )
-        self.strategy, self.axes, self._fixed = catalog.spec(name).strategy, [], {}
+        self.strategy = catalog.spec(name).strategy
+        self.axes = []
+        self._fixed = {}
         try:
             for key, text in split_settings(self.strategy, settings).items():
                 axis = _axis(self.strategy, key, text)
@@ -160,7 +162,8 @@ def _axis(strategy: Strategy, key: str, text: str) -> Axis:
     if len(parts) > 3 or "..." in text:
         expand_range(text)  # says how to write it
     numbers = [expand_range(part)[0] for part in parts]
-    low, high = numbers[0], numbers[min(1, len(numbers) - 1)]
+    low = numbers[0]
+    high = numbers[min(1, len(numbers) - 1)]
     step = numbers[2] if numbers[2:] else Decimal(1) if _is_whole(strategy, key) else None
     if step and (high - low) / step > _MOST_STEPS:
         raise StrategyError(f"the step of {key} is too fine. Leave it out, for a continuous range.")

@@ -36,15 +36,19 @@ def _stay(
 ) -> _Stay:
     """Follow the passes and idle misses, which change only whose turn it is."""
     path: dict[tuple[int, bool], tuple[Outcome, float]] = {}
-    passed, chance, stalemate = False, 1.0, 0.0
+    passed = False
+    chance = 1.0
+    stalemate = 0.0
     while chance and (seat, passed) not in path:
         outcome = players[seat].outcome(position, passed, scores[seat] if scores else None)
         path[seat, passed] = outcome, chance
         if outcome.passes and passed:
-            chance, stalemate = 0.0, chance
+            stalemate = chance
+            chance = 0.0
         elif not outcome.passes:
             chance *= outcome.idle
-        seat, passed = 1 - seat, outcome.passes
+        seat = 1 - seat
+        passed = outcome.passes
     guesses = [(mover, outcome, reached) for (mover, _), (outcome, reached) in path.items()]
     if chance:  # the path has come round, so its end repeats as a geometric series
         start = list(path).index((seat, passed))
@@ -57,7 +61,9 @@ def _stay(
 
 class Chain:
     def __init__(self, players: list[Player], rules: Rules) -> None:
-        self._players, self._extra_turn, self._pairs = players, rules.extra_turn, rules.pairs
+        self._players = players
+        self._extra_turn = rules.extra_turn
+        self._pairs = rules.pairs
         pairs = rules.pairs
         self._waiting: dict[Position, Mass] = {}  # by seat to move, then by score
         self._order: list[tuple[int, Position]] = []
@@ -77,7 +83,8 @@ class Chain:
     def run(self) -> None:
         while self._order:
             _, position = heapq.heappop(self._order)
-            taken, masses = self._pairs - sum(position), self._waiting.pop(position)
+            taken = self._pairs - sum(position)
+            masses = self._waiting.pop(position)
             if taken == self._pairs:
                 self.endings[taken] += masses.sum(axis=0)
                 continue
@@ -118,7 +125,8 @@ def solve(p1: Player, p2: Player, rules: Rules) -> Exact:
     chain = Chain([p1, p2], rules)
     chain.run()
     taken, p1_score = np.indices(chain.endings.shape)
-    p2_score, chances = taken - p1_score, chain.endings
+    p2_score = taken - p1_score
+    chances = chain.endings
     signs = np.sign(p1_score - p2_score)
     p1_win, tie, p2_win = (min(1.0, float(chances[signs == sign].sum())) for sign in (1, 0, -1))
     p1_matches, p2_matches = (float((chances * score).sum()) for score in (p1_score, p2_score))

@@ -58,7 +58,9 @@ class Oracle:
     """Asks one spec's two functions, and remembers the answers."""
 
     def __init__(self, spec: Spec, rules: Rules, supervisor: Supervisor) -> None:
-        self._spec, self._rules, self._arguments = spec, rules, spec.arguments(rules.pairs)
+        self._spec = spec
+        self._rules = rules
+        self._arguments = spec.arguments(rules.pairs)
         self._supervisor = supervisor
         self._answers = functools.cache(self._work_out)
 
@@ -96,7 +98,9 @@ class Oracle:
 
     def _guess(self, position: Position, taken: int, common: dict[str, Any]) -> Outcome:
         hidden, half_seen, known = position
-        unseen, singles, paired = 2 * hidden + half_seen, half_seen, 2 * known
+        unseen = 2 * hidden + half_seen
+        singles = half_seen
+        paired = 2 * known
         chosen = self._ask("first", (unseen, singles, paired, 0, 0, taken), 0, False, common)
         if chosen is None:
             if not common["can_pass"]:

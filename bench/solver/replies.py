@@ -44,7 +44,8 @@ class BestReply:
     """After `solve`, it answers as an Oracle does."""
 
     def __init__(self, opponent: Oracle, rules: Rules) -> None:
-        self._opponent, self._rules = opponent, rules
+        self._opponent = opponent
+        self._rules = rules
         self._values: dict[Position, tuple[Values, Values]] = {}  # the replier to move; the other
         self._codes: dict[Position, tuple[Values, Values]] = {}  # by whether the other has passed
         self._failure: BaseException | None = None
@@ -93,7 +94,8 @@ class BestReply:
         )
         best = None
         for first in (kind for kind, cards in firsts if cards):
-            value, codes = 0.0, {False: UNSEEN, True: MATCH}
+            value = 0.0
+            codes = {False: UNSEEN, True: MATCH}
             for share, stage, known in moves.first_cards(position, first):
                 second = None
                 for kind, changes in moves.ways(position, first, stage).items():
@@ -101,7 +103,8 @@ class BestReply:
                         option = self._after(changes, 0), kind
                         second = second.or_else(*option) if second else _Choice(*option)
                 assert second
-                value, codes[known] = value + share * second.value, second.code
+                value = value + share * second.value
+                codes[known] = second.code
             option = value, _code(Move(first, codes[False], codes[True]))
             best = best.or_else(*option) if best else _Choice(*option)
         assert best

@@ -85,7 +85,9 @@ def _lines(reply: BestReply, pairs: int) -> Iterator[str]:
     for position, passed in sorted(
         reply.reached, key=lambda key: (-sum(key[0]), key[0][1:], key[1])
     ):
-        by_score, low, left = reply.moves_at(position, passed), 0, sum(position)
+        by_score = reply.moves_at(position, passed)
+        low = 0
+        left = sum(position)
         for move, run in itertools.groupby(
             by_score if by_score[1:] else by_score * (pairs - left + 1)
         ):

@@ -63,7 +63,9 @@ class KindSet(Unknown):
     )
 
     def __init__(self, kinds: int, sizes: tuple[int, ...], present: int) -> None:
-        self.kinds, self.sizes, self._present = kinds & present, sizes, present
+        self.kinds = kinds & present
+        self.sizes = sizes
+        self._present = present
 
     @classmethod
     def everything(cls, *sizes: int) -> "KindSet":
@@ -108,7 +110,10 @@ class KindSet(Unknown):
     def __sub__(self, other: Any) -> "KindSet":
         return self.refuse() if ~self & other else self.__xor__(other)
 
-    __rand__, __ror__, __rxor__, __radd__ = __and__, __or__, __xor__, __add__
+    __rand__ = __and__
+    __ror__ = __or__
+    __rxor__ = __xor__
+    __radd__ = __add__
 
     def __invert__(self) -> "KindSet":
         return self.only(~self.kinds)

@@ -13,8 +13,12 @@ from bench.table_games.prompts import ask, two_numbers
 from reports.wording import counted
 
 # The alternate screen has no scrollback, so a card that is turned back is really gone.
-_ENTER, _CLEAR, _LEAVE = "\x1b[?1049h", "\x1b[H\x1b[2J", "\x1b[?1049l"
-_RED_CARD, _BLACK_CARD, _PLAIN = "\x1b[31;107m", "\x1b[30;107m", "\x1b[0m"
+_ENTER = "\x1b[?1049h"
+_CLEAR = "\x1b[H\x1b[2J"
+_LEAVE = "\x1b[?1049l"
+_RED_CARD = "\x1b[31;107m"
+_BLACK_CARD = "\x1b[30;107m"
+_PLAIN = "\x1b[0m"
 _MATCH_SECONDS = 1.0
 
 
@@ -22,7 +26,10 @@ class Board:
     """On a terminal every picture replaces the last; in a pipe they follow one another."""
 
     def __init__(self, table: Table, columns: int, names: Sequence[str], title: str) -> None:
-        self._table, self._columns, self._names, self._title = table, columns, names, title
+        self._table = table
+        self._columns = columns
+        self._names = names
+        self._title = title
         on_screen = sys.stdout.isatty() and os.environ.get("TERM") != "dumb"
         self._live = on_screen and sys.stdin is not None and sys.stdin.isatty()
         self._coloured = on_screen and not os.environ.get("NO_COLOR")
@@ -49,7 +56,8 @@ class Board:
         return "   ".join(f"{name}: {score}" for name, score in scores)
 
     def show(self, face_up: Sequence[int] = (), message: str = "") -> None:
-        cards, columns = len(self._table.cards), self._columns
+        cards = len(self._table.cards)
+        columns = self._columns
         width = 2 + max(2, *(len(card.face) for card in self._table.cards))
         lines = [(_CLEAR if self._live else "\n") + self._title, self._score(), ""]
         lines.append(" " * 4 + "".join(f"{n + 1:>{width}}" for n in range(min(columns, cards))))
@@ -78,7 +86,8 @@ class Board:
         return position
 
     def choose_or_pass(self, face_up: Sequence[int], may_pass: bool) -> int | None:
-        name, last = self._names[self._table.seat], self._name_of(len(self._table.cards) - 1)
+        name = self._names[self._table.seat]
+        last = self._name_of(len(self._table.cards) - 1)
         prompt = (
             f"{name}, {'second' if face_up else 'first'} card{' or pass' if may_pass else ''}: "
         )
@@ -102,10 +111,8 @@ class Board:
         """Show both cards of a guess. On a terminal, a miss stays until the player is ready."""
         turned = guess.first, guess.second
         cards = " and ".join(f"{self._table.cards[at].face} ({self._name_of(at)})" for at in turned)
-        verb, end = (
-            "passed with" if guess.passed else "turned",
-            "a match!" if guess.matched else "a miss.",
-        )
+        verb = "passed with" if guess.passed else "turned"
+        end = "a match!" if guess.matched else "a miss."
         self.show(turned, f"{self._names[guess.seat]} {verb} {cards}: {end}")
         if self._live and guess.matched:
             time.sleep(_MATCH_SECONDS)

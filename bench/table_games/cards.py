@@ -43,14 +43,16 @@ def play_cards(
     out: PathLike | None = None,
 ) -> Table:
     """Play as Player 1 on standard input and output. `out` gets a finished game's transcript."""
-    catalog, paths = Catalog(load), as_paths(out)
+    catalog = Catalog(load)
+    paths = as_paths(out)
     opponent = catalog.spec(against)
     person = Spec(Strategy("human" if opponent.label != "human" else "person", any_card, any_card))
     job = Job.of(catalog, [person, opponent], seed, Rules(pairs, match, extra_turn))
     for path in paths:
         check_transcript_path(path, catalog)
     game = Game(job.seed, job.rules, person, opponent, 0)
-    table, names = game.table, ("Player 1 (you)", f"Player 2 ({opponent.label})")
+    table = game.table
+    names = ("Player 1 (you)", f"Player 2 ({opponent.label})")
     goal = "Match any two of a rank" if job.rules.by_rank else "Match rank and colour"
     goal += "" if extra_turn else "; no extra turn"
     title = f"Memory, seed {job.seed}. {goal}. Name a card like a2; q quits."

@@ -1,6 +1,8 @@
 """The generator of `java.util.Random`, so that a layout can equal a Java program's."""
 
-_MULTIPLIER, _INCREMENT, _MODULUS = 0x5DEECE66D, 11, 2**48
+_MULTIPLIER = 0x5DEECE66D
+_INCREMENT = 11
+_MODULUS = 2**48
 
 
 class JavaRandom:

@@ -23,7 +23,8 @@ def shuffle_cards(cards: list[int], seed: int = DEFAULT_SEED) -> None:
     """Shuffle in place: 100,000 swaps of two indices, drawn as `java.util.Random(seed)` would."""
     generator = JavaRandom(seed)
     for _ in range(_SWAPS if cards else 0):
-        i, j = generator.next_int(len(cards)), generator.next_int(len(cards))
+        i = generator.next_int(len(cards))
+        j = generator.next_int(len(cards))
         cards[i], cards[j] = cards[j], cards[i]
 
 

@@ -138,7 +138,8 @@ def check_rows(cells: pl.DataFrame, where: str, keys: Mapping[str, str | None]) 
         return Checked(where, [], [])
     if given := {key: pl.lit(text, pl.String) for key, text in keys.items() if key not in cells}:
         cells = cells.with_columns(**given)
-    rows, impossible = _with_defaults(_typed(cells, where)), []
+    rows = _with_defaults(_typed(cells, where))
+    impossible = []
     tests = [*_IMPOSSIBLE, *(_IMPOSSIBLE_BY_RULES if "rules" in cells else [])]
     if "winner_label" in rows and "p1" in cells and not rows.select(_LABEL_IS_EXACT).item():
         tests += _IMPOSSIBLE_BY_LABEL
@@ -205,7 +206,8 @@ def _with_defaults(rows: pl.DataFrame) -> pl.DataFrame:
 def _typed(cells: pl.DataFrame, where: str) -> pl.DataFrame:
     columns = [cells[PLACE]]
     for name in (name for name in SCHEMA if name in cells):
-        column, wanted = cells[name], SCHEMA[name]
+        column = cells[name]
+        wanted = SCHEMA[name]
         if column.dtype.is_nested() or column.dtype == pl.Binary:
             raise BadFileError(f"{where} {cells[PLACE][0]}: {name} holds {column.dtype} values.")
         if column.dtype != wanted:

@@ -99,16 +99,19 @@ class Found(NamedTuple):
 
 
 def read_input(source: Input, reading: Reading) -> Iterator[Found]:
-    name, keys = source.name, _partition_keys(source.path)
+    name = source.name
+    keys = _partition_keys(source.path)
     try:
         with _as_plain_file(source) as path:
             with path.open("rb") as raw:
                 head = raw.read(HEAD_BYTES)
             if head.startswith(b"PAR1"):
-                strategies, where = loaded_strategies(path, name), f"{name}, row"
+                strategies = loaded_strategies(path, name)
+                where = f"{name}, row"
                 blocks = read_parquet(path, name, keys, reading)
             else:
-                strategies, where = {}, f"{name}, line"
+                strategies = {}
+                where = f"{name}, line"
                 blocks = _read_text(path, name, head, keys, reading)
             for block in blocks:
                 if (block.p1, block.p2) not in source.faulted:

@@ -11,7 +11,8 @@ from reports.errors import BadFileError
 from reports.readers.checks import PLACE
 from reports.rows import NO_GAME, RESULTS, Block
 
-_PAGE_BITS, _DIGEST_BITS = 16, 48
+_PAGE_BITS = 16
+_DIGEST_BITS = 48
 _IN_MEMORY_BYTES = 2**24
 Entries = NDArray[Any]
 
@@ -37,10 +38,12 @@ class Spans(contextlib.nullcontext["Spans"]):
         self._spans: dict[tuple[object, ...], tuple[int, int]] = {}
 
     def unseen(self, block: Block, where: str, version: object = None) -> Block:
-        games, key = block.columns["game"], (block.seed, block.p1, block.p2, version)
+        games = block.columns["game"]
+        key = (block.seed, block.p1, block.p2, version)
         if block.seed is None or games.max() == NO_GAME:
             return block
-        first, last = int(games[0]), int(games[-1])
+        first = int(games[0])
+        last = int(games[-1])
         low, high = self._spans.get(key, (2**63, NO_GAME))
         if (first <= high and last >= low) or (games[1:] <= games[:-1]).any():
             raise MayRepeat
@@ -67,12 +70,15 @@ class Ledger(contextlib.AbstractContextManager["Ledger"]):
         games = block.columns["game"]
         if block.seed is None or games.max() == NO_GAME:
             return block
-        entries, rows = games.view(np.uint64) << _DIGEST_BITS | _digests(block), None
+        entries = games.view(np.uint64) << _DIGEST_BITS | _digests(block)
+        rows = None
         if games[0] == NO_GAME or (games[1:] <= games[:-1]).any():
             rows = np.flatnonzero(games != NO_GAME)
             rows = rows[games[rows].argsort(kind="stable")]
-            games, entries = games[rows], entries[rows]
-        keep, start = np.ones(block.height, bool), 0
+            games = games[rows]
+            entries = entries[rows]
+        keep = np.ones(block.height, bool)
+        start = 0
         while start < len(games):
             page = int(games[start]) >> _PAGE_BITS
             stop = int(games.searchsorted((page + 1 << _PAGE_BITS) - 1, "right"))
@@ -123,10 +129,12 @@ class Ledger(contextlib.AbstractContextManager["Ledger"]):
         known = np.frombuffer(self._file.read(8 * page.used), np.uint64)
         merged = np.concatenate([known, entries])
         games = merged >> _DIGEST_BITS
-        fresh, clashing = np.ones(len(merged), bool), np.zeros(len(merged), bool)
+        fresh = np.ones(len(merged), bool)
+        clashing = np.zeros(len(merged), bool)
         if (games[1:] <= games[:-1]).any():
             order = games.argsort(kind="stable")
-            merged, games = merged[order], games[order]
+            merged = merged[order]
+            games = games[order]
             first = np.append(True, games[1:] != games[:-1])
             fresh[order] = first
             clashing[order[1:]] = ~first[1:] & (merged[1:] != merged[:-1])

@@ -195,7 +195,8 @@ def _claim(text: str) -> Claim | None:
     wording = None if plainly else re.sub(r"\d+", "", text)
     if _TIE.search(text):
         return Claim(0, (), wording)
-    loser, found = _LOSER.search(text), _WINNER[0].search(text) or _WINNER[1].search(text)
+    loser = _LOSER.search(text)
+    found = _WINNER[0].search(text) or _WINNER[1].search(text)
     if (
         match := found if found and not (loser and loser.start() == found.start()) else loser
     ) is None:

@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-FACE_DOWN, TAKEN = "OO", "XX"
+FACE_DOWN = "OO"
+TAKEN = "XX"
 COLUMNS = 13
 _COLOURS = {"D": "red", "H": "red", "S": "black", "C": "black"}
 _RANKS = {"1": "A", "10": "T", "11": "J", "12": "Q", "13": "K"}
@@ -30,11 +31,14 @@ class LoggedGame:
     """What the tables so far have shown. `seat` is 0 on the turn of whoever started."""
 
     def __init__(self, pairs: int, rules: str) -> None:
-        self.pairs, self.rules, self.extra_turn = pairs, rules, "no-extra-turn" not in rules
+        self.pairs = pairs
+        self.rules = rules
+        self.extra_turn = "no-extra-turn" not in rules
         self.seat = self.last_mover = self.guesses = 0
         self._lying_open: set[int] = set()
         """Matched cards that have not yet been shown as taken. Some programs leave them face up."""
-        self.scores, self.longest_streaks = [0, 0], [0, 0]
+        self.scores = [0, 0]
+        self.longest_streaks = [0, 0]
         self.last_faces: tuple[str, ...] = ()
         self.lone_card: _LoneCard | None = None
         """The first card of a guess whose second has not been shown yet."""
@@ -164,7 +168,8 @@ class LoggedGame:
                 self._cells[position] = TAKEN
                 self.resting_rows[position // COLUMNS] = self._row(position - position % COLUMNS)
         if not (matched and self.extra_turn):
-            self.seat, self._streak = 1 - self.seat, 0
+            self.seat = 1 - self.seat
+            self._streak = 0
 
     def change_names(self) -> None:
         """For a finished game that Player 2 started."""
@@ -173,7 +178,8 @@ class LoggedGame:
 
     def check_match(self, one: str, two: str, on_table: bool) -> None:
         """Compare with a line that calls two cards a match."""
-        one, two = self._face(one), self._face(two)
+        one = self._face(one)
+        two = self._face(two)
         if TAKEN in (one, two):
             raise LogError(f"{one} and {two} are called a match, but {TAKEN} is an empty place")
         if one == two:

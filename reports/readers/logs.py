@@ -26,7 +26,9 @@ class _Finished(NamedTuple):
 
 
 def read_log(lines: Iterable[str], name: str, reading: Reading) -> Iterator[Block]:
-    reader, skipping, skipped = _Reader(reading.rules), None, len(reading.skipped)
+    reader = _Reader(reading.rules)
+    skipping = None
+    skipped = len(reading.skipped)
 
     def blocks(games: list[_Finished]) -> Iterator[Block]:
         for game in games:
@@ -41,7 +43,8 @@ def read_log(lines: Iterable[str], name: str, reading: Reading) -> Iterator[Bloc
             line = waiting.pop(0)
             if skipping:
                 if start := skipping.look(*line):
-                    waiting, skipping = start + waiting, None
+                    waiting = start + waiting
+                    skipping = None
                 continue
             try:
                 reader.read(*line)
@@ -71,7 +74,8 @@ class _Skipping:
     """Passes over the rest of an illegal game. Its first tables would look like a new game's."""
 
     def __init__(self, until_header: bool, under_way: bool) -> None:
-        self._until_header, self._under_way = until_header, under_way
+        self._until_header = until_header
+        self._under_way = under_way
         self._kept: Lines = []
         self._rows: list[tuple[int, list[str]]] = []
 
@@ -84,7 +88,9 @@ class _Skipping:
             return []
         self._kept.append((number, text))
         if kind is Kind.RESULT and content.wording is None:
-            self._under_way, self._kept, self._rows = True, [], []
+            self._under_way = True
+            self._kept = []
+            self._rows = []
         elif kind is Kind.CELLS and len(content) == COLUMNS:
             self._rows = [*self._rows[-3:], (number, content)]
             shown = [cell for _, cells in self._rows for cell in cells if cell != FACE_DOWN]
@@ -106,7 +112,9 @@ class _Reader:
     def __init__(self, rules: str) -> None:
         self.line = self.game_line = self._row = 0
         self.games: list[_Finished] = []
-        self._rules, self._chatter, self._movers = rules, set[str](), Movers()
+        self._rules = rules
+        self._chatter = set[str]()
+        self._movers = Movers()
         self._table: Lines = []
         self._changed_rows: dict[int, list[str]] = {}
         self._begin(None)
@@ -118,7 +126,9 @@ class _Reader:
             if header
             else (like.pairs if like else 26, self._rules)
         )
-        self._game, self._header, self.game_line = LoggedGame(pairs, rules), header, self.line
+        self._game = LoggedGame(pairs, rules)
+        self._header = header
+        self.game_line = self.line
         self._labels = list(UNKNOWN_PLAYERS)
         self._passing = self._result_seen = self._over = False
 
@@ -134,7 +144,10 @@ class _Reader:
             again = [line] if classify(line[1].strip())[0] is Kind.HEADER else again
         elif classify(line[1].strip())[0] is not Kind.HEADER or self.game_line == line[0]:
             again = []
-        self._row, self._table, self._changed_rows, self._movers = 0, [], {}, Movers()
+        self._row = 0
+        self._table = []
+        self._changed_rows = {}
+        self._movers = Movers()
         self._begin(None)
         return again + waiting, None if isinstance(error, _NotOver) else skipping
 
@@ -151,7 +164,8 @@ class _Reader:
         )
 
     def read(self, number: int, line: str) -> None:
-        self.line, text = number, line.strip()
+        self.line = number
+        text = line.strip()
         if text == self._game.resting_rows[self._row]:  # most lines
             return self._end_row(line)
         kind, content = classify(text)
@@ -182,13 +196,16 @@ class _Reader:
         if self._row == len(self._game.resting_rows):
             self.line = self._table[0][0]  # errors point at the table's first row
             self._read_table()
-            self._row, self._table, self._changed_rows = 0, [], {}
+            self._row = 0
+            self._table = []
+            self._changed_rows = {}
 
     def _not_over(self) -> LogError:
         return _NotOver(f"a new game begins, but that from line {self.game_line} is not over")
 
     def _read_table(self) -> None:
-        rows, game = self._changed_rows, self._game
+        rows = self._changed_rows
+        game = self._game
         if self._over or not self._header:
             whole = {
                 row: rows.get(row) or resting.split()
@@ -221,8 +238,10 @@ class _Reader:
             self._finish_game()
 
     def _finish_game(self) -> None:
-        game, (number, seed, *_) = self._game, self._header or (None, None)
-        movers, self._movers = self._movers, Movers()
+        game = self._game
+        number, seed, *_ = self._header or (None, None)
+        movers = self._movers
+        self._movers = Movers()
         checks = LogChecks()
         if not self._header:
             checks = LogChecks(1, int(not movers.names_the_starter), movers.lines_checked)
@@ -239,7 +258,8 @@ class _Reader:
         self._over = True
 
     def _read_sentence(self, kind: Kind, content: Any) -> None:
-        game, playing = self._game, self._game.guesses and not self._over
+        game = self._game
+        playing = self._game.guesses and not self._over
         if kind is Kind.TURN:
             seat, self._passing = content
             if self._header and not self._over and seat != game.seat:
@@ -284,4 +304,5 @@ class _Reader:
         elif claim.wording not in self._chatter:
             self._game.check_result(claim.winner, claim.scores)
             self.games[-1].checks.winner_lines = int(not self._header)
-            self._result_seen, self._movers = True, Movers()  # a summary of all games may follow
+            self._result_seen = True
+            self._movers = Movers()  # a summary of all games may follow

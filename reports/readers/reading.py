@@ -43,7 +43,8 @@ class Reading:
 
 def read_ahead(read: Callable[[Piece], Read], pieces: Iterable[Piece]) -> Iterator[Read]:
     """`map`, with a few pieces read on other threads. Their number bounds the memory."""
-    threads, pieces = min(os.cpu_count() or 1, 4), iter(pieces)
+    threads = min(os.cpu_count() or 1, 4)
+    pieces = iter(pieces)
     with concurrent.futures.ThreadPoolExecutor(threads) as pool:
         ahead = deque(pool.submit(read, piece) for piece in itertools.islice(pieces, threads))
         while ahead:

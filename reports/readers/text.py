@@ -56,7 +56,8 @@ def open_text(path: Path, name: str, head: bytes) -> TextIO:
             raise UnrelatedFileError(f"{name} is {what}.")
     encoding = next((encoding for mark, encoding in _MARKS if head.startswith(mark)), None)
     if encoding is None:
-        even, odd = head[::2].count(0), head[1::2].count(0)
+        even = head[::2].count(0)
+        odd = head[1::2].count(0)
         if max(even, odd) > 0.4 * len(head) and min(even, odd) < 0.01 * len(head):
             encoding = "utf-16-le" if odd > even else "utf-16-be"  # without a mark
         elif even or odd:

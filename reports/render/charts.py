@@ -29,7 +29,8 @@ Curves = Mapping[str, Mapping[float, Estimate]]
 def intervals(scores: Sequence[tuple[str, Estimate]], axis_label: str, whole_range: bool) -> Figure:
     """A dot and a 95% interval for each name, against a line at 50%."""
     figure = new_figure(0.9 + 0.25 * len(scores))
-    axes, rows = figure.subplots(), range(len(scores))
+    axes = figure.subplots()
+    rows = range(len(scores))
     values, lows, highs = np.array([score for _, score in scores]).T
     axes.axvline(0.5, color=GREY, linewidth=1, linestyle="--")
     errors = [values - lows, highs - values]
@@ -50,7 +51,8 @@ def intervals(scores: Sequence[tuple[str, Estimate]], axis_label: str, whole_ran
 
 def _colour_scale(cells: Any) -> tuple[str, float, float]:
     """Centred on 50%, unless every score is on one side: then they would all look alike."""
-    low, high = np.nanmin(cells), np.nanmax(cells)
+    low = np.nanmin(cells)
+    high = np.nanmax(cells)
     if high < 0.48:
         return "Oranges_r", low, max(high, low + 0.02)
     if low > 0.52:
@@ -73,7 +75,8 @@ def heat_map(
     upright = (longest + 2) * len(columns) > 85 - min(36, max(map(len, rows)))
     label_height = 0.075 * longest if upright else 0.2
     figure = new_figure(0.6 + label_height + max(2, min(0.45, 5.5 / len(rows)) * len(rows)))
-    axes, (palette, low, high) = figure.subplots(), _colour_scale(cells)
+    axes = figure.subplots()
+    palette, low, high = _colour_scale(cells)
     colours = matplotlib.colormaps[palette].with_extremes(bad="#d9d9d9")
     image = axes.imshow(cells, colours, vmin=low, vmax=high, aspect="auto", interpolation="none")
     size = 9 if max(len(rows), len(columns)) <= 20 else 7
@@ -105,7 +108,8 @@ def distributions(panels: Sequence[tuple[tuple[str, str], Tally]], pairs: int) -
     figure = new_figure(1.75 * len(panels) + 0.1)
     grid = figure.subplots(len(panels), 2, squeeze=False)
     for ((a, b), tally), (left, right) in zip(panels, grid, strict=True):
-        margins, shares = tally.margins.values, tally.margins.counts / tally.games
+        margins = tally.margins.values
+        shares = tally.margins.counts / tally.games
         for sign, colour in (1, BLUE), (0, GREY), (-1, ORANGE):
             shown = (np.sign(margins) == sign) & (shares > 0)
             width = 0.9 if tally.stalemates else 1.6  # without stalemates, margins go in twos

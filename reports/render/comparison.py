@@ -27,9 +27,13 @@ def chart(result: ComparisonFigures) -> Chart:
 
 
 def describe(result: ComparisonFigures) -> Document:
-    leader, score, outcomes = result.a, result.score, result.outcomes
+    leader = result.a
+    score = result.score
+    outcomes = result.outcomes
     if score.value < 0.5:
-        leader, score, outcomes = result.b, score.complement(), outcomes.flipped()
+        leader = result.b
+        score = score.complement()
+        outcomes = outcomes.flipped()
     level = f"{100 * result.confidence:.10g}%"
     value, low, high = map(elo, score)
     if low is not None and high is not None:

@@ -15,7 +15,9 @@ from matplotlib.text import Text
 from reports.labels import printable
 
 # Okabe and Ito's colours, which stay apart under the common kinds of colour blindness.
-BLUE, ORANGE, GREY = "#0072B2", "#E69F00", "#777777"
+BLUE = "#0072B2"
+ORANGE = "#E69F00"
+GREY = "#777777"
 COLOURS = (BLUE, "#D55E00", "#009E73", "#CC79A7", ORANGE, "#56B4E9")
 MARKERS = "osD^vP"
 _WIDTH = 7.2  # inches: the text of a page

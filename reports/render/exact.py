@@ -21,7 +21,8 @@ def _by_seating(results: ExactFigures) -> dict[str, dict[int, Exact]]:
 
 
 def chart(results: ExactFigures) -> Chart:
-    seatings, title = _by_seating(results), "Player 1's score"
+    seatings = _by_seating(results)
+    title = "Player 1's score"
     several = len(results.tables) > 1
     shown, sample = spread(list(seatings), MOST_CURVES if several else 36, "seatings")
     scores, guesses = (

@@ -81,7 +81,8 @@ def _who_won_most(summary: SummaryFigures) -> str:
 
 def _duel(pairing: Pairing, decimals: int) -> str:
     leader = pairing.leader
-    other, score = pairing.opponent_of(leader), pairing.score_of(leader)
+    other = pairing.opponent_of(leader)
+    score = pairing.score_of(leader)
     scores = f"scores {percent(score.value, decimals)} (95% interval {interval(score, decimals)})"
     if pairing.better:
         return f"{leader} beats {other}: it {scores}."
@@ -123,7 +124,8 @@ def _round_robin(summary: SummaryFigures, rivalries: list[Pairing]) -> str:
 
 def scope(summary: SummaryFigures) -> str:
     """How many games, on what table, from which seed."""
-    games, pairings = counted(summary.overall.games, "game"), len(summary.head_to_head)
+    games = counted(summary.overall.games, "game")
+    pairings = len(summary.head_to_head)
     parts = [games + (f" in {pairings:,} pairings" if pairings > 1 else "")]
     parts.append(table_words(summary.pairs, summary.rules))
     if summary.seed is not None:
@@ -181,7 +183,8 @@ def faulty(summary: SummaryFigures) -> Document:
 
 
 def seat_advantage(summary: SummaryFigures) -> str:
-    score, decimals = summary.p1_score, summary.decimals
+    score = summary.p1_score
+    decimals = summary.decimals
     if score is None:
         return "Player 1's advantage cannot be told from skill: the seats never changed."
     effect = "helps" if score.low > 0.5 else "hurts" if score.high < 0.5 else "shows no effect"
@@ -213,7 +216,8 @@ def check(summary: SummaryFigures) -> list[str]:
 
 def replays(summary: SummaryFigures) -> Document:
     """Commands that show the record games, where those have an identity."""
-    game, streak = summary.overall.longest_game, summary.overall.longest_streak
+    game = summary.overall.longest_game
+    streak = summary.overall.longest_streak
     captions = (
         f"Longest game ({counted(game.value, 'guess', 'guesses')})",
         f"Longest streak ({counted(streak.value, 'match', 'matches')})",

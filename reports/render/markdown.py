@@ -24,7 +24,8 @@ def _table(table: Table) -> str:
 
 def render_markdown(document: Document, title: str = "Memory: results") -> str:
     """Tables have headings of their own, and charts are left out."""
-    parts, heading = [f"# {_text(title)}"], None
+    parts = [f"# {_text(title)}"]
+    heading = None
     for block in document:
         if heading and isinstance(block, Text | Verbatim):
             parts.append(f"## {_text(heading.text)}")

@@ -7,7 +7,9 @@ from reports.stats.summary import SummaryFigures
 from reports.stats.sweeps import Grid, Sweep, find_grids, find_sweeps
 from reports.wording import number
 
-_MOST_STRATEGIES, _MOST_PAIRINGS, _MOST_PANELS = 48, 15, 6
+_MOST_STRATEGIES = 48
+_MOST_PAIRINGS = 15
+_MOST_PANELS = 6
 
 
 def _score_title(summary: SummaryFigures) -> str:
@@ -17,10 +19,8 @@ def _score_title(summary: SummaryFigures) -> str:
 
 
 def standings_chart(summary: SummaryFigures) -> Chart:
-    names, scores = (
-        tables.names_shown(summary),
-        {each.strategy: each.score for each in summary.ranking},
-    )
+    names = tables.names_shown(summary)
+    scores = {each.strategy: each.score for each in summary.ranking}
     shown, sample = spread(
         list(names if summary.common_opponent else scores), _MOST_STRATEGIES, "strategies"
     )
@@ -57,10 +57,8 @@ def _grid_chart(summary: SummaryFigures, grid: Grid) -> Chart:
 
 def _sweep_chart(summary: SummaryFigures, sweep: Sweep) -> Chart:
     shown, sample = spread(list(sweep.curves), MOST_CURVES, "curves")
-    caption, guesses = (
-        f"The band is the 95% interval; with many games it is thinner than the line.{sample}",
-        None,
-    )
+    caption = f"The band is the 95% interval; with many games it is thinner than the line.{sample}"
+    guesses = None
     if summary.common_opponent:
         caption += " Where the opponent is on the curve, it is put at 50% against itself."
     if not summary.rivalries:
@@ -75,7 +73,8 @@ def _sweep_chart(summary: SummaryFigures, sweep: Sweep) -> Chart:
         guesses = next(
             {name: each.curves[name] for name in shown} for each in lengths if each[:2] == sweep[:2]
         )
-    lines, title = {name: sweep.curves[name] for name in shown}, f"{sweep.key} of {sweep.strategy}"
+    lines = {name: sweep.curves[name] for name in shown}
+    title = f"{sweep.key} of {sweep.strategy}"
     return Chart(drawing("curves", lines, title, _score_title(summary), guesses), caption)
 
 
@@ -130,10 +129,8 @@ def main_chart(summary: SummaryFigures) -> Chart:
 
 
 def on_paper(summary: SummaryFigures) -> Document:
-    document, opponent = (
-        findings.opening(summary) + findings.faulty(summary),
-        summary.common_opponent,
-    )
+    document = findings.opening(summary) + findings.faulty(summary)
+    opponent = summary.common_opponent
     if summary.head_to_head:
         document.append(Text(findings.METHOD, "note"))
     document += _sweeps(summary)

@@ -27,7 +27,8 @@ def _results(summary: SummaryFigures, most: int) -> list[Table]:
     rows = standings.rows if summary.rivalries else []
     if len(rows) > (shown := max(2, most - 3)):
         standings = standings._replace(title=f"Standings (the first {shown} of {len(rows)})")
-    pairings, title = [each for each in summary.head_to_head if not each.mirror], "Head to head"
+    pairings = [each for each in summary.head_to_head if not each.mirror]
+    title = "Head to head"
     if len(pairings) > (room := max(1, most - len(rows[:shown]))):
         title = f"The closest {room} of {len(pairings):,} pairings"
         pairings = sorted(pairings, key=lambda each: each.score_of(each.leader).value)[:room]
@@ -75,7 +76,9 @@ def brief(summary: SummaryFigures) -> Document:
 
 
 def _pairing(summary: SummaryFigures, pairing: Pairing) -> Document:
-    tally, names, exact = pairing.tally, tables.side_names(pairing), summary.exact_for(pairing)
+    tally = pairing.tally
+    names = tables.side_names(pairing)
+    exact = summary.exact_for(pairing)
     winner = most_wins(tally, names)
     margin = (tally.matches - tally.opposing_matches) / tally.games
     mean = f"{tally.total_guesses / tally.games:,.2f}"

@@ -75,7 +75,8 @@ def pairing_lines(
     """A line for each, with its leader first."""
     rows = []
     for pairing in pairings:
-        leader, outcomes = pairing.leader, pairing.tally.outcomes
+        leader = pairing.leader
+        outcomes = pairing.tally.outcomes
         wins, ties, losses = outcomes if leader == pairing.a else outcomes.flipped()
         rates = [percent(count / outcomes.games) for count in (ties, losses)]
         if exact := summary.exact_for(pairing):
@@ -104,9 +105,11 @@ def pairing_lines(
 
 
 def self_play(summary: SummaryFigures) -> Table:
-    mirrors, rows = {each.a: each for each in summary.head_to_head if each.mirror}, []
+    mirrors = {each.a: each for each in summary.head_to_head if each.mirror}
+    rows = []
     for label, name in spelled_out(summary, mirrors).items():
-        pairing, tally = mirrors[label], mirrors[label].tally
+        pairing = mirrors[label]
+        tally = mirrors[label].tally
         score = _estimated(summary, mean_score(pairing.p1_outcomes))
         rates = [percent(count / tally.games, 1) for count in tally.outcomes[::2]]
         shown = _exact_score(summary, pairing, label) or rates
@@ -123,7 +126,8 @@ def side_names(pairing: Pairing) -> tuple[str, str]:
 
 def one_pairing(summary: SummaryFigures, pairing: Pairing) -> Table:
     """Wins, losses and ties, a row each, so that every number stands beside its owner."""
-    tally, (a, b) = pairing.tally, side_names(pairing)
+    tally = pairing.tally
+    a, b = side_names(pairing)
     wins, ties, losses = tally.outcomes
     rows = [
         [name, f"{count:,}", *_estimated(summary, rate(count, tally.games)), matches]

@@ -39,7 +39,8 @@ def render_table(table: Table) -> str:
 
 
 def render_text(document: Document) -> str:
-    text, previous = "", None
+    text = ""
+    previous = None
     for block in document:
         if isinstance(block, Text):
             text += ("\n" if block.kind == "more" else "\n\n") + wrap(

@@ -11,10 +11,8 @@ if TYPE_CHECKING:
     from polars import DataFrame
 
 Figures = dict[str, Any]
-_TEXT, _WHOLE = (
-    ("better", "faulty_strategies", "reason", "file", "strategy", "engine"),
-    ("seed", "rank"),
-)
+_TEXT = ("better", "faulty_strategies", "reason", "file", "strategy", "engine")
+_WHOLE = ("seed", "rank")
 
 
 def frame(figures: list[Figures]) -> DataFrame:

@@ -41,7 +41,8 @@ def rate(count: int, games: int) -> Estimate:
     """A proportion with Wilson's 95% interval, which keeps a width at 0% and 100%."""
     centre = (count + _Z**2 / 2) / (games + _Z**2)
     radius = _Z * math.sqrt(count * (games - count) / games + _Z**2 / 4) / (games + _Z**2)
-    low, high = centre - radius if count else 0.0, centre + radius if count < games else 1.0
+    low = centre - radius if count else 0.0
+    high = centre + radius if count < games else 1.0
     return Estimate(count / games, low, high)
 
 
@@ -52,7 +53,9 @@ def mean_score(samples: Sequence[Outcomes]) -> Estimate:
     does not look certain. A few games say little of their spread, so for that each sample gets
     two of each.
     """
-    extra, centre, variance = _Z**2 / 2 / len(samples), 0.0, 0.0
+    extra = _Z**2 / 2 / len(samples)
+    centre = 0.0
+    variance = 0.0
     for wins, ties, losses in samples:
         games = wins + ties + losses
         padded = (wins + 2 + ties / 2) / (games + 4)
@@ -60,8 +63,10 @@ def mean_score(samples: Sequence[Outcomes]) -> Estimate:
         spread += ties * (padded - 0.5) ** 2
         centre += (wins + extra + ties / 2) / (games + 2 * extra)
         variance += min(spread / (games + 3), 0.25) / (games + 2 * extra)
-    value, radius = sum(sample.score for sample in samples) / len(samples), _Z * math.sqrt(variance)
-    low, high = (centre - radius) / len(samples), (centre + radius) / len(samples)
+    value = sum(sample.score for sample in samples) / len(samples)
+    radius = _Z * math.sqrt(variance)
+    low = (centre - radius) / len(samples)
+    high = (centre + radius) / len(samples)
     return Estimate(value, max(0.0, min(low, value)), min(1.0, max(high, value)))
 
 
@@ -75,7 +80,8 @@ def p_value(seatings: Sequence[Outcomes]) -> float:
 
 def holm(p_values: Sequence[float]) -> list[float]:
     """Adjust so that the chance of any false alarm among all the tests is the stated one."""
-    adjusted, floor = [1.0] * len(p_values), 0.0
+    adjusted = [1.0] * len(p_values)
+    floor = 0.0
     for rank, index in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
         adjusted[index] = floor = max(floor, min(1.0, (len(p_values) - rank) * p_values[index]))
     return adjusted

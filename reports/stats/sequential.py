@@ -26,9 +26,11 @@ def _lower_bound(outcomes: Outcomes, error_rate: float) -> float:
     Staking a fixed share on each game is fair if the score is as claimed, so the wealth passes
     1 / error_rate with at most that chance, ever (Ville's inequality).
     """
-    points, counts = np.array([[1], [0.5], [0]]), np.array(outcomes, float)
+    points = np.array([[1], [0.5], [0]])
+    counts = np.array(outcomes, float)
     needed = math.log(len(_BETS) / error_rate)
-    low, high = 0.0, outcomes.score
+    low = 0.0
+    high = outcomes.score
     for _ in range(40):
         claim = (low + high) / 2
         log_wealth = counts @ np.log1p(_BETS * (points - claim))

@@ -42,9 +42,11 @@ def _varied(summary: SummaryFigures, labels: Iterable[str]) -> dict[str, list[st
 def spelled_out(summary: SummaryFigures, labels: Iterable[str]) -> dict[str, str]:
     """The labels in order of value, each with the swept values that it leaves out as defaults."""
     labels = list(labels)
-    varied, spelled = _varied(summary, labels), {}
+    varied = _varied(summary, labels)
+    spelled = {}
     for label in labels:
-        (name, settings), known = split_label(label), summary.parameters(label)
+        name, settings = split_label(label)
+        known = summary.parameters(label)
         shown = {key: known[key] for key in varied[name] if key in known} | dict(settings)
         text = ",".join(f"{key}={number(value)}" for key, value in sorted(shown.items()))
         spelled[label] = f"{name}:{text}" if len(shown) > len(settings) else label
@@ -71,7 +73,8 @@ def find_sweeps(
     scores = scores or _scores(summary)
     varied = _varied(summary, scores)
     for label, score in scores.items():
-        name, parameters = split_label(label)[0], summary.parameters(label)
+        name = split_label(label)[0]
+        parameters = summary.parameters(label)
         for key, value in parameters.items():
             others = ",".join(
                 f"{other}={number(setting)}"
@@ -93,7 +96,8 @@ def find_sweeps(
 
 def find_grids(summary: SummaryFigures) -> list[Grid]:
     """The strategies of which just two parameters were swept together."""
-    scores, grids = _scores(summary), []
+    scores = _scores(summary)
+    grids = []
     for name, keys in _varied(summary, scores.keys() - {summary.common_opponent}).items():
         own = {
             label: summary.parameters(label) for label in scores if split_label(label)[0] == name

@@ -92,12 +92,11 @@ class Tally:
         column = block.columns
         margins = Histogram.of(column["p1_matches"] - column["p2_matches"])
         streaks = np.maximum(column["p1_longest_streak"], column["p2_longest_streak"])
-        guesses, counts, tie = (
-            Histogram.of(column["guesses"]),
-            margins.counts.tolist(),
-            -margins.lowest,
-        )
-        losses, wins = sum(counts[: max(tie, 0)]), sum(counts[max(tie + 1, 0) :])
+        guesses = Histogram.of(column["guesses"])
+        counts = margins.counts.tolist()
+        tie = -margins.lowest
+        losses = sum(counts[: max(tie, 0)])
+        wins = sum(counts[max(tie + 1, 0) :])
         matches = int(column["p1_matches"].sum(dtype=np.int64))
         return cls(
             outcomes=Outcomes(wins, block.height - wins - losses, losses),

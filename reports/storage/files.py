@@ -94,7 +94,8 @@ def _machine() -> str:
 
 
 def check_distinct(outputs: Iterable[Path], inputs: Iterable[Path] = ()) -> None:
-    read, written = {path.resolve() for path in inputs}, set()
+    read = {path.resolve() for path in inputs}
+    written = set()
     for path in outputs:
         if not is_stream(path) and path.resolve() in read:
             raise BadFileError(f"{path} is an input too, and would be lost. Write to another name.")
@@ -137,7 +138,9 @@ class Pending(contextlib.AbstractContextManager["Pending"]):
     """A file under a temporary name, which vanishes unless it is published."""
 
     def __init__(self, path: Path) -> None:
-        self.path, self._token, self._kept = path, secrets.token_hex(4), False
+        self.path = path
+        self._token = secrets.token_hex(4)
+        self._kept = False
         folder = Path(tempfile.gettempdir()) if is_stream(path) else path.resolve().parent
         self.temporary = folder / f".{path.name[:40]}.{_machine()}-{os.getpid()}-{self._token}.tmp"
 

@@ -15,7 +15,9 @@ from reports.rows import Block, LoadedStrategies
 from reports.storage.schema import full_rows, parquet_metadata, schema_for
 
 WRITE_FAILURES = (OSError, pl.exceptions.PolarsError)
-_ROW_GROUP, _ROWS_AT_ONCE, _BLOCKS_AT_ONCE = 131_072, 16_384, 1024
+_ROW_GROUP = 131_072
+_ROWS_AT_ONCE = 16_384
+_BLOCKS_AT_ONCE = 1024
 Seatings = Collection[tuple[str, ...]]
 
 
@@ -27,8 +29,12 @@ class Writer:
     """Small blocks wait for one another, since polars' cost is by the frame."""
 
     def __init__(self, file: Path, strategies: LoadedStrategies, rules: str) -> None:
-        self._file, self._strategies, self._rules = file, strategies, rules
-        self._schema, self._waiting, self._rows = schema_for(rules), list[Block](), 0
+        self._file = file
+        self._strategies = strategies
+        self._rules = rules
+        self._schema = schema_for(rules)
+        self._waiting = list[Block]()
+        self._rows = 0
 
     def write(self, block: Block) -> None:
         self._waiting.append(block)
@@ -37,7 +43,9 @@ class Writer:
             self._flush()
 
     def _flush(self) -> None:
-        blocks, self._waiting, self._rows = self._waiting, [], 0
+        blocks = self._waiting
+        self._waiting = []
+        self._rows = 0
         if blocks:
             self._write(blocks)
 

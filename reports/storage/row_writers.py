@@ -24,7 +24,9 @@ class RowFiles(contextlib.ExitStack):
 
     def __init__(self, paths: list[Path], strategies: LoadedStrategies, notify: Notify) -> None:
         super().__init__()
-        self._paths, self._strategies, self._notify = paths, strategies, notify
+        self._paths = paths
+        self._strategies = strategies
+        self._notify = notify
         self._writers: dict[Path, tuple[Writer, Pending]] = {}
         self._rows = 0
         if paths:
@@ -53,7 +55,8 @@ class RowFiles(contextlib.ExitStack):
             writer.close()
 
     def write(self, block: Block) -> None:
-        before, self._rows = self._rows, self._rows + block.height
+        before = self._rows
+        self._rows = self._rows + block.height
         for path in self._paths:
             with self._writing(path):
                 if path not in self._writers:
@@ -70,7 +73,8 @@ class RowFiles(contextlib.ExitStack):
 
         Returns a message for each that is whole, but could not be given its name.
         """
-        finished, problems = [], []
+        finished = []
+        problems = []
         for path, (writer, pending) in self._writers.items():
             with self._writing(path):
                 writer.close()

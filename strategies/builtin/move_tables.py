@@ -22,7 +22,8 @@ def _best_turning_move(
 
     A gift is a second card that matches a single: the opponent takes that pair and goes on.
     """
-    unseen, strangers = 2 * n - k, 2 * (n - k)
+    unseen = 2 * n - k
+    strangers = 2 * (n - k)
     one = two = k / unseen * after_match(n - 1, k - 1) if k else 0.0
     if strangers:
         one = one + strangers / unseen * after_miss(n, k + 1)
@@ -49,7 +50,8 @@ def margin_moves(pairs: int) -> NDArray[np.int8]:
             )
             # The opponent would pass back, so a pass is worth nothing.
             if k >= 2 and margin[n, k] < -TOLERANCE:
-                moves[n, k], margin[n, k] = 0, 0.0
+                moves[n, k] = 0
+                margin[n, k] = 0.0
     return moves
 
 
@@ -71,7 +73,8 @@ def winning_moves(pairs: int) -> NDArray[np.int8]:
                 after_miss=lambda n, k: -value[n, k][::-1],
                 after_gift=lambda n, k: -after_match(n, k)[::-1],
             )
-            moves[n, k], value[n, k] = move, turning
+            moves[n, k] = move
+            value[n, k] = turning
             if k >= 2:
                 # After a pass the opponent either ends the game as it stands or plays on.
                 passing = np.minimum(outcome, -turning[::-1])

@@ -10,7 +10,9 @@ import numpy as np
 from llvmlite import ir
 
 I1, I8, I16, I32, I64 = (ir.IntType(bits) for bits in (1, 8, 16, 32, 64))
-F64, POINTER, VOID = ir.DoubleType(), ir.PointerType(), ir.VoidType()
+F64 = ir.DoubleType()
+POINTER = ir.PointerType()
+VOID = ir.VoidType()
 
 
 def _operator(whole: str, real: str = "", swap: bool = False) -> Callable[[Word, Any], Word]:
@@ -37,20 +39,30 @@ class Word:
     """A number, or a vector of them. Integers wrap; `<` is signed, and `>>` is not."""
 
     def __init__(self, code: Code, value: Any) -> None:
-        self.code, self.value, self.type = code, value, value.type
+        self.code = code
+        self.value = value
+        self.type = value.type
         self.width: int = self.type.count if isinstance(self.type, ir.VectorType) else 0
         self.element = self.type.element if self.width else self.type
         self.is_real = isinstance(self.element, ir.DoubleType | ir.FloatType)
 
     __add__ = __radd__ = _operator("add", "fadd")
     __mul__ = __rmul__ = _operator("mul", "fmul")
-    __sub__, __rsub__ = _operator("sub", "fsub"), _operator("sub", "fsub", swap=True)
-    __and__, __or__, __xor__ = _operator("and_"), _operator("or_"), _operator("xor")
-    __lshift__, __rlshift__ = _operator("shl"), _operator("shl", swap=True)
-    __rshift__, signed_shift = _operator("lshr"), _operator("ashr")
-    __truediv__, remainder = _operator("sdiv", "fdiv"), _operator("srem")
+    __sub__ = _operator("sub", "fsub")
+    __rsub__ = _operator("sub", "fsub", swap=True)
+    __and__ = _operator("and_")
+    __or__ = _operator("or_")
+    __xor__ = _operator("xor")
+    __lshift__ = _operator("shl")
+    __rlshift__ = _operator("shl", swap=True)
+    __rshift__ = _operator("lshr")
+    signed_shift = _operator("ashr")
+    __truediv__ = _operator("sdiv", "fdiv")
+    remainder = _operator("srem")
     __lt__, __le__, __gt__, __ge__ = map(_comparison, ("<", "<=", ">", ">="))
-    eq, ne, below = _comparison("=="), _comparison("!="), _comparison("<", signed=False)
+    eq = _comparison("==")
+    ne = _comparison("!=")
+    below = _comparison("<", signed=False)
 
     def __invert__(self) -> Word:
         return self ^ -1
@@ -129,7 +141,8 @@ class Memory:
     """An address, and the numpy type of what lies there. Fields and indices lead inwards."""
 
     def __init__(self, pointer: Word, dtype: Any) -> None:
-        self.pointer, self.dtype = pointer, np.dtype(dtype)
+        self.pointer = pointer
+        self.dtype = np.dtype(dtype)
 
     def _at(self, offset: Word | int, dtype: Any) -> Memory:
         return Memory(self.pointer.code.offset(self.pointer, offset), dtype)
@@ -162,7 +175,8 @@ class Memory:
 
 class Variable:
     def __init__(self, initial: Word) -> None:
-        self._code, self._like = initial.code, initial
+        self._code = initial.code
+        self._like = initial
         self.pointer = self._code.reserve(initial.type)
         self.set(initial)
 
@@ -186,7 +200,8 @@ class Code:
             set.add(self.function.attributes, attribute)
         self.function.attributes.add("nounwind")
         self.arguments = [Word(self, argument) for argument in self.function.args]
-        self._entry, self.builder = ir.IRBuilder(self.block()), ir.IRBuilder(self.block())
+        self._entry = ir.IRBuilder(self.block())
+        self.builder = ir.IRBuilder(self.block())
         self._entry.position_before(self._entry.branch(self.builder.block))
 
     def block(self) -> Any:
@@ -239,7 +254,9 @@ class Code:
 
     @contextlib.contextmanager
     def repeat(self, condition: Callable[[], Word]) -> Iterator[None]:
-        test, body, end = self.block(), self.block(), self.block()
+        test = self.block()
+        body = self.block()
+        end = self.block()
         self.builder.branch(test)
         self.builder.position_at_end(test)
         self.builder.cbranch(condition().ne(0).value, body, end)

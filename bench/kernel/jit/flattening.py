@@ -33,10 +33,12 @@ def flatten(code: Code, start: Any, risky_loads: Collection[Any], harmless: Any)
 
     On a path that is not taken, `risky_loads` read the address `harmless`, and divisors are 1.
     """
-    builder, blocks = code.builder, _in_order(start, set())
+    builder = code.builder
+    blocks = _in_order(start, set())
     edges: dict[Any, dict[Any, Any]] = defaultdict(dict)
     bodies = [(block, block.instructions, block.terminator) for block in blocks]
-    start.instructions, start.terminator = [], None
+    start.instructions = []
+    start.terminator = None
     builder.position_at_end(start)
 
     def choose(condition: Any, then: Any, otherwise: Any) -> Any:
@@ -74,7 +76,9 @@ def flatten(code: Code, start: Any, risky_loads: Collection[Any], harmless: Any)
 def _become(phi: Any, choice: Any, block: Any) -> None:
     """In place, as other instructions refer to it."""
     block.instructions.remove(choice)
-    phi.__class__, phi.opname, phi.operands = type(choice), choice.opname, choice.operands
+    phi.__class__ = type(choice)
+    phi.opname = choice.opname
+    phi.operands = choice.operands
 
 
 def _conditions(builder: Any, jump: Any) -> list[tuple[Any, Any]]:

@@ -24,7 +24,8 @@ from bench.kernel.jit.processor import Processor, target
 from reports.notices import Notify
 from reports.storage.files import Pending
 
-KEPT_DAYS, KEPT_FILES = 30, 2000
+KEPT_DAYS = 30
+KEPT_FILES = 2000
 _lock = threading.RLock()
 _loaded: dict[str, "Loaded"] = {}
 
@@ -70,7 +71,8 @@ def load(key: object, build: Callable[[Processor], Unit], notify: Notify) -> Loa
 
 
 def optimised(unit: Unit, machine: Any) -> Any:
-    unit.module.triple, unit.module.data_layout = machine.triple, str(machine.target_data)
+    unit.module.triple = machine.triple
+    unit.module.data_layout = str(machine.target_data)
     module = llvm.parse_assembly(str(unit.module))
     module.verify()
     for function in module.functions:

@@ -50,7 +50,8 @@ def _host() -> Processor:
 
 def target() -> Processor:
     """This processor, or a plainer one if BENCH_PORTABLE asks for it."""
-    host, portable = _host(), os.environ.get("BENCH_PORTABLE", "0").lower()
+    host = _host()
+    portable = os.environ.get("BENCH_PORTABLE", "0").lower()
     if portable == "avx2" and host.has("avx2"):
         features = host.features.replace("+avx512", "-avx512").replace("+avx10", "-avx10")
         return host._replace(features=features)

@@ -11,13 +11,17 @@ from bench.kernel.jit.code import I8, I64, Variable, Word
 from bench.kernel.lanes.lanes import Lanes, mix, stream_offset
 from bench.kernel.lanes.pick import interleave, planes_of
 
-_DEAL, _HALF, _AT_ONCE = stream_offset(Stream.DEAL), 2**32 - 1, 4
+_DEAL = stream_offset(Stream.DEAL)
+_HALF = 2**32 - 1
+_AT_ONCE = 4
 
 
 def deal_ahead(lanes: Lanes) -> None:
     """Writes `next_keys` and `next_deals`, for the 64 games from `dealt` on."""
-    code, state = lanes.code, lanes.state
-    cards, first = 2 * state.pairs.get(), state.first_game.get() + state.dealt.get()
+    code = lanes.code
+    state = lanes.state
+    cards = 2 * state.pairs.get()
+    first = state.first_game.get() + state.dealt.get()
     for lane in lanes.by_words():
         games = code.constant(list(range(lanes.words))) + (first + lane)
         state.next_keys[lane].set(mix(games * GAMMA + state.key.get()))
@@ -33,14 +37,18 @@ def deal_ahead(lanes: Lanes) -> None:
 
 def _draw_swaps(lanes: Lanes, cards: Word) -> Word:
     """Writes `swaps`. Returns the decks that may have a word which the shuffle passes over."""
-    code, state, doubtful = lanes.code, lanes.state, Variable(lanes.code.constant(0))
+    code = lanes.code
+    state = lanes.state
+    doubtful = Variable(lanes.code.constant(0))
     for card in code.loop(0, cards, SWAPS_PER_WORD):
         group = card >> 3
         sizes = [state.swap_sizes[card + step].get() & _HALF for step in range(SWAPS_PER_WORD)]
         floor = state.swap_floors[group].get() >> 32
         for lane in code.loop(0, 64, lanes.words):
             word = mix(state.next_keys[lane].get(lanes.words) + (group * GAMMA + _DEAL))
-            low, high, eight = word, word >> 32, word.like(0)
+            low = word
+            high = word >> 32
+            eight = word.like(0)
             for step, size in enumerate(sizes):  # a 64-bit product, in halves
                 low = (low & _HALF) * (low.like(size) & _HALF)
                 high = (high & _HALF) * (low.like(size) & _HALF) + (low >> 32)
@@ -55,10 +63,14 @@ def _draw_swaps(lanes: Lanes, cards: Word) -> Word:
 
 def _draw_swaps_again(lanes: Lanes, deck: Word, cards: Word) -> None:
     """One deck, word by word, passing over those that would be biased."""
-    code, state, double = lanes.code, lanes.state, ir.IntType(128)
-    clock, card = Variable(state.next_keys[deck].get() + _DEAL), Variable(code.constant(0))
+    code = lanes.code
+    state = lanes.state
+    double = ir.IntType(128)
+    clock = Variable(state.next_keys[deck].get() + _DEAL)
+    card = Variable(code.constant(0))
     with code.repeat(lambda: card.get() < cards):
-        digits, start = Variable(mix(clock.get())), card.get()
+        digits = Variable(mix(clock.get()))
+        start = card.get()
         for index in code.loop(start, start + SWAPS_PER_WORD):
             product = digits.get().to(double) * state.swap_sizes[index].get().to(double)
             state.swaps[index][deck].set(product >> 64)
@@ -70,10 +82,13 @@ def _draw_swaps_again(lanes: Lanes, deck: Word, cards: Word) -> None:
 
 def _follow_swaps(lanes: Lanes, lane: Word, cards: Word) -> None:
     """Writes `cards`. A place starts with its own swap's card; a later swap may take that away."""
-    code, state, width = lanes.code, lanes.state, lanes.bytes
+    code = lanes.code
+    state = lanes.state
+    width = lanes.bytes
     for place in code.loop(0, cards, _AT_ONCE):
         swaps = [state.swaps[place + each][lane].get(width) for each in range(_AT_ONCE)]
-        held, index = [Variable(swaps[0])], Variable(place.to(I8).spread(width))
+        held = [Variable(swaps[0])]
+        index = Variable(place.to(I8).spread(width))
 
         def swap(taken: Word, held: list[Variable] = held, index: Variable = index) -> None:
             index.set(index.get() + 1)
@@ -91,7 +106,10 @@ def _follow_swaps(lanes: Lanes, lane: Word, cards: Word) -> None:
 
 def _find_next_mates(lanes: Lanes, lane: Word, cards: Word) -> None:
     """Overwrites `swaps`: for each place, that of the next card in its ring of matching cards."""
-    code, state, width, ring = lanes.code, lanes.state, lanes.bytes, lanes.form.mates
+    code = lanes.code
+    state = lanes.state
+    width = lanes.bytes
+    ring = lanes.form.mates
     for place in code.loop(0, cards, _AT_ONCE):
         own = [state.cards[place + each][lane].get(width) for each in range(_AT_ONCE)]
         wanted = [card & ~ring | card + 1 & ring for card in own]

@@ -30,7 +30,9 @@ def whole_set(form: Form, word_at: Callable[..., Memory]) -> Word:
 
 class Lanes:
     def __init__(self, code: Code, form: Form, processor: Processor) -> None:
-        self.code, self.form, self.processor = code, form, processor
+        self.code = code
+        self.form = form
+        self.processor = processor
         self.state = Memory(code.arguments[0], form.state)
         self.seats = [self.state.seats[0], self.state.seats[1]]
         self.bytes = 8 * processor.words

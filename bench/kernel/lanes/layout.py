@@ -99,7 +99,8 @@ class Form:
     @functools.cached_property
     def state(self) -> np.dtype[np.void]:
         """Row 0 of a memory, or of a turned card, is the cards; each further row is their mates."""
-        rows, sets = 1 + self.mates, (self.words, LANES)
+        rows = 1 + self.mates
+        sets = (self.words, LANES)
         return _record(
             # Sets of cards, as the player to move knows them.
             ("table", "i8", sets),

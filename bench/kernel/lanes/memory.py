@@ -12,7 +12,8 @@ from bench.kernel.lanes.layout import EPOCH, GUIDE_BITS, LANES, LATER, Upkeep
 
 def remember(lanes: Lanes) -> None:
     """Takes matches off `table`, and leaves in `memory` what the next mover knows."""
-    code, state = lanes.code, lanes.state
+    code = lanes.code
+    state = lanes.state
     with code.either(state.private.get()) as (privately, in_common):
         with privately:
             _see_cards(lanes, len(lanes.rows), in_common=False)
@@ -37,7 +38,8 @@ def _learn(lanes: Lanes, row: int, before: Word, shown: Word, matched: Word) -> 
 
 def _see_cards(lanes: Lanes, rows: int, in_common: bool) -> None:
     """Where both players know the same, one memory serves; else this writes `shown`."""
-    state, width = lanes.state, lanes.words
+    state = lanes.state
+    width = lanes.words
     for lane in lanes.by_words():
         matched = lanes.condition(state.matched, lane)
         for word in range(lanes.form.words):
@@ -55,7 +57,8 @@ def _see_cards(lanes: Lanes, rows: int, in_common: bool) -> None:
 
 
 def _update_own_memory(lanes: Lanes, number: Word) -> None:
-    code, seat = lanes.code, lanes.state.seats[number]
+    code = lanes.code
+    seat = lanes.state.seats[number]
     forgets = seat.lifetime_bounds.get()
     with code.when(forgets):
         _forget(lanes, seat, number)
@@ -70,12 +73,14 @@ def _update_own_memory(lanes: Lanes, number: Word) -> None:
 
 
 def _learn_alone(lanes: Lanes, seat: Memory, pushes_out: bool) -> None:
-    state, width = lanes.state, lanes.words
+    state = lanes.state
+    width = lanes.words
     for lane in lanes.by_words():
         matched = lanes.condition(state.matched, lane)
         for word in range(lanes.form.words):
             for row in lanes.rows:
-                memory, shown = seat.memory[row][word][lane], state.shown[row][word][lane]
+                memory = seat.memory[row][word][lane]
+                shown = state.shown[row][word][lane]
                 kept = _learn(lanes, row, memory.get(width), shown.get(width), matched)
                 kept = kept & ~seat.lost[row][word][lane].get(width)
                 for card in (0, 1) if pushes_out else ():
@@ -109,7 +114,9 @@ def _keep_newest(lanes: Lanes, seat: Memory) -> None:
 
     A new card pushes the others down as far as the first empty slot.
     """
-    state, width, nowhere = lanes.state, lanes.bytes, lanes.form.nowhere
+    state = lanes.state
+    width = lanes.bytes
+    nowhere = lanes.form.nowhere
     for lane in lanes.by_bytes():
         turned = [[state.turned[i][row][lane].get(width) for row in lanes.rows] for i in (0, 1)]
         matched = state.matched[lane].get(width) < 0
@@ -135,13 +142,13 @@ def _keep_newest(lanes: Lanes, seat: Memory) -> None:
 
 def _forget(lanes: Lanes, seat: Memory, number: Word) -> None:
     """Gives the two turned cards new lifetimes, and writes `lost`: those whose time is up."""
-    code, state = lanes.code, lanes.state
-    p1, p2 = stream_offset(Stream.FORGET_P1), stream_offset(Stream.FORGET_P2)
+    code = lanes.code
+    state = lanes.state
+    p1 = stream_offset(Stream.FORGET_P1)
+    p2 = stream_offset(Stream.FORGET_P2)
     lanes.draw_side_words(number * (p2 - p1) + p1)
-    draws, guide = (
-        Memory(state.side_word.pointer, ("u4", (LANES, 2))),
-        seat.lifetime_guide.follow("u1"),
-    )
+    draws = Memory(state.side_word.pointer, ("u4", (LANES, 2)))
+    guide = seat.lifetime_guide.follow("u1")
     now = state.now.get()
     time = (now & EPOCH - 1).to(I8)
     for lane in lanes.one_by_one(4):
@@ -164,7 +171,8 @@ def _forget(lanes: Lanes, seat: Memory, number: Word) -> None:
 
 def _lifetime(seat: Memory, draw: Word) -> Word:
     """No draw reaches the last bound, so the scan needs no other end."""
-    bounds, floors = seat.lifetime_bounds.follow("i8"), seat.lifetime_floors.follow("i4")
+    bounds = seat.lifetime_bounds.follow("i8")
+    floors = seat.lifetime_floors.follow("i4")
     lifetime = Variable(floors[draw >> 32 - GUIDE_BITS].get().to(I64))
     with draw.code.repeat(lambda: bounds[lifetime.get()].get() <= draw.to(I64)):
         lifetime.set(lifetime.get() + 1)
@@ -177,7 +185,8 @@ def _within_epoch(time: Word, now: Word) -> Word:
 
 def begin_epoch(lanes: Lanes) -> None:
     """Counts every `due` from the new epoch's start."""
-    code, state = lanes.code, lanes.state
+    code = lanes.code
+    state = lanes.state
     for number in code.loop(0, 2):
         seat = state.seats[number]
         with code.when(seat.lifetime_bounds.get()):

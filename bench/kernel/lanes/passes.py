@@ -36,7 +36,8 @@ def play_batch(lanes: Lanes) -> None:
 
     Too many broken games stop the dealing. Those under way still finish.
     """
-    code, state = lanes.code, lanes.state
+    code = lanes.code
+    state = lanes.state
     playing = Variable(code.constant(0))
     free = Variable(state.lanes.get())
     wanted = Variable(state.games.get())
@@ -68,7 +69,8 @@ def play_batch(lanes: Lanes) -> None:
 
 def play_guess(lanes: Lanes, playing: Word) -> Word:
     """One guess in every lane. Returns the lanes whose games have ended."""
-    code, state = lanes.code, lanes.state
+    code = lanes.code
+    state = lanes.state
     draw_picks(lanes)
     for card in 0, 1:
         asked = playing & ~lanes.mask(state.passing) if card else playing
@@ -92,9 +94,12 @@ def play_guess(lanes: Lanes, playing: Word) -> Word:
 
 def ask(lanes: Lanes, card: int, asked: Word) -> None:
     """Each strategy writes `offers` in the lanes where it is to move."""
-    code, state, (p1, p2) = lanes.code, lanes.state, lanes.seats
+    code = lanes.code
+    state = lanes.state
+    p1, p2 = lanes.seats
     p2_lanes = state.shared[card].get().ne(0).choose(0, asked & lanes.mask(state.p2_moves))
-    anywhere, only_there = code.constant(1), code.constant(0)
+    anywhere = code.constant(1)
+    only_there = code.constant(0)
     code.call_address(p1.choose[card], state.pointer, p1.pointer, asked & ~p2_lanes, anywhere)
     with code.when(p2_lanes):
         code.call_address(p2.choose[card], state.pointer, p2.pointer, p2_lanes, only_there)
@@ -102,7 +107,8 @@ def ask(lanes: Lanes, card: int, asked: Word) -> None:
 
 def offer_singles(lanes: Lanes) -> None:
     """A pass's second card is any other single."""
-    state, width = lanes.state, lanes.words
+    state = lanes.state
+    width = lanes.words
     for lane in lanes.by_words():
         passing = lanes.condition(state.passing, lane)
         for word in range(lanes.form.words):
@@ -116,9 +122,11 @@ def offer_singles(lanes: Lanes) -> None:
 
 def record_moves(lanes: Lanes, playing: Word) -> None:
     """Writes this guess to `moves`, for comparison with the reference engine."""
-    code, state = lanes.code, lanes.state
+    code = lanes.code
+    state = lanes.state
     for lane in code.each_bit(playing):
-        guess, limit = state.now.get() - state.started[lane].get().to(I64), state.guess_limit.get()
+        guess = state.now.get() - state.started[lane].get().to(I64)
+        limit = state.guess_limit.get()
         move = state.moves.follow(("u1", (1, 3)))[state.row[lane].get().to(I64) * limit + guess]
         with code.when(guess < limit):
             for card in 0, 1:
@@ -128,7 +136,8 @@ def record_moves(lanes: Lanes, playing: Word) -> None:
 
 def note_guesses(lanes: Lanes) -> None:
     """Writes `last`: the game's, and the mover's."""
-    state, width = lanes.state, lanes.bytes
+    state = lanes.state
+    width = lanes.bytes
     for lane in lanes.by_bytes():
         p2_moves = state.p2_moves[lane].get(width) < 0
         for card in 0, 1:
@@ -140,13 +149,17 @@ def note_guesses(lanes: Lanes) -> None:
 
 def keep_score(lanes: Lanes) -> Word:
     """Writes `matched`, the scores, the streaks and whose turn it is. Returns the ended lanes."""
-    state, width, ended = lanes.state, lanes.bytes, lanes.code.constant(0)
+    state = lanes.state
+    width = lanes.bytes
+    ended = lanes.code.constant(0)
     keeps_turn = 0 - state.extra_turn.get().to(I8)
     for lane in lanes.by_bytes():
         first, *mates = (state.turned[0][row][lane].get(width) for row in lanes.rows)
-        second, p2_moves = state.turned[1][0][lane].get(width), state.p2_moves[lane].get(width)
+        second = state.turned[1][0][lane].get(width)
+        p2_moves = state.p2_moves[lane].get(width)
         matched = as_condition(functools.reduce(operator.or_, map(second.eq, mates)))
-        streak, taken = state.streak[lane].get(width) + 1 & matched, first.like(0)
+        streak = state.streak[lane].get(width) + 1 & matched
+        taken = first.like(0)
         for seat, moves in zip(lanes.seats, (~p2_moves, p2_moves), strict=True):
             score = seat.score[lane].get(width) - (matched & moves)
             seat.score[lane].set(score)
@@ -167,11 +180,10 @@ def keep_score(lanes: Lanes) -> Word:
 
 def write_row(lanes: Lanes, lane: Word) -> Word:
     """Writes an ended game's results, and returns whether it was broken off."""
-    state, games = lanes.state, lanes.state.games.get()
-    row, guesses = (
-        state.row[lane].get().to(I64),
-        state.now.get().to(I32) - state.started[lane].get(),
-    )
+    state = lanes.state
+    games = lanes.state.games.get()
+    row = state.row[lane].get().to(I64)
+    guesses = state.now.get().to(I32) - state.started[lane].get()
     first, second = (state.turned[card][0][lane].get() for card in (0, 1))
     broken = first.apply("umax", second).eq(lanes.form.nowhere)
     broken = broken | (guesses > state.guess_limit.get().to(I32))
@@ -189,7 +201,9 @@ def write_row(lanes: Lanes, lane: Word) -> Word:
 
 def start_game(lanes: Lanes, lane: Word) -> None:
     """Puts the next deck into a lane, and resets all else that the lane holds."""
-    code, state, form = lanes.code, lanes.state, lanes.form
+    code = lanes.code
+    state = lanes.state
+    form = lanes.form
     row = state.dealt.get()
     deck = row & LANES - 1
     with code.when(deck.eq(0), likely=False):
@@ -226,5 +240,6 @@ def start_game(lanes: Lanes, lane: Word) -> None:
             for slot in code.loop(0, seat.capacity.get()):
                 seat.queue[slot][0][lane].set(form.nowhere)
         with code.when(size := seat.note_bytes.get()):
-            notes, nothing = seat.notes.follow("u1")[lane * size].pointer, code.constant(0, I8)
+            notes = seat.notes.follow("u1")[lane * size].pointer
+            nothing = code.constant(0, I8)
             code.call("llvm.memset.p0.i64", VOID, notes, nothing, size, code.constant(0, I1))

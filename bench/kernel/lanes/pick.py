@@ -33,7 +33,8 @@ def planes_of(words: Word) -> list[Word]:
 
 def interleave(rows: list[Word]) -> list[Word]:
     """Four rounds, none of which leaves a piece of 16 bytes. They transpose 16 rows."""
-    width, half = rows[0].width, len(rows) // 2
+    width = rows[0].width
+    half = len(rows) // 2
     low = [
         piece + at + side for piece in range(0, width, 16) for at in range(8) for side in (0, width)
     ]
@@ -48,7 +49,9 @@ def interleave(rows: list[Word]) -> list[Word]:
 
 def _position(planes: list[Word], totals: list[Word], rank: Word) -> Word:
     """The position of the set bit with that rank; the very last where the set is empty."""
-    byte, skipped, position = planes[0], rank.like(0), rank.like(0)
+    byte = planes[0]
+    skipped = rank.like(0)
+    position = rank.like(0)
     for index in range(1, len(planes)):
         before = totals[index - 1] > rank
         byte = before.choose(byte, planes[index])
@@ -67,7 +70,8 @@ def _position(planes: list[Word], totals: list[Word], rank: Word) -> Word:
 
 def _ranks(lanes: Lanes, lane: int, card: int, sizes: Word) -> Word:
     """`draw * size >> 32`, from the draw's halves: a vector holds twice as many of those."""
-    width, ranks = lanes.bytes // 2, []
+    width = lanes.bytes // 2
+    ranks = []
     for half, order in enumerate(_unpacked(lanes.bytes)):
         size = sizes.shuffle(order).to(I16)
         low, high = (
@@ -121,13 +125,15 @@ def pick(lanes: Lanes, card: int) -> None:
 
     The second card's mates are left out where no memory needs them.
     """
-    state, width = lanes.state, lanes.bytes
+    state = lanes.state
+    width = lanes.bytes
     for lane in lanes.by_bytes():
         sets = [state.offers[word][lane].get(width) for word in range(lanes.form.words)]
         planes = [plane for words in sets for plane in planes_of(words)]
         if card == 0:
             state.passing[lane].set(as_condition(planes[-1] < 0))
-            planes[-1], sets[-1] = planes[-1] & 0x7F, sets[-1] & 2**63 - 1
+            planes[-1] = planes[-1] & 0x7F
+            sets[-1] = sets[-1] & 2**63 - 1
         totals = list(itertools.accumulate((plane.count() for plane in planes), operator.add))
         if lanes.processor.wide_vectors:  # counting again is quicker than widening the bytes
             sizes = sum((words.count() for words in sets[1:]), sets[0].count())

@@ -7,7 +7,9 @@ from bench.kernel.lanes.lanes import Lanes, mix, stream_offset, whole_set
 
 def slip(lanes: Lanes, card: int, playing: Word) -> None:
     """Moves `turned` in the lanes that slip."""
-    code, state, width = lanes.code, lanes.state, lanes.words
+    code = lanes.code
+    state = lanes.state
+    width = lanes.words
     if card == 0:
         lanes.draw_side_words(stream_offset(Stream.SLIP))
     slipping = Variable(code.constant(0))

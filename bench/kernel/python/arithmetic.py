@@ -48,7 +48,8 @@ def _width(value: Value) -> int:
 
 def _narrow_result(e: Emitter, action: Operator, one: Value, other: Value) -> Value | None:
     """Where Python's integers are known to stay within the machine's."""
-    widths, (a, b) = (_width(one), _width(other)), (low_bits(e, each)[0] for each in (one, other))
+    widths = (_width(one), _width(other))
+    a, b = (low_bits(e, each)[0] for each in (one, other))
     naturals = all(each.shape.natural or each.kind in TRUTH_KINDS for each in (one, other))
     width = sum(widths) + 1 if action is operator.mul else max(widths) + 1
     if action not in (operator.add, operator.sub, operator.mul) or width > 62:
@@ -136,7 +137,8 @@ def fitted(
 def check_fits(e: Emitter, value: Value, kind: type) -> None:
     """numpy raises at a Python integer that its type cannot hold."""
     if kind is not int and value.kind is int:
-        limits, bits = np.iinfo(kind), whole(e, value)
+        limits = np.iinfo(kind)
+        bits = whole(e, value)
         e.doubt((bits < limits.min) | (bits > min(limits.max, 2 ** (e.bits - 1) - 1)))
 
 
@@ -175,7 +177,8 @@ def unary(e: Emitter, action: Operator, value: Value) -> Value:
 
 def binary(e: Emitter, action: Operator, left: Value, right: Value) -> Value:
     """Of two numbers, either of which may be a constant."""
-    one, other = e.solid(left), e.solid(right)
+    one = e.solid(left)
+    other = e.solid(right)
     kind = result_kind(action, one, other)
     all_whole = one.kind not in REAL_KINDS and other.kind not in REAL_KINDS
     if action in COMPARISONS:
@@ -204,7 +207,8 @@ def binary(e: Emitter, action: Operator, left: Value, right: Value) -> Value:
         and int(right.shape.value).bit_count() == 1
         and right.shape.value > 0
     ):
-        action, other = operator.and_, e.solid(constant(int(right.shape.value) - 1))
+        action = operator.and_
+        other = e.solid(constant(int(right.shape.value) - 1))
     if kind is int and (result := _narrow_result(e, action, one, other)):
         return result
     result = _whole_result(e, action, one, other, kind)
@@ -259,7 +263,8 @@ def _power(e: Emitter, base: Value, exponent: Value, kind: type) -> Value:
 
 
 def _whole_result(e: Emitter, action: Operator, one: Value, other: Value, kind: type) -> Value:
-    (a, a_lost), (b, b_lost) = low_bits(e, one), low_bits(e, other)
+    a, a_lost = low_bits(e, one)
+    b, b_lost = low_bits(e, other)
     naturals = [each.shape.natural or each.kind in TRUTH_KINDS for each in (one, other)]
     lost = a_lost | b_lost
     if action in _BITWISE:

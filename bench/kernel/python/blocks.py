@@ -212,13 +212,15 @@ def _in_order(blocks: dict[int, Any], label: int, seen: set[int]) -> list[int]:
 
 def _live(blocks: dict[int, Any], uses: Any) -> dict[int, list[str]]:
     """numba's own map leaves out a variable where it cannot be bound; here that must show."""
-    live, changed = {label: set(uses.usemap[label]) for label in blocks}, True
+    live = {label: set(uses.usemap[label]) for label in blocks}
+    changed = True
     while changed:
         changed = False
         for label, block in blocks.items():
             later = set().union(*(live[target] for target in block.terminator.get_targets()))
             if fresh := later - uses.defmap[label] - live[label]:
-                live[label], changed = live[label] | fresh, True
+                live[label] = live[label] | fresh
+                changed = True
     return {label: sorted(names) for label, names in live.items()}
 
 

@@ -125,11 +125,13 @@ def _inline(
         raise Refusal("its calls are nested too deeply for the compiler")
     if any(frame.code is code for frame in e.frames) and not is_of_the_library(code):
         raise Refusal("the compiler has no recursion; write a loop")
-    path, place = e.path, e.place
+    path = e.path
+    place = e.place
     translation = Translation(e, code, namespace, captured)
     e.frames.append(translation)
     try:
         return translation.run(bound)
     finally:
         e.frames.pop()
-        e.path, e.place = path, place
+        e.path = path
+        e.place = place

@@ -70,7 +70,9 @@ def write_choosers(source: Source, form: Form, processor: Processor, telling: bo
         e.call = functools.partial(calls.call, e)
         found = []
         for card, function in enumerate(source.functions):
-            e.straight, e.lookups, earlier = not telling, set(), e.statements
+            e.straight = not telling
+            e.lookups = set()
+            earlier = e.statements
             chooser = _Chooser(e, card, function, telling)
             try:
                 chooser.write(source.argument_types, source.notes, styles[card], processor.words)
@@ -93,7 +95,10 @@ def write_choosers(source: Source, form: Form, processor: Processor, telling: bo
 
 class _Chooser:
     def __init__(self, e: Emitter, card: int, function: Any, telling: bool) -> None:
-        self.e, self.card, self.function, self.telling = e, card, function, telling
+        self.e = e
+        self.card = card
+        self.function = function
+        self.telling = telling
         self.code = Code(e.module, f"choose{card}", [POINTER, POINTER, I64, I64])
         self.code.function.args[0].add_attribute("noalias")
         self.state = Memory(self.code.arguments[0], e.form.state)
@@ -103,7 +108,9 @@ class _Chooser:
 
     def write(self, arguments: ArgumentTypes, notes: int, style: _Style, width: int) -> None:
         self.flat = style is not _Style.BRANCHING
-        e, code, state = self.e, self.code, self.state
+        e = self.e
+        code = self.code
+        state = self.state
         _, seat_address, asked, anywhere = code.arguments
         seat = Memory(seat_address, e.form.seat)
         e.enter(code, code.reserve(ir.ArrayType(I64, 3)))
@@ -113,13 +120,15 @@ class _Chooser:
                 for branch in everywhere, only_where_asked:
                     with branch:
                         for lane in code.loop(0, LANES):
-                            offer, place = self._offer(lane, given), state.offers[0][lane]
+                            offer = self._offer(lane, given)
+                            place = state.offers[0][lane]
                             if branch is only_where_asked:
                                 offer = (asked >> lane & 1).ne(0).choose(offer, place.get())
                             place.set(offer)
                         _vectorise(code, width)
         else:
-            own_notes, note_bytes = seat.notes.follow("u1"), seat.note_bytes.get()
+            own_notes = seat.notes.follow("u1")
+            note_bytes = seat.note_bytes.get()
             for lane in code.each_bit(asked):
                 words = own_notes[lane * note_bytes].pointer, code.constant(notes)
                 offer = self._offer(lane, [*given, Value(Array(int, 1), words)] if notes else given)
@@ -143,8 +152,11 @@ class _Chooser:
         return values
 
     def _offer(self, lane: Word, given: list[Value]) -> Word:
-        e, code = self.e, self.code
-        e.path, e.doubts, edges = (self.card,), [], []
+        e = self.e
+        code = self.code
+        e.path = (self.card,)
+        e.doubts = []
+        edges = []
         for slot in range(2):
             code.store(e.slot(slot), code.constant(0))
         code.store(e.slot(2), self.state.scratch.follow("u1").pointer)

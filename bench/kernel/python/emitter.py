@@ -79,9 +79,14 @@ class Emitter:
     """Calls a Value or a Python function. `calls` supplies it."""
 
     def __init__(self, module: Any, form: Form, knowledge: Knowledge) -> None:
-        self.module, self.form, self.known = module, form, knowledge
-        self.bits, self.whole = form.places, ir.IntType(form.places)
-        self.widened, self.straight, self.upkeep = False, True, Upkeep(0)
+        self.module = module
+        self.form = form
+        self.known = knowledge
+        self.bits = form.places
+        self.whole = ir.IntType(form.places)
+        self.widened = False
+        self.straight = True
+        self.upkeep = Upkeep(0)
         """`straight` code has no loop, call or store, so it may run in any lane, in vectors."""
         self.refusals: list[Refusal] = []
         self.path: tuple[Hashable, ...] = ()
@@ -98,7 +103,8 @@ class Emitter:
 
     def enter(self, code: Code, frame: Word) -> None:
         """`frame` holds the fuel, the bytes used and their address."""
-        self.code, self.frame = code, frame
+        self.code = code
+        self.frame = frame
         self.doubts: list[tuple[Any, int]] = []
 
     def slot(self, index: int) -> Word:
@@ -107,7 +113,8 @@ class Emitter:
     # Doubts.
 
     def doubt(self, condition: Word) -> None:
-        giving_up, going_on = self.code.block(), self.code.block()
+        giving_up = self.code.block()
+        going_on = self.code.block()
         self.code.builder.cbranch(condition.value, giving_up, going_on)
         self._note_doubt(giving_up)
         self.code.builder.position_at_end(going_on)
@@ -271,7 +278,8 @@ class Emitter:
         shape = self.general(value.shape)
         if shape is value.shape:
             return value
-        thing, code = value.shape.value, self.code
+        thing = value.shape.value
+        code = self.code
         if isinstance(shape, Number):
             [kind, *lost] = self.types(shape)
             word = code.constant(float(thing) if kind is F64 else thing, kind)
@@ -290,8 +298,11 @@ class Emitter:
             variable = ir.GlobalVariable(
                 self.module, initializer.type, f"t{len(self.module.globals)}"
             )
-            variable.initializer, variable.global_constant = initializer, True
-            variable.linkage, variable.align, variable.type = "private", 16, POINTER
+            variable.initializer = initializer
+            variable.global_constant = True
+            variable.linkage = "private"
+            variable.align = 16
+            variable.type = POINTER
             self.written[key] = variable
         return Word(self.code, self.written[key])
 
@@ -352,7 +363,8 @@ class Emitter:
             self.code.store(place, word)
 
     def _addresses(self, address: Word, index: Word | int, kinds: list[Any]) -> list[Word]:
-        item, at = ir.LiteralStructType(kinds), self.code.constant(0).like(index).value
+        item = ir.LiteralStructType(kinds)
+        at = self.code.constant(0).like(index).value
         gep = functools.partial(self.code.builder.gep, address.value, source_etype=item)
         return [Word(self.code, gep([at, I32(each)], True)) for each in range(len(kinds))]
 
@@ -382,14 +394,18 @@ class Emitter:
 
     def cases(self, tag: Word, cases: Sequence[tuple[int, Callable[[], Value]]]) -> Value:
         """A case that does not compile only doubts, as it may never arise; unless none compiles."""
-        builder, path, edges, refusals = self.code.builder, self.path, [], []
+        builder = self.code.builder
+        path = self.path
+        edges = []
+        refusals = []
         blocks = [self.code.block() for _ in cases]
         switch = builder.switch(tag.value, blocks[-1])
         for block, (number, case) in zip(blocks, cases, strict=True):
             if block is not blocks[-1]:
                 switch.add_case(tag.like(number).value, block)
             builder.position_at_end(block)
-            self.path, earlier = (*path, number), len(self.refusals)
+            self.path = (*path, number)
+            earlier = len(self.refusals)
             try:
                 value = case()
                 edges.append((builder.block, value))
@@ -410,7 +426,9 @@ class Emitter:
 
     def if_only(self, condition: Word, action: Callable[[], Value]) -> Value:
         """A value that will not be used unless the condition holds."""
-        builder, then, otherwise = self.code.builder, self.code.block(), self.code.block()
+        builder = self.code.builder
+        then = self.code.block()
+        otherwise = self.code.block()
         builder.cbranch(condition.value, then, otherwise)
         builder.position_at_end(then)
         try:
@@ -425,7 +443,8 @@ class Emitter:
         """Do the action for each of the options that the values may have."""
         for index, value in enumerate(values):
             if isinstance(value.shape, Either):
-                before, after = values[:index], values[index + 1 :]
+                before = values[:index]
+                after = values[index + 1 :]
                 cases = [
                     (
                         self.tag(each.shape),

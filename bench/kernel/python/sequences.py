@@ -39,7 +39,10 @@ from bench.kernel.python.shapes import (
     unusable,
 )
 
-GENERATOR, KEYS, VALUES, ENTRIES = "generator", "dict_keys", "dict_values", "dict_items"
+GENERATOR = "generator"
+KEYS = "dict_keys"
+VALUES = "dict_values"
+ENTRIES = "dict_items"
 ITERATORS = (enumerate, zip, reversed, GENERATOR, KEYS, VALUES, ENTRIES)
 """Python reads these lazily, so they compile only where they are used at once, and not kept."""
 LOOP = "loop"
@@ -149,7 +152,8 @@ def _stored_type(e: Emitter, kind: type) -> Any:
 
 
 def _array_item(e: Emitter, array: Value, index: Word) -> Value:
-    (address, _, *sizes), kind = array.words, array.shape.kind
+    address, _, *sizes = array.words
+    kind = array.shape.kind
     if sizes:  # a lookup has fewer than 2 ** 31 numbers, and a vector multiplies 32 bits at once
         index = (index & 2**32 - 1) * (functools.reduce(operator.mul, sizes) & 2**32 - 1)
     address = e.code.offset(address, index, _stored_type(e, kind))
@@ -226,9 +230,12 @@ def _doubt_if_being_read(e: Emitter, items: Value) -> None:
 
 
 def append(e: Emitter, items: Value, value: Value) -> Value:
-    shape, code, header = _changeable(e, items, value), e.code, items.words[0]
+    shape = _changeable(e, items, value)
+    code = e.code
+    header = items.words[0]
     used, room, data = (code.offset(header, offset) for offset in (0, 8, 16))
-    count, item_bytes = code.load(used, I64), max(8, e.bits // 8) * len(e.types(shape))
+    count = code.load(used, I64)
+    item_bytes = max(8, e.bits // 8) * len(e.types(shape))
     with code.when(count.eq(code.load(room, I64)), likely=False):
         moved = e.allocate((2 * count + 16) * item_bytes)
         code.call(
@@ -286,7 +293,8 @@ def check_iterable(e: Emitter, sequence: Value) -> None:
 
 def advance(e: Emitter, iterator: Value) -> Value:
     """The next item, if there is one, and whether there is."""
-    sequence, (address,) = iterator.fields[0], iterator.fields[1].words
+    sequence = iterator.fields[0]
+    (address,) = iterator.fields[1].words
     if sequence.is_a("each"):
         rest = e.code.load(address, e.whole)
         e.code.store(address, rest & rest - 1)

@@ -16,7 +16,8 @@ from bench.kernel.python.snapshot import NUMPY_KINDS, Object, Place
 WHOLE_KINDS = (int, *(np.dtype(f"{sign}{size}").type for sign in "iu" for size in (1, 2, 4, 8)))
 TRUTH_KINDS = (bool, np.bool_)
 REAL_KINDS = (float, np.float32, np.float64)
-UNBOUNDED, NARROW = 1000, 30
+UNBOUNDED = 1000
+NARROW = 30
 
 
 class Refusal(Exception):
@@ -136,7 +137,8 @@ class Value(NamedTuple):
     def fields(self) -> list[Value]:
         """Of a record, or the options of an Either."""
         either = isinstance(self.shape, Either)
-        values, start = [], int(either)
+        values = []
+        start = int(either)
         for shape in self.shape.options if either else self.shape.fields:
             values.append(Value(shape, self.words[start : (start := start + size(shape))]))
         return values

@@ -29,7 +29,9 @@ from strategies.origins import is_users_file
 from strategies.reach import cell_contents
 from strategies.source_text import code_objects
 
-MOST_ITEMS, MOST_OBJECTS, MOST_ARRAY_NUMBERS = 10_000, 500, 2**18
+MOST_ITEMS = 10_000
+MOST_OBJECTS = 500
+MOST_ARRAY_NUMBERS = 2**18
 """In all of a strategy's constants. Containers and functions count as objects."""
 TOO_LARGE = "its constants are too large to compile in; make the table a lookup"
 UNBOUND = object()

@@ -41,7 +41,10 @@ class Translation:
     def __init__(
         self, e: Emitter, code: CodeType, namespace: dict[str, Any], captured: list[Value]
     ) -> None:
-        self.e, self.code, self.namespace, self.captured = e, code, namespace, captured
+        self.e = e
+        self.code = code
+        self.namespace = namespace
+        self.captured = captured
         self.path = (*e.path, code)
         self.is_library = is_of_the_library(code)
         try:
@@ -60,7 +63,8 @@ class Translation:
         if self.code.co_name != GENERATOR:
             return self._run()
         # All its items are made at once. That is the same, if making them changes nothing else.
-        e, outer = self.e, self.e.lazy
+        e = self.e
+        outer = self.e.lazy
         e.path = e.lazy = self.path
         try:
             self.yielded = sequences.new_items(e, list, [])
@@ -83,7 +87,8 @@ class Translation:
         return e.merge(self.edges[None])
 
     def _enter(self, label: int, edges: list[Edge]) -> None:
-        e, shape = self.e, None
+        e = self.e
+        shape = None
         if label in self.blocks.loops:
             shape = e.widen((self.path, label), e.join_all(value.shape for _, value in edges))
         merged = e.merge(edges, shape)
@@ -122,7 +127,8 @@ class Translation:
             self._statement(statement)
 
     def _statement(self, statement: Any) -> None:
-        e, builder = self.e, self.e.code.builder
+        e = self.e
+        builder = self.e.code.builder
         if isinstance(statement, ir.Assign):
             self._bind(
                 statement.target.name, self._evaluate(statement.value, statement.target.name)
@@ -137,7 +143,8 @@ class Translation:
         elif isinstance(statement, ir.Jump):
             self._leave(builder.block, statement.target)
         elif isinstance(statement, ir.Branch):
-            truth, targets = operators.truth(e, self._read(statement.cond)), statement.get_targets()
+            truth = operators.truth(e, self._read(statement.cond))
+            targets = statement.get_targets()
             if truth.is_constant:
                 return self._leave(builder.block, targets[not truth.shape.value])
             blocks = e.code.block(), e.code.block()

@@ -9,7 +9,8 @@ from bench.kernel.python.arithmetic import low_bits, natural, signed, truth_valu
 from bench.kernel.python.emitter import Emitter
 from bench.kernel.python.shapes import Items, Number, Value, constant, record
 
-VIEW, SEEN_AT = "View", "seen_at"
+VIEW = "View"
+SEEN_AT = "seen_at"
 
 
 def new_view(e: Emitter, state: Word, lane: Word, card: int) -> Value:

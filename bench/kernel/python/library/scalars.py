@@ -13,7 +13,8 @@ def natural_power(base: int, exponent: int) -> int:
     result = 1
     while exponent:
         result *= base if exponent & 1 else 1
-        base, exponent = base * base, exponent >> 1
+        base = base * base
+        exponent = exponent >> 1
     return result
 
 
@@ -32,7 +33,8 @@ def float_divmod(a: float, b: float) -> tuple[float, float]:
     if remainder == 0:
         remainder = math.copysign(0.0, b)
     elif (remainder < 0) != (b < 0):
-        remainder, quotient = remainder + b, quotient - 1.0
+        remainder = remainder + b
+        quotient = quotient - 1.0
     return rint(quotient) if quotient else math.copysign(0.0, a / b), remainder
 
 
