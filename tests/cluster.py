@@ -21,7 +21,8 @@ class Cluster(NamedTuple):
 def loopback_cluster(folder, workers=2, **environment):
     from distributed import Client
 
-    processes, contact = [], folder / "scheduler.json"
+    processes = []
+    contact = folder / "scheduler.json"
 
     def start(*arguments):
         command = [sys.executable, "-m", "dask", *arguments, *_LOCAL]

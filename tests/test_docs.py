@@ -37,7 +37,9 @@ def test_the_examples_run(cli, page, fewest):
     """A text block right after a command is how its output starts."""
     write("class/entry.py", GREEDY)
     save_files(f"{page}.md")
-    namespace, ran, output = {}, 0, None
+    namespace = {}
+    ran = 0
+    output = None
     for language, code in blocks(f"{page}.md"):
         if language == "python":
             exec(code, namespace)

@@ -35,7 +35,8 @@ def imports_of(path):
 
 @pytest.mark.parametrize("package", LAYERS)
 def test_imports_point_one_way(package):
-    layers, forbidden = LAYERS[package].split(), set() if package == "bench" else set(LAYERS)
+    layers = LAYERS[package].split()
+    forbidden = set() if package == "bench" else set(LAYERS)
     for path in (ROOT / package).rglob("*.py"):
         allowed = layers[
             layers.index(path.relative_to(ROOT / package).parts[0].removesuffix(".py")) :
@@ -66,7 +67,8 @@ def test_the_wheel_runs_outside_the_checkout_and_writes_nothing_to_itself(tmp_pa
 def test_an_edit_to_any_file_changes_the_digest_of_the_cache_and_the_cluster(tmp_path):
     for package in "bench", "reports", "strategies":
         shutil.copytree(ROOT / package, package, ignore=shutil.ignore_patterns("__pycache__"))
-    files, digests = list(tmp_path.rglob("*.py")), {code_digest.__wrapped__(tmp_path)}
+    files = list(tmp_path.rglob("*.py"))
+    digests = {code_digest.__wrapped__(tmp_path)}
     assert digests == {code_digest()}
     for path in files:
         path.write_bytes(path.read_bytes() + b"#\n")

@@ -9,7 +9,8 @@ BEST_SCORE = 0.5
 
 
 def distance(a, b, c, d):
-    x, y = a - 0.3, (b - 7.5) / 10
+    x = a - 0.3
+    y = (b - 7.5) / 10
     return (x + y) ** 2 + 3 * (x - y) ** 2 + ((c - 3) / 7) ** 2 + abs(d - 12) / 40
 
 

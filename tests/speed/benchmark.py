@@ -102,8 +102,10 @@ def features():
     show("The portable path, over the tuned one", portable, plain, "-")
     # Two seatings of the same kind with games of very different lengths part the two costs.
     long = statistics.median(run("random", "--games", "1m").guesses_per_second for _ in range(3))
-    short_guesses, long_guesses = 41.4435, 676
-    short_ns, long_ns = short_guesses / statistics.median(plain) * 1e9, long_guesses / long * 1e9
+    short_guesses = 41.4435
+    long_guesses = 676
+    short_ns = short_guesses / statistics.median(plain) * 1e9
+    long_ns = long_guesses / long * 1e9
     guess_ns = (long_ns - short_ns) / (long_guesses - short_guesses)
     note(
         "A guess; the rest of a game",
@@ -134,7 +136,8 @@ def ways():
 
 def studied():
     """Guesses a second, for the strategies and rules that need simulation."""
-    plain, recall = "memory --games 4m", "memory:capacity=7 memory:forget=0.05 --games 1m"
+    plain = "memory --games 4m"
+    recall = "memory:capacity=7 memory:forget=0.05 --games 1m"
     rows = [
         ("optimal memory --games 2m", plain, "0.55x"),
         (recall, plain, "0.55x"),
@@ -172,7 +175,10 @@ def searches():
             *(lambda c=c, s=spec: bench(c, s).seconds for c in ("best-reply", "exact"))
         )
         show(f"Time of best-reply {spec}, over exact", reply, exact, "at most 10x")
-    load, near, covered, seconds = ("--load", HERE.parent / "valley.py"), [], 0, []
+    load = ("--load", HERE.parent / "valley.py")
+    near = []
+    covered = 0
+    seconds = []
     for seed in range(10):
         tuned = bench(
             "tune",

@@ -44,7 +44,8 @@ def measure(*command, cores=2, **environment):
             preexec_fn=lambda: os.sched_setaffinity(0, CORES[:cores]),
         )
         _, status, usage = os.wait4(process.pid, 0)
-        seconds, process.returncode = time.perf_counter() - started, status
+        seconds = time.perf_counter() - started
+        process.returncode = status
         output.seek(0)
         errors.seek(0)
         if status:

@@ -25,11 +25,9 @@ def test_neighbours_stop_at_the_edges_and_skip_empty_places():
 
 def test_recency_in_a_hand_built_view():
     view = View(singles=0b0101, pairs=0b1000, unseen=0b0010, seen_at=[7, -1, 2, 4])
-    assert (newest(view, 0b1111), oldest(view, 0b1111, 2), newest(view, 0b0110, 5)) == (
-        1,
-        0b1100,
-        0b0100,
-    )
+    assert newest(view, 0b1111) == 1
+    assert oldest(view, 0b1111, 2) == 0b1100
+    assert newest(view, 0b0110, 5) == 0b0100
     assert oldest(view, view.unseen) == newest(view, 0b1111, 0) == 0
 
 
@@ -43,7 +41,8 @@ def test_a_forgotten_card_has_no_time_and_notes_start_at_zero():
         notes[0] = view.guesses
         return view.table
 
-    spec, strategy = "watchful:capacity=3,forget=0.2", Strategy("watchful", choose, choose, notes=1)
+    spec = "watchful:capacity=3,forget=0.2"
+    strategy = Strategy("watchful", choose, choose, notes=1)
     assert bench.run(spec, load=strategy, games=9, pairs=6, engine="reference").complete
 
 
@@ -77,13 +76,16 @@ def test_first_attempts_get_advice_that_works(cli, line, advice):
     state = "import random\ncalls = 0\n"
     write("mine.py", state + GREEDY.replace("return view.pairs or view.unseen", line))
     ran = cli("run", "greedy", "memory", "--load", "mine.py", "--games", 20, "--seed", 1)
-    assert (ran.status > 0, advice in ran.err, line in ran.err) == (True, True, True), ran.err
+    assert ran.status > 0, ran.err
+    assert advice in ran.err, ran.err
+    assert line in ran.err, ran.err
     assert "--engine reference" not in ran.err
 
 
 def test_a_clash_names_both_files_and_code_without_a_file_has_no_empty_line(cli):
     ran = cli("run", "--load", write("one.py", GREEDY), "--load", write("two.py", GREEDY))
-    assert ("one.py" in ran.err, "two.py" in ran.err) == (True, True)
+    assert "one.py" in ran.err
+    assert "two.py" in ran.err
     exec(compile(GREEDY.replace("view.pairs", "view.pears"), "<cell>", "exec"), cell := {})
     with pytest.raises(bench.FaultError, match=r"\(<cell>, line 4\)"):
         bench.run(cell["greedy"], games=1)
@@ -93,7 +95,5 @@ def test_the_starter_runs_as_printed_and_overwrites_nothing(cli):
     printed = cli("strategies", "--new", "memory.py").out.splitlines()[-1]
     assert "my-memory beats memory" in cli(*printed.split()[1:]).out
     Path("memory.py").write_text("mine")
-    assert (cli("strategies", "--new", "memory.py").status, Path("memory.py").read_text()) == (
-        2,
-        "mine",
-    )
+    assert cli("strategies", "--new", "memory.py").status == 2
+    assert Path("memory.py").read_text() == "mine"

@@ -35,7 +35,9 @@ def test_labels_are_canonical(written, label):
 def test_a_label_reads_back_as_the_same_spec(risk, forget):
     spec = catalog().spec(f"tuned-one:risk={risk!r},forget={forget!r}")
     again = catalog().spec(spec.label)
-    assert (again.label, again.arguments(26), again.forget) == (spec.label, (risk, 3), forget)
+    assert again.label == spec.label
+    assert again.arguments(26) == (risk, 3)
+    assert again.forget == forget
 
 
 def test_ranges_have_clean_steps_and_include_their_ends():
@@ -99,4 +101,7 @@ def test_bad_declarations_are_refused(name, function, options, message):
 def test_a_view_can_be_built_by_keyword():
     assert MEMORY.first(View(unseen=0b1100, pairs=0b0011)) == 0b0011
     assert MEMORY.second(View(unseen=0b1000)) == 0b1000
-    assert (count(0b10110), lowest(0b10110), lowest(0), PASS) == (3, 0b10, 0, -(2**63))
+    assert count(0b10110) == 3
+    assert lowest(0b10110) == 0b10
+    assert lowest(0) == 0
+    assert PASS == -(2**63)

@@ -20,9 +20,8 @@ from tests.helpers import GREEDY, write
 )
 def test_values_known_from_a_separate_program(cli, opponent, pairs, as_p1, as_p2):
     result = cli("best-reply", opponent, "--pairs", pairs, "--json").json
-    assert (result["score_as_p1"], result["score_as_p2"]) == pytest.approx(
-        (as_p1, as_p2), abs=1e-10
-    )
+    assert result["score_as_p1"] == pytest.approx(as_p1, abs=1e-10)
+    assert result["score_as_p2"] == pytest.approx(as_p2, abs=1e-10)
     assert result["exploitability"] == pytest.approx((as_p1 + as_p2 - 1) / 2, abs=1e-10)
     assert sum(result["moves"].values()) == pytest.approx(1)
 
@@ -44,13 +43,16 @@ def test_optimal_cannot_be_exploited(pairs):
     ],
 )
 def test_the_saved_file_scores_what_was_promised(opponent, options):
-    options, load = {"pairs": 8, **options}, [write("mine.py", GREEDY)]
+    options = {"pairs": 8, **options}
+    load = [write("mine.py", GREEDY)]
     reply = bench.best_reply(opponent, save="reply.py", load=load, **options)
     options["load"] = [*load, "reply.py"]
     try:
-        solved, endless = bench.exact(["reply", opponent], **options).values, False
+        solved = bench.exact(["reply", opponent], **options).values
+        endless = False
     except bench.InputError as error:
-        solved, endless = error.result.values, True
+        solved = error.result.values
+        endless = True
     assert endless <= reply.waits_on_itself
     scores = solved["reply", opponent].p1_score, 1 - solved[opponent, "reply"].p1_score
     assert scores == pytest.approx((reply.score_as_p1, reply.score_as_p2), abs=1e-11)
@@ -62,10 +64,12 @@ def test_refusals_point_to_tune_and_a_fault_is_named(cli):
     write("coin.py", GREEDY.replace("view.pairs or", "view.coin < 0.5 and view.pairs or"))
     for arguments in "memory:capacity=7", "memory --match rank", "greedy --load coin.py":
         ran = cli("best-reply", *arguments.split())
-        assert (ran.status, "bench tune" in ran.err) == (2, True)
+        assert ran.status == 2
+        assert "bench tune" in ran.err
     write("bad.py", GREEDY.replace("view.pairs or", ""))
     ran = cli("best-reply", "greedy", "--load", "bad.py", "--pairs", 4)
-    assert (ran.status, "names no card" in ran.err) == (1, True)
+    assert ran.status == 1
+    assert "names no card" in ran.err
     assert (
         "would be lost" in cli("best-reply", "greedy", "--load", "bad.py", "--save", "bad.py").err
     )

@@ -10,7 +10,9 @@ import bench
 
 def test_a_lopsided_pairing_ends_soon_with_a_bound_on_elo(cli):
     result = cli("compare", "random", "memory", "--seed", 1, "--json", "--out", "rows.csv").json
-    assert (result["better"], result["a_score"], result["a_elo"]) == ("memory", 1, None)
+    assert result["better"] == "memory"
+    assert result["a_score"] == 1
+    assert result["a_elo"] is None
     assert result["a_elo_low"] > 0
     assert pl.read_csv("rows.csv").height == result["games"] < 1000
     text = cli("compare", "random", "memory", "--seed", 1).out
@@ -26,7 +28,8 @@ def test_equal_strategies_end_with_no_difference(cli):
 
 
 def test_the_result_depends_on_the_seed_alone():
-    specs, options = ("memory", "zwick-paterson"), {"seed": 3, "pairs": 8}
+    specs = ("memory", "zwick-paterson")
+    options = {"seed": 3, "pairs": 8}
     result = bench.compare(*specs, threads=1, **options)
     assert result.better == "zwick-paterson"
     assert bench.compare(*specs[::-1], threads=7, **options) == result
@@ -37,7 +40,9 @@ def test_it_gives_up_at_max_games(cli):
     result = cli(
         "compare", "random", "unseen-first", "--max-games", 101, "--seed", 1, "--json"
     ).json
-    assert (result["games"], result["better"], result["verdict"]) == (100, None, "undecided")
+    assert result["games"] == 100
+    assert result["better"] is None
+    assert result["verdict"] == "undecided"
 
 
 def test_false_alarms_stay_within_the_stated_rate():
@@ -54,7 +59,8 @@ def test_false_alarms_stay_within_the_stated_rate():
 )
 def test_bad_input(cli, arguments):
     ran = cli("compare", "memory", *arguments.split())
-    assert (ran.status, ran.err.count("\n")) == (2, 1)
+    assert ran.status == 2
+    assert ran.err.count("\n") == 1
 
 
 def test_ctrl_c_keeps_the_finished_looks():
@@ -67,6 +73,7 @@ def test_ctrl_c_keeps_the_finished_looks():
             "random", "unseen-first", seed=1, out="rows.csv", report="r.json", progress=interrupt
         )
     result = caught.value.result
-    assert (str(result)[:7], result.verdict) == ("PARTIAL", "undecided")
+    assert str(result)[:7] == "PARTIAL"
+    assert result.verdict == "undecided"
     assert pl.read_csv("rows.csv").height == result.games > 1000
     assert json.loads(Path("r.json").read_text())["complete"] is False

@@ -49,7 +49,8 @@ def test_values_of_optimal_play():
 def test_optimal_scores_at_least_a_half_against_every_other(pairs):
     values = bench.exact(SIX, pairs=pairs).values
     for other in SIX:
-        first, second = values["optimal", other], values[other, "optimal"]
+        first = values["optimal", other]
+        second = values[other, "optimal"]
         assert first.p1_win - first.p2_win + second.p2_win - second.p1_win >= -1e-12
 
 
@@ -102,7 +103,9 @@ def test_endless_games_limited_recall_and_faults(cli):
     with pytest.raises(bench.FaultError, match="names no card"):
         bench.exact(Strategy("lost", pair_else_unseen, lambda view: view.match), pairs=4)
     ran = cli("exact", "memory:capacity=7")
-    assert (ran.status, "limited recall" in ran.err, "bench run" in ran.err) == (2, True, True)
+    assert ran.status == 2
+    assert "limited recall" in ran.err
+    assert "bench run" in ran.err
     ran = cli("run", "memory", "memory:forget=0.1", "--mirror", "--exact", "--games", 9, "--json")
     exact = [pairing["exact_mean_guesses"] for pairing in ran.json["pairings"]]
     assert exact == [pytest.approx(41.44352361), None, None]

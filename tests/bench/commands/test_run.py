@@ -24,12 +24,18 @@ BY_STRATEGY = {*STATISTICS.split(), "a", "b", "a_score", "better"} | {
 
 def test_the_default_run(cli):
     result = cli("run", "--games", "1k", "--seed", 5, "--json").json
-    assert (result["seed"], result["pairs"], result["complete"]) == (5, 26, True)
+    assert result["seed"] == 5
+    assert result["pairs"] == 26
+    assert result["complete"] is True
     assert result["play_seconds"] > 0
     assert result["checked_games"] >= 3
     assert set(result["statistics"]) >= BY_SEAT
-    assert [set(each) >= BY_SEAT | {"p1", "p2"} for each in result["seatings"]] == [True] * 12
-    assert [set(each) >= BY_STRATEGY for each in result["pairings"]] == [True] * 6
+    assert len(result["seatings"]) == 12
+    for seating in result["seatings"]:
+        assert set(seating) >= BY_SEAT | {"p1", "p2"}
+    assert len(result["pairings"]) == 6
+    for pairing in result["pairings"]:
+        assert set(pairing) >= BY_STRATEGY
     assert [each["strategy"] for each in result["standings"][:2]] == [
         "memory",
         "random-then-memory",
@@ -56,10 +62,13 @@ def test_the_summary_equals_figures_counted_from_the_rows():
     }
     [pairing] = summary.pairings.to_dicts()
     optimal = pl.when(pl.col("p1") == "optimal").then("p1_matches").otherwise("p2_matches")
-    assert (pairing["b"], pairing["better"], pairing["most_wins"]) == ("optimal",) * 3
+    assert pairing["b"] == "optimal"
+    assert pairing["better"] == "optimal"
+    assert pairing["most_wins"] == "optimal"
     assert pairing["b_wins"] == (rows["winner_label"] == "optimal").sum()
     assert pairing["b_mean_matches"] == pytest.approx(rows.select(optimal.mean()).item())
-    assert (pairing["a_param_capacity"], pairing["b_param_capacity"]) == (9, None)
+    assert pairing["a_param_capacity"] == 9
+    assert pairing["b_param_capacity"] is None
 
 
 def test_every_output_format(cli):
@@ -76,7 +85,8 @@ def test_every_output_format(cli):
     assert pl.read_csv("rows.CSV").equals(rows)
     with open("rows[1].parquet", "rb") as file:
         metadata = json.loads(pl.read_parquet_metadata(file)["concentration-bench"])
-    assert (metadata["format"], list(metadata["strategies"])) == (1, ["greedy"])
+    assert metadata["format"] == 1
+    assert list(metadata["strategies"]) == ["greedy"]
     assert json.loads(Path("summary.json").read_text()) == printed
     for table in pl.read_csv("summary.csv"), pl.read_parquet("summary.parquet"):
         assert table["a_wins"].to_list() == [printed["pairings"][0]["a_wins"]]
@@ -186,7 +196,10 @@ def test_ways_to_write_a_count(cli, games):
 def test_bad_input_gets_one_line_before_any_game(cli, monkeypatch, arguments, message):
     monkeypatch.setattr("bench.running.session.LocalPool", None)
     ran = cli("run", *arguments.split())
-    assert (ran.status, ran.out, ran.err.count("\n"), os.listdir()) == (2, "", 1, [])
+    assert ran.status == 2
+    assert ran.out == ""
+    assert ran.err.count("\n") == 1
+    assert os.listdir() == []
     assert re.search(message, ran.err)
 
 
@@ -210,7 +223,9 @@ def test_a_full_disk_leaves_the_earlier_file_and_no_litter(name):
     ran = finish(
         start("run", "memory", "--games", "1m", "--out", name, prelude=file_size_limit(99_999))
     )
-    assert (ran.status, ran.err.count("\n"), os.listdir()) == (1, 1, [name])
+    assert ran.status == 1
+    assert ran.err.count("\n") == 1
+    assert os.listdir() == [name]
     assert f"Could not write {name}" in ran.err
     assert Path(name).read_text() == "earlier"
 
@@ -222,7 +237,9 @@ def test_ctrl_c_keeps_the_finished_games_of_every_pairing():
     process.send_signal(signal.SIGINT)
     ran = finish(process)
     result = json.loads(ran.out)
-    assert (ran.status, result["complete"], len(result["pairings"])) == (130, False, 6)
+    assert ran.status == 130
+    assert result["complete"] is False
+    assert len(result["pairings"]) == 6
     assert sorted(os.listdir()) == ["rows.csv", "rows.parquet"]
     assert (
         figures(bench.analyze("rows.parquet"))
@@ -239,7 +256,8 @@ def test_a_closed_pipe_is_silent(command):
     os.close(reader)
     ran = finish(start(*command.split(), stdout=writer))
     os.close(writer)
-    assert (ran.status, ran.err) == (0, "")
+    assert ran.status == 0
+    assert ran.err == ""
 
 
 @pytest.mark.parametrize(
@@ -257,5 +275,6 @@ def test_commands_import_only_what_they_need(command, unwanted):
     bench.simulate(games=1)
     report = "import atexit, sys; atexit.register(lambda: print(*sys.modules, file=sys.stderr))"
     ran = finish(start(*command.split(), prelude=report, stdin=subprocess.DEVNULL))
-    assert (ran.status, "typer" in ran.err.split()) == (0, True)
+    assert ran.status == 0
+    assert "typer" in ran.err.split()
     assert not set(ran.err.split()) & set(unwanted.split())

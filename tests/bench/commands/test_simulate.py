@@ -37,11 +37,13 @@ def test_a_transcript_its_rows_and_the_run_agree_exactly(p1, p2, pairs):
 
 def test_the_transcript_holds_the_play_and_nothing_else(cli):
     ran = cli("simulate", "--seed", 7, "--games", 2, "--out", "-")
-    assert (ran.err, os.listdir()) == ("", [])
+    assert ran.err == ""
+    assert os.listdir() == []
     assert ran.out.startswith(
         "Memory game 0 (seed 7, 26 pairs)\nPlayer 1: memory\nPlayer 2: unseen-first\n\n"
     )
-    card, cell = "[A2-9TJQK][DHSC]", "(OO|XX|[A2-9TJQK][DHSC])"
+    card = "[A2-9TJQK][DHSC]"
+    cell = "(OO|XX|[A2-9TJQK][DHSC])"
     guess = rf"Player [12] guesses:(\n{cell}( {cell}){{12}}){{4}}"
     guess += rf"(\nCongrats! You matched the cards {card} and {card}!)?"
     others = r"Memory game .*\n.*\n.*|Player [12] wins with \d+ matches!\n?"
@@ -62,13 +64,16 @@ def test_passes_stalemates_and_ties_are_written():
 
 def test_the_seed_decides_on_1_to_40_games():
     counts = [bench.simulate(seed=seed, pairs=1).games for seed in range(200)]
-    assert (min(counts), max(counts)) == (1, 40)
+    assert min(counts) == 1
+    assert max(counts) == 40
     assert bench.simulate(seed=5, pairs=2).games == counts[5]
 
 
 def test_self_play_needs_mirror(cli):
     ran = cli("simulate", "memory", "MEMORY")
-    assert (ran.status, "--mirror" in ran.err, os.listdir()) == (2, True, [])
+    assert ran.status == 2
+    assert "--mirror" in ran.err
+    assert os.listdir() == []
     assert "memory v memory" in cli("simulate", "memory", "--mirror", "--games", 1).err
 
 
@@ -88,7 +93,5 @@ def test_a_fault_leaves_an_earlier_transcript_whole(cli):
     write("mine.py", GREEDY.replace("view.pairs or", "0 if view.coin < 0.002 else view.pairs or"))
     assert cli("simulate", "greedy", "--load", "mine.py", "--games", 500, "--seed", 1).status == 1
     assert cli("simulate", "greedy", "--load", "mine.py", "--out", "mine.py").status == 2
-    assert (sorted(os.listdir()), Path("games.txt").read_text()) == (
-        ["games.txt", "mine.py"],
-        "earlier",
-    )
+    assert sorted(os.listdir()) == ["games.txt", "mine.py"]
+    assert Path("games.txt").read_text() == "earlier"

@@ -101,7 +101,8 @@ def test_a_class_with_every_kind_of_mistake(cli):
     assert re.search(r"=\s(.|\n)*notes: it keeps(.|\n)*python: it is not compiled", str(result))
 
     grades = pl.read_csv("grades.csv")
-    assert (grades.height, "'=1+1 <b>(2).py" in grades["file"]) == (len(entrants), True)
+    assert grades.height == len(entrants)
+    assert "'=1+1 <b>(2).py" in grades["file"]
     assert "<b>" not in Path("class.html").read_text() + Path("pages/=1+1 <b>(2).md").read_text()
     for page, label in ("plain", "plain"), ("dice", "dice"), ("two", "two.greedy"):
         command = shlex.split(
@@ -111,7 +112,8 @@ def test_a_class_with_every_kind_of_mistake(cli):
     replayed = cli(
         *shlex.split(re.search("bench (replay .*)", Path("pages/rare.md").read_text())[1])
     )
-    assert (replayed.status, "named no card" in replayed.err) == (1, True)
+    assert replayed.status == 1
+    assert "named no card" in replayed.err
 
 
 @pytest.mark.parametrize("forks", [children.FORKS, False])
@@ -172,11 +174,9 @@ def test_too_few_and_bad_input(cli):
         "--feedback",
         "pages",
     )
-    assert (ran.status, "not valid Python" in ran.out, "Fewer than two" in ran.err) == (
-        1,
-        True,
-        True,
-    )
+    assert ran.status == 1
+    assert "not valid Python" in ran.out
+    assert "Fewer than two" in ran.err
     for arguments, message in [
         ("nowhere", "Cannot read the folder"),
         ("pages", "no .py files"),
@@ -185,4 +185,5 @@ def test_too_few_and_bad_input(cli):
         ("class --feedback r.csv", "cannot make that folder"),
     ]:
         ran = cli("tournament", *arguments.split())
-        assert (ran.status, message in ran.err) == (2, True), ran.err
+        assert ran.status == 2, ran.err
+        assert message in ran.err, ran.err

@@ -31,10 +31,8 @@ def test_it_finds_a_known_optimum_and_its_command_confirms_the_score(cli):
     result = cli(*command, "--seed", 1, "--budget", "4m", "--json", "--report", "search.html").json
     assert BEST_SCORE - 0.01 < result["score_low"] < result["score"] < result["score_high"]
     assert 3.9e6 < result["games"] <= 4e6
-    assert (type(result["params"]["c"]), round(result["params"]["a"], 2)) == (
-        int,
-        result["params"]["a"],
-    )
+    assert type(result["params"]["c"]) is int
+    assert round(result["params"]["a"], 2) == result["params"]["a"]
     standings = cli(*shlex.split(result["command"])[1:], "--json").json["standings"]
     assert {each["strategy"]: each["score"] for each in standings}[result["best"]] == pytest.approx(
         result["score"]
@@ -64,10 +62,8 @@ def test_a_faulty_candidate_is_left_out_and_a_faulty_opponent_stops_it():
 
     brittle = Strategy("brittle", choose, choose, params={"k": 0})
     result = tuned("brittle:k=0..7", load=brittle)
-    assert (result.params["k"] in (3, 4, 5), list(result.faulty)) == (
-        True,
-        ["brittle:k=6", "brittle:k=7"],
-    )
+    assert result.params["k"] in (3, 4, 5)
+    assert list(result.faulty) == ["brittle:k=6", "brittle:k=7"]
     assert "named no card" in str(result)
     with pytest.raises(bench.FaultError, match="in the opponent"):
         tuned("memory:capacity=1..3", "brittle:k=9", load=brittle)
@@ -116,11 +112,9 @@ def test_ctrl_c_gives_the_best_so_far():
     with pytest.raises(bench.Interrupted) as caught:
         tuned(budget=20_000_000, progress=interrupt)
     result = caught.value.result
-    assert (result.complete, result.fresh_games > 1000, "PARTIAL" in str(result)) == (
-        False,
-        True,
-        True,
-    )
+    assert result.complete is False
+    assert result.fresh_games > 1000
+    assert "PARTIAL" in str(result)
 
 
 @pytest.mark.parametrize(
@@ -138,4 +132,5 @@ def test_ctrl_c_gives_the_best_so_far():
 )
 def test_bad_input(cli, arguments, message):
     ran = cli("tune", *arguments.split())
-    assert (ran.status, message in ran.err) == (2, True), ran.err
+    assert ran.status == 2, ran.err
+    assert message in ran.err, ran.err

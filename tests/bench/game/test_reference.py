@@ -35,8 +35,12 @@ def test_a_pair_is_one_rank_in_one_colour():
 def test_a_match_keeps_the_turn_and_a_miss_ends_it():
     table = Table(deck(Rules(4)))
     seats = [table.guess(*cards).seat for cards in [(0, 1), (2, 4), (2, 3), (4, 5), (6, 7)]]
-    assert (seats, table.scores, table.longest_streaks) == ([0, 0, 1, 1, 1], [1, 3], [1, 3])
-    assert (table.over, table.stalemate, table.leader) == (True, False, 1)
+    assert seats == [0, 0, 1, 1, 1]
+    assert table.scores == [1, 3]
+    assert table.longest_streaks == [1, 3]
+    assert table.over is True
+    assert table.stalemate is False
+    assert table.leader == 1
 
 
 def chi_square_is_plausible(counts, cells):
@@ -70,7 +74,8 @@ def test_every_card_is_equally_likely_in_every_place():
 def test_swapping_two_unseen_cards_never_changes_a_view(spec, number, guesses, data):
     game = game_of(spec, "random", pairs=8, number=number)
     list(itertools.islice(game.play(), guesses))
-    player, cards = game.players[0], game.table.cards
+    player = game.players[0]
+    cards = game.table.cards
     assume(not game.table.over)
     first = data.draw(st.sampled_from(sorted(game.table.face_down)))
     unseen = sorted(game.table.face_down - {*player.recall.positions, first})
@@ -90,11 +95,18 @@ def test_a_view_worked_out_by_hand():
             player.recall.watch(guess, number)
     mine, theirs = (player.view() for player in game.players)
     assert (mine.unseen, mine.singles, mine.pairs) == tuple(map(as_cards, ([3, 5], [2, 4], [0, 1])))
-    assert (mine.my_score, mine.their_score, mine.can_pass) == (1, 0, True)
-    assert (theirs.singles, theirs.pairs, theirs.can_pass) == (as_cards([1]), 0, False)
-    assert (theirs.last_guess, theirs.my_last_guess) == (as_cards([6, 7]), as_cards([4, 1]))
+    assert mine.my_score == 1
+    assert mine.their_score == 0
+    assert mine.can_pass is True
+    assert theirs.singles == as_cards([1])
+    assert theirs.pairs == 0
+    assert theirs.can_pass is False
+    assert theirs.last_guess == as_cards([6, 7])
+    assert theirs.my_last_guess == as_cards([4, 1])
     after = game.players[0].view_after(mine, 3)
-    assert (after.match, after.unseen, after.face_up_was_unseen) == (1 << 2, 1 << 5, True)
+    assert after.match == 1 << 2
+    assert after.unseen == 1 << 5
+    assert after.face_up_was_unseen is True
 
 
 def recall_of(spec, chance=None):
@@ -137,7 +149,8 @@ def test_capacity_applies_before_forgetting():
 
 
 def test_each_card_is_lost_with_the_stated_chance_after_every_guess():
-    chance, bounds = Chance(Identity(1, Rules(), "a", "b", 0)), lifetime_bounds(0.2, 1000)
+    chance = Chance(Identity(1, Rules(), "a", "b", 0))
+    bounds = lifetime_bounds(0.2, 1000)
     lives = np.array([[chance.lifetime(s, g, 0, bounds) for s in (0, 1)] for g in range(10_000)])
     for guesses in 1, 2, 5:
         assert (lives >= guesses).mean() == pytest.approx(0.8**guesses, abs=0.013)

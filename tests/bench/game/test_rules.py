@@ -50,7 +50,8 @@ STIRRED = Strategy("stirred", first, second, notes=1)
     + [(rules, 4) for rules in RULES],
 )
 def test_engines_agree_move_for_move(rules, pairs):
-    capacity, forget = max(3, pairs // 2), 0.5 / pairs
+    capacity = max(3, pairs // 2)
+    forget = 0.5 / pairs
     specs = [
         f"stirred:capacity={capacity},slip=0.2",
         f"memory:capacity={2 * capacity},forget={forget}",
@@ -87,9 +88,8 @@ def test_values_known_from_a_separate_simulator(specs, options, matches, guesses
 def test_exact_solves_no_extra_turn_and_says_why_not_the_rest(cli):
     solved = bench.exact(["memory", "random"], extra_turn=False, pairs=8).values["memory", "random"]
     rows = rows_of("memory", "random", extra_turn=False, pairs=8, games=100_000, fixed_seats=True)
-    assert (solved.p1_matches, solved.guesses) == pytest.approx(
-        (rows["p1_matches"].mean(), rows["guesses"].mean()), abs=0.02
-    )
+    assert solved.p1_matches == pytest.approx(rows["p1_matches"].mean(), abs=0.02)
+    assert solved.guesses == pytest.approx(rows["guesses"].mean(), abs=0.02)
     for specs, options, reason in [
         ("memory", RULES["rank"], "by rank"),
         ("memory:slip=0.1", {}, "slip"),
@@ -106,17 +106,16 @@ def test_exact_solves_no_extra_turn_and_says_why_not_the_rest(cli):
 
 @pytest.mark.parametrize("rules", RULES)
 def test_rules_travel_through_every_file(cli, rules):
-    options, specs = (
-        {"games": 3, "seed": 1, "pairs": 6, **RULES[rules]},
-        ["memory", "memory:capacity=3"],
-    )
+    options = {"games": 3, "seed": 1, "pairs": 6, **RULES[rules]}
+    specs = ["memory", "memory:capacity=3"]
     summary = bench.run(
         specs, fixed_seats=True, out=["r.csv", "r.parquet"], checkpoint="study", **options
     )
     bench.simulate(*specs, **options)
     for name in "r.csv", "r.parquet", "study", "games.txt":
         analysed = bench.analyze(name)
-        assert (figures(analysed), analysed.to_dict()["rules"]) == (figures(summary), rules)
+        assert figures(analysed) == figures(summary)
+        assert analysed.to_dict()["rules"] == rules
     assert pl.read_csv("r.csv").columns[-1] == ("stalemate" if rules == "standard" else "rules")
     command = next(line for line in str(summary).splitlines() if "bench replay" in line)
     assert cli(*command.split()[1:]).out in Path("games.txt").read_text()
@@ -146,7 +145,8 @@ def test_rules_are_never_mixed(cli):
         ("verify memory:capacity=1..1000", "the limit"),
     ]:
         ran = cli(*command.split())
-        assert (ran.status, remedy in ran.err) == (2, True), ran.err
+        assert ran.status == 2, ran.err
+        assert remedy in ran.err, ran.err
 
 
 def test_a_person_can_play_by_other_rules(cli, monkeypatch):

@@ -30,7 +30,8 @@ FORGETFUL = ["memory:capacity=3", "optimal:forget=0.1", "zwick-paterson:capacity
 @pytest.mark.parametrize(("pairs", "games"), [(1, 70), (2, 70), (3, 70), (26, 4), (31, 3)])
 def test_engines_agree_on_all_sixteen_seatings(pairs, games):
     result = bench.verify(FOUR, pairs=pairs, games=games, seed=pairs)
-    assert (result.seatings, result.games) == (16, 16 * games)
+    assert result.seatings == 16
+    assert result.games == 16 * games
 
 
 @pytest.mark.parametrize(("pairs", "games"), [(5, 70), (31, 2)])
@@ -67,7 +68,8 @@ def test_engines_agree_on_every_field_of_the_view():
 
 def test_engines_agree_where_the_shuffle_rejects_a_word():
     """That happens about once in 200,000 deals of 31 pairs, so such a deal is searched for."""
-    key, outcomes = chance.seating_key(1, Rules(31), "memory", "memory"), math.prod(range(49, 57))
+    key = chance.seating_key(1, Rules(31), "memory", "memory")
+    outcomes = math.prod(range(49, 57))
 
     def words(keys, index):
         z = keys + index * np.uint64(chance.GAMMA)
@@ -104,7 +106,8 @@ def test_the_portable_path_plays_the_same_games():
     bench.run(specs, games=2000, seed=1, mirror=True, out="tuned.csv")
     command = ("run", *specs, "--mirror", "--games", 2000, "--seed", 1, "--out", "portable.csv")
     ran = finish(start(*command, env={"BENCH_PORTABLE": "1"}))
-    assert (ran.status, "Compiling" in ran.err) == (0, True)
+    assert ran.status == 0
+    assert "Compiling" in ran.err
     assert Path("portable.csv").read_text() == Path("tuned.csv").read_text()
 
 
@@ -131,7 +134,9 @@ def test_a_broken_rule_fails_verify_and_run(cli, monkeypatch):
     assert ran.status == 1
     assert "differ in game 0 of memory v memory, in its result" in ran.err
     ran = cli("run", "memory", "--games", 10, "--out", "rows.csv")
-    assert (ran.status, ran.out, os.listdir()) == (1, "", [])
+    assert ran.status == 1
+    assert ran.out == ""
+    assert os.listdir() == []
     assert "cannot be trusted" in ran.err
 
 
@@ -216,11 +221,14 @@ def test_a_warm_run_needs_no_numba_and_a_damaged_cache_heals(monkeypatch):
     bench.run("memory", games=1)
     report = "import atexit, sys; atexit.register(lambda: print('numba' in sys.modules))"
     ran = finish(start("run", "memory", "--games", 10, prelude=report))
-    assert (ran.status, ran.err, ran.out.split()[-1]) == (0, "", "False")
+    assert ran.status == 0
+    assert ran.err == ""
+    assert ran.out.split()[-1] == "False"
 
     Code(module := ir.Module(), "answer", [], I64).builder.ret(I64(42))
     unit = native.Unit(module, ("answer",))
-    builds, notices = [], []
+    builds = []
+    notices = []
 
     def load(folder):
         monkeypatch.setenv("BENCH_CACHE", folder)
@@ -232,7 +240,8 @@ def test_a_warm_run_needs_no_numba_and_a_damaged_cache_heals(monkeypatch):
     [file] = Path("cache").iterdir()
     file.write_bytes(file.read_bytes()[:-9])
     load("cache")
-    assert (len(builds), notices) == (2, [])
+    assert len(builds) == 2
+    assert notices == []
     assert load(f"{file}/not-a-folder")
     assert "Set BENCH_CACHE" in notices[0]
 
@@ -246,13 +255,16 @@ def test_a_warm_run_needs_no_numba_and_a_damaged_cache_heals(monkeypatch):
 )
 def test_code_is_emitted_for_other_systems(triple, name, start):
     """On Windows, LLVM's loader takes ELF."""
-    processor, form, spec = Processor(triple, name), Form(1, 1), Catalog().spec("optimal")
+    processor = Processor(triple, name)
+    form = Form(1, 1)
+    spec = Catalog().spec("optimal")
     choosers = write_choosers(Source.of(spec.strategy, spec.arguments(4)), form, processor, False)
     divides = Strategy("divides", *[lambda view: view.table * view.pairs // 7 % 1009] * 2)
     wide = write_choosers(Source.of(divides, ()), Form(2, 1), processor, False)
     for unit in write_kernel(form, processor), choosers, wide:
         code = native.assemble(unit, processor)
-        assert (code.startswith(start), unit.entries[0].encode() in code) == (True, True)
+        assert code.startswith(start)
+        assert unit.entries[0].encode() in code
         assert not re.search(rb"chkstk|__[a-z]+ti[34]", code)  # helpers that a JIT would not find
 
 
@@ -265,4 +277,6 @@ def test_old_machine_code_is_pruned_and_nothing_else(monkeypatch):
         os.utime(name, (0, 0))
     Code(module := ir.Module(), "answer", [], I64).builder.ret(I64(1))
     native.load("another key", lambda _: native.Unit(module, ("answer",)), print)
-    assert [Path(name).exists() for name in (old, recent, other)] == [False, True, True]
+    assert not Path(old).exists()
+    assert Path(recent).exists()
+    assert Path(other).exists()

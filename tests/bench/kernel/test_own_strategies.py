@@ -50,9 +50,11 @@ mine = busy(3)
 def test_helpers_closures_tables_parameters_and_lookups_compile_once(cli):
     load = ("--load", write("rich.py", RICH), "--seed", 1, "--json")
     ran = cli("verify", "busy:risk=0..1..1,depth=1..2", "--games", 2, *load)
-    assert (ran.json["games"], "Compiling" in ran.err) == (32, True)
+    assert ran.json["games"] == 32
+    assert "Compiling" in ran.err
     ran = finish(start("verify", "busy:risk=0.1", "--games", 5, "--pairs", 7, *load))
-    assert (ran.json["games"], ran.err) == (5, "")
+    assert ran.json["games"] == 5
+    assert ran.err == ""
 
 
 def test_a_file_called_strategies_py_and_an_edit_to_its_helper():
@@ -138,11 +140,13 @@ def test_faults_read_the_same_in_both_engines_and_can_be_replayed(cli, how, mess
     kernel, reference = (
         cli("run", *specs, *common, "--engine", e) for e in ("kernel", "reference")
     )
-    assert (kernel.status, kernel.out) == (1, "")
+    assert kernel.status == 1
+    assert kernel.out == ""
     assert message in reference.err
     assert kernel.err.endswith(reference.err)
     replayed = cli(*shlex.split(reference.err.splitlines()[-1])[1:])
-    assert (replayed.status, replayed.out[:11]) == (1, "Memory game")
+    assert replayed.status == 1
+    assert replayed.out[:11] == "Memory game"
     assert message in replayed.err
     assert message in cli("verify", *specs, *common).err
 

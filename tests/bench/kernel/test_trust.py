@@ -48,13 +48,13 @@ def test_the_reference_engine_repeats_chance_and_restores_the_generators():
     def first(view):
         return view.table if random.random() + np.random.rand() < 1 else pair_else_unseen(view)
 
-    dice, before = (
-        Strategy("dice", first, match_else_unseen),
-        (random.getstate(), np.random.get_state()[1].tolist()),
-    )
+    dice = Strategy("dice", first, match_else_unseen)
+    pythons_state = random.getstate()
+    numpys_state = np.random.get_state()[1].tolist()
     one, two = (bench.run(dice, games=20, seed=1, pairs=6, engine="reference") for _ in range(2))
     assert figures(one) == figures(two)
-    assert (random.getstate(), np.random.get_state()[1].tolist()) == before
+    assert random.getstate() == pythons_state
+    assert np.random.get_state()[1].tolist() == numpys_state
 
 
 def test_printing_leaves_json_whole(cli):
@@ -85,7 +85,8 @@ def stuck(view):
 @pytest.mark.parametrize("engine", ["kernel", "reference"])
 @pytest.mark.parametrize("in_a_thread", [False, True])
 def test_an_endless_call_is_a_fault_and_the_others_finish(impatient, engine, in_a_thread):
-    caught, threads = [], threading.active_count()
+    caught = []
+    threads = threading.active_count()
 
     def play():
         specs = [Strategy("stuck", stuck, match_else_unseen), "memory", "random"]
@@ -111,7 +112,8 @@ def test_numba_settings_change_nothing():
     ran = finish(
         start("run", "greedy", "--load", write("mine.py", source), "--seed", 1, env=settings)
     )
-    assert (ran.status, "IndexError" in ran.err) == (1, True)
+    assert ran.status == 1
+    assert "IndexError" in ran.err
 
 
 def test_a_lookup_follows_what_it_reads():
@@ -152,10 +154,8 @@ def test_standings_after_a_fault_rank_only_the_sound():
     def first(view):
         return 0 if view.their_score > 16 else pair_else_unseen(view)
 
-    specs, names = (
-        [Strategy("brittle", first, match_else_unseen), "memory", "random", "unseen-first"],
-        ["r.html", "r.md", "r.csv", "r.json"],
-    )
+    specs = [Strategy("brittle", first, match_else_unseen), "memory", "random", "unseen-first"]
+    names = ["r.html", "r.md", "r.csv", "r.json"]
     with pytest.raises(bench.FaultError) as caught:
         bench.run(specs, games=400, seed=1, report=names)
     result = caught.value.result

@@ -72,7 +72,8 @@ def test_only_what_is_missing_is_played():
     assert_resumes_to_the_uninterrupted_run(5000)
     assert resume([*SPECS, "optimal"], games=5000)[1] == 10_000
     summary, played = resume(games=77, out="few.parquet")
-    assert (played, figures(summary)) == (0, figures(bench.run(SPECS, games=77, seed=1)))
+    assert played == 0
+    assert figures(summary) == figures(bench.run(SPECS, games=77, seed=1))
     assert pl.read_parquet("few.parquet").equals(rows_of(*SPECS, games=77))
 
 
@@ -81,7 +82,8 @@ def test_resuming_reads_the_index_and_does_without_a_damaged_one(monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(checkpoint, "read_parquet", None)
         again, played = resume(games=9000)
-    assert (played, figures(again)) == (0, figures(first))
+    assert played == 0
+    assert figures(again) == figures(first)
     assert again.overall.longest_game == first.overall.longest_game
     [index] = Path("study/index").iterdir()
     index.write_bytes(index.read_bytes().replace(b"2048", b"2047"))
@@ -111,7 +113,8 @@ def test_signals_and_a_second_process(cli):
         process = start(*command, prelude=SMALL_PARTS)
         wait_for(lambda n=parts: len(list(Path().glob("study/rows/*"))) > n + 1, process)
         second = cli(*command)
-        assert (second.status, "in use by another process" in second.err) == (2, True)
+        assert second.status == 2
+        assert "in use by another process" in second.err
         process.send_signal(number)
         assert finish(process).status == status
     assert_resumes_to_the_uninterrupted_run(2 * stored()["game"].max() + 99)
@@ -136,7 +139,9 @@ def test_a_full_disk_loses_no_finished_part():
     resume(games=1000, seed=1)
     command = ("run", *SPECS, "--games", "100k", "--checkpoint", "study")
     ran = finish(start(*command, prelude=file_size_limit(50_000)))
-    assert (ran.status, "free some space" in ran.err, "Traceback" in ran.err) == (1, True, False)
+    assert ran.status == 1
+    assert "free some space" in ran.err
+    assert "Traceback" not in ran.err
     assert stored().height == 1000
     assert_resumes_to_the_uninterrupted_run(3000)
 
@@ -160,14 +165,16 @@ def test_refusals_touch_nothing(cli, arguments, change, message):
         write(*change)
     before = snapshot()
     ran = cli(*command, *arguments.split())
-    assert (ran.status, snapshot()) == (2, before)
+    assert ran.status == 2
+    assert snapshot() == before
     assert message in ran.err
 
 
 def test_a_folder_of_other_things_is_refused(cli):
     write("study/tmp", "mine")
     ran = cli("run", "--checkpoint", "study")
-    assert (ran.status, snapshot()) == (2, {Path("study/tmp"): b"mine"})
+    assert ran.status == 2
+    assert snapshot() == {Path("study/tmp"): b"mine"}
 
 
 def test_rows_of_a_faulted_pairing_are_never_scored():
@@ -183,7 +190,8 @@ def test_a_checkpoint_in_format_1_resumes():
     shutil.copytree(DATA / "format-1" / "study", "study")
     summary, played = resume(["memory", "optimal"], games=10, pairs=8, fixed_seats=True)
     fresh = bench.run(["memory", "optimal"], games=10, pairs=8, fixed_seats=True, seed=7)
-    assert (played, figures(summary)) == (7, figures(fresh))
+    assert played == 7
+    assert figures(summary) == figures(fresh)
 
 
 def test_fields_that_are_absent_or_unknown_do_no_harm(monkeypatch):
@@ -196,7 +204,8 @@ def test_fields_that_are_absent_or_unknown_do_no_harm(monkeypatch):
     write("study/manifest.json", json.dumps(manifest | {"novel": []}))
     monkeypatch.setattr(checkpoint, "read_parquet", None)
     again, played = resume(games=100)
-    assert (played, figures(again)) == (0, figures(first))
+    assert played == 0
+    assert figures(again) == figures(first)
 
 
 def test_a_mended_strategy_resumes_and_is_analysed():
@@ -204,7 +213,8 @@ def test_a_mended_strategy_resumes_and_is_analysed():
     with pytest.raises(bench.FaultError):
         resume(["greedy", "memory"], load=write("mine.py", broken), games=50, seed=1)
     summary, played = resume(["greedy", "memory"], load=write("mine.py", GREEDY), games=50)
-    assert (played, figures(bench.analyze("study"))) == (50, figures(summary))
+    assert played == 50
+    assert figures(bench.analyze("study")) == figures(summary)
 
 
 def test_the_reference_engine_trusts_no_row_of_the_kernel(monkeypatch):
@@ -222,7 +232,8 @@ def test_the_reference_engine_trusts_no_row_of_the_kernel(monkeypatch):
         resume(games=20, seed=1, pairs=6)
     for _ in "removes them", "stores the right ones":
         summary, played = resume(games=20, pairs=6, engine="reference")
-        assert (played, figures(summary)) == (20, figures(right))
+        assert played == 20
+        assert figures(summary) == figures(right)
     assert figures(bench.analyze("study")) == figures(right)
     assert resume(games=20, pairs=6, engine="reference")[1] == 0
 

@@ -33,12 +33,14 @@ def test_a_real_cluster(cli, tmp_path, monkeypatch):
         with monkeypatch.context() as patch:
             patch.setattr(cluster_module, "VERSION", "0.0.1")
             ran = cli("run", "--scheduler", cluster.address)
-        assert (ran.status, "another version" in ran.err) == (2, True)
+        assert ran.status == 2
+        assert "another version" in ran.err
 
         with monkeypatch.context() as patch:
             patch.setattr(cluster_module, "sys", SimpleNamespace(version_info=(3, 99)))
             ran = cli("run", "--scheduler", cluster.address)
-        assert (ran.status, "on Python 3.99" in ran.err) == (2, True)
+        assert ran.status == 2
+        assert "on Python 3.99" in ran.err
 
         by_rank = {"games": 5000, "seed": 1, "match": "rank", "pairs": 36}
         there = bench.run("memory", scheduler=cluster.address, **by_rank)
@@ -80,7 +82,8 @@ def test_a_real_cluster(cli, tmp_path, monkeypatch):
             bench.run("memory", progress=lambda *_: cluster.workers[1].kill(), **endless)
         assert bench.analyze("study").statistics["games"] > 0
         ran = cli("run", "--scheduler", cluster.address)
-        assert (ran.status, f"dask worker {cluster.address}" in ran.err) == (2, True)
+        assert ran.status == 2
+        assert f"dask worker {cluster.address}" in ran.err
 
 
 def test_an_adaptive_cluster_starts_with_no_workers():
@@ -96,10 +99,12 @@ def test_an_unreachable_scheduler(cli, monkeypatch):
     with socket.socket() as ours:
         ours.bind(("127.0.0.1", 0))  # held, and not listening
         ran = cli("run", "--scheduler", f"127.0.0.1:{ours.getsockname()[1]}")
-    assert (ran.status, "Cannot reach" in ran.err) == (2, True)
+    assert ran.status == 2
+    assert "Cannot reach" in ran.err
 
 
 def test_without_the_extra_it_says_how_to_install_it(cli, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     ran = cli("run", "--scheduler", "")
-    assert (ran.status, 'pip install ".[cluster]"' in ran.err) == (2, True)
+    assert ran.status == 2
+    assert 'pip install ".[cluster]"' in ran.err

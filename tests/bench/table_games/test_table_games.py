@@ -71,21 +71,27 @@ def test_solitaire_to_its_end(play):
     assert "seed 123" in ran.out.splitlines()[0]
     assert "\n1 - - 1 - -\n" in ran.out
     assert "\n* 2 2 * - -\n" in ran.out
-    assert (ran.status, ran.out.splitlines()[-1]) == (0, "You found every pair. It took 4 guesses.")
+    assert ran.status == 0
+    assert ran.out.splitlines()[-1] == "You found every pair. It took 4 guesses."
 
 
 @pytest.mark.parametrize("game", ["solitaire", "letters", "cards"])
 @pytest.mark.parametrize("lines", [[], ["Q"], ["1", "a1", "q"]])
 def test_q_and_the_end_of_input_leave_cleanly(play, game, lines):
     ran = play(lines, game)
-    assert (ran.status, ran.err, ran.out.splitlines()[-1]) == (0, "", "Left before the end.")
+    assert ran.status == 0
+    assert ran.err == ""
+    assert ran.out.splitlines()[-1] == "Left before the end."
 
 
 def test_the_deal_shows_the_deck_before_every_attempt(cli):
     lines = cli("deal", "--seed", 1).out.splitlines()
-    decks, grid = lines[:-5], lines[-4:]
+    decks = lines[:-5]
+    grid = lines[-4:]
     assert decks[0] == "A A B B C C D D E E F F G G H H"
-    assert (len(decks) > 16, len(set(decks)), len(decks[-1].split())) == (True, 16, 1)
+    assert len(decks) > 16
+    assert len(set(decks)) == 16
+    assert len(decks[-1].split()) == 1
     assert {len(deck) for deck in decks} == {31}
     assert sorted(" ".join(grid).split()) == decks[0].split()
     assert cli("deal", "--seed", 1, "--quiet").out.splitlines() == grid
@@ -113,11 +119,9 @@ def test_letters_to_its_end(play):
     lines += [names["C"][0], *(name for letter in "BCDEFGH" for name in names[letter])]
     ran = play(lines, "letters", "--seed", 3)
     assert ran.out.endswith("Player 1: 1   Player 2: 7\nPlayer 2 wins with 7 pairs!\n")
-    assert (
-        ran.out.count("Name a row"),
-        ran.out.count("is taken"),
-        ran.out.count("up already"),
-    ) == (4, 1, 1)
+    assert ran.out.count("Name a row") == 4
+    assert ran.out.count("is taken") == 1
+    assert ran.out.count("up already") == 1
     assert "\x1b" not in ran.out
 
 
@@ -133,13 +137,12 @@ def test_cards_to_its_end_and_through_the_analyser(play, against):
     mine, theirs = re.findall(r"\(you\): (\d+) .*: (\d+)", ran.out)[-1]
     summary = bench.analyze(["game.txt", "game.txt"])
     [seating] = summary.seatings.to_dicts()
-    assert (summary.seed, seating["p1"], seating["p2"], seating["games"]) == (
-        None,
-        "human",
-        against,
-        2,
-    )
-    assert (seating["p1_mean_matches"], seating["p2_mean_matches"]) == (int(mine), int(theirs))
+    assert summary.seed is None
+    assert seating["p1"] == "human"
+    assert seating["p2"] == against
+    assert seating["games"] == 2
+    assert seating["p1_mean_matches"] == int(mine)
+    assert seating["p2_mean_matches"] == int(theirs)
 
 
 def test_a_person_may_pass_and_so_agree_to_a_stalemate(play):
@@ -172,12 +175,14 @@ def test_on_a_terminal_a_miss_is_really_hidden(no_color):
         assert not faces(screen_at("first card", then="a1\n"))
         assert len(faces(screen_at("second card", then="a2\n"))) == 1
         mine = screen_at("Press Enter", then="\n")
-        assert ("Player 1 (you): 0" in mine, "107m" in mine) == (True, not no_color)
+        assert "Player 1 (you): 0" in mine
+        assert ("107m" in mine) == (not no_color)
         screen_at("Press Enter", then="\n")
         assert not faces(screen_at("first card", then=""))
         process.send_signal(signal.SIGINT)
         screen_at(board._LEAVE, then="")
-        assert (process.wait(20), process.stderr.read()) == (130, "Interrupted.\n")
+        assert process.wait(20) == 130
+        assert process.stderr.read() == "Interrupted.\n"
     finally:
         process.kill()
         os.close(ours)

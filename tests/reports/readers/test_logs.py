@@ -111,7 +111,8 @@ SENTENCES += ["Player 2 wins a pair!", "Player 1 passes the turn", "Player 2 won
     st.sets(st.sampled_from(["10", "opening", "closing", "lower", "winner", "congrats"])),
 )
 def test_other_programs_logs(separator, chatter, habits):
-    lines, rows = [], 0
+    lines = []
+    rows = 0
     for line in FULL.splitlines():
         if ROW.fullmatch(line):
             line = line.replace("T", "10") if "10" in habits else line
@@ -127,7 +128,8 @@ def test_other_programs_logs(separator, chatter, habits):
         elif " wins " in line:
             lines += [separator.join(["XX"] * 13)] * 4 * ("closing" in habits)
             lines += [line.replace("Player ", "Player")] * ("winner" in habits)
-    text, notices = "\n".join(lines), []
+    text = "\n".join(lines)
+    notices = []
     assert results(text.lower() if "lower" in habits else text, notices.append) == results(FULL)
     assert not notices
 
@@ -138,20 +140,20 @@ def bare(text):
 
 def test_games_without_an_identity_are_never_merged():
     summary = analyze([write("log.txt", bare(FULL))] * 2, out="rows.csv", report=["r.csv", "r.md"])
-    assert (summary.statistics["games"], summary.seed, summary.to_dict()["pairings"]) == (
-        4,
-        None,
-        [],
-    )
+    assert summary.statistics["games"] == 4
+    assert summary.seed is None
+    assert summary.to_dict()["pairings"] == []
     assert figures(analyze("rows.csv")) == figures(summary)
     assert "replay" not in str(summary)
 
 
 @given(st.booleans(), st.floats(0.6, 0.99))
 def test_a_last_game_cut_anywhere_is_left_out_with_a_warning(ours, share):
-    text, notices = FULL if ours else bare(FULL), []
+    text = FULL if ours else bare(FULL)
+    notices = []
     assert results(text[: int(len(text) * share)], notices.append) == results(FULL)[:1]
-    assert ["cut short" in notice for notice in notices] == [True]
+    [notice] = notices
+    assert "cut short" in notice
 
 
 @given(st.integers(0, len(SHORT) - 1), st.text("ADHSX O2\n:1", max_size=3), st.integers(0, 3))
@@ -190,7 +192,8 @@ def test_any_damage_is_refused_or_leaves_possible_games(at, inserted, removed):
 )
 def test_contradictions_are_reported_with_file_line_and_cause(cli, old, new, message):
     ran = cli("analyze", write("log.txt", SHORT.replace(old, new, 1)))
-    assert (ran.status, ran.out) == (2, "")
+    assert ran.status == 2
+    assert ran.out == ""
     assert re.match(f"Error: log.txt, {message}", ran.err)
 
 
@@ -219,7 +222,8 @@ def test_an_unfinished_game_before_another_is_refused():
 def test_files_without_games_say_what_they_are(cli, content, message):
     Path("games.txt").write_bytes(content)
     ran = cli("analyze", "games.txt")
-    assert (ran.status, ran.err.count("\n")) == (2, 1)
+    assert ran.status == 2
+    assert ran.err.count("\n") == 1
     assert message in ran.err
 
 
@@ -237,7 +241,8 @@ def test_other_separators_and_1_for_an_ace(row):
 
 
 def test_matched_cards_may_stay_face_up():
-    faces, lines = {}, []
+    faces = {}
+    lines = []
     for number, line in enumerate(bare(GAME).splitlines()):
         cells = dict(enumerate(line.split(), number % 4 * 13))
         faces |= {at: cell for at, cell in cells.items() if cell not in ("OO", "XX")}
@@ -282,9 +287,9 @@ def test_skip_bad_keeps_the_legal_games_and_lists_the_others(cli, form):
     assert "--skip-bad" in cli("analyze", "log.txt").err
     ran = cli("analyze", "log.txt", "--skip-bad", "--json")
     assert ran.json["statistics"] == analyze(write("clean.txt", FULL)).statistics
-    assert [f"line {each['line']}: {each['cause']}" in ran.err for each in ran.json["skipped"]] == [
-        True
-    ] * 2
+    assert len(ran.json["skipped"]) == 2
+    for skipped in ran.json["skipped"]:
+        assert f"line {skipped['line']}: {skipped['cause']}" in ran.err
 
 
 def tables_of(text):

@@ -133,7 +133,8 @@ def test_a_folder_with_other_seeds_sizes_and_files(cli):
     bench.simulate(games=2, pairs=3, out="all/small.txt")
     assert cli("analyze", "all").status == 2
     ran = cli("analyze", "all", "--pairs", 26, "--json", "--report", "all/summary.md")
-    assert (ran.json["statistics"]["games"], ran.json["seed"]) == (11, None)
+    assert ran.json["statistics"]["games"] == 11
+    assert ran.json["seed"] is None
     assert "Skipped: all/summary.md" in ran.err
     assert "Left out 2 games" in ran.err
     for source in "all", "all/one.csv":

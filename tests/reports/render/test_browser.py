@@ -76,7 +76,9 @@ CUT_OFF = """() => [...document.querySelectorAll("table")]
 def test_every_page_renders_offline_without_overlaps(browser, kind):
     """Each leaves its screenshots in the test's folder."""
     PAGES[kind]().write("report.html")
-    page, requests, complaints = browser.new_page(offline=True), [], []
+    page = browser.new_page(offline=True)
+    requests = []
+    complaints = []
     page.on("request", lambda request: requests.append(request.url))
     page.on("console", lambda message: complaints.append(message.text))
     page.goto(address := Path("report.html").resolve().as_uri())
@@ -85,6 +87,8 @@ def test_every_page_renders_offline_without_overlaps(browser, kind):
         page.screenshot(path=f"{kind}-{width}.png", full_page=True)
         assert page.evaluate("document.documentElement.scrollWidth") <= width
     assert page.locator("svg").count() == CHARTS[kind]
-    assert (page.evaluate(CLASHES), page.evaluate(CUT_OFF)) == ([], [])
-    assert ([url for url in requests if not url.startswith("data:")], complaints) == ([address], [])
+    assert page.evaluate(CLASHES) == []
+    assert page.evaluate(CUT_OFF) == []
+    assert [url for url in requests if not url.startswith("data:")] == [address]
+    assert complaints == []
     assert Path("report.html").stat().st_size < 1e6

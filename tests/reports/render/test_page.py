@@ -16,7 +16,9 @@ from tests.helpers import figures, rows_of
 class Page(HTMLParser):
     def __init__(self, name):
         super().__init__()
-        self.tags, self.links, self.text = [], [], ""
+        self.tags = []
+        self.links = []
+        self.text = ""
         self.feed(Path(name).read_text("utf-8"))
 
     def handle_starttag(self, tag, attributes):
@@ -53,20 +55,25 @@ def test_a_sweep_includes_the_default_that_its_label_leaves_out():
 
 
 def test_labels_from_files_stay_text(cli):
-    formula, markup = "=HYPERLINK(1)|$x_{$", "<script>alert(1)</script>\x1b[2J[a](http://b)"
+    formula = "=HYPERLINK(1)|$x_{$"
+    markup = "<script>alert(1)</script>\x1b[2J[a](http://b)"
     labels = pl.col(pl.String).replace({"memory": formula, "random": markup})
     rows_of("memory", "random", games=10).with_columns(labels).write_parquet("odd.parquet")
     flags = ["--out", "rows.csv", "--report", "r.csv", "--report", "r.md", "--report", "r.html"]
     ran = cli("analyze", "odd.parquet", *flags)
-    assert (ran.status, "\x1b" in ran.out, r"\x1b[2J" in ran.out) == (0, False, True)
+    assert ran.status == 0
+    assert "\x1b" not in ran.out
+    assert r"\x1b[2J" in ran.out
     page = Page("r.html")
-    assert ("script" in page.tags, formula in page.text) == (False, True)
+    assert "script" not in page.tags
+    assert formula in page.text
     tables = [line for line in Path("r.md").read_text().splitlines() if not line.startswith("    ")]
     assert not re.search(r"<script|(?<!\\)[\[$]|1\)\||\x1b", "\n".join(tables))
     for name in "rows.csv", "r.csv":
         with open(name, newline="") as file:
             cells = {cell for row in csv.reader(file) for cell in row}
-        assert (formula in cells, f"'{formula}" in cells) == (False, True)
+        assert formula not in cells
+        assert f"'{formula}" in cells
     assert figures(bench.analyze("rows.csv")) == figures(bench.analyze("odd.parquet"))
 
 
@@ -104,11 +111,9 @@ def test_two_swept_parameters_make_a_heat_map_and_defaults_are_spelled_out():
         "memory:capacity=2..4,forget=0..0.2..0.1", against="random", games=20, pairs=4
     )
     axes = summary.plot().axes[0]
-    assert (axes.get_ylabel(), axes.get_xlabel(), axes.images[0].get_array().shape) == (
-        "capacity",
-        "forget",
-        (3, 3),
-    )
+    assert axes.get_ylabel() == "capacity"
+    assert axes.get_xlabel() == "forget"
+    assert axes.images[0].get_array().shape == (3, 3)
     assert re.search(
         "capacity=2,forget=0 .*capacity=2,forget=0.1 .*capacity=3,forget=0 ", str(summary), re.S
     )

@@ -24,7 +24,8 @@ def test_wilson_intervals():
             assert (count / games - end) ** 2 == pytest.approx(
                 1.959964**2 * end * (1 - end) / games
             )
-    assert (rate(0, 20).low, rate(1, 1).high) == (0, 1)
+    assert rate(0, 20).low == 0
+    assert rate(1, 1).high == 1
 
 
 outcomes = st.builds(Outcomes, *[st.integers(0, 10**6)] * 3).filter(lambda each: each.games)
@@ -67,7 +68,9 @@ def test_equal_strategies_are_told_apart_at_no_more_than_the_stated_rate():
 
 @pytest.mark.parametrize("chances", [(0.43, 0.14, 0.43), (0.8, 0.0, 0.2)])
 def test_the_confidence_sequence_holds_at_every_look(chances):
-    generator, sizes, missed = np.random.default_rng(2), 4 * 2 ** np.arange(12), 0
+    generator = np.random.default_rng(2)
+    sizes = 4 * 2 ** np.arange(12)
+    missed = 0
     for _ in range(80):
         counts = generator.multinomial(sizes, chances) + generator.multinomial(sizes, chances[::-1])
         looks = [score_sequence(Outcomes(*each), 0.8) for each in counts.cumsum(0).tolist()]
@@ -77,7 +80,10 @@ def test_the_confidence_sequence_holds_at_every_look(chances):
 
 
 def test_elo():
-    assert (elo(0.5), elo(10 / 11), elo(1), elo(0)) == (0, pytest.approx(400), None, None)
+    assert elo(0.5) == 0
+    assert elo(10 / 11) == pytest.approx(400)
+    assert elo(1) is None
+    assert elo(0) is None
 
 
 def block_of(rows, first_game=0):
@@ -99,7 +105,8 @@ def test_tallies_add_in_any_order(early, late):
         summary = Summary(Tallies({("a", "b"): tally}), 26, 1)
         return summary.to_dict(), str(summary), tally.margins.counts.tolist()
 
-    one, two = Tally.of(block_of(early)), Tally.of(block_of(late, len(early)))
+    one = Tally.of(block_of(early))
+    two = Tally.of(block_of(late, len(early)))
     assert said(one + two) == said(two + one) == said(Tally.of(block_of(early + late)))
 
 
@@ -108,7 +115,9 @@ def test_totals_pass_32_bits():
     for _ in range(40):
         tally = total([tally, tally])
     figures = Summary(Tallies({("a", "b"): tally}), 26, 1).statistics
-    assert (figures["games"], figures["p1_wins"], figures["mean_guesses"]) == (2**40, 2**40, 1000)
+    assert figures["games"] == 2**40
+    assert figures["p1_wins"] == 2**40
+    assert figures["mean_guesses"] == 1000
 
 
 def test_rounding_never_claims_all_or_none():
@@ -152,7 +161,8 @@ def test_rates_cover_with_few_games(games):
         )
         for p in np.linspace(0.01, 0.99, 99)
     ]
-    assert (np.mean(coverages) > 0.945, min(coverages) > 0.8) == (True, True)
+    assert np.mean(coverages) > 0.945
+    assert min(coverages) > 0.8
 
 
 def test_twenty_equal_strategies_look_equal():

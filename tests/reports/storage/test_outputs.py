@@ -39,7 +39,8 @@ def test_a_failed_rename_keeps_the_file_and_the_other_outputs(cli, monkeypatch, 
         "--report",
         "r.json",
     )
-    assert (ran.status, "Total games" in ran.out) == (1, True)
+    assert ran.status == 1
+    assert "Total games" in ran.out
     assert Path(ran.err.split()[-1]).stat().st_size > 100
     assert {"rows.csv", "rows.parquet", "r.md", "r.json"} - set(os.listdir()) == {locked}
 
@@ -65,7 +66,8 @@ def test_a_hang_up_keeps_the_games_and_a_later_run_clears_a_dead_ones_litter():
         )
         process.send_signal(number)
         ran = finish(process)
-    assert (ran.status, os.listdir()) == (130, ["rows.csv"])
+    assert ran.status == 130
+    assert os.listdir() == ["rows.csv"]
 
 
 @pytest.mark.linux
@@ -81,7 +83,8 @@ def test_rows_into_a_pipe():
     os.mkfifo("pipe")
     process = start("run", "memory", "--games", 9, "--out", "pipe")
     assert len(Path("pipe").read_text().splitlines()) == 10
-    assert (finish(process).status, Path("pipe").is_fifo()) == (0, True)
+    assert finish(process).status == 0
+    assert Path("pipe").is_fifo()
 
 
 @pytest.mark.linux
@@ -113,11 +116,9 @@ def test_one_name_with_two_codes_is_pooled_only_on_purpose(cli):
         )
     assert cli("analyze", "0.parquet", "1.parquet").status == 0
     ran = cli("analyze", "0.parquet", "2.parquet")
-    assert (ran.status, "0.parquet and 2.parquet" in ran.err, "--pool" in ran.err) == (
-        2,
-        True,
-        True,
-    )
+    assert ran.status == 2
+    assert "0.parquet and 2.parquet" in ran.err
+    assert "--pool" in ran.err
     assert (
         cli("analyze", "0.parquet", "2.parquet", "--pool", "--json").json["statistics"]["games"]
         == 10

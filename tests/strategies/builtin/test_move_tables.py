@@ -14,7 +14,8 @@ def test_margin_moves_follow_the_rule_of_zwick_and_paterson():
 
 
 def test_optimal_ends_a_game_that_it_leads_and_never_one_that_it_trails():
-    moves, pairs = winning_moves(26), 26
+    moves = winning_moves(26)
+    pairs = 26
     assert moves[10, 4, 1, pairs + 2] == 0
     assert (moves[:, :, 1, :pairs] != 0).all()
     assert (moves[:, :2] != 0).all()  # a pass needs two singles
