@@ -5,7 +5,6 @@ from pathlib import Path
 
 import polars as pl
 import pytest
-from matplotlib.figure import Figure
 
 import bench
 from reports.stats.sweeps import find_sweeps
@@ -75,35 +74,6 @@ def test_labels_from_files_stay_text(cli):
         assert formula not in cells
         assert f"'{formula}" in cells
     assert figures(bench.analyze("rows.csv")) == figures(bench.analyze("odd.parquet"))
-
-
-RESULTS = {
-    "run": lambda: bench.run(games=50, pairs=4),
-    "compare": lambda: bench.compare("memory", "random", pairs=4),
-    "exact": lambda: bench.exact("memory", pairs=4),
-    "exact range": lambda: bench.exact("memory", pairs="2..5"),
-    "self-play": lambda: bench.run("memory:capacity=1..4", self_play=True, games=50, pairs=4),
-    "best reply": lambda: bench.best_reply("memory", pairs=4),
-    "tune": lambda: bench.tune("memory:forget=0..1", "random", budget=2000, pairs=4),
-}
-
-
-@pytest.mark.parametrize("kind", RESULTS)
-def test_every_result_has_a_table_a_figure_and_every_format(kind):
-    result = RESULTS[kind]()
-    assert "<table>" in result._repr_html_()
-    assert isinstance(result.plot(), Figure)
-    starts = {
-        "svg": b"<?xml",
-        "pdf": b"%PDF",
-        "png": b"\x89PNG",
-        "html": b"<!doctype",
-        "md": b"# Memory",
-    }
-    for suffix, start in (starts | {"json": b"{", "parquet": b"PAR1", "csv": b""}).items():
-        result.write(f"r.{suffix}")
-        assert Path(f"r.{suffix}").read_bytes().startswith(start)
-    assert pl.read_csv("r.csv").height == result.to_frame().height
 
 
 def test_two_swept_parameters_make_a_heat_map_and_defaults_are_spelled_out():

@@ -1,0 +1,119 @@
+"""Every result's figure shows its own numbers, in every format."""
+
+import json
+from pathlib import Path
+from xml.etree import ElementTree
+
+import numpy as np
+import polars as pl
+import pypdf
+import pytest
+from matplotlib.image import imread
+
+import bench
+
+SMALL = {"pairs": 4, "seed": 1}
+RESULTS = {
+    "run": lambda: bench.run(games=50, **SMALL),
+    "compare": lambda: bench.compare("memory", "random", **SMALL),
+    "exact": lambda: bench.exact("memory", pairs=4),
+    "exact range": lambda: bench.exact("memory", pairs="2..5"),
+    "self-play": lambda: bench.run("memory:capacity=1..4", self_play=True, games=50, **SMALL),
+    "best reply": lambda: bench.best_reply("memory", pairs=4),
+    "tune": lambda: bench.tune("memory:forget=0..1", "random", budget=2000, **SMALL),
+}
+AXIS_TITLES = {
+    "run": "Score against all the others",
+    "compare": "Score, with its 95% interval",
+    "exact": "Player 1's score",
+    "exact range": "Pairs on the table",
+    "self-play": "capacity of memory",
+    "best reply": "Share of the reply's guesses",
+    "tune": "Candidates, in the order tried",
+}
+
+
+@pytest.mark.parametrize("kind", RESULTS)
+def test_every_format_holds_the_result(kind):
+    result = RESULTS[kind]()
+    suffixes = "svg", "pdf", "png", "html", "md", "json", "parquet", "csv"
+    result.write([f"r.{suffix}" for suffix in suffixes])
+
+    assert AXIS_TITLES[kind] in ElementTree.parse("r.svg").getroot().itertext()
+    [page] = pypdf.PdfReader("r.pdf").pages
+    assert AXIS_TITLES[kind] in page.extract_text()
+    pixels = imread("r.png")[..., :3]
+    is_blue = pixels[..., 2] - pixels[..., 0] > 0.3  # the data is; axes and text are grey
+    assert is_blue.sum() > 200
+
+    assert "<table>" in result._repr_html_()
+    assert "<svg" in Path("r.html").read_text("utf-8")
+    assert "| ---" in Path("r.md").read_text("utf-8")
+    assert json.loads(Path("r.json").read_text("utf-8")) == result.to_dict()
+    assert pl.read_parquet("r.parquet").equals(result.to_frame())
+    assert pl.read_csv("r.csv").shape == result.to_frame().shape
+
+
+def dots_and_intervals(result):
+    """By name: the dot, and the two ends of its bar."""
+    axes = result.plot().axes[0]
+    dots, _, [bars] = axes.containers[0]
+    names = [label.get_text() for label in axes.get_yticklabels()]
+    ends = [bar[:, 0] for bar in bars.get_segments()]
+    return {name: [dot, *bar] for name, dot, bar in zip(names, dots.get_xdata(), ends, strict=True)}
+
+
+def curves_of(result):
+    """The points of the last line in each panel."""
+    return [axes.lines[-1].get_xydata().tolist() for axes in result.plot().axes]
+
+
+def test_a_run_draws_its_standings():
+    summary = RESULTS["run"]()
+    drawn = dots_and_intervals(summary)
+    assert list(drawn) == summary.standings["strategy"].to_list()
+    for strategy, _, *score in summary.standings.rows():
+        assert drawn[strategy] == pytest.approx(score)
+
+
+def test_a_comparison_draws_both_scores():
+    comparison = RESULTS["compare"]()
+    drawn = dots_and_intervals(comparison)
+    assert drawn["memory"] == pytest.approx(list(comparison.score))
+    assert drawn["random"] == pytest.approx(list(comparison.score.complement()))
+
+
+def test_an_exact_score_has_no_interval():
+    solved = RESULTS["exact"]()
+    score = solved.values["memory", "memory"].p1_score
+    assert dots_and_intervals(solved) == {"memory v memory": pytest.approx([score] * 3)}
+
+
+def test_a_range_of_tables_draws_score_and_guesses_by_pairs():
+    solved = RESULTS["exact range"]()
+    scores, guesses = curves_of(solved)
+    score = pl.col("p1_win") + pl.col("tie") / 2
+    np.testing.assert_allclose(scores, solved.seatings.select("pairs", score).rows())
+    np.testing.assert_allclose(guesses, solved.seatings.select("pairs", "guesses").rows())
+
+
+def test_self_play_draws_score_and_guesses_by_the_swept_setting():
+    summary = RESULTS["self-play"]()
+    scores, guesses = curves_of(summary)
+    pairings = summary.pairings
+    np.testing.assert_allclose(scores, pairings.select("a_param_capacity", "p1_score").rows())
+    np.testing.assert_allclose(guesses, pairings.select("a_param_capacity", "mean_guesses").rows())
+
+
+def test_a_best_reply_draws_the_share_of_each_move():
+    reply = RESULTS["best reply"]()
+    axes = reply.plot().axes[0]
+    assert [label.get_text() for label in axes.get_yticklabels()] == list(reply.moves)
+    assert [bar.get_width() for bar in axes.patches] == list(reply.moves.values())
+
+
+def test_a_search_draws_each_candidate_and_marks_the_winner():
+    tuning = RESULTS["tune"]()
+    dots, winner = tuning.plot().axes[0].lines
+    assert list(dots.get_ydata()) == [candidate.score for candidate in tuning.candidates]
+    assert set(winner.get_ydata()) == {tuning.score}
