@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
+from reports.labels import Seating, versus
+
 MISMATCH_ADVICE = (
     "This is a fault of concentration-bench, not of your strategy; please report it. Meanwhile, "
     "the environment variable BENCH_COMPILE=0 leaves your strategies to Python, and --engine "
@@ -32,17 +34,16 @@ class UnrepeatableError(InputError):
     def of(
         cls,
         labels: Sequence[str],
-        p1: str,
-        p2: str,
+        seating: Seating,
         game: int,
         sign: str = "it chose differently when the game was played again",
     ) -> "UnrepeatableError":
         error = cls(
             f"The games of {' or '.join(labels)} do not repeat, so no result could be trusted. In "
-            f"game {game} of {p1} v {p2}, {sign}.\nLook for something that outlives a game: a "
-            "global variable that changes, a generator of its own, the clock, or the order of a "
-            "set of strings. To remember things within a game, declare notes=N; for chance, use "
-            "view.coin or random.random()."
+            f"game {game} of {versus(seating)}, {sign}.\nLook for something that outlives a "
+            "game: a global variable that changes, a generator of its own, the clock, or the order "
+            "of a set of strings. To remember things within a game, declare notes=N; for chance, "
+            "use view.coin or random.random()."
         )
         error.labels = tuple(labels)
         return error
@@ -59,11 +60,11 @@ class EngineMismatchError(RunError):
     """Those of the strategies that may be the cause."""
 
     @classmethod
-    def of(cls, seed: int, p1: str, p2: str, game: int, what: str) -> "EngineMismatchError":
+    def of(cls, seed: int, seating: Seating, game: int, what: str) -> "EngineMismatchError":
         return cls(
-            f"Game {game} of {p1} v {p2} (seed {seed}) {what}, so the results cannot be trusted. "
-            f"{MISMATCH_ADVICE} `bench verify` shows the first move that differs."
-        ).about(p1, p2)
+            f"Game {game} of {versus(seating)} (seed {seed}) {what}, so the results cannot be "
+            f"trusted. {MISMATCH_ADVICE} `bench verify` shows the first move that differs."
+        ).about(*seating)
 
     def about(self, *labels: str) -> "EngineMismatchError":
         self.labels = labels

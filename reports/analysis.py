@@ -9,7 +9,6 @@ from reports.errors import BadFileError, UnrelatedFileError, WriteError
 from reports.forks import check_not_forked
 from reports.labels import STANDARD, rules_label
 from reports.notices import Notify, Progress, no_progress, once, to_stderr
-from reports.readers.checks import PLACE
 from reports.readers.inputs import Found, Input, find_inputs, read_input
 from reports.readers.ledger import Ledger, MayRepeat, Spans
 from reports.readers.reading import Reading
@@ -108,7 +107,7 @@ class _Count:
         with self._ledger, RowFiles(outputs.rows, self.versions.loaded, notify) as row_files:
             for found in filter(choice.admits, _read_all(inputs, outputs.paths, reading)):
                 if (block := self._unseen(found)).height:
-                    self.tallies.add(block.p1, block.p2, Tally.of(block))
+                    self.tallies.add(block.seating, Tally.of(block))
                     self.seeds.add(block.seed)
                     row_files.write(block)
                     progress(games := games + block.height, None)
@@ -164,7 +163,7 @@ class _Choice:
             self.left_out += block.height
             return False
         pairs, rules = self._first = self._first or (block.pairs, block.rules)
-        place = f"{found.where} {block.columns[PLACE][0]}"
+        place = f"{found.where} {block.place(0)}"
         if block.pairs != pairs:
             raise BadFileError(
                 f"{place}: a table of {block.pairs} pairs, after games with {pairs}. "

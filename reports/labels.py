@@ -4,6 +4,9 @@ import functools
 import re
 import unicodedata
 
+Seating = tuple[str, ...]
+"""The label in each seat. Player 1 is in seat 0, and starts."""
+
 UNKNOWN_PLAYERS = ("Player 1", "Player 2")
 """The labels of a log that does not name its strategies."""
 STANDARD = "standard"
@@ -30,6 +33,21 @@ def split_label(label: str) -> tuple[str, tuple[tuple[str, float], ...]]:
     if not colon or not all(settings):
         return label, ()
     return name, tuple((found[1], float(found[2])) for found in settings if found)
+
+
+def name_in(label: str) -> str:
+    """The strategy's name, without its settings."""
+    name, _ = split_label(label)
+    return name
+
+
+def versus(seating: Seating) -> str:
+    """A seating as messages and tables name it."""
+    return " v ".join(seating)
+
+
+def player_name(seat: int) -> str:
+    return f"Player {seat + 1}"
 
 
 def sort_key(label: str) -> tuple[object, ...]:

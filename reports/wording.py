@@ -6,7 +6,7 @@ import textwrap
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
 
-from reports.labels import printable, split_label
+from reports.labels import Seating, name_in, printable
 
 WIDTH = 80
 
@@ -72,14 +72,13 @@ def table_words(pairs: int, rules: str) -> str:
 def replay_command(
     seed: int | None,
     table: Sequence[str],
-    p1: str,
-    p2: str,
+    seating: Seating,
     game: int | None,
     load_flags: Mapping[str, str],
 ) -> str:
     """`table` has its flags; `load_flags`, by name, what finds a loaded strategy."""
-    words = [f"bench replay {shlex.join([p1, p2])} --seed {seed} --game {game}", *table]
-    words += [load_flags.get(split_label(label)[0], "") for label in (p1, p2)]
+    words = [f"bench replay {shlex.join(seating)} --seed {seed} --game {game}", *table]
+    words += [load_flags.get(name_in(label), "") for label in seating]
     return " ".join(filter(None, dict.fromkeys(words)))
 
 

@@ -60,5 +60,5 @@ def finished_games(kernel, how, games=40):
     assert not kernel.obstacles, kernel.obstacles
     labels = list(kernel.seats)[how], "memory"
     audit(kernel, labels, 0, range(games), wanted=300)
-    results, _ = kernel.moves(*labels, range(games))
-    return int((results[2] > 0).sum())
+    results, _ = kernel.moves(labels, range(games))
+    return int((results.guesses > 0).sum())

@@ -8,10 +8,10 @@ from bench.game.limits import MAX_GAMES, checked_threads, whole_number
 from bench.game.rules import Rules
 from bench.running.engines import choose_engine, warn_if_slow
 from bench.running.job import Job
-from bench.running.plan import Seating, plan_batches
+from bench.running.plan import orders_of, plan_batches
 from bench.running.runner import summarise_faults
 from bench.running.session import Session, conclude
-from reports.labels import sort_key
+from reports.labels import Seating, sort_key
 from reports.notices import Notify, Progress, no_progress, to_stderr
 from reports.results import Comparison
 from reports.stats.sequential import score_sequence
@@ -72,13 +72,13 @@ def compare(
         session.start(threads, {(a, b): _GAMES_TO_QUOTE})
         runner = session.runner
         result = None
-        wanted = {(a, b): [range(each_seat)], (b, a): [range(each_seat)]}
+        wanted = {seating: [range(each_seat)] for seating in orders_of((a, b))}
         waiting = []
         for played in runner.play(
             plan_batches(wanted, _look_after, runner.is_wanted), bool(outputs.rows)
         ):
             waiting.append(played.block)
-            if played.batch.p1 == a:
+            if played.batch.seating == (a, b):
                 continue  # look only when the seatings are level
             for block in filter(None, waiting):
                 session.rows.write(block)

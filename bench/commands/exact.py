@@ -9,10 +9,11 @@ from bench.game.faults import Fault
 from bench.game.limits import MAX_PAIRS, whole_number
 from bench.game.rules import Rules
 from bench.running.job import Job, Specs, every_seating, named_specs
-from bench.running.plan import Seating, pair_up
+from bench.running.plan import pair_up
 from bench.solver.chain import solve
 from bench.solver.guesses import asking, obstacle
 from bench.solver.symbolic import Unknowable
+from reports.labels import Seating, versus
 from reports.notices import Notify, Progress, no_progress, to_stderr
 from reports.results import ExactResults
 from reports.stats.exact import Exact
@@ -29,11 +30,11 @@ def _solutions(
     job: Job, seatings: Iterable[Seating]
 ) -> Generator[tuple[Seating, Exact | BaseException]]:
     with asking(job.specs.values(), job.rules) as oracles:
-        for p1, p2 in seatings:
+        for seating in seatings:
             try:
-                yield (p1, p2), solve(oracles[p1], oracles[p2], job.rules)
+                yield seating, solve([oracles[label] for label in seating], job.rules)
             except (Unknowable, Fault) as error:
-                yield (p1, p2), error
+                yield seating, error
 
 
 def _obstacles(job: Job) -> tuple[set[str], str]:
@@ -65,7 +66,7 @@ def _tables(pairs: int | str | Iterable[int]) -> list[int]:
 def _explain(failures: dict[Seating, BaseException]) -> str:
     by_cause: dict[str, list[str]] = {}
     for seating, error in failures.items():
-        by_cause.setdefault(str(error), []).append(" v ".join(seating))
+        by_cause.setdefault(str(error), []).append(versus(seating))
     return "\n".join(
         f"No exact answer for {listed(seatings, 1)}: {cause}."
         for cause, seatings in by_cause.items()
@@ -119,7 +120,7 @@ def exact(
         raise InputError(f"{why} {_ADVICE}")
     pair_up(list(jobs[0].specs), None, mirror=True)  # refuses too many
     _warn_if_slow(tables[-1], notify)
-    seatings = [(p1.label, p2.label) for p1, p2 in every_seating(named)]
+    seatings = every_seating(named, seats=2)
     solved: dict[int, dict[Seating, Exact]] = {}
     failures = {}
     for index, job in enumerate(jobs):

@@ -10,13 +10,14 @@ from bench.game.narration import heading, narrate
 from bench.game.printout import LINES_OF_A_REPLAY, Printout
 from bench.game.rules import Rules
 from bench.running.job import Job
+from reports.labels import Seating
 from strategies import Catalog
 from strategies.catalog import Source, SpecLike
 
 
-def transcript(job: Job, p1: str, p2: str, number: int) -> Iterator[str]:
-    game = job.game(p1, p2, number)
-    yield heading(job.rules, p1, p2, job.seed, number)
+def transcript(job: Job, seating: Seating, number: int) -> Iterator[str]:
+    game = job.game(seating, number)
+    yield heading(job.rules, seating, job.seed, number)
     with game.supervised(job.printout):
         yield from narrate(game.table, game.play())
 
@@ -44,7 +45,7 @@ def replay(
     job = dataclasses.replace(job, printout=Printout(LINES_OF_A_REPLAY))
     paragraphs = []
     try:
-        for paragraph in transcript(job, specs[0].label, specs[1].label, game):
+        for paragraph in transcript(job, tuple(spec.label for spec in specs), game):
             paragraphs.append(paragraph)
     except Fault as fault:
         raise FaultError(f"Fault: {fault.in_full}", "".join(paragraphs)) from None

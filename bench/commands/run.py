@@ -11,6 +11,7 @@ from bench.running import plan
 from bench.running.engines import KernelEngine, choose_engine, warn_if_slow
 from bench.running.job import Job, Specs, named_specs
 from bench.running.session import Session
+from reports.labels import Seating
 from reports.notices import Notify, Progress, no_progress, to_stderr
 from reports.results import Summary
 from reports.storage.files import Outputs, PathLike, Paths
@@ -68,7 +69,7 @@ def run(
     if self_play and opponent:
         raise InputError("--self-play plays each spec against itself alone. Leave out --against.")
     labels = [spec.label for spec in named]
-    pairings = (
+    pairings: list[Seating] = (
         [(each, each) for each in labels] if self_play else plan.pair_up(labels, opponent, mirror)
     )
     quotas = plan.share_games(pairings, games, fixed_seats)

@@ -83,7 +83,7 @@ def simulate(
 
     def play(number: int) -> str:
         try:
-            return "".join(transcript(job, first.label, second.label, number))
+            return "".join(transcript(job, (first.label, second.label), number))
         except Fault as fault:
             raise FaultError(f"Fault: {job.faulty_game(fault).message}") from None
 

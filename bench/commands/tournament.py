@@ -21,7 +21,7 @@ from bench.kernel.seats import RunsAs
 from bench.running.engines import Engine, KernelEngine, choose_engine
 from bench.running.job import Job
 from bench.running.session import Session, conclude
-from reports.labels import split_label
+from reports.labels import name_in
 from reports.notices import Notify, Progress, no_progress, once, to_stderr
 from reports.render.feedback import check_feedback_folder, write_feedback
 from reports.results import Tournament
@@ -250,7 +250,7 @@ def _summarise(
     entry = shlex.join(["--load", roster.contest.source])
     details["load_flags"] = dict.fromkeys(roster.loaded, entry) | details["load_flags"]
     details["runs_as"] = {
-        split_label(label)[0]: entrant.runs_as for label, entrant in roster.playing().items()
+        name_in(label): entrant.runs_as for label, entrant in roster.playing().items()
     }
     result = Tournament(
         tallies,

@@ -13,6 +13,7 @@ from bench.running.session import Session, conclude
 from bench.search.arena import SEARCH_GAMES, Arena
 from bench.search.optimiser import search
 from bench.search.space import Point, Space
+from reports.labels import Seating
 from reports.notices import Notify, Progress, no_progress, to_stderr
 from reports.results import Tuning
 from reports.stats.inference import Estimate
@@ -64,7 +65,9 @@ def tune(
     job = Job.of(catalog, [middle, *opponents], seed, rules)
 
     with Session(job, choose_engine(engine, rules), outputs, notify) as session:
-        quotas = {(middle.label, label): budget // len(labels) for label in labels}
+        quotas: dict[Seating, int] = {
+            (middle.label, label): budget // len(labels) for label in labels
+        }
         warn_if_slow(job, quotas, notify)
         session.start(threads, quotas)
         arena = Arena(session, space, labels, budget, progress)

@@ -18,8 +18,9 @@ from bench.running.engines import KernelEngine
 from bench.running.job import Job, Specs, every_seating, named_specs
 from bench.running.plan import pair_up
 from bench.running.runner import summarise_faults
+from reports.labels import Seating, versus
 from reports.notices import Notify, Progress, no_progress, to_stderr
-from reports.rows import RESULTS
+from reports.rows import GameResult
 from reports.wording import counted, table_words, wrap
 from strategies import Catalog, Spec
 from strategies.catalog import Source
@@ -86,12 +87,12 @@ def _verify(
     engine = KernelEngine(job, notify)
     for name in engine.obstacles:
         notify(why_python(engine, name))
-    seatings = every_seating(named)
+    seatings = every_seating(named, seats=2)
     guesses = 0
     faults = []
-    for index, (p1, p2) in enumerate(seatings):
+    for index, seating in enumerate(seatings):
         try:
-            for game, length in enumerate(_agreed_games(job, engine, p1, p2, games), 1):
+            for game, length in enumerate(_agreed_games(job, engine, seating, games), 1):
                 guesses += length
                 progress(index * games + game, len(seatings) * games)
         except Fault as fault:
@@ -109,29 +110,28 @@ def _verify(
     )
 
 
-def _agreed_games(job: Job, engine: KernelEngine, p1: Spec, p2: Spec, games: int) -> Iterable[int]:
+def _agreed_games(job: Job, engine: KernelEngine, seating: Seating, games: int) -> Iterable[int]:
     """The guesses in each game. Raises Fault at one that both engines break off."""
     for start in range(0, games, _GAMES_AT_ONCE):
         batch = range(start, min(start + _GAMES_AT_ONCE, games))
-        columns, moves = engine.moves(p1.label, p2.label, batch)
-        results = np.array(columns).T.tolist()
+        results, moves = engine.moves(seating, batch)
         for row, number in enumerate(batch):
-            game = job.game(p1.label, p2.label, number)
-            result = tuple(results[row]) if results[row][2] >= 0 else None
-            doubted = result is None and engine.explain_doubts(p1.label, p2.label, number)
+            game = job.game(seating, number)
+            result = results.row(row) if results.guesses[row] >= 0 else None
+            doubted = result is None and engine.explain_doubts(seating, number)
             with game.supervised():
                 difference = _first_difference(game, moves[row], result, bool(doubted))
             if difference:
                 raise EngineMismatchError(
-                    f"The engines differ in game {number} of {p1.label} v {p2.label}, "
+                    f"The engines differ in game {number} of {versus(seating)}, "
                     f"{difference}\n{MISMATCH_ADVICE} To see the reference engine's game:\n"
-                    f"  {job.replay_command(p1.label, p2.label, number)}"
+                    f"  {job.replay_command(seating, number)}"
                 )
             yield len(game.table.guesses)
 
 
 def _first_difference(
-    game: Game, moves: NDArray[np.uint8], result: tuple[int, ...] | None, doubted: bool
+    game: Game, moves: NDArray[np.uint8], result: GameResult | None, doubted: bool
 ) -> str:
     """`result` is the kernel's, or None if it broke off. After a doubt, a run trusts Python."""
 
@@ -159,8 +159,10 @@ def _first_difference(
         return sides(f"at guess {len(game.table.guesses) + 1}", "no fault", str(fault))
     if result == game.result():
         return ""
-    kernel, reference = (
-        ", ".join(f"{name} {int(value)}" for name, value in zip(RESULTS, row, strict=False))
-        for row in (result or (), game.result())
+    return sides(
+        "in its result", _in_words(result) if result else "a fault", _in_words(game.result())
     )
-    return sides("in its result", kernel or "a fault", reference)
+
+
+def _in_words(result: GameResult) -> str:
+    return ", ".join(f"{name} {int(value)}" for name, value in result.cells().items())

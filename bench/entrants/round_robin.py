@@ -1,6 +1,7 @@
 """Play a roster's pairings: the compiled ones on the usual runner, and the others in children."""
 
 import dataclasses
+import itertools
 from collections.abc import Iterable
 from typing import Any
 
@@ -15,7 +16,7 @@ from bench.running import plan
 from bench.running.batches import Played
 from bench.running.job import FaultyGame
 from bench.running.session import Session
-from reports.labels import split_label
+from reports.labels import Seating, name_in
 from reports.notices import Progress
 from strategies.builtin.simple import MEMORY
 
@@ -31,7 +32,7 @@ class RoundRobin:
         self._session = session
         self._roster = roster
         self._progress = progress
-        self.lost_games: dict[tuple[str, str], tuple[str, str, int]] = {}
+        self.lost_games: dict[tuple[str, str], tuple[Seating, int]] = {}
         """By loser and winner: a seating and a game."""
         labels = list(roster.playing())
         compiled = roster.playing(RunsAs.COMPILED).keys()
@@ -44,7 +45,7 @@ class RoundRobin:
         for pairing in pairings:
             if not set(pairing) <= compiled:
                 obstacles = {
-                    split_label(label)[0]: in_python[label].refusal or ""
+                    name_in(label): in_python[label].refusal or ""
                     for label in in_python.keys() & pairing
                 }
                 quotas = plan.share_games([pairing], slow_games if obstacles else games, False)
@@ -59,7 +60,7 @@ class RoundRobin:
         entrants = self._roster.playing()
 
         def slow_down(name: str) -> None:
-            labels = [label for label in entrants if split_label(label)[0] == name]
+            labels = [label for label in entrants if name_in(label) == name]
             raise self._slowed_down(labels, engine.obstacles[name])
 
         runner.knocked_out = {}
@@ -112,7 +113,7 @@ class RoundRobin:
             else:
                 for played in result:
                     assert played.tally
-                    runner.tallies.add(played.batch.p1, played.batch.p2, played.tally)
+                    runner.tallies.add(played.batch.seating, played.tally)
                     self._count(played)
 
     def _after_too_much_memory(self, children: Children, task: SlowPairing) -> Any:
@@ -127,7 +128,7 @@ class RoundRobin:
         alone = [
             dataclasses.replace(task, quotas={(label, MEMORY.name): games})
             for label in task.labels
-            if split_label(label)[0] != MEMORY.name
+            if name_in(label) != MEMORY.name
         ]
         for trial, result in children.results(alone, should_stop):
             if isinstance(result, Lost) and result.cause is Loss.MEMORY:
@@ -139,14 +140,12 @@ class RoundRobin:
 
     def _count(self, played: Played) -> None:
         assert played.block
-        p1, p2, games = played.batch
-        columns = played.block.columns
+        seating, games = played.batch
         self._session.rows.write(played.block)
-        for key, own, other in ((p1, p2), "p1", "p2"), ((p2, p1), "p2", "p1"):
-            if (
-                key not in self.lost_games
-                and (lost := columns[f"{own}_matches"] < columns[f"{other}_matches"]).any()
-            ):
-                self.lost_games[key] = p1, p2, games[int(lost.argmax())]
+        matches = played.block.results.matches
+        for loser, winner in itertools.permutations(range(len(seating))):
+            key = seating[loser], seating[winner]
+            if key not in self.lost_games and (lost := matches[loser] < matches[winner]).any():
+                self.lost_games[key] = seating, games[int(lost.argmax())]
         self._done += len(games)
         self._progress(self._done, self._planned)

@@ -27,12 +27,14 @@ from bench.kernel.seats import RunsAs
 from bench.running.batches import Played
 from bench.running.engines import Engine
 from bench.running.job import FaultyGame, Job
-from bench.running.plan import Seating, plan_batches
+from bench.running.plan import orders_of, plan_batches
 from bench.running.pools import LocalPool
 from bench.running.runner import Runner
+from reports.labels import Seating
 from reports.notices import no_notices
-from strategies import BUILT_IN, Catalog, Spec, Strategy, StrategyError
+from strategies import Catalog, Spec, Strategy, StrategyError
 from strategies.archives import is_for_lack_of_room
+from strategies.builtin.simple import MEMORY, RANDOM
 from strategies.entries import load_entry
 from strategies.hand_ins import HandIn
 from strategies.loading import NoStrategy
@@ -193,7 +195,7 @@ class Trial:
                 )
             spec = Spec(strategy, contest.recall)
             tried = tried._replace(label=spec.label)
-            job = contest.job([spec, Spec(BUILT_IN[3]), Spec(BUILT_IN[0])])
+            job = contest.job([spec, Spec(MEMORY), Spec(RANDOM)])
             tried = tried._replace(loaded=job.loaded())
             games = _trial_games(spec.label)
             started = time.thread_time()
@@ -215,9 +217,11 @@ class Trial:
         return tried
 
 
-def _trial_games(label: str) -> list[tuple[str, str, int]]:
-    seatings = (label, "memory"), ("memory", label)
-    return [*((*seats, game) for game in range(2) for seats in seatings), (label, "random", 0)]
+def _trial_games(label: str) -> list[tuple[Seating, int]]:
+    """The seating and the number of each game that a new entrant must get through."""
+    both_ways = orders_of((label, MEMORY.name))
+    against_memory = [(seating, game) for game in range(2) for seating in both_ways]
+    return [*against_memory, ((label, RANDOM.name), 0)]
 
 
 def _guesses(game: Game) -> list[Any]:

@@ -13,6 +13,7 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from bench.game.rules import Rules
+from reports.labels import Seating
 
 GAMMA = 0x9E3779B97F4A7C15
 MULTIPLIERS = (0xBF58476D1CE4E5B9, 0x94D049BB133111EB)
@@ -40,8 +41,7 @@ class Identity(NamedTuple):
 
     seed: int
     rules: Rules
-    p1: str
-    p2: str
+    seating: Seating
     game: int
 
 
@@ -53,8 +53,10 @@ def word(key: int, index: int) -> int:
     return z ^ z >> 31
 
 
-def seating_key(seed: int, rules: Rules, p1: str, p2: str) -> int:
-    digest = hashlib.blake2b(f"{seed}\n{rules.identity}\n{p1}\n{p2}".encode(), digest_size=8)
+def seating_key(seed: int, rules: Rules, seating: Seating) -> int:
+    """The start of the sequence that has a key for each game of a seating."""
+    text = "\n".join([str(seed), rules.identity, *seating])
+    digest = hashlib.blake2b(text.encode(), digest_size=8)
     return int.from_bytes(digest.digest(), "little")
 
 
@@ -92,7 +94,9 @@ class Chance:
 
     def __init__(self, identity: Identity) -> None:
         self.identity = identity
-        self._key = word(seating_key(*identity[:4]), identity.game)
+        self._key = word(
+            seating_key(identity.seed, identity.rules, identity.seating), identity.game
+        )
 
     def _word(self, stream: int, index: int) -> int:
         return word(self._key, stream * STREAM_LENGTH + index)

@@ -30,7 +30,7 @@ class Fault(Exception):
 
 def fault_at(identity: Identity, seat: int, guess: int, deed: str, hint: str = "") -> Fault:
     """The fault of one player. `guess` counts from 0."""
-    label = (identity.p1, identity.p2)[seat]
+    label = identity.seating[seat]
     who = f"{label}, as Player {seat + 1} at guess {guess + 1}"
     fault = Fault(f"{who}, {deed}", identity, (seat,), hint)
     fault.guess = guess

@@ -4,14 +4,15 @@ from collections.abc import Iterable, Iterator
 
 from bench.game.rules import Rules
 from bench.game.table import Guess, Table
-from reports.labels import STANDARD
+from reports.labels import STANDARD, Seating, player_name
 
 
-def heading(rules: Rules, p1: str, p2: str, seed: int | None = None, game: int = 0) -> str:
+def heading(rules: Rules, seating: Seating, seed: int | None = None, game: int = 0) -> str:
     """Without a seed, the game has no identity: a person played it."""
     pairs = f"{rules.pairs} pairs" + ("" if rules.label == STANDARD else f", rules {rules.label}")
     title = f"({pairs})" if seed is None else f"{game} (seed {seed}, {pairs})"
-    return f"Memory game {title}\nPlayer 1: {p1}\nPlayer 2: {p2}\n"
+    players = [f"{player_name(seat)}: {label}\n" for seat, label in enumerate(seating)]
+    return "".join([f"Memory game {title}\n", *players])
 
 
 def narrate(table: Table, guesses: Iterable[Guess]) -> Iterator[str]:

@@ -5,7 +5,7 @@ import numbers
 import reprlib
 import sys
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from types import FrameType
 from typing import Any
@@ -20,6 +20,7 @@ from bench.game.recall import Recall
 from bench.game.rules import Rules
 from bench.game.supervision import Overdue, Supervisor
 from bench.game.table import Card, Guess, Table, deck
+from reports.rows import GameResult
 from strategies import BUILT_IN, PASS, Cards, Spec, View, hints, neighbours
 from strategies.strategy import ROLES
 
@@ -191,12 +192,12 @@ class Player:
 class Game:
     """The game that an identity stands for."""
 
-    def __init__(self, seed: int, rules: Rules, p1: Spec, p2: Spec, game: int) -> None:
-        self.identity = Identity(seed, rules, p1.label, p2.label, game)
+    def __init__(self, seed: int, rules: Rules, specs: Sequence[Spec], game: int) -> None:
+        self.identity = Identity(seed, rules, tuple(spec.label for spec in specs), game)
         chance = Chance(self.identity)
         self.table = Table(deal(rules, chance), rules.extra_turn)
         self.players = [
-            Player(spec, seat, self.table, rules, chance) for seat, spec in enumerate((p1, p2))
+            Player(spec, seat, self.table, rules, chance) for seat, spec in enumerate(specs)
         ]
 
     def supervised(self, printout: Printout | None = None) -> AbstractContextManager[None]:
@@ -232,14 +233,15 @@ class Game:
                 player.recall.watch(guess, len(table.guesses) - 1)
             yield guess
 
-    def result(self, printout: Printout | None = None) -> tuple[int, ...]:
+    def result(self, printout: Printout | None = None) -> GameResult:
         """Finish the game, and give its row."""
         with self.supervised(printout):
             for _ in self.play():
                 pass
         return self.row()
 
-    def row(self) -> tuple[int, ...]:
-        """In the order of `reports.rows.RESULTS`."""
+    def row(self) -> GameResult:
         table = self.table
-        return (*table.scores, len(table.guesses), *table.longest_streaks, table.stalemate)
+        return GameResult(
+            tuple(table.scores), tuple(table.longest_streaks), len(table.guesses), table.stalemate
+        )

@@ -20,6 +20,7 @@ from bench.game.supervision import Overdue, Supervisor
 from bench.kernel.engine import Kernel
 from bench.kernel.lanes.layout import LANES, Upkeep
 from bench.kernel.offers import offer_of
+from reports.labels import Seating, versus
 from strategies import View
 from strategies.hints import describe_exception, show_cards
 from strategies.strategy import ROLES
@@ -30,7 +31,7 @@ _SETS = ("table", "unseen", "singles", "pairs", "match", "face_up", "last_guess"
 Columns = dict[str, NDArray[Any]]
 
 
-def audit(kernel: Kernel, labels: tuple[str, str], seat: int, games: range, wanted: int) -> int:
+def audit(kernel: Kernel, labels: Seating, seat: int, games: range, wanted: int) -> int:
     """Compare at least `wanted` Views, spread over the games, or all; and return how many."""
     spec = kernel.seats[labels[seat]].spec
     arguments = spec.arguments(kernel.rules.pairs)
@@ -49,14 +50,14 @@ def audit(kernel: Kernel, labels: tuple[str, str], seat: int, games: range, want
                 except (Exception, SystemExit, Overdue) as error:
                     answer = error
                 if offer_of(answer, view, card, top_bit) != offer or notes != after:
-                    where = f"game {games[row]} of {' v '.join(labels)}"
+                    where = f"game {games[row]} of {versus(labels)}"
                     sides = (offer, after), (answer, notes)
                     raise _difference(spec.label, ROLES[card], where, view, top_bit, *sides)
                 compared += 1
     return compared
 
 
-def _record(kernel: Kernel, labels: tuple[str, str], seat: int, games: range) -> list[Columns]:
+def _record(kernel: Kernel, labels: Seating, seat: int, games: range) -> list[Columns]:
     """For each card: the state of every lane in which the strategy answered without a doubt."""
     own = kernel.seats[labels[seat]]
     copies: tuple[list[Columns], list[Columns]] = ([], [])
@@ -89,7 +90,7 @@ def _record(kernel: Kernel, labels: tuple[str, str], seat: int, games: range) ->
         state["shared"] = 0
         state["upkeep"] |= int(Upkeep.KNOWN | Upkeep.HINTED | Upkeep.LAST_GUESSES)
 
-    kernel.play(*labels, games, adjust)
+    kernel.play(labels, games, adjust)
     return [_answered(each, seat) for each in copies if each]
 
 

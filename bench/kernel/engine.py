@@ -4,7 +4,7 @@ import ctypes
 import functools
 import math
 import threading
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -19,12 +19,12 @@ from bench.kernel.compiling import COMPILING, NotCompiled, compile_choosers
 from bench.kernel.jit import native
 from bench.kernel.jit.processor import Processor
 from bench.kernel.lanes.layout import ALL_LANES, LANES, SCRATCH_BYTES, Form, Upkeep
-from bench.kernel.seats import Choosers, RunsAs, Seat
+from bench.kernel.seats import Choosers, RunsAs, Seat, labels_of
+from reports.labels import Seating
 from reports.notices import Notify, once
+from reports.rows import Results
 from strategies import Spec, Strategy, View, at, neighbours
 
-Results = list[NDArray[Any]]
-"""A column for each of `reports.rows.RESULTS`."""
 Adjust = Callable[[Any, list[Any]], None]
 """Changes the state before play. It also gets the arrays of the players' notes."""
 
@@ -133,8 +133,7 @@ class Kernel:
 
     def play(
         self,
-        p1: str,
-        p2: str,
+        seating: Seating,
         games: range,
         adjust: Adjust | None = None,
         printout: Printout | None = None,
@@ -145,18 +144,18 @@ class Kernel:
             Fault: A strategy that Python runs broke the rules.
             UnrepeatableError: Such a strategy played a game in two ways.
         """
-        seats = self.seats[p1], self.seats[p2]
+        seats = [self.seats[label] for label in seating]
         state, results = self._prepare(seats, games, adjust)
-        if self.is_compiled(p1, p2):
+        if self.is_compiled(*seating):
             self._play_batch(state.ctypes.data)
-            return [column[: int(state["dealt"][0])] for column in results]
+            return results.only(slice(int(state["dealt"][0])))
         batch = self._play_by_calling(seats, games, state, printout)
         dealt = 0 if batch.was_stopped else int(state["dealt"][0])
         self._witnesses.check(batch.witnesses)
-        return [column[:dealt] for column in results]
+        return results.only(slice(dealt))
 
     def _play_by_calling(
-        self, seats: tuple[Seat, Seat], games: range, state: Any, printout: Printout | None
+        self, seats: Sequence[Seat], games: range, state: Any, printout: Printout | None
     ) -> CalledBatch:
         batch = CalledBatch(self._seed, self.rules, seats, games, printout, self.should_stop)
         batch.play(state, *self._code.addresses)
@@ -169,7 +168,7 @@ class Kernel:
         return None if batch.was_stopped else batch.witnesses[0]
 
     def _prepare(
-        self, seats: tuple[Seat, Seat], games: range, adjust: Adjust | None
+        self, seats: Sequence[Seat], games: range, adjust: Adjust | None
     ) -> tuple[Any, Results]:
         """This thread's state, ready for a batch, and the columns that playing it will fill."""
         own = self._own
@@ -189,7 +188,7 @@ class Kernel:
                 state["seats"][field][0, number] = value
         one, two = seats
         private = one.private or two.private
-        state["key"] = seating_key(self._seed, self.rules, one.spec.label, two.spec.label)
+        state["key"] = seating_key(self._seed, self.rules, labels_of(seats))
         state["first_game"] = games.start
         state["games"] = len(games)
         state["tolerated"] = tolerated(len(games))
@@ -202,9 +201,9 @@ class Kernel:
         state["scratch"] = own.scratch.ctypes.data
         if adjust:
             adjust(state, own.notes)
-        return state, [*small[:2], guesses, *small[2:]]
+        return state, Results(small[:2], small[2:4], guesses, small[4].view(np.bool_))
 
-    def moves(self, p1: str, p2: str, games: range) -> tuple[Results, NDArray[np.uint8]]:
+    def moves(self, seating: Seating, games: range) -> tuple[Results, NDArray[np.uint8]]:
         """Also `moves[game, guess]`: the two positions, and whether it was a pass."""
         moves = np.zeros((len(games), self.rules.guess_limit, 3), np.uint8)
 
@@ -212,18 +211,18 @@ class Kernel:
             state["moves"] = moves.ctypes.data
             state["tolerated"] = len(games)
 
-        return self.play(p1, p2, games, record), moves
+        return self.play(seating, games, record), moves
 
-    def explain_doubts(self, p1: str, p2: str, game: int) -> tuple[str, str] | None:
+    def explain_doubts(self, seating: Seating, game: int) -> tuple[str, str] | None:
         """The name of the strategy whose compiled code gave up this game; and why, and where."""
-        for number, label in enumerate((p1, p2)):
+        for number, label in enumerate(seating):
             if not self.is_compiled(label):
                 continue
             spec = self.seats[label].spec
             choosers = compile_choosers(spec, self.rules, self._notify, telling=True)
             code = choosers.code
             place = np.zeros(1, np.int64)
-            self.play(p1, p2, range(game, game + 1), functools.partial(_tell, number, code, place))
+            self.play(seating, range(game, game + 1), functools.partial(_tell, number, code, place))
             if place[0]:
                 reason = (
                     f"in many games this line needs numbers of more than {self.form.places} bits, "

@@ -1,6 +1,7 @@
 """A spec as the kernel's state holds it."""
 
 import enum
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ from bench.game.rules import Rules
 from bench.kernel.arguments import pack
 from bench.kernel.jit.native import Loaded
 from bench.kernel.lanes.layout import EPOCH, GUIDE_BITS, LATER, Upkeep
+from reports.labels import Seating
 from strategies import Spec
 
 
@@ -76,6 +78,10 @@ class Seat:
             and np.array_equal(self.packed, other.packed)
         )
         return [alike and ours.first is theirs.first, alike and ours.second is theirs.second]
+
+
+def labels_of(seats: Sequence[Seat]) -> Seating:
+    return tuple(seat.spec.label for seat in seats)
 
 
 def _packable(spec: Spec, rules: Rules, choosers: Choosers) -> tuple[Any, ...]:

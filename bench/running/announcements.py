@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from bench.errors import Stopped
 from bench.game.faults import Fault
 from bench.running.engines import KernelEngine
-from bench.running.plan import Seating
+from reports.labels import Seating
 from reports.wording import counted, duration
 
 _SAMPLE_SECONDS = 0.05
@@ -33,7 +33,7 @@ def python_notice(
     if not own:
         return ""
     try:
-        seconds = engine.where_it_plays(_seconds_a_game, *own[0], quotas[own[0]])
+        seconds = engine.where_it_plays(_seconds_a_game, own[0], quotas[own[0]])
     except (Fault, Stopped):
         return ""  # the run itself will meet the fault, and report it
     games = sum(quotas[seating] for seating in own)
@@ -48,13 +48,13 @@ def python_notice(
     )
 
 
-def _seconds_a_game(engine: KernelEngine, p1: str, p2: str, quota: int) -> float:
+def _seconds_a_game(engine: KernelEngine, seating: Seating, quota: int) -> float:
     """From ever more games, until their time is worth measuring."""
-    engine.kernel.play(p1, p2, range(1))  # it may build tables
+    engine.kernel.play(seating, range(1))  # it may build tables
     games = 1
     while True:
         started = time.perf_counter()
-        engine.kernel.play(p1, p2, range(1, 1 + games))
+        engine.kernel.play(seating, range(1, 1 + games))
         seconds = time.perf_counter() - started
         if seconds >= _SAMPLE_SECONDS or games >= quota:
             return seconds / (games + _WITNESSES)

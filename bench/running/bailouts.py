@@ -5,8 +5,9 @@ import numpy as np
 from bench.errors import EngineMismatchError, UnrepeatableError
 from bench.game.faults import Fault
 from bench.running.batches import Played, outcome
-from bench.running.engines import KernelEngine, Results
+from bench.running.engines import KernelEngine
 from bench.running.plan import Batch
+from reports.rows import Results
 
 _GAMES_SEARCHED_FOR_A_FAULT = 8
 
@@ -34,27 +35,26 @@ class Bailouts:
         Raises:
             TooManyBailouts: There were so many that the kernel ended the batch early.
         """
-        p1, p2, games = batch
-        ended_early = len(results[2]) < len(games)
-        broken = np.flatnonzero(results[2] < 0).tolist()
+        seating, games = batch
+        ended_early = len(results) < len(games)
+        broken = np.flatnonzero(results.guesses < 0).tolist()
         for row in broken[:_GAMES_SEARCHED_FOR_A_FAULT] if ended_early else broken:
             try:
-                result = self._job.result(p1, p2, games[row])
+                result = self._job.result(seating, games[row])
             except Fault as fault:
                 return Played(batch, fault=self._job.faulty_game(fault))
-            for column, value in zip(results, result, strict=True):
-                column[row] = value
+            results.set_row(row, result)
         # A game that Python can finish must have a line that gave it up, or the engines differ.
         if ended_early or not self.games:
             game = games[broken[0]]
-            cause = self._engine.explain_doubts(p1, p2, game)
-            if cause is None and not self._engine.kernel.is_compiled(p1, p2):
-                called = [label for label in (p1, p2) if not self._engine.kernel.is_compiled(label)]
+            cause = self._engine.explain_doubts(seating, game)
+            if cause is None and not self._engine.kernel.is_compiled(*seating):
+                called = [label for label in seating if not self._engine.kernel.is_compiled(label)]
                 sign = "it broke the rules, but not when the game was played again"
-                raise UnrepeatableError.of(list(dict.fromkeys(called)), p1, p2, game, sign)
+                raise UnrepeatableError.of(list(dict.fromkeys(called)), seating, game, sign)
             if cause is None:
                 what = "broke off on the kernel, but not on the reference engine"
-                raise EngineMismatchError.of(self._job.seed, p1, p2, game, what)
+                raise EngineMismatchError.of(self._job.seed, seating, game, what)
             if ended_early:
                 raise TooManyBailouts(*cause)
         self.games += len(broken)

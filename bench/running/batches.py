@@ -1,15 +1,16 @@
 """Play one batch on either engine. The outcome is a pure function of the job and the batch."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 
 from bench.errors import UnrepeatableError
 from bench.game.faults import Fault
-from bench.running.engines import Engine, Results
+from bench.running.engines import Engine
 from bench.running.job import FaultyGame, Job
 from bench.running.plan import Batch
-from reports.rows import RESULTS, Block
+from reports.rows import Block, GameResult, Results
 from reports.stats.tally import Tally
 
 
@@ -20,8 +21,8 @@ class Played(NamedTuple):
     tally: Tally | None = None
     block: Block | None = None
     """The rows, if they were asked for."""
-    samples: tuple[tuple[int, tuple[int, ...]], ...] = ()
-    """A few games and their results, for a check on the reference engine."""
+    samples: Mapping[int, GameResult] = {}
+    """By game, a few results, for a check on the reference engine."""
     fault: FaultyGame | None = None
     unfinished: Results | None = None
     refusal: UnrepeatableError | None = None
@@ -38,18 +39,17 @@ def _play(engine: Engine, batch: Batch, with_rows: bool) -> Played:
         return Played(batch, fault=engine.job.faulty_game(fault))
     except UnrepeatableError as refusal:
         return Played(batch, refusal=refusal)
-    if len(results[2]) < len(batch.games) or results[2].min() < 0:
+    if len(results) < len(batch.games) or results.guesses.min() < 0:
         return Played(batch, unfinished=results)
     return outcome(engine.job, batch, results, with_rows)
 
 
 def outcome(job: Job, batch: Batch, results: Results, with_rows: bool) -> Played:
-    p1, p2, games = batch
-    columns = {
-        "game": np.arange(games.start, games.stop),
-        **dict(zip(RESULTS, results, strict=True)),
-    }
-    block = Block(job.seed, job.rules.pairs, job.rules.label, p1, p2, columns)
-    rows = dict.fromkeys([len(games) - 1, int(results[2][:64].argmin()), 0, len(games) // 2])
-    samples = tuple((games[row], tuple([int(each[row]) for each in results])) for row in rows)
+    """What a batch comes to, once all its games are finished."""
+    games = batch.games
+    numbers = np.arange(games.start, games.stop)
+    block = Block(job.seed, job.rules.pairs, job.rules.label, batch.seating, numbers, results)
+    short_game = int(results.guesses[:64].argmin())
+    sampled_rows = len(games) - 1, short_game, 0, len(games) // 2
+    samples = {games[row]: results.row(row) for row in sampled_rows}
     return Played(batch, Tally.of(block), block if with_rows else None, samples)

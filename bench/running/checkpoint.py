@@ -17,9 +17,9 @@ import filelock
 from bench.errors import InputError, RunError
 from bench.running.job import FaultyGame, Job
 from bench.running.part_index import Stored, read_index, write_index
-from bench.running.plan import Seating
+from bench.running.plan import orders_of
 from reports.forks import check_not_forked
-from reports.labels import split_label
+from reports.labels import Seating, name_in
 from reports.notices import Notify
 from reports.readers.parquet_rows import read_parquet
 from reports.rows import Block, same_code
@@ -126,7 +126,7 @@ class Checkpoint(contextlib.AbstractContextManager["Checkpoint"]):
             return {entry.seating for entry in index}
         path = self._folder / ROWS / part
         whole = manifest.is_whole(self._folder, part)
-        return {(block.p1, block.p2) for block in read_parquet(path, str(path))} if whole else set()
+        return {block.seating for block in read_parquet(path, str(path))} if whole else set()
 
     def discard(self, seatings: Collection[Seating]) -> None:
         """Remove their rows. A kill in between leaves a part that counts as damaged."""
@@ -156,7 +156,7 @@ class Checkpoint(contextlib.AbstractContextManager["Checkpoint"]):
         """A strategy whose games all ended in a fault may come back with other code."""
         manifest = self._manifest
         mended = [*self._changed(manifest), *(self._loaded.keys() - manifest.strategies.keys())]
-        faulted = [(p1, p2) for p1, p2 in manifest.faulted]
+        faulted = map(tuple, manifest.faulted)
         seatings = [seats for seats in faulted if any(_plays(name, seats) for name in mended)]
         for name in mended:
             manifest.strategies.pop(name, None)
@@ -217,7 +217,7 @@ class Checkpoint(contextlib.AbstractContextManager["Checkpoint"]):
             return
         path = self._folder / ROWS / name
         for block in read_parquet(path, str(path)):
-            block = block.only(block.columns["game"] < quotas.get((block.p1, block.p2), 0))
+            block = block.only(block.games < quotas.get(block.seating, 0))
             if block.height:
                 yield Stored.of(block)
 
@@ -232,7 +232,7 @@ class Checkpoint(contextlib.AbstractContextManager["Checkpoint"]):
                 self._part_started = time.monotonic()
                 self._part_index = {}
             self._writer.write(block)
-        seating = block.p1, block.p2
+        seating = block.seating
         entry = Stored(seating, [games], tally)
         if earlier := self._part_index.get(seating):
             entry = Stored(seating, [*earlier.games, games], earlier.tally + tally)
@@ -247,10 +247,8 @@ class Checkpoint(contextlib.AbstractContextManager["Checkpoint"]):
         self._writer = None
         self._forgive(completed)
         for fault in faults:
-            both = list(fault.seating), list(fault.seating[::-1])
-            manifest.faulted += [
-                seats for seats in both[: len(set(fault.seating))] if seats not in manifest.faulted
-            ]
+            seatings = map(list, orders_of(fault.seating))
+            manifest.faulted += [seating for seating in seatings if seating not in manifest.faulted]
             manifest.culprits = dict.fromkeys(fault.culprits, fault.reason) | manifest.culprits
         if writer or faults:
             manifest.strategies |= self._loaded
@@ -278,4 +276,4 @@ class Checkpoint(contextlib.AbstractContextManager["Checkpoint"]):
 
 
 def _plays(name: str, seating: Seating) -> bool:
-    return name in (split_label(label)[0] for label in seating)
+    return name in (name_in(label) for label in seating)

@@ -1,11 +1,13 @@
 """How a run checks the kernel against Python as it goes. All is counted, and nothing timed."""
 
+import itertools
 from collections import Counter
 
 from bench.errors import EngineMismatchError, UnrepeatableError
 from bench.game.faults import Fault
 from bench.running.batches import Played
 from bench.running.engines import KernelEngine
+from reports.labels import Seating
 from strategies import BUILT_IN, Spec
 from strategies.builtin.simple import MEMORY
 
@@ -31,8 +33,8 @@ class Checks:
         self._seatings = max(2, 2 * len(self._job.specs) - 2)
 
     def check(self, played: Played) -> None:
-        p1, p2, _ = played.batch
-        specs = self._job.specs[p1], self._job.specs[p2]
+        seating = played.batch.seating
+        specs = self._job.seated(seating)
         for seat, spec in enumerate(specs):
             if spec.strategy not in BUILT_IN and self._engine.kernel.is_compiled(spec.label):
                 self._compare_views(played, seat)
@@ -41,21 +43,20 @@ class Checks:
         }
         wanted = max(FEWEST_GAMES - self.games, int(not kinds <= self._kinds))
         self._kinds |= kinds
-        for game, result in played.samples[:wanted]:
+        for game, result in itertools.islice(played.samples.items(), wanted):
             try:
-                if self._job.result(p1, p2, game) != result:
-                    raise self._difference(p1, p2, game, "came out differently")
+                if self._job.result(seating, game) != result:
+                    raise self._difference(seating, game, "came out differently")
             except Fault as fault:
-                raise self._difference(p1, p2, game, f"had a fault ({fault})") from None
+                raise self._difference(seating, game, f"had a fault ({fault})") from None
             self.games += 1
 
     def _compare_views(self, played: Played, seat: int) -> None:
         """Each batch gets a part of the Views, so that several opponents are covered."""
         assert played.tally
         kernel = self._engine.kernel
-        p1, p2, games = played.batch
-        labels = [p1, p2]
-        own = kernel.seats[labels[seat]]
+        seating, games = played.batch
+        own = kernel.seats[seating[seat]]
         name = own.spec.strategy.name
         self._games_played[name] += len(games)
         at_first = VIEWS_WITH_LOOPS if own.choosers.code.facts["loops"] else VIEWS
@@ -64,23 +65,25 @@ class Checks:
             return
         from bench.kernel.audit import audit
 
-        if not kernel.is_compiled(labels[1 - seat]):  # it must not be called in this process
+        if not kernel.is_compiled(*seating):  # such an opponent must not be called in this process
             kernel.add(Spec(MEMORY))
-            labels[1 - seat] = MEMORY.name
-        if kernel.is_compiled(*labels):
+            seating = tuple(
+                label if kernel.is_compiled(label) else MEMORY.name for label in seating
+            )
+        if kernel.is_compiled(*seating):
             wanted = max(_FEWEST_VIEWS_AT_ONCE, min(due, at_first // self._seatings))
             # A player sees about one View for each guess of the game.
-            enough_games = 1 + wanted * len(games) // played.tally.total_guesses
+            enough_games = 1 + wanted * len(games) // played.tally.guesses.sum
             some_games = games[: max(_FEWEST_GAMES_AT_ONCE, enough_games)]
-            self.views[name] += audit(kernel, (labels[0], labels[1]), seat, some_games, wanted)
+            self.views[name] += audit(kernel, seating, seat, some_games, wanted)
 
-    def _difference(self, p1: str, p2: str, game: int, what: str) -> Exception:
+    def _difference(self, seating: Seating, game: int, what: str) -> Exception:
         """Where Python ran a strategy on both engines, it is the strategy that differed."""
         in_python = [
-            label for label in dict.fromkeys([p1, p2]) if not self._engine.kernel.is_compiled(label)
+            label for label in dict.fromkeys(seating) if not self._engine.kernel.is_compiled(label)
         ]
         if in_python:
             sign = f"the game {what} when it was played again"
-            return UnrepeatableError.of(in_python, p1, p2, game, sign)
+            return UnrepeatableError.of(in_python, seating, game, sign)
         what = f"{what} on the reference engine"
-        return EngineMismatchError.of(self._job.seed, p1, p2, game, what)
+        return EngineMismatchError.of(self._job.seed, seating, game, what)

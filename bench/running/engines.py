@@ -17,15 +17,12 @@ from bench.game.limits import MAX_PAIRS
 from bench.game.rules import Rules
 from bench.running.isolation import Answer
 from bench.running.job import Job
-from bench.running.plan import Batch, Seating
+from bench.running.plan import Batch
+from reports.labels import Seating
 from reports.notices import Notify, no_notices
-from reports.rows import RESULTS
+from reports.rows import Results
 from reports.wording import counted, duration
 from strategies import Spec
-
-Results = list[NDArray[Any]]
-"""A column for each of `reports.rows.RESULTS`. A game that was broken off has -1 guesses."""
-
 
 _CALLED_BATCH_SIZES = {"python": (8, 1024), "numba": (64, 16384)}
 _GAME_COSTS = {"python": 512, "numba": 8, "compiled": 1}
@@ -70,7 +67,7 @@ class Engine(abc.ABC):
         """By name, what runs each strategy."""
 
     @abc.abstractmethod
-    def play(self, p1: str, p2: str, games: range) -> Results:
+    def play(self, seating: Seating, games: range) -> Results:
         """It may raise Fault or UnrepeatableError, or end early after games that it broke off."""
 
     def add(self, spec: Spec) -> None:
@@ -125,39 +122,39 @@ class KernelEngine(Engine):
         return super().batch_size(seating, start)
 
     def cost(self, batch: Batch) -> int:
-        return len(batch.games) * _GAME_COSTS[self._slower_way(batch[:2])]
+        return len(batch.games) * _GAME_COSTS[self._slower_way(batch.seating)]
 
     def runs_as(self) -> dict[str, str]:
         seats = self.kernel.seats.values()
         return {seat.spec.strategy.name: seat.runs_as.value for seat in seats}
 
     def where_it_plays(
-        self, task: Callable[..., Answer], p1: str, p2: str, *arguments: Any
+        self, task: Callable[..., Answer], seating: Seating, *arguments: Any
     ) -> Answer:
-        """`task(engine, p1, p2, *arguments)`: in a worker process, unless all is compiled."""
+        """`task(engine, seating, *arguments)`: in a worker process, unless all is compiled."""
         job = self.job
-        if self.kernel.is_compiled(p1, p2) or not job.isolation.is_available(job):
-            return task(self, p1, p2, *arguments)
+        if self.kernel.is_compiled(*seating) or not job.isolation.is_available(job):
+            return task(self, seating, *arguments)
         order = task, arguments, dict(self.obstacles)
         stop = self.kernel.should_stop
-        answer: Answer = job.isolation.call(job, _on_own_engine, p1, p2, *order, stop=stop)
+        answer: Answer = job.isolation.call(job, _on_own_engine, seating, *order, stop=stop)
         return answer
 
-    def play(self, p1: str, p2: str, games: range) -> Results:
+    def play(self, seating: Seating, games: range) -> Results:
         try:
-            return self.where_it_plays(_play, p1, p2, games)
+            return self.where_it_plays(_play, seating, games)
         except Stopped:
-            return [np.empty(0, np.int32) for _ in RESULTS]
+            return Results.of_games([], len(seating))
 
     def add(self, spec: Spec) -> None:
         super().add(spec)
         self.kernel.add(spec)
 
-    def moves(self, p1: str, p2: str, games: range) -> tuple[Results, NDArray[np.uint8]]:
-        return self.where_it_plays(_moves, p1, p2, games)
+    def moves(self, seating: Seating, games: range) -> tuple[Results, NDArray[np.uint8]]:
+        return self.where_it_plays(_moves, seating, games)
 
-    def explain_doubts(self, p1: str, p2: str, game: int) -> tuple[str, str] | None:
-        return self.where_it_plays(_explain_doubts, p1, p2, game)
+    def explain_doubts(self, seating: Seating, game: int) -> tuple[str, str] | None:
+        return self.where_it_plays(_explain_doubts, seating, game)
 
     def leave_to_python(self, name: str, obstacle: str) -> None:
         self.kernel.leave_to_python(name, obstacle)
@@ -167,18 +164,18 @@ class KernelEngine(Engine):
         self.kernel.stop()
 
 
-def _play(engine: KernelEngine, p1: str, p2: str, games: range) -> Results:
-    return engine.kernel.play(p1, p2, games, printout=engine.job.printout)
+def _play(engine: KernelEngine, seating: Seating, games: range) -> Results:
+    return engine.kernel.play(seating, games, printout=engine.job.printout)
 
 
 def _moves(
-    engine: KernelEngine, p1: str, p2: str, games: range
+    engine: KernelEngine, seating: Seating, games: range
 ) -> tuple[Results, NDArray[np.uint8]]:
-    return engine.kernel.moves(p1, p2, games)
+    return engine.kernel.moves(seating, games)
 
 
-def _explain_doubts(engine: KernelEngine, p1: str, p2: str, game: int) -> tuple[str, str] | None:
-    return engine.kernel.explain_doubts(p1, p2, game)
+def _explain_doubts(engine: KernelEngine, seating: Seating, game: int) -> tuple[str, str] | None:
+    return engine.kernel.explain_doubts(seating, game)
 
 
 _workers_engine: KernelEngine | None = None
@@ -186,8 +183,7 @@ _workers_engine: KernelEngine | None = None
 
 def _on_own_engine(
     job: Job,
-    p1: str,
-    p2: str,
+    seating: Seating,
     task: Callable[..., Answer],
     arguments: tuple[Any, ...],
     obstacles: dict[str, str],
@@ -196,9 +192,9 @@ def _on_own_engine(
     global _workers_engine
     engine = _workers_engine = _workers_engine or KernelEngine(job, no_notices, obstacles)
     engine.follow(obstacles)
-    for label in {p1, p2} - engine.kernel.seats.keys():
+    for label in set(seating) - engine.kernel.seats.keys():
         engine.add(job.specs[label])
-    return task(engine, p1, p2, *arguments)
+    return task(engine, seating, *arguments)
 
 
 class ReferenceEngine(Engine):
@@ -213,10 +209,10 @@ class ReferenceEngine(Engine):
             strategy.name: "numba" if strategy.is_numba else "python" for strategy in strategies
         }
 
-    def play(self, p1: str, p2: str, games: range) -> Results:
+    def play(self, seating: Seating, games: range) -> Results:
         wanted = itertools.takewhile(lambda _: not self.stopping.is_set(), games)
-        results = [self.job.game(p1, p2, game).result(self.job.printout) for game in wanted]
-        return list(np.array(results, np.int32).reshape(-1, 6).T)
+        results = [self.job.game(seating, game).result(self.job.printout) for game in wanted]
+        return Results.of_games(results, len(seating))
 
 
 def choose_engine(name: str, rules: Rules) -> type[Engine]:
@@ -226,7 +222,7 @@ def choose_engine(name: str, rules: Rules) -> type[Engine]:
     return engine if engine.supports(rules) else ReferenceEngine
 
 
-def warn_if_slow(job: Job, quotas: dict[tuple[str, str], int], notify: Notify) -> None:
+def warn_if_slow(job: Job, quotas: Mapping[Seating, int], notify: Notify) -> None:
     """Past the kernel's limit, time a few games to say how long all will take."""
     if KernelEngine.supports(job.rules):
         return
@@ -235,7 +231,7 @@ def warn_if_slow(job: Job, quotas: dict[tuple[str, str], int], notify: Notify) -
     for seating in sample:
         started = time.perf_counter()
         with contextlib.suppress(Fault):
-            job.result(*seating, 0)
+            job.result(seating, 0)
         seconds += (time.perf_counter() - started) * quotas[seating]
     seconds *= sum(quotas.values()) / sum(quotas[seating] for seating in sample)
     notify(

@@ -12,6 +12,7 @@ from bench.game import patience
 from bench.game.chance import Identity
 from bench.game.faults import crashed_at, overdue_at
 from bench.game.limits import MAX_THREADS
+from reports.labels import Seating, versus
 from strategies import Spec
 from strategies.strategy import ROLES
 
@@ -61,12 +62,11 @@ class Isolation:
         self,
         job: Job,
         task: Callable[..., Answer],
-        p1: str,
-        p2: str,
+        seating: Seating,
         *arguments: Any,
         stop: Callable[[], bool] = bool,
     ) -> Answer:
-        """`task(job, p1, p2, *arguments)` in a worker, with its copy of the job, if `is_available`.
+        """Run `task(job, seating, *arguments)` in a worker, on its copy of the job.
 
         Raises:
             Fault: A strategy hung, or ended the process.
@@ -75,8 +75,7 @@ class Isolation:
         from bench.running.workers import WorkerLost
 
         assert self._workers
-        specs = job.specs[p1], job.specs[p2]
-        settings = [(spec.strategy.name, dict(spec.settings)) for spec in specs]
+        settings = [(spec.strategy.name, dict(spec.settings)) for spec in job.seated(seating)]
         try:
             answer: Answer = self._workers.call(_with_specs, task, settings, arguments, stop=stop)
             return answer
@@ -84,10 +83,10 @@ class Isolation:
             mark = loss.mark
             if not mark.calling:
                 raise RunError(
-                    f"A worker process ended twice while it played {p1} v {p2}. It may have run "
-                    "out of memory: try fewer --threads."
+                    f"A worker process ended twice while it played {versus(seating)}. It may "
+                    "have run out of memory: try fewer --threads."
                 ) from None
-            identity = Identity(job.seed, job.rules, p1, p2, mark.game)
+            identity = Identity(job.seed, job.rules, seating, mark.game)
             call = identity, mark.seat, mark.guess, ROLES[mark.card]
             raise overdue_at(*call, loss.limit, None) if loss.limit else crashed_at(*call) from None
 
@@ -111,4 +110,4 @@ def _with_specs(
     specs = [Spec(strategies[name], own) for name, own in settings]
     for spec in specs:
         job.specs.setdefault(spec.label, spec)
-    return task(job, *(spec.label for spec in specs), *arguments)
+    return task(job, tuple(spec.label for spec in specs), *arguments)

@@ -1,5 +1,6 @@
 """A job: the specs, seed and table that a command's games share."""
 
+import itertools
 import shlex
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -14,7 +15,8 @@ from bench.game.rules import Rules
 from bench.running.isolation import Isolation
 from bench.running.numba_users import check_fits_numba, prepare_numba_users
 from bench.running.recorded_game import RecordedGame
-from reports.labels import sort_key
+from reports.labels import Seating, sort_key
+from reports.rows import GameResult
 from reports.wording import replay_command
 from strategies import Catalog, Spec, Strategy
 from strategies.catalog import DEFAULTS, SpecLike
@@ -31,14 +33,14 @@ def named_specs(catalog: Catalog, specs: Specs | None) -> list[Spec]:
     return catalog.specs(named or [*DEFAULTS, *catalog.loaded])
 
 
-def every_seating(specs: list[Spec]) -> list[tuple[Spec, Spec]]:
+def every_seating(specs: list[Spec], seats: int) -> list[Seating]:
     """Each spec in each seat against each, mirrors included."""
-    ordered = sorted(specs, key=lambda spec: sort_key(spec.label))
-    return [(p1, p2) for p1 in ordered for p2 in ordered]
+    labels = sorted((spec.label for spec in specs), key=sort_key)
+    return list(itertools.product(labels, repeat=seats))
 
 
 class FaultyGame(NamedTuple):
-    seating: tuple[str, str]
+    seating: Seating
     game: int
     culprits: tuple[str, ...]
     reason: str
@@ -46,7 +48,7 @@ class FaultyGame(NamedTuple):
     overdue: bool
 
     def order(self) -> tuple[object, ...]:
-        return self.game, sort_key(self.seating[0])
+        return self.game, *map(sort_key, self.seating)
 
     @property
     def message(self) -> str:
@@ -88,33 +90,36 @@ class Job:
                     f"{strategy.name} is meant for the rules {' or '.join(strategy.rules)}, not "
                     f"{rules.label}. Leave it out, or change --match and --no-extra-turn."
                 )
-            strategy.lookup_table(
-                rules.pairs, afresh=True
-            )  # a broken lookup is bad input, not a fault
+            # Built now, so that a broken lookup is bad input and not a fault.
+            strategy.lookup_table(rules.pairs, afresh=True)
         for spec in by_label.values():
             check_fits_numba(spec, rules)
         return job
 
-    def game(self, p1: str, p2: str, game: int) -> Game:
+    def seated(self, seating: Seating) -> list[Spec]:
+        return [self.specs[label] for label in seating]
+
+    def game(self, seating: Seating, game: int) -> Game:
         """One game on the reference engine, not yet played."""
-        specs = self.specs[p1], self.specs[p2]
+        specs = self.seated(seating)
         runs_numba = any(spec.strategy in self._numba_users for spec in specs)
         if runs_numba and self.isolation.is_available(self):
-            return RecordedGame(self, p1, p2, game)
-        return Game(self.seed, self.rules, *specs, game)
+            return RecordedGame(self, seating, game)
+        return Game(self.seed, self.rules, specs, game)
 
-    def replay_command(self, p1: str, p2: str, game: int) -> str:
-        return replay_command(self.seed, self.rules.flags, p1, p2, game, self.load_flags)
+    def replay_command(self, seating: Seating, game: int) -> str:
+        return replay_command(self.seed, self.rules.flags, seating, game, self.load_flags)
 
-    def result(self, p1: str, p2: str, game: int) -> tuple[int, ...]:
-        return self.game(p1, p2, game).result()
+    def result(self, seating: Seating, game: int) -> GameResult:
+        return self.game(seating, game).result()
 
     def faulty_game(self, fault: Fault) -> FaultyGame:
         assert fault.identity
-        *_, p1, p2, game = fault.identity
-        culprits = tuple(dict.fromkeys((p1, p2)[seat] for seat in fault.seats))
-        command = self.replay_command(p1, p2, game)
-        return FaultyGame((p1, p2), game, culprits, fault.in_full, command, fault.overdue)
+        seating = fault.identity.seating
+        game = fault.identity.game
+        culprits = tuple(dict.fromkeys(seating[seat] for seat in fault.seats))
+        command = self.replay_command(seating, game)
+        return FaultyGame(seating, game, culprits, fault.in_full, command, fault.overdue)
 
     def loaded(self, with_fingerprints: bool = True) -> dict[str, dict[str, object]]:
         """What row files record of the strategies that are not built in."""

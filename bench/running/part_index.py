@@ -13,9 +13,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bench.running.plan import Seating
-from reports.rows import Block
-from reports.stats.tally import Tally
+from reports.labels import Seating
+from reports.rows import Block, seat_keys
+from reports.stats.inference import Outcomes
+from reports.stats.tally import Histogram, Record, Tally, two_players_leaders
 
 _VERSION = 2  # raise it when a field changes its meaning
 
@@ -30,10 +31,10 @@ class Stored(NamedTuple):
 
     @classmethod
     def of(cls, block: Block) -> "Stored":
-        numbers = block.columns["game"]
+        numbers = block.games
         runs = np.split(numbers, np.flatnonzero(np.diff(numbers) != 1) + 1)
         games = [range(int(run[0]), int(run[-1]) + 1) for run in runs]
-        return cls((block.p1, block.p2), games, Tally.of(block), block)
+        return cls(block.seating, games, Tally.of(block), block)
 
 
 def _seal(content: bytes, part_checksum: int) -> bytes:
@@ -41,28 +42,71 @@ def _seal(content: bytes, part_checksum: int) -> bytes:
 
 
 def write_index(path: Path, part_checksum: int, entries: Iterable[Stored]) -> None:
-    listed = [
-        {
-            "seating": seating,
-            "games": [(each.start, each.stop) for each in games],
-            "tally": tally.to_dict(),
-        }
-        for seating, games, tally, _ in entries
-    ]
+    index = {"version": _VERSION, "entries": list(map(entry_to_json, entries))}
     path.parent.mkdir(exist_ok=True)
-    content = json.dumps({"version": _VERSION, "entries": listed}, separators=(",", ":"))
+    content = json.dumps(index, separators=(",", ":"))
     path.write_bytes(_seal(content.encode(), part_checksum))
 
 
 def read_index(path: Path, part_checksum: int) -> list[Stored] | None:
     sealed = path.read_bytes() if path.is_file() else b""
-    content = sealed.partition(b"\n")[2]
+    _, _, content = sealed.partition(b"\n")
+    if sealed != _seal(content, part_checksum):
+        return None
     with contextlib.suppress(KeyError, TypeError):
-        if sealed == _seal(content, part_checksum) and (index := json.loads(content)):
-            return [_entry(each) for each in index["entries"] if index["version"] == _VERSION]
+        index = json.loads(content)
+        if index["version"] == _VERSION:
+            return list(map(_entry_from_json, index["entries"]))
     return None
 
 
-def _entry(fields: dict[str, Any]) -> Stored:
-    games = [range(*ends) for ends in fields["games"]]
-    return Stored(tuple(fields["seating"]), games, Tally.from_dict(fields["tally"]))
+def entry_to_json(entry: Stored) -> dict[str, Any]:
+    tally = entry.tally
+    matches, opposing_matches = tally.matches
+    return {
+        "seating": entry.seating,
+        "games": [(games.start, games.stop) for games in entry.games],
+        "tally": {
+            "outcomes": tally.outcomes._asdict(),
+            "matches": matches,
+            "opposing_matches": opposing_matches,
+            "total_guesses": tally.guesses.sum,
+            "stalemates": tally.stalemates,
+            "margins": _histogram_to_json(tally.margins),
+            "guesses": _histogram_to_json(tally.guesses),
+            "longest_game": _record_to_json(tally.longest_game),
+            "longest_streak": _record_to_json(tally.longest_streak),
+        },
+    }
+
+
+def _histogram_to_json(histogram: Histogram) -> dict[str, Any]:
+    return {"lowest": histogram.lowest, "counts": histogram.counts.tolist()}
+
+
+def _record_to_json(record: Record) -> dict[str, Any]:
+    labels = dict(zip(seat_keys(len(record.seating)), record.seating, strict=True))
+    return {"value": record.value, "seed": record.seed, "game": record.game, **labels}
+
+
+def _entry_from_json(entry: dict[str, Any]) -> Stored:
+    seating = tuple(entry["seating"])
+    stored = entry["tally"]
+
+    def histogram(name: str) -> Histogram:
+        return Histogram(stored[name]["lowest"], np.array(stored[name]["counts"]))
+
+    def record(name: str) -> Record:
+        return Record(stored[name]["value"], stored[name]["seed"], stored[name]["game"], seating)
+
+    outcomes = Outcomes(*(stored["outcomes"][key] for key in Outcomes._fields))
+    tally = Tally(
+        leaders=two_players_leaders(outcomes),
+        matches=(stored["matches"], stored["opposing_matches"]),
+        stalemates=stored["stalemates"],
+        margins=histogram("margins"),
+        guesses=histogram("guesses"),
+        longest_game=record("longest_game"),
+        longest_streak=record("longest_streak"),
+    )
+    return Stored(seating, [range(start, stop) for start, stop in entry["games"]], tally)

@@ -7,17 +7,25 @@ from typing import NamedTuple
 
 from bench.errors import InputError
 from bench.game.limits import MAX_PAIRINGS
-from reports.labels import sort_key
+from reports.labels import Seating, sort_key
 
-Seating = tuple[str, str]
 BatchSize = Callable[[Seating, int], int]
 """The size of a seating's batch that starts at a given game."""
 
 
 class Batch(NamedTuple):
-    p1: str
-    p2: str
+    seating: Seating
     games: range
+
+
+def orders_of(seating: Seating) -> list[Seating]:
+    """Every way to seat the same players, starting with this one."""
+    return list(dict.fromkeys(itertools.permutations(seating)))
+
+
+def lineup_of(seating: Seating) -> Seating:
+    """Who plays, whatever their seats."""
+    return tuple(sorted(seating))
 
 
 def pair_up(labels: list[str], against: str | None, mirror: bool) -> list[Seating]:
@@ -30,7 +38,7 @@ def pair_up(labels: list[str], against: str | None, mirror: bool) -> list[Seatin
         if against is None or against in pairing
     )
     mirrors = [(label, label) for label in labels if mirror or len(labels) == 1]
-    pairings = [*itertools.islice(rivalries, MAX_PAIRINGS + 1), *mirrors]
+    pairings: list[Seating] = [*itertools.islice(rivalries, MAX_PAIRINGS + 1), *mirrors]
     if len(pairings) > MAX_PAIRINGS:
         raise InputError(
             f"{len(labels):,} strategies make more than {MAX_PAIRINGS:,} pairings, the limit. "
@@ -66,7 +74,7 @@ def plan_batches(
         for games in wanted[seating]:
             while games:
                 cut = size(seating, games.start)
-                yield Batch(*seating, games[:cut])
+                yield Batch(seating, games[:cut])
                 games = games[cut:]
 
     turns = deque(map(batches_of, wanted))

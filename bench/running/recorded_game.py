@@ -12,6 +12,7 @@ from bench.game.faults import Fault
 from bench.game.printout import Printout
 from bench.game.reference import Game
 from bench.game.table import Guess
+from reports.labels import Seating
 
 if TYPE_CHECKING:
     from bench.running.job import Job
@@ -20,8 +21,8 @@ if TYPE_CHECKING:
 class RecordedGame(Game):
     """It repeats the worker's guesses on a table of its own."""
 
-    def __init__(self, job: Job, p1: str, p2: str, game: int) -> None:
-        super().__init__(job.seed, job.rules, job.specs[p1], job.specs[p2], game)
+    def __init__(self, job: Job, seating: Seating, game: int) -> None:
+        super().__init__(job.seed, job.rules, job.seated(seating), game)
         self._job = job
         self._shows_prints = False
 
@@ -43,15 +44,14 @@ class RecordedGame(Game):
             raise fault
 
     def _from_a_worker(self, most_guesses: int | None) -> tuple[list[Guess], Fault | None]:
-        *_, p1, p2, game = self.identity
-        order = game, most_guesses, self._shows_prints
-        return self._job.isolation.call(self._job, _record, p1, p2, *order)
+        order = self.identity.game, most_guesses, self._shows_prints
+        return self._job.isolation.call(self._job, _record, self.identity.seating, *order)
 
 
 def _record(
-    job: Job, p1: str, p2: str, number: int, most_guesses: int | None, shows_prints: bool
+    job: Job, seating: Seating, number: int, most_guesses: int | None, shows_prints: bool
 ) -> tuple[list[Guess], Fault | None]:
-    game = job.game(p1, p2, number)
+    game = job.game(seating, number)
     try:
         with game.supervised(job.printout if shows_prints else None):
             for _ in itertools.islice(game.play(), most_guesses):

@@ -11,8 +11,9 @@ from bench.running.batches import Played
 from bench.running.checks import Checks
 from bench.running.engines import Engine, KernelEngine
 from bench.running.job import FaultyGame
-from bench.running.plan import Batch, Seating
+from bench.running.plan import Batch, lineup_of, orders_of
 from bench.running.pools import Pool
+from reports.labels import Seating
 from reports.stats.tally import Tallies
 from reports.wording import counted
 
@@ -37,7 +38,8 @@ class Runner:
         self._engine = engine
         self._pool = pool
         self._stop = engine.stopping = stop
-        self._faults: dict[frozenset[str], FaultyGame] = {}
+        self._faults: dict[Seating, FaultyGame] = {}
+        """By lineup."""
 
     def play(self, batches: Iterable[Batch], with_rows: bool) -> Iterator[Played]:
         """Yield each batch that counts, in the order of the plan, once it is in `tallies`."""
@@ -88,44 +90,41 @@ class Runner:
             yield parcel
 
     def _accept(self, played: Played, with_rows: bool) -> Played | None:
-        p1, p2, _ = played.batch
-        pairing = frozenset((p1, p2))
+        lineup = lineup_of(played.batch.seating)
         if self._is_out(played.batch):
             return None
         if played.refusal and self.is_wanted(played.batch):
             raise played.refusal
         if (
-            played.unfinished
+            played.unfinished is not None
             and self.bailouts
             and self.is_wanted(played.batch)
             and not self._stop.is_set()
         ):
             played = self.bailouts.finish(played.batch, played.unfinished, with_rows)
         if fault := played.fault:
-            if pairing not in self._faults:
+            if lineup not in self._faults:
                 self.on_fault(fault)
             if self.knocked_out is not None:
                 self.knocked_out |= dict.fromkeys(fault.culprits, fault)
-            self._faults[pairing] = min(
-                fault, self._faults.get(pairing, fault), key=FaultyGame.order
-            )
-            for seating in (p1, p2), (p2, p1):
+            self._faults[lineup] = min(fault, self._faults.get(lineup, fault), key=FaultyGame.order)
+            for seating in orders_of(lineup):
                 self.tallies.pop(seating, None)
-        if played.tally is None or pairing in self._faults:
+        if played.tally is None or lineup in self._faults:
             return None
         if self.checks:
             self.checks.check(played)
-        self.tallies.add(p1, p2, played.tally)
+        self.tallies.add(played.batch.seating, played.tally)
         return played
 
     def _is_out(self, batch: Batch) -> bool:
-        return bool(self.knocked_out and self.knocked_out.keys() & batch[:2])
+        return bool(self.knocked_out and self.knocked_out.keys() & batch.seating)
 
     def is_wanted(self, batch: Batch) -> bool:
         """Games before a known fault are still played, so that the earliest fault is named."""
         if self._is_out(batch):
             return False
-        fault = self._faults.get(frozenset(batch[:2]))
+        fault = self._faults.get(lineup_of(batch.seating))
         return fault is None or (batch.games.start <= fault.game and not fault.overdue)
 
     def should_stop(self) -> bool:
@@ -138,14 +137,13 @@ class Runner:
 
     @property
     def dropped(self) -> list[Seating]:
-        """Both seatings of each pairing that had a fault."""
-        seatings = [fault.seating for fault in self._faults.values()]
-        return sorted({*seatings, *((p2, p1) for p1, p2 in seatings)})
+        """Every seating of each lineup that had a fault."""
+        return sorted(seating for lineup in self._faults for seating in orders_of(lineup))
 
     @property
     def faults(self) -> list[FaultyGame]:
         """One for each dropped pairing."""
-        return sorted(self._faults.values(), key=lambda fault: sorted(fault.seating))
+        return [self._faults[lineup] for lineup in sorted(self._faults)]
 
 
 def by_culprit(faults: list[FaultyGame]) -> dict[str, FaultyGame]:

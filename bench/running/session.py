@@ -19,6 +19,7 @@ from bench.running.job import Job
 from bench.running.pools import LocalPool, Pool
 from bench.running.runner import Runner, by_culprit, summarise_faults
 from reports.errors import WriteError
+from reports.labels import Seating, versus
 from reports.notices import Notify, Progress
 from reports.results import Summary
 from reports.stats.tally import Tallies
@@ -29,7 +30,7 @@ from reports.wording import listed
 if TYPE_CHECKING:
     from bench.running.checkpoint import Checkpoint
 
-_Ranges = dict[plan.Seating, list[range]]
+_Ranges = dict[Seating, list[range]]
 
 
 @dataclass
@@ -54,9 +55,7 @@ class Session(contextlib.ExitStack):
         self.job = store.job
         store.by_reference = not self.engine.compiled
 
-    def start(
-        self, threads: int, quotas: Mapping[plan.Seating, int], scheduler: Any = None
-    ) -> None:
+    def start(self, threads: int, quotas: Mapping[Seating, int], scheduler: Any = None) -> None:
         """Compile, and open the pool and the row files. `quotas` are the games expected."""
         self.job.isolation.most_workers = threads
         self.callback(self.job.isolation.close)
@@ -83,7 +82,7 @@ class Session(contextlib.ExitStack):
         self.runner.announce = announce
         self._started = time.perf_counter()
 
-    def play(self, quotas: dict[plan.Seating, int], progress: Progress) -> None:
+    def play(self, quotas: dict[Seating, int], progress: Progress) -> None:
         """Count what the checkpoint holds, then play the rest."""
         runner = self.runner
         store = self._store
@@ -107,7 +106,7 @@ class Session(contextlib.ExitStack):
                     if played.block:
                         self.rows.write(played.block)
                     if ranges is again:
-                        replayed.add(*played.batch[:2], played.tally)
+                        replayed.add(played.batch.seating, played.tally)
                     elif store and played.block:
                         store.write(
                             played.block, played.batch.games, played.tally, lambda: runner.faults
@@ -123,7 +122,7 @@ class Session(contextlib.ExitStack):
         if store and not runner.stopped:
             self._discard_wrong(store, claimed, replayed)
 
-    def _count_stored(self, quotas: dict[plan.Seating, int]) -> tuple[_Ranges, _Ranges, Tallies]:
+    def _count_stored(self, quotas: dict[Seating, int]) -> tuple[_Ranges, _Ranges, Tallies]:
         """The checkpoint's games; those to be played again; and the tallies of these."""
         held: _Ranges = defaultdict(list)
         again: _Ranges = defaultdict(list)
@@ -134,7 +133,7 @@ class Session(contextlib.ExitStack):
             if self.runner.should_stop():
                 break
             held[entry.seating] += entry.games
-            (self.runner.tallies if trusted else claimed).add(*entry.seating, entry.tally)
+            (self.runner.tallies if trusted else claimed).add(entry.seating, entry.tally)
             if not trusted:
                 again[entry.seating] += entry.games
             elif entry.block:
@@ -146,12 +145,10 @@ class Session(contextlib.ExitStack):
         return held, again, claimed
 
     def _discard_wrong(self, store: Checkpoint, claimed: Tallies, replayed: Tallies) -> None:
-        if wrong := [
-            seats for seats in replayed if replayed[seats].to_dict() != claimed[seats].to_dict()
-        ]:
+        if wrong := [seats for seats in replayed if replayed[seats] != claimed[seats]]:
             store.discard(wrong)
             self.notify(
-                f"The checkpoint's rows of {listed([' v '.join(seats) for seats in wrong])} "
+                f"The checkpoint's rows of {listed([versus(seats) for seats in wrong])} "
                 f"differed "
                 "from the reference engine's, and are removed. The same command stores the right "
                 "ones."

@@ -10,6 +10,7 @@ from bench.running import plan
 from bench.running.job import FaultyGame
 from bench.running.session import Session
 from bench.search.space import Point, Space
+from reports.labels import Seating
 from reports.notices import Progress
 from reports.stats.inference import Estimate, Outcomes, mean_score
 from reports.stats.searches import Candidate
@@ -39,7 +40,7 @@ class Arena:
         """Games asked for. Unlike those played, they do not depend on when a fault is seen."""
         self.faulty: dict[str, str] = {}
         self._labels: dict[Point, str] = {}
-        self._outcomes: dict[Point, dict[plan.Seating, Outcomes]] = {}
+        self._outcomes: dict[Point, dict[Seating, Outcomes]] = {}
         self._asked = Counter[Point]()
         self._hanging: set[str] = set()
         session.runner.on_fault = self._note_hang
@@ -73,7 +74,7 @@ class Arena:
         """Below every real score for a candidate with a fault, or with no games yet."""
         return self._estimate(point, self._outcomes.get(point, {})) or Estimate(-1, -1, -1)
 
-    def _estimate(self, point: Point, outcomes: dict[plan.Seating, Outcomes]) -> Estimate | None:
+    def _estimate(self, point: Point, outcomes: dict[Seating, Outcomes]) -> Estimate | None:
         label = self.label(point)
         seatings = [
             seats for other in self._opponents for seats in ((label, other), (other, label))
@@ -88,10 +89,10 @@ class Arena:
         )
 
     def _play(
-        self, games: dict[Point, range], outcomes: dict[Point, dict[plan.Seating, Outcomes]]
+        self, games: dict[Point, range], outcomes: dict[Point, dict[Seating, Outcomes]]
     ) -> None:
         runner = self._session.runner
-        owners = {
+        owners: dict[Seating, list[Point]] = {
             seats: [point for point in games if self.label(point) in seats]
             if self.label(owner) in self._opponents
             else [owner]
@@ -105,7 +106,7 @@ class Arena:
             plan.plan_batches(wanted, self._session.player.batch_size, runner.is_wanted), False
         ):
             assert played.tally
-            seats = played.batch[:2]
+            seats = played.batch.seating
             for point in owners[seats]:
                 before = outcomes.setdefault(point, {}).get(seats, (0, 0, 0))
                 outcomes[point][seats] = Outcomes(*map(int.__add__, played.tally.outcomes, before))
@@ -152,7 +153,7 @@ class Arena:
 
     def fresh_score(self, point: Point, games: int) -> Estimate | None:
         """From the first `games` of each seating, which the search never plays."""
-        outcomes: dict[Point, dict[plan.Seating, Outcomes]] = {}
+        outcomes: dict[Point, dict[Seating, Outcomes]] = {}
         self._play({point: range(games)}, outcomes)
         return self._estimate(point, outcomes.get(point, {}))
 

@@ -120,9 +120,9 @@ class Chain:
                 self._mass_at(after)[to_move] += chance * mass
 
 
-def solve(p1: Player, p2: Player, rules: Rules) -> Exact:
+def solve(players: list[Player], rules: Rules) -> Exact:
     """Raises Unknowable where the chain does not apply, and Fault if a strategy can commit one."""
-    chain = Chain([p1, p2], rules)
+    chain = Chain(players, rules)
     chain.run()
     taken, p1_score = np.indices(chain.endings.shape)
     p2_score = taken - p1_score

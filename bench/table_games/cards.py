@@ -50,7 +50,7 @@ def play_cards(
     job = Job.of(catalog, [person, opponent], seed, Rules(pairs, match, extra_turn))
     for path in paths:
         check_transcript_path(path, catalog)
-    game = Game(job.seed, job.rules, person, opponent, 0)
+    game = Game(job.seed, job.rules, [person, opponent], 0)
     table = game.table
     names = ("Player 1 (you)", f"Player 2 ({opponent.label})")
     goal = "Match any two of a rank" if job.rules.by_rank else "Match rank and colour"
@@ -66,9 +66,7 @@ def play_cards(
         raise FaultError(f"Fault, so the game is not scored: {fault.in_full}") from None
     print(board.result())
     for path in paths:
-        text = heading(job.rules, person.label, opponent.label) + "".join(
-            narrate(table, table.guesses)
-        )
+        text = heading(job.rules, game.identity.seating) + "".join(narrate(table, table.guesses))
         with replacing(path) as temporary:
             temporary.write_text(text, "utf-8")
     return table

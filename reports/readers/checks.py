@@ -12,10 +12,10 @@ import polars as pl
 from reports.errors import BadFileError, UnrelatedFileError
 from reports.labels import RULES, STANDARD, UNKNOWN_PLAYERS, as_read, printable
 from reports.readers.reading import MOST_SKIPPED, Reading
-from reports.rows import NO_GAME, RESULTS, Block
-from reports.storage.schema import SCHEMA
+from reports.rows import NO_GAME, Block, Results
+from reports.storage.schema import RESULTS, SCHEMA, SEATS
 
-REQUIRED = RESULTS[:-1]
+REQUIRED = tuple(name for name in RESULTS if name != "stalemate")
 MAX_PAIRS = 128
 MAX_GUESSES = 1_000_000
 PLACE = "place"
@@ -25,7 +25,7 @@ _TRUTH = dict.fromkeys(["true", "t", "yes", "y", "1", "1.0"], True)
 _TRUTH |= dict.fromkeys(["false", "f", "no", "n", "0", "0.0"], False)
 _MISSING = ["", "na", "n/a", "nan", "null", "none", "#n/a"]
 
-_KEYS = ("seed", "pairs", "rules", "p1", "p2")
+_KEYS = ("seed", "pairs", "rules", *SEATS)
 _LEAD = pl.col("p1_matches") - pl.col("p2_matches")
 WINNER = (_LEAD > 0).cast(pl.Int8) + 2 * (_LEAD < 0).cast(pl.Int8)
 _TAKEN = pl.col("p1_matches") + pl.col("p2_matches")
@@ -53,7 +53,7 @@ _IMPOSSIBLE = [
             ),
             f"{seat}_longest_streak is {{{seat}_longest_streak}}, with {{{seat}_matches}} matches",
         )
-        for seat in ("p1", "p2")
+        for seat in SEATS
     ),
     (pl.col("winner") != WINNER, f"{_SUM} contradict the winner, {{winner}}"),
 ]
@@ -63,11 +63,12 @@ _IMPOSSIBLE_BY_RULES = [
         f"rules is {{rules}}, not one of {', '.join(RULES)}",
     ),
     (
-        pl.col("rules").is_in(RULES[1::2]) & (pl.col("pairs") % 2 == 1),
+        pl.col("rules").is_in([rules for rules in RULES if "rank" in rules])
+        & (pl.col("pairs") % 2 == 1),
         "by rank, {pairs} pairs cannot be dealt",
     ),
     (
-        pl.col("rules").is_in(RULES[2:])
+        pl.col("rules").is_in([rules for rules in RULES if "no-extra-turn" in rules])
         & (pl.max_horizontal("p1_longest_streak", "p2_longest_streak") > 1),
         "with no extra turn, no streak is longer than 1",
     ),
@@ -112,7 +113,7 @@ def find_columns(headers: Sequence[str], name: str, given: Collection[str]) -> d
             raise UnrelatedFileError(f"{name} is a summary from --report. Give rows from --out.")
         kind = UnrelatedFileError if len(missing) == len(REQUIRED) else BadFileError
         raise kind(f"{name} lacks columns that rows of games need: {', '.join(missing)}.")
-    if len(absent := {"p1", "p2"} - present) == 1:
+    if len(absent := set(SEATS) - present) == 1:
         raise BadFileError(
             f"{name} names one player, but has no column {min(absent)}. If it is part of a "
             f"partitioned table, keep it in its folder {min(absent)}=NAME."
@@ -123,7 +124,6 @@ def find_columns(headers: Sequence[str], name: str, given: Collection[str]) -> d
 class Checked(NamedTuple):
     where: str
     blocks: list[Block]
-    """Their columns include PLACE."""
     impossible: list[tuple[int, str]]
 
     def blocks_for(self, reading: Reading) -> list[Block]:
@@ -168,25 +168,19 @@ def _starts(rows: pl.DataFrame) -> list[int]:
 
 
 def _split(rows: pl.DataFrame) -> Iterator[Block]:
-    if len(starts := _starts(rows)) > max(
-        64, rows.height // 1024
-    ):  # seatings may be mixed row by row
+    """A block for each run of rows of one seating."""
+    starts = _starts(rows)
+    if len(starts) > max(64, rows.height // 1024):  # seatings may be mixed row by row
         rows = rows.sort(pl.col(PLACE).min().over(_KEYS), maintain_order=True)
         starts = _starts(rows)
-    columns = {name: rows[name].to_numpy() for name in (*RESULTS, PLACE)}
-    columns["game"] = rows["game"].fill_null(NO_GAME).to_numpy()
-    spans = itertools.pairwise([*starts, rows.height])
-    for (seed, pairs, rules, p1, p2), (start, stop) in zip(
-        rows.select(_KEYS)[starts].rows(), spans, strict=True
-    ):
-        yield Block(
-            seed,
-            pairs,
-            rules,
-            as_read(p1),
-            as_read(p2),
-            {name: each[start:stop] for name, each in columns.items()},
-        )
+    results = Results.of_columns({name: rows[name].to_numpy() for name in RESULTS}, len(SEATS))
+    games = rows["game"].fill_null(NO_GAME).to_numpy()
+    places = rows[PLACE].to_numpy()
+    spans = itertools.starmap(slice, itertools.pairwise([*starts, rows.height]))
+    for keys, span in zip(rows.select(_KEYS)[starts].rows(), spans, strict=True):
+        seed, pairs, rules, *labels = keys
+        seating = tuple(map(as_read, labels))
+        yield Block(seed, pairs, rules, seating, games[span], results.only(span), places[span])
 
 
 def _with_defaults(rows: pl.DataFrame) -> pl.DataFrame:

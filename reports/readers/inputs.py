@@ -114,7 +114,7 @@ def read_input(source: Input, reading: Reading) -> Iterator[Found]:
                 where = f"{name}, line"
                 blocks = _read_text(path, name, head, keys, reading)
             for block in blocks:
-                if (block.p1, block.p2) not in source.faulted:
+                if block.seating not in source.faulted:
                     yield Found(block, name, where, strategies)
     except OSError as error:
         raise BadFileError(f"Cannot read {name}: {reason(error)}.") from None

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reports.errors import BadFileError
-from reports.readers.checks import PLACE
-from reports.rows import NO_GAME, RESULTS, Block
+from reports.labels import versus
+from reports.rows import NO_GAME, Block
 
 _PAGE_BITS = 16
 _DIGEST_BITS = 48
@@ -38,8 +38,8 @@ class Spans(contextlib.nullcontext["Spans"]):
         self._spans: dict[tuple[object, ...], tuple[int, int]] = {}
 
     def unseen(self, block: Block, where: str, version: object = None) -> Block:
-        games = block.columns["game"]
-        key = (block.seed, block.p1, block.p2, version)
+        games = block.games
+        key = (block.seed, block.seating, version)
         if block.seed is None or games.max() == NO_GAME:
             return block
         first = int(games[0])
@@ -67,7 +67,7 @@ class Ledger(contextlib.AbstractContextManager["Ledger"]):
 
     def unseen(self, block: Block, where: str, version: object = None) -> Block:
         """The block less the games already read. Games with no identity are all kept."""
-        games = block.columns["game"]
+        games = block.games
         if block.seed is None or games.max() == NO_GAME:
             return block
         entries = games.view(np.uint64) << _DIGEST_BITS | _digests(block)
@@ -82,19 +82,12 @@ class Ledger(contextlib.AbstractContextManager["Ledger"]):
         while start < len(games):
             page = int(games[start]) >> _PAGE_BITS
             stop = int(games.searchsorted((page + 1 << _PAGE_BITS) - 1, "right"))
-            key = (block.seed, block.p1, block.p2, version, page)
+            key = (block.seed, block.seating, version, page)
             if rows is not None or not self._append(key, entries[start:stop]):
                 fresh, clashing = self._enter(key, entries[start:stop])
                 own = np.arange(start, stop) if rows is None else rows[start:stop]
                 if clashing.any():
-                    place, game = (
-                        block.columns[name][own[clashing.argmax()]] for name in (PLACE, "game")
-                    )
-                    raise BadFileError(
-                        f"{where} {place}: game {game} of {block.p1} v {block.p2} with "
-                        f"seed {block.seed} was read before with another result. If a strategy "
-                        "was edited between two runs, analyse them apart."
-                    )
+                    raise _contradiction(block, where, own[clashing.argmax()])
                 keep[own] = fresh
             start = stop
         self.repeats += block.height - int(np.count_nonzero(keep))
@@ -148,10 +141,18 @@ class Ledger(contextlib.AbstractContextManager["Ledger"]):
         return fresh[len(known) :], clashing[len(known) :]
 
 
+def _contradiction(block: Block, where: str, row: int) -> BadFileError:
+    return BadFileError(
+        f"{where} {block.place(row)}: game {block.games[row]} of {versus(block.seating)} with "
+        f"seed {block.seed} was read before with another result. If a strategy "
+        "was edited between two runs, analyse them apart."
+    )
+
+
 def _digests(block: Block) -> Entries:
     """Two different results share a digest about once in 2**48 times."""
     digests = np.zeros(block.height, np.uint64)
-    for name in RESULTS:
-        digests += block.columns[name].astype(np.int64, copy=False).view(np.uint64)
+    for column in block.results.columns().values():
+        digests += column.astype(np.int64, copy=False).view(np.uint64)
         digests *= np.uint64(0x9E3779B97F4A7C15)
     return digests >> _PAGE_BITS

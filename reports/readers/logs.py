@@ -12,11 +12,11 @@ from reports.readers.lines import Claim, Kind, classify
 from reports.readers.logged_game import COLUMNS, FACE_DOWN, TAKEN, LogError, LoggedGame
 from reports.readers.movers import Movers
 from reports.readers.reading import Reading
-from reports.rows import RESULTS, Block
+from reports.rows import Block, GameResult
 from reports.stats.log_checks import LogChecks
-from reports.storage.schema import SCHEMA
+from reports.storage.schema import RESULTS, SCHEMA, SEATS
 
-_COLUMNS = {name: SCHEMA[name] for name in ("seed", "pairs", "rules", "p1", "p2", "game", *RESULTS)}
+_COLUMNS = {name: SCHEMA[name] for name in ("seed", "pairs", "rules", *SEATS, "game", *RESULTS)}
 _GAMES_IN_A_BLOCK = 10_000
 
 
@@ -252,7 +252,10 @@ class _Reader:
                 )
             if movers.who_started():
                 game.change_names()
-        results = (*game.scores, game.guesses, *game.longest_streaks, game.stalemate)
+        result = GameResult(
+            tuple(game.scores), tuple(game.longest_streaks), game.guesses, game.stalemate
+        )
+        results = result.cells().values()
         row = (seed, game.pairs, game.rules, *self._labels, number, *results, self.game_line)
         self.games.append(_Finished(row, checks))
         self._over = True

@@ -3,7 +3,7 @@
 from typing import Any
 
 from reports.errors import BadFileError
-from reports.labels import split_label
+from reports.labels import name_in
 from reports.rows import Block, LoadedStrategies, same_code
 
 
@@ -16,7 +16,7 @@ class Versions:
 
     def of(self, block: Block, strategies: LoadedStrategies, file: str) -> tuple[int, ...]:
         """A number for the code of each player: 0 for the first code met, or none recorded."""
-        names = (split_label(label)[0] for label in (block.p1, block.p2))
+        names = (name_in(label) for label in block.seating)
         return tuple(
             self._version(name, strategies[name], file) if name in strategies else 0
             for name in names

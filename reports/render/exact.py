@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 
+from reports.labels import versus
 from reports.render.document import MOST_CURVES, Chart, Document, Table, Text, drawing, spread
 from reports.stats.exact import Exact, ExactFigures
 from reports.stats.inference import Estimate
@@ -16,7 +17,7 @@ def _by_seating(results: ExactFigures) -> dict[str, dict[int, Exact]]:
     found: dict[str, dict[int, Exact]] = defaultdict(dict)
     for pairs, values in results.tables.items():
         for seating, exact in values.items():
-            found[" v ".join(seating)][pairs] = exact
+            found[versus(seating)][pairs] = exact
     return found
 
 
@@ -81,7 +82,7 @@ def describe(results: ExactFigures) -> Document:
             )
             for name, values in _by_seating(results).items()
         ]
-    named = [(" v ".join(seating), exact) for seating, exact in results.values.items()]
+    named = [(versus(seating), exact) for seating, exact in results.values.items()]
     return [
         *opening,
         Table(

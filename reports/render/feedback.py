@@ -6,7 +6,7 @@ from collections import defaultdict
 from pathlib import Path, PurePosixPath
 
 from reports.errors import BadFileError, WriteError
-from reports.labels import split_label
+from reports.labels import name_in
 from reports.render.document import Document, Heading, Table, Text, Verbatim
 from reports.render.markdown import render_markdown
 from reports.stats.tournament import Entrant, TournamentFigures
@@ -38,8 +38,8 @@ def check_feedback_folder(folder: PathLike | None, outputs: list[Path]) -> Path 
 def _replays(result: TournamentFigures, entrant: Entrant, caption: str, command: str) -> Document:
     """Its author has no copy of the class, so also gets a command that needs only the one file."""
     blocks: Document = [Verbatim(caption, command)]
-    name = split_label(entrant.strategy or "")[0]
-    players = {split_label(label)[0] for label in shlex.split(command)[2:4]}
+    name = name_in(entrant.strategy or "")
+    players = {name_in(label) for label in shlex.split(command)[2:4]}
     if not (players - {name}) & result.load_flags.keys():
         suffix = ".ipynb" if str(entrant.file).lower().endswith(".ipynb") else ".py"
         own = f"{name.partition('.')[0]}=entry{suffix}"

@@ -235,7 +235,5 @@ def reproduce(summary: SummaryFigures) -> Document:
 
 
 def _replay(summary: SummaryFigures, record: Record) -> str:
-    _, seed, game, p1, p2 = record
-    return replay_command(
-        seed, table_flags(summary.pairs, summary.rules), p1, p2, game, summary.load_flags
-    )
+    table = table_flags(summary.pairs, summary.rules)
+    return replay_command(record.seed, table, record.seating, record.game, summary.load_flags)

@@ -62,11 +62,7 @@ def _sweep_chart(summary: SummaryFigures, sweep: Sweep) -> Chart:
     if summary.common_opponent:
         caption += " Where the opponent is on the curve, it is put at 50% against itself."
     if not summary.rivalries:
-        means = {
-            each.a: each.tally.total_guesses / each.tally.games
-            for each in summary.head_to_head
-            if each.mirror
-        }
+        means = {each.a: each.tally.mean_guesses for each in summary.head_to_head if each.mirror}
         lengths = find_sweeps(
             summary, {label: Estimate(mean, mean, mean) for label, mean in means.items()}
         )

@@ -80,8 +80,8 @@ def _pairing(summary: SummaryFigures, pairing: Pairing) -> Document:
     names = tables.side_names(pairing)
     exact = summary.exact_for(pairing)
     winner = most_wins(tally, names)
-    margin = (tally.matches - tally.opposing_matches) / tally.games
-    mean = f"{tally.total_guesses / tally.games:,.2f}"
+    margin = tally.mean_margin
+    mean = f"{tally.mean_guesses:,.2f}"
     mean += f" (exact {exact.guesses:,.2f})" if exact else ""
     length = (
         f"Guesses: fewest {tally.guesses.lowest:,}, mean {mean}, most {tally.guesses.highest:,}. "

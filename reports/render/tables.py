@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 
+from reports.labels import Seating, versus
 from reports.render.document import Table
 from reports.render.findings import seats_within_chance, verdict
 from reports.stats.inference import Estimate, mean_score, rate
 from reports.stats.pairings import Pairing
 from reports.stats.summary import SummaryFigures, most_wins
 from reports.stats.sweeps import spelled_out
-from reports.stats.tally import Tally
+from reports.stats.tally import Tallies, Tally
 from reports.wording import interval, percent
 
 
@@ -113,7 +114,7 @@ def self_play(summary: SummaryFigures) -> Table:
         score = _estimated(summary, mean_score(pairing.p1_outcomes))
         rates = [percent(count / tally.games, 1) for count in tally.outcomes[::2]]
         shown = _exact_score(summary, pairing, label) or rates
-        rows.append([name, *score, *shown, f"{tally.total_guesses / tally.games:,.1f}"])
+        rows.append([name, *score, *shown, f"{tally.mean_guesses:,.1f}"])
     rate_headers = ["Exact"] if summary.exact else ["P1 wins", "P2 wins"]
     return Table(
         "Self-play", ["Strategy", "P1 score", "95% interval", *rate_headers, "Guesses"], rows
@@ -132,8 +133,8 @@ def one_pairing(summary: SummaryFigures, pairing: Pairing) -> Table:
     rows = [
         [name, f"{count:,}", *_estimated(summary, rate(count, tally.games)), matches]
         for name, count, matches in (
-            (a, wins, f"{tally.matches / tally.games:.2f}"),
-            (b, losses, f"{tally.opposing_matches / tally.games:.2f}"),
+            (a, wins, f"{tally.mean_matches[0]:.2f}"),
+            (b, losses, f"{tally.mean_matches[1]:.2f}"),
             ("tie", ties, ""),
         )
     ]
@@ -156,7 +157,7 @@ def win_rates(summary: SummaryFigures) -> Table:
     for pairing in summary.head_to_head:
         tally = pairing.tally
         rates = [_estimated(summary, rate(count, tally.games)) for count in tally.outcomes]
-        margin = (tally.matches - tally.opposing_matches) / tally.games
+        margin = tally.mean_margin
         rows.append(
             [
                 pairing.a,
@@ -214,17 +215,16 @@ def _seven_statistics(
     summary: SummaryFigures,
     title: str,
     sides: tuple[str, str],
-    tallies: dict[tuple[str, str], Tally],
+    tallies: Mapping[Seating, Tally],
 ) -> Table:
     stalemates = bool(summary.overall.stalemates)
     rows = [
         [
-            " v ".join(labels),
+            versus(labels),
             f"{tally.games:,}",
-            f"{tally.matches / tally.games:.2f}",
-            f"{tally.opposing_matches / tally.games:.2f}",
+            *(f"{mean:.2f}" for mean in tally.mean_matches),
             f"{tally.guesses.lowest}",
-            f"{tally.total_guesses / tally.games:.1f}",
+            f"{tally.mean_guesses:.1f}",
             f"{tally.guesses.highest}",
             f"{tally.longest_streak.value}",
             most_wins(tally, sides),
@@ -242,19 +242,19 @@ def by_seating(summary: SummaryFigures) -> Table:
 
 
 def by_pairing(summary: SummaryFigures) -> Table:
-    tallies = {(pairing.a, pairing.b): pairing.tally for pairing in summary.head_to_head}
+    tallies = Tallies({(pairing.a, pairing.b): pairing.tally for pairing in summary.head_to_head})
     return _seven_statistics(summary, "Each pairing, by strategy", ("A", "B"), tallies)
 
 
 def exact_seatings(summary: SummaryFigures) -> Table:
     rows = [
         [
-            " v ".join(seating),
+            versus(seating),
             percent(tally.outcomes.wins / tally.games),
             percent(min(exact.p1_win, 1)),
-            f"{tally.matches / tally.games:.2f}",
+            f"{tally.mean_matches[0]:.2f}",
             f"{exact.p1_matches:.2f}",
-            f"{tally.total_guesses / tally.games:.2f}",
+            f"{tally.mean_guesses:.2f}",
             f"{exact.guesses:.2f}",
         ]
         for seating, tally in summary.tallies.items()

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
+from reports.labels import Seating
 from reports.stats.frames import Figures, frame
 
 if TYPE_CHECKING:
@@ -28,7 +29,13 @@ class Exact(NamedTuple):
 
     def flipped(self) -> Exact:
         return Exact(
-            self.p2_win, self.tie, self.p1_win, self.p2_matches, self.p1_matches, *self[5:]
+            self.p2_win,
+            self.tie,
+            self.p1_win,
+            self.p2_matches,
+            self.p1_matches,
+            self.guesses,
+            self.stalemate,
         )
 
 
@@ -36,7 +43,7 @@ class Exact(NamedTuple):
 class ExactFigures:
     """`seatings` is a polars frame, with a row for each seating on each table."""
 
-    tables: dict[int, dict[tuple[str, str], Exact]]
+    tables: dict[int, dict[Seating, Exact]]
     """By pairs, then by labels."""
     rules: str
 
@@ -45,7 +52,7 @@ class ExactFigures:
         return list(self.tables) if len(self.tables) > 1 else min(self.tables)
 
     @property
-    def values(self) -> dict[tuple[str, str], Exact]:
+    def values(self) -> dict[Seating, Exact]:
         """Those of the largest table."""
         return self.tables[max(self.tables)]
 

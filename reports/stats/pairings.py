@@ -6,7 +6,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from reports.labels import UNKNOWN_PLAYERS, sort_key
+from reports.labels import UNKNOWN_PLAYERS, Seating, sort_key
 from reports.stats.inference import ERROR_RATE, Estimate, Outcomes, holm, mean_score, p_value
 from reports.stats.tally import Tallies, Tally, total
 
@@ -17,7 +17,7 @@ class Pairing:
 
     a: str
     b: str
-    seatings: dict[tuple[str, str], Tally]
+    seatings: dict[Seating, Tally]
     p_value: float | None = None
     """Adjusted for the number of pairings; None where there is no verdict to give."""
 
@@ -33,7 +33,10 @@ class Pairing:
     @functools.cached_property
     def sides(self) -> list[Tally]:
         """Each seating, as `a` saw it."""
-        return [t if p1 == self.a else t.flipped() for (p1, _), t in self.seatings.items()]
+        return [
+            tally if starter == self.a else tally.flipped()
+            for (starter, _), tally in self.seatings.items()
+        ]
 
     @functools.cached_property
     def tally(self) -> Tally:

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from reports.labels import STANDARD, sort_key, split_label
-from reports.rows import LoadedStrategies
+from reports.labels import STANDARD, Seating, player_name, sort_key, split_label
+from reports.rows import LoadedStrategies, seat_keys
 from reports.stats.exact import Exact
 from reports.stats.frames import Figures, frame, with_interval
 from reports.stats.inference import Estimate, mean_score, rate
@@ -44,7 +44,7 @@ class SummaryFigures:
     load_flags: Mapping[str, str] = field(default_factory=dict)
     """By strategy name, what a command needs to find a loaded strategy."""
     loaded: LoadedStrategies = field(default_factory=dict)
-    exact: Mapping[tuple[str, str], Exact] = field(default_factory=dict)
+    exact: Mapping[Seating, Exact] = field(default_factory=dict)
     play_seconds: float | None = None
     checked_games: int = 0
     """How many of the games the reference engine replayed, with the same result."""
@@ -66,8 +66,9 @@ class SummaryFigures:
     log_checks: LogChecks = field(default_factory=LogChecks)
 
     def __post_init__(self) -> None:
-        def order(seating: tuple[str, str]) -> tuple[object, ...]:
-            return sorted(map(sort_key, seating)), sort_key(seating[0])
+        def order(seating: Seating) -> tuple[object, ...]:
+            keys = list(map(sort_key, seating))
+            return sorted(keys), keys
 
         self.tallies = Tallies((key, self.tallies[key]) for key in sorted(self.tallies, key=order))
 
@@ -138,7 +139,7 @@ class SummaryFigures:
 
     @property
     def statistics(self) -> Figures:
-        return _statistics(self.overall, ("p1", "p2"), ("Player 1", "Player 2"))
+        return _statistics_by_seat(self.overall)
 
     @property
     def seatings(self) -> DataFrame:
@@ -153,12 +154,13 @@ class SummaryFigures:
         return frame(self._standing_figures())
 
     def _seating_figures(self) -> list[Figures]:
-        return [
-            {"p1": p1, "p2": p2}
-            | _statistics(tally, ("p1", "p2"), ("Player 1", "Player 2"))
-            | self._exact_figures(self.exact.get((p1, p2)), ("p1", "p2"))
-            for (p1, p2), tally in self.tallies.items()
-        ]
+        rows = []
+        for seating, tally in self.tallies.items():
+            keys = seat_keys(len(seating))
+            labels: Figures = dict(zip(keys, seating, strict=True))
+            exact = self._exact_figures(self.exact.get(seating), keys)
+            rows.append(labels | _statistics_by_seat(tally) | exact)
+        return rows
 
     def _pairing_figures(self) -> list[Figures]:
         keys = {key for each in self.ranking for key, _ in split_label(each.strategy)[1]}
@@ -180,7 +182,7 @@ class SummaryFigures:
             for each in self.ranking
         ]
 
-    def _exact_figures(self, exact: Exact | None, sides: tuple[str, str]) -> Figures:
+    def _exact_figures(self, exact: Exact | None, sides: Sequence[str]) -> Figures:
         if not self.exact:
             return {}
         one, two = sides
@@ -231,24 +233,33 @@ def _as_float(value: float | None) -> float | None:
     return None if value is None else float(value)
 
 
-def most_wins(tally: Tally, names: tuple[str, str]) -> str:
-    wins, _, losses = tally.outcomes
-    return "tie" if wins == losses else names[wins < losses]
+def most_wins(tally: Tally, names: Sequence[str]) -> str:
+    """The name of the seat that won most games, or `tie`."""
+    wins = tally.wins
+    most = max(wins)
+    return names[wins.index(most)] if wins.count(most) == 1 else "tie"
 
 
-def _statistics(tally: Tally, sides: tuple[str, str], names: tuple[str, str]) -> Figures:
-    one, two = sides
+def _statistics_by_seat(tally: Tally) -> Figures:
+    seats = len(tally.matches)
+    return _statistics(tally, seat_keys(seats), [player_name(seat) for seat in range(seats)])
+
+
+def _statistics(tally: Tally, sides: Sequence[str], names: Sequence[str]) -> Figures:
+    """The seven statistics. Keys start with the `sides`, and `most_wins` is among the `names`."""
+
+    def for_each_side(key: str, values: Sequence[float]) -> Figures:
+        return {f"{side}_{key}": value for side, value in zip(sides, values, strict=True)}
+
     return {
         "games": tally.games,
-        f"{one}_mean_matches": tally.matches / tally.games,
-        f"{two}_mean_matches": tally.opposing_matches / tally.games,
+        **for_each_side("mean_matches", tally.mean_matches),
         "most_guesses": tally.guesses.highest,
         "fewest_guesses": tally.guesses.lowest,
-        "mean_guesses": tally.total_guesses / tally.games,
+        "mean_guesses": tally.mean_guesses,
         "longest_streak": tally.longest_streak.value,
-        f"{one}_wins": tally.outcomes.wins,
-        f"{two}_wins": tally.outcomes.losses,
-        "ties": tally.outcomes.ties,
+        **for_each_side("wins", tally.wins),
+        "ties": tally.games - sum(tally.wins),
         "most_wins": most_wins(tally, names),
         "stalemates": tally.stalemates,
         "stalemate_rate": tally.stalemates / tally.games,
@@ -268,7 +279,7 @@ def _comparison(pairing: Pairing) -> Figures:
         **with_interval("tie_rate", rate(ties, tally.games)),
         "a_score": tally.outcomes.score,
         **with_interval("a_seat_averaged_score", pairing.score_of(pairing.a)),
-        "a_mean_margin": (tally.matches - tally.opposing_matches) / tally.games,
+        "a_mean_margin": tally.mean_margin,
         "p_value": pairing.p_value,
         **with_interval("p1_score", mean_score(pairing.p1_outcomes) if pairing.balanced else None),
     }

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from reports.labels import sort_key, split_label
+from reports.labels import name_in, sort_key, split_label
 from reports.stats.inference import Estimate, mean_score
 from reports.stats.summary import SummaryFigures
 from reports.wording import number
@@ -31,7 +31,7 @@ def _varied(summary: SummaryFigures, labels: Iterable[str]) -> dict[str, list[st
     values: dict[tuple[str, str], set[float]] = defaultdict(set)
     for label in labels:
         for key, value in summary.parameters(label).items():
-            values[split_label(label)[0], key].add(value)
+            values[name_in(label), key].add(value)
     varied = defaultdict(list)
     for (name, key), found in sorted(values.items()):
         if len(found) > 1:
@@ -73,7 +73,7 @@ def find_sweeps(
     scores = scores or _scores(summary)
     varied = _varied(summary, scores)
     for label, score in scores.items():
-        name = split_label(label)[0]
+        name = name_in(label)
         parameters = summary.parameters(label)
         for key, value in parameters.items():
             others = ",".join(
@@ -99,9 +99,7 @@ def find_grids(summary: SummaryFigures) -> list[Grid]:
     scores = _scores(summary)
     grids = []
     for name, keys in _varied(summary, scores.keys() - {summary.common_opponent}).items():
-        own = {
-            label: summary.parameters(label) for label in scores if split_label(label)[0] == name
-        }
+        own = {label: summary.parameters(label) for label in scores if name_in(label) == name}
         cells = {
             (values[keys[0]], values[keys[-1]]): scores[label].value
             for label, values in own.items()

@@ -5,12 +5,13 @@ from __future__ import annotations
 import functools
 import operator
 from collections.abc import Iterable
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from reports.labels import Seating
 from reports.rows import Block
 from reports.stats.inference import Outcomes
 
@@ -34,6 +35,11 @@ class Histogram:
             counts[part.lowest - lowest : part.highest - lowest + 1] += part.counts
         return Histogram(lowest, counts)
 
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Histogram):
+            return NotImplemented
+        return self.lowest == other.lowest and np.array_equal(self.counts, other.counts)
+
     def __neg__(self) -> Histogram:
         return Histogram(-self.highest, self.counts[::-1])
 
@@ -56,32 +62,30 @@ class Record(NamedTuple):
     value: int
     seed: int | None
     game: int | None
-    p1: str
-    p2: str
+    seating: Seating
 
     @classmethod
     def of(cls, block: Block, values: NDArray[Any]) -> Record:
         highest = values.max()
-        game = int(
-            block.columns["game"][values == highest].view(np.uint64).min()
-        )  # NO_GAME is last
-        return cls(int(highest), block.seed, game if game < 2**63 else None, block.p1, block.p2)
+        games = block.games[values == highest].view(np.uint64)  # unsigned, NO_GAME comes last
+        game = int(games.min())
+        return cls(int(highest), block.seed, game if game < 2**63 else None, block.seating)
 
     def rank(self) -> tuple[Any, ...]:
         """Lowest is best. Of equal values the earliest game stands, in whatever order they came."""
-        return -self.value, self.seed is None, self.game is None, self.seed, self.game, *self[3:]
+        return -self.value, self.seed is None, self.game is None, self.seed, self.game, self.seating
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Tally:
-    """Some games, seen from one side: Player 1's, unless the tally has been `flipped`."""
+    """What some games add up to, by seat."""
 
-    outcomes: Outcomes
-    matches: int
-    opposing_matches: int
-    total_guesses: int
+    leaders: tuple[int, ...]
+    """By set of seats, with a bit for each: the games in which just those had the most matches."""
+    matches: tuple[int, ...]
     stalemates: int
     margins: Histogram
+    """Player 1's matches, less the most that another player has."""
     guesses: Histogram
     longest_game: Record
     longest_streak: Record
@@ -89,83 +93,76 @@ class Tally:
     @classmethod
     def of(cls, block: Block) -> Tally:
         """The tally of a block that has at least one row."""
-        column = block.columns
-        margins = Histogram.of(column["p1_matches"] - column["p2_matches"])
-        streaks = np.maximum(column["p1_longest_streak"], column["p2_longest_streak"])
-        guesses = Histogram.of(column["guesses"])
-        counts = margins.counts.tolist()
-        tie = -margins.lowest
-        losses = sum(counts[: max(tie, 0)])
-        wins = sum(counts[max(tie + 1, 0) :])
-        matches = int(column["p1_matches"].sum(dtype=np.int64))
+        results = block.results
+        leaders = results.leaders()
+        sets_of_seats = range(2 ** len(block.seating))
+        best_of_the_others = results.matches[1:].max(axis=0, initial=0)
         return cls(
-            outcomes=Outcomes(wins, block.height - wins - losses, losses),
-            matches=matches,
-            opposing_matches=matches - margins.sum,
-            total_guesses=guesses.sum,
-            stalemates=int(np.count_nonzero(column["stalemate"])),
-            margins=margins,
-            guesses=guesses,
-            longest_game=Record.of(block, column["guesses"]),
-            longest_streak=Record.of(block, streaks),
+            leaders=tuple(int(np.count_nonzero(leaders == seats)) for seats in sets_of_seats),
+            matches=tuple(results.matches.sum(axis=1, dtype=np.int64).tolist()),
+            stalemates=int(np.count_nonzero(results.stalemate)),
+            margins=Histogram.of(results.matches[0] - best_of_the_others),
+            guesses=Histogram.of(results.guesses),
+            longest_game=Record.of(block, results.guesses),
+            longest_streak=Record.of(block, results.longest_streaks.max(axis=0)),
         )
 
     def __add__(self, other: Tally) -> Tally:
         return Tally(
-            Outcomes(*map(operator.add, self.outcomes, other.outcomes)),
-            self.matches + other.matches,
-            self.opposing_matches + other.opposing_matches,
-            self.total_guesses + other.total_guesses,
-            self.stalemates + other.stalemates,
-            self.margins + other.margins,
-            self.guesses + other.guesses,
-            min(self.longest_game, other.longest_game, key=Record.rank),
-            min(self.longest_streak, other.longest_streak, key=Record.rank),
+            leaders=tuple(map(operator.add, self.leaders, other.leaders)),
+            matches=tuple(map(operator.add, self.matches, other.matches)),
+            stalemates=self.stalemates + other.stalemates,
+            margins=self.margins + other.margins,
+            guesses=self.guesses + other.guesses,
+            longest_game=min(self.longest_game, other.longest_game, key=Record.rank),
+            longest_streak=min(self.longest_streak, other.longest_streak, key=Record.rank),
         )
-
-    def to_dict(self) -> dict[str, Any]:
-        def plain(value: Any) -> Any:
-            if isinstance(value, Histogram):
-                return {"lowest": value.lowest, "counts": value.counts.tolist()}
-            return value._asdict() if isinstance(value, Outcomes | Record) else value
-
-        return {name: plain(value) for name, value in vars(self).items()}
-
-    @classmethod
-    def from_dict(cls, stored: dict[str, Any]) -> Tally:
-        """Unknown names are passed over; a missing one raises KeyError."""
-        values = {each.name: stored[each.name] for each in fields(cls)}
-        for name in "margins", "guesses":
-            values[name] = Histogram(stored[name]["lowest"], np.array(stored[name]["counts"]))
-        for name, kind in (
-            ("outcomes", Outcomes),
-            ("longest_game", Record),
-            ("longest_streak", Record),
-        ):
-            values[name] = kind(*(stored[name][key] for key in kind._fields))
-        return cls(**values)
 
     def flipped(self) -> Tally:
-        """The same games from the other side."""
-        return replace(
-            self,
-            outcomes=self.outcomes.flipped(),
-            matches=self.opposing_matches,
-            opposing_matches=self.matches,
-            margins=-self.margins,
-        )
+        """The same games of two players, as if they had changed seats."""
+        leaders = two_players_leaders(self.outcomes.flipped())
+        return replace(self, leaders=leaders, matches=self.matches[::-1], margins=-self.margins)
 
     @property
     def games(self) -> int:
-        return self.outcomes.games
+        return sum(self.leaders)
+
+    @property
+    def wins(self) -> list[int]:
+        """By seat, the games won outright."""
+        return [self.leaders[1 << seat] for seat in range(len(self.matches))]
+
+    @functools.cached_property
+    def outcomes(self) -> Outcomes:
+        """Player 1's wins, ties and losses."""
+        wins = self.leaders[0b1]
+        at_the_top = sum(self.leaders[1::2])  # every set that has seat 0
+        return Outcomes(wins, at_the_top - wins, self.games - at_the_top)
+
+    @property
+    def mean_matches(self) -> list[float]:
+        return [matches / self.games for matches in self.matches]
+
+    @property
+    def mean_margin(self) -> float:
+        return self.margins.sum / self.games
+
+    @property
+    def mean_guesses(self) -> float:
+        return self.guesses.sum / self.games
+
+
+def two_players_leaders(outcomes: Outcomes) -> tuple[int, ...]:
+    """A tally's `leaders`, given Player 1's outcomes."""
+    return 0, outcomes.wins, outcomes.losses, outcomes.ties
 
 
 def total(tallies: Iterable[Tally]) -> Tally:
     return functools.reduce(operator.add, tallies)
 
 
-class Tallies(dict[tuple[str, str], Tally]):
-    """A tally for each seating, by the labels of Player 1 and Player 2."""
+class Tallies(dict[Seating, Tally]):
+    """A tally for each seating."""
 
-    def add(self, p1: str, p2: str, tally: Tally) -> None:
-        self[p1, p2] = self[p1, p2] + tally if (p1, p2) in self else tally
+    def add(self, seating: Seating, tally: Tally) -> None:
+        self[seating] = self[seating] + tally if seating in self else tally

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from reports.labels import encodable
+from reports.labels import Seating, encodable
 from reports.stats.frames import Figures, frame, with_interval
 from reports.stats.summary import SummaryFigures
 from reports.stats.tally import Tallies
@@ -61,7 +61,7 @@ class Entrant:
 @dataclass(repr=False)
 class TournamentFigures(SummaryFigures):
     entrants: Sequence[Entrant] = ()
-    lost_games: Mapping[tuple[str, str], tuple[str, str, int]] = field(default_factory=dict)
+    lost_games: Mapping[tuple[str, str], tuple[Seating, int]] = field(default_factory=dict)
     """By loser and winner: a seating and a game."""
     slow_games: int = 0
     recall: str = ""
@@ -80,8 +80,8 @@ class TournamentFigures(SummaryFigures):
     def in_short(self) -> TournamentFigures:
         """The same figures under short labels, which are for reading and not for commands."""
         tallies = Tallies(
-            ((self.short_label(p1), self.short_label(p2)), tally)
-            for (p1, p2), tally in self.tallies.items()
+            (tuple(map(self.short_label, seating)), tally)
+            for seating, tally in self.tallies.items()
         )
         entrants = [
             replace(entrant, strategy=entrant.strategy and self.short_label(entrant.strategy))

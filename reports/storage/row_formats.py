@@ -10,19 +10,19 @@ from typing import Any
 import polars as pl
 from polars.io.plugins import register_io_source
 
-from reports.labels import guard_formula
+from reports.labels import Seating, guard_formula
 from reports.rows import Block, LoadedStrategies
-from reports.storage.schema import full_rows, parquet_metadata, schema_for
+from reports.storage.schema import SEATS, full_rows, parquet_metadata, schema_for
 
 WRITE_FAILURES = (OSError, pl.exceptions.PolarsError)
 _ROW_GROUP = 131_072
 _ROWS_AT_ONCE = 16_384
 _BLOCKS_AT_ONCE = 1024
-Seatings = Collection[tuple[str, ...]]
+Seatings = Collection[Seating]
 
 
 def not_among(seatings: Seatings) -> pl.Expr:
-    return ~pl.concat_str("p1", "p2", separator=" ").is_in([" ".join(each) for each in seatings])
+    return ~pl.concat_str(SEATS, separator=" ").is_in([" ".join(seating) for seating in seatings])
 
 
 class Writer:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from reports.errors import WriteError
 from reports.forks import check_not_forked
+from reports.labels import Seating
 from reports.notices import Notify
 from reports.rows import Block, LoadedStrategies
 from reports.storage.files import KeptError, Pending, suffix_of, write_error
@@ -68,7 +69,7 @@ class RowFiles(contextlib.ExitStack):
                     "opens. For a spreadsheet, save the summary with --report summary.csv."
                 )
 
-    def commit(self, without: Collection[tuple[str, str]] = ()) -> list[str]:
+    def commit(self, without: Collection[Seating] = ()) -> list[str]:
         """Finish the files, leaving out the seatings in `without`, and give them their names.
 
         Returns a message for each that is whole, but could not be given its name.

@@ -8,19 +8,29 @@ import numpy as np
 import polars as pl
 
 from reports.labels import STANDARD
-from reports.rows import NO_GAME, RESULTS, Block, LoadedStrategies, format_of
+from reports.rows import (
+    NO_GAME,
+    Block,
+    LoadedStrategies,
+    Results,
+    format_of,
+    result_names,
+    seat_keys,
+)
 from reports.version import VERSION
 
 METADATA_KEY = "concentration-bench"
+SEATS = seat_keys(2)
+"""Those of the stored formats."""
+RESULTS = result_names(len(SEATS))
 # Int64 throughout: polars lets sums of narrower integers wrap silently.
 SCHEMA = pl.Schema(
     {
         "seed": pl.Int64,
         "pairs": pl.Int64,
-        "p1": pl.String,
-        "p2": pl.String,
+        **dict.fromkeys(SEATS, pl.String),
         "game": pl.Int64,
-        **dict.fromkeys(RESULTS[:-1], pl.Int64),
+        **{name: pl.Int64 for name in RESULTS if name != "stalemate"},
         "winner": pl.Int64,
         "winner_label": pl.String,
         "stalemate": pl.Boolean,
@@ -41,27 +51,33 @@ def parquet_metadata(strategies: LoadedStrategies, rules: str) -> dict[str, str]
 
 
 def full_rows(blocks: Sequence[Block], spell: Callable[[str], str] = str) -> pl.DataFrame:
-    """Many small blocks cost little more than one large one."""
-    columns: dict[str, Any] = {
-        name: np.concatenate([block.columns[name] for block in blocks], dtype=np.int64)
-        for name in ("game", *RESULTS)
-    }
-    owner = np.repeat(np.arange(len(blocks), dtype=np.uint32), [block.height for block in blocks])
-    lead = columns["p1_matches"] - columns["p2_matches"]
-    winner = (lead > 0).view(np.uint8) + 2 * (lead < 0).view(np.uint8)
-    labels = pl.Series([spell(each) for block in blocks for each in ("tie", block.p1, block.p2)])
-    columns |= {"winner": winner, "winner_label": labels.gather(3 * owner + winner)}
-    columns["stalemate"] = columns["stalemate"] != 0
-    if columns["game"].min() == NO_GAME:
-        columns["game"] = pl.Series(columns["game"]).replace(NO_GAME, None)
+    """The blocks as one frame. Many small blocks cost little more than one large one."""
     schema = schema_for(blocks[0].rules)
-    for name in schema.keys() - columns.keys():
-        values = [getattr(block, name) for block in blocks]
-        each = pl.Series(
-            [spell(v) if isinstance(v, str) else v for v in values], dtype=schema[name]
-        )
-        same = len(set(values)) == 1
-        columns[name] = each.new_from_index(0, len(owner)) if same else each.gather(owner)
+    results = Results.joined([block.results for block in blocks])
+    heights = [block.height for block in blocks]
+    block_of_row = np.repeat(np.arange(len(blocks), dtype=np.uint32), heights)
+
+    def repeated(name: str, by_block: Sequence[object]) -> pl.Series:
+        values = pl.Series(by_block, dtype=schema[name])
+        if len(set(by_block)) == 1:
+            return values.new_from_index(0, len(results))
+        return values.gather(block_of_row)
+
+    games = np.concatenate([block.games for block in blocks])
+    winners = results.winners()
+    labels = pl.Series([spell(label) for block in blocks for label in ("tie", *block.seating)])
+    columns: dict[str, Any] = {
+        "seed": repeated("seed", [block.seed for block in blocks]),
+        "pairs": repeated("pairs", [block.pairs for block in blocks]),
+        "game": pl.Series(games).replace(NO_GAME, None) if games.min() == NO_GAME else games,
+        **results.columns(),
+        "winner": winners,
+        "winner_label": labels.gather((1 + len(SEATS)) * block_of_row + winners),
+    }
+    for seat, key in enumerate(SEATS):
+        columns[key] = repeated(key, [spell(block.seating[seat]) for block in blocks])
+    if "rules" in schema:
+        columns["rules"] = repeated("rules", [block.rules for block in blocks])
     return pl.DataFrame(
-        [pl.Series(name, columns[name]).cast(kind) for name, kind in schema.items()]
+        [pl.Series(name, columns[name]).cast(dtype) for name, dtype in schema.items()]
     )

@@ -1,7 +1,7 @@
 """A batch in which the kernel calls a strategy, and does not run compiled code of its own."""
 
 import ctypes
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -18,7 +18,7 @@ from bench.game.supervision import Overdue, Supervisor
 from bench.kernel.calling.witnesses import GAMES_FOR_A_WITNESS, Witness
 from bench.kernel.lanes.layout import Form
 from bench.kernel.offers import offer_of
-from bench.kernel.seats import Callee, RunsAs, Seat
+from bench.kernel.seats import Callee, RunsAs, Seat, labels_of
 from strategies import PASS, View
 from strategies.hints import describe_exception, own_place
 from strategies.seeding import reseed, reseed_numba
@@ -43,7 +43,7 @@ class CalledBatch:
         self,
         seed: int,
         rules: Rules,
-        seats: tuple[Seat, Seat],
+        seats: Sequence[Seat],
         games: range,
         printout: Printout | None,
         should_stop: Callable[[], bool],
@@ -53,12 +53,12 @@ class CalledBatch:
         self._seats = seats
         self._games = games
         self._should_stop = should_stop
-        self._labels = seats[0].spec.label, seats[1].spec.label
+        self._seating = labels_of(seats)
         self._calls_python = any(seat.runs_as is RunsAs.PYTHON for seat in seats)
-        self._key = seating_key(seed, rules, *self._labels)
+        self._key = seating_key(seed, rules, self._seating)
         self._supervisor = Supervisor(printout)
         self._stop = np.zeros(1, np.uint8)
-        self._notes = [Notes(), Notes()]
+        self._notes = [Notes() for _ in seats]
         self._answers: list[tuple[int, int]] | None = None
         """Those of the game under way, if it is a witness."""
         self.witnesses: list[Witness] = []
@@ -70,7 +70,7 @@ class CalledBatch:
     def play(self, state: Any, play_batch: int) -> None:
         """Run the kernel's code at that address, on a state that is otherwise ready."""
         try:
-            callees = [self._callees(number) for number in (0, 1)]
+            callees = [self._callees(number) for number in range(len(self._seats))]
         except Exception as error:  # numba could not compile it
             raise self._fault_in(self._games[0]) or self._mismatch(error) from None
         for number, own in enumerate(callees):
@@ -151,21 +151,21 @@ class CalledBatch:
 
     def _fault_in(self, game: int) -> Fault | None:
         """The reference engine has the words for a fault."""
-        specs = self._seats[0].spec, self._seats[1].spec
+        specs = [seat.spec for seat in self._seats]
         try:
-            Game(self._seed, self._rules, *specs, game).result()
+            Game(self._seed, self._rules, specs, game).result()
         except Fault as fault:
             return fault
         return None
 
     def _mismatch(self, error: Exception) -> EngineMismatchError:
         what = f"could not be started on the kernel ({describe_exception(error)})"
-        return EngineMismatchError.of(self._seed, *self._labels, self._games[0], what)
+        return EngineMismatchError.of(self._seed, self._seating, self._games[0], what)
 
     def _fault_behind(self, error: BaseException) -> Fault | UnrepeatableError:
         mark = self._supervisor.mark
         seat = mark.seat
-        identity = Identity(self._seed, self._rules, *self._labels, mark.game)
+        identity = Identity(self._seed, self._rules, self._seating, mark.game)
         if isinstance(error, Overdue):
             limit = self._supervisor.passed or Limit.COMPUTING
             return overdue_at(identity, seat, mark.guess, ROLES[mark.card], limit, own_place(error))
@@ -175,4 +175,4 @@ class CalledBatch:
         if not isinstance(error, _IllegalAnswer):
             deed = f"raised {describe_exception(error)}"
         sign = f"it {deed}, but not when the game was played again"
-        return UnrepeatableError.of([self._labels[seat]], *identity[2:], sign)
+        return UnrepeatableError.of([self._seating[seat]], self._seating, identity.game, sign)

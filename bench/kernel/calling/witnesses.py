@@ -1,10 +1,10 @@
 """Find out whether a strategy's games repeat, by playing a few of them twice."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from bench.errors import UnrepeatableError
-from bench.kernel.seats import Seat
+from bench.kernel.seats import Seat, labels_of
 from strategies import Strategy
 
 GAMES_FOR_A_WITNESS = 128
@@ -13,7 +13,7 @@ GAMES_FOR_A_WITNESS = 128
 class Witness(NamedTuple):
     """A game that has kept what Python answered in it."""
 
-    seats: tuple[Seat, Seat]
+    seats: Sequence[Seat]
     game: int
     answers: list[tuple[int, int]]
     """The seat and the offer of each."""
@@ -40,10 +40,10 @@ class Witnesses:
 
     def _compare(self, witness: Witness) -> None:
         again = self._play_again(witness)
-        p1, p2 = (seat.spec.label for seat in witness.seats)
+        seating = labels_of(witness.seats)
         for answer, second_answer in zip(
             witness.answers, again.answers if again else (), strict=False
         ):
             if answer != second_answer:
                 seat, _ = answer
-                raise UnrepeatableError.of([(p1, p2)[seat]], p1, p2, witness.game)
+                raise UnrepeatableError.of([seating[seat]], seating, witness.game)

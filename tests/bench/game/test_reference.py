@@ -16,7 +16,7 @@ from strategies import Catalog
 
 
 def game_of(p1, p2, pairs=26, number=0):
-    return Game(1, Rules(pairs), Catalog().spec(p1), Catalog().spec(p2), number)
+    return Game(1, Rules(pairs), [Catalog().spec(p1), Catalog().spec(p2)], number)
 
 
 def test_words_are_those_of_splitmix64():
@@ -51,7 +51,7 @@ def chi_square_is_plausible(counts, cells):
 
 def deals(pairs, games):
     return (
-        deal(Rules(pairs), Chance(Identity(1, Rules(pairs), "a", "b", game)))
+        deal(Rules(pairs), Chance(Identity(1, Rules(pairs), ("a", "b"), game)))
         for game in range(games)
     )
 
@@ -111,7 +111,7 @@ def test_a_view_worked_out_by_hand():
 
 def recall_of(spec, chance=None):
     return Recall(
-        Catalog().spec(spec), 0, Rules(), chance or Chance(Identity(1, Rules(), "a", "b", 0))
+        Catalog().spec(spec), 0, Rules(), chance or Chance(Identity(1, Rules(), ("a", "b"), 0))
     )
 
 
@@ -149,7 +149,7 @@ def test_capacity_applies_before_forgetting():
 
 
 def test_each_card_is_lost_with_the_stated_chance_after_every_guess():
-    chance = Chance(Identity(1, Rules(), "a", "b", 0))
+    chance = Chance(Identity(1, Rules(), ("a", "b"), 0))
     bounds = lifetime_bounds(0.2, 1000)
     lives = np.array([[chance.lifetime(s, g, 0, bounds) for s in (0, 1)] for g in range(10_000)])
     for guesses in 1, 2, 5:

@@ -68,7 +68,7 @@ def test_engines_agree_on_every_field_of_the_view():
 
 def test_engines_agree_where_the_shuffle_rejects_a_word():
     """That happens about once in 200,000 deals of 31 pairs, so such a deal is searched for."""
-    key = chance.seating_key(1, Rules(31), "memory", "memory")
+    key = chance.seating_key(1, Rules(31), ("memory", "memory"))
     outcomes = math.prod(range(49, 57))
 
     def words(keys, index):
@@ -92,11 +92,11 @@ def assert_same_game(number, pairs):
 
     memory = Catalog().spec("memory")
     _, moves = Kernel([memory], 1, Rules(pairs), print).moves(
-        "memory", "memory", range(number, number + 1)
+        ("memory", "memory"), range(number, number + 1)
     )
     expected = [
         [guess.first, guess.second]
-        for guess in Game(1, Rules(pairs), memory, memory, number).play()
+        for guess in Game(1, Rules(pairs), [memory, memory], number).play()
     ]
     assert moves[0, : len(expected), :2].tolist() == expected
 

@@ -11,11 +11,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import bench
-from bench.running import checkpoint
+from bench.running import checkpoint, part_index
 from bench.running.checks import Checks
 from bench.running.engines import KernelEngine
 from bench.running.plan import missing
-from reports.stats.tally import Tally
 from tests.helpers import (
     DATA,
     GREEDY,
@@ -195,9 +194,15 @@ def test_a_checkpoint_in_format_1_resumes():
 
 
 def test_fields_that_are_absent_or_unknown_do_no_harm(monkeypatch):
-    to_dict = Tally.to_dict
+    to_json = part_index.entry_to_json
+
+    def with_a_novel_field(entry):
+        content = to_json(entry)
+        content["tally"]["novel"] = 1
+        return content
+
     with monkeypatch.context() as patch:
-        patch.setattr(Tally, "to_dict", lambda tally: {"novel": 1} | to_dict(tally))
+        patch.setattr(part_index, "entry_to_json", with_a_novel_field)
         first, _ = resume(games=100, seed=1)
     manifest = json.loads(Path("study/manifest.json").read_text())
     del manifest["faulted"]
@@ -223,7 +228,7 @@ def test_the_reference_engine_trusts_no_row_of_the_kernel(monkeypatch):
 
     def wrongly(*arguments):
         results = play(*arguments)
-        results[2] += 1
+        results.guesses[:] += 1
         return results
 
     with monkeypatch.context() as patch:

@@ -10,7 +10,6 @@ import bench
 from reports import BadFileError, analyze
 from reports.readers.logs import read_log
 from reports.readers.reading import Reading
-from reports.rows import RESULTS
 from tests.helpers import figures, write
 
 # Game 0: Player 1 misses; Player 2 takes one and misses; Player 1 ends it with a streak of two.
@@ -70,7 +69,9 @@ def results(text, notify=print):
     return [
         row
         for block in blocks
-        for row in zip(*(block.columns[name].tolist() for name in RESULTS), strict=True)
+        for row in zip(
+            *(column.tolist() for column in block.results.columns().values()), strict=True
+        )
     ]
 
 

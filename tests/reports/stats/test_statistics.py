@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 import bench
 from reports.labels import sort_key
 from reports.results import Summary
-from reports.rows import RESULTS, Block
+from reports.rows import Block, GameResult, Results, result_names
 from reports.stats.inference import Outcomes, holm, mean_score, p_value, rate
 from reports.stats.sequential import elo, score_sequence
 from reports.stats.tally import Tallies, Tally, total
@@ -87,8 +87,9 @@ def test_elo():
 
 
 def block_of(rows, first_game=0):
-    columns = dict(zip(RESULTS, np.array(rows).T, strict=True))
-    return Block(1, 26, "standard", "a", "b", columns | {"game": first_game + np.arange(len(rows))})
+    columns = dict(zip(result_names(2), np.array(rows).T, strict=True))
+    games = first_game + np.arange(len(rows))
+    return Block(1, 26, "standard", ("a", "b"), games, Results.of_columns(columns, 2))
 
 
 results = st.builds(
@@ -108,6 +109,18 @@ def test_tallies_add_in_any_order(early, late):
     one = Tally.of(block_of(early))
     two = Tally.of(block_of(late, len(early)))
     assert said(one + two) == said(two + one) == said(Tally.of(block_of(early + late)))
+
+
+def test_a_tally_of_three_seats_worked_out_by_hand():
+    matches = [(4, 1, 1), (2, 2, 2), (0, 3, 3), (1, 2, 3), (0, 1, 5)]
+    results = Results.of_games([GameResult(row, row, 9, False) for row in matches], seats=3)
+    tally = Tally.of(Block(1, 6, "standard", ("a", "b", "c"), np.arange(5), results))
+    assert results.winners().tolist() == [1, 0, 0, 3, 3]
+    assert tally.wins == [1, 0, 2]
+    assert tally.matches == (7, 9, 14)
+    assert tally.outcomes == Outcomes(wins=1, ties=1, losses=3)
+    assert tally.mean_margin == (3 + 0 - 3 - 2 - 5) / 5
+    assert tally.longest_streak.game == 4
 
 
 def test_totals_pass_32_bits():
