@@ -87,7 +87,7 @@ def _verify(
     engine = KernelEngine(job, notify)
     for name in engine.obstacles:
         notify(why_python(engine, name))
-    seatings = every_seating(named, seats=2)
+    seatings = every_seating(named, job.rules.players)
     guesses = 0
     faults = []
     for index, seating in enumerate(seatings):
@@ -127,7 +127,7 @@ def _agreed_games(job: Job, engine: KernelEngine, seating: Seating, games: int) 
                     f"{difference}\n{MISMATCH_ADVICE} To see the reference engine's game:\n"
                     f"  {job.replay_command(seating, number)}"
                 )
-            yield len(game.table.guesses)
+            yield len(game.state.guesses)
 
 
 def _first_difference(
@@ -139,16 +139,16 @@ def _first_difference(
         return f"{where}:\n  kernel:    {kernel}\n  reference: {reference}"
 
     def describe(first: int, second: int, passed: int) -> str:
-        if first == second or max(first, second) >= len(game.table.cards):
+        if first == second or max(first, second) >= len(game.state.cards):
             return "no guess (a fault, or the game is over)"
-        cards = (f"{game.table.cards[at].face} at position {at}" for at in (first, second))
+        cards = (f"{game.state.cards[at].face} at position {at}" for at in (first, second))
         return ("passes with " if passed else "turns ") + " and ".join(cards)
 
     try:
         for index, guess in enumerate(game.play()):
             ours = (guess.first, guess.second, guess.passed)
             theirs = tuple(moves[index].tolist())
-            if doubted and max(theirs[:2]) >= len(game.table.cards):
+            if doubted and max(theirs[:2]) >= len(game.state.cards):
                 game.result()
                 return ""
             if ours != theirs:
@@ -156,7 +156,7 @@ def _first_difference(
     except Fault as fault:
         if result is None:
             raise
-        return sides(f"at guess {len(game.table.guesses) + 1}", "no fault", str(fault))
+        return sides(f"at guess {len(game.state.guesses) + 1}", "no fault", str(fault))
     if result == game.result():
         return ""
     return sides(

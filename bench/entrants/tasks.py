@@ -226,7 +226,7 @@ def _trial_games(label: str) -> list[tuple[Seating, int]]:
 
 def _guesses(game: Game) -> list[Any]:
     game.result()
-    return game.table.guesses
+    return game.state.guesses
 
 
 @dataclass(frozen=True)

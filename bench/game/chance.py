@@ -5,11 +5,11 @@ The kernel computes the same numbers in its own way.
 """
 
 import bisect
+import enum
 import functools
 import hashlib
 import itertools
 import math
-from enum import IntEnum
 from typing import NamedTuple
 
 from bench.game.rules import Rules
@@ -23,8 +23,9 @@ _WORD = 2**64
 _HALF = 2**32
 
 
-class Stream(IntEnum):
-    """Each use of chance reads its own words, so that no use disturbs another."""
+@enum.unique
+class Stream(enum.IntEnum):
+    """A use of chance. Each reads its own words, so that no use disturbs another."""
 
     PICKS = 0
     COIN = 1
@@ -34,6 +35,14 @@ class Stream(IntEnum):
     SLIP = 5
     SLIP_TO = 6
     GENERATORS = 7
+    FORGET_P3 = 8
+    FORGET_P4 = 9
+    FORGET_P5 = 10
+    FORGET_P6 = 11
+
+
+def forgetting_stream(seat: int) -> Stream:
+    return Stream[f"FORGET_P{seat + 1}"]
 
 
 class Identity(NamedTuple):
@@ -134,4 +143,4 @@ class Chance:
 
     def lifetime(self, seat: int, guess: int, card: int, bounds: list[int]) -> int:
         """How many rounds of forgetting a card seen in this guess survives, this guess's first."""
-        return bisect.bisect_right(bounds, self._half(Stream.FORGET_P1 + seat, guess, card))
+        return bisect.bisect_right(bounds, self._half(forgetting_stream(seat), guess, card))

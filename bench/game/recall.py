@@ -21,9 +21,9 @@ class Recall:
         self._bounds = lifetime_bounds(spec.forget, rules.guess_limit) if spec.forget else None
         self._lost_after: dict[int, int] = {}
         self._cards = rules.cards
-        self._seen_at = dict[int, int]()
+        self._seen_at: dict[int, int] = {}
 
-    def seen_at(self, without: int = -1) -> tuple[int, ...]:
+    def seen_at(self, without: int | None = None) -> tuple[int, ...]:
         times = [-1] * self._cards
         for position in self.positions:
             if position != without:
@@ -31,7 +31,7 @@ class Recall:
         return tuple(times)
 
     def watch(self, guess: Guess, number: int) -> None:
-        """Take in guess `number`, by either player."""
+        """Take in guess `number`, by any player."""
         turned = (guess.first, guess.second)
         self._seen_at |= {guess.first: 2 * number, guess.second: 2 * number + 1}
         kept = [position for position in self.positions if position not in turned]

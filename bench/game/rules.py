@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from bench.errors import InputError
-from bench.game.limits import MAX_PAIRS, whole_number
+from bench.game.limits import MAX_PAIRS, MAX_PLAYERS, whole_number
 from reports.labels import STANDARD, rules_label
 from reports.wording import table_flags
 
@@ -13,10 +13,13 @@ class Rules:
     pairs: int = 26
     match: str = "colour"
     extra_turn: bool = True
+    players: int = 2
     columns = 13
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "pairs", whole_number("--pairs", self.pairs, 1, MAX_PAIRS))
+        players = whole_number("--players", self.players, 1, MAX_PLAYERS)
+        object.__setattr__(self, "players", players)
         try:
             label = rules_label(self.match, self.extra_turn)
         except ValueError as error:
@@ -32,6 +35,10 @@ class Rules:
     @property
     def by_rank(self) -> bool:
         return self.match == "rank"
+
+    @property
+    def allows_passes(self) -> bool:
+        return self.players > 1
 
     @property
     def alike(self) -> int:
@@ -54,6 +61,8 @@ class Rules:
     @property
     def identity(self) -> str:
         """The rules' part in a game's identity. It must never change."""
+        if self.players != 2:
+            return f"{self.pairs} {self.label} {self.players} players {self.columns} columns"
         return str(self.pairs) if self.label == STANDARD else f"{self.pairs} {self.label}"
 
     @property

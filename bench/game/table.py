@@ -1,4 +1,4 @@
-"""A game of Memory, with real cards: the table, the guess, the turn and the end."""
+"""The cards on the table, and the rules of turning them: the guess, the turn and the end."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -9,14 +9,14 @@ RANKS = "A23456789TJQK"
 
 
 class Card(NamedTuple):
-    """Two cards match when they have the same `pair`. By rank, four have."""
+    """A face, and a number that it shares with the cards that match it."""
 
     face: str
     pair: int
 
 
 class Guess(NamedTuple):
-    """Two positions turned by the player in `seat`: 0 for Player 1, 1 for Player 2."""
+    """Two positions, turned by the player in `seat`. Player 1 is in seat 0."""
 
     seat: int
     first: int
@@ -35,40 +35,66 @@ def deck(rules: Rules) -> list[Card]:
 
 
 class Table:
-    """A game in progress. `cards` is the layout, row by row, and keeps the taken cards too."""
+    """A game in progress, which its caller moves on a card at a time."""
 
-    def __init__(self, cards: Sequence[Card], extra_turn: bool = True) -> None:
+    def __init__(self, cards: Sequence[Card], seats: int, extra_turn: bool = True) -> None:
         self.cards = list(cards)
-        self._extra_turn = extra_turn
+        """The layout, row by row. It keeps the taken cards too."""
         self.face_down = set(range(len(cards)))
+        self.face_up: int | None = None
+        """The first card of a guess, until the second is turned."""
         self.seat = 0
-        self.scores = [0, 0]
-        self.longest_streaks = [0, 0]
+        """Whose turn it is."""
+        self.scores = [0] * seats
+        self.longest_streaks = [0] * seats
         self.guesses: list[Guess] = []
+        self._extra_turn = extra_turn
         self._streak = 0
+        self._passes_in_a_row = 0
 
     def is_pair(self, first: int, second: int) -> bool:
         return self.cards[first].pair == self.cards[second].pair
 
-    def guess(self, first: int, second: int, *, passed: bool = False) -> Guess:
-        """Turn two cards. A match leaves the table and may keep the turn; a miss ends the turn."""
-        if first == second or not {first, second} <= self.face_down:
-            raise ValueError("A guess turns two different cards that are on the table.")
-        guess = Guess(self.seat, first, second, self.is_pair(first, second), passed)
+    def turn(self, position: int, *, passing: bool = False) -> Guess | None:
+        """Turn one card. The second of a guess ends it, and returns its record."""
+        if self.over or position not in self.face_down:
+            raise ValueError("Only a face-down card can be turned, and only until the game ends.")
+        self.face_down.remove(position)
+        if self.face_up is None:
+            self.face_up = position
+            return None
+        matched = self.is_pair(self.face_up, position)
+        guess = Guess(self.seat, self.face_up, position, matched, passing)
+        self._end_guess(guess)
+        return guess
+
+    def _end_guess(self, guess: Guess) -> None:
+        """A match leaves the table and may keep the turn. A miss is turned back, and ends it."""
         self.guesses.append(guess)
+        self.face_up = None
+        self._passes_in_a_row = self._passes_in_a_row + 1 if guess.passed else 0
         if guess.matched:
-            self.face_down -= {first, second}
             self.scores[self.seat] += 1
             self._streak += 1
             self.longest_streaks[self.seat] = max(self.longest_streaks[self.seat], self._streak)
+        else:
+            self.face_down |= {guess.first, guess.second}
         if not (guess.matched and self._extra_turn):
-            self.seat = 1 - self.seat
+            self.seat = (self.seat + 1) % len(self.scores)
             self._streak = 0
-        return guess
+
+    def guess(self, first: int, second: int, *, passed: bool = False) -> Guess:
+        """Turn both cards of a guess."""
+        if self.face_up is not None or first == second or second not in self.face_down:
+            raise ValueError("A guess turns two different cards, with none face up before.")
+        self.turn(first)
+        self.turn(second, passing=passed)
+        return self.guesses[-1]
 
     @property
     def stalemate(self) -> bool:
-        return len(self.guesses) >= 2 and self.guesses[-1].passed and self.guesses[-2].passed
+        """Whether every player has passed, one after the other."""
+        return self._passes_in_a_row == len(self.scores)
 
     @property
     def over(self) -> bool:
@@ -76,5 +102,6 @@ class Table:
 
     @property
     def leader(self) -> int | None:
-        """The seat with the most matches, or None when they are level."""
-        return None if self.scores[0] == self.scores[1] else self.scores.index(max(self.scores))
+        """The seat with the most matches, or None where the top is shared."""
+        most = max(self.scores)
+        return self.scores.index(most) if self.scores.count(most) == 1 else None

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 class RecordedGame(Game):
-    """It repeats the worker's guesses on a table of its own."""
+    """A game that repeats a worker's guesses in a State of its own."""
 
     def __init__(self, job: Job, seating: Seating, game: int) -> None:
         super().__init__(job.seed, job.rules, job.seated(seating), game)
@@ -31,21 +31,21 @@ class RecordedGame(Game):
         return contextlib.nullcontext()
 
     def play(self) -> Iterator[Guess]:
-        if self.table.over:
+        if self.state.over:
             return
         try:
             guesses, fault = self._from_a_worker(None)
         except Fault as loss:  # the worker is gone, so another plays up to there
             guesses, _ = self._from_a_worker(loss.guess)
             fault = loss
-        for guess in guesses[len(self.table.guesses) :]:
-            yield self.table.guess(guess.first, guess.second, passed=guess.passed)
+        for guess in guesses[len(self.state.guesses) :]:
+            yield self.state.guess(guess.first, guess.second, passed=guess.passed)
         if fault:
             raise fault
 
     def _from_a_worker(self, most_guesses: int | None) -> tuple[list[Guess], Fault | None]:
-        order = self.identity.game, most_guesses, self._shows_prints
-        return self._job.isolation.call(self._job, _record, self.identity.seating, *order)
+        order = self.state.identity.game, most_guesses, self._shows_prints
+        return self._job.isolation.call(self._job, _record, self.state.identity.seating, *order)
 
 
 def _record(
@@ -57,5 +57,5 @@ def _record(
             for _ in itertools.islice(game.play(), most_guesses):
                 pass
     except Fault as fault:
-        return game.table.guesses, fault
-    return game.table.guesses, None
+        return game.state.guesses, fault
+    return game.state.guesses, None

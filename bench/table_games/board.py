@@ -79,13 +79,15 @@ class Board:
     def _name_of(self, position: int) -> str:
         return f"{string.ascii_lowercase[position // self._columns]}{position % self._columns + 1}"
 
-    def choose(self, face_up: Sequence[int] = ()) -> int:
+    def choose(self) -> int:
         """Ask until the answer names a face-down card."""
-        position = self.choose_or_pass(face_up, may_pass=False)
+        position = self.choose_or_pass(may_pass=False)
         assert position is not None
         return position
 
-    def choose_or_pass(self, face_up: Sequence[int], may_pass: bool) -> int | None:
+    def choose_or_pass(self, may_pass: bool) -> int | None:
+        """The same, or None for a pass."""
+        face_up = [] if self._table.face_up is None else [self._table.face_up]
         name = self._names[self._table.seat]
         last = self._name_of(len(self._table.cards) - 1)
         prompt = (

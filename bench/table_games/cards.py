@@ -6,8 +6,10 @@ from bench.commands.simulate import check_transcript_path
 from bench.errors import FaultError
 from bench.game.faults import Fault
 from bench.game.narration import heading, narrate
-from bench.game.reference import Game, Player
+from bench.game.player import Player
+from bench.game.reference import Game
 from bench.game.rules import Rules
+from bench.game.state import State
 from bench.game.table import Guess, Table
 from bench.running.job import Job
 from bench.table_games.board import Board
@@ -22,14 +24,15 @@ DEFAULT_OPPONENT = "memory:capacity=7"
 class _Person(Player):
     """A player whose choices come from the keyboard. Its recall says only when it may pass."""
 
-    board: Board
+    def __init__(self, spec: Spec, state: State, board: Board) -> None:
+        super().__init__(spec, state)
+        self._board = board
 
-    def guess(self) -> Guess:
-        view = self.view()
-        first = self.board.choose_or_pass((), view.can_pass)
-        if first is None:
-            return self.play_pass(view)
-        return self.table.guess(first, self.board.choose([first]))
+    def move(self) -> Guess | None:
+        state = self.state
+        view = state.view(state.seat)
+        position = self._board.choose_or_pass(may_pass=view.can_pass and not view.face_up)
+        return state.pass_() if position is None else state.turn(position)
 
 
 def play_cards(
@@ -51,13 +54,13 @@ def play_cards(
     for path in paths:
         check_transcript_path(path, catalog)
     game = Game(job.seed, job.rules, [person, opponent], 0)
-    table = game.table
+    state = game.state
     names = ("Player 1 (you)", f"Player 2 ({opponent.label})")
     goal = "Match any two of a rank" if job.rules.by_rank else "Match rank and colour"
     goal += "" if extra_turn else "; no extra turn"
     title = f"Memory, seed {job.seed}. {goal}. Name a card like a2; q quits."
-    game.players[0] = player = _Person(person, 0, table, job.rules, game.players[0].chance)
-    player.board = board = Board(table, job.rules.columns, names, title)
+    board = Board(state, job.rules.columns, names, title)
+    game.players[0] = _Person(person, state, board)
     try:
         with board.screen(), game.supervised(job.printout):
             for guess in game.play():
@@ -66,7 +69,7 @@ def play_cards(
         raise FaultError(f"Fault, so the game is not scored: {fault.in_full}") from None
     print(board.result())
     for path in paths:
-        text = heading(job.rules, game.identity.seating) + "".join(narrate(table, table.guesses))
+        text = heading(job.rules, state.identity.seating) + "".join(narrate(state, state.guesses))
         with replacing(path) as temporary:
             temporary.write_text(text, "utf-8")
-    return table
+    return state

@@ -42,12 +42,13 @@ def deal_letters(
 def play_letters(size: int = 4, seed: int | None = None) -> Table:
     """Two people take turns on standard input and output. Returns the finished game."""
     seed = checked_seed(seed)
-    table = Table([Card(letter, ord(letter)) for row in deal_letters(size, seed) for letter in row])
+    cards = [Card(letter, ord(letter)) for row in deal_letters(size, seed) for letter in row]
+    table = Table(cards, seats=2)
     title = f"Letters, seed {seed}. Name a card like b2, or 2 2; q quits."
     board = Board(table, size, ("Player 1", "Player 2"), title)
     with board.screen():
         while not table.over:
-            first = board.choose()
-            board.reveal(table.guess(first, board.choose([first])))
+            if guess := table.turn(board.choose()):
+                board.reveal(guess)
     print(board.result())
     return table

@@ -65,7 +65,7 @@ def play_solitaire(pairs: int | None = None, seed: int = DEFAULT_SEED) -> int:
     print(f"Number solitaire, shuffled with seed {seed} (--seed changes it). Type q to quit.")
     cards = generate_cards(pairs or _ask_pairs())
     shuffle_cards(cards, seed)
-    table = Table([Card(str(value), value) for value in cards])
+    table = Table([Card(str(value), value) for value in cards], seats=1)
     display_cards(cards, -1, -1)
     while not table.over:
         positions = two_numbers(ask(f"Two positions, 0 to {len(cards) - 1}: "))

@@ -7,16 +7,26 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from bench.game.chance import Chance, Identity, lifetime_bounds, word
+from bench.game.chance import Chance, Identity, Stream, forgetting_stream, lifetime_bounds, word
 from bench.game.recall import Recall
-from bench.game.reference import Game, as_cards, deal
+from bench.game.reference import Game
 from bench.game.rules import Rules
+from bench.game.state import State, as_cards, deal
 from bench.game.table import Guess, Table, deck
 from strategies import Catalog
 
 
-def game_of(p1, p2, pairs=26, number=0):
-    return Game(1, Rules(pairs), [Catalog().spec(p1), Catalog().spec(p2)], number)
+def game_of(*specs, pairs=26, number=0):
+    rules = Rules(pairs, players=len(specs))
+    return Game(1, rules, [Catalog().spec(spec) for spec in specs], number)
+
+
+def unshuffled(*specs, pairs=4):
+    """A State in which partners lie side by side."""
+    rules = Rules(pairs, players=len(specs))
+    state = State(1, rules, [Catalog().spec(spec) for spec in specs], 0)
+    state.cards = deck(rules)
+    return state
 
 
 def test_words_are_those_of_splitmix64():
@@ -33,7 +43,7 @@ def test_a_pair_is_one_rank_in_one_colour():
 
 
 def test_a_match_keeps_the_turn_and_a_miss_ends_it():
-    table = Table(deck(Rules(4)))
+    table = Table(deck(Rules(4)), seats=2)
     seats = [table.guess(*cards).seat for cards in [(0, 1), (2, 4), (2, 3), (4, 5), (6, 7)]]
     assert seats == [0, 0, 1, 1, 1]
     assert table.scores == [1, 3]
@@ -74,39 +84,100 @@ def test_every_card_is_equally_likely_in_every_place():
 def test_swapping_two_unseen_cards_never_changes_a_view(spec, number, guesses, data):
     game = game_of(spec, "random", pairs=8, number=number)
     list(itertools.islice(game.play(), guesses))
-    player = game.players[0]
-    cards = game.table.cards
-    assume(not game.table.over)
-    first = data.draw(st.sampled_from(sorted(game.table.face_down)))
-    unseen = sorted(game.table.face_down - {*player.recall.positions, first})
+    state = game.state
+    cards = state.cards
+    assume(not state.over)
+    first = data.draw(st.sampled_from(sorted(state.face_down)))
+    unseen = sorted(state.face_down - {*state.recalls[0].positions, first})
     assume(len(unseen) >= 2)
-    before = player.view(), player.view_after(player.view(), first)
     one, other = data.draw(st.permutations(unseen))[:2]
-    cards[one], cards[other] = cards[other], cards[one]
-    assert (player.view(), player.view_after(player.view(), first)) == before
+
+    def check_swap():
+        before = state.view(0)
+        cards[one], cards[other] = cards[other], cards[one]
+        state._opening_views.clear()
+        assert state.view(0) == before
+
+    check_swap()
+    state.turn(first)
+    check_swap()
 
 
 def test_a_view_worked_out_by_hand():
-    game = game_of("memory", "memory:capacity=1", pairs=4)
-    game.table.cards[:] = deck(Rules(4))  # partners lie side by side
-    for number, cards in enumerate([(0, 2), (4, 1), (6, 7)]):
-        guess = game.table.guess(*cards)
-        for player in game.players:
-            player.recall.watch(guess, number)
-    mine, theirs = (player.view() for player in game.players)
-    assert (mine.unseen, mine.singles, mine.pairs) == tuple(map(as_cards, ([3, 5], [2, 4], [0, 1])))
+    state = unshuffled("memory", "memory:capacity=1")
+    for cards in (0, 2), (4, 1), (6, 7):
+        state.guess(*cards)
+    mine = state.view(0)
+    assert mine.unseen == as_cards([3, 5])
+    assert mine.singles == as_cards([2, 4])
+    assert mine.pairs == as_cards([0, 1])
     assert mine.my_score == 1
     assert mine.their_score == 0
-    assert mine.can_pass is True
+    assert mine.can_pass
+    theirs = state.view(1)
     assert theirs.singles == as_cards([1])
     assert theirs.pairs == 0
-    assert theirs.can_pass is False
+    assert not theirs.can_pass
     assert theirs.last_guess == as_cards([6, 7])
     assert theirs.my_last_guess == as_cards([4, 1])
-    after = game.players[0].view_after(mine, 3)
-    assert after.match == 1 << 2
-    assert after.unseen == 1 << 5
-    assert after.face_up_was_unseen is True
+    state.turn(3)
+    after = state.view(0)
+    assert after.match == as_cards([2])
+    assert after.unseen == as_cards([5])
+    assert after.face_up_was_unseen
+
+
+def test_a_state_is_stepped_a_card_at_a_time():
+    state = unshuffled("memory", "memory", "memory")
+    assert state.turn(0) is None
+    assert state.face_up == 0
+    assert state.seat == 0
+    assert state.turn(2) == Guess(seat=0, first=0, second=2, matched=False, passed=False)
+    assert state.face_up is None
+    assert state.seat == 1
+    assert state.guess(4, 5).matched
+    assert state.view(2).their_score == 1
+    assert state.view(1).their_score == 0
+
+
+def test_an_illegal_step_is_refused_and_changes_nothing():
+    state = unshuffled("memory", "memory")
+    with pytest.raises(ValueError, match="two singles"):
+        state.pass_()
+    state.guess(0, 1)
+    state.guess(2, 4)
+    state.turn(6)
+    before = state.view(1)
+    for position in 0, 6, 8, -1:
+        with pytest.raises(ValueError, match="face-down"):
+            state.turn(position)
+    with pytest.raises(ValueError, match="whole guess"):
+        state.pass_()
+    assert state.view(1) == before
+
+
+def test_a_stalemate_takes_a_pass_from_every_seat():
+    state = unshuffled("memory", "memory", "memory")
+    state.guess(0, 2)
+    for seat in 1, 2, 0:
+        assert not state.over
+        assert state.pass_().seat == seat
+    assert state.result().stalemate
+    with pytest.raises(ValueError, match="until the game ends"):
+        state.turn(0)
+
+
+def test_a_player_alone_cannot_pass():
+    state = unshuffled("memory")
+    state.guess(0, 2)
+    assert state.seat == 0
+    assert not state.view(0).can_pass
+
+
+def test_every_seat_forgets_by_a_stream_of_its_own():
+    streams = {forgetting_stream(seat) for seat in range(6)}
+    assert len(streams) == 6
+    assert Stream.DEAL not in streams
 
 
 def recall_of(spec, chance=None):

@@ -122,14 +122,14 @@ def test_the_form_for_wide_vectors_plays_the_same_games_on_any_processor():
 
 
 def test_a_broken_rule_fails_verify_and_run(cli, monkeypatch):
-    guess = Table.guess
+    turn = Table.turn
 
-    def match_ends_the_turn(table, first, second, passed=False):
-        result = guess(table, first, second, passed=passed)
-        table.seat = 1 - result.seat
-        return result
+    def match_ends_the_turn(table, position, passing=False):
+        if guess := turn(table, position, passing=passing):
+            table.seat = 1 - guess.seat
+        return guess
 
-    monkeypatch.setattr(Table, "guess", match_ends_the_turn)
+    monkeypatch.setattr(Table, "turn", match_ends_the_turn)
     ran = cli("verify", "memory", "random", "--seed", 1)
     assert ran.status == 1
     assert "differ in game 0 of memory v memory, in its result" in ran.err
