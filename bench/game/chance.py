@@ -41,6 +41,11 @@ class Stream(enum.IntEnum):
     FORGET_P6 = 11
 
 
+def stream_offset(stream: Stream) -> int:
+    """What to add to a key, to read the same index of another stream."""
+    return stream * STREAM_LENGTH * GAMMA % _WORD
+
+
 def forgetting_stream(seat: int) -> Stream:
     return Stream[f"FORGET_P{seat + 1}"]
 

@@ -26,7 +26,7 @@ from strategies.hints import describe_exception, show_cards
 from strategies.strategy import ROLES
 
 _CHOOSER = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_int64, ctypes.c_int64)
-_GAME = "table memory offers turned passed last started row clock tick now"
+_GAME = "table memory offers turned passes last started row clock tick now"
 _SETS = ("table", "unseen", "singles", "pairs", "match", "face_up", "last_guess", "my_last_guess")
 Columns = dict[str, NDArray[Any]]
 
@@ -142,7 +142,7 @@ def _columns(kernel: Kernel, lanes: Columns, card: int) -> Columns:
         "my_score": lanes["scores"][:, 0],
         "their_score": lanes["scores"][:, 1],
         "can_pass": singles & singles - 1 != 0,
-        "opponent_passed": lanes["passed"] != 0,
+        "opponent_passed": lanes["passes"] != 0,
         "coin": ((word ^ word >> 31) >> 11) / 2**53,
         "guesses": lanes["now"] - lanes["started"],
         **{name: np.full(len(table), value) for name, value in constants.items()},

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from bench.game.chance import seating_key, swap_groups
+from bench.game.chance import forgetting_stream, seating_key, stream_offset, swap_groups
 from bench.game.printout import Printout
 from bench.game.rules import Rules
 from bench.kernel.calling.called_batch import CalledBatch
@@ -18,8 +18,8 @@ from bench.kernel.calling.witnesses import Witness, Witnesses
 from bench.kernel.compiling import COMPILING, NotCompiled, compile_choosers
 from bench.kernel.jit import native
 from bench.kernel.jit.processor import Processor
-from bench.kernel.lanes.layout import ALL_LANES, LANES, SCRATCH_BYTES, Form, Upkeep
-from bench.kernel.seats import Choosers, RunsAs, Seat, labels_of
+from bench.kernel.lanes.layout import ALL_LANES, SCRATCH_BYTES, Form, Upkeep
+from bench.kernel.seats import Choosers, RunsAs, Seat, labels_of, take_seats
 from reports.labels import Seating
 from reports.notices import Notify, once
 from reports.rows import Results
@@ -61,9 +61,8 @@ class Kernel:
         for spec in specs:
             self.add(spec)
         self._code = native.load(self.form, self._write_kernel, self._notify)
-        self._play_batch = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(
-            *self._code.addresses
-        )  # frees the GIL
+        # Unlike a PYFUNCTYPE, this frees the GIL.
+        self._play_batch = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(*self._code.addresses)
         self._blank = self._blank_state()
 
     def add(self, spec: Spec) -> None:
@@ -117,7 +116,7 @@ class Kernel:
             state["swap_floors"][0, group] = 2**64 % math.prod(sizes)
         full = View(table=2**rules.cards - 1, columns=rules.columns)
         state["neighbours"][0, : rules.cards] = [
-            words(neighbours(full, at(p))) for p in range(rules.cards)
+            words(neighbours(full, at(place))) for place in range(rules.cards)
         ]
         state["full_table"] = words(full.table)
         state["pairs"] = rules.pairs
@@ -125,6 +124,8 @@ class Kernel:
         state["extra_turn"] = rules.extra_turn
         state["stop"] = self._stop.ctypes.data
         state["lanes"] = ALL_LANES
+        for seat in range(form.seats):
+            state["seats"]["forgetting_stream"][0, seat] = stream_offset(forgetting_stream(seat))
         return state
 
     def stop(self) -> None:
@@ -177,31 +178,25 @@ class Kernel:
             own.scratch = np.empty(SCRATCH_BYTES // 16, "c16")
         state = own.state
         state.view(np.uint8)[:] = self._blank.view(np.uint8)
-        small = np.empty((5, len(games)), np.int8)
-        guesses = np.empty(len(games), np.int32)
-        own.notes = [
-            np.empty((LANES, seat.spec.strategy.notes, self.form.words), np.int64) for seat in seats
-        ]
-        for number, (seat, notes) in enumerate(zip(seats, own.notes, strict=True)):
-            fields = seat.fields | {"notes": notes.ctypes.data, "note_bytes": notes[0].nbytes}
-            for field, value in fields.items():
-                state["seats"][field][0, number] = value
-        one, two = seats
-        private = one.private or two.private
+        results = Results(
+            matches=np.empty((len(seats), len(games)), np.int8),
+            longest_streaks=np.empty((len(seats), len(games)), np.int8),
+            guesses=np.empty(len(games), np.int32),
+            stalemate=np.empty(len(games), np.bool_),
+        )
+        state["matches"] = results.matches.ctypes.data
+        state["longest_streaks"] = results.longest_streaks.ctypes.data
+        state["guesses"] = results.guesses.ctypes.data
+        state["stalemates"] = results.stalemate.ctypes.data
         state["key"] = seating_key(self._seed, self.rules, labels_of(seats))
         state["first_game"] = games.start
         state["games"] = len(games)
         state["tolerated"] = tolerated(len(games))
-        state["shared"] = one.shares_with(two)
-        state["private"] = private
-        state["upkeep"] = one.upkeep | two.upkeep | (Upkeep.HINTED if private else 0)
-        state["slipping"] = bool(one.spec.slip or two.spec.slip)
-        state["small_results"] = small.ctypes.data
-        state["guesses"] = guesses.ctypes.data
         state["scratch"] = own.scratch.ctypes.data
+        own.notes = take_seats(state, seats, self.form)
         if adjust:
             adjust(state, own.notes)
-        return state, Results(small[:2], small[2:4], guesses, small[4].view(np.bool_))
+        return state, results
 
     def moves(self, seating: Seating, games: range) -> tuple[Results, NDArray[np.uint8]]:
         """Also `moves[game, guess]`: the two positions, and whether it was a pass."""

@@ -1,6 +1,8 @@
 """A spec as the kernel's state holds it."""
 
 import enum
+import functools
+import operator
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -11,9 +13,10 @@ from bench.game.chance import lifetime_bounds, slip_bound
 from bench.game.rules import Rules
 from bench.kernel.arguments import pack
 from bench.kernel.jit.native import Loaded
-from bench.kernel.lanes.layout import EPOCH, GUIDE_BITS, LATER, Upkeep
+from bench.kernel.lanes.layout import EPOCH, GUIDE_BITS, LANES, LATER, Form, Upkeep
 from reports.labels import Seating
 from strategies import Spec
+from strategies.strategy import ROLES
 
 
 class RunsAs(enum.StrEnum):
@@ -67,17 +70,34 @@ class Seat:
             **{name: table.ctypes.data for name, table in self._tables.items()},
         }
 
-    def shares_with(self, other: "Seat") -> list[bool]:
-        """For each card, whether one call of compiled code can answer for both players."""
+    def shares_with(self, other: "Seat", role: str) -> bool:
+        """Whether one call of compiled code can answer for both players."""
         ours = self.spec.strategy
         theirs = other.spec.strategy
-        alike = (
+        return (
             self.runs_as is other.runs_as is RunsAs.COMPILED
+            and getattr(ours, role) is getattr(theirs, role)
             and not (ours.notes or theirs.notes)
             and list(map(type, self.arguments)) == list(map(type, other.arguments))
             and np.array_equal(self.packed, other.packed)
         )
-        return [alike and ours.first is theirs.first, alike and ours.second is theirs.second]
+
+
+def take_seats(state: Any, seats: Sequence[Seat], form: Form) -> list[NDArray[np.int64]]:
+    """Write a seating's settings to the state. Returns each seat's notes: [lane, note, word]."""
+    notes = [np.empty((LANES, seat.spec.strategy.notes, form.words), np.int64) for seat in seats]
+    for number, (seat, own_notes) in enumerate(zip(seats, notes, strict=True)):
+        fields = seat.fields | {"notes": own_notes.ctypes.data, "note_bytes": own_notes[0].nbytes}
+        for field, value in fields.items():
+            state["seats"][field][0, number] = value
+    first, *others = seats
+    private = any(seat.private for seat in seats)
+    upkeep = functools.reduce(operator.or_, [seat.upkeep for seat in seats])
+    state["shared"] = [all(first.shares_with(other, role) for other in others) for role in ROLES]
+    state["private"] = private
+    state["upkeep"] = upkeep | Upkeep.HINTED if private else upkeep
+    state["slipping"] = any(seat.spec.slip for seat in seats)
+    return notes
 
 
 def labels_of(seats: Sequence[Seat]) -> Seating:

@@ -45,7 +45,7 @@ class Call:
         mark = state.mark.follow(Mark)
         mark.game.set(state.first_game.get() + state.row[self.lane].get().to(I64))
         mark.guess.set(self.view.guesses())
-        mark.seat.set(state.p2_moves[self.lane].get() & 1)
+        mark.seat.set(state.mover[self.lane].get())
         mark.card.set(self.card)
         mark.calls.set(mark.calls.get() + 1)
         mark.calling.set(1)

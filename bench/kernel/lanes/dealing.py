@@ -6,9 +6,9 @@ that is quadratic work, but each instruction serves 32 or 64 decks.
 
 from llvmlite import ir
 
-from bench.game.chance import GAMMA, SWAPS_PER_WORD, Stream
+from bench.game.chance import GAMMA, SWAPS_PER_WORD, Stream, stream_offset
 from bench.kernel.jit.code import I8, I64, Variable, Word
-from bench.kernel.lanes.lanes import Lanes, mix, stream_offset
+from bench.kernel.lanes.lanes import Lanes, mix
 from bench.kernel.lanes.pick import interleave, planes_of
 
 _DEAL = stream_offset(Stream.DEAL)

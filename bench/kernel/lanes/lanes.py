@@ -1,6 +1,6 @@
 """What every pass works with: the state, and loops over its lanes in vectors that suit the chip."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 from llvmlite import ir
 
@@ -8,11 +8,6 @@ from bench.game import chance
 from bench.kernel.jit.code import I8, I64, Code, Memory, Word
 from bench.kernel.jit.processor import Processor
 from bench.kernel.lanes.layout import LANES, Form, Upkeep
-
-
-def stream_offset(stream: chance.Stream) -> int:
-    """Added to a lane's clock, this reads the same index of another stream."""
-    return stream * chance.STREAM_LENGTH * chance.GAMMA
 
 
 def mix(z: Word) -> Word:
@@ -28,18 +23,29 @@ def whole_set(form: Form, word_at: Callable[..., Memory]) -> Word:
     return low | high[0] << 64 if high else low
 
 
+def of_the_mover(mover: Word, by_seat: Sequence[Word]) -> Word:
+    """The value of whichever seat `mover` holds, without a branch."""
+    chosen = by_seat[0]
+    for seat in range(1, len(by_seat)):
+        chosen = mover.eq(seat).choose(by_seat[seat], chosen)
+    return chosen
+
+
 class Lanes:
+    """The state, as the function that is being written sees it."""
+
     def __init__(self, code: Code, form: Form, processor: Processor) -> None:
         self.code = code
         self.form = form
         self.processor = processor
         self.state = Memory(code.arguments[0], form.state)
-        self.seats = [self.state.seats[0], self.state.seats[1]]
+        self.seats = [self.state.seats[seat] for seat in range(form.seats)]
         self.bytes = 8 * processor.words
         """The lanes in a vector of bytes."""
         self.words = processor.words
         """The lanes in a vector of 64-bit words."""
         self.rows = range(1 + form.mates)
+        """Those of a memory or a turned card: the cards, and then their mates."""
 
     def by_bytes(self) -> range:
         return range(0, LANES, self.bytes)
@@ -58,8 +64,12 @@ class Lanes:
         return (conditions.get(LANES) < 0).as_mask()
 
     def condition(self, conditions: Memory, lane: Word) -> Word:
-        """For a vector of words."""
+        """The conditions from a lane on, in the form that suits a vector of words."""
         return conditions[lane].get(self.words).to(I64, signed=True) < 0
+
+    def movers(self, lane: Word) -> Word:
+        """The seats to move from a lane on, as a vector of words."""
+        return self.state.mover[lane].get(self.words).to(I64)
 
     def as_sets(self, positions: Memory, lane: Word, word: int) -> Word:
         """One word of the sets of just these positions."""

@@ -33,7 +33,6 @@ class Upkeep(enum.IntFlag):
     HINTED = 2
     LAST_GUESSES = 4
     SEEN_AT = 8
-    PASSES = 16
 
 
 def _record(*fields: tuple[Any, ...]) -> np.dtype[np.void]:
@@ -44,16 +43,17 @@ def _record(*fields: tuple[Any, ...]) -> np.dtype[np.void]:
 
 @dataclass(frozen=True)
 class Form:
-    """The kernel is compiled once for each of these."""
+    """What the kernel's code takes as constant. It is compiled once for each Form."""
 
     words: int
     """The 64-bit words in a set of cards. The top bit is no card: it marks a pass."""
     mates: int
     """How many cards match each card."""
+    seats: int
 
     @classmethod
     def of(cls, rules: Rules) -> "Form":
-        return cls(1 if rules.cards < 64 else 2, rules.alike - 1)
+        return cls(1 if rules.cards < 64 else 2, rules.alike - 1, rules.players)
 
     @property
     def places(self) -> int:
@@ -61,7 +61,7 @@ class Form:
 
     @property
     def nowhere(self) -> int:
-        """No card lies here. Picking from an empty set gives it, and it marks an empty slot."""
+        """The position of no card. A pick from an empty set gives it, and it marks empty slots."""
         return self.places - 1
 
     @property
@@ -70,9 +70,10 @@ class Form:
 
     @functools.cached_property
     def seat(self) -> np.dtype[np.void]:
+        """The layout of one seat within the state."""
         rows = 1 + self.mates
         return _record(
-            # This player's own memory, used when either player's recall is limited.
+            # This player's own memory, used when any player's recall is limited.
             ("memory", "i8", (rows, self.words, LANES)),
             ("lost", "i8", (rows, self.words, LANES)),  # forgotten in this guess
             ("pushed_out", "u1", (2, rows, LANES)),  # of the queue, in this guess
@@ -90,7 +91,8 @@ class Form:
             ("lifetime_floors", "i8"),  # address of the shortest lifetime for each top GUIDE_BITS
             ("lifetime_guide", "i8"),  # the same in bytes; LATER where it is long or not certain
             ("callee", "i8", 2),  # addresses of the functions that `choose` calls, if it does
-            ("unused", "i8", 4),
+            ("forgetting_stream", "u8"),  # added to a clock, it reads this seat's own stream
+            ("unused", "i8", 3),
             ("queue", "u1", (self.places, rows, LANES)),  # remembered positions, newest first
             ("due", "u1", (LANES, rows, self.places)),  # when in the epoch each card is forgotten
             ("due_exactly", "i4", (LANES, self.places)),  # where `due` is LATER
@@ -98,7 +100,10 @@ class Form:
 
     @functools.cached_property
     def state(self) -> np.dtype[np.void]:
-        """Row 0 of a memory, or of a turned card, is the cards; each further row is their mates."""
+        """The layout of the whole state.
+
+        Row 0 of a memory, or of a turned card, is the cards; each further row is their mates.
+        """
         rows = 1 + self.mates
         sets = (self.words, LANES)
         return _record(
@@ -115,12 +120,11 @@ class Form:
             ("side_word", "u8", LANES),  # the same, for forgetting or slipping
             # This guess. A condition is a byte of all ones or none.
             ("turned", "u1", (2, rows, LANES)),
-            ("p2_moves", "u1", LANES),
+            ("mover", "u1", LANES),  # the seat
             ("passing", "u1", LANES),
             ("matched", "u1", LANES),
             # The game so far.
-            ("passed", "u1", LANES),
-            ("stalemate", "u1", LANES),
+            ("passes", "u1", LANES),  # in a row
             ("last", "u1", (2, LANES)),
             ("streak", "u1", LANES),
             ("started", "i4", LANES),  # `now`, as the game began
@@ -133,7 +137,7 @@ class Form:
             ("cards", "u1", (self.places, LANES)),
             ("swap_sizes", "u8", self.places),
             ("swap_floors", "u8", self.places // SWAPS_PER_WORD),  # remainders below are biased
-            ("seats", self.seat, 2),
+            ("seats", self.seat, (self.seats,)),
             ("seen_at", "i4", (LANES, self.places)),  # the time, then 7 bits of position
             ("neighbours", "i8", (self.places, self.words)),
             # The batch.
@@ -148,12 +152,14 @@ class Form:
             ("full_table", "i8", self.words),
             ("guess_limit", "i8"),
             ("extra_turn", "i8"),
-            ("shared", "i8", 2),  # whether one call answers for both players
+            ("shared", "i8", 2),  # for each card, whether one call answers for all seats
             ("upkeep", "i8"),
-            ("private", "i8"),  # whether either player's recall is limited
+            ("private", "i8"),  # whether any player's recall is limited
             ("slipping", "i8"),
-            ("small_results", "i8"),  # address of uint8[5, games]: RESULTS, without `guesses`
-            ("guesses", "i8"),  # address of int32[games]
+            ("matches", "i8"),  # this and the next three: addresses of the arrays of Results
+            ("longest_streaks", "i8"),
+            ("guesses", "i8"),
+            ("stalemates", "i8"),
             ("moves", "i8"),  # address of uint8[games, guess_limit, 3]; 0 unless they are wanted
             ("stop", "i8"),  # address of a byte that another thread sets to abandon the batch
             ("scratch", "i8"),  # address of SCRATCH_BYTES, for the lists that strategies build

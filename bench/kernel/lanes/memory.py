@@ -4,9 +4,8 @@ A memory is a few sets: the known cards, and then their mates. A card that match
 one is so in two of them. Where cards come in twos, the mates may keep cards that have been taken.
 """
 
-from bench.game.chance import Stream
 from bench.kernel.jit.code import I8, I32, I64, Memory, Variable, Word
-from bench.kernel.lanes.lanes import Lanes, stream_offset
+from bench.kernel.lanes.lanes import Lanes, of_the_mover
 from bench.kernel.lanes.layout import EPOCH, GUIDE_BITS, LANES, LATER, Upkeep
 
 
@@ -17,8 +16,8 @@ def remember(lanes: Lanes) -> None:
     with code.either(state.private.get()) as (privately, in_common):
         with privately:
             _see_cards(lanes, len(lanes.rows), in_common=False)
-            for number in code.loop(0, 2):
-                _update_own_memory(lanes, number)
+            for number in code.loop(0, lanes.form.seats):
+                _update_own_memory(lanes, state.seats[number])
             _show_movers_memory(lanes)
         with in_common, code.either(lanes.keeps(Upkeep.HINTED)) as (with_mates, without):
             with with_mates:
@@ -37,14 +36,15 @@ def _learn(lanes: Lanes, row: int, before: Word, shown: Word, matched: Word) -> 
 
 
 def _see_cards(lanes: Lanes, rows: int, in_common: bool) -> None:
-    """Where both players know the same, one memory serves; else this writes `shown`."""
+    """Writes `table`; and `memory` where all players know the same, or else `shown`."""
     state = lanes.state
     width = lanes.words
     for lane in lanes.by_words():
         matched = lanes.condition(state.matched, lane)
         for word in range(lanes.form.words):
             for row in range(max(rows, 1)):
-                first, second = (lanes.as_sets(state.turned[i][row], lane, word) for i in (0, 1))
+                first = lanes.as_sets(state.turned[0][row], lane, word)
+                second = lanes.as_sets(state.turned[1][row], lane, word)
                 shown = first | second
                 if row == 0:
                     table = state.table[word][lane]
@@ -56,12 +56,11 @@ def _see_cards(lanes: Lanes, rows: int, in_common: bool) -> None:
                     memory.set(_learn(lanes, row, memory.get(width), shown, matched))
 
 
-def _update_own_memory(lanes: Lanes, number: Word) -> None:
+def _update_own_memory(lanes: Lanes, seat: Memory) -> None:
     code = lanes.code
-    seat = lanes.state.seats[number]
     forgets = seat.lifetime_bounds.get()
     with code.when(forgets):
-        _forget(lanes, seat, number)
+        _forget(lanes, seat)
     with code.either(seat.capacity.get() >= 0) as (limited, unlimited):
         with limited:
             with code.when(forgets):
@@ -90,11 +89,11 @@ def _learn_alone(lanes: Lanes, seat: Memory, pushes_out: bool) -> None:
 
 def _show_movers_memory(lanes: Lanes) -> None:
     for lane in lanes.by_words():
-        p2_moves = lanes.condition(lanes.state.p2_moves, lane)
+        movers = lanes.movers(lane)
         for word in range(lanes.form.words):
             for row in lanes.rows:
-                one, two = (seat.memory[row][word][lane].get(lanes.words) for seat in lanes.seats)
-                lanes.state.memory[row][word][lane].set(p2_moves.choose(two, one))
+                memories = [seat.memory[row][word][lane].get(lanes.words) for seat in lanes.seats]
+                lanes.state.memory[row][word][lane].set(of_the_mover(movers, memories))
 
 
 def _free_forgotten_slots(lanes: Lanes, seat: Memory) -> None:
@@ -118,9 +117,11 @@ def _keep_newest(lanes: Lanes, seat: Memory) -> None:
     width = lanes.bytes
     nowhere = lanes.form.nowhere
     for lane in lanes.by_bytes():
-        turned = [[state.turned[i][row][lane].get(width) for row in lanes.rows] for i in (0, 1)]
+        turned = [
+            [state.turned[card][row][lane].get(width) for row in lanes.rows] for card in (0, 1)
+        ]
         matched = state.matched[lane].get(width) < 0
-        carried = [[Variable(each) for each in card] for card in turned]
+        carried = [list(map(Variable, card)) for card in turned]
         for card in carried:
             card[0].set(matched.choose(nowhere, card[0].get()))
         for slot in lanes.code.loop(0, seat.capacity.get()):
@@ -140,13 +141,11 @@ def _keep_newest(lanes: Lanes, seat: Memory) -> None:
                 seat.pushed_out[index][row][lane].set(settled.choose(nowhere, card[row].get()))
 
 
-def _forget(lanes: Lanes, seat: Memory, number: Word) -> None:
+def _forget(lanes: Lanes, seat: Memory) -> None:
     """Gives the two turned cards new lifetimes, and writes `lost`: those whose time is up."""
     code = lanes.code
     state = lanes.state
-    p1 = stream_offset(Stream.FORGET_P1)
-    p2 = stream_offset(Stream.FORGET_P2)
-    lanes.draw_side_words(number * (p2 - p1) + p1)
+    lanes.draw_side_words(seat.forgetting_stream.get())
     draws = Memory(state.side_word.pointer, ("u4", (LANES, 2)))
     guide = seat.lifetime_guide.follow("u1")
     now = state.now.get()
@@ -170,7 +169,7 @@ def _forget(lanes: Lanes, seat: Memory, number: Word) -> None:
 
 
 def _lifetime(seat: Memory, draw: Word) -> Word:
-    """No draw reaches the last bound, so the scan needs no other end."""
+    """The guesses that a card lasts. No draw reaches the last bound, which so ends the scan."""
     bounds = seat.lifetime_bounds.follow("i8")
     floors = seat.lifetime_floors.follow("i4")
     lifetime = Variable(floors[draw >> 32 - GUIDE_BITS].get().to(I64))
@@ -187,7 +186,7 @@ def begin_epoch(lanes: Lanes) -> None:
     """Counts every `due` from the new epoch's start."""
     code = lanes.code
     state = lanes.state
-    for number in code.loop(0, 2):
+    for number in code.loop(0, lanes.form.seats):
         seat = state.seats[number]
         with code.when(seat.lifetime_bounds.get()):
             for lane in lanes.one_by_one(1):
@@ -207,7 +206,7 @@ def begin_epoch(lanes: Lanes) -> None:
 
 
 def note_times(lanes: Lanes) -> None:
-    """Writes `seen_at`. Both players see every card, so one table serves, masked by each memory."""
+    """Writes `seen_at`. All players see every card, so one table serves, masked by each memory."""
     state = lanes.state
     now = state.now.get().to(I32)
     for lane in lanes.one_by_one():

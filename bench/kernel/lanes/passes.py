@@ -93,20 +93,30 @@ def play_guess(lanes: Lanes, playing: Word) -> Word:
 
 
 def ask(lanes: Lanes, card: int, asked: Word) -> None:
-    """Each strategy writes `offers` in the lanes where it is to move."""
+    """Each strategy writes `offers` in the lanes where it is to move.
+
+    The first seat may write to every lane, which is quicker, as the others write after it.
+    """
     code = lanes.code
     state = lanes.state
-    p1, p2 = lanes.seats
-    p2_lanes = state.shared[card].get().ne(0).choose(0, asked & lanes.mask(state.p2_moves))
-    anywhere = code.constant(1)
-    only_there = code.constant(0)
-    code.call_address(p1.choose[card], state.pointer, p1.pointer, asked & ~p2_lanes, anywhere)
-    with code.when(p2_lanes):
-        code.call_address(p2.choose[card], state.pointer, p2.pointer, p2_lanes, only_there)
+    first_seat, *later_seats = lanes.seats
+    movers = state.mover.get(LANES)
+    unshared = state.shared[card].get().ne(0).choose(0, asked)
+    later_lanes = [unshared & movers.eq(seat).as_mask() for seat in range(1, lanes.form.seats)]
+    first_lanes = functools.reduce(operator.xor, later_lanes, asked)
+
+    def call(seat: Memory, own_lanes: Word, may_write_anywhere: bool) -> None:
+        anywhere = code.constant(may_write_anywhere)
+        code.call_address(seat.choose[card], state.pointer, seat.pointer, own_lanes, anywhere)
+
+    call(first_seat, first_lanes, may_write_anywhere=True)
+    for seat, own_lanes in zip(later_seats, later_lanes, strict=True):
+        with code.when(own_lanes):
+            call(seat, own_lanes, may_write_anywhere=False)
 
 
 def offer_singles(lanes: Lanes) -> None:
-    """A pass's second card is any other single."""
+    """Writes `offers` for the second card of a pass: any other single."""
     state = lanes.state
     width = lanes.words
     for lane in lanes.by_words():
@@ -139,41 +149,46 @@ def note_guesses(lanes: Lanes) -> None:
     state = lanes.state
     width = lanes.bytes
     for lane in lanes.by_bytes():
-        p2_moves = state.p2_moves[lane].get(width) < 0
+        mover = state.mover[lane].get(width)
         for card in 0, 1:
             place = state.turned[card][0][lane].get(width)
             state.last[card][lane].set(place)
-            for seat, moves in zip(lanes.seats, (~p2_moves, p2_moves), strict=True):
-                seat.last[card][lane].set(moves.choose(place, seat.last[card][lane].get(width)))
+            for number, seat in enumerate(lanes.seats):
+                last = seat.last[card][lane]
+                last.set(mover.eq(number).choose(place, last.get(width)))
 
 
 def keep_score(lanes: Lanes) -> Word:
     """Writes `matched`, the scores, the streaks and whose turn it is. Returns the ended lanes."""
     state = lanes.state
     width = lanes.bytes
+    seats = lanes.form.seats
     ended = lanes.code.constant(0)
-    keeps_turn = 0 - state.extra_turn.get().to(I8)
+    extra_turn = 0 - state.extra_turn.get().to(I8)
     for lane in lanes.by_bytes():
         first, *mates = (state.turned[0][row][lane].get(width) for row in lanes.rows)
         second = state.turned[1][0][lane].get(width)
-        p2_moves = state.p2_moves[lane].get(width)
+        mover = state.mover[lane].get(width)
         matched = as_condition(functools.reduce(operator.or_, map(second.eq, mates)))
-        streak = state.streak[lane].get(width) + 1 & matched
-        taken = first.like(0)
-        for seat, moves in zip(lanes.seats, (~p2_moves, p2_moves), strict=True):
-            score = seat.score[lane].get(width) - (matched & moves)
+        state.matched[lane].set(matched)
+
+        streak = (state.streak[lane].get(width) + 1) & matched
+        state.streak[lane].set(streak & extra_turn)
+        pairs_taken = first.like(0)
+        for number, seat in enumerate(lanes.seats):
+            moves = as_condition(mover.eq(number))
+            score = seat.score[lane].get(width) - (matched & moves)  # a true condition is -1
             seat.score[lane].set(score)
             seat.longest[lane].set(seat.longest[lane].get(width).apply("umax", streak & moves))
-            taken = taken + score
-        state.matched[lane].set(matched)
-        state.streak[lane].set(streak & keeps_turn)
-        state.p2_moves[lane].set(p2_moves ^ ~(matched & keeps_turn))
-        passing = state.passing[lane].get(width)
-        stalemate = passing & state.passed[lane].get(width)
-        state.passed[lane].set(passing)
-        state.stalemate[lane].set(stalemate)
+            pairs_taken = pairs_taken + score
+
+        next_mover = mover - ~(matched & extra_turn)
+        state.mover[lane].set(next_mover.eq(seats).choose(0, next_mover))
+
+        passes = (state.passes[lane].get(width) + 1) & state.passing[lane].get(width)
+        state.passes[lane].set(passes)
         broken = first.apply("umax", second).eq(lanes.form.nowhere)
-        over = taken.eq(state.pairs.get().to(I8)) | (stalemate < 0) | broken
+        over = pairs_taken.eq(state.pairs.get().to(I8)) | passes.eq(seats) | broken
         ended = ended | over.as_mask() << lane
     return ended
 
@@ -187,14 +202,13 @@ def write_row(lanes: Lanes, lane: Word) -> Word:
     first, second = (state.turned[card][0][lane].get() for card in (0, 1))
     broken = first.apply("umax", second).eq(lanes.form.nowhere)
     broken = broken | (guesses > state.guess_limit.get().to(I32))
-    columns = [seat.score[lane].get() for seat in lanes.seats]
-    columns += [
-        *(seat.longest[lane].get() for seat in lanes.seats),
-        state.stalemate[lane].get() & 1,
-    ]
-    results = state.small_results.follow("u1")
-    for index, value in enumerate(columns):
-        results[games * index + row].set(value)
+    matches = state.matches.follow("u1")
+    longest_streaks = state.longest_streaks.follow("u1")
+    stalemates = state.stalemates.follow("u1")
+    for number, seat in enumerate(lanes.seats):
+        matches[games * number + row].set(seat.score[lane].get())
+        longest_streaks[games * number + row].set(seat.longest[lane].get())
+    stalemates[row].set(state.passes[lane].get().eq(lanes.form.seats))
     state.guesses.follow("i4")[row].set(broken.choose(BROKEN, guesses))
     return broken
 
@@ -216,8 +230,9 @@ def start_game(lanes: Lanes, lane: Word) -> None:
     state.next_word[lane].set(mix(state.next_keys[deck].get()))
     state.row[lane].set(row)
     state.started[lane].set(state.now.get())
-    for each in state.p2_moves, state.passed, state.streak:
-        each[lane].set(0)
+    state.mover[lane].set(0)
+    state.passes[lane].set(0)
+    state.streak[lane].set(0)
     for seat in lanes.seats:
         seat.score[lane].set(0)
         seat.longest[lane].set(0)

@@ -2,15 +2,18 @@
 
 import functools
 import operator
-from collections.abc import Callable
 
 from llvmlite import ir
 
-from bench.game.chance import Stream
+from bench.game.chance import Stream, stream_offset
 from bench.game.rules import Rules
-from bench.kernel.jit.code import F64, I32, Memory, Word
-from bench.kernel.lanes.lanes import mix, stream_offset, whole_set
+from bench.kernel.jit.code import F64, I1, I32, Memory, Word
+from bench.kernel.lanes.lanes import mix, of_the_mover, whole_set
 from bench.kernel.lanes.layout import Form, Upkeep
+
+
+def _highest(numbers: list[Word]) -> Word:
+    return functools.reduce(lambda one, other: one.apply("umax", other), numbers)
 
 
 class LaneView:
@@ -25,6 +28,7 @@ class LaneView:
         self._form = form
         self._state = state
         self._lane = lane
+        self._seats = [state.seats[seat] for seat in range(form.seats)]
         self._is_second = card == 1
         self._set_type = ir.IntType(form.places)
 
@@ -44,11 +48,11 @@ class LaneView:
         sets = (self._set(self._state.memory[1 + row]) for row in range(self._form.mates))
         return functools.reduce(operator.or_, sets)
 
-    def _by_seat(self, mine: bool, read: Callable[[Memory], Word]) -> Word:
-        one = read(self._state.seats[0])
-        two = read(self._state.seats[1])
-        p2_moves = self._state.p2_moves[self._lane].get().ne(0)
-        return p2_moves.choose(two, one) if mine else p2_moves.choose(one, two)
+    def _mover(self) -> Word:
+        return self._state.mover[self._lane].get()
+
+    def _scores(self) -> list[Word]:
+        return [seat.score[self._lane].get() for seat in self._seats]
 
     def _last(self, owner: Memory) -> Word:
         self.upkeep |= Upkeep.LAST_GUESSES
@@ -93,23 +97,30 @@ class LaneView:
         return self._last(self._state)
 
     def my_last_guess(self) -> Word:
-        return self._by_seat(True, self._last)
+        return of_the_mover(self._mover(), [self._last(seat) for seat in self._seats])
 
     def my_score(self) -> Word:
-        return self._by_seat(True, lambda seat: seat.score[self._lane].get())
+        return of_the_mover(self._mover(), self._scores())
 
     def their_score(self) -> Word:
-        return self._by_seat(False, lambda seat: seat.score[self._lane].get())
+        scores = self._scores()
+        nothing = scores[0].like(0)
+        by_seat = [
+            _highest(scores[:seat] + scores[seat + 1 :] or [nothing]) for seat in range(len(scores))
+        ]
+        return of_the_mover(self._mover(), by_seat)
 
     def columns(self) -> int:
         return Rules.columns
 
     def can_pass(self) -> Word:
+        if self._form.seats == 1:
+            return self._lane.code.constant(False, I1)
         singles = self._known() & ~self._hinted()
-        return (singles & singles - 1).ne(0)
+        return (singles & (singles - 1)).ne(0)
 
     def opponent_passed(self) -> Word:
-        return self._state.passed[self._lane].get().ne(0)
+        return self._state.passes[self._lane].get().ne(0)
 
     def coin(self) -> Word:
         clock = self._state.clock[self._lane].get() + self._state.tick.get()

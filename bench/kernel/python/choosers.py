@@ -16,7 +16,7 @@ from bench.kernel.jit.code import F64, I64, POINTER, Code, Memory, Word
 from bench.kernel.jit.flattening import flatten
 from bench.kernel.jit.native import Unit
 from bench.kernel.jit.processor import Processor
-from bench.kernel.lanes.layout import LANES, Form, Upkeep
+from bench.kernel.lanes.layout import LANES, Form
 from bench.kernel.python import calls, views
 from bench.kernel.python.arithmetic import low_bits, signed
 from bench.kernel.python.emitter import Emitter, Knowledge
@@ -193,7 +193,6 @@ class _Chooser:
             if self.card or not answer.shape.exact:
                 e.doubt(passes if self.card else passes & lost)
             if not self.card:
-                e.upkeep |= Upkeep.PASSES
                 legal, singles = (
                     views.field(e, view, name).words[0] for name in ("can_pass", "singles")
                 )
