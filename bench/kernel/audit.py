@@ -1,21 +1,21 @@
 """Compare a strategy's compiled functions with its Python, on the Views of real games.
 
-The kernel plays as usual, but its calls go through Python, which copies the lanes each time.
+The kernel plays as usual, but each call of the strategy's code is followed by one of the chooser
+that calls Python, which hands over the Views.
 """
 
 import ctypes
 import functools
 import itertools
-import operator
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bench.errors import MISMATCH_ADVICE, EngineMismatchError
-from bench.game import chance
 from bench.game.notes import Notes
+from bench.game.patience import Mark
 from bench.game.supervision import Overdue, Supervisor
 from bench.kernel.engine import Kernel
 from bench.kernel.lanes.layout import LANES, Upkeep
@@ -25,181 +25,164 @@ from strategies import View
 from strategies.hints import describe_exception, show_cards
 from strategies.strategy import ROLES
 
-_CHOOSER = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_int64, ctypes.c_int64)
-_GAME = "table memory offers turned passes last started row clock tick now"
-_SETS = ("table", "unseen", "singles", "pairs", "match", "face_up", "last_guess", "my_last_guess")
-Columns = dict[str, NDArray[Any]]
+_CHOOSER_TYPES = None, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_uint64, ctypes.c_int64
+_Chooser = ctypes.CFUNCTYPE(*_CHOOSER_TYPES)
+_ChooserWithTheGil = ctypes.PYFUNCTYPE(*_CHOOSER_TYPES)
+_BIT_OF_LANE = np.uint64(1) << np.arange(LANES, dtype=np.uint64)
+_LONGEST_DECIMAL = 9999  # in a message, a larger number is a set, which reads better in hex
 
 
-def audit(kernel: Kernel, labels: Seating, seat: int, games: range, wanted: int) -> int:
+class _Answers(NamedTuple):
+    """What compiled code made of some Views. A set or a note is one or two 64-bit words."""
+
+    views: list[tuple[Any, ...]]
+    rows: NDArray[np.int32]
+    offers: NDArray[np.int64]
+    """[view, word]"""
+    notes_before: NDArray[np.int64]
+    """[view, note, word]"""
+    notes_after: NDArray[np.int64]
+
+
+class _Recorder:
+    """A stand-in for one seat's choosers, which keeps every answer that they give."""
+
+    def __init__(self, kernel: Kernel, label: str, seat: int) -> None:
+        self.calls: list[list[_Answers]] = [[], []]
+        """By card."""
+        self._seat = seat
+        self._nowhere = kernel.form.nowhere
+        self._compiled = list(map(_Chooser, kernel.seats[label].choosers.code.addresses))
+        self._hand_over = list(map(_ChooserWithTheGil, kernel.python_caller().addresses))
+        self._hooks = [_Chooser(functools.partial(self._choose, card)) for card in (0, 1)]
+        self._mark = Mark()
+        self._views: list[tuple[Any, ...]] = []
+        self._callee = self._take_view
+
+    def install(self, state: Any, notes: list[NDArray[np.int64]]) -> None:
+        self._offers = state["offers"][0].T
+        self._first_cards = state["turned"][0, 0, 0]
+        self._rows = state["row"][0]
+        self._notes = notes[self._seat]
+        addresses = [ctypes.cast(hook, ctypes.c_void_p).value for hook in self._hooks]
+        state["seats"]["choose"][0, self._seat] = addresses
+        state["seats"]["callee"][0, self._seat] = id(self._callee)
+        state["mark"] = ctypes.addressof(self._mark)
+        state["shared"] = 0
+        state["upkeep"] = ~Upkeep(0)
+
+    def _take_view(self, fields: tuple[Any, ...]) -> int:
+        self._views.append(fields)
+        return 0
+
+    def _choose(self, card: int, state: int, seat: int, asked: int, anywhere: int) -> None:
+        notes_before = self._notes.copy()
+        self._compiled[card](state, seat, asked, anywhere)
+        offers = self._offers.copy()
+        has_answered = offers.any(axis=1) & (_BIT_OF_LANE & asked != 0)
+        if card:
+            has_answered &= self._first_cards != self._nowhere
+        lanes = has_answered.nonzero()
+        self._views = []
+        self._hand_over[card](state, seat, int(_BIT_OF_LANE[lanes].sum()), False)
+        self._offers[:] = offers
+        by_lane = self._rows, offers, notes_before, self._notes
+        self.calls[card].append(_Answers(self._views, *(array[lanes] for array in by_lane)))
+
+
+def _spread_over(calls: list[_Answers], stride: int) -> _Answers:
+    """Every so many of all the answers."""
+    views, *arrays = zip(*calls, strict=True)
+    all_views = list(itertools.chain(*views))
+    return _Answers(all_views[::stride], *(np.concatenate(parts)[::stride] for parts in arrays))
+
+
+def audit(kernel: Kernel, seating: Seating, seat: int, games: range, wanted: int) -> int:
     """Compare at least `wanted` Views, spread over the games, or all; and return how many."""
-    spec = kernel.seats[labels[seat]].spec
+    spec = kernel.seats[seating[seat]].spec
     arguments = spec.arguments(kernel.rules.pairs)
     top_bit = kernel.form.nowhere
-    calls = _record(kernel, labels, seat, games)
-    some = slice(None, None, max(1, sum(len(lanes["row"]) for lanes in calls) // wanted))
+    recorder = _Recorder(kernel, spec.label, seat)
+    kernel.play(seating, games, recorder.install)
+    recorded = sum(len(call.views) for calls in recorder.calls for call in calls)
     supervisor = Supervisor()
     compared = 0
     with supervisor.watching(0):
-        for card, lanes in enumerate(calls):
+        for card, calls in enumerate(recorder.calls):
+            if not calls:
+                continue
             function = getattr(spec.strategy, ROLES[card])
-            fields = _columns(kernel, lanes, card)
-            for view, offer, notes, after, row in _cases(kernel, lanes, fields, some):
+            answers = _spread_over(calls, max(1, recorded // wanted))
+            for view, row, offer, notes, notes_after in _one_by_one(answers):
                 try:
                     answer = supervisor.call(function, view, *arguments, *notes)
                 except (Exception, SystemExit, Overdue) as error:
                     answer = error
-                if offer_of(answer, view, card, top_bit) != offer or notes != after:
-                    where = f"game {games[row]} of {versus(labels)}"
-                    sides = (offer, after), (answer, notes)
-                    raise _difference(spec.label, ROLES[card], where, view, top_bit, *sides)
-                compared += 1
+                pythons = offer_of(answer, view, card, top_bit)
+                if pythons != offer or notes != notes_after:
+                    in_python = _describe(pythons, notes) if pythons else _describe_illegal(answer)
+                    where = f"game {games[row]} of {versus(seating)}"
+                    compiled = _describe(offer, notes_after)
+                    raise _difference(spec.label, ROLES[card], where, view, compiled, in_python)
+            compared += len(answers.views)
     return compared
 
 
-def _record(kernel: Kernel, labels: Seating, seat: int, games: range) -> list[Columns]:
-    """For each card: the state of every lane in which the strategy answered without a doubt."""
-    own = kernel.seats[labels[seat]]
-    copies: tuple[list[Columns], list[Columns]] = ([], [])
-    hooks = []
-
-    def adjust(state: Any, notes: list[Any]) -> None:
-        watched = {
-            name: state[name].reshape(-1, *state[name].shape[2:])
-            if state[name].ndim > 2
-            else state[name].reshape(-1)
-            for name in _GAME.split()
-        }
-        watched |= {
-            "scores": state["seats"]["score"][0],
-            "my_last": state["seats"]["last"][0, seat],
-        }
-        if own.upkeep & Upkeep.SEEN_AT:
-            watched["seen_at"] = state["seen_at"][0].T
-        watched["after"] = kept = notes[seat].transpose(1, 2, 0)
-
-        def hook(card: int, choose: Any, *arguments: int) -> None:
-            before = kept.copy()
-            choose(*arguments)
-            copy = {name: array.copy() for name, array in watched.items()}
-            copies[card].append(copy | {"notes": before, "asked": np.array([arguments[2]])})
-
-        for card, address in enumerate(own.choosers.code.addresses):
-            hooks.append(_CHOOSER(functools.partial(hook, card, _CHOOSER(address))))
-            state["seats"]["choose"][0, seat, card] = ctypes.cast(hooks[-1], ctypes.c_void_p).value
-        state["shared"] = 0
-        state["upkeep"] |= int(Upkeep.KNOWN | Upkeep.HINTED | Upkeep.LAST_GUESSES)
-
-    kernel.play(labels, games, adjust)
-    return [_answered(each, seat) for each in copies if each]
-
-
-def _answered(copies: list[Columns], seat: int) -> Columns:
-    """Every array gets a first axis of calls, in place of its last axis of lanes."""
-    stacked = {name: np.stack([copy[name] for copy in copies]) for name in copies[0]}
-    asked = (stacked["asked"] >> np.arange(LANES) & 1).astype(bool) & stacked["offers"].any(axis=1)
-    calls, lanes = np.nonzero(asked)
-    found = {name: array[calls, ..., lanes % array.shape[-1]] for name, array in stacked.items()}
-    return found | {"scores": found["scores"][:, [seat, 1 - seat]]}
-
-
-def _whole(words: NDArray[np.int64]) -> NDArray[Any]:
-    """The last axis of 64-bit words, as numbers."""
-    if words.shape[-1] == 1:
-        return words[..., 0]
-    return words[..., 1].astype(object) << 64 | words[..., 0].astype(np.uint64).astype(object)  # type: ignore[no-any-return]
-
-
-def _columns(kernel: Kernel, lanes: Columns, card: int) -> Columns:
-    """The fields of the Views, worked out apart from the compiled code's own way."""
-    rules = kernel.rules
-    bits = [1 << at for at in range(kernel.form.nowhere)] + [0]
-    table = _whole(lanes["table"])
-    bit = np.array(bits, np.int64 if kernel.form.words == 1 else object)
-    known, *mates = _whole(lanes["memory"]).T
-    hinted = functools.reduce(operator.or_, mates)
-    turned = bit[lanes["turned"][:, 0]] * card
-    face_up = turned[:, 0]
-    singles = known & ~hinted
-    word = (
-        lanes["clock"]
-        + lanes["tick"]
-        + np.uint64(chance.Stream.COIN * chance.STREAM_LENGTH * chance.GAMMA % 2**64)
-    )
-    for shift, multiplier in zip((30, 27), chance.MULTIPLIERS, strict=True):
-        word = (word ^ word >> shift) * np.uint64(multiplier)
-    constants = {"columns": rules.columns, "by_rank": rules.by_rank, "extra_turn": rules.extra_turn}
-    columns = {
-        "table": table & ~face_up,
-        "unseen": table & ~face_up & ~known,
-        "singles": singles & ~face_up,
-        "pairs": known & hinted & ~face_up,
-        "match": known & turned[:, 1:].sum(axis=1),
-        "face_up": face_up,
-        "face_up_was_unseen": face_up & ~known != 0,
-        "last_guess": bit[lanes["last"]].sum(axis=1),
-        "my_last_guess": bit[lanes["my_last"]].sum(axis=1),
-        "my_score": lanes["scores"][:, 0],
-        "their_score": lanes["scores"][:, 1],
-        "can_pass": singles & singles - 1 != 0,
-        "opponent_passed": lanes["passes"] != 0,
-        "coin": ((word ^ word >> 31) >> 11) / 2**53,
-        "guesses": lanes["now"] - lanes["started"],
-        **{name: np.full(len(table), value) for name, value in constants.items()},
-    }
-    if "seen_at" in lanes:
-        remembered = (known & ~face_up)[:, None] & bit[: rules.cards] != 0
-        columns["seen_at"] = np.where(remembered, lanes["seen_at"][:, : rules.cards] >> 7, -1)
-    return columns
-
-
-def _cases(kernel: Kernel, lanes: Columns, fields: Columns, some: slice) -> Iterator[Any]:
-    """Each View, its compiled offer, any notes before and after, and its row."""
-    values: dict[str, Any] = {name: column[some].tolist() for name, column in fields.items()}
-    values["seen_at"] = (
-        map(tuple, values["seen_at"]) if "seen_at" in values else itertools.repeat(View().seen_at)
-    )
-    views = map(View._make, zip(*(values[name] for name in View._fields), strict=False))
-    before: Any = itertools.repeat([])
-    after = before
-    if lanes["notes"].shape[1]:
-        before, after = (
-            [[Notes(each)] for each in _whole(lanes[name][some]).tolist()]
-            for name in ("notes", "after")
-        )
+def _one_by_one(answers: _Answers) -> Iterator[tuple[View, int, int, list[Notes], list[Notes]]]:
     return zip(
-        views,
-        _whole(lanes["offers"][some]).tolist(),
-        before,
-        after,
-        lanes["row"][some].tolist(),
+        map(View._make, answers.views),
+        answers.rows.tolist(),
+        _joined(answers.offers).tolist(),
+        _as_arguments(answers.notes_before),
+        _as_arguments(answers.notes_after),
         strict=False,
     )
 
 
-def _difference(
-    label: str, role: str, where: str, view: View, top_bit: int, compiled: Any, python: Any
-) -> EngineMismatchError:
-    def describe(offer: int, notes: list[Notes]) -> str:
-        text = "PASS" if offer < 0 else f"the positions {show_cards(offer, 64)}"
-        return text + "".join(f", leaving the notes {list(each)}" for each in notes)
+def _joined(words: NDArray[np.int64]) -> NDArray[Any]:
+    """The signed numbers whose 64-bit words lie along the last axis, the low one first."""
+    if words.shape[-1] == 1:
+        return words[..., 0]
+    low = words[..., 0].astype(np.uint64).astype(object)
+    high = words[..., 1].astype(object)
+    return np.asarray(high << 64 | low)
 
-    answer, notes = python
-    in_python = (
-        describe(offer, notes)
-        if (offer := offer_of(answer, view, ROLES.index(role), top_bit))
-        else repr(answer)[:80]
-    )
+
+def _as_arguments(notes: NDArray[np.int64]) -> Iterable[list[Notes]]:
+    """For each View, what the strategy takes last: its notes, or nothing if it has none."""
+    if not notes.size:
+        return itertools.repeat([])
+    return ([Notes(numbers)] for numbers in _joined(notes).tolist())
+
+
+def _describe(offer: int, notes: list[Notes]) -> str:
+    text = "PASS" if offer < 0 else f"the positions {show_cards(offer, 64)}"
+    return f"{text}, leaving the notes {list(*notes)}" if notes else text
+
+
+def _describe_illegal(answer: object) -> str:
     if isinstance(answer, BaseException):
-        in_python = f"raised {describe_exception(answer)}"
-    shown = {
-        name: value for name, value in view._asdict().items() if value != getattr(View(), name)
-    }
-    fields = ", ".join(
-        f"{name}={hex(value) if name in _SETS else value}" for name, value in shown.items()
-    )
+        return f"raised {describe_exception(answer)}"
+    return repr(answer)[:80]
+
+
+def _describe_view(view: View) -> str:
+    fields = []
+    for name, value in view._asdict().items():
+        if value != View._field_defaults[name]:
+            is_large = isinstance(value, int) and value > _LONGEST_DECIMAL
+            fields.append(f"{name}={hex(value) if is_large else value}")
+    return f"View({', '.join(fields)})"
+
+
+def _difference(
+    label: str, role: str, where: str, view: View, compiled: str, in_python: str
+) -> EngineMismatchError:
     return EngineMismatchError(
         f"The compiled `{role}` of {label} differs from its Python in {where}, so the results "
-        f"cannot be trusted.\n  View({fields})\n  compiled: {describe(*compiled)}\n  Python:   "
-        f"{in_python}\n{MISMATCH_ADVICE}"
+        "cannot be trusted.\n"
+        f"  {_describe_view(view)}\n"
+        f"  compiled: {compiled}\n"
+        f"  Python:   {in_python}\n"
+        f"{MISMATCH_ADVICE}"
     ).about(label)

@@ -91,9 +91,13 @@ class Kernel:
                 return compile_choosers(spec, self.rules, self._notify)
             except NotCompiled as obstacle:
                 self.obstacles[spec.strategy.name] = str(obstacle)
+        return Choosers(RunsAs.PYTHON, self.python_caller(), ~Upkeep(0))
+
+    def python_caller(self) -> native.Loaded:
+        """The choosers that hand each lane's View to Python."""
         from bench.kernel.calling.python_caller import load_python_caller
 
-        return Choosers(RunsAs.PYTHON, load_python_caller(self.form, self._notify), ~Upkeep(0))
+        return load_python_caller(self.form, self._notify)
 
     def _write_kernel(self, processor: Processor) -> native.Unit:
         self._notify(COMPILING)

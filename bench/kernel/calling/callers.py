@@ -12,10 +12,6 @@ from bench.kernel.jit.code import I64, POINTER, Code, Memory, Word
 from bench.kernel.jit.native import Unit
 from bench.kernel.lanes.layout import Form
 from bench.kernel.lanes.views import LaneView
-from strategies import View
-
-SCALAR_FIELDS = View._fields[:-1]
-"""All but `seen_at`."""
 
 
 class Call:
@@ -32,8 +28,10 @@ class Call:
         self.cards = 2 * state.pairs.get()
         self.view = LaneView(form, state, lane, card)
 
-    def scalar_fields(self) -> list[Word | int]:
-        return [getattr(self.view, name)() for name in SCALAR_FIELDS]
+    def field(self, name: str) -> Word | int:
+        """Any field of the View but `seen_at`."""
+        field: Word | int = getattr(self.view, name)()
+        return field
 
     def seen_at(self, position: Word) -> Word:
         """When a remembered card was last shown."""

@@ -7,7 +7,7 @@ from bench.kernel.jit import native
 from bench.kernel.jit.code import I1, I64, POINTER, Memory, Word
 from bench.kernel.lanes.layout import Form
 from reports.notices import Notify
-from strategies import PASS
+from strategies import PASS, View
 
 
 def load_numba_caller(form: Form, notify: Notify) -> native.Loaded:
@@ -37,7 +37,10 @@ def _seen_at(call: Call) -> Word:
 
 def _call_numba(call: Call) -> None:
     seat = call.seat
-    view = _words(call, [*call.scalar_fields(), _seen_at(call), call.cards])
+    fields: list[Word | int] = []
+    for name in View._fields:
+        fields += [_seen_at(call), call.cards] if name == "seen_at" else [call.field(name)]
+    view = _words(call, fields)
     arguments = seat.arguments.follow("i8").pointer
     note_bytes = seat.note_bytes.get()
     notes = _words(call, [seat.notes.follow("u1")[call.lane * note_bytes].pointer, note_bytes >> 3])

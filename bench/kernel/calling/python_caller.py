@@ -68,7 +68,7 @@ def _as_object(code: Code, field: Word | int) -> Word:
 
 
 def _seen_at(call: Call) -> Word:
-    """Most positions hold -1, and CPython repeats that faster than it could be set."""
+    """That field, as a tuple. Most positions hold -1, which CPython repeats fastest."""
     code = call.code
     never = _c_api("PyTuple_New", code.constant(1))
     _c_api("PyTuple_SetItem", never, code.constant(0), _integer(code.constant(-1)))
@@ -92,8 +92,8 @@ def _words_of(offer: Word, count: int) -> list[Word]:
 def _call_python(call: Call) -> None:
     code = call.code
     fields = _c_api("PyTuple_New", code.constant(len(View._fields)))
-    objects = [_as_object(code, field) for field in call.scalar_fields()]
-    for index, field in enumerate([*objects, _seen_at(call)]):
+    for index, name in enumerate(View._fields):
+        field = _seen_at(call) if name == "seen_at" else _as_object(code, call.field(name))
         _c_api("PyTuple_SetItem", fields, code.constant(index), field)
     callee = call.callee.follow("u1").pointer
     offer = call.marked(lambda: _c_api("PyObject_CallOneArg", callee, fields))

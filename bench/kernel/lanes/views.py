@@ -17,9 +17,10 @@ def _highest(numbers: list[Word]) -> Word:
 
 
 class LaneView:
-    """A method for each field of the View but `seen_at`, which `times` and `remembered` make.
+    """The kernel's one source of Views: for compiled code, numba, Python and the audit.
 
-    Each writes the field's code and returns its Word, or returns a value that never changes.
+    It has a method for each field but `seen_at`, which `times` and `remembered` make. Each writes
+    the field's code and returns its Word, or returns a value that never changes.
     """
 
     def __init__(self, form: Form, state: Memory, lane: Word, card: int) -> None:
