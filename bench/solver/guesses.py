@@ -15,13 +15,21 @@ from bench.solver.symbolic import Kind, KindSet, ScoreRead, Unknowable, Unknown,
 from strategies import PASS, Spec, View
 from strategies.hints import describe_exception
 
-UNSEEN, SINGLE, PAIRED, MATCH, FACE_UP = (1 << kind for kind in list(Kind)[:5])
+UNSEEN = 1 << Kind.UNSEEN
+SINGLE = 1 << Kind.SINGLE
+PAIRED = 1 << Kind.PAIRED
+MATCH = 1 << Kind.MATCH
+FACE_UP = 1 << Kind.FACE_UP
 _TABLE = UNSEEN | SINGLE | PAIRED | MATCH
 _SCORE = Unknown(ScoreRead())
-_COIN = Unknown(Unknowable("reads view.coin"))
 _LAST_GUESS = Unknown(Unknowable("makes a choice that depends on position (the last guess)"))
-_GUESSES = Unknown(Unknowable("reads view.guesses"))
-_SEEN_AT = UnknownList(Unknowable("reads view.seen_at, as newest and oldest do"))
+_UNTRACKED: dict[str, Any] = {
+    **{name: Unknown(Unknowable(f"reads view.{name}")) for name in View._fields},
+    "last_guess": _LAST_GUESS,
+    "my_last_guess": _LAST_GUESS,
+    "seen_at": UnknownList(Unknowable("reads view.seen_at, as newest and oldest do")),
+}
+"""What stands for each field of the View, unless the chain knows its value."""
 
 
 class Position(NamedTuple):
@@ -41,12 +49,24 @@ class Position(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
-    """`changes` holds the chance of each new position, with whether the guess was a match."""
+    """What a guess leads to. `changes` has each new position, if it matched, and its chance."""
 
     changes: tuple[tuple[Position, bool, float], ...] = ()
     idle: float = 0.0
     """The chance of a miss that shows nothing new."""
     passes: bool = False
+
+
+class _FirstCard(NamedTuple):
+    """One way to turn the first card of a guess."""
+
+    kind: int
+    cards: int
+    """How many are like it."""
+    stage: int
+    """That of its pair."""
+    sizes: tuple[int, int, int, int]
+    """The unseen, single, paired and matching cards that it leaves."""
 
 
 class Player(Protocol):
@@ -78,18 +98,14 @@ class Oracle:
 
     def _work_out(self, position: Position, passed: bool, score: int | None) -> Outcome | None:
         taken = self._rules.pairs - sum(position)
-        common = {
-            "last_guess": _LAST_GUESS,
-            "my_last_guess": _LAST_GUESS,
+        common = _UNTRACKED | {
             "my_score": _SCORE if score is None else score,
             "their_score": _SCORE if score is None else taken - score,
             "columns": self._rules.columns,
             "can_pass": position.half_seen >= 2,
             "opponent_passed": passed,
-            "coin": _COIN,
+            "by_rank": self._rules.by_rank,
             "extra_turn": self._rules.extra_turn,
-            "guesses": _GUESSES,
-            "seen_at": _SEEN_AT,
         }
         try:
             return self._guess(position, 2 * taken, common)
@@ -107,15 +123,14 @@ class Oracle:
                 raise self._fault("passes without two singles")
             return Outcome(passes=True)
 
-        # Each way to turn the first card: its kind, how many such cards, the stage of its pair,
-        # and the sizes of the kinds that are left.
         firsts = [
-            (UNSEEN, 2 * hidden, 0, (unseen - 1, singles, paired, 0)),
-            (UNSEEN, half_seen, 1, (unseen - 1, singles - 1, paired, 1)),
-            (SINGLE, singles, 1, (unseen, singles - 1, paired, 0)),
-            (PAIRED, paired, 2, (unseen, singles, paired - 2, 1)),
+            _FirstCard(UNSEEN, 2 * hidden, 0, (unseen - 1, singles, paired, 0)),
+            _FirstCard(UNSEEN, half_seen, 1, (unseen - 1, singles - 1, paired, 1)),
+            _FirstCard(SINGLE, singles, 1, (unseen, singles - 1, paired, 0)),
+            _FirstCard(PAIRED, paired, 2, (unseen, singles, paired - 2, 1)),
         ]
-        firsts = [way for way in firsts if way[0] & chosen and way[1]]
+        firsts = [first for first in firsts if first.kind & chosen and first.cards]
+        candidates = sum(first.cards for first in firsts)
         chances: dict[tuple[Position, bool], float] = defaultdict(float)
         for kind, cards, stage, sizes in firsts:
             match_is = PAIRED if kind == PAIRED else SINGLE
@@ -123,7 +138,7 @@ class Oracle:
             if second is None:
                 raise self._fault("returns PASS from `second`")
             seconds = second_cards(position, kind, stage, second)
-            share = cards / sum(way[1] for way in firsts) / sum(count for count, *_ in seconds)
+            share = cards / candidates / sum(count for count, *_ in seconds)
             for count, after, matched in seconds:
                 chances[after, matched] += share * count
         idle = chances.pop((position, False), 0.0)
@@ -134,28 +149,24 @@ class Oracle:
     ) -> int | None:
         """The kinds of card that a function names; None for a pass."""
         cards = KindSet.everything(*sizes)
-        sets: list[Any] = [
-            cards.only(kinds)
-            for kinds in (
-                _TABLE,
-                UNSEEN,
-                SINGLE | MATCH if match_is == SINGLE else SINGLE,
-                PAIRED | MATCH if match_is == PAIRED else PAIRED,
-                MATCH,
-                FACE_UP,
-            )
-        ]
-        view = View(*sets, face_up_was_unseen=was_unseen, **common)  # type: ignore[misc]
+        fields = common | {
+            "table": cards.only(_TABLE),
+            "unseen": cards.only(UNSEEN),
+            "singles": cards.only(SINGLE | MATCH if match_is == SINGLE else SINGLE),
+            "pairs": cards.only(PAIRED | MATCH if match_is == PAIRED else PAIRED),
+            "match": cards.only(MATCH),
+            "face_up": cards.only(FACE_UP),
+            "face_up_was_unseen": was_unseen,
+        }
+        view = View(**fields)
         try:
-            choice = self._supervisor.call(
-                getattr(self._spec.strategy, role), view, *self._arguments
-            )
+            choice = self._call(role, view)
         except Overdue:
             raise self._fault(f"does not return from `{role}`") from None
-        except (Exception, SystemExit) as error:
-            if "KindSet" in str(error) or "Unknown" in str(error):
-                cards.refuse()  # a real set might have served
-            raise self._fault(f"raises {describe_exception(error)} in `{role}`") from error
+        except (Exception, SystemExit):
+            if error := self._error_with_real_cards(role, view):
+                raise self._fault(f"raises {describe_exception(error)} in `{role}`") from error
+            cards.refuse()  # the stand-ins were the cause
         if not isinstance(choice, Unknown):
             if isinstance(choice, bool) or not isinstance(choice, numbers.Integral):
                 raise self._fault(f"returns {choice!r} from `{role}`, which is not a set of cards")
@@ -164,6 +175,26 @@ class Oracle:
         if not (kinds := cards.kinds_of(choice) & _TABLE):
             raise self._fault(f"names no card on the table in `{role}`")
         return kinds
+
+    def _call(self, role: str, view: View) -> Any:
+        return self._supervisor.call(getattr(self._spec.strategy, role), view, *self._arguments)
+
+    def _error_with_real_cards(self, role: str, view: View) -> BaseException | None:
+        """What the function raises on one of the layouts that the View stands for, if anything."""
+        if isinstance(view.my_score, Unknown):
+            raise ScoreRead  # to be asked again with each score that can arise
+        example: dict[str, Any] = {
+            name: field.example() if isinstance(field, KindSet) else field
+            for name, field in view._asdict().items()
+            if isinstance(field, KindSet) or not isinstance(field, Unknown)
+        }
+        try:
+            self._call(role, View(**example))
+        except Overdue:
+            return None
+        except (Exception, SystemExit) as error:
+            return error
+        return None
 
     def _fault(self, deed: str) -> Fault:
         return Fault(f"in a position that can arise, {self._spec.label} {deed}")

@@ -9,7 +9,7 @@ from typing import Any, NoReturn
 
 
 class Kind(IntEnum):
-    """Every bit of a set of cards is of exactly one kind."""
+    """A kind of card. Every bit of a set is of exactly one."""
 
     UNSEEN = 0
     SINGLE = 1
@@ -75,8 +75,18 @@ class KindSet(Unknown):
     def only(self, kinds: int) -> "KindSet":
         return KindSet(kinds, self.sizes, self._present)
 
+    def example(self) -> int:
+        """A real set, from the layout in which the kinds lie one after another."""
+        cards = 0
+        start = 0
+        for kind, size in enumerate(self.sizes):
+            if self.kinds >> kind & 1:
+                cards |= (2**size - 1) << start
+            start += size
+        return cards
+
     def kinds_of(self, other: Any) -> int:
-        """A plain integer is free of position only if it has all of the positions or none."""
+        """The kinds in another set. A plain integer must hold all of the positions, or none."""
         if isinstance(other, KindSet):
             return other.kinds
         if isinstance(other, Unknown):

@@ -109,3 +109,15 @@ def test_endless_games_limited_recall_and_faults(cli):
     ran = cli("run", "memory", "memory:forget=0.1", "--mirror", "--exact", "--games", 9, "--json")
     exact = [pairing["exact_mean_guesses"] for pairing in ran.json["pairings"]]
     assert exact == [pytest.approx(41.44352361), None, None]
+
+
+def test_an_error_is_a_fault_only_if_real_cards_raise_it_too():
+    def checks_the_type(view):
+        assert isinstance(view.table, int)
+        return view.table
+
+    with pytest.raises(bench.InputError, match="depends on position"):
+        bench.exact(Strategy("checks", checks_the_type, checks_the_type), pairs=3)
+    measures = Strategy("measures", lambda view: len(view.table), lambda view: view.table)
+    with pytest.raises(bench.FaultError, match="'int' has no len"):
+        bench.exact(measures, pairs=3)
