@@ -1,1 +1,1 @@
-"""The kernel: 64 games in lockstep, compiled by numba. `engine.Kernel` is the way in."""
+"""The kernel: 64 games in lockstep, written with llvmlite. `engine.Kernel` is the way in."""
