@@ -8,7 +8,7 @@ from bench.game.limits import MAX_GAMES, checked_threads, whole_number
 from bench.game.rules import Rules
 from bench.running.engines import choose_engine, warn_if_slow
 from bench.running.job import Job
-from bench.running.plan import orders_of, plan_batches
+from bench.running.plan import from_the_start
 from bench.running.runner import summarise_faults
 from bench.running.session import Session, conclude
 from reports.labels import Seating, sort_key
@@ -70,26 +70,19 @@ def compare(
     with Session(job, choose_engine(engine, rules), outputs, notify) as session:
         warn_if_slow(job, {(a, b): _GAMES_TO_QUOTE}, notify)
         session.start(threads, {(a, b): _GAMES_TO_QUOTE})
-        runner = session.runner
+        session.show_progress(progress, None)
         result = None
-        wanted = {seating: [range(each_seat)] for seating in orders_of((a, b))}
-        waiting = []
-        for played in runner.play(
-            plan_batches(wanted, _look_after, runner.is_wanted), bool(outputs.rows)
-        ):
-            waiting.append(played.block)
+        wanted = from_the_start(dict.fromkeys([(a, b), (b, a)], each_seat))
+        runner = session.runner
+        for played in session.play(wanted, batch_size=_look_after, together=len(wanted)):
             if played.batch.seating == (a, b):
                 continue  # look only when the seatings are level
-            for block in filter(None, waiting):
-                session.rows.write(block)
-            waiting.clear()
             outcomes = (runner.tallies[a, b] + runner.tallies[b, a].flipped()).outcomes
             score = score_sequence(outcomes, confidence)
             result = Comparison(
                 a, b, outcomes, job.seed, rules.pairs, confidence, margin, score, rules=rules.label
             )
-            progress(result.games, None)
-            if result.verdict != "undecided":
+            if result.better or result.within_margin:
                 break
         if runner.faults:
             raise FaultError(summarise_faults(runner.faults))

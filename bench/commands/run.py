@@ -76,8 +76,11 @@ def run(
     job = Job.of(catalog, [*named, *opponents], seed, rules)
 
     with Session(job, choose_engine(engine, rules), outputs, notify) as session:
+        resumption = None
         if checkpoint is not None:
-            session.open_checkpoint(checkpoint, seed)
+            from bench.running.resuming import Resumption
+
+            resumption = Resumption(session, checkpoint, seed)
         warn_if_slow(session.job, quotas, notify)
         exact_values = {}
         if exact:
@@ -85,7 +88,12 @@ def run(
 
             exact_values = solve_where_possible(job, quotas, notify)
         session.start(threads, quotas, scheduler)
-        session.play(quotas, progress)
+        if resumption:
+            resumption.play(quotas, progress)
+        else:
+            session.show_progress(progress, sum(quotas.values()))
+            for _ in session.play(plan.from_the_start(quotas)):
+                pass
         switches = {
             "--mirror": mirror,
             "--self-play": self_play,

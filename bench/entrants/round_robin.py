@@ -31,7 +31,6 @@ class RoundRobin:
     ) -> None:
         self._session = session
         self._roster = roster
-        self._progress = progress
         self.lost_games: dict[tuple[str, str], tuple[Seating, int]] = {}
         """By loser and winner: a seating and a game."""
         labels = list(roster.playing())
@@ -50,9 +49,8 @@ class RoundRobin:
                 }
                 quotas = plan.share_games([pairing], slow_games if obstacles else games, False)
                 self._slow.append(SlowPairing(roster.contest, quotas, obstacles))
-        self._done = 0
-        self._planned = sum(self._fast.values())
-        self._planned += sum(sum(task.quotas.values()) for task in self._slow)
+        slow_total = sum(sum(task.quotas.values()) for task in self._slow)
+        session.show_progress(progress, sum(self._fast.values()) + slow_total)
 
     def play_on_the_kernel(self) -> None:
         runner = self._session.runner
@@ -65,11 +63,9 @@ class RoundRobin:
 
         runner.knocked_out = {}
         runner.announce = slow_down
-        wanted = {seats: [range(quota)] for seats, quota in self._fast.items()}
-        batches = plan.plan_batches(wanted, engine.batch_size, runner.is_wanted)
         try:
-            for played in runner.play(batches, with_rows=True):
-                self._count(played)
+            for played in self._session.play(plan.from_the_start(self._fast), with_rows=True):
+                self._note_lost_games(played)
         except EngineMismatchError as error:
             raise self._after_mismatch(error) from None
         for label, fault in runner.knocked_out.items():
@@ -114,7 +110,8 @@ class RoundRobin:
                 for played in result:
                     assert played.tally
                     runner.tallies.add(played.batch.seating, played.tally)
-                    self._count(played)
+                    self._session.record([played])
+                    self._note_lost_games(played)
 
     def _after_too_much_memory(self, children: Children, task: SlowPairing) -> Any:
         """Two entries share a process, so each is tried alone. If both pass, both budgets count.
@@ -138,14 +135,11 @@ class RoundRobin:
         for_two = children.budget._replace(megabytes=2 * children.budget.megabytes)
         return next((result for _, result in children.results([task], should_stop, for_two)), None)
 
-    def _count(self, played: Played) -> None:
+    def _note_lost_games(self, played: Played) -> None:
         assert played.block
         seating, games = played.batch
-        self._session.rows.write(played.block)
         matches = played.block.results.matches
         for loser, winner in itertools.permutations(range(len(seating))):
             key = seating[loser], seating[winner]
             if key not in self.lost_games and (lost := matches[loser] < matches[winner]).any():
                 self.lost_games[key] = seating, games[int(lost.argmax())]
-        self._done += len(games)
-        self._progress(self._done, self._planned)

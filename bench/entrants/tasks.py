@@ -27,7 +27,7 @@ from bench.kernel.seats import RunsAs
 from bench.running.batches import Played
 from bench.running.engines import Engine
 from bench.running.job import FaultyGame, Job
-from bench.running.plan import orders_of, plan_batches
+from bench.running.plan import orders_of
 from bench.running.pools import LocalPool
 from bench.running.runner import Runner
 from reports.labels import Seating
@@ -256,9 +256,8 @@ class SlowPairing:
         for seating, quota in self.quotas.items():
             marker.entrant = self.labels.index(seating[0])
             marker.playing = True
-            planned = plan_batches({seating: [range(quota)]}, engine.batch_size, runner.is_wanted)
             try:
-                batches += runner.play(planned, with_rows=True)
+                batches += runner.play({seating: [range(quota)]}, with_rows=True)
             except (UnrepeatableError, EngineMismatchError) as error:
                 return error
             if runner.faults:

@@ -15,6 +15,7 @@ from pathlib import Path
 import filelock
 
 from bench.errors import InputError, RunError
+from bench.running.batches import Played
 from bench.running.job import FaultyGame, Job
 from bench.running.part_index import Stored, read_index, write_index
 from bench.running.plan import orders_of
@@ -22,8 +23,7 @@ from reports.forks import check_not_forked
 from reports.labels import Seating, name_in
 from reports.notices import Notify
 from reports.readers.parquet_rows import read_parquet
-from reports.rows import Block, same_code
-from reports.stats.tally import Tally
+from reports.rows import same_code
 from reports.storage.files import PathLike, flush_to_disk, publish, reason
 from reports.storage.manifest import MANIFEST, PART_NAME, ROWS, Manifest, checksum
 from reports.storage.row_formats import WRITE_FAILURES, ParquetWriter
@@ -221,9 +221,12 @@ class Checkpoint(contextlib.AbstractContextManager["Checkpoint"]):
             if block.height:
                 yield Stored.of(block)
 
-    def write(
-        self, block: Block, games: range, tally: Tally, faults: Callable[[], list[FaultyGame]]
-    ) -> None:
+    def write(self, played: Played, faults: Callable[[], list[FaultyGame]]) -> None:
+        seating, games = played.batch
+        block = played.block
+        tally = played.tally
+        assert block
+        assert tally
         with self._writing():
             if self._writer is None:
                 self._writer = ParquetWriter(
@@ -232,7 +235,6 @@ class Checkpoint(contextlib.AbstractContextManager["Checkpoint"]):
                 self._part_started = time.monotonic()
                 self._part_index = {}
             self._writer.write(block)
-        seating = block.seating
         entry = Stored(seating, [games], tally)
         if earlier := self._part_index.get(seating):
             entry = Stored(seating, [*earlier.games, games], earlier.tally + tally)

@@ -9,11 +9,15 @@ from bench.errors import InputError
 from bench.game.limits import MAX_PAIRINGS
 from reports.labels import Seating, sort_key
 
+Wanted = Mapping[Seating, Iterable[range]]
+"""The games to play of each seating."""
 BatchSize = Callable[[Seating, int], int]
 """The size of a seating's batch that starts at a given game."""
 
 
 class Batch(NamedTuple):
+    """Games of one seating that are played in one go."""
+
     seating: Seating
     games: range
 
@@ -60,8 +64,12 @@ def share_games(pairings: list[Seating], games: int, fixed_seats: bool) -> dict[
     return {seating: quota for seating, quota in quotas.items() if quota}
 
 
+def from_the_start(quotas: Mapping[Seating, int]) -> Wanted:
+    return {seating: [range(quota)] for seating, quota in quotas.items()}
+
+
 def plan_batches(
-    wanted: Mapping[Seating, Iterable[range]],
+    wanted: Wanted,
     size: BatchSize,
     still_wanted: Callable[[Batch], bool],
 ) -> Iterator[Batch]:

@@ -11,7 +11,7 @@ from bench.running.batches import Played
 from bench.running.checks import Checks
 from bench.running.engines import Engine, KernelEngine
 from bench.running.job import FaultyGame
-from bench.running.plan import Batch, lineup_of, orders_of
+from bench.running.plan import Batch, BatchSize, Wanted, lineup_of, orders_of, plan_batches
 from bench.running.pools import Pool
 from reports.labels import Seating
 from reports.stats.tally import Tallies
@@ -41,8 +41,11 @@ class Runner:
         self._faults: dict[Seating, FaultyGame] = {}
         """By lineup."""
 
-    def play(self, batches: Iterable[Batch], with_rows: bool) -> Iterator[Played]:
+    def play(
+        self, wanted: Wanted, with_rows: bool, batch_size: BatchSize | None = None
+    ) -> Iterator[Played]:
         """Yield each batch that counts, in the order of the plan, once it is in `tallies`."""
+        batches = plan_batches(wanted, batch_size or self._engine.batch_size, self._is_wanted)
         parcels = self._parcels(batches)
         in_flight: deque[_InFlight] = deque()
         while not self.should_stop():
@@ -66,7 +69,9 @@ class Runner:
                 if accepted:
                     yield accepted
             if len(self._faults) > faults_before:  # each might hang for seconds
-                needless = [sent for sent in in_flight if not any(map(self.is_wanted, sent.parcel))]
+                needless = [
+                    sent for sent in in_flight if not any(map(self._is_wanted, sent.parcel))
+                ]
                 self._cancel(in_flight, needless)
 
     def _cancel(self, in_flight: deque[_InFlight], needless: list[_InFlight]) -> list[list[Batch]]:
@@ -93,14 +98,11 @@ class Runner:
         lineup = lineup_of(played.batch.seating)
         if self._is_out(played.batch):
             return None
-        if played.refusal and self.is_wanted(played.batch):
+        is_wanted = self._is_wanted(played.batch)
+        if played.refusal and is_wanted:
             raise played.refusal
-        if (
-            played.unfinished is not None
-            and self.bailouts
-            and self.is_wanted(played.batch)
-            and not self._stop.is_set()
-        ):
+        may_finish = is_wanted and not self._stop.is_set()
+        if played.unfinished is not None and self.bailouts and may_finish:
             played = self.bailouts.finish(played.batch, played.unfinished, with_rows)
         if fault := played.fault:
             if lineup not in self._faults:
@@ -120,8 +122,8 @@ class Runner:
     def _is_out(self, batch: Batch) -> bool:
         return bool(self.knocked_out and self.knocked_out.keys() & batch.seating)
 
-    def is_wanted(self, batch: Batch) -> bool:
-        """Games before a known fault are still played, so that the earliest fault is named."""
+    def _is_wanted(self, batch: Batch) -> bool:
+        """Whether to play it. Games before a known fault count, so that the earliest is named."""
         if self._is_out(batch):
             return False
         fault = self._faults.get(lineup_of(batch.seating))

@@ -4,33 +4,26 @@ from __future__ import annotations
 
 import contextlib
 import time
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from bench.errors import EngineMismatchError, FaultError, Interrupted, RunError, UnrepeatableError
+from bench.errors import FaultError, Interrupted, RunError
 from bench.game.limits import checked_threads
-from bench.running import plan
 from bench.running.announcements import python_notice
+from bench.running.batches import Played
 from bench.running.engines import Engine, KernelEngine
 from bench.running.interrupts import stop_on_signals
 from bench.running.job import Job
+from bench.running.plan import BatchSize, Wanted
 from bench.running.pools import LocalPool, Pool
 from bench.running.runner import Runner, by_culprit, summarise_faults
 from reports.errors import WriteError
-from reports.labels import Seating, versus
-from reports.notices import Notify, Progress
+from reports.labels import Seating
+from reports.notices import Notify, Progress, no_progress
 from reports.results import Summary
-from reports.stats.tally import Tallies
-from reports.storage.files import Outputs, PathLike
+from reports.storage.files import Outputs
 from reports.storage.row_writers import RowFiles
-from reports.wording import listed
-
-if TYPE_CHECKING:
-    from bench.running.checkpoint import Checkpoint
-
-_Ranges = dict[Seating, list[range]]
 
 
 @dataclass
@@ -41,19 +34,10 @@ class Session(contextlib.ExitStack):
     engine: type[Engine]
     outputs: Outputs
     notify: Notify
-    _store: Checkpoint | None = None
 
     def __post_init__(self) -> None:
         super().__init__()
-
-    def open_checkpoint(self, folder: PathLike, seed: int | None) -> None:
-        """From here on, `job` has the folder's seed."""
-        from bench.running.checkpoint import Checkpoint
-
-        store = Checkpoint(folder, self.job, seed, self.outputs.paths, self.notify)
-        self._store = self.enter_context(store)
-        self.job = store.job
-        store.by_reference = not self.engine.compiled
+        self.show_progress(no_progress, None)
 
     def start(self, threads: int, quotas: Mapping[Seating, int], scheduler: Any = None) -> None:
         """Compile, and open the pool and the row files. `quotas` are the games expected."""
@@ -82,77 +66,41 @@ class Session(contextlib.ExitStack):
         self.runner.announce = announce
         self._started = time.perf_counter()
 
-    def play(self, quotas: dict[Seating, int], progress: Progress) -> None:
-        """Count what the checkpoint holds, then play the rest."""
-        runner = self.runner
-        store = self._store
-        held, again, claimed = self._count_stored(quotas)
-        wanted = {seats: plan.missing(quota, held[seats]) for seats, quota in quotas.items()}
-        done = 0
-        planned = sum(
-            len(games) for ranges in (*wanted.values(), *again.values()) for games in ranges
-        )
-        if reused := sum(quotas.values()) - planned:
-            self.notify(
-                f"The checkpoint holds {reused:,} of these games; {planned:,} are left to play."
-            )
-        replayed = Tallies()
-        completed = []
-        try:
-            for ranges in again, wanted:
-                batches = plan.plan_batches(ranges, self.player.batch_size, runner.is_wanted)
-                for played in runner.play(batches, with_rows=bool(self.outputs.rows or store)):
-                    assert played.tally
-                    if played.block:
-                        self.rows.write(played.block)
-                    if ranges is again:
-                        replayed.add(played.batch.seating, played.tally)
-                    elif store and played.block:
-                        store.write(
-                            played.block, played.batch.games, played.tally, lambda: runner.faults
-                        )
-                    progress(done := done + len(played.batch.games), planned)
-            completed = [] if runner.stopped else [seats for seats in wanted if wanted[seats]]
-        except (EngineMismatchError, UnrepeatableError):
-            store = None  # its rows cannot be trusted
-            raise
-        finally:
-            if store:
-                store.finish_part(runner.faults, set(completed))
-        if store and not runner.stopped:
-            self._discard_wrong(store, claimed, replayed)
+    def play(
+        self,
+        wanted: Wanted,
+        *,
+        with_rows: bool = False,
+        batch_size: BatchSize | None = None,
+        together: int = 1,
+    ) -> Iterator[Played]:
+        """The one loop of every command: play, check and tally, save the rows, show progress.
 
-    def _count_stored(self, quotas: dict[Seating, int]) -> tuple[_Ranges, _Ranges, Tallies]:
-        """The checkpoint's games; those to be played again; and the tallies of these."""
-        held: _Ranges = defaultdict(list)
-        again: _Ranges = defaultdict(list)
-        claimed = Tallies()
-        for entry, trusted in (
-            self._store.stored(quotas, bool(self.outputs.rows)) if self._store else ()
-        ):
-            if self.runner.should_stop():
-                break
-            held[entry.seating] += entry.games
-            (self.runner.tallies if trusted else claimed).add(entry.seating, entry.tally)
-            if not trusted:
-                again[entry.seating] += entry.games
-            elif entry.block:
-                self.rows.write(entry.block)
-        if claimed:
-            self.notify(
-                "The kernel may have played games of this checkpoint, so they are played again."
-            )
-        return held, again, claimed
+        Args:
+            with_rows: Give each batch its rows, even if no file needs them.
+            together: Hold batches back until there are so many. An interruption drops those held.
+        """
+        held = []
+        for played in self.runner.play(wanted, with_rows or bool(self.outputs.rows), batch_size):
+            held.append(played)
+            if len(held) == together:
+                self.record(held)
+                yield from held
+                held = []
 
-    def _discard_wrong(self, store: Checkpoint, claimed: Tallies, replayed: Tallies) -> None:
-        if wrong := [seats for seats in replayed if replayed[seats] != claimed[seats]]:
-            store.discard(wrong)
-            self.notify(
-                f"The checkpoint's rows of {listed([versus(seats) for seats in wrong])} "
-                f"differed "
-                "from the reference engine's, and are removed. The same command stores the right "
-                "ones."
-            )
+    def record(self, batches: Iterable[Played]) -> None:
+        """Save the rows of batches that are in the tallies, and count them as progress."""
+        for played in batches:
+            if played.block:
+                self.rows.write(played.block)
+            self._games_done += len(played.batch.games)
+        self._progress(min(self._games_done, self._planned or self._games_done), self._planned)
+
+    def show_progress(self, progress: Progress, planned: int | None) -> None:
+        """From now on, tell `progress` how many of the planned games are done."""
+        self._progress = progress
+        self._planned = planned
+        self._games_done = 0
 
     def details(self) -> dict[str, Any]:
         """What every summary of this session says, beside its tallies."""

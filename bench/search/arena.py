@@ -6,7 +6,6 @@ from collections.abc import Iterable, Sequence
 
 from bench.errors import FaultError, Stopped
 from bench.game.limits import MAX_GAMES
-from bench.running import plan
 from bench.running.job import FaultyGame
 from bench.running.session import Session
 from bench.search.space import Point, Space
@@ -17,6 +16,8 @@ from reports.stats.searches import Candidate
 
 SEARCH_GAMES = MAX_GAMES // 2
 """The search's games are numbered from here, so that those of `bench run` are new to it."""
+_OutcomesByPoint = dict[Point, dict[Seating, Outcomes]]
+_NO_GAMES = Outcomes(0, 0, 0)
 _MANY_HANGS = 4
 _SHARE_OF_HANGS = 0.1
 
@@ -33,20 +34,19 @@ class Arena:
         self._session = session
         self._space = space
         self._opponents = opponents
-        self._budget = budget
-        self._progress = progress
         self.seatings = 2 * len(opponents)
-        self.spent = self._shown = 0
+        self.spent = 0
         """Games asked for. Unlike those played, they do not depend on when a fault is seen."""
         self.faulty: dict[str, str] = {}
         self._labels: dict[Point, str] = {}
-        self._outcomes: dict[Point, dict[Seating, Outcomes]] = {}
+        self._outcomes: _OutcomesByPoint = {}
         self._asked = Counter[Point]()
         self._hanging: set[str] = set()
+        session.show_progress(progress, budget)
         session.runner.on_fault = self._note_hang
 
     def _note_hang(self, fault: FaultyGame) -> None:
-        """Each costs seconds, where another candidate costs next to nothing."""
+        """Leave out a candidate that hangs, and give up after many: each costs seconds."""
         new = set(fault.culprits) - self._hanging - set(self._opponents)
         if not (fault.overdue and new):
             return
@@ -71,54 +71,48 @@ class Arena:
         return self.label(point) not in self.faulty
 
     def score(self, point: Point) -> Estimate:
-        """Below every real score for a candidate with a fault, or with no games yet."""
+        """Its score so far; -1 if it has had a fault, or no games."""
         return self._estimate(point, self._outcomes.get(point, {})) or Estimate(-1, -1, -1)
 
-    def _estimate(self, point: Point, outcomes: dict[Seating, Outcomes]) -> Estimate | None:
+    def _seatings_of(self, point: Point) -> list[Seating]:
+        """Against each opponent: first with the candidate as Player 1, and then as Player 2."""
         label = self.label(point)
-        seatings = [
-            seats for other in self._opponents for seats in ((label, other), (other, label))
+        return [
+            seating for other in self._opponents for seating in ((label, other), (other, label))
         ]
-        if label in self.faulty or not all(seats in outcomes for seats in seatings):
-            return None
-        return mean_score(
-            [
-                outcomes[seats].flipped() if index % 2 else outcomes[seats]
-                for index, seats in enumerate(seatings)
-            ]
-        )
 
-    def _play(
-        self, games: dict[Point, range], outcomes: dict[Point, dict[Seating, Outcomes]]
-    ) -> None:
-        runner = self._session.runner
-        owners: dict[Seating, list[Point]] = {
-            seats: [point for point in games if self.label(point) in seats]
-            if self.label(owner) in self._opponents
-            else [owner]
-            for owner in games
-            for other in self._opponents
-            for seats in ((self.label(owner), other), (other, self.label(owner)))
-        }
+    def _estimate(self, point: Point, outcomes: dict[Seating, Outcomes]) -> Estimate | None:
+        seatings = self._seatings_of(point)
+        if not self.is_sound(point) or not all(seating in outcomes for seating in seatings):
+            return None
+        samples = []
+        for as_starter, as_follower in zip(seatings[::2], seatings[1::2], strict=True):
+            samples += [outcomes[as_starter], outcomes[as_follower].flipped()]
+        return mean_score(samples)
+
+    def _play(self, games: dict[Point, range], outcomes: _OutcomesByPoint) -> None:
+        """Play each candidate's games against every opponent, and add them to `outcomes`."""
+        candidates_in: dict[Seating, list[Point]] = {}
+        for point in games:
+            is_an_opponent = self.label(point) in self._opponents
+            for seating in self._seatings_of(point):
+                seated = (other for other in games if self.label(other) in seating)
+                candidates_in[seating] = list(seated) if is_an_opponent else [point]
         self.spent += self.seatings * sum(map(len, games.values()))
-        wanted = {seats: [games[points[0]]] for seats, points in owners.items()}
-        for played in runner.play(
-            plan.plan_batches(wanted, self._session.player.batch_size, runner.is_wanted), False
-        ):
+        wanted = {seating: [games[points[0]]] for seating, points in candidates_in.items()}
+        for played in self._session.play(wanted):
             assert played.tally
-            seats = played.batch.seating
-            for point in owners[seats]:
-                before = outcomes.setdefault(point, {}).get(seats, (0, 0, 0))
-                outcomes[point][seats] = Outcomes(*map(int.__add__, played.tally.outcomes, before))
-            self._shown += len(played.batch.games)
-            self._progress(min(self._shown, self._budget), self._budget)
+            seating = played.batch.seating
+            for point in candidates_in[seating]:
+                own = outcomes.setdefault(point, {})
+                own[seating] = own.get(seating, _NO_GAMES).plus(played.tally.outcomes)
+        runner = self._session.runner
         runner.tallies.clear()
         for fault in runner.faults:
-            if set(fault.culprits) <= set(self._opponents):
+            candidates = [label for label in fault.culprits if label not in self._opponents]
+            if not candidates:
                 raise FaultError(f"Fault in the opponent, so nothing was tuned: {fault.message}")
-            self.faulty |= {
-                each: fault.message for each in fault.culprits if each not in self._opponents
-            }
+            self.faulty |= dict.fromkeys(candidates, fault.message)
         if runner.stopped:
             raise Stopped
 
@@ -147,13 +141,13 @@ class Arena:
         return sorted(running + dropped, key=lambda point: not self.is_sound(point))
 
     def most_promising(self) -> list[Point]:
-        """By the low end of the interval, so that a lucky handful of games does not lead."""
+        """The candidates by the low ends of their intervals, which discounts a few lucky games."""
         played = [point for point in self._outcomes if self.score(point).value >= 0]
         return sorted(played, key=lambda point: -self.score(point).low)
 
     def fresh_score(self, point: Point, games: int) -> Estimate | None:
-        """From the first `games` of each seating, which the search never plays."""
-        outcomes: dict[Point, dict[Seating, Outcomes]] = {}
+        """Its score in the first `games` of each seating, which the search never plays."""
+        outcomes: _OutcomesByPoint = {}
         self._play({point: range(games)}, outcomes)
         return self._estimate(point, outcomes.get(point, {}))
 

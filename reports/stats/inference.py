@@ -22,6 +22,9 @@ class Outcomes(NamedTuple):
     def score(self) -> float:
         return (self.wins + self.ties / 2) / self.games
 
+    def plus(self, other: "Outcomes") -> "Outcomes":
+        return Outcomes(self.wins + other.wins, self.ties + other.ties, self.losses + other.losses)
+
     def flipped(self) -> "Outcomes":
         return Outcomes(self.losses, self.ties, self.wins)
 

@@ -1,0 +1,92 @@
+"""Play a run that has a checkpoint: count what it holds, play the rest, and store that."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+
+from bench.errors import EngineMismatchError, UnrepeatableError
+from bench.running.checkpoint import Checkpoint
+from bench.running.plan import Wanted, missing
+from bench.running.session import Session
+from reports.labels import Seating, versus
+from reports.notices import Progress
+from reports.stats.tally import Tallies
+from reports.storage.files import PathLike
+from reports.wording import listed
+
+
+class Resumption:
+    """A session and its checkpoint. Once this is made, the session's job has the folder's seed."""
+
+    def __init__(self, session: Session, folder: PathLike, seed: int | None) -> None:
+        store = Checkpoint(folder, session.job, seed, session.outputs.paths, session.notify)
+        store.by_reference = not session.engine.compiled
+        session.job = store.job
+        self._store = session.enter_context(store)
+        self._session = session
+        self._held: dict[Seating, list[range]] = defaultdict(list)
+        self._untrusted: dict[Seating, list[range]] = defaultdict(list)
+        """Games of the kernel, which the reference engine plays again."""
+        self._claimed = Tallies()
+        """What the checkpoint says of those."""
+
+    def play(self, quotas: Mapping[Seating, int], progress: Progress) -> None:
+        session = self._session
+        runner = session.runner
+        self._count_stored(quotas)
+        wanted = {seating: missing(quota, self._held[seating]) for seating, quota in quotas.items()}
+        planned = _games_in(wanted) + _games_in(self._untrusted)
+        if reused := sum(quotas.values()) - planned:
+            session.notify(
+                f"The checkpoint holds {reused:,} of these games; {planned:,} are left to play."
+            )
+        session.show_progress(progress, planned)
+        replayed = Tallies()
+        completed: set[Seating] = set()
+        can_be_trusted = True
+        try:
+            for played in session.play(self._untrusted):
+                assert played.tally
+                replayed.add(played.batch.seating, played.tally)
+            for played in session.play(wanted, with_rows=True):
+                self._store.write(played, lambda: runner.faults)
+            if not runner.stopped:
+                completed = {seating for seating, games in wanted.items() if games}
+        except (EngineMismatchError, UnrepeatableError):
+            can_be_trusted = False
+            raise
+        finally:
+            if can_be_trusted:
+                self._store.finish_part(runner.faults, completed)
+        if not runner.stopped:
+            self._discard_wrong(replayed)
+
+    def _count_stored(self, quotas: Mapping[Seating, int]) -> None:
+        session = self._session
+        for entry, is_trusted in self._store.stored(quotas, bool(session.outputs.rows)):
+            if session.runner.should_stop():
+                break
+            self._held[entry.seating] += entry.games
+            if is_trusted:
+                session.runner.tallies.add(entry.seating, entry.tally)
+                if entry.block:
+                    session.rows.write(entry.block)
+            else:
+                self._claimed.add(entry.seating, entry.tally)
+                self._untrusted[entry.seating] += entry.games
+        if self._claimed:
+            session.notify(
+                "The kernel may have played games of this checkpoint, so they are played again."
+            )
+
+    def _discard_wrong(self, replayed: Tallies) -> None:
+        wrong = [seating for seating, tally in replayed.items() if tally != self._claimed[seating]]
+        if wrong:
+            self._store.discard(wrong)
+            self._session.notify(
+                f"The checkpoint's rows of {listed(list(map(versus, wrong)))} differed from the "
+                "reference engine's, and are removed. The same command stores the right ones."
+            )
+
+
+def _games_in(wanted: Wanted) -> int:
+    return sum(len(games) for ranges in wanted.values() for games in ranges)
