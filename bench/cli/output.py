@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable, Iterator
 from typing import Any, TextIO
 
+from bench.cli.declaring import Values
 from bench.errors import Unfinished
 from reports.errors import WriteError
 from reports.notices import Progress, no_progress
@@ -44,17 +45,10 @@ def progress_bar(unit: str = "games") -> Iterator[Progress]:
         bar.stop()
 
 
-def present(
-    function: Callable[..., Any], flags: dict[str, Any], unit: str | None = "games"
-) -> None:
-    """Call a command's function with its flags, and print the result, or what there is of it.
-
-    A flag that was not given keeps the function's default.
-    """
-    options = {name: value for name, value in flags.items() if value is not None}
-    as_json = options.pop("as_json", False)
-    if options.pop("no_extra_turn", False):
-        options["extra_turn"] = False
+def present(function: Callable[..., Any], values: Values, unit: str | None = "games") -> None:
+    """Call a command's function with its flags, and print the result, or what there is of it."""
+    options = dict(values)
+    as_json = options.pop("json", False)
     paths = [*as_paths(options.get("out")), *as_paths(options.get("report"))]
     stream = sys.stderr if any(map(is_standard_output, paths)) else sys.stdout
     try:

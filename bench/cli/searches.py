@@ -1,63 +1,52 @@
 """The commands that find and list strategies."""
 
 from pathlib import Path
-from typing import Annotated
 
 import typer
 
 import bench
-from bench.cli import options as flags
+from bench.cli import options as shared
+from bench.cli.declaring import REQUIRED, Values, argument, command, count, option
 from bench.cli.output import present
 
 app = typer.Typer()
 
 
-@app.command()
-def strategies(
-    load: flags.Load = None,
-    new: Annotated[
-        Path | None, typer.Option(metavar="FILE.py", help="Write a strategy file to start from.")
-    ] = None,
-    as_json: flags.Json = False,
-) -> None:
+@command(
+    app,
+    shared.LOAD,
+    option("new", Path, "FILE.py", "Write a strategy file to start from."),
+    shared.JSON,
+)
+def strategies(values: Values) -> None:
     """List the strategies, or start one of your own."""
-    present(bench.strategies, locals(), unit=None)
+    present(bench.strategies, values, unit=None)
 
 
-@app.command()
-def best_reply(
-    spec: Annotated[str, flags.spec_argument("SPEC", "The opponent.")],
-    save: Annotated[
-        Path | None, typer.Option(metavar="FILE.py", help="Write the reply as a strategy file.")
-    ] = None,
-    pairs: flags.Pairs = 26,
-    match: flags.Match = "colour",
-    no_extra_turn: flags.NoExtraTurn = False,
-    load: flags.Load = None,
-    report: flags.Report = None,
-    as_json: flags.Json = False,
-) -> None:
+@command(
+    app,
+    argument("spec", str, "SPEC", "The opponent."),
+    option("save", Path, "FILE.py", "Write the reply as a strategy file."),
+    *shared.TABLE,
+    shared.LOAD,
+    *shared.RESULT,
+)
+def best_reply(values: Values) -> None:
     """Solve for the strategy that beats another by most."""
-    present(bench.best_reply, locals(), unit="positions")
+    present(bench.best_reply, values, unit="positions")
 
 
-@app.command()
-def tune(
-    spec: Annotated[str, flags.spec_argument("SPEC", "With ranges, like mine:risk=0..1,k=0..7.")],
-    against: Annotated[
-        list[str],
-        typer.Option(metavar="SPEC", help="The opponent. May repeat, for the mean score."),
-    ],
-    budget: Annotated[int, flags.count_option("Games to spend.")] = 20_000_000,
-    seed: flags.Seed = None,
-    pairs: flags.Pairs = 26,
-    match: flags.Match = "colour",
-    no_extra_turn: flags.NoExtraTurn = False,
-    load: flags.Load = None,
-    report: flags.Report = None,
-    as_json: flags.Json = False,
-    threads: flags.Threads = None,
-    engine: flags.Engine = "kernel",
-) -> None:
+@command(
+    app,
+    argument("spec", str, "SPEC", "With ranges, like mine:risk=0..1,k=0..7."),
+    option("against", list[str], "SPEC", "The opponent. May repeat, for the mean score.", REQUIRED),
+    count("budget", "Games to spend.", 20_000_000),
+    shared.SEED,
+    *shared.TABLE,
+    shared.LOAD,
+    *shared.RESULT,
+    *shared.MACHINE,
+)
+def tune(values: Values) -> None:
     """Search a strategy's parameters for the best score."""
-    present(bench.tune, locals())
+    present(bench.tune, values)

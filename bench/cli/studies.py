@@ -1,143 +1,106 @@
 """The commands that measure strategies."""
 
 from pathlib import Path
-from typing import Annotated
 
 import typer
 
 import bench
-from bench.cli import options as flags
+from bench.cli import options as shared
+from bench.cli.declaring import Values, argument, command, count, option, switch, whole
 from bench.cli.output import present
 
 app = typer.Typer()
 
 
-@app.command()
-def run(
-    specs: flags.Specs = None,
-    games: Annotated[int, flags.count_option("Games for each pairing, like 100k.")] = 100_000,
-    seed: flags.Seed = None,
-    pairs: flags.Pairs = 26,
-    match: flags.Match = "colour",
-    no_extra_turn: flags.NoExtraTurn = False,
-    load: flags.Load = None,
-    against: Annotated[
-        str | None, typer.Option(metavar="SPEC", help="Every other spec meets only this one.")
-    ] = None,
-    mirror: Annotated[bool, typer.Option("--mirror", help="Add self-play.")] = False,
-    self_play: Annotated[
-        bool, typer.Option("--self-play", help="Each spec meets only itself.")
-    ] = False,
-    fixed_seats: Annotated[
-        bool, typer.Option("--fixed-seats", help="The spec named first is always Player 1.")
-    ] = False,
-    exact: Annotated[bool, typer.Option("--exact", help="Show exact values beside.")] = False,
-    full: flags.Full = False,
-    out: flags.Out = None,
-    report: flags.Report = None,
-    as_json: flags.Json = False,
-    checkpoint: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Keep the rows here, and resume from them.")
-    ] = None,
-    scheduler: Annotated[
-        str | None, typer.Option(metavar="ADDRESS", help="Play on this Dask cluster.")
-    ] = None,
-    threads: flags.Threads = None,
-    engine: flags.Engine = "kernel",
-) -> None:
+@command(
+    app,
+    shared.SPECS,
+    count("games", "Games for each pairing, like 100k.", 100_000),
+    shared.SEED,
+    *shared.TABLE,
+    shared.LOAD,
+    option("against", str, "SPEC", "Every other spec meets only this one."),
+    switch("mirror", "Add self-play."),
+    switch("self_play", "Each spec meets only itself."),
+    switch("fixed_seats", "The spec named first is always Player 1."),
+    switch("exact", "Show exact values beside."),
+    shared.FULL,
+    shared.OUT,
+    *shared.RESULT,
+    option("checkpoint", Path, "DIR", "Keep the rows here, and resume from them."),
+    option("scheduler", str, "ADDRESS", "Play on this Dask cluster."),
+    *shared.MACHINE,
+)
+def run(values: Values) -> None:
     """Play every pairing, and report who wins."""
-    present(bench.run, locals())
+    present(bench.run, values)
 
 
-@app.command()
-def compare(
-    one: Annotated[str, flags.spec_argument("A", "A strategy.")],
-    other: Annotated[str, flags.spec_argument("B", "Another.")],
-    margin: Annotated[
-        float, typer.Option(metavar="X", help="A score this near a half is no difference.")
-    ] = 0.002,
-    confidence: Annotated[float, typer.Option(metavar="X", help="Of the verdict.")] = 0.95,
-    max_games: Annotated[int, flags.count_option("Give up after this many.")] = 100_000_000,
-    seed: flags.Seed = None,
-    pairs: flags.Pairs = 26,
-    match: flags.Match = "colour",
-    no_extra_turn: flags.NoExtraTurn = False,
-    load: flags.Load = None,
-    out: flags.Out = None,
-    report: flags.Report = None,
-    as_json: flags.Json = False,
-    threads: flags.Threads = None,
-    engine: flags.Engine = "kernel",
-) -> None:
+@command(
+    app,
+    argument("one", str, "A", "A strategy."),
+    argument("other", str, "B", "Another."),
+    option("margin", float, "X", "A score this near a half is no difference.", 0.002),
+    option("confidence", float, "X", "Of the verdict.", 0.95),
+    count("max_games", "Give up after this many.", 100_000_000),
+    shared.SEED,
+    *shared.TABLE,
+    shared.LOAD,
+    shared.OUT,
+    *shared.RESULT,
+    *shared.MACHINE,
+)
+def compare(values: Values) -> None:
     """Play two strategies until the better one is known."""
-    present(bench.compare, locals())
+    present(bench.compare, values)
 
 
-@app.command()
-def exact(
-    specs: flags.Specs = None,
-    pairs: Annotated[
-        str, typer.Option(metavar="N", help="Pairs of cards, 1 to 128; or a range, like 2..40.")
-    ] = "26",
-    match: flags.Match = "colour",
-    no_extra_turn: flags.NoExtraTurn = False,
-    load: flags.Load = None,
-    report: flags.Report = None,
-    as_json: flags.Json = False,
-) -> None:
+@command(
+    app,
+    shared.SPECS,
+    option("pairs", str, "N", "Pairs of cards, 1 to 128; or a range, like 2..40.", "26"),
+    *shared.RULES,
+    shared.LOAD,
+    *shared.RESULT,
+)
+def exact(values: Values) -> None:
     """Work out exact results, without simulation."""
-    present(bench.exact, locals(), unit="seatings")
+    present(bench.exact, values, unit="seatings")
 
 
-@app.command()
-def verify(
-    specs: flags.Specs = None,
-    games: Annotated[int, flags.count_option("Games for each seating, mirrors included.")] = 20,
-    seed: flags.Seed = None,
-    pairs: Annotated[int, flags.whole_option("Pairs of cards on the table, 1 to 63.")] = 26,
-    match: flags.Match = "colour",
-    no_extra_turn: flags.NoExtraTurn = False,
-    load: flags.Load = None,
-    as_json: flags.Json = False,
-) -> None:
+@command(
+    app,
+    shared.SPECS,
+    count("games", "Games for each seating, mirrors included.", 20),
+    shared.SEED,
+    whole("pairs", "Pairs of cards on the table, 1 to 63.", 26),
+    *shared.RULES,
+    shared.LOAD,
+    shared.JSON,
+)
+def verify(values: Values) -> None:
     """Check the kernel against the reference engine."""
-    present(bench.verify, locals())
+    present(bench.verify, values)
 
 
-@app.command()
-def tournament(
-    folder: Annotated[
-        Path, flags.spec_argument("PATH", "The hand-ins: a folder, a zip, or one file.")
-    ],
-    specs: Annotated[
-        list[str] | None, flags.spec_argument("[SPEC]...", "Further entrants, like memory.")
-    ] = None,
-    recall: Annotated[
-        str | None, typer.Option(metavar="SETTINGS", help="For every entrant, like capacity=7.")
-    ] = None,
-    timeout: Annotated[
-        float, typer.Option(metavar="SECONDS", help="Of CPU time, to load a file or play a game.")
-    ] = 20,
-    memory_limit: Annotated[int, typer.Option(metavar="MB", help="For each entry.")] = 2000,
-    feedback: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Write a Markdown page for each file here.")
-    ] = None,
-    games: Annotated[int, flags.count_option("Games for each pairing.")] = 10_000,
-    slow_games: Annotated[
-        int | None,
-        flags.count_option("The same, where an entrant runs as Python. Default: 2000."),
-    ] = None,
-    seed: flags.Seed = None,
-    pairs: flags.Pairs = 26,
-    match: flags.Match = "colour",
-    no_extra_turn: flags.NoExtraTurn = False,
-    load: flags.Load = None,
-    full: flags.Full = False,
-    out: flags.Out = None,
-    report: flags.Report = None,
-    as_json: flags.Json = False,
-    threads: flags.Threads = None,
-    engine: flags.Engine = "kernel",
-) -> None:
+@command(
+    app,
+    argument("folder", Path, "PATH", "The hand-ins: a folder, a zip, or one file."),
+    argument("specs", list[str], "[SPEC]...", "Further entrants, like memory.", default=None),
+    option("recall", str, "SETTINGS", "For every entrant, like capacity=7."),
+    option("timeout", float, "SECONDS", "Of CPU time, to load a file or play a game.", 20),
+    option("memory_limit", int, "MB", "For each entry.", 2000),
+    option("feedback", Path, "DIR", "Write a Markdown page for each file here."),
+    count("games", "Games for each pairing.", 10_000),
+    count("slow_games", "The same, where an entrant runs as Python. Default: 2000."),
+    shared.SEED,
+    *shared.TABLE,
+    shared.LOAD,
+    shared.FULL,
+    shared.OUT,
+    *shared.RESULT,
+    *shared.MACHINE,
+)
+def tournament(values: Values) -> None:
     """Rank a class's entries, leaving out broken ones."""
-    present(bench.tournament, locals())
+    present(bench.tournament, values)

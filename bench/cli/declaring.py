@@ -1,0 +1,89 @@
+"""The kinds of flag, and how a list of them becomes a command.
+
+A flag is the parameter of a function, which is what typer reads. It has the name of the library's
+argument, so commands can share flags, and pass their values on as they are.
+"""
+
+import inspect
+import re
+from collections.abc import Callable
+from decimal import Decimal
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+Flag = inspect.Parameter
+Values = dict[str, Any]
+"""By name, what the command line gave or a flag's default. A value of None is left out."""
+Action = Callable[[Values], None]
+
+REQUIRED = inspect.Parameter.empty
+_COUNT = re.compile(r"(-?\d{1,3}(?:,\d{3})+|-?\d+(?:_\d+)*(?:\.\d+)?(?:e\+?\d{1,2})?)([kmb]?)")
+_SUFFIXES = {"": 1, "k": 10**3, "m": 10**6, "b": 10**9}
+
+
+def parse_count(text: object) -> int:
+    """Reads 100000, 100_000, 100,000, 1e5 and 100k alike. The library checks the range."""
+    found = _COUNT.fullmatch(str(text).strip().lower()[:100])
+    # "100.000" is a hundred thousand in much of the world, so it is not taken as 100.
+    if found and not re.fullmatch(r"\d+\.\d{3}", found[0]):
+        number = Decimal(found[1].replace(",", "")) * _SUFFIXES[found[2]]
+        if number == int(number):
+            return int(number)
+    raise typer.BadParameter(f"{text!r} is not a whole number. Write it like 100000 or 100k.")
+
+
+def parse_whole(text: object) -> int:
+    if not re.fullmatch(r"-?\d{1,30}(_\d{3})*", str(text).strip()):
+        raise typer.BadParameter(f"{text!r} is not a whole number. Write it in digits, like 7.")
+    return int(str(text))
+
+
+def _flag(name: str, value_type: object, default: object, description: object) -> Flag:
+    annotation = Annotated[value_type, description]  # type: ignore[valid-type]
+    return Flag(name, Flag.KEYWORD_ONLY, default=default, annotation=annotation)
+
+
+def argument(
+    name: str, value_type: object, metavar: str, text: str, default: object = REQUIRED
+) -> Flag:
+    description = typer.Argument(metavar=metavar, help=text, show_default=False)
+    return _flag(name, value_type, default, description)
+
+
+def option(name: str, value_type: object, metavar: str, text: str, default: object = None) -> Flag:
+    return _flag(name, value_type, default, typer.Option(metavar=metavar, help=text))
+
+
+def switch(name: str, text: str) -> Flag:
+    spelling = "--" + name.replace("_", "-")
+    return _flag(name, bool, False, typer.Option(spelling, help=text))
+
+
+def count(name: str, text: str, default: object = None) -> Flag:
+    return _flag(name, int, default, typer.Option(parser=parse_count, metavar="N", help=text))
+
+
+def whole(name: str, text: str, default: object = None) -> Flag:
+    return _flag(name, int, default, typer.Option(parser=parse_whole, metavar="N", help=text))
+
+
+def files(name: str, text: str) -> Flag:
+    return option(name, list[Path], "FILE", f"{text} May repeat.")
+
+
+def command(app: typer.Typer, *flags: Flag) -> Callable[[Action], None]:
+    """Make a function the command of its name. Its help lists the flags in this order."""
+
+    def register(action: Action) -> None:
+        def invoke(**given: Any) -> None:
+            values = {name: value for name, value in given.items() if value is not None}
+            if values.pop("no_extra_turn", False):
+                values["extra_turn"] = False
+            action(values)
+
+        invoke.__signature__ = inspect.Signature(flags)  # type: ignore[attr-defined]
+        app.command(action.__name__.replace("_", "-"), help=action.__doc__)(invoke)
+
+    return register
