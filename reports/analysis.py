@@ -1,10 +1,17 @@
 """Work out a summary from transcripts and row files alone."""
 
 import copy
-import shlex
 from collections.abc import Iterator
 from pathlib import Path
 
+from reports.command_lines import (
+    UNKNOWN_FILE,
+    Flags,
+    command_line,
+    load_flag,
+    rules_flags,
+    spell,
+)
 from reports.errors import BadFileError, UnrelatedFileError, WriteError
 from reports.forks import check_not_forked
 from reports.labels import STANDARD, rules_label
@@ -18,7 +25,7 @@ from reports.rows import Block
 from reports.stats.tally import Tallies, Tally
 from reports.storage.files import Outputs, Paths, as_paths, reason
 from reports.storage.row_writers import RowFiles
-from reports.wording import counted, listed, rules_flags
+from reports.wording import counted, listed
 
 
 def analyze(
@@ -66,15 +73,15 @@ def analyze(
         count = read_with(Spans() if all(each.is_plain_file for each in inputs) else Ledger())
     except MayRepeat:
         count = read_with(Ledger())
-    flags = [*choice.flags, *(["--skip-bad"] if skip_bad else []), *(["--pool"] if pool else [])]
+    flags = {**choice.flags, "--skip-bad": bool(skip_bad), "--pool": bool(pool)}
     summary = Summary(
         count.tallies,
         count.pairs,
         seed=count.seeds.pop() if len(count.seeds) == 1 else None,
         rules=count.rules,
-        command=" ".join([shlex.join(["bench", "analyze", *map(str, paths)]), *flags]),
+        command=command_line("analyze", map(str, paths), flags),
         loaded=count.versions.loaded,
-        load_flags=dict.fromkeys(count.versions.loaded, "--load FILE.py"),
+        load_flags=dict.fromkeys(count.versions.loaded, load_flag(UNKNOWN_FILE)),
         faulty={label: why for each in inputs for label, why in each.culprits},
         full=full,
         log_checks=count.reading.log_checks,
@@ -115,7 +122,7 @@ class _Count:
                 place = f"line {each['line']}" if "line" in each else f"row {each['row']}"
                 notify(f"Skipped the game at {each['file']}, {place}: {each['cause']}.")
             if not self.tallies:
-                wanted = f" for {' '.join(choice.flags)}" if choice.flags else ""
+                wanted = f" for {spell(choice.flags)}" if choice.flags else ""
                 names = listed([Input(path).name for path in paths] or ["an empty list of files"])
                 raise BadFileError(
                     f"There are no {'legal ' if reading.skipped else ''}games{wanted} in {names}."
@@ -146,7 +153,7 @@ class _Choice:
         self.pairs = pairs and int(pairs)
         self.rules = None
         self.left_out = 0
-        self.flags = [] if pairs is None else [f"--pairs {pairs}"]
+        self.flags: Flags = {} if pairs is None else {"--pairs": pairs}
         if match is not None or extra_turn is not None:
             try:
                 self.rules = rules_label(
@@ -154,7 +161,8 @@ class _Choice:
                 )
             except ValueError as error:
                 raise BadFileError(str(error)) from None
-            self.flags += rules_flags(self.rules) or ["--match colour"]
+            chosen = {"--match": "colour"} if self.rules == STANDARD else rules_flags(self.rules)
+            self.flags = {**self.flags, **chosen}
         self._first: tuple[int, str] | None = None
 
     def admits(self, found: Found) -> bool:

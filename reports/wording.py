@@ -1,12 +1,11 @@
 """Numbers and lists as people read them."""
 
 import math
-import shlex
 import textwrap
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from decimal import Decimal
 
-from reports.labels import Seating, name_in, printable
+from reports.labels import printable
 
 WIDTH = 80
 
@@ -56,30 +55,8 @@ def interval(estimate: tuple[float, float, float], places: int = 2) -> str:
     return f"{low / scale:.{places}f}-{high / scale:.{places}f}%"
 
 
-def rules_flags(rules: str) -> list[str]:
-    flags = ["--match rank"] if "rank" in rules else []
-    return [*flags, "--no-extra-turn"] if "no-extra-turn" in rules else flags
-
-
-def table_flags(pairs: int, rules: str) -> list[str]:
-    return [f"--pairs {pairs}", *rules_flags(rules)] if pairs != 26 else rules_flags(rules)
-
-
 def table_words(pairs: int, rules: str) -> str:
     return f"{counted(pairs, 'pair')} of cards, {rules} rules"
-
-
-def replay_command(
-    seed: int | None,
-    table: Sequence[str],
-    seating: Seating,
-    game: int | None,
-    load_flags: Mapping[str, str],
-) -> str:
-    """`table` has its flags; `load_flags`, by name, what finds a loaded strategy."""
-    words = [f"bench replay {shlex.join(seating)} --seed {seed} --game {game}", *table]
-    words += [load_flags.get(name_in(label), "") for label in seating]
-    return " ".join(filter(None, dict.fromkeys(words)))
 
 
 def duration(seconds: float) -> str:

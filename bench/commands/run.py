@@ -1,6 +1,5 @@
 """`run`: play every pairing of some specs, and summarise the games."""
 
-import shlex
 from collections.abc import Iterable
 from typing import Any
 
@@ -8,14 +7,15 @@ from bench.errors import InputError
 from bench.game.limits import checked_games, checked_threads
 from bench.game.rules import Rules
 from bench.running import plan
-from bench.running.engines import KernelEngine, choose_engine, warn_if_slow
+from bench.running.engines import choose_engine, warn_if_slow
 from bench.running.job import Job, Specs, named_specs
 from bench.running.session import Session
+from reports.command_lines import Flags, command_line
 from reports.labels import Seating
 from reports.notices import Notify, Progress, no_progress, to_stderr
 from reports.results import Summary
 from reports.storage.files import Outputs, PathLike, Paths
-from strategies import Catalog
+from strategies import Catalog, Spec, Strategy
 from strategies.catalog import Source, SpecLike
 
 
@@ -94,26 +94,23 @@ def run(
             session.show_progress(progress, sum(quotas.values()))
             for _ in session.play(plan.from_the_start(quotas)):
                 pass
-        switches = {
-            "--mirror": mirror,
-            "--self-play": self_play,
-            "--fixed-seats": fixed_seats,
-            "--exact": exact,
+        flags: Flags = {
+            "--against": opponent,
+            "--games": games,
+            "--seed": session.job.seed,
+            **rules.flags,
+            **session.engine.flags(),
+            "--mirror": bool(mirror),
+            "--self-play": bool(self_play),
+            "--fixed-seats": bool(fixed_seats),
+            "--exact": bool(exact),
         }
-        command = _command(session, written, opponent, games, switches)
+        command = command_line("run", map(_as_written, written), flags, job.load_flags.values())
         return session.summarise(command=command, exact=exact_values, full=full)
 
 
-def _command(
-    session: Session, written: Any, opponent: str | None, games: int, switches: dict[str, bool]
-) -> str:
-    """The command line that plays the same games. Sweeps stay as they were written."""
-    job = session.job
-    engine = session.engine
-    words = [str(getattr(spec, "label", None) or getattr(spec, "name", spec)) for spec in written]
-    words += ["--against", opponent] if opponent else []
-    words += ["--games", str(games), "--seed", str(job.seed)]
-    words += " ".join(job.rules.flags).split()
-    words += ["--engine", engine.name] if engine is not KernelEngine else []
-    words += [flag for flag, is_set in switches.items() if is_set]
-    return " ".join(["bench run", shlex.join(words), *dict.fromkeys(job.load_flags.values())])
+def _as_written(spec: SpecLike) -> str:
+    """A spec as a command line gives it. A sweep stays one word."""
+    if isinstance(spec, Spec):
+        return spec.label
+    return spec.name if isinstance(spec, Strategy) else spec

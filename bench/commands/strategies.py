@@ -1,10 +1,10 @@
 """`strategies`: list what specs may name, or write a file to start from."""
 
-import shlex
 from collections.abc import Iterable
 from pathlib import Path
 
 from bench.errors import InputError
+from reports.command_lines import UNKNOWN_FILE, command_line, load_flag
 from reports.render.listing import Listing
 from reports.storage.files import PathLike, as_paths, check_output, replacing
 from strategies import Catalog
@@ -77,12 +77,10 @@ def _write_starter(path: Path) -> str:
     check_output(path, "--new", [".py"])
     name = legal_name(path.stem)[:40].strip("-")
     name = f"my-{name}" if name in ("tie", *(each.name for each in BUILT_IN)) else name
-    command = shlex.join(["bench", "run", name, "memory", "--load", str(path)])
-    plain = path.name.isprintable() and not {"\\", '"'} & set(path.name)
-    load = shlex.join(["--load", path.name if plain else "FILE.py"]).replace('"', "")
+    command = command_line("run", [name, "memory"], {}, [load_flag(str(path))])
+    fits_a_docstring = path.name.isprintable() and not {"\\", '"'} & set(path.name)
+    load = load_flag(path.name if fits_a_docstring else UNKNOWN_FILE).replace('"', "")
+    example = command_line("run", [name, "memory"], {}, [load])
     with replacing(path) as temporary:
-        temporary.write_text(
-            _STARTER.format(name=name, command=f"bench run {name} memory {load}", load=load),
-            "utf-8",
-        )
+        temporary.write_text(_STARTER.format(name=name, command=example, load=load), "utf-8")
     return command

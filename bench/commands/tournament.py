@@ -3,7 +3,6 @@
 import contextlib
 import math
 import os
-import shlex
 import statistics
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -21,6 +20,11 @@ from bench.kernel.seats import RunsAs
 from bench.running.engines import Engine, KernelEngine, choose_engine
 from bench.running.job import Job
 from bench.running.session import Session, conclude
+from reports.command_lines import (
+    Flags,
+    command_line,
+    load_flag,
+)
 from reports.labels import name_in
 from reports.notices import Notify, Progress, no_progress, once, to_stderr
 from reports.render.feedback import check_feedback_folder, write_feedback
@@ -214,13 +218,17 @@ def _warn_if_slow(roster: Roster, slow_games: int, threads: int, notify: Notify)
 
 
 def _command(contest: Contest, specs: list[str], games: int, slow_games: int, recall: str) -> str:
-    """That which gives the same result. It is for the class to read, so has no whole path."""
-    words = [contest.source, *specs, f"--games={games}", f"--slow-games={slow_games}"]
-    words += [f"--seed={contest.seed}", f"--engine={contest.engine.name}"]
-    if recall:
-        words.append(f"--recall={recall}")
-    words += [f"--load={as_shown(path)}" for path in contest.load]
-    return " ".join(["bench tournament", shlex.join(words), *contest.rules.flags])
+    """The command that gives the same result. The class will read it, so it has no whole path."""
+    flags: Flags = {
+        "--games": games,
+        "--slow-games": slow_games,
+        "--seed": contest.seed,
+        **contest.rules.flags,
+        "--recall": recall or None,
+        **contest.engine.flags(),
+    }
+    load_flags = [load_flag(as_shown(path)) for path in contest.load]
+    return command_line("tournament", [contest.source, *specs], flags, load_flags)
 
 
 def _job(catalog: Catalog, roster: Roster) -> Job:
@@ -247,7 +255,7 @@ def _summarise(
     dropped = [*runner.dropped, *(runner.tallies.keys() - tallies.keys())]
     problems = session.rows.commit(without=dropped) if tallies else []
     details = session.details()
-    entry = shlex.join(["--load", roster.contest.source])
+    entry = load_flag(roster.contest.source)
     details["load_flags"] = dict.fromkeys(roster.loaded, entry) | details["load_flags"]
     details["runs_as"] = {
         name_in(label): entrant.runs_as for label, entrant in roster.playing().items()

@@ -1,7 +1,6 @@
 """`tune`: search a strategy's parameters for the highest score against some opponents."""
 
 import contextlib
-import shlex
 from collections.abc import Iterable
 
 from bench.errors import FaultError, InputError, Interrupted, Stopped
@@ -13,6 +12,10 @@ from bench.running.session import Session, conclude
 from bench.search.arena import SEARCH_GAMES, Arena
 from bench.search.optimiser import search
 from bench.search.space import Point, Space
+from reports.command_lines import (
+    Flags,
+    command_line,
+)
 from reports.labels import Seating
 from reports.notices import Notify, Progress, no_progress, to_stderr
 from reports.results import Tuning
@@ -98,16 +101,15 @@ def tune(
     best = arena.label(winner[0])
     candidates = arena.candidates()
     defaults_games = for_defaults * arena.seatings if defaults else 0
-    words = [
-        "bench",
-        "run",
-        *_seats(best, labels),
-        "--games",
-        str(2 * fresh),
-        "--seed",
-        str(job.seed),
-    ]
-    words += [] if session.engine.compiled else ["--engine", "reference"]
+    # `run` has one --against, so with several opponents the winner takes that place.
+    *named, opponent = [best, *labels] if len(labels) == 1 else [*labels, best]
+    flags: Flags = {
+        "--against": opponent,
+        "--games": 2 * fresh,
+        "--seed": job.seed,
+        **session.engine.flags(),
+        **rules.flags,
+    }
     result = Tuning(
         best=best,
         params=space.params(winner[0]),
@@ -119,9 +121,7 @@ def tune(
         pairs=rules.pairs,
         rules=rules.label,
         complete=complete,
-        command=" ".join(
-            [shlex.join(words), *rules.flags, *dict.fromkeys(job.load_flags.values())]
-        ),
+        command=command_line("run", named, flags, job.load_flags.values()),
         candidates=candidates,
         faulty=arena.faulty,
         checked_views=details["checked_views"],
@@ -148,10 +148,3 @@ def _defaults(arena: Arena, space: Space, best: Point, games: int) -> Defaults |
         return None
     estimate = arena.fresh_score(point, games)
     return Defaults(arena.label(point), estimate) if estimate else None
-
-
-def _seats(best: str, opponents: list[str]) -> list[str]:
-    """`run` has one --against, so with several opponents the winner takes that place."""
-    return (
-        [best, "--against", *opponents] if len(opponents) == 1 else [*opponents, "--against", best]
-    )

@@ -12,6 +12,7 @@ from bench.entrants.host import Lost
 from bench.entrants.tasks import Contest, Trial, Tried, too_many
 from bench.errors import RunError
 from bench.kernel.seats import RunsAs
+from bench.running.job import FaultyGame
 from reports.labels import encodable
 from reports.stats.tournament import Entrant, Failing
 from strategies.hand_ins import HandIn, HandIns
@@ -60,7 +61,7 @@ class Roster:
         self._lines[tried.label] = tried.line
         if tried.reason:
             failing = Failing.PLAY if tried.label else Failing.LOADING
-            self.put_out(entrant, tried.reason, tried.command, failing)
+            self.put_out(entrant, tried.reason, tried.fault, failing)
         else:
             self.loaded |= tried.loaded
             self.game_seconds.append(tried.game_seconds)
@@ -109,14 +110,15 @@ class Roster:
         self,
         entrant: Entrant,
         reason: str,
-        command: str | None = None,
+        fault: FaultyGame | None = None,
         failing: Failing = Failing.PLAY,
     ) -> None:
         self._check_files_are_there()
         if entrant.file and not re.search(r", line \d", reason):
             reason = f"{entrant.file}, line {self._lines.get(entrant.strategy, 1)}: {reason}"
         entrant.reason = self._fit_to_hand_back(entrant, reason)
-        entrant.replay = command
+        entrant.replay = fault.command if fault else None
+        entrant.faulty_game = (fault.seating, fault.game) if fault else None
         entrant.failing = failing
 
     def _check_files_are_there(self) -> None:

@@ -16,8 +16,9 @@ from bench.running import plan
 from bench.running.batches import Played
 from bench.running.job import FaultyGame
 from bench.running.session import Session
-from reports.labels import Seating, name_in
+from reports.labels import name_in
 from reports.notices import Progress
+from reports.stats.tournament import GameName
 from strategies.builtin.simple import MEMORY
 
 
@@ -31,8 +32,8 @@ class RoundRobin:
     ) -> None:
         self._session = session
         self._roster = roster
-        self.lost_games: dict[tuple[str, str], tuple[Seating, int]] = {}
-        """By loser and winner: a seating and a game."""
+        self.lost_games: dict[tuple[str, str], GameName] = {}
+        """By loser and winner."""
         labels = list(roster.playing())
         compiled = roster.playing(RunsAs.COMPILED).keys()
         in_python = roster.playing(RunsAs.PYTHON)
@@ -69,7 +70,7 @@ class RoundRobin:
         except EngineMismatchError as error:
             raise self._after_mismatch(error) from None
         for label, fault in runner.knocked_out.items():
-            self._roster.put_out(entrants[label], fault.reason, fault.command)
+            self._roster.put_out(entrants[label], fault.reason, fault)
 
     def _slowed_down(self, labels: Iterable[str], obstacle: str) -> SlowedDown:
         for label in labels:
@@ -100,7 +101,7 @@ class RoundRobin:
                 roster.lose(entrants[task.labels[result.marker.culprit]], result)
             elif isinstance(result, FaultyGame):
                 for label in result.culprits:
-                    roster.put_out(entrants[label], result.reason, result.command)
+                    roster.put_out(entrants[label], result.reason, result)
             elif isinstance(result, UnrepeatableError):
                 for label in result.labels:
                     roster.put_out(entrants[label], str(result))

@@ -91,7 +91,7 @@ class Tried(NamedTuple):
     notes: int = 0
     line: int = 1
     loaded: Mapping[str, Any] = {}
-    command: str | None = None
+    fault: FaultyGame | None = None
     empty: bool = False
     game_seconds: float = 0.0
     """Of one of its games on the reference engine."""
@@ -211,7 +211,7 @@ class Trial:
                         raise UnrepeatableError.of([spec.label], *game)
         except Fault as fault:
             faulty = job.faulty_game(fault)
-            return tried._replace(reason=faulty.reason, command=faulty.command)
+            return tried._replace(reason=faulty.reason, fault=faulty)
         except (StrategyError, UnrepeatableError) as error:
             return tried._replace(reason=f"{self.path}, line {line}: {error}")
         return tried

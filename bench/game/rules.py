@@ -4,8 +4,11 @@ from dataclasses import dataclass
 
 from bench.errors import InputError
 from bench.game.limits import MAX_PAIRS, MAX_PLAYERS, whole_number
+from reports.command_lines import (
+    Flags,
+    table_flags,
+)
 from reports.labels import STANDARD, rules_label
-from reports.wording import table_flags
 
 
 @dataclass(frozen=True)
@@ -66,5 +69,5 @@ class Rules:
         return str(self.pairs) if self.label == STANDARD else f"{self.pairs} {self.label}"
 
     @property
-    def flags(self) -> list[str]:
+    def flags(self) -> Flags:
         return table_flags(self.pairs, self.label)

@@ -19,6 +19,10 @@ from bench.running.batches import Played
 from bench.running.job import FaultyGame, Job
 from bench.running.part_index import Stored, read_index, write_index
 from bench.running.plan import orders_of
+from reports.command_lines import (
+    rules_flags,
+    spell,
+)
 from reports.forks import check_not_forked
 from reports.labels import Seating, name_in
 from reports.notices import Notify
@@ -27,7 +31,6 @@ from reports.rows import same_code
 from reports.storage.files import PathLike, flush_to_disk, publish, reason
 from reports.storage.manifest import MANIFEST, PART_NAME, ROWS, Manifest, checksum
 from reports.storage.row_formats import WRITE_FAILURES, ParquetWriter
-from reports.wording import rules_flags
 
 PART_SECONDS = 8.0
 _LOCK = ".lock"
@@ -96,7 +99,7 @@ class Checkpoint(contextlib.AbstractContextManager["Checkpoint"]):
                 f"has games with {manifest.pairs} pairs, not {job.rules.pairs}", remedy
             )
         if job.rules.label != manifest.rules:
-            flags = " ".join(rules_flags(manifest.rules))
+            flags = spell(rules_flags(manifest.rules))
             remedy = f"Give {flags} alone" if flags else "Leave out --match and --no-extra-turn"
             raise self._refusal(
                 f"has games of the {manifest.rules} rules, not {job.rules.label}", remedy

@@ -18,6 +18,7 @@ from bench.game.rules import Rules
 from bench.running.isolation import Answer
 from bench.running.job import Job
 from bench.running.plan import Batch
+from reports.command_lines import Flags
 from reports.labels import Seating
 from reports.notices import Notify, no_notices
 from reports.rows import Results
@@ -48,6 +49,11 @@ class Engine(abc.ABC):
     @classmethod
     def supports(cls, rules: Rules) -> bool:
         return rules.pairs <= cls.most_pairs
+
+    @classmethod
+    def flags(cls) -> Flags:
+        """What a command line needs to choose it."""
+        return {} if cls is KernelEngine else {"--engine": cls.name}
 
     @property
     def uses_threads(self) -> bool:

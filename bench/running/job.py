@@ -1,7 +1,6 @@
 """A job: the specs, seed and table that a command's games share."""
 
 import itertools
-import shlex
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -15,9 +14,13 @@ from bench.game.rules import Rules
 from bench.running.isolation import Isolation
 from bench.running.numba_users import check_fits_numba, prepare_numba_users
 from bench.running.recorded_game import RecordedGame
+from reports.command_lines import (
+    UNKNOWN_FILE,
+    load_flag,
+    replay_command,
+)
 from reports.labels import Seating, sort_key
 from reports.rows import GameResult
-from reports.wording import replay_command
 from strategies import Catalog, Spec, Strategy
 from strategies.catalog import DEFAULTS, SpecLike
 from strategies.fingerprint import fingerprints
@@ -79,7 +82,7 @@ class Job:
         by_label = {spec.label: spec for spec in specs}
         used = {spec.strategy for spec in by_label.values()}
         load_flags = {
-            strategy.name: shlex.join(["--load", catalog.files.get(strategy.name, "FILE.py")])
+            strategy.name: load_flag(catalog.files.get(strategy.name, UNKNOWN_FILE))
             for strategy in catalog.loaded
             if strategy in used
         }

@@ -1,17 +1,21 @@
 """A page for each file of a tournament, to hand back to its author."""
 
 import re
-import shlex
 from collections import defaultdict
 from pathlib import Path, PurePosixPath
 
+from reports.command_lines import (
+    load_flag,
+    replay_command,
+    table_flags,
+)
 from reports.errors import BadFileError, WriteError
 from reports.labels import name_in
 from reports.render.document import Document, Heading, Table, Text, Verbatim
 from reports.render.markdown import render_markdown
-from reports.stats.tournament import Entrant, TournamentFigures
+from reports.stats.tournament import Entrant, GameName, TournamentFigures
 from reports.storage.files import PathLike, as_paths, check_output, reason, replacing
-from reports.wording import interval, percent, replay_command, table_flags, table_words
+from reports.wording import interval, percent, table_words
 
 _MOST_NAME_BYTES = 200
 
@@ -35,15 +39,24 @@ def check_feedback_folder(folder: PathLike | None, outputs: list[Path]) -> Path 
     return None
 
 
-def _replays(result: TournamentFigures, entrant: Entrant, caption: str, command: str) -> Document:
-    """Its author has no copy of the class, so also gets a command that needs only the one file."""
-    blocks: Document = [Verbatim(caption, command)]
+def _replays(result: TournamentFigures, entrant: Entrant, caption: str, game: GameName) -> Document:
+    """The commands that replay a game.
+
+    The author has no copy of the class, so also gets one that needs only their own file.
+    """
+    seating, number = game
+    table = table_flags(result.pairs, result.rules)
     name = name_in(entrant.strategy or "")
-    players = {name_in(label) for label in shlex.split(command)[2:4]}
-    if not (players - {name}) & result.load_flags.keys():
+    # An entrant that failed its trial is not among the result's `load_flags`.
+    command = entrant.replay or replay_command(
+        result.seed, table, seating, number, result.load_flags
+    )
+    blocks: Document = [Verbatim(caption, command)]
+    opponents = set(map(name_in, seating)) - {name}
+    if not opponents & result.load_flags.keys():
         suffix = ".ipynb" if str(entrant.file).lower().endswith(".ipynb") else ".py"
-        own = f"{name.partition('.')[0]}=entry{suffix}"
-        alone = f"{command.partition(' --load ')[0]} --load {shlex.quote(own)}"
+        own_copy = {name: load_flag(f"{name.partition('.')[0]}=entry{suffix}")}
+        alone = replay_command(result.seed, table, seating, number, own_copy)
         blocks.append(Verbatim("The same with your own copy, whose path goes after the =", alone))
     return blocks
 
@@ -53,11 +66,8 @@ def _lost_game(result: TournamentFigures, entrant: Entrant, by_score: list[str])
     classmates = {other.strategy for other in result.entrants if other.file}
     for other in sorted(by_score, key=classmates.__contains__):
         if game := result.lost_games.get((str(entrant.strategy), other)):
-            command = replay_command(
-                result.seed, table_flags(result.pairs, result.rules), *game, result.load_flags
-            )
             caption = f"A game that it lost to {result.short_label(other)}"
-            return _replays(result, entrant, caption, command)
+            return _replays(result, entrant, caption, game)
     return [Text("It lost no game.")]
 
 
@@ -66,7 +76,8 @@ def _about(result: TournamentFigures, entrant: Entrant) -> Document:
     name = result.short_label(label) if label else entrant.file
     if entrant.reason:
         caption = "The game, up to the fault"
-        replay = _replays(result, entrant, caption, entrant.replay) if entrant.replay else []
+        game = entrant.faulty_game
+        replay = _replays(result, entrant, caption, game) if game else []
         return [
             Text(f"{name} is {entrant.status}.", "answer"),
             Verbatim("The reason", entrant.reason),

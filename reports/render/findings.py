@@ -2,6 +2,10 @@
 
 from collections.abc import Mapping
 
+from reports.command_lines import (
+    replay_command,
+    table_flags,
+)
 from reports.render.document import Document, Heading, Text, Verbatim
 from reports.stats.inference import ERROR_RATE, p_value
 from reports.stats.log_checks import LogChecks
@@ -9,15 +13,7 @@ from reports.stats.pairings import Pairing
 from reports.stats.summary import SummaryFigures, most_wins
 from reports.stats.tally import Record
 from reports.version import VERSION
-from reports.wording import (
-    counted,
-    interval,
-    listed,
-    percent,
-    replay_command,
-    table_flags,
-    table_words,
-)
+from reports.wording import counted, interval, listed, percent, table_words
 
 METHOD = (
     "A score counts a tie as half a win. Intervals are 95%. Verdicts average the two seatings, "

@@ -1,11 +1,10 @@
 """What a best reply and a tuning say."""
 
-import shlex
-
+from reports.command_lines import command_line, load_flag, table_flags
 from reports.render.document import Chart, Document, Table, Text, Verbatim, drawing
 from reports.render.findings import views_checked
 from reports.stats.searches import ReplyFigures, TuningFigures
-from reports.wording import counted, interval, listed, number, percent, table_flags, table_words
+from reports.wording import counted, interval, listed, number, percent, table_words
 
 _MOST_FAULTS = 3
 
@@ -33,19 +32,16 @@ def describe_reply(reply: ReplyFigures) -> Document:
     if reply.saved:
         name = reply.free_name
         source = reply.saved if name == "reply" else f"{name}={reply.saved}"
-        command = shlex.join(["bench", "run", name, reply.opponent, "--load", source])
-        ending = [
-            Verbatim(
-                "To play it",
-                " ".join([command, *table_flags(reply.pairs, reply.rules), *reply.load_flags]),
-            )
-        ]
+        table = table_flags(reply.pairs, reply.rules)
+        load_flags = [load_flag(source), *reply.load_flags]
+        command = command_line("run", [name, reply.opponent], table, load_flags)
+        ending = [Verbatim("To play it", command)]
     if reply.waits_on_itself:
         ending.append(
             Text("It may wait for the opponent to move, so a game against itself may never end.")
         )
-    table = Table("What the reply does", ["Move", "Its guesses"], rows)
-    return [Text(answer, "answer"), Text(seats, "more"), table, reply_chart(reply), *ending]
+    moves = Table("What the reply does", ["Move", "Its guesses"], rows)
+    return [Text(answer, "answer"), Text(seats, "more"), moves, reply_chart(reply), *ending]
 
 
 def search_chart(tuning: TuningFigures) -> Chart:

@@ -17,6 +17,9 @@ from reports.stats.tally import Tallies
 if TYPE_CHECKING:
     from polars import DataFrame
 
+GameName = tuple[Seating, int]
+"""A seating, and the number of one of its games."""
+
 
 class Failing(enum.Enum):
     """Why an entrant is out, in words that the whole class may read."""
@@ -46,6 +49,8 @@ class Entrant:
     failing: Failing = Failing.PLAY
     skipped: bool = False
     """It is a file that is no entry."""
+    faulty_game: GameName | None = None
+    """The game that `replay` shows."""
 
     def __post_init__(self) -> None:
         self.file = self.file and encodable(self.file)
@@ -61,8 +66,8 @@ class Entrant:
 @dataclass(repr=False)
 class TournamentFigures(SummaryFigures):
     entrants: Sequence[Entrant] = ()
-    lost_games: Mapping[tuple[str, str], tuple[Seating, int]] = field(default_factory=dict)
-    """By loser and winner: a seating and a game."""
+    lost_games: Mapping[tuple[str, str], GameName] = field(default_factory=dict)
+    """By loser and winner."""
     slow_games: int = 0
     recall: str = ""
     """The settings that all entrants have been given."""

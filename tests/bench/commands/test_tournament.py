@@ -187,3 +187,13 @@ def test_too_few_and_bad_input(cli):
         ran = cli("tournament", *arguments.split())
         assert ran.status == 2, ran.err
         assert message in ran.err, ran.err
+
+
+def test_the_page_of_an_entry_that_failed_its_trial_replays_the_fault(cli):
+    hand_in({"plain.py": GREEDY, "divides.py": changed("1 // 0")})
+    bench.tournament("class", "memory", feedback="pages", **OPTIONS)
+    write("entry.py", changed("1 // 0"))
+    commands = re.findall("bench (replay .*)", Path("pages/divides.md").read_text())
+    assert len(commands) == 2
+    for command in commands:
+        assert "ZeroDivisionError" in cli(*shlex.split(command)).err

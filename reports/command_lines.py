@@ -1,0 +1,55 @@
+"""Command lines for the reader to copy, which play or count the same games again."""
+
+import shlex
+from collections.abc import Iterable, Mapping
+
+from reports.labels import Seating, name_in
+
+Flags = Mapping[str, str | int | None]
+"""Values by flag, like `{"--seed": 7}`. True is a bare switch; False and None are left out."""
+LoadFlags = Mapping[str, str]
+"""By name, the `load_flag` that finds each strategy that is not built in."""
+
+UNKNOWN_FILE = "FILE.py"
+
+
+def command_line(
+    command: str, arguments: Iterable[str], flags: Flags, load_flags: Iterable[str] = ()
+) -> str:
+    """A whole command, quoted for a shell. It loads each file once."""
+    parts = [shlex.join(["bench", command, *arguments]), spell(flags), *dict.fromkeys(load_flags)]
+    return " ".join(filter(None, parts))
+
+
+def spell(flags: Flags) -> str:
+    words = []
+    for flag, value in flags.items():
+        if value is True:
+            words.append(flag)
+        elif value is not None and value is not False:
+            words += [flag, str(value)]
+    return shlex.join(words)
+
+
+def load_flag(source: str) -> str:
+    return spell({"--load": source})
+
+
+def rules_flags(rules: str) -> Flags:
+    """The flags that choose the rules of this label. The standard rules need none."""
+    variants = rules.split("+")
+    return {
+        "--match": "rank" if "rank" in variants else None,
+        "--no-extra-turn": "no-extra-turn" in variants,
+    }
+
+
+def table_flags(pairs: int, rules: str) -> Flags:
+    return {"--pairs": None if pairs == 26 else pairs, **rules_flags(rules)}
+
+
+def replay_command(
+    seed: int | None, table: Flags, seating: Seating, game: int | None, load_flags: LoadFlags
+) -> str:
+    needed = [load_flags[name] for name in map(name_in, seating) if name in load_flags]
+    return command_line("replay", seating, {"--seed": seed, "--game": game, **table}, needed)
