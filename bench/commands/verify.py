@@ -118,9 +118,9 @@ def _agreed_games(job: Job, engine: KernelEngine, seating: Seating, games: int) 
         for row, number in enumerate(batch):
             game = job.game(seating, number)
             result = results.row(row) if results.guesses[row] >= 0 else None
-            doubted = result is None and engine.explain_doubts(seating, number)
+            bailed_out = result is None and engine.explain_bailout(seating, number)
             with game.supervised():
-                difference = _first_difference(game, moves[row], result, bool(doubted))
+                difference = _first_difference(game, moves[row], result, bool(bailed_out))
             if difference:
                 raise EngineMismatchError(
                     f"The engines differ in game {number} of {versus(seating)}, "
@@ -131,9 +131,9 @@ def _agreed_games(job: Job, engine: KernelEngine, seating: Seating, games: int) 
 
 
 def _first_difference(
-    game: Game, moves: NDArray[np.uint8], result: GameResult | None, doubted: bool
+    game: Game, moves: NDArray[np.uint8], result: GameResult | None, bailed_out: bool
 ) -> str:
-    """`result` is the kernel's, or None if it broke off. After a doubt, a run trusts Python."""
+    """`result` is the kernel's, or None if it broke off. After a bailout, a run trusts Python."""
 
     def sides(where: str, kernel: str, reference: str) -> str:
         return f"{where}:\n  kernel:    {kernel}\n  reference: {reference}"
@@ -148,7 +148,7 @@ def _first_difference(
         for index, guess in enumerate(game.play()):
             ours = (guess.first, guess.second, guess.passed)
             theirs = tuple(moves[index].tolist())
-            if doubted and max(theirs[:2]) >= len(game.state.cards):
+            if bailed_out and max(theirs[:2]) >= len(game.state.cards):
                 game.result()
                 return ""
             if ours != theirs:

@@ -31,8 +31,12 @@ class NotCompiled(Exception):
         super().__init__(f"{reason}.{where}")
 
 
-def compile_choosers(spec: Spec, rules: Rules, notify: Notify, telling: bool = False) -> Choosers:
-    """The code for any spec of this strategy. With `telling`, it records where it gives up.
+def compile_choosers(
+    spec: Spec, rules: Rules, notify: Notify, locate_bailouts: bool = False
+) -> Choosers:
+    """The code for any spec of this strategy.
+
+    With `locate_bailouts`, it also records the source line at which it bails out.
 
     Raises:
         NotCompiled: The strategy is outside the compiler's language, or the compiler failed.
@@ -42,12 +46,14 @@ def compile_choosers(spec: Spec, rules: Rules, notify: Notify, telling: bool = F
     _check_compilable(strategy, arguments)
     try:
         source = Source.of(strategy, arguments)
-        code = _load(source, Form.of(rules), notify, telling)
+        code = _load(source, Form.of(rules), notify, locate_bailouts)
     except Exception as error:  # Python can play whatever a gap in the compiler cannot
         raise NotCompiled(f"the compiler failed on it with {error!r}") from error
     if "refusal" in code.facts:
         raise NotCompiled(code.facts["refusal"], source.snapshot.file_and_line(code.facts["place"]))
-    places = tuple(map(source.snapshot.file_and_line, code.facts["places"] if telling else ()))
+    places = tuple(
+        map(source.snapshot.file_and_line, code.facts["places"] if locate_bailouts else ())
+    )
     lookup = tuple(map(widened, arguments[len(strategy.params) :]))
     return Choosers(RunsAs.COMPILED, code, Upkeep(code.facts["upkeep"]), lookup, places)
 
@@ -67,7 +73,7 @@ def _check_compilable(strategy: Strategy, arguments: tuple[Any, ...]) -> None:
             raise NotCompiled(f"the compiler has no numbers of the type {lookup.dtype}")
 
 
-def _load(source: Source, form: Form, notify: Notify, telling: bool) -> native.Loaded:
+def _load(source: Source, form: Form, notify: Notify, locate_bailouts: bool) -> native.Loaded:
     """A refusal is kept too, as code with no functions: finding it out takes a second."""
 
     def write(processor: Processor) -> native.Unit:
@@ -76,10 +82,10 @@ def _load(source: Source, form: Form, notify: Notify, telling: bool) -> native.L
         from bench.kernel.python.choosers import Refusal, write_choosers
 
         try:
-            unit = write_choosers(source, form, processor, telling)
+            unit = write_choosers(source, form, processor, locate_bailouts)
         except Refusal as refusal:
             return native.Unit(ir.Module(), (), {"refusal": str(refusal), "place": refusal.place})
         notify(COMPILING)
         return unit
 
-    return native.load((source.key, form, telling), write, notify)
+    return native.load((source.key, form, locate_bailouts), write, notify)

@@ -30,7 +30,7 @@ Adjust = Callable[[Any, list[Any]], None]
 
 
 def tolerated(games: int) -> int:
-    """How many games of a batch compiled code may give up, before Python is the quicker way."""
+    """How many games of a batch compiled code may bail out of, before Python is the quicker way."""
     return 8 + games // 50
 
 
@@ -212,16 +212,20 @@ class Kernel:
 
         return self.play(seating, games, record), moves
 
-    def explain_doubts(self, seating: Seating, game: int) -> tuple[str, str] | None:
-        """The name of the strategy whose compiled code gave up this game; and why, and where."""
+    def explain_bailout(self, seating: Seating, game: int) -> tuple[str, str] | None:
+        """Which strategy's compiled code bailed out of this game; and why, and where."""
         for number, label in enumerate(seating):
             if not self.is_compiled(label):
                 continue
             spec = self.seats[label].spec
-            choosers = compile_choosers(spec, self.rules, self._notify, telling=True)
+            choosers = compile_choosers(spec, self.rules, self._notify, locate_bailouts=True)
             code = choosers.code
             place = np.zeros(1, np.int64)
-            self.play(seating, range(game, game + 1), functools.partial(_tell, number, code, place))
+            self.play(
+                seating,
+                range(game, game + 1),
+                functools.partial(_seat_locating_code, number, code, place),
+            )
             if place[0]:
                 reason = (
                     f"in many games this line needs numbers of more than {self.form.places} bits, "
@@ -231,8 +235,10 @@ class Kernel:
         return None
 
 
-def _tell(seat: int, code: native.Loaded, place: NDArray[np.int64], state: Any, _: Any) -> None:
-    """Seat code that writes to `place` where it gives up."""
+def _seat_locating_code(
+    seat: int, code: native.Loaded, place: NDArray[np.int64], state: Any, _: Any
+) -> None:
+    """Seat code that writes to `place` where it bails out."""
     state["seats"]["choose"][0, seat] = code.addresses
     state["shared"] = 0
-    state["doubt"] = place.ctypes.data
+    state["bailout_place"] = place.ctypes.data

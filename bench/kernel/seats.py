@@ -36,7 +36,7 @@ class Choosers(NamedTuple):
     lookup: tuple[NDArray[Any], ...] = ()
     """The strategy's lookup, if it has one, in the form that the code reads."""
     places: tuple[tuple[str, int] | None, ...] = ()
-    """If the code tells where it gives up: the file and line that each number from 1 stands for."""
+    """If the code locates its bailouts: the file and line that each number from 1 stands for."""
 
 
 class Callee(NamedTuple):

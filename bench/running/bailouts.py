@@ -13,7 +13,7 @@ _GAMES_SEARCHED_FOR_A_FAULT = 8
 
 
 class TooManyBailouts(Exception):
-    """A strategy's compiled code gives up so often that Python had better run it throughout."""
+    """A strategy's compiled code bails out so often that Python had better run it throughout."""
 
     def __init__(self, name: str, obstacle: str) -> None:
         super().__init__(obstacle)
@@ -44,10 +44,10 @@ class Bailouts:
             except Fault as fault:
                 return Played(batch, fault=self._job.faulty_game(fault))
             results.set_row(row, result)
-        # A game that Python can finish must have a line that gave it up, or the engines differ.
+        # A game that Python can finish must have a line that bailed out, or the engines differ.
         if ended_early or not self.games:
             game = games[broken[0]]
-            cause = self._engine.explain_doubts(seating, game)
+            cause = self._engine.explain_bailout(seating, game)
             if cause is None and not self._engine.kernel.is_compiled(*seating):
                 called = [label for label in seating if not self._engine.kernel.is_compiled(label)]
                 sign = "it broke the rules, but not when the game was played again"

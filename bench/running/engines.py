@@ -159,8 +159,8 @@ class KernelEngine(Engine):
     def moves(self, seating: Seating, games: range) -> tuple[Results, NDArray[np.uint8]]:
         return self.where_it_plays(_moves, seating, games)
 
-    def explain_doubts(self, seating: Seating, game: int) -> tuple[str, str] | None:
-        return self.where_it_plays(_explain_doubts, seating, game)
+    def explain_bailout(self, seating: Seating, game: int) -> tuple[str, str] | None:
+        return self.where_it_plays(_explain_bailout, seating, game)
 
     def leave_to_python(self, name: str, obstacle: str) -> None:
         self.kernel.leave_to_python(name, obstacle)
@@ -180,8 +180,8 @@ def _moves(
     return engine.kernel.moves(seating, games)
 
 
-def _explain_doubts(engine: KernelEngine, seating: Seating, game: int) -> tuple[str, str] | None:
-    return engine.kernel.explain_doubts(seating, game)
+def _explain_bailout(engine: KernelEngine, seating: Seating, game: int) -> tuple[str, str] | None:
+    return engine.kernel.explain_bailout(seating, game)
 
 
 _workers_engine: KernelEngine | None = None

@@ -163,7 +163,7 @@ class Form:
             ("moves", "i8"),  # address of uint8[games, guess_limit, 3]; 0 unless they are wanted
             ("stop", "i8"),  # address of a byte that another thread sets to abandon the batch
             ("scratch", "i8"),  # address of SCRATCH_BYTES, for the lists that strategies build
-            ("doubt", "i8"),  # address for where a strategy gave up, if it was compiled to tell
+            ("bailout_place", "i8"),  # where code that locates its bailouts writes
             ("lanes", "i8"),  # those that get games, a bit for each
             ("on_start", "i8"),  # address of a function that is told of each new row, or 0
             ("mark", "i8"),  # address of the Mark, for strategies that are not compiled

@@ -12,7 +12,7 @@ from llvmlite import ir
 from bench.kernel.jit.code import F64, I1, I32, I64, Word
 from bench.kernel.python.emitter import Emitter
 from bench.kernel.python.library import scalars
-from bench.kernel.python.shapes import (
+from bench.kernel.python.value_types import (
     REAL_KINDS,
     TRUTH_KINDS,
     UNBOUNDED,
@@ -37,76 +37,76 @@ def truth_value(word: Word, kind: type = bool) -> Value:
     return Value(Number(kind), (word,))
 
 
-def natural(e: Emitter, word: Word, width: int = UNBOUNDED) -> Value:
+def natural(emitter: Emitter, word: Word, width: int = UNBOUNDED) -> Value:
     width = min(width, word.type.width) if word.type.width < 64 else width
-    return Value(Number(int, natural=True, width=width), (word.to(e.whole),))
+    return Value(Number(int, natural=True, width=width), (word.to(emitter.whole),))
 
 
 def _width(value: Value) -> int:
-    return 1 if value.kind in TRUTH_KINDS else int(value.shape.width)
+    return 1 if value.kind in TRUTH_KINDS else int(value.type.width)
 
 
-def _narrow_result(e: Emitter, action: Operator, one: Value, other: Value) -> Value | None:
+def _narrow_result(emitter: Emitter, action: Operator, one: Value, other: Value) -> Value | None:
     """Where Python's integers are known to stay within the machine's."""
     widths = (_width(one), _width(other))
-    a, b = (low_bits(e, each)[0] for each in (one, other))
-    naturals = all(each.shape.natural or each.kind in TRUTH_KINDS for each in (one, other))
+    a, b = (low_bits(emitter, each)[0] for each in (one, other))
+    naturals = all(each.type.natural or each.kind in TRUTH_KINDS for each in (one, other))
     width = sum(widths) + 1 if action is operator.mul else max(widths) + 1
     if action not in (operator.add, operator.sub, operator.mul) or width > 62:
         return None
     return Value(Number(int, True, naturals and action is not operator.sub, width), (action(a, b),))
 
 
-def signed(e: Emitter, word: Word, kind: type = int) -> Value:
-    return Value(Number(kind), (word.to(e.whole, signed=True),))
+def signed(emitter: Emitter, word: Word, kind: type = int) -> Value:
+    return Value(Number(kind), (word.to(emitter.whole, signed=True),))
 
 
-def low_bits(e: Emitter, value: Value) -> tuple[Word, Word]:
+def low_bits(emitter: Emitter, value: Value) -> tuple[Word, Word]:
     """A whole number's low bits, and whether it has others that they do not imply."""
-    value = e.solid(value)
-    if not isinstance(value.shape, Number) or value.kind in REAL_KINDS:
+    value = emitter.materialise(value)
+    if not isinstance(value.type, Number) or value.kind in REAL_KINDS:
         raise Refusal(f"the compiler needs a number here, not a {name_of(value)}", mistake=True)
-    return value.words[0].to(e.whole), (*value.words, e.code.constant(0, I1))[1]
+    return value.words[0].to(emitter.whole), (*value.words, emitter.code.constant(0, I1))[1]
 
 
-def whole(e: Emitter, value: Value) -> Word:
-    bits, lost = low_bits(e, value)
-    if not e.solid(value).shape.exact:
-        e.doubt(lost)
+def whole(emitter: Emitter, value: Value) -> Word:
+    bits, lost = low_bits(emitter, value)
+    if not emitter.materialise(value).type.exact:
+        emitter.bail_out_if(lost)
     return bits
 
 
-def small(e: Emitter, value: Value) -> Word:
+def small(emitter: Emitter, value: Value) -> Word:
     """As 64 bits: an index, a count or a bound."""
-    bits = whole(e, value)
-    if e.bits > 64 and _width(e.solid(value)) > 63:
-        e.doubt(bits.to(I64).to(e.whole, signed=True).ne(bits))
+    bits = whole(emitter, value)
+    if emitter.bits > 64 and _width(emitter.materialise(value)) > 63:
+        emitter.bail_out_if(bits.to(I64).to(emitter.whole, signed=True).ne(bits))
     return bits.to(I64)
 
 
-def check_has_index(e: Emitter, value: Value) -> None:
+def check_has_index(emitter: Emitter, value: Value) -> None:
     """numpy's truth values count as numbers, but have no `__index__`."""
-    if e.solid(value).kind not in (bool, *WHOLE_KINDS):
+    if emitter.materialise(value).kind not in (bool, *WHOLE_KINDS):
         raise Refusal(f"the compiler needs a whole number here, not a {name_of(value)}", True)
 
 
-def as_index(e: Emitter, value: Value) -> Word:
-    check_has_index(e, value)
-    return small(e, value)
+def as_index(emitter: Emitter, value: Value) -> Word:
+    check_has_index(emitter, value)
+    return small(emitter, value)
 
 
-def real(e: Emitter, value: Value, exactly: bool = False) -> Word:
-    if value.is_constant and not exactly and number_kind(value.shape.value):
+def real(emitter: Emitter, value: Value, exactly: bool = False) -> Word:
+    if value.is_constant and not exactly and number_kind(value.type.value):
         with contextlib.suppress(OverflowError):
-            return e.code.constant(float(value.shape.value), F64)
-    value = e.solid(value)
+            return emitter.code.constant(float(value.type.value), F64)
+    value = emitter.materialise(value)
     if value.kind in REAL_KINDS:
         return value.words[0]
-    bits = small(e, value)
+    bits = small(emitter, value)
     if _width(value) < 32:  # only these have a vector instruction everywhere
         return bits.to(I32).cast("sitofp", F64)
     if exactly:
-        e.doubt(~(bits + 2**53).below(2**54 + 1))
+        emitter.bail_out_if(~(bits + 2**53).below(2**54 + 1))
     return bits.cast("sitofp", F64)
 
 
@@ -114,32 +114,34 @@ def rounded(word: Word, kind: type) -> Word:
     return word.cast("fptrunc", ir.FloatType()).cast("fpext", F64) if kind is np.float32 else word
 
 
-def truncated(e: Emitter, word: Word) -> Value:
+def truncated(emitter: Emitter, word: Word) -> Value:
     """`int` of a float."""
-    e.doubt(~(word.apply("fabs") < 2.0**63))
-    return signed(e, word.cast("fptosi", I64))
+    emitter.bail_out_if(~(word.apply("fabs") < 2.0**63))
+    return signed(emitter, word.cast("fptosi", I64))
 
 
 def fitted(
-    e: Emitter, bits: Word, lost: Word | None, kind: type, is_natural: bool = False
+    emitter: Emitter, bits: Word, lost: Word | None, kind: type, is_natural: bool = False
 ) -> Value:
     """A result of that kind. numpy's integers wrap, so they have no high bits to lose."""
     if kind is not int:
         limits: Any = np.iinfo(kind)
-        bits = bits.to(ir.IntType(limits.bits)).to(e.whole, signed=limits.min < 0)
-        lost = bits < 0 if limits.max >= 2 ** (e.bits - 1) else None
+        bits = bits.to(ir.IntType(limits.bits)).to(emitter.whole, signed=limits.min < 0)
+        lost = bits < 0 if limits.max >= 2 ** (emitter.bits - 1) else None
         is_natural = limits.min == 0 and lost is None
     if lost is None:
         return Value(Number(kind, natural=is_natural), (bits,))
     return Value(Number(kind, exact=False), (bits, lost))
 
 
-def check_fits(e: Emitter, value: Value, kind: type) -> None:
+def check_fits(emitter: Emitter, value: Value, kind: type) -> None:
     """numpy raises at a Python integer that its type cannot hold."""
     if kind is not int and value.kind is int:
         limits = np.iinfo(kind)
-        bits = whole(e, value)
-        e.doubt((bits < limits.min) | (bits > min(limits.max, 2 ** (e.bits - 1) - 1)))
+        bits = whole(emitter, value)
+        emitter.bail_out_if(
+            (bits < limits.min) | (bits > min(limits.max, 2 ** (emitter.bits - 1) - 1))
+        )
 
 
 def result_kind(action: Operator, *values: Value) -> type:
@@ -155,37 +157,39 @@ def result_kind(action: Operator, *values: Value) -> type:
     return kind
 
 
-def unary(e: Emitter, action: Operator, value: Value) -> Value:
+def unary(emitter: Emitter, action: Operator, value: Value) -> Value:
     kind = result_kind(action, value)
     if kind in REAL_KINDS:
         word = value.words[0]
-        negated = Word(e.code, e.code.builder.fneg(word.value))
+        negated = Word(emitter.code, emitter.code.builder.fneg(word.value))
         results = {operator.neg: negated, abs: word.apply("fabs")}
-        return Value(value.shape, (results.get(action, word),))
+        return Value(value.type, (results.get(action, word),))
     if kind in TRUTH_KINDS:
         return truth_value(~value.words[0], kind) if action is operator.invert else value
-    bits, lost = low_bits(e, value)
+    bits, lost = low_bits(emitter, value)
     if action is operator.invert or action is operator.pos:
         bits = ~bits if action is operator.invert else bits
-        return fitted(e, bits, None if value.shape.exact else lost, kind)
-    lost = lost | bits.eq(2 ** (e.bits - 1))
+        return fitted(emitter, bits, None if value.type.exact else lost, kind)
+    lost = lost | bits.eq(2 ** (emitter.bits - 1))
     if action is operator.neg:
-        return fitted(e, 0 - bits, lost, kind)
-    e.doubt(lost)
-    return fitted(e, (bits < 0).choose(0 - bits, bits), None, kind, is_natural=True)
+        return fitted(emitter, 0 - bits, lost, kind)
+    emitter.bail_out_if(lost)
+    return fitted(emitter, (bits < 0).choose(0 - bits, bits), None, kind, is_natural=True)
 
 
-def binary(e: Emitter, action: Operator, left: Value, right: Value) -> Value:
+def binary(emitter: Emitter, action: Operator, left: Value, right: Value) -> Value:
     """Of two numbers, either of which may be a constant."""
-    one = e.solid(left)
-    other = e.solid(right)
+    one = emitter.materialise(left)
+    other = emitter.materialise(right)
     kind = result_kind(action, one, other)
     all_whole = one.kind not in REAL_KINDS and other.kind not in REAL_KINDS
     if action in COMPARISONS:
         if all_whole:
-            return truth_value(COMPARISONS[action](whole(e, one), whole(e, other)), kind)
+            return truth_value(
+                COMPARISONS[action](whole(emitter, one), whole(emitter, other)), kind
+            )
         common = result_kind(operator.add, one, other)
-        words = [rounded(real(e, each, exactly=True), common) for each in (one, other)]
+        words = [rounded(real(emitter, each, exactly=True), common) for each in (one, other)]
         return truth_value(COMPARISONS[action](*words), kind)
     if kind in TRUTH_KINDS:  # numpy adds and multiplies truth values as "or" and "and"
         logic = {operator.add: operator.or_, operator.mul: operator.and_}.get(action, action)
@@ -193,26 +197,26 @@ def binary(e: Emitter, action: Operator, left: Value, right: Value) -> Value:
     if kind is np.float32 and action in (operator.pow, operator.floordiv, operator.mod):
         raise Refusal("the compiler has no **, // or % for float32; write float() around it")
     if kind in REAL_KINDS:
-        divisor = right.shape.value if right.is_constant else 0
+        divisor = right.type.value if right.is_constant else 0
         exactly = all_whole and not (type(divisor) is int and divisor.bit_count() == 1)
-        a, b = (rounded(real(e, each, exactly), kind) for each in (left, right))
-        return Value(Number(kind), (rounded(_real_result(e, action, a, b), kind),))
+        a, b = (rounded(real(emitter, each, exactly), kind) for each in (left, right))
+        return Value(Number(kind), (rounded(_real_result(emitter, action, a, b), kind),))
     for each in one, other:
-        check_fits(e, each, kind)
+        check_fits(emitter, each, kind)
     if action is operator.pow:
-        return _power(e, left, right, kind)
+        return _power(emitter, left, right, kind)
     if (
         action is operator.mod
         and right.is_constant
-        and int(right.shape.value).bit_count() == 1
-        and right.shape.value > 0
+        and int(right.type.value).bit_count() == 1
+        and right.type.value > 0
     ):
         action = operator.and_
-        other = e.solid(constant(int(right.shape.value) - 1))
-    if kind is int and (result := _narrow_result(e, action, one, other)):
+        other = emitter.materialise(constant(int(right.type.value) - 1))
+    if kind is int and (result := _narrow_result(emitter, action, one, other)):
         return result
-    result = _whole_result(e, action, one, other, kind)
-    if kind is int and result.shape.natural and action in _SHRINKING:
+    result = _whole_result(emitter, action, one, other, kind)
+    if kind is int and result.type.natural and action in _SHRINKING:
         limits = (
             [one]
             if action in (operator.floordiv, operator.rshift)
@@ -220,113 +224,131 @@ def binary(e: Emitter, action: Operator, left: Value, right: Value) -> Value:
             if action is operator.mod
             else [one, other]
         )
-        width = min((_width(each) for each in limits if each.shape.natural), default=UNBOUNDED)
+        width = min((_width(each) for each in limits if each.type.natural), default=UNBOUNDED)
         return Value(Number(int, natural=True, width=width), result.words)
     return result
 
 
-def _real_result(e: Emitter, action: Operator, a: Word, b: Word) -> Word:
+def _real_result(emitter: Emitter, action: Operator, a: Word, b: Word) -> Word:
     if action is operator.pow:
-        return c_function(e, "pow", a, b)
+        return c_function(emitter, "pow", a, b)
     if action in (operator.truediv, operator.floordiv, operator.mod):
-        e.doubt(b.eq(0.0))
+        emitter.bail_out_if(b.eq(0.0))
     if action in (operator.floordiv, operator.mod):
-        both = e.call(scalars.float_divmod, Value(Number(float), (a,)), Value(Number(float), (b,)))
-        return real(e, both.fields[action is operator.mod])
+        both = emitter.call(
+            scalars.float_divmod, Value(Number(float), (a,)), Value(Number(float), (b,))
+        )
+        return real(emitter, both.fields[action is operator.mod])
     result: Word = action(a, b)
     return result
 
 
-def c_function(e: Emitter, name: str, *arguments: Word) -> Word:
+def c_function(emitter: Emitter, name: str, *arguments: Word) -> Word:
     """Python raises, or goes complex, only where the C library's result is not finite."""
     if name == "sqrt":
         result = arguments[0].apply(name)
     else:
-        e.straight = False
-        result = e.code.call(name, F64, *arguments)
-        e.module.globals[name].attributes.add("nobuiltin")  # LLVM's rewritings round otherwise
-    e.doubt(~(result.apply("fabs") < float("inf")))
+        emitter.speculatable = False
+        result = emitter.code.call(name, F64, *arguments)
+        emitter.module.globals[name].attributes.add("nobuiltin")  # LLVM's repasses round otherwise
+    emitter.bail_out_if(~(result.apply("fabs") < float("inf")))
     return result
 
 
-def _power(e: Emitter, base: Value, exponent: Value, kind: type) -> Value:
-    if kind is int and exponent.is_constant and 2 <= exponent.shape.value <= 4:
+def _power(emitter: Emitter, base: Value, exponent: Value, kind: type) -> Value:
+    if kind is int and exponent.is_constant and 2 <= exponent.type.value <= 4:
         product = base
-        for _ in range(exponent.shape.value - 1):
-            product = binary(e, operator.mul, product, base)
+        for _ in range(exponent.type.value - 1):
+            product = binary(emitter, operator.mul, product, base)
         return product
-    plain = [fitted(e, *low_bits(e, base), int), signed(e, whole(e, exponent))]
+    plain = [
+        fitted(emitter, *low_bits(emitter, base), int),
+        signed(emitter, whole(emitter, exponent)),
+    ]
     if kind is int:
-        doubling = base.is_constant and base.shape.value == 2
-        return e.call(scalars.power_of_two, plain[1]) if doubling else e.call(scalars.power, *plain)
-    return fitted(e, low_bits(e, e.call(scalars.natural_power, *plain))[0], None, kind)
+        doubling = base.is_constant and base.type.value == 2
+        return (
+            emitter.call(scalars.power_of_two, plain[1])
+            if doubling
+            else emitter.call(scalars.power, *plain)
+        )
+    return fitted(
+        emitter, low_bits(emitter, emitter.call(scalars.natural_power, *plain))[0], None, kind
+    )
 
 
-def _whole_result(e: Emitter, action: Operator, one: Value, other: Value, kind: type) -> Value:
-    a, a_lost = low_bits(e, one)
-    b, b_lost = low_bits(e, other)
-    naturals = [each.shape.natural or each.kind in TRUTH_KINDS for each in (one, other)]
+def _whole_result(
+    emitter: Emitter, action: Operator, one: Value, other: Value, kind: type
+) -> Value:
+    a, a_lost = low_bits(emitter, one)
+    b, b_lost = low_bits(emitter, other)
+    naturals = [each.type.natural or each.kind in TRUTH_KINDS for each in (one, other)]
     lost = a_lost | b_lost
     if action in _BITWISE:
         is_natural = any(naturals) if action is operator.and_ else all(naturals)
-        if is_natural or (one.shape.exact and other.shape.exact):
-            return fitted(e, action(a, b), None, kind, is_natural)
+        if is_natural or (one.type.exact and other.type.exact):
+            return fitted(emitter, action(a, b), None, kind, is_natural)
         if action is operator.and_:
             lost = lost & (a_lost | (a < 0)) & (b_lost | (b < 0))
-        return fitted(e, action(a, b), lost, kind)
+        return fitted(emitter, action(a, b), lost, kind)
     if action is operator.add:
-        return fitted(e, a + b, lost | ((a ^ a + b) & (b ^ a + b) < 0), kind)
+        return fitted(emitter, a + b, lost | ((a ^ a + b) & (b ^ a + b) < 0), kind)
     if action is operator.sub:
-        return fitted(e, a - b, lost | ((a ^ b) & (a ^ a - b) < 0), kind)
+        return fitted(emitter, a - b, lost | ((a ^ b) & (a ^ a - b) < 0), kind)
     if action is operator.mul:
-        product = e.code.builder.smul_with_overflow(a.value, b.value)
-        return fitted(e, a * b, lost | Word(e.code, e.code.builder.extract_value(product, 1)), kind)
+        product = emitter.code.builder.smul_with_overflow(a.value, b.value)
+        return fitted(
+            emitter,
+            a * b,
+            lost | Word(emitter.code, emitter.code.builder.extract_value(product, 1)),
+            kind,
+        )
     if action in (operator.lshift, operator.rshift):
-        e.doubt(b_lost | (b < 0))
-        steps = (b < e.bits).choose(b, e.bits - 1)
+        emitter.bail_out_if(b_lost | (b < 0))
+        steps = (b < emitter.bits).choose(b, emitter.bits - 1)
         if action is operator.rshift:
-            return fitted(e, whole(e, one).signed_shift(steps), None, kind, naturals[0])
-        shifted = (b < e.bits).choose(a << steps, 0)
-        return fitted(e, shifted, a_lost | shifted.signed_shift(steps).ne(a), kind)
-    e.doubt(lost | b.eq(0) | a.eq(2 ** (e.bits - 1)))
-    quotient = _quotient(e, a, b)
+            return fitted(emitter, whole(emitter, one).signed_shift(steps), None, kind, naturals[0])
+        shifted = (b < emitter.bits).choose(a << steps, 0)
+        return fitted(emitter, shifted, a_lost | shifted.signed_shift(steps).ne(a), kind)
+    emitter.bail_out_if(lost | b.eq(0) | a.eq(2 ** (emitter.bits - 1)))
+    quotient = _quotient(emitter, a, b)
     remainder = a - quotient * b
     down = remainder.ne(0) & (remainder ^ b < 0)  # the machine rounds towards zero
     if action is operator.floordiv:
-        return fitted(e, quotient - down.to(e.whole), None, kind, all(naturals))
-    return fitted(e, down.choose(remainder + b, remainder), None, kind, naturals[1])
+        return fitted(emitter, quotient - down.to(emitter.whole), None, kind, all(naturals))
+    return fitted(emitter, down.choose(remainder + b, remainder), None, kind, naturals[1])
 
 
-def _quotient(e: Emitter, a: Word, b: Word) -> Word:
-    if e.bits == 64:
+def _quotient(emitter: Emitter, a: Word, b: Word) -> Word:
+    if emitter.bits == 64:
         return a / b
 
     def short() -> Value:
-        return signed(e, a.to(I64) / b.to(I64))
+        return signed(emitter, a.to(I64) / b.to(I64))
 
     def long() -> Value:
         # LLVM writes out a division of more than 128 bits, but for 128 it calls a library that
         # is not there. The hidden zero keeps it from finding out that 128 would do.
         kind = ir.IntType(192)
-        zero = e.code.constant(0).hidden().to(kind) << 128
-        return signed(e, (a.to(kind, signed=True) ^ zero) / b.to(kind, signed=True))
+        zero = emitter.code.constant(0).hidden().to(kind) << 128
+        return signed(emitter, (a.to(kind, signed=True) ^ zero) / b.to(kind, signed=True))
 
-    return e.choose((a + 2**62 | b + 2**62).below(2**63), short, long).words[0]
+    return emitter.choose((a + 2**62 | b + 2**62).below(2**63), short, long).words[0]
 
 
-def cast(e: Emitter, kind: type, value: Value) -> Value:
+def cast(emitter: Emitter, kind: type, value: Value) -> Value:
     """`int(x)`, `float(x)` and their like."""
-    number = e.solid(value)
-    if not isinstance(number.shape, Number):
+    number = emitter.materialise(value)
+    if not isinstance(number.type, Number):
         raise Refusal(f"the compiler has no {kind.__name__}() for a {name_of(value)}")
     if kind in REAL_KINDS:
-        return Value(Number(kind), (rounded(real(e, value), kind),))
+        return Value(Number(kind), (rounded(real(emitter, value), kind),))
     assert kind in WHOLE_KINDS
     if number.kind in REAL_KINDS:
-        number = truncated(e, number.words[0])
-    check_fits(e, number, kind)
-    bits, lost = low_bits(e, number)
-    is_natural = number.shape.natural or number.kind in TRUTH_KINDS
-    if kind is int and number.shape.exact:
+        number = truncated(emitter, number.words[0])
+    check_fits(emitter, number, kind)
+    bits, lost = low_bits(emitter, number)
+    is_natural = number.type.natural or number.kind in TRUTH_KINDS
+    if kind is int and number.type.exact:
         return Value(Number(int, True, is_natural, _width(number)), (bits,))
-    return fitted(e, bits, None if number.shape.exact else lost, kind, is_natural)
+    return fitted(emitter, bits, None if number.type.exact else lost, kind, is_natural)

@@ -138,7 +138,7 @@ class _Interpreter(interpreter.Interpreter):  # type: ignore[misc]
         self.store(ir.Expr("refused", self.loc), res)
 
     def _inject_call(self, func: Any, gv_name: str, res_name: str | None = None) -> None:
-        """numba's marks of a `try`, which a comprehension has too. What would raise gives up."""
+        """numba's marks of a `try`, which a comprehension has too. What would raise bails out."""
         if res_name:
             self.store(ir.Const(False, self.loc), res_name, redefine=True)
 

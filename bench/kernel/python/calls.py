@@ -7,50 +7,60 @@ from typing import Any
 from bench.kernel.python import operators, primitives, sequences
 from bench.kernel.python.emitter import Emitter
 from bench.kernel.python.primitives import Primitive
-from bench.kernel.python.shapes import Closure, Refusal, Value, constant, name_of, record, unusable
 from bench.kernel.python.snapshot import Function, Object, Partial
 from bench.kernel.python.translation import Translation, is_of_the_library
+from bench.kernel.python.value_types import (
+    Closure,
+    Refusal,
+    Value,
+    constant,
+    name_of,
+    record,
+    unusable,
+)
 
 _DEEPEST = 40
 
 
-def call(e: Emitter, function: Any, /, *arguments: Value, **keywords: Value) -> Value:
+def call(emitter: Emitter, function: Any, /, *arguments: Value, **keywords: Value) -> Value:
     """Call a Value, a Primitive, or a function of the library."""
     if isinstance(function, Primitive):
-        return _call_primitive(e, function, list(arguments), keywords)
+        return _call_primitive(emitter, function, list(arguments), keywords)
     if not isinstance(function, Value):
-        function = constant(e.known.library.take(function))
-    return e.split(lambda callee: _call(e, callee, list(arguments), keywords), function)
+        function = constant(emitter.compilation.library.take(function))
+    return emitter.split(lambda callee: _call(emitter, callee, list(arguments), keywords), function)
 
 
-def _call(e: Emitter, function: Value, arguments: list[Value], keywords: dict[str, Value]) -> Value:
-    callee = function.shape.value if function.is_constant else None
+def _call(
+    emitter: Emitter, function: Value, arguments: list[Value], keywords: dict[str, Value]
+) -> Value:
+    callee = function.type.value if function.is_constant else None
     if any(argument.is_a(sequences.GENERATOR) for argument in arguments):
-        _check_takes_generators(e, callee)
+        _check_takes_generators(emitter, callee)
     if function.is_a("method"):
         name, owner = function.fields
-        return _call_method(e, owner, name.shape.value, arguments, keywords)
+        return _call_method(emitter, owner, name.type.value, arguments, keywords)
     if isinstance(closure := function.kind, Closure):
         defaults, *captured = function.fields
-        bound = _bind(closure.code, e.solid(defaults).fields, {}, arguments, keywords)
-        return _inline(e, closure.code, closure.namespace, captured, bound)
+        bound = _bind(closure.code, emitter.materialise(defaults).fields, {}, arguments, keywords)
+        return _inline(emitter, closure.code, closure.namespace, captured, bound)
     key = callee.code if isinstance(callee, Function) else callee
     if function.kind not in sequences.TABLES and key in primitives.KNOWN:
-        return call(e, primitives.KNOWN[key], *arguments, **keywords)
+        return call(emitter, primitives.KNOWN[key], *arguments, **keywords)
     if isinstance(callee, Function):
         defaults_given = [constant(value) for value in callee.defaults]
         named = _constants(callee.keyword_defaults)
         bound = _bind(callee.code, defaults_given, named, arguments, keywords)
         captured = [constant(value) for value in callee.captured]
-        return _inline(e, callee.code, callee.namespace, captured, bound)
+        return _inline(emitter, callee.code, callee.namespace, captured, bound)
     if isinstance(callee, Partial):
         arguments = [*map(constant, callee.arguments), *arguments]
         keywords = _constants(callee.keywords) | keywords
-        return call(e, constant(callee.function), *arguments, **keywords)
+        return call(emitter, constant(callee.function), *arguments, **keywords)
     if isinstance(callee, Object) and not callee.obstacle:
         method = callee.attributes.get("__call__")
         if isinstance(method, Partial) and isinstance(method.function, Function):
-            return call(e, constant(method), *arguments, **keywords)
+            return call(emitter, constant(method), *arguments, **keywords)
     raise unusable(function, f"the compiler has no {name_of(function)}()")
 
 
@@ -58,39 +68,39 @@ def _constants(values: dict[str, Any]) -> dict[str, Value]:
     return {name: constant(value) for name, value in values.items()}
 
 
-def _check_takes_generators(e: Emitter, callee: Any) -> None:
+def _check_takes_generators(emitter: Emitter, callee: Any) -> None:
     """Its items have all been made already, which is the same only for these."""
     in_the_library = isinstance(callee, Function) and is_of_the_library(callee.code)
     takes_it = any(callee is function for function in primitives.TAKE_GENERATORS)
-    if not (takes_it or in_the_library or e.frames[-1].is_library):
+    if not (takes_it or in_the_library or emitter.frames[-1].is_library):
         raise Refusal("the compiler takes a generator only in sum(), any() and such; use [ ]")
 
 
 def _call_method(
-    e: Emitter, owner: Value, name: str, arguments: list[Value], keywords: dict[str, Value]
+    emitter: Emitter, owner: Value, name: str, arguments: list[Value], keywords: dict[str, Value]
 ) -> Value:
     is_of_text = owner.kind is str and name in primitives.TEXT_METHODS
     if is_of_text and operators.foldable(*arguments) and not keywords:
-        return operators.fold(e, getattr(str, name), owner, *arguments)
-    is_a_key = e.frames[-1].is_library and owner.kind is list
+        return operators.fold(emitter, getattr(str, name), owner, *arguments)
+    is_a_key = emitter.frames[-1].is_library and owner.kind is list
     if is_a_key and name not in ("count", "index"):
         raise Refusal(sequences.IMPURE)
-    return call(e, primitives.method(e, owner, name), owner, *arguments, **keywords)
+    return call(emitter, primitives.method(emitter, owner, name), owner, *arguments, **keywords)
 
 
 def _call_primitive(
-    e: Emitter, primitive: Primitive, arguments: list[Value], keywords: dict[str, Value]
+    emitter: Emitter, primitive: Primitive, arguments: list[Value], keywords: dict[str, Value]
 ) -> Value:
     try:
-        inspect.signature(primitive.write).bind(e, *arguments, **keywords)
+        inspect.signature(primitive.write).bind(emitter, *arguments, **keywords)
     except TypeError:
         raise Refusal("the compiler does not know this function with these arguments") from None
 
     def apply(*values: Value) -> Value:
         named = dict(zip(keywords, values[len(arguments) :], strict=True))
-        return primitive.write(e, *values[: len(arguments)], **named)
+        return primitive.write(emitter, *values[: len(arguments)], **named)
 
-    return e.split(apply, *arguments, *keywords.values())
+    return emitter.split(apply, *arguments, *keywords.values())
 
 
 def _bind(
@@ -119,19 +129,23 @@ def _bind(
 
 
 def _inline(
-    e: Emitter, code: CodeType, namespace: dict[str, Any], captured: list[Value], bound: list[Value]
+    emitter: Emitter,
+    code: CodeType,
+    namespace: dict[str, Any],
+    captured: list[Value],
+    bound: list[Value],
 ) -> Value:
-    if len(e.frames) > _DEEPEST:
+    if len(emitter.frames) > _DEEPEST:
         raise Refusal("its calls are nested too deeply for the compiler")
-    if any(frame.code is code for frame in e.frames) and not is_of_the_library(code):
+    if any(frame.code is code for frame in emitter.frames) and not is_of_the_library(code):
         raise Refusal("the compiler has no recursion; write a loop")
-    path = e.path
-    place = e.place
-    translation = Translation(e, code, namespace, captured)
-    e.frames.append(translation)
+    path = emitter.path
+    place = emitter.place
+    translation = Translation(emitter, code, namespace, captured)
+    emitter.frames.append(translation)
     try:
         return translation.run(bound)
     finally:
-        e.frames.pop()
-        e.path = path
-        e.place = place
+        emitter.frames.pop()
+        emitter.path = path
+        emitter.place = place

@@ -2,7 +2,7 @@
 
 A chooser takes the state, the seat, the set of lanes to answer for, and whether it may write to
 other lanes too. It writes `offers`: cards on the table; the singles and the top bit for a pass;
-or nothing, for a fault or a doubt.
+or nothing, for a fault or a bailout.
 """
 
 import enum
@@ -19,8 +19,10 @@ from bench.kernel.jit.processor import Processor
 from bench.kernel.lanes.layout import LANES, Form
 from bench.kernel.python import calls, views
 from bench.kernel.python.arithmetic import low_bits, signed
-from bench.kernel.python.emitter import Emitter, Knowledge
-from bench.kernel.python.shapes import (
+from bench.kernel.python.emitter import Compilation, Emitter
+from bench.kernel.python.snapshot import Function
+from bench.kernel.python.source import ArgumentTypes, Source
+from bench.kernel.python.value_types import (
     WHOLE_KINDS,
     Array,
     Number,
@@ -30,12 +32,10 @@ from bench.kernel.python.shapes import (
     Value,
     constant,
 )
-from bench.kernel.python.snapshot import Function
-from bench.kernel.python.source import ArgumentTypes, Source
 from strategies import PASS
 
 __all__ = ["Refusal", "write_choosers"]
-_MOST_WRITINGS = 300
+_MOST_PASSES = 300
 _MOST_FLAT_STATEMENTS = 400  # beyond that, taking every path costs more than guessing one wrong
 
 
@@ -46,34 +46,36 @@ class _Style(enum.Enum):
 
 
 def _best_style(
-    e: Emitter, statements: int, notes: bool, processor: Processor, written: _Style
+    emitter: Emitter, statements: int, notes: bool, processor: Processor, written: _Style
 ) -> _Style:
-    if not e.straight:
+    if not emitter.speculatable:
         return _Style.BRANCHING
     if written is not _Style.BRANCHING:
         return written
-    if e.form.words == 1 and not notes:
+    if emitter.form.words == 1 and not notes:
         return _Style.VECTORS if statements < processor.words * _MOST_FLAT_STATEMENTS else written
     return _Style.FLAT if statements < _MOST_FLAT_STATEMENTS else written
 
 
-def write_choosers(source: Source, form: Form, processor: Processor, telling: bool) -> Unit:
-    """For any arguments of the source's types. If `telling`, a doubt leaves its place in the state.
+def write_choosers(source: Source, form: Form, processor: Processor, locate_bailouts: bool) -> Unit:
+    """Compile a strategy's two functions, for any arguments of the source's types.
+
+    With `locate_bailouts`, the code also records the source line at which it bails out.
 
     Raises:
         Refusal: The strategy is outside the compiler's language.
     """
-    knowledge = Knowledge(source.snapshot)
+    compilation = Compilation(source.snapshot)
     styles = [_Style.BRANCHING] * 2
-    for _ in range(_MOST_WRITINGS):
-        e = Emitter(ir.Module(), form, knowledge)
-        e.call = functools.partial(calls.call, e)
+    for _ in range(_MOST_PASSES):
+        emitter = Emitter(ir.Module(), form, compilation)
+        emitter.call = functools.partial(calls.call, emitter)
         found = []
         for card, function in enumerate(source.functions):
-            e.straight = not telling
-            e.lookups = set()
-            earlier = e.statements
-            chooser = _Chooser(e, card, function, telling)
+            emitter.speculatable = not locate_bailouts
+            emitter.lookups = set()
+            earlier = emitter.statements
+            chooser = _Chooser(emitter, card, function, locate_bailouts)
             try:
                 chooser.write(source.argument_types, source.notes, styles[card], processor.words)
             except TooComplex as error:
@@ -81,39 +83,51 @@ def write_choosers(source: Source, form: Form, processor: Processor, telling: bo
                 refusal.place = chooser.first_line
                 raise refusal from None
             found.append(
-                _best_style(e, e.statements - earlier, bool(source.notes), processor, styles[card])
+                _best_style(
+                    emitter,
+                    emitter.statements - earlier,
+                    bool(source.notes),
+                    processor,
+                    styles[card],
+                )
             )
-        if e.widened or found != styles:
-            styles = [_Style.BRANCHING] * 2 if e.widened else found
-        elif e.refusals:
-            raise e.refusals[0]
+        if emitter.widened or found != styles:
+            styles = [_Style.BRANCHING] * 2 if emitter.widened else found
+        elif emitter.refusals:
+            raise emitter.refusals[0]
         else:
-            facts = {"upkeep": int(e.upkeep), "places": knowledge.places, "loops": e.has_loops}
-            return Unit(e.module, ("choose0", "choose1"), facts, vectorise=True)
+            facts = {
+                "upkeep": int(emitter.upkeep),
+                "places": compilation.places,
+                "loops": emitter.has_loops,
+            }
+            return Unit(emitter.module, ("choose0", "choose1"), facts, vectorise=True)
     raise Refusal("one of its variables holds ever new kinds of value")
 
 
 class _Chooser:
-    def __init__(self, e: Emitter, card: int, function: Any, telling: bool) -> None:
-        self.e = e
+    def __init__(self, emitter: Emitter, card: int, function: Any, locate_bailouts: bool) -> None:
+        self.emitter = emitter
         self.card = card
         self.function = function
-        self.telling = telling
-        self.code = Code(e.module, f"choose{card}", [POINTER, POINTER, I64, I64])
+        self.locate_bailouts = locate_bailouts
+        self.code = Code(emitter.module, f"choose{card}", [POINTER, POINTER, I64, I64])
         self.code.function.args[0].add_attribute("noalias")
-        self.state = Memory(self.code.arguments[0], e.form.state)
+        self.state = Memory(self.code.arguments[0], emitter.form.state)
         is_plain = isinstance(function, Function)
-        self.first_line = e.known.snapshot.place(function.code, None) if is_plain else None
-        e.place = self.first_line
+        self.first_line = (
+            emitter.compilation.snapshot.place(function.code, None) if is_plain else None
+        )
+        emitter.place = self.first_line
 
     def write(self, arguments: ArgumentTypes, notes: int, style: _Style, width: int) -> None:
         self.flat = style is not _Style.BRANCHING
-        e = self.e
+        emitter = self.emitter
         code = self.code
         state = self.state
         _, seat_address, asked, anywhere = code.arguments
-        seat = Memory(seat_address, e.form.seat)
-        e.enter(code, code.reserve(ir.ArrayType(I64, 3)))
+        seat = Memory(seat_address, emitter.form.seat)
+        emitter.enter(code, code.reserve(ir.ArrayType(I64, 3)))
         given = self._unpack(seat.arguments.follow("i8"), arguments)
         if style is _Style.VECTORS:  # LLVM turns these two loops into vector code
             with code.either(anywhere) as (everywhere, only_where_asked):
@@ -132,7 +146,7 @@ class _Chooser:
             for lane in code.each_bit(asked):
                 words = own_notes[lane * note_bytes].pointer, code.constant(notes)
                 offer = self._offer(lane, [*given, Value(Array(int, 1), words)] if notes else given)
-                for word in range(e.form.words):
+                for word in range(emitter.form.words):
                     state.offers[word][lane].set(offer >> 64 * word)
         code.builder.ret_void()
 
@@ -148,56 +162,57 @@ class _Chooser:
             elif kind is float:
                 values.append(Value(Number(float), (word.get().seen_as(F64),)))
             else:
-                values.append(signed(self.e, word.get()))
+                values.append(signed(self.emitter, word.get()))
         return values
 
     def _offer(self, lane: Word, given: list[Value]) -> Word:
-        e = self.e
+        emitter = self.emitter
         code = self.code
-        e.path = (self.card,)
-        e.doubts = []
+        emitter.path = (self.card,)
+        emitter.bailouts = []
         edges = []
         for slot in range(2):
-            code.store(e.slot(slot), code.constant(0))
-        code.store(e.slot(2), self.state.scratch.follow("u1").pointer)
+            code.store(emitter.slot(slot), code.constant(0))
+        code.store(emitter.slot(2), self.state.scratch.follow("u1").pointer)
         start = code.builder.block
-        view = views.new_view(e, self.state.pointer, lane, self.card)
+        view = views.new_view(emitter, self.state.pointer, lane, self.card)
         try:
-            offer = e.split(
-                functools.partial(self._legal, view), e.call(constant(self.function), view, *given)
+            offer = emitter.split(
+                functools.partial(self._legal, view),
+                emitter.call(constant(self.function), view, *given),
             )
             edges.append((code.builder.block, offer))
         except Refusal as refusal:
-            e.refuse(refusal)
+            emitter.refuse(refusal)
         except Unreachable:
             pass
-        for block, place in e.doubts:
+        for block, place in emitter.bailouts:
             code.builder.position_at_end(block)
-            if self.telling:
-                self.state.doubt.follow("i8").set(place)
-            edges.append((block, signed(e, code.constant(0))))
-        offer = e.merge(edges)
-        if self.flat and e.straight:
-            flatten(code, start, e.lookups, e.harmless().value)
+            if self.locate_bailouts:
+                self.state.bailout_place.follow("i8").set(place)
+            edges.append((block, signed(emitter, code.constant(0))))
+        offer = emitter.merge(edges)
+        if self.flat and emitter.speculatable:
+            flatten(code, start, emitter.lookups, emitter.harmless().value)
         return offer.words[0]
 
     def _legal(self, view: Value, answer: Value) -> Value:
-        e = self.e
-        answer = e.solid(answer)
-        if not isinstance(answer.shape, Number) or answer.kind not in WHOLE_KINDS:
-            raise e.give_up()
-        bits, lost = low_bits(e, answer)
-        offer = bits & views.field(e, view, "table").words[0]
-        if not answer.shape.natural:
+        emitter = self.emitter
+        answer = emitter.materialise(answer)
+        if not isinstance(answer.type, Number) or answer.kind not in WHOLE_KINDS:
+            raise emitter.bail_out()
+        bits, lost = low_bits(emitter, answer)
+        offer = bits & views.field(emitter, view, "table").words[0]
+        if not answer.type.natural:
             passes = bits.eq(PASS)
-            if self.card or not answer.shape.exact:
-                e.doubt(passes if self.card else passes & lost)
+            if self.card or not answer.type.exact:
+                emitter.bail_out_if(passes if self.card else passes & lost)
             if not self.card:
                 legal, singles = (
-                    views.field(e, view, name).words[0] for name in ("can_pass", "singles")
+                    views.field(emitter, view, name).words[0] for name in ("can_pass", "singles")
                 )
-                offer = passes.choose(legal.choose(singles | 2**e.form.nowhere, 0), offer)
-        return signed(e, offer)
+                offer = passes.choose(legal.choose(singles | 2**emitter.form.nowhere, 0), offer)
+        return signed(emitter, offer)
 
 
 def _vectorise(code: Code, width: int) -> None:

@@ -1,6 +1,6 @@
-"""Write code for values whose shapes are not yet all known.
+"""Write code for values whose types are not yet all known.
 
-A loop's variables and a list's items start with the narrowest shape, which widens as more is seen.
+A loop's variables and a list's items start with the narrowest type, which widens as more is seen.
 The code is written again until nothing has widened.
 """
 
@@ -19,20 +19,21 @@ from numpy.typing import NDArray
 from bench.kernel.arguments import widened
 from bench.kernel.jit.code import F64, I1, I8, I32, I64, POINTER, Code, Word
 from bench.kernel.lanes.layout import SCRATCH_BYTES, Form, Upkeep
-from bench.kernel.python.shapes import (
+from bench.kernel.python.snapshot import UNBOUND, Place, Snapshot
+from bench.kernel.python.value_types import (
     NARROW,
     REAL_KINDS,
     TRUTH_KINDS,
     UNBOUNDED,
     Array,
     Constant,
-    Either,
     Items,
     Number,
     Record,
     Refusal,
-    Shape,
     TooComplex,
+    Type,
+    Union,
     Unreachable,
     Value,
     constant,
@@ -40,7 +41,6 @@ from bench.kernel.python.shapes import (
     number_kind,
     record,
 )
-from bench.kernel.python.snapshot import UNBOUND, Place, Snapshot
 
 FUEL = 2**22
 """Turns of loops in one call of a strategy. Then Python takes over."""
@@ -50,20 +50,20 @@ MOST_OPTIONS = 16
 
 
 @dataclass
-class Knowledge:
-    """What outlasts one writing of the code."""
+class Compilation:
+    """What outlasts one pass over the code."""
 
     snapshot: Snapshot
     library: Snapshot = field(default_factory=Snapshot)
     statements: int = 0
-    """Those followed so far, in all writings."""
-    shapes: dict[Hashable, Shape] = field(default_factory=dict)
+    """Those followed so far, in all passes."""
+    types: dict[Hashable, Type] = field(default_factory=dict)
     tags: dict[Hashable, int] = field(default_factory=dict)
     tables: dict[Hashable, Any] = field(default_factory=dict)
     """The constant containers, by site."""
     derived: dict[Hashable, Any] = field(default_factory=dict)
     places: list[Place | None] = field(default_factory=list)
-    """Where the code may doubt. Their numbers count from 1."""
+    """Where the code may bail out. Their numbers count from 1."""
 
 
 class Frame(Protocol):
@@ -78,16 +78,16 @@ class Emitter:
     call: Callable[..., Value]
     """Calls a Value or a Python function. `calls` supplies it."""
 
-    def __init__(self, module: Any, form: Form, knowledge: Knowledge) -> None:
+    def __init__(self, module: Any, form: Form, compilation: Compilation) -> None:
         self.module = module
         self.form = form
-        self.known = knowledge
+        self.compilation = compilation
         self.bits = form.places
         self.whole = ir.IntType(form.places)
         self.widened = False
-        self.straight = True
+        self.speculatable = True
         self.upkeep = Upkeep(0)
-        """`straight` code has no loop, call or store, so it may run in any lane, in vectors."""
+        """`speculatable` code has no loop, call or store, so it may run in any lane, in vectors."""
         self.refusals: list[Refusal] = []
         self.path: tuple[Hashable, ...] = ()
         self.lazy: tuple[Hashable, ...] = ()
@@ -105,35 +105,35 @@ class Emitter:
         """`frame` holds the fuel, the bytes used and their address."""
         self.code = code
         self.frame = frame
-        self.doubts: list[tuple[Any, int]] = []
+        self.bailouts: list[tuple[Any, int]] = []
 
     def slot(self, index: int) -> Word:
         return self.code.offset(self.frame, 8 * index)
 
-    # Doubts.
+    # Bailouts.
 
-    def doubt(self, condition: Word) -> None:
-        giving_up = self.code.block()
+    def bail_out_if(self, condition: Word) -> None:
+        bailing_out = self.code.block()
         going_on = self.code.block()
-        self.code.builder.cbranch(condition.value, giving_up, going_on)
-        self._note_doubt(giving_up)
+        self.code.builder.cbranch(condition.value, bailing_out, going_on)
+        self._note_bailout(bailing_out)
         self.code.builder.position_at_end(going_on)
 
-    def give_up(self) -> Unreachable:
-        self._note_doubt(self.code.builder.block)
+    def bail_out(self) -> Unreachable:
+        self._note_bailout(self.code.builder.block)
         return Unreachable()
 
-    def _note_doubt(self, block: Any) -> None:
-        if self.place not in self.known.places:
-            self.known.places.append(self.place)
-        self.doubts.append((block, 1 + self.known.places.index(self.place)))
+    def _note_bailout(self, block: Any) -> None:
+        if self.place not in self.compilation.places:
+            self.compilation.places.append(self.place)
+        self.bailouts.append((block, 1 + self.compilation.places.index(self.place)))
 
     def spend(self, slot: int, amount: Word | int, limit: int) -> Word:
         """Adds to a counter of the frame, and returns what it was."""
-        self.straight = False
+        self.speculatable = False
         before = self.code.load(self.slot(slot), I64)
         self.code.store(self.slot(slot), before + amount)
-        self.doubt(before + amount > limit)
+        self.bail_out_if(before + amount > limit)
         return before
 
     def burn_fuel(self) -> None:
@@ -145,37 +145,40 @@ class Emitter:
         return self.code.offset(self.code.load(self.slot(2), POINTER), start)
 
     def refuse(self, refusal: Refusal) -> None:
-        """It counts only if it is still there when no shape widens any more."""
+        """It counts only if it is still there when no type widens any more."""
         refusal.place = refusal.place or self.place
         self.refusals.append(refusal)
-        self.give_up()
+        self.bail_out()
 
-    # Shapes.
+    # Types.
 
-    def types(self, shape: Shape) -> list[Any]:
-        match shape:
-            case Number() if shape.kind in REAL_KINDS:
+    def llvm_types(self, value_type: Type) -> list[Any]:
+        match value_type:
+            case Number() if value_type.kind in REAL_KINDS:
                 return [F64]
-            case Number() if shape.kind in TRUTH_KINDS:
+            case Number() if value_type.kind in TRUTH_KINDS:
                 return [I1]
             case Number():
-                return [self.whole] if shape.exact else [self.whole, I1]
+                return [self.whole] if value_type.exact else [self.whole, I1]
             case Record():
-                return [kind for each in shape.fields for kind in self.types(each)]
+                return [kind for each in value_type.fields for kind in self.llvm_types(each)]
             case Array():
-                return [POINTER, *[I64] * shape.axes]
-            case Either():
-                return [I32, *(kind for each in shape.options for kind in self.types(each))]
-        return [POINTER] if isinstance(shape, Items) else []
+                return [POINTER, *[I64] * value_type.axes]
+            case Union():
+                return [
+                    I32,
+                    *(kind for each in value_type.options for kind in self.llvm_types(each)),
+                ]
+        return [POINTER] if isinstance(value_type, Items) else []
 
-    def tag(self, shape: Shape) -> int:
-        return self.known.tags.setdefault(family(shape), len(self.known.tags))
+    def tag(self, value_type: Type) -> int:
+        return self.compilation.tags.setdefault(family(value_type), len(self.compilation.tags))
 
-    def general(self, shape: Shape) -> Shape:
-        """The shape that a constant takes when it must live in machine words."""
-        if not isinstance(shape, Constant):
-            return shape
-        value = shape.value
+    def runtime_type(self, value_type: Type) -> Type:
+        """The type that a constant takes when it must live in machine words."""
+        if not isinstance(value_type, Constant):
+            return value_type
+        value = value_type.value
         if kind := number_kind(value):
             if kind in (*REAL_KINDS, *TRUTH_KINDS):
                 return Number(kind)
@@ -200,18 +203,18 @@ class Emitter:
             return Record(tuple, tuple(map(Constant, value)))
         if type(value) in (list, tuple, frozenset, dict):
             site = "table", id(value)
-            if site not in self.known.tables:
-                self.known.tables[site] = value
+            if site not in self.compilation.tables:
+                self.compilation.tables[site] = value
                 if entries := self._entries(value):
                     self.widen(site, self.join_all(Constant(each) for each in entries))
             return Items(type(value), frozenset([site]))
-        return shape
+        return value_type
 
     def derived(self, value: Any, how: Hashable, make: Callable[[], Any]) -> Any:
-        """Something made from a constant, which must be the same object in every writing."""
-        if (key := (how, id(value))) not in self.known.derived:
-            self.known.derived[key] = value, make()
-        return self.known.derived[key][1]
+        """Something made from a constant, which must be the same object in every pass."""
+        if (key := (how, id(value))) not in self.compilation.derived:
+            self.compilation.derived[key] = value, make()
+        return self.compilation.derived[key][1]
 
     def same(self, value: Any) -> Any:
         """Likewise, the one object for all equal tuples that folding makes."""
@@ -224,12 +227,16 @@ class Emitter:
             table, "entries", lambda: list(table.items() if type(table) is dict else table)
         )
 
-    def join(self, one: Shape, other: Shape) -> Shape:
+    def join(self, one: Type, other: Type) -> Type:
         if one == other:
             return one
-        options: dict[Hashable, Shape] = {}
-        for shape in one, other:
-            for option in shape.options if isinstance(shape, Either) else [self.general(shape)]:
+        options: dict[Hashable, Type] = {}
+        for value_type in one, other:
+            for option in (
+                value_type.options
+                if isinstance(value_type, Union)
+                else [self.runtime_type(value_type)]
+            ):
                 key = family(option)
                 options[key] = (
                     self._join_relatives(options[key], option) if key in options else option
@@ -237,10 +244,10 @@ class Emitter:
         if len(options) > MOST_OPTIONS:
             raise TooComplex("a variable or a list holds too many kinds of value for the compiler")
         joined = sorted(options.values(), key=self.tag)
-        return joined[0] if len(joined) == 1 else Either(tuple(joined))
+        return joined[0] if len(joined) == 1 else Union(tuple(joined))
 
-    def join_all(self, shapes: Iterable[Shape]) -> Shape:
-        return functools.reduce(self.join, shapes)
+    def join_all(self, item_types: Iterable[Type]) -> Type:
+        return functools.reduce(self.join, item_types)
 
     def _join_relatives(self, one: Any, other: Any) -> Any:
         if isinstance(one, Number):
@@ -253,44 +260,48 @@ class Emitter:
             return Record(one.kind, tuple(map(self.join, one.fields, other.fields)))
         if isinstance(one, Items) and one != other:
             both = Items(one.kind, one.sites | other.sites)
-            self.item_shape(both)
+            self.item_type(both)
             return both
         return one
 
-    def widen(self, key: Hashable, shape: Shape) -> Shape:
-        before = self.known.shapes.get(key)
-        self.known.shapes[key] = after = shape if before is None else self.join(before, shape)
+    def widen(self, key: Hashable, value_type: Type) -> Type:
+        before = self.compilation.types.get(key)
+        self.compilation.types[key] = after = (
+            value_type if before is None else self.join(before, value_type)
+        )
         self.widened |= after != before
         return after
 
-    def item_shape(self, items: Items, *stored: Shape) -> Shape | None:
+    def item_type(self, items: Items, *stored: Type) -> Type | None:
         """Lists that may meet in one variable must lay out their items alike."""
-        shapes = [self.known.shapes[site] for site in items.sites if site in self.known.shapes]
-        if not (shapes := [*dict.fromkeys(shapes), *stored]):
+        item_types = [
+            self.compilation.types[site] for site in items.sites if site in self.compilation.types
+        ]
+        if not (item_types := [*dict.fromkeys(item_types), *stored]):
             return None
-        joined = self.join_all(shapes)
+        joined = self.join_all(item_types)
         return [self.widen(site, joined) for site in items.sites][-1]
 
     # Values. None of this branches, so it may be added to a block that is to end in a jump.
 
-    def solid(self, value: Value) -> Value:
+    def materialise(self, value: Value) -> Value:
         """The value in machine words, if it is a constant that can be."""
-        shape = self.general(value.shape)
-        if shape is value.shape:
+        value_type = self.runtime_type(value.type)
+        if value_type is value.type:
             return value
-        thing = value.shape.value
+        thing = value.type.value
         code = self.code
-        if isinstance(shape, Number):
-            [kind, *lost] = self.types(shape)
+        if isinstance(value_type, Number):
+            [kind, *lost] = self.llvm_types(value_type)
             word = code.constant(float(thing) if kind is F64 else thing, kind)
-            return Value(shape, (word, *(code.constant(1, I1) for _ in lost)))
-        if isinstance(shape, Array):
+            return Value(value_type, (word, *(code.constant(1, I1) for _ in lost)))
+        if isinstance(value_type, Array):
             data = self._global(("array", id(thing)), lambda: _as_bytes(widened(thing)))
-            return Value(shape, (data, *map(code.constant, thing.shape)))
-        if isinstance(shape, Items):
-            [site] = shape.sites
-            return Value(shape, (self._global(site, lambda: self._table(site, thing)),))
-        return Value(shape)
+            return Value(value_type, (data, *map(code.constant, thing.shape)))
+        if isinstance(value_type, Items):
+            [site] = value_type.sites
+            return Value(value_type, (self._global(site, lambda: self._table(site, thing)),))
+        return Value(value_type)
 
     def _global(self, key: Hashable, content: Callable[[], Any]) -> Word:
         if key not in self.written:
@@ -312,9 +323,9 @@ class Emitter:
 
     def _table(self, site: Hashable, table: Any) -> Any:
         def data() -> Any:
-            shape = self.known.shapes.get(site, Constant(None))
-            rows = [self.convert(constant(each), shape).words for each in self._entries(table)]
-            item = ir.LiteralStructType(self.types(shape))
+            value_type = self.compilation.types.get(site, Constant(None))
+            rows = [self.convert(constant(each), value_type).words for each in self._entries(table)]
+            item = ir.LiteralStructType(self.llvm_types(value_type))
             items = [ir.Constant(item, [word.value for word in row]) for row in rows]
             return ir.Constant(ir.ArrayType(item, len(rows)), items)
 
@@ -323,34 +334,38 @@ class Emitter:
             [length, length, self._global(("data", site), data).value]
         )
 
-    def blank(self, shape: Shape) -> Value:
-        return Value(shape, tuple(Word(self.code, kind(None)) for kind in self.types(shape)))
+    def blank(self, value_type: Type) -> Value:
+        return Value(
+            value_type, tuple(Word(self.code, kind(None)) for kind in self.llvm_types(value_type))
+        )
 
-    def convert(self, value: Value, shape: Shape) -> Value:
-        """To a shape that its own has been joined into."""
-        if value.shape == shape:
+    def convert(self, value: Value, value_type: Type) -> Value:
+        """To a type that its own has been joined into."""
+        if value.type == value_type:
             return value
-        value = self.solid(value)
-        if isinstance(shape, Either):
-            several = isinstance(value.shape, Either)
-            own = {family(each.shape): each for each in (value.fields if several else [value])}
-            tag = value.words[0] if several else self.code.constant(self.tag(value.shape), I32)
+        value = self.materialise(value)
+        if isinstance(value_type, Union):
+            several = isinstance(value.type, Union)
+            own = {family(each.type): each for each in (value.fields if several else [value])}
+            tag = value.words[0] if several else self.code.constant(self.tag(value.type), I32)
             options = [
                 self.convert(own[family(each)], each) if family(each) in own else self.blank(each)
-                for each in shape.options
+                for each in value_type.options
             ]
-            return Value(shape, (tag, *record(None, *options).words))
-        if family(value.shape) != family(shape):  # it has just widened: this writing is in vain
+            return Value(value_type, (tag, *record(None, *options).words))
+        if family(value.type) != family(value_type):  # it has just widened: this pass is in vain
             self.widened = True
-            return self.blank(shape)
-        if isinstance(shape, Record):
-            return Value(shape, record(None, *map(self.convert, value.fields, shape.fields)).words)
-        return Value(shape, (*value.words, *self.blank(shape).words[len(value.words) :]))
+            return self.blank(value_type)
+        if isinstance(value_type, Record):
+            return Value(
+                value_type, record(None, *map(self.convert, value.fields, value_type.fields)).words
+            )
+        return Value(value_type, (*value.words, *self.blank(value_type).words[len(value.words) :]))
 
-    def load(self, address: Word, index: Word | int, shape: Shape) -> Value:
-        kinds = self.types(shape)
+    def load(self, address: Word, index: Word | int, value_type: Type) -> Value:
+        kinds = self.llvm_types(value_type)
         words = map(self.look_up, self._addresses(address, index, kinds), kinds)
-        return Value(shape, tuple(words))
+        return Value(value_type, tuple(words))
 
     def look_up(self, address: Word, kind: Any) -> Word:
         word = self.code.load(address, kind)
@@ -358,7 +373,7 @@ class Emitter:
         return word
 
     def store(self, address: Word, index: Word | int, value: Value) -> None:
-        places = self._addresses(address, index, self.types(value.shape))
+        places = self._addresses(address, index, self.llvm_types(value.type))
         for place, word in zip(places, value.words, strict=False):
             self.code.store(place, word)
 
@@ -370,17 +385,19 @@ class Emitter:
 
     # Branches.
 
-    def merge(self, edges: Sequence[Edge], shape: Shape | None = None) -> Value:
-        """Join the edges in a new block. With `shape`, more may be added to the result's phis."""
+    def merge(self, edges: Sequence[Edge], value_type: Type | None = None) -> Value:
+        """Join the edges in a new block. With `type`, more may be added to the result's phis."""
         builder = self.code.builder
         if not edges:
             raise Unreachable
-        if len(edges) == 1 and shape is None:
+        if len(edges) == 1 and value_type is None:
             builder.position_at_end(edges[0][0])
             return edges[0][1]
-        shape = shape or self.join_all(value.shape for _, value in edges)
+        value_type = value_type or self.join_all(value.type for _, value in edges)
         builder.position_at_end(block := self.code.block())
-        merged = Value(shape, tuple(Word(self.code, builder.phi(k)) for k in self.types(shape)))
+        merged = Value(
+            value_type, tuple(Word(self.code, builder.phi(k)) for k in self.llvm_types(value_type))
+        )
         for edge in edges:
             self.jump(edge, block, merged)
         builder.position_at_end(block)
@@ -388,12 +405,12 @@ class Emitter:
 
     def jump(self, edge: Edge, target: Any, merged: Value) -> None:
         self.code.builder.position_at_end(edge[0])
-        for phi, word in zip(merged.words, self.convert(edge[1], merged.shape).words, strict=False):
+        for phi, word in zip(merged.words, self.convert(edge[1], merged.type).words, strict=False):
             phi.value.add_incoming(word.value, edge[0])
         self.code.builder.branch(target)
 
     def cases(self, tag: Word, cases: Sequence[tuple[int, Callable[[], Value]]]) -> Value:
-        """A case that does not compile only doubts, as it may never arise; unless none compiles."""
+        """A case that does not compile bails out, as it may never arise; unless none compiles."""
         builder = self.code.builder
         path = self.path
         edges = []
@@ -437,17 +454,17 @@ class Emitter:
             if isinstance(error, Refusal):
                 self.refuse(error)
             return self.merge([(otherwise, constant(UNBOUND))])
-        return self.merge([(builder.block, value), (otherwise, self.blank(value.shape))])
+        return self.merge([(builder.block, value), (otherwise, self.blank(value.type))])
 
     def split(self, action: Callable[..., Value], *values: Value) -> Value:
         """Do the action for each of the options that the values may have."""
         for index, value in enumerate(values):
-            if isinstance(value.shape, Either):
+            if isinstance(value.type, Union):
                 before = values[:index]
                 after = values[index + 1 :]
                 cases = [
                     (
-                        self.tag(each.shape),
+                        self.tag(each.type),
                         functools.partial(self.split, action, *before, each, *after),
                     )
                     for each in value.fields

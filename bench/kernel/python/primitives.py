@@ -13,7 +13,7 @@ from bench.kernel.python import arithmetic, operators, sequences, views
 from bench.kernel.python.arithmetic import as_index, natural, real, signed, small, truth_value
 from bench.kernel.python.emitter import Emitter
 from bench.kernel.python.library import containers, iterables, markers, scalars
-from bench.kernel.python.shapes import (
+from bench.kernel.python.value_types import (
     REAL_KINDS,
     Array,
     Number,
@@ -31,132 +31,141 @@ TEXT_METHODS = ("lower", "upper", "strip", "startswith", "endswith")
 """Python itself runs these, on constants, while compiling."""
 
 
-def _c_function(name: str, e: Emitter, /, *arguments: Value) -> Value:
+def _c_function(name: str, emitter: Emitter, /, *arguments: Value) -> Value:
     if name == "log" and len(arguments) == 2:
-        return e.call(scalars.log, *arguments)
+        return emitter.call(scalars.log, *arguments)
     if len(arguments) != (2 if name in _OF_TWO_FLOATS else 1):
         raise Refusal(f"the compiler has no {name}() for these arguments")
-    result = arithmetic.c_function(e, name, *(real(e, argument) for argument in arguments))
+    result = arithmetic.c_function(
+        emitter, name, *(real(emitter, argument) for argument in arguments)
+    )
     return Value(Number(float), (result,))
 
 
-def _towards(direction: str, e: Emitter, number: Value, /) -> Value:
-    kind = e.solid(number).kind
+def _towards(direction: str, emitter: Emitter, number: Value, /) -> Value:
+    kind = emitter.materialise(number).kind
     if kind in (int, bool):
-        return arithmetic.cast(e, int, number)
+        return arithmetic.cast(emitter, int, number)
     if kind not in REAL_KINDS:
         raise Refusal(f"the compiler has no {direction}() for a {name_of(number)}")
-    return arithmetic.truncated(e, real(e, number).apply(direction))
+    return arithmetic.truncated(emitter, real(emitter, number).apply(direction))
 
 
-def _cast(kind: type, e: Emitter, value: Value, /) -> Value:
+def _cast(kind: type, emitter: Emitter, value: Value, /) -> Value:
     if operators.foldable(value):
-        return operators.fold(e, kind, value)
-    return operators.truth(e, value) if kind is bool else arithmetic.cast(e, kind, value)
+        return operators.fold(emitter, kind, value)
+    return (
+        operators.truth(emitter, value) if kind is bool else arithmetic.cast(emitter, kind, value)
+    )
 
 
-def _abs(e: Emitter, number: Value, /) -> Value:
-    return operators.unary(e, abs, number)
+def _abs(emitter: Emitter, number: Value, /) -> Value:
+    return operators.unary(emitter, abs, number)
 
 
-def _index(e: Emitter, number: Value, /) -> Value:
-    arithmetic.check_has_index(e, number)
-    return _cast(int, e, number)
+def _index(emitter: Emitter, number: Value, /) -> Value:
+    arithmetic.check_has_index(emitter, number)
+    return _cast(int, emitter, number)
 
 
-def _len(e: Emitter, items: Value, /) -> Value:
+def _len(emitter: Emitter, items: Value, /) -> Value:
     if items.kind in sequences.ITERATORS:
         raise Refusal(f"the compiler has no len() for a {name_of(items)}")
     if operators.foldable(items) or (items.is_constant and items.kind in sequences.TABLES):
-        return operators.fold(e, len, items)
+        return operators.fold(emitter, len, items)
     if sequences.is_tuple(items):
         return constant(len(items.fields))
-    return sequences.length_of(e, items)
+    return sequences.length_of(emitter, items)
 
 
-def _range(e: Emitter, /, *bounds: Value) -> Value:
+def _range(emitter: Emitter, /, *bounds: Value) -> Value:
     if not 1 <= len(bounds) <= 3:
         raise Refusal("range() takes one to three arguments", mistake=True)
     given = (constant(0), *bounds) if len(bounds) == 1 else bounds
-    start, stop, step = (as_index(e, bound) for bound in (*given, constant(1))[:3])
-    e.doubt(step.eq(0) | ~((start + 2**61 | stop + 2**61 | step + 2**61).below(2**62)))
+    start, stop, step = (as_index(emitter, bound) for bound in (*given, constant(1))[:3])
+    emitter.bail_out_if(step.eq(0) | ~((start + 2**61 | stop + 2**61 | step + 2**61).below(2**62)))
     steps = (stop - start + step - (step > 0).choose(step.like(1), -1)) / step
-    return record(range, signed(e, start), signed(e, step), natural(e, steps.apply("smax", 0)))
+    return record(
+        range,
+        signed(emitter, start),
+        signed(emitter, step),
+        natural(emitter, steps.apply("smax", 0)),
+    )
 
 
-def _enumerate(e: Emitter, items: Value, /, start: Value | None = None) -> Value:
-    sequences.check_iterable(e, items)
-    first = as_index(e, start or constant(0))
-    e.doubt(~(first + 2**61).below(2**62))
-    return record(enumerate, items, signed(e, first))
+def _enumerate(emitter: Emitter, items: Value, /, start: Value | None = None) -> Value:
+    sequences.check_iterable(emitter, items)
+    first = as_index(emitter, start or constant(0))
+    emitter.bail_out_if(~(first + 2**61).below(2**62))
+    return record(enumerate, items, signed(emitter, first))
 
 
-def _zip(e: Emitter, first: Value, /, *others: Value) -> Value:
+def _zip(emitter: Emitter, first: Value, /, *others: Value) -> Value:
     for items in first, *others:
-        sequences.check_iterable(e, items)
+        sequences.check_iterable(emitter, items)
     return record(zip, first, *others)
 
 
-def _reversed(e: Emitter, items: Value, /) -> Value:
+def _reversed(emitter: Emitter, items: Value, /) -> Value:
     if not (operators.sequence_kind(items) or items.kind is range):
         raise Refusal(f"the compiler has no reversed() for a {name_of(items)}")
     return record(reversed, items)
 
 
-def _slice(e: Emitter, start: Value, stop: Value, step: Value | None = None, /) -> Value:
+def _slice(emitter: Emitter, start: Value, stop: Value, step: Value | None = None, /) -> Value:
     return record(slice, start, stop, step or constant(None))
 
 
-def _cards(e: Emitter, cards: Value) -> Value:
-    if e.solid(cards).kind not in (int, np.int64):
+def _cards(emitter: Emitter, cards: Value) -> Value:
+    if emitter.materialise(cards).kind not in (int, np.int64):
         raise Refusal(f"a {name_of(cards)} is no set of cards", mistake=True)
     return cards
 
 
-def _each(e: Emitter, cards: Value) -> Value:
-    bits = arithmetic.whole(e, _cards(e, cards))
-    e.doubt(bits < 0)
-    return record("each", natural(e, bits))
+def _each(emitter: Emitter, cards: Value) -> Value:
+    bits = arithmetic.whole(emitter, _cards(emitter, cards))
+    emitter.bail_out_if(bits < 0)
+    return record("each", natural(emitter, bits))
 
 
-def _seen_at_an_end(e: Emitter, view: Value, cards: Value, last: Value, /) -> Value:
+def _seen_at_an_end(emitter: Emitter, view: Value, cards: Value, last: Value, /) -> Value:
     if not (view.is_a(views.VIEW) and last.is_constant and last.kind is bool):
         raise Refusal("newest() and oldest() take the View itself first")
-    if e.bits > 64 and e.solid(cards).kind is not int:
+    if emitter.bits > 64 and emitter.materialise(cards).kind is not int:
         raise Refusal("numpy's numbers are too small for the sets of this table")
-    return views.seen_at_an_end(e, view, _cards(e, cards), last.shape.value)
+    return views.seen_at_an_end(emitter, view, _cards(emitter, cards), last.type.value)
 
 
-def _bit_count(e: Emitter, number: Value, /) -> Value:
-    bits = arithmetic.whole(e, number)
-    size = bits if e.solid(number).shape.natural else (bits < 0).choose(0 - bits, bits)
-    return natural(e, size.count(), 8)
+def _bit_count(emitter: Emitter, number: Value, /) -> Value:
+    bits = arithmetic.whole(emitter, number)
+    size = bits if emitter.materialise(number).type.natural else (bits < 0).choose(0 - bits, bits)
+    return natural(emitter, size.count(), 8)
 
 
-def _bit_length(e: Emitter, number: Value, /) -> Value:
-    bits = arithmetic.whole(e, number)
-    leading_zeros = (bits < 0).choose(0 - bits, bits).apply("ctlz", e.code.constant(0, I1))
-    return natural(e, e.bits - leading_zeros, 8)
+def _bit_length(emitter: Emitter, number: Value, /) -> Value:
+    bits = arithmetic.whole(emitter, number)
+    leading_zeros = (bits < 0).choose(0 - bits, bits).apply("ctlz", emitter.code.constant(0, I1))
+    return natural(emitter, emitter.bits - leading_zeros, 8)
 
 
-def _bin(e: Emitter, number: Value, /) -> Value:
-    return record("bin", signed(e, arithmetic.whole(e, _cards(e, number))))
+def _bin(emitter: Emitter, number: Value, /) -> Value:
+    return record("bin", signed(emitter, arithmetic.whole(emitter, _cards(emitter, number))))
 
 
-def _count_ones(e: Emitter, digits: Value, digit: Value, /) -> Value:
-    if digit.shape != constant("1").shape:
+def _count_ones(emitter: Emitter, digits: Value, digit: Value, /) -> Value:
+    if digit.type != constant("1").type:
         raise Refusal('of bin() the compiler knows only .count("1")')
-    return _bit_count(e, digits.fields[0])
+    return _bit_count(emitter, digits.fields[0])
 
 
-def _place_of_extreme(highest: bool, e: Emitter, row: Value, /) -> Value:
-    shape = e.solid(row).shape
-    if row.kind is not np.ndarray or shape.axes != 1:
+def _place_of_extreme(highest: bool, emitter: Emitter, row: Value, /) -> Value:
+    value_type = emitter.materialise(row).type
+    if row.kind is not np.ndarray or value_type.axes != 1:
         raise Refusal("the compiler has argmax() and argmin() only for an array of one axis")
-    return e.call(iterables.place_of_extreme, constant(highest), row)
+    return emitter.call(iterables.place_of_extreme, constant(highest), row)
 
 
-def _dict_view(kind: str, e: Emitter, table: Value, /) -> Value:
+def _dict_view(kind: str, emitter: Emitter, table: Value, /) -> Value:
     return record(kind, table)
 
 
@@ -232,33 +241,43 @@ METHODS: dict[Any, dict[str, Any]] = {
 
 _MARKERS: dict[Any, Callable[..., Value]] = {
     markers.length: sequences.length_of,
-    markers.item: lambda e, items, place: sequences.item(e, items, small(e, place)),
-    markers.entry: lambda e, table, place: sequences.entry(e, e.solid(table), small(e, place)),
-    markers.new: lambda e, kind: sequences.new_items(e, kind.shape.value, []),
-    markers.append: sequences.append,
-    markers.put: lambda e, items, place, value: sequences.put(e, items, small(e, place), value),
-    markers.shorten: lambda e, items, size: sequences.shorten(e, items, small(e, size)),
-    markers.find_key: operators.find_key,
-    markers.same: lambda e, one, other: truth_value(operators.same(e, one, other)),
-    markers.operate: lambda e, action, *operands: operators.decide(
-        e, action.shape.value, *operands
+    markers.item: lambda emitter, items, place: sequences.item(
+        emitter, items, small(emitter, place)
     ),
-    markers.kind_of: lambda e, value: constant(
+    markers.entry: lambda emitter, table, place: sequences.entry(
+        emitter, emitter.materialise(table), small(emitter, place)
+    ),
+    markers.new: lambda emitter, kind: sequences.new_items(emitter, kind.type.value, []),
+    markers.append: sequences.append,
+    markers.put: lambda emitter, items, place, value: sequences.put(
+        emitter, items, small(emitter, place), value
+    ),
+    markers.shorten: lambda emitter, items, size: sequences.shorten(
+        emitter, items, small(emitter, size)
+    ),
+    markers.find_key: operators.find_key,
+    markers.same: lambda emitter, one, other: truth_value(operators.same(emitter, one, other)),
+    markers.operate: lambda emitter, action, *operands: operators.decide(
+        emitter, action.type.value, *operands
+    ),
+    markers.kind_of: lambda emitter, value: constant(
         value.kind if isinstance(value.kind, type) else None
     ),
-    markers.is_real: lambda e, value: constant(value.kind in REAL_KINDS),
-    markers.rint: lambda e, number: Value(Number(float), (real(e, number).apply("rint"),)),
-    markers.as_int64: lambda e, number: arithmetic.cast(e, np.int64, number),
+    markers.is_real: lambda emitter, value: constant(value.kind in REAL_KINDS),
+    markers.rint: lambda emitter, number: Value(
+        Number(float), (real(emitter, number).apply("rint"),)
+    ),
+    markers.as_int64: lambda emitter, number: arithmetic.cast(emitter, np.int64, number),
 }
 KNOWN = FUNCTIONS | {marker: Primitive(write) for marker, write in _MARKERS.items()}
 
 
-def method(e: Emitter, owner: Value, name: str) -> Any:
+def method(emitter: Emitter, owner: Value, name: str) -> Any:
     """The Primitive or function that takes `owner` first."""
     kind = operators.sequence_kind(owner) or owner.kind
     if operators.is_number(owner) and hasattr(owner.kind, name):
         kind = int
-    elif isinstance(owner.shape, Array) and kind is list:  # notes keep their length
+    elif isinstance(owner.type, Array) and kind is list:  # notes keep their length
         kind = tuple
     if name not in METHODS.get(kind, {}):
         raise Refusal(f"the compiler has no {name}() for a {name_of(owner)}")

@@ -22,7 +22,7 @@ from bench.kernel.python.arithmetic import (
 )
 from bench.kernel.python.emitter import Emitter
 from bench.kernel.python.library import scalars
-from bench.kernel.python.shapes import (
+from bench.kernel.python.value_types import (
     REAL_KINDS,
     TRUTH_KINDS,
     UNBOUNDED,
@@ -56,27 +56,27 @@ def is_tuple(value: Value) -> bool:
 
 
 def is_closure(value: Value) -> bool:
-    return isinstance(getattr(value.shape, "kind", None), Closure)
+    return isinstance(getattr(value.type, "kind", None), Closure)
 
 
-def length(e: Emitter, sequence: Value) -> Word:
-    sequence = e.solid(sequence)
-    if isinstance(sequence.shape, Items):
-        return e.look_up(sequence.words[0], I64)
-    if isinstance(sequence.shape, Array):
+def length(emitter: Emitter, sequence: Value) -> Word:
+    sequence = emitter.materialise(sequence)
+    if isinstance(sequence.type, Items):
+        return emitter.look_up(sequence.words[0], I64)
+    if isinstance(sequence.type, Array):
         return sequence.words[1]
     if is_tuple(sequence):
-        return e.code.constant(len(sequence.fields))
+        return emitter.code.constant(len(sequence.fields))
     if sequence.is_a("each"):
-        return whole(e, sequence.fields[0]).count().to(I64)
+        return whole(emitter, sequence.fields[0]).count().to(I64)
     if sequence.is_a(range) or sequence.is_a(views.SEEN_AT):
-        return small(e, sequence.fields[-1])
+        return small(emitter, sequence.fields[-1])
     if sequence.kind in ITERATORS:
-        first, *others = (length_of(e, each).words[0].to(I64) for each in _sources(sequence))
+        first, *others = (length_of(emitter, each).words[0].to(I64) for each in _sources(sequence))
         for other in others:
             first = first.apply("smin", other)
         return first
-    if sequence.kind is type(None) or isinstance(sequence.shape, Number):
+    if sequence.kind is type(None) or isinstance(sequence.type, Number):
         raise Refusal(f"a {name_of(sequence)} has no items", mistake=True)
     raise unusable(sequence, f"the compiler cannot look into a {name_of(sequence)}")
 
@@ -84,60 +84,68 @@ def length(e: Emitter, sequence: Value) -> Word:
 def _length_width(sequence: Value) -> int:
     return (
         40
-        if isinstance(sequence.shape, Array | Items)
+        if isinstance(sequence.type, Array | Items)
         else 8
         if sequence.is_a("each")
         else UNBOUNDED
     )
 
 
-def length_of(e: Emitter, sequence: Value) -> Value:
-    return e.split(lambda each: natural(e, length(e, each), _length_width(each)), sequence)
+def length_of(emitter: Emitter, sequence: Value) -> Value:
+    return emitter.split(
+        lambda each: natural(emitter, length(emitter, each), _length_width(each)), sequence
+    )
 
 
 def _sources(iterator: Value) -> list[Value]:
     return iterator.fields if iterator.kind is zip else iterator.fields[:1]
 
 
-def item(e: Emitter, sequence: Value, index: Word) -> Value:
+def item(emitter: Emitter, sequence: Value, index: Word) -> Value:
     """At an index that is known to be in range. A dict gives its keys."""
-    return e.split(lambda each: _item(e, e.solid(each), index), sequence)
+    return emitter.split(lambda each: _item(emitter, emitter.materialise(each), index), sequence)
 
 
-def entry(e: Emitter, items: Value, index: Word) -> Value:
-    if (shape := e.item_shape(items.shape)) is None:
-        raise e.give_up()  # nothing is ever put into it
-    return e.load(e.look_up(e.code.offset(items.words[0], 16), POINTER), index, shape)
+def entry(emitter: Emitter, items: Value, index: Word) -> Value:
+    if (value_type := emitter.item_type(items.type)) is None:
+        raise emitter.bail_out()  # nothing is ever put into it
+    return emitter.load(
+        emitter.look_up(emitter.code.offset(items.words[0], 16), POINTER), index, value_type
+    )
 
 
-def _item(e: Emitter, sequence: Value, index: Word) -> Value:
-    if isinstance(sequence.shape, Items):
-        found = entry(e, sequence, index)
-        return e.solid(found).fields[0] if sequence.kind is dict else found
-    if isinstance(sequence.shape, Array):
-        return _array_item(e, sequence, index)
-    length(e, sequence)  # refuses what is no sequence
+def _item(emitter: Emitter, sequence: Value, index: Word) -> Value:
+    if isinstance(sequence.type, Items):
+        found = entry(emitter, sequence, index)
+        return emitter.materialise(found).fields[0] if sequence.kind is dict else found
+    if isinstance(sequence.type, Array):
+        return _array_item(emitter, sequence, index)
+    length(emitter, sequence)  # refuses what is no sequence
     fields = sequence.fields
     if is_tuple(sequence):
         if not fields:
-            raise e.give_up()
-        return e.cases(
+            raise emitter.bail_out()
+        return emitter.cases(
             index, [(at, functools.partial(_same, each)) for at, each in enumerate(fields)]
         )
     if sequence.is_a(range):
-        return signed(e, small(e, fields[0]) + index * small(e, fields[1]))
+        return signed(emitter, small(emitter, fields[0]) + index * small(emitter, fields[1]))
     if sequence.is_a("each"):
-        return e.call(scalars.nth_card, fields[0], natural(e, index))
+        return emitter.call(scalars.nth_card, fields[0], natural(emitter, index))
     if sequence.is_a(views.SEEN_AT):
-        return views.seen_at(e, sequence, index)
+        return views.seen_at(emitter, sequence, index)
     if sequence.is_a(reversed):
-        return item(e, fields[0], length(e, sequence) - 1 - index)
+        return item(emitter, fields[0], length(emitter, sequence) - 1 - index)
     if sequence.is_a(enumerate):
-        return record(tuple, signed(e, small(e, fields[1]) + index), item(e, fields[0], index))
+        return record(
+            tuple,
+            signed(emitter, small(emitter, fields[1]) + index),
+            item(emitter, fields[0], index),
+        )
     if sequence.is_a(ENTRIES) or sequence.is_a(VALUES):
-        found = entry(e, e.solid(fields[0]), index)
-        return found if sequence.is_a(ENTRIES) else e.solid(found).fields[1]
-    items = [item(e, each, index) for each in fields]
+        found = entry(emitter, emitter.materialise(fields[0]), index)
+        return found if sequence.is_a(ENTRIES) else emitter.materialise(found).fields[1]
+    items = [item(emitter, each, index) for each in fields]
     return record(tuple, *items) if sequence.is_a(zip) else items[0]
 
 
@@ -145,99 +153,100 @@ def _same(value: Value) -> Value:
     return value
 
 
-def _stored_type(e: Emitter, kind: type) -> Any:
+def _stored_type(emitter: Emitter, kind: type) -> Any:
     if kind is int:
-        return e.whole
+        return emitter.whole
     return F64 if kind in REAL_KINDS else ir.IntType(8 * widened(np.zeros(0, kind)).itemsize)
 
 
-def _array_item(e: Emitter, array: Value, index: Word) -> Value:
+def _array_item(emitter: Emitter, array: Value, index: Word) -> Value:
     address, _, *sizes = array.words
-    kind = array.shape.kind
+    kind = array.type.kind
     if sizes:  # a lookup has fewer than 2 ** 31 numbers, and a vector multiplies 32 bits at once
         index = (index & 2**32 - 1) * (functools.reduce(operator.mul, sizes) & 2**32 - 1)
-    address = e.code.offset(address, index, _stored_type(e, kind))
+    address = emitter.code.offset(address, index, _stored_type(emitter, kind))
     if sizes:
         return Value(Array(kind, len(sizes)), (address, *sizes))
-    word = e.look_up(address, _stored_type(e, kind))
+    word = emitter.look_up(address, _stored_type(emitter, kind))
     if kind in REAL_KINDS:
         return Value(Number(kind), (word,))
     if kind in TRUTH_KINDS:
         return truth_value(word.ne(0), kind)
-    return fitted(e, word.to(e.whole, signed=True), None, kind)
+    return fitted(emitter, word.to(emitter.whole, signed=True), None, kind)
 
 
-def checked_index(e: Emitter, sequence: Value, index: Value) -> Word:
-    if sequence.kind is np.ndarray and e.solid(index).kind not in WHOLE_KINDS:
+def checked_index(emitter: Emitter, sequence: Value, index: Value) -> Word:
+    if sequence.kind is np.ndarray and emitter.materialise(index).kind not in WHOLE_KINDS:
         raise Refusal("the compiler indexes an array only by whole numbers")
-    at = as_index(e, index)
-    size = length(e, sequence)
-    if not e.solid(index).shape.natural:
+    at = as_index(emitter, index)
+    size = length(emitter, sequence)
+    if not emitter.materialise(index).type.natural:
         at = (at < 0).choose(at + size, at)
-    e.doubt(~at.below(size))
+    emitter.bail_out_if(~at.below(size))
     return at
 
 
-def new_items(e: Emitter, kind: type, values: list[Value]) -> Value:
+def new_items(emitter: Emitter, kind: type, values: list[Value]) -> Value:
     items = Value(
-        Items(kind, frozenset([("made", e.path, kind)])), (e.allocate(e.code.constant(24)),)
+        Items(kind, frozenset([("made", emitter.path, kind)])),
+        (emitter.allocate(emitter.code.constant(24)),),
     )
     for offset in 0, 8, 16:
-        e.code.store(e.code.offset(items.words[0], offset), e.code.constant(0))
+        emitter.code.store(emitter.code.offset(items.words[0], offset), emitter.code.constant(0))
     if values:
-        e.item_shape(items.shape, *(each.shape for each in values))
+        emitter.item_type(items.type, *(each.type for each in values))
     for value in values:
-        append(e, items, value)
+        append(emitter, items, value)
     return items
 
 
-def _refuse_if_lazy(e: Emitter, sites: Iterable[Any]) -> None:
-    if any(site[1][: len(e.lazy)] != e.lazy for site in sites):
+def _refuse_if_lazy(emitter: Emitter, sites: Iterable[Any]) -> None:
+    if any(site[1][: len(emitter.lazy)] != emitter.lazy for site in sites):
         raise Refusal(IMPURE)
 
 
-def _refuse_if_a_generator_waits(e: Emitter) -> None:
+def _refuse_if_a_generator_waits(emitter: Emitter) -> None:
     """As in the key of max(): Python would make the generator's next item after this change."""
-    for depth, frame in enumerate(e.frames):
-        if frame.live_values(GENERATOR) and not all(call.is_library for call in e.frames[depth:]):
+    for depth, frame in enumerate(emitter.frames):
+        if frame.live_values(GENERATOR) and not all(
+            call.is_library for call in emitter.frames[depth:]
+        ):
             raise Refusal(IMPURE)
 
 
-def _changeable(e: Emitter, items: Value, *stored: Value) -> Any:
-    """The shape of the items, once these are among them."""
-    sites: frozenset[Hashable] = (
-        items.shape.sites if isinstance(items.shape, Items) else frozenset()
-    )
-    if not sites or any(site in e.known.tables for site in sites):
+def _changeable(emitter: Emitter, items: Value, *stored: Value) -> Any:
+    """The type of the items, once these are among them."""
+    sites: frozenset[Hashable] = items.type.sites if isinstance(items.type, Items) else frozenset()
+    if not sites or any(site in emitter.compilation.tables for site in sites):
         raise Refusal(STATE)
-    _refuse_if_lazy(e, sites)
-    _refuse_if_a_generator_waits(e)
+    _refuse_if_lazy(emitter, sites)
+    _refuse_if_a_generator_waits(emitter)
     for value in stored:
         if value.holds(*ITERATORS) or any(is_closure(part) for part in value.parts()):
             raise Refusal("the compiler cannot keep an iterator or an inner function in a list")
-    _doubt_if_being_read(e, items)
-    return e.item_shape(items.shape, *(each.shape for each in stored))
+    _bail_out_if_being_read(emitter, items)
+    return emitter.item_type(items.type, *(each.type for each in stored))
 
 
-def _doubt_if_being_read(e: Emitter, items: Value) -> None:
+def _bail_out_if_being_read(emitter: Emitter, items: Value) -> None:
     """What a loop makes of a list that changes under it is left to Python."""
     address = items.words[0].cast("ptrtoint", I64)
-    for frame in e.frames:
+    for frame in emitter.frames:
         for reader in frame.live_values(LOOP, *ITERATORS):
             for part in reader.parts():
-                if isinstance(part.shape, Items) and part.shape.sites & items.shape.sites:
-                    e.doubt(part.words[0].cast("ptrtoint", I64).eq(address))
+                if isinstance(part.type, Items) and part.type.sites & items.type.sites:
+                    emitter.bail_out_if(part.words[0].cast("ptrtoint", I64).eq(address))
 
 
-def append(e: Emitter, items: Value, value: Value) -> Value:
-    shape = _changeable(e, items, value)
-    code = e.code
+def append(emitter: Emitter, items: Value, value: Value) -> Value:
+    value_type = _changeable(emitter, items, value)
+    code = emitter.code
     header = items.words[0]
     used, room, data = (code.offset(header, offset) for offset in (0, 8, 16))
     count = code.load(used, I64)
-    item_bytes = max(8, e.bits // 8) * len(e.types(shape))
+    item_bytes = max(8, emitter.bits // 8) * len(emitter.llvm_types(value_type))
     with code.when(count.eq(code.load(room, I64)), likely=False):
-        moved = e.allocate((2 * count + 16) * item_bytes)
+        moved = emitter.allocate((2 * count + 16) * item_bytes)
         code.call(
             "llvm.memmove.p0.p0.i64",
             VOID,
@@ -248,58 +257,60 @@ def append(e: Emitter, items: Value, value: Value) -> Value:
         )
         code.store(room, 2 * count + 16)
         code.store(data, moved)
-    e.store(code.load(data, POINTER), count, e.convert(value, shape))
+    emitter.store(code.load(data, POINTER), count, emitter.convert(value, value_type))
     code.store(used, count + 1)
     return constant(None)
 
 
-def put(e: Emitter, items: Value, index: Word, value: Value) -> Value:
+def put(emitter: Emitter, items: Value, index: Word, value: Value) -> Value:
     """At an index that is known to be in range."""
-    e.straight = False
-    if isinstance(items.shape, Array) and items.shape.kind is int:  # notes
-        _refuse_if_lazy(e, [(None, ())])
-        _refuse_if_a_generator_waits(e)
-        bits = e.split(lambda each: signed(e, whole(e, each)), value).words[0]
-        e.code.store(e.code.offset(items.words[0], index, e.whole), bits)
+    emitter.speculatable = False
+    if isinstance(items.type, Array) and items.type.kind is int:  # notes
+        _refuse_if_lazy(emitter, [(None, ())])
+        _refuse_if_a_generator_waits(emitter)
+        bits = emitter.split(lambda each: signed(emitter, whole(emitter, each)), value).words[0]
+        emitter.code.store(emitter.code.offset(items.words[0], index, emitter.whole), bits)
     else:
-        shape = _changeable(e, items, value)
-        data = e.code.load(e.code.offset(items.words[0], 16), POINTER)
-        e.store(data, index, e.convert(value, shape))
+        value_type = _changeable(emitter, items, value)
+        data = emitter.code.load(emitter.code.offset(items.words[0], 16), POINTER)
+        emitter.store(data, index, emitter.convert(value, value_type))
     return constant(None)
 
 
-def shorten(e: Emitter, items: Value, size: Word) -> Value:
-    _changeable(e, items)
-    e.code.store(items.words[0], size)
+def shorten(emitter: Emitter, items: Value, size: Word) -> Value:
+    _changeable(emitter, items)
+    emitter.code.store(items.words[0], size)
     return constant(None)
 
 
-def start_loop(e: Emitter, sequence: Value) -> Value:
+def start_loop(emitter: Emitter, sequence: Value) -> Value:
     """The iterator is the sequence, and the address of an index or of the cards still to come."""
     if sequence.is_a(LOOP):
         return sequence
-    check_iterable(e, sequence)
-    e.straight = False
-    start = whole(e, sequence.fields[0]) if sequence.is_a("each") else e.code.constant(0)
-    e.code.store(address := e.code.reserve(start.type), start)
+    check_iterable(emitter, sequence)
+    emitter.speculatable = False
+    start = (
+        whole(emitter, sequence.fields[0]) if sequence.is_a("each") else emitter.code.constant(0)
+    )
+    emitter.code.store(address := emitter.code.reserve(start.type), start)
     return record(LOOP, sequence, Value(Items(object, frozenset()), (address,)))
 
 
-def check_iterable(e: Emitter, sequence: Value) -> None:
+def check_iterable(emitter: Emitter, sequence: Value) -> None:
     if sequence.kind is frozenset:
         raise Refusal("the compiler has a set only for `in` and len(); use a list")
-    length(e, sequence)  # refuses what is no sequence
+    length(emitter, sequence)  # refuses what is no sequence
 
 
-def advance(e: Emitter, iterator: Value) -> Value:
+def advance(emitter: Emitter, iterator: Value) -> Value:
     """The next item, if there is one, and whether there is."""
     sequence = iterator.fields[0]
     (address,) = iterator.fields[1].words
     if sequence.is_a("each"):
-        rest = e.code.load(address, e.whole)
-        e.code.store(address, rest & rest - 1)
-        return record(tuple, natural(e, rest & 0 - rest), truth_value(rest.ne(0)))
-    index = e.code.load(address, I64)
-    more = index < length(e, sequence)
-    e.code.store(address, index + 1)
-    return record("next", sequence, natural(e, index), truth_value(more))
+        rest = emitter.code.load(address, emitter.whole)
+        emitter.code.store(address, rest & rest - 1)
+        return record(tuple, natural(emitter, rest & 0 - rest), truth_value(rest.ne(0)))
+    index = emitter.code.load(address, I64)
+    more = index < length(emitter, sequence)
+    emitter.code.store(address, index + 1)
+    return record("next", sequence, natural(emitter, index), truth_value(more))

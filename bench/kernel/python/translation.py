@@ -14,21 +14,21 @@ from bench.kernel.python.arithmetic import small
 from bench.kernel.python.blocks import GENERATOR, Unreadable, read_blocks, reads
 from bench.kernel.python.emitter import Edge, Emitter
 from bench.kernel.python.library import containers
-from bench.kernel.python.shapes import (
+from bench.kernel.python.snapshot import UNBOUND
+from bench.kernel.python.value_types import (
     Closure,
-    Either,
     Items,
     Refusal,
     TooComplex,
+    Union,
     Unreachable,
     Value,
     constant,
     record,
 )
-from bench.kernel.python.snapshot import UNBOUND
 
 MOST_STATEMENTS = 40_000
-"""In all writings together, which keeps compiling to a few seconds."""
+"""In all passes together, which keeps compiling to a few seconds."""
 _UNBOUND = constant(UNBOUND)
 _LIBRARY = os.path.dirname(containers.__file__)
 
@@ -39,19 +39,19 @@ def is_of_the_library(code: CodeType) -> bool:
 
 class Translation:
     def __init__(
-        self, e: Emitter, code: CodeType, namespace: dict[str, Any], captured: list[Value]
+        self, emitter: Emitter, code: CodeType, namespace: dict[str, Any], captured: list[Value]
     ) -> None:
-        self.e = e
+        self.emitter = emitter
         self.code = code
         self.namespace = namespace
         self.captured = captured
-        self.path = (*e.path, code)
+        self.path = (*emitter.path, code)
         self.is_library = is_of_the_library(code)
         try:
             self.blocks = read_blocks(code, code.co_filename)
         except Unreadable as error:
             refusal = Refusal(str(error))
-            refusal.place = e.known.snapshot.place(code, error.line)
+            refusal.place = emitter.compilation.snapshot.place(code, error.line)
             raise refusal from None
         self.edges: dict[int | None, list[Edge]] = defaultdict(list)
         """By the label that they lead to; None for those that return."""
@@ -63,19 +63,19 @@ class Translation:
         if self.code.co_name != GENERATOR:
             return self._run()
         # All its items are made at once. That is the same, if making them changes nothing else.
-        e = self.e
-        outer = self.e.lazy
-        e.path = e.lazy = self.path
+        emitter = self.emitter
+        outer = self.emitter.lazy
+        emitter.path = emitter.lazy = self.path
         try:
-            self.yielded = sequences.new_items(e, list, [])
+            self.yielded = sequences.new_items(emitter, list, [])
             self._run()
         finally:
-            e.lazy = outer
+            emitter.lazy = outer
         return record(sequences.GENERATOR, self.yielded)
 
     def _run(self) -> Value:
-        e = self.e
-        self._leave(e.code.builder.block, next(iter(self.blocks.statements)))
+        emitter = self.emitter
+        self._leave(emitter.code.builder.block, next(iter(self.blocks.statements)))
         for label, statements in self.blocks.statements.items():
             if edges := self.edges[label]:
                 self._enter(label, edges)
@@ -83,59 +83,64 @@ class Translation:
                     try:
                         self._follow(label, statements)
                     except Refusal as refusal:
-                        e.refuse(refusal)
-        return e.merge(self.edges[None])
+                        emitter.refuse(refusal)
+        return emitter.merge(self.edges[None])
 
     def _enter(self, label: int, edges: list[Edge]) -> None:
-        e = self.e
-        shape = None
+        emitter = self.emitter
+        value_type = None
         if label in self.blocks.loops:
-            shape = e.widen((self.path, label), e.join_all(value.shape for _, value in edges))
-        merged = e.merge(edges, shape)
+            value_type = emitter.widen(
+                (self.path, label), emitter.join_all(value.type for _, value in edges)
+            )
+        merged = emitter.merge(edges, value_type)
         self.variables = dict(zip(self.blocks.live[label], merged.fields, strict=True))
-        if shape:
-            self.loops[label] = e.code.builder.block, merged
+        if value_type:
+            self.loops[label] = emitter.code.builder.block, merged
             self._note_line(self.blocks.statements[label][0])
-            e.burn_fuel()
+            emitter.burn_fuel()
 
     def _leave(self, block: Any, label: int) -> None:
         values = record(
             "variables", *(self.variables.get(name, _UNBOUND) for name in self.blocks.live[label])
         )
         if label in self.loops:
-            self.e.widen((self.path, label), values.shape)
-            self.e.jump((block, values), *self.loops[label])
+            self.emitter.widen((self.path, label), values.type)
+            self.emitter.jump((block, values), *self.loops[label])
         else:
             self.edges[label].append((block, values))
 
     def _note_line(self, statement: Any) -> None:
-        self.e.place = self.e.known.snapshot.place(self.code, statement.loc.line) or self.e.place
+        self.emitter.place = (
+            self.emitter.compilation.snapshot.place(self.code, statement.loc.line)
+            or self.emitter.place
+        )
 
     def _follow(self, label: int, statements: list[Any]) -> None:
-        e = self.e
+        emitter = self.emitter
         if isinstance(statements[-1], ir.Raise):  # what its message is made of does not matter
             self._note_line(statements[-1])
-            raise e.give_up()
+            raise emitter.bail_out()
         for index, statement in enumerate(statements):
-            e.path = (*self.path, label, index)
+            emitter.path = (*self.path, label, index)
             self.rest = statements[index + 1 :]
             self._note_line(statement)
-            e.statements += 1
-            e.known.statements += 1
-            if e.known.statements > MOST_STATEMENTS:
+            emitter.statements += 1
+            emitter.compilation.statements += 1
+            if emitter.compilation.statements > MOST_STATEMENTS:
                 raise TooComplex("it is too large for the compiler, once its calls are written out")
             self._statement(statement)
 
     def _statement(self, statement: Any) -> None:
-        e = self.e
-        builder = self.e.code.builder
+        emitter = self.emitter
+        builder = self.emitter.code.builder
         if isinstance(statement, ir.Assign):
             self._bind(
                 statement.target.name, self._evaluate(statement.value, statement.target.name)
             )
         elif isinstance(statement, ir.SetItem):
             operators.assign(
-                e, *map(self._read, (statement.target, statement.index, statement.value))
+                emitter, *map(self._read, (statement.target, statement.index, statement.value))
             )
         elif isinstance(statement, ir.Return):
             value = self._read(statement.value)
@@ -143,11 +148,11 @@ class Translation:
         elif isinstance(statement, ir.Jump):
             self._leave(builder.block, statement.target)
         elif isinstance(statement, ir.Branch):
-            truth = operators.truth(e, self._read(statement.cond))
+            truth = operators.truth(emitter, self._read(statement.cond))
             targets = statement.get_targets()
             if truth.is_constant:
-                return self._leave(builder.block, targets[not truth.shape.value])
-            blocks = e.code.block(), e.code.block()
+                return self._leave(builder.block, targets[not truth.type.value])
+            blocks = emitter.code.block(), emitter.code.block()
             builder.cbranch(truth.words[0].value, *blocks)
             for block, target in zip(blocks, targets, strict=True):
                 self._leave(block, target)
@@ -200,13 +205,13 @@ class Translation:
 
     def _read(self, variable: Any) -> Value:
         value = self.variables.get(variable.name, _UNBOUND)
-        if value.shape == _UNBOUND.shape:
-            raise self.e.give_up()
-        if isinstance(value.shape, Either) and _UNBOUND.shape in value.shape.options:
-            self.e.doubt(value.words[0].eq(self.e.tag(_UNBOUND.shape)))
-            bound = [each for each in value.fields if each.shape != _UNBOUND.shape]
-            shape = Either(tuple(each.shape for each in bound))
-            return Value(shape, value.words) if bound[1:] else bound[0]
+        if value.type == _UNBOUND.type:
+            raise self.emitter.bail_out()
+        if isinstance(value.type, Union) and _UNBOUND.type in value.type.options:
+            self.emitter.bail_out_if(value.words[0].eq(self.emitter.tag(_UNBOUND.type)))
+            bound = [each for each in value.fields if each.type != _UNBOUND.type]
+            value_type = Union(tuple(each.type for each in bound))
+            return Value(value_type, value.words) if bound[1:] else bound[0]
         return value
 
     def _evaluate(self, source: Any, target: str) -> Value:
@@ -232,10 +237,10 @@ class Translation:
 
     def _yield(self, value: Value) -> Value:
         if any(
-            isinstance(part.shape, Items) and part.kind in (list, dict) for part in value.parts()
+            isinstance(part.type, Items) and part.kind in (list, dict) for part in value.parts()
         ):
             raise Refusal("the compiler has no generator of lists, and no list as a key; use [ ]")
-        return sequences.append(self.e, self.yielded, value)
+        return sequences.append(self.emitter, self.yielded, value)
 
     def _global(self, source: Any) -> Value:
         """numba also writes globals of its own: `bool` for a condition, and `slice`."""
@@ -252,15 +257,15 @@ class Translation:
     # A method for each of numba's kinds of expression.
 
     def _binop(self, x: Any) -> Value:
-        return operators.binary(self.e, x.fn, self._read(x.lhs), self._read(x.rhs))
+        return operators.binary(self.emitter, x.fn, self._read(x.lhs), self._read(x.rhs))
 
     def _inplace_binop(self, x: Any) -> Value:
         return operators.binary(
-            self.e, x.immutable_fn, self._read(x.lhs), self._read(x.rhs), in_place=True
+            self.emitter, x.immutable_fn, self._read(x.lhs), self._read(x.rhs), in_place=True
         )
 
     def _unary(self, x: Any) -> Value:
-        return operators.unary(self.e, x.fn, self._read(x.value))
+        return operators.unary(self.emitter, x.fn, self._read(x.value))
 
     def _cast(self, x: Any) -> Value:
         return self._read(x.value)
@@ -271,13 +276,13 @@ class Translation:
     _null = _undef
 
     def _getattr(self, x: Any) -> Value:
-        return operators.attribute(self.e, self._read(x.value), x.attr)
+        return operators.attribute(self.emitter, self._read(x.value), x.attr)
 
     def _getitem(self, x: Any) -> Value:
-        return operators.subscript(self.e, self._read(x.value), self._read(x.index))
+        return operators.subscript(self.emitter, self._read(x.value), self._read(x.index))
 
     def _static_getitem(self, x: Any) -> Value:
-        return operators.subscript(self.e, self._read(x.value), _literal(x.index))
+        return operators.subscript(self.emitter, self._read(x.value), _literal(x.index))
 
     def _build_tuple(self, x: Any) -> Value:
         for_closure = any(
@@ -304,60 +309,73 @@ class Translation:
     def _build_list(self, x: Any) -> Value:
         items = self._all(x.items)
         if self._only_read(items):
-            values = [item.shape.value for item in items]
-            return constant(self.e.derived(x, repr(values), lambda: values))
-        return sequences.new_items(self.e, list, items)
+            values = [item.type.value for item in items]
+            return constant(self.emitter.derived(x, repr(values), lambda: values))
+        return sequences.new_items(self.emitter, list, items)
 
     def _build_set(self, x: Any) -> Value:
         """numba's word for a frozenset among the code's constants, as in `card in {1, 2}`."""
         items = self._all(x.items)
         if not operators.foldable(*items):
             raise Refusal("the compiler has only sets of numbers, texts and tuples of them")
-        values = frozenset(item.shape.value for item in items)
-        return constant(self.e.derived(x, "set", lambda: values))
+        values = frozenset(item.type.value for item in items)
+        return constant(self.emitter.derived(x, "set", lambda: values))
 
     def _build_map(self, x: Any) -> Value:
-        table = sequences.new_items(self.e, dict, [])
+        table = sequences.new_items(self.emitter, dict, [])
         for key, value in x.items:
-            operators.assign(self.e, table, self._read(key), self._read(value))
+            operators.assign(self.emitter, table, self._read(key), self._read(value))
         return table
 
     def _exhaust_iter(self, x: Any) -> Value:
-        e = self.e
+        emitter = self.emitter
 
         def unpack(items: Value) -> Value:
-            if sequences.is_tuple(solid := e.solid(items)) and len(solid.fields) == x.count:
-                return solid
-            sequences.check_iterable(e, items)
-            e.doubt(sequences.length(e, items).ne(x.count))
+            if (
+                sequences.is_tuple(materialised := emitter.materialise(items))
+                and len(materialised.fields) == x.count
+            ):
+                return materialised
+            sequences.check_iterable(emitter, items)
+            emitter.bail_out_if(sequences.length(emitter, items).ne(x.count))
             return record(
-                tuple, *(sequences.item(e, items, e.code.constant(at)) for at in range(x.count))
+                tuple,
+                *(
+                    sequences.item(emitter, items, emitter.code.constant(at))
+                    for at in range(x.count)
+                ),
             )
 
-        return e.split(unpack, self._read(x.value))
+        return emitter.split(unpack, self._read(x.value))
 
     def _getiter(self, x: Any) -> Value:
-        return self.e.split(lambda each: sequences.start_loop(self.e, each), self._read(x.value))
+        return self.emitter.split(
+            lambda each: sequences.start_loop(self.emitter, each), self._read(x.value)
+        )
 
     def _iternext(self, x: Any) -> Value:
-        return self.e.split(lambda each: sequences.advance(self.e, each), self._read(x.value))
+        return self.emitter.split(
+            lambda each: sequences.advance(self.emitter, each), self._read(x.value)
+        )
 
     def _pair_first(self, x: Any) -> Value:
-        e = self.e
+        emitter = self.emitter
 
         def next_item(step: Value) -> Value:
             if step.is_a(tuple):
                 return step.fields[0]
             sequence, index, more = step.fields
-            return e.if_only(more.words[0], lambda: sequences.item(e, sequence, small(e, index)))
+            return emitter.if_only(
+                more.words[0], lambda: sequences.item(emitter, sequence, small(emitter, index))
+            )
 
-        return e.split(next_item, self._read(x.value))
+        return emitter.split(next_item, self._read(x.value))
 
     def _pair_second(self, x: Any) -> Value:
-        return self.e.split(lambda step: step.fields[-1], self._read(x.value))
+        return self.emitter.split(lambda step: step.fields[-1], self._read(x.value))
 
     def _make_function(self, x: Any) -> Value:
-        code = x.code if isinstance(x.code, CodeType) else self._read(x.code).shape.value
+        code = x.code if isinstance(x.code, CodeType) else self._read(x.code).type.value
         defaults = (
             self._read(x.defaults)
             if isinstance(x.defaults, ir.Var)
@@ -368,7 +386,7 @@ class Translation:
 
     def _call(self, x: Any) -> Value:
         keywords = {name: self._read(value) for name, value in x.kws}
-        return self.e.call(self._read(x.func), *self._all(x.args), **keywords)
+        return self.emitter.call(self._read(x.func), *self._all(x.args), **keywords)
 
 
 def _literal(value: Any) -> Value:

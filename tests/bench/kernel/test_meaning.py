@@ -205,7 +205,7 @@ def test_every_instruction_that_compiles_is_in_a_case():
     assert (blocks.INSTRUCTIONS & real) - used <= {"EXTENDED_ARG", "NOP", "RERAISE"}
 
 
-GIVEN_UP = {
+BAILS_OUT = {
     "a large whole number against a float": "10 ** 17 + c == float(10 ** 17)",
     "an exception": "LIST[c + 4]",
     "a NaN in a list": "nan = math.inf * (x - x)\nreturn nan in [nan]",
@@ -226,9 +226,9 @@ GIVEN_UP = {
 }
 
 
-def test_where_python_could_differ_compiled_code_gives_up():
-    kernel = kernel_of(strategy_of(GIVEN_UP.values()), len(GIVEN_UP))
-    assert [name for how, name in enumerate(GIVEN_UP) if finished_games(kernel, how, 8)] == []
+def test_where_python_could_differ_compiled_code_bails_out():
+    kernel = kernel_of(strategy_of(BAILS_OUT.values()), len(BAILS_OUT))
+    assert [name for how, name in enumerate(BAILS_OUT) if finished_games(kernel, how, 8)] == []
 
 
 NOT_COMPILED = {

@@ -60,7 +60,7 @@ def sorted_(items: Any, /, *, key: Any = None, reverse: bool = False) -> Any:
     for place in range(length(result)):
         moved = result[place]
         moved_key = keys[place]
-        same(moved_key, moved_key)  # it gives up at a NaN, where two ways to sort differ
+        same(moved_key, moved_key)  # it bails out at a NaN, where two ways to sort differ
         while place and (keys[place - 1] < moved_key if falling else moved_key < keys[place - 1]):
             result[place] = result[place - 1]
             keys[place] = keys[place - 1]

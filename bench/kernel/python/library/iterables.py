@@ -65,7 +65,7 @@ def _extreme(highest: bool, items: Any, key: Any, default: Any) -> Any:
         if default is NOTHING:
             raise ValueError
         return default
-    numbered = enumerate(items)  # while an iterator is live, a key that changes the list gives up
+    numbered = enumerate(items)  # while an iterator is live, a key that changes the list bails out
     best = item(items, 0)
     best_key = best if key is None else key(best)
     for place in range(1, length(items)):

@@ -77,7 +77,7 @@ class Record:
     """A fixed number of values: a tuple, a closure, or a lazy sequence such as a range."""
 
     kind: Any
-    fields: tuple[Shape, ...]
+    fields: tuple[Type, ...]
 
 
 @dataclass(frozen=True)
@@ -106,47 +106,49 @@ class Array:
 
 
 @dataclass(frozen=True)
-class Either:
+class Union:
     """A tag, and the words of each option."""
 
-    options: tuple[Shape, ...]
+    options: tuple[Type, ...]
 
 
-Shape: TypeAlias = Constant | Number | Record | Items | Array | Either
+Type: TypeAlias = Constant | Number | Record | Items | Array | Union
 
 
 class Value(NamedTuple):
-    shape: Any
+    type: Any
     words: tuple[Word, ...] = ()
 
     @property
     def is_constant(self) -> bool:
-        return isinstance(self.shape, Constant)
+        return isinstance(self.type, Constant)
 
     @property
     def kind(self) -> Any:
         """Its type in Python, for a value that has no options."""
-        if isinstance(self.shape, Array):
-            return list if self.shape.kind is int else np.ndarray
-        return type(self.shape.value) if self.is_constant else self.shape.kind
+        if isinstance(self.type, Array):
+            return list if self.type.kind is int else np.ndarray
+        return type(self.type.value) if self.is_constant else self.type.kind
 
     def is_a(self, kind: Any) -> bool:
-        return isinstance(self.shape, Record) and self.shape.kind == kind
+        return isinstance(self.type, Record) and self.type.kind == kind
 
     @property
     def fields(self) -> list[Value]:
-        """Of a record, or the options of an Either."""
-        either = isinstance(self.shape, Either)
+        """Of a record, or the options of a Union."""
+        is_union = isinstance(self.type, Union)
         values = []
-        start = int(either)
-        for shape in self.shape.options if either else self.shape.fields:
-            values.append(Value(shape, self.words[start : (start := start + size(shape))]))
+        start = int(is_union)
+        for value_type in self.type.options if is_union else self.type.fields:
+            values.append(
+                Value(value_type, self.words[start : (start := start + size(value_type))])
+            )
         return values
 
     def parts(self) -> Iterator[Value]:
         """Itself, and its fields and options at every depth."""
         yield self
-        if isinstance(self.shape, Record | Either):
+        if isinstance(self.type, Record | Union):
             for field in self.fields:
                 yield from field.parts()
 
@@ -160,30 +162,30 @@ def constant(value: Any) -> Value:
 
 def record(kind: Any, *fields: Value) -> Value:
     words = tuple(word for field in fields for word in field.words)
-    return Value(Record(kind, tuple(field.shape for field in fields)), words)
+    return Value(Record(kind, tuple(field.type for field in fields)), words)
 
 
-def size(shape: Shape) -> int:
-    match shape:
+def size(value_type: Type) -> int:
+    match value_type:
         case Number():
-            return 1 if shape.exact else 2
+            return 1 if value_type.exact else 2
         case Record():
-            return sum(map(size, shape.fields))
+            return sum(map(size, value_type.fields))
         case Array():
-            return 1 + shape.axes
-        case Either():
-            return 1 + sum(map(size, shape.options))
-    return int(isinstance(shape, Items))
+            return 1 + value_type.axes
+        case Union():
+            return 1 + sum(map(size, value_type.options))
+    return int(isinstance(value_type, Items))
 
 
-def family(shape: Shape) -> Hashable:
-    """Shapes of one family join into one; those of several become options."""
-    match shape:
+def family(value_type: Type) -> Hashable:
+    """Types of one family join into one; those of several become options."""
+    match value_type:
         case Number() | Items():
-            return type(shape), shape.kind
+            return type(value_type), value_type.kind
         case Record():
-            return shape.kind, len(shape.fields)
-    return shape
+            return value_type.kind, len(value_type.fields)
+    return value_type
 
 
 def number_kind(value: Any) -> type | None:
@@ -193,15 +195,15 @@ def number_kind(value: Any) -> type | None:
 
 def name_of(value: Value) -> str:
     """For messages."""
-    if value.is_constant and isinstance(value.shape.value, Object):
-        return value.shape.value.name
-    if value.is_constant and hasattr(value.shape.value, "__name__"):
-        return str(value.shape.value.__name__)
+    if value.is_constant and isinstance(value.type.value, Object):
+        return value.type.value.name
+    if value.is_constant and hasattr(value.type.value, "__name__"):
+        return str(value.type.value.__name__)
     kind = value.kind
     return str(getattr(kind, "__name__", kind if isinstance(kind, str) else "function"))
 
 
 def unusable(value: Value, reason: str) -> Refusal:
     """For that reason, unless the snapshot has a better one."""
-    thing = value.shape.value if value.is_constant else None
+    thing = value.type.value if value.is_constant else None
     return Refusal((isinstance(thing, Object) and thing.obstacle) or reason)
