@@ -11,7 +11,7 @@ from bench.kernel.arguments import widened
 from bench.kernel.jit import native
 from bench.kernel.jit.processor import Processor
 from bench.kernel.lanes.layout import Form, Upkeep
-from bench.kernel.python.snapshot import NUMPY_KINDS
+from bench.kernel.python.snapshot import NUMPY_CLASSES
 from bench.kernel.python.source import Source
 from bench.kernel.seats import Choosers, RunsAs
 from reports.notices import Notify
@@ -69,7 +69,7 @@ def _check_compilable(strategy: Strategy, arguments: tuple[Any, ...]) -> None:
     for lookup in arguments[len(strategy.params) :]:
         if lookup.size >= 2**31:
             raise NotCompiled("its lookup has 2 ** 31 numbers or more")
-        if np.dtype(lookup.dtype.str).type not in NUMPY_KINDS:
+        if np.dtype(lookup.dtype.str).type not in NUMPY_CLASSES:
             raise NotCompiled(f"the compiler has no numbers of the type {lookup.dtype}")
 
 

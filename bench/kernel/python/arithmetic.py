@@ -13,16 +13,16 @@ from bench.kernel.jit.code import F64, I1, I32, I64, Word
 from bench.kernel.python.emitter import Emitter
 from bench.kernel.python.library import scalars
 from bench.kernel.python.value_types import (
-    REAL_KINDS,
-    TRUTH_KINDS,
+    REAL_CLASSES,
+    TRUTH_CLASSES,
     UNBOUNDED,
-    WHOLE_KINDS,
+    WHOLE_CLASSES,
     Number,
     Refusal,
     Value,
     constant,
     name_of,
-    number_kind,
+    number_class,
 )
 
 Operator = Callable[..., Any]
@@ -43,14 +43,16 @@ def natural(emitter: Emitter, word: Word, width: int = UNBOUNDED) -> Value:
 
 
 def _width(value: Value) -> int:
-    return 1 if value.kind in TRUTH_KINDS else int(value.type.width)
+    return 1 if value.python_class in TRUTH_CLASSES else int(value.number.width)
 
 
 def _narrow_result(emitter: Emitter, action: Operator, one: Value, other: Value) -> Value | None:
     """Where Python's integers are known to stay within the machine's."""
     widths = (_width(one), _width(other))
     a, b = (low_bits(emitter, each)[0] for each in (one, other))
-    naturals = all(each.type.natural or each.kind in TRUTH_KINDS for each in (one, other))
+    naturals = all(
+        each.number.natural or each.python_class in TRUTH_CLASSES for each in (one, other)
+    )
     width = sum(widths) + 1 if action is operator.mul else max(widths) + 1
     if action not in (operator.add, operator.sub, operator.mul) or width > 62:
         return None
@@ -64,14 +66,14 @@ def signed(emitter: Emitter, word: Word, kind: type = int) -> Value:
 def low_bits(emitter: Emitter, value: Value) -> tuple[Word, Word]:
     """A whole number's low bits, and whether it has others that they do not imply."""
     value = emitter.materialise(value)
-    if not isinstance(value.type, Number) or value.kind in REAL_KINDS:
+    if not isinstance(value.type, Number) or value.python_class in REAL_CLASSES:
         raise Refusal(f"the compiler needs a number here, not a {name_of(value)}", mistake=True)
-    return value.words[0].to(emitter.whole), (*value.words, emitter.code.constant(0, I1))[1]
+    return value.word.to(emitter.whole), (*value.words, emitter.code.constant(0, I1))[1]
 
 
 def whole(emitter: Emitter, value: Value) -> Word:
     bits, lost = low_bits(emitter, value)
-    if not emitter.materialise(value).type.exact:
+    if not emitter.materialise(value).number.exact:
         emitter.bail_out_if(lost)
     return bits
 
@@ -86,7 +88,7 @@ def small(emitter: Emitter, value: Value) -> Word:
 
 def check_has_index(emitter: Emitter, value: Value) -> None:
     """numpy's truth values count as numbers, but have no `__index__`."""
-    if emitter.materialise(value).kind not in (bool, *WHOLE_KINDS):
+    if emitter.materialise(value).python_class not in (bool, *WHOLE_CLASSES):
         raise Refusal(f"the compiler needs a whole number here, not a {name_of(value)}", True)
 
 
@@ -96,12 +98,12 @@ def as_index(emitter: Emitter, value: Value) -> Word:
 
 
 def real(emitter: Emitter, value: Value, exactly: bool = False) -> Word:
-    if value.is_constant and not exactly and number_kind(value.type.value):
+    if value.is_constant and not exactly and number_class(value.constant):
         with contextlib.suppress(OverflowError):
-            return emitter.code.constant(float(value.type.value), F64)
+            return emitter.code.constant(float(value.constant), F64)
     value = emitter.materialise(value)
-    if value.kind in REAL_KINDS:
-        return value.words[0]
+    if value.python_class in REAL_CLASSES:
+        return value.word
     bits = small(emitter, value)
     if _width(value) < 32:  # only these have a vector instruction everywhere
         return bits.to(I32).cast("sitofp", F64)
@@ -136,7 +138,7 @@ def fitted(
 
 def check_fits(emitter: Emitter, value: Value, kind: type) -> None:
     """numpy raises at a Python integer that its type cannot hold."""
-    if kind is not int and value.kind is int:
+    if kind is not int and value.python_class is int:
         limits = np.iinfo(kind)
         bits = whole(emitter, value)
         emitter.bail_out_if(
@@ -144,11 +146,11 @@ def check_fits(emitter: Emitter, value: Value, kind: type) -> None:
         )
 
 
-def result_kind(action: Operator, *values: Value) -> type:
+def result_class(action: Operator, *values: Value) -> type:
     """Ask Python and numpy themselves."""
     try:
         with warnings.catch_warnings(action="ignore"):
-            kind = number_kind(action(*(value.kind(1) for value in values)))
+            kind = number_class(action(*(value.python_class(1) for value in values)))
     except TypeError:
         names = " and ".join(map(name_of, values))
         raise Refusal(f"this operator does not work on {names}", mistake=True) from None
@@ -158,18 +160,18 @@ def result_kind(action: Operator, *values: Value) -> type:
 
 
 def unary(emitter: Emitter, action: Operator, value: Value) -> Value:
-    kind = result_kind(action, value)
-    if kind in REAL_KINDS:
-        word = value.words[0]
+    kind = result_class(action, value)
+    if kind in REAL_CLASSES:
+        word = value.word
         negated = Word(emitter.code, emitter.code.builder.fneg(word.value))
         results = {operator.neg: negated, abs: word.apply("fabs")}
         return Value(value.type, (results.get(action, word),))
-    if kind in TRUTH_KINDS:
-        return truth_value(~value.words[0], kind) if action is operator.invert else value
+    if kind in TRUTH_CLASSES:
+        return truth_value(~value.word, kind) if action is operator.invert else value
     bits, lost = low_bits(emitter, value)
     if action is operator.invert or action is operator.pos:
         bits = ~bits if action is operator.invert else bits
-        return fitted(emitter, bits, None if value.type.exact else lost, kind)
+        return fitted(emitter, bits, None if value.number.exact else lost, kind)
     lost = lost | bits.eq(2 ** (emitter.bits - 1))
     if action is operator.neg:
         return fitted(emitter, 0 - bits, lost, kind)
@@ -181,23 +183,23 @@ def binary(emitter: Emitter, action: Operator, left: Value, right: Value) -> Val
     """Of two numbers, either of which may be a constant."""
     one = emitter.materialise(left)
     other = emitter.materialise(right)
-    kind = result_kind(action, one, other)
-    all_whole = one.kind not in REAL_KINDS and other.kind not in REAL_KINDS
+    kind = result_class(action, one, other)
+    all_whole = one.python_class not in REAL_CLASSES and other.python_class not in REAL_CLASSES
     if action in COMPARISONS:
         if all_whole:
             return truth_value(
                 COMPARISONS[action](whole(emitter, one), whole(emitter, other)), kind
             )
-        common = result_kind(operator.add, one, other)
+        common = result_class(operator.add, one, other)
         words = [rounded(real(emitter, each, exactly=True), common) for each in (one, other)]
         return truth_value(COMPARISONS[action](*words), kind)
-    if kind in TRUTH_KINDS:  # numpy adds and multiplies truth values as "or" and "and"
+    if kind in TRUTH_CLASSES:  # numpy adds and multiplies truth values as "or" and "and"
         logic = {operator.add: operator.or_, operator.mul: operator.and_}.get(action, action)
-        return truth_value(logic(one.words[0], other.words[0]), kind)
+        return truth_value(logic(one.word, other.word), kind)
     if kind is np.float32 and action in (operator.pow, operator.floordiv, operator.mod):
         raise Refusal("the compiler has no **, // or % for float32; write float() around it")
-    if kind in REAL_KINDS:
-        divisor = right.type.value if right.is_constant else 0
+    if kind in REAL_CLASSES:
+        divisor = right.constant if right.is_constant else 0
         exactly = all_whole and not (type(divisor) is int and divisor.bit_count() == 1)
         a, b = (rounded(real(emitter, each, exactly), kind) for each in (left, right))
         return Value(Number(kind), (rounded(_real_result(emitter, action, a, b), kind),))
@@ -208,15 +210,15 @@ def binary(emitter: Emitter, action: Operator, left: Value, right: Value) -> Val
     if (
         action is operator.mod
         and right.is_constant
-        and int(right.type.value).bit_count() == 1
-        and right.type.value > 0
+        and int(right.constant).bit_count() == 1
+        and right.constant > 0
     ):
         action = operator.and_
-        other = emitter.materialise(constant(int(right.type.value) - 1))
+        other = emitter.materialise(constant(int(right.constant) - 1))
     if kind is int and (result := _narrow_result(emitter, action, one, other)):
         return result
     result = _whole_result(emitter, action, one, other, kind)
-    if kind is int and result.type.natural and action in _SHRINKING:
+    if kind is int and result.number.natural and action in _SHRINKING:
         limits = (
             [one]
             if action in (operator.floordiv, operator.rshift)
@@ -224,7 +226,7 @@ def binary(emitter: Emitter, action: Operator, left: Value, right: Value) -> Val
             if action is operator.mod
             else [one, other]
         )
-        width = min((_width(each) for each in limits if each.type.natural), default=UNBOUNDED)
+        width = min((_width(each) for each in limits if each.number.natural), default=UNBOUNDED)
         return Value(Number(int, natural=True, width=width), result.words)
     return result
 
@@ -256,9 +258,9 @@ def c_function(emitter: Emitter, name: str, *arguments: Word) -> Word:
 
 
 def _power(emitter: Emitter, base: Value, exponent: Value, kind: type) -> Value:
-    if kind is int and exponent.is_constant and 2 <= exponent.type.value <= 4:
+    if kind is int and exponent.is_constant and 2 <= exponent.constant <= 4:
         product = base
-        for _ in range(exponent.type.value - 1):
+        for _ in range(exponent.constant - 1):
             product = binary(emitter, operator.mul, product, base)
         return product
     plain = [
@@ -266,7 +268,7 @@ def _power(emitter: Emitter, base: Value, exponent: Value, kind: type) -> Value:
         signed(emitter, whole(emitter, exponent)),
     ]
     if kind is int:
-        doubling = base.is_constant and base.type.value == 2
+        doubling = base.is_constant and base.constant == 2
         return (
             emitter.call(scalars.power_of_two, plain[1])
             if doubling
@@ -282,11 +284,11 @@ def _whole_result(
 ) -> Value:
     a, a_lost = low_bits(emitter, one)
     b, b_lost = low_bits(emitter, other)
-    naturals = [each.type.natural or each.kind in TRUTH_KINDS for each in (one, other)]
+    naturals = [each.number.natural or each.python_class in TRUTH_CLASSES for each in (one, other)]
     lost = a_lost | b_lost
     if action in _BITWISE:
         is_natural = any(naturals) if action is operator.and_ else all(naturals)
-        if is_natural or (one.type.exact and other.type.exact):
+        if is_natural or (one.number.exact and other.number.exact):
             return fitted(emitter, action(a, b), None, kind, is_natural)
         if action is operator.and_:
             lost = lost & (a_lost | (a < 0)) & (b_lost | (b < 0))
@@ -333,7 +335,7 @@ def _quotient(emitter: Emitter, a: Word, b: Word) -> Word:
         zero = emitter.code.constant(0).hidden().to(kind) << 128
         return signed(emitter, (a.to(kind, signed=True) ^ zero) / b.to(kind, signed=True))
 
-    return emitter.choose((a + 2**62 | b + 2**62).below(2**63), short, long).words[0]
+    return emitter.choose((a + 2**62 | b + 2**62).below(2**63), short, long).word
 
 
 def cast(emitter: Emitter, kind: type, value: Value) -> Value:
@@ -341,14 +343,14 @@ def cast(emitter: Emitter, kind: type, value: Value) -> Value:
     number = emitter.materialise(value)
     if not isinstance(number.type, Number):
         raise Refusal(f"the compiler has no {kind.__name__}() for a {name_of(value)}")
-    if kind in REAL_KINDS:
+    if kind in REAL_CLASSES:
         return Value(Number(kind), (rounded(real(emitter, value), kind),))
-    assert kind in WHOLE_KINDS
-    if number.kind in REAL_KINDS:
-        number = truncated(emitter, number.words[0])
+    assert kind in WHOLE_CLASSES
+    if number.python_class in REAL_CLASSES:
+        number = truncated(emitter, number.word)
     check_fits(emitter, number, kind)
     bits, lost = low_bits(emitter, number)
-    is_natural = number.type.natural or number.kind in TRUTH_KINDS
-    if kind is int and number.type.exact:
+    is_natural = number.number.natural or number.python_class in TRUTH_CLASSES
+    if kind is int and number.number.exact:
         return Value(Number(int, True, is_natural, _width(number)), (bits,))
-    return fitted(emitter, bits, None if number.type.exact else lost, kind, is_natural)
+    return fitted(emitter, bits, None if number.number.exact else lost, kind, is_natural)

@@ -10,12 +10,12 @@ from bench.kernel.python.primitives import Primitive
 from bench.kernel.python.snapshot import Function, Object, Partial
 from bench.kernel.python.translation import Translation, is_of_the_library
 from bench.kernel.python.value_types import (
-    Closure,
+    RecordKind,
     Refusal,
     Value,
     constant,
     name_of,
-    record,
+    tuple_of,
     unusable,
 )
 
@@ -34,18 +34,18 @@ def call(emitter: Emitter, function: Any, /, *arguments: Value, **keywords: Valu
 def _call(
     emitter: Emitter, function: Value, arguments: list[Value], keywords: dict[str, Value]
 ) -> Value:
-    callee = function.type.value if function.is_constant else None
-    if any(argument.is_a(sequences.GENERATOR) for argument in arguments):
+    callee = function.constant if function.is_constant else None
+    if any(argument.is_a(RecordKind.GENERATOR) for argument in arguments):
         _check_takes_generators(emitter, callee)
-    if function.is_a("method"):
+    if function.is_a(RecordKind.METHOD):
         name, owner = function.fields
-        return _call_method(emitter, owner, name.type.value, arguments, keywords)
-    if isinstance(closure := function.kind, Closure):
+        return _call_method(emitter, owner, name.constant, arguments, keywords)
+    if closure := function.inner_function:
         defaults, *captured = function.fields
         bound = _bind(closure.code, emitter.materialise(defaults).fields, {}, arguments, keywords)
         return _inline(emitter, closure.code, closure.namespace, captured, bound)
     key = callee.code if isinstance(callee, Function) else callee
-    if function.kind not in sequences.TABLES and key in primitives.KNOWN:
+    if function.python_class not in sequences.TABLES and key in primitives.KNOWN:
         return call(emitter, primitives.KNOWN[key], *arguments, **keywords)
     if isinstance(callee, Function):
         defaults_given = [constant(value) for value in callee.defaults]
@@ -79,10 +79,10 @@ def _check_takes_generators(emitter: Emitter, callee: Any) -> None:
 def _call_method(
     emitter: Emitter, owner: Value, name: str, arguments: list[Value], keywords: dict[str, Value]
 ) -> Value:
-    is_of_text = owner.kind is str and name in primitives.TEXT_METHODS
+    is_of_text = owner.python_class is str and name in primitives.TEXT_METHODS
     if is_of_text and operators.foldable(*arguments) and not keywords:
         return operators.fold(emitter, getattr(str, name), owner, *arguments)
-    is_a_key = emitter.frames[-1].is_library and owner.kind is list
+    is_a_key = emitter.frames[-1].is_library and owner.python_class is list
     if is_a_key and name not in ("count", "index"):
         raise Refusal(sequences.IMPURE)
     return call(emitter, primitives.method(emitter, owner, name), owner, *arguments, **keywords)
@@ -123,7 +123,7 @@ def _bind(
         raise Refusal(f"the compiler has no {name}() for these arguments") from None
     bound.apply_defaults()
     return [
-        value if isinstance(value, Value) else record(tuple, *value)
+        value if isinstance(value, Value) else tuple_of(*value)
         for value in bound.arguments.values()
     ]
 

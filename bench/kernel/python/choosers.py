@@ -23,7 +23,7 @@ from bench.kernel.python.emitter import Compilation, Emitter
 from bench.kernel.python.snapshot import Function
 from bench.kernel.python.source import ArgumentTypes, Source
 from bench.kernel.python.value_types import (
-    WHOLE_KINDS,
+    WHOLE_CLASSES,
     Array,
     Number,
     Refusal,
@@ -194,22 +194,22 @@ class _Chooser:
         offer = emitter.merge(edges)
         if self.flat and emitter.speculatable:
             flatten(code, start, emitter.lookups, emitter.harmless().value)
-        return offer.words[0]
+        return offer.word
 
     def _legal(self, view: Value, answer: Value) -> Value:
         emitter = self.emitter
         answer = emitter.materialise(answer)
-        if not isinstance(answer.type, Number) or answer.kind not in WHOLE_KINDS:
+        if not isinstance(answer.type, Number) or answer.python_class not in WHOLE_CLASSES:
             raise emitter.bail_out()
         bits, lost = low_bits(emitter, answer)
-        offer = bits & views.field(emitter, view, "table").words[0]
-        if not answer.type.natural:
+        offer = bits & views.field(emitter, view, "table").word
+        if not answer.number.natural:
             passes = bits.eq(PASS)
-            if self.card or not answer.type.exact:
+            if self.card or not answer.number.exact:
                 emitter.bail_out_if(passes if self.card else passes & lost)
             if not self.card:
                 legal, singles = (
-                    views.field(emitter, view, name).words[0] for name in ("can_pass", "singles")
+                    views.field(emitter, view, name).word for name in ("can_pass", "singles")
                 )
                 offer = passes.choose(legal.choose(singles | 2**emitter.form.nowhere, 0), offer)
         return signed(emitter, offer)

@@ -21,16 +21,18 @@ from bench.kernel.jit.code import F64, I1, I8, I32, I64, POINTER, Code, Word
 from bench.kernel.lanes.layout import SCRATCH_BYTES, Form, Upkeep
 from bench.kernel.python.snapshot import UNBOUND, Place, Snapshot
 from bench.kernel.python.value_types import (
-    NARROW,
-    REAL_KINDS,
-    TRUTH_KINDS,
+    REAL_CLASSES,
+    TRUTH_CLASSES,
     UNBOUNDED,
+    Address,
     Array,
     Constant,
     Items,
     Number,
     Record,
+    RecordKind,
     Refusal,
+    Site,
     TooComplex,
     Type,
     Union,
@@ -38,8 +40,8 @@ from bench.kernel.python.value_types import (
     Value,
     constant,
     family,
-    number_kind,
-    record,
+    number_class,
+    words_of,
 )
 
 FUEL = 2**22
@@ -70,7 +72,7 @@ class Frame(Protocol):
     code: CodeType
     is_library: bool
 
-    def live_values(self, *kinds: Any) -> list[Value]:
+    def live_values(self, *kinds: RecordKind) -> list[Value]:
         """Its variables that hold a record of one of these kinds, and may still be read."""
 
 
@@ -154,9 +156,9 @@ class Emitter:
 
     def llvm_types(self, value_type: Type) -> list[Any]:
         match value_type:
-            case Number() if value_type.kind in REAL_KINDS:
+            case Number() if value_type.python_class in REAL_CLASSES:
                 return [F64]
-            case Number() if value_type.kind in TRUTH_KINDS:
+            case Number() if value_type.python_class in TRUTH_CLASSES:
                 return [I1]
             case Number():
                 return [self.whole] if value_type.exact else [self.whole, I1]
@@ -169,7 +171,7 @@ class Emitter:
                     I32,
                     *(kind for each in value_type.options for kind in self.llvm_types(each)),
                 ]
-        return [POINTER] if isinstance(value_type, Items) else []
+        return [POINTER] if isinstance(value_type, Items | Address) else []
 
     def tag(self, value_type: Type) -> int:
         return self.compilation.tags.setdefault(family(value_type), len(self.compilation.tags))
@@ -178,9 +180,9 @@ class Emitter:
         """The type that a constant takes when it must live in machine words."""
         if not isinstance(value_type, Constant):
             return value_type
-        value = value_type.value
-        if kind := number_kind(value):
-            if kind in (*REAL_KINDS, *TRUTH_KINDS):
+        value: Any = value_type.value
+        if kind := number_class(value):
+            if kind in (*REAL_CLASSES, *TRUTH_CLASSES):
                 return Number(kind)
             exact = int(value).bit_length() < self.bits
             width = (
@@ -194,15 +196,17 @@ class Emitter:
         if (
             isinstance(value, np.ndarray)
             and value.ndim
-            and (kind := number_kind(value.dtype.type()))
+            and (kind := number_class(value.dtype.type()))
         ):
             return Array(kind, value.ndim)
         if type(value) is range:
-            return Record(range, tuple(map(Constant, (value.start, value.step, len(value)))))
+            return Record(
+                RecordKind.RANGE, tuple(map(Constant, (value.start, value.step, len(value))))
+            )
         if type(value) is tuple and len(value) <= 4:
-            return Record(tuple, tuple(map(Constant, value)))
+            return Record(RecordKind.TUPLE, tuple(map(Constant, value)))
         if type(value) in (list, tuple, frozenset, dict):
-            site = "table", id(value)
+            site = Site(type(value), constant_id=id(value))
             if site not in self.compilation.tables:
                 self.compilation.tables[site] = value
                 if entries := self._entries(value):
@@ -254,12 +258,14 @@ class Emitter:
             # Widths grow in big steps, or a loop's counter would be written again for every bit.
             width = max(one.width, other.width)
             if one.width != other.width:
-                width = next(each for each in (8, NARROW, UNBOUNDED) if width <= each)
-            return Number(one.kind, one.exact and other.exact, one.natural and other.natural, width)
+                width = next(each for each in (8, 30, UNBOUNDED) if width <= each)
+            return Number(
+                one.python_class, one.exact and other.exact, one.natural and other.natural, width
+            )
         if isinstance(one, Record):
-            return Record(one.kind, tuple(map(self.join, one.fields, other.fields)))
+            return Record(one.kind, tuple(map(self.join, one.fields, other.fields)), one.function)
         if isinstance(one, Items) and one != other:
-            both = Items(one.kind, one.sites | other.sites)
+            both = Items(one.python_class, one.sites | other.sites)
             self.item_type(both)
             return both
         return one
@@ -289,7 +295,7 @@ class Emitter:
         value_type = self.runtime_type(value.type)
         if value_type is value.type:
             return value
-        thing = value.type.value
+        thing = value.constant
         code = self.code
         if isinstance(value_type, Number):
             [kind, *lost] = self.llvm_types(value_type)
@@ -346,20 +352,18 @@ class Emitter:
         value = self.materialise(value)
         if isinstance(value_type, Union):
             several = isinstance(value.type, Union)
-            own = {family(each.type): each for each in (value.fields if several else [value])}
-            tag = value.words[0] if several else self.code.constant(self.tag(value.type), I32)
+            own = {family(each.type): each for each in value.options}
+            tag = value.word if several else self.code.constant(self.tag(value.type), I32)
             options = [
                 self.convert(own[family(each)], each) if family(each) in own else self.blank(each)
                 for each in value_type.options
             ]
-            return Value(value_type, (tag, *record(None, *options).words))
+            return Value(value_type, (tag, *words_of(options)))
         if family(value.type) != family(value_type):  # it has just widened: this pass is in vain
             self.widened = True
             return self.blank(value_type)
         if isinstance(value_type, Record):
-            return Value(
-                value_type, record(None, *map(self.convert, value.fields, value_type.fields)).words
-            )
+            return Value(value_type, words_of(map(self.convert, value.fields, value_type.fields)))
         return Value(value_type, (*value.words, *self.blank(value_type).words[len(value.words) :]))
 
     def load(self, address: Word, index: Word | int, value_type: Type) -> Value:
@@ -467,9 +471,9 @@ class Emitter:
                         self.tag(each.type),
                         functools.partial(self.split, action, *before, each, *after),
                     )
-                    for each in value.fields
+                    for each in value.options
                 ]
-                return self.cases(value.words[0], cases)
+                return self.cases(value.word, cases)
         return action(*values)
 
 

@@ -12,16 +12,19 @@ from bench.kernel.python.arithmetic import Operator, natural, truth_value
 from bench.kernel.python.emitter import Emitter
 from bench.kernel.python.library import containers, iterables
 from bench.kernel.python.sequences import STATE, TABLES, is_tuple
-from bench.kernel.python.snapshot import NUMPY_KINDS, Object, Partial, Property
+from bench.kernel.python.snapshot import NUMPY_CLASSES, Object, Partial, Property
 from bench.kernel.python.value_types import (
-    REAL_KINDS,
+    ITERATORS,
+    REAL_CLASSES,
     Number,
+    RecordKind,
     Refusal,
     Value,
     constant,
     name_of,
-    number_kind,
+    number_class,
     record,
+    tuple_of,
     unusable,
 )
 from strategies import View
@@ -36,7 +39,7 @@ def fold(emitter: Emitter, action: Operator, *values: Value) -> Value:
     """Python itself works out what is constant."""
     try:
         with warnings.catch_warnings(action="ignore"):
-            result = action(*(value.type.value for value in values))
+            result = action(*(value.constant for value in values))
     except TypeError as error:
         raise Refusal(str(error), mistake=True) from None
     except Exception:
@@ -49,27 +52,27 @@ def fold(emitter: Emitter, action: Operator, *values: Value) -> Value:
 def _is_simple(thing: Any) -> bool:
     if type(thing) is tuple:
         return all(map(_is_simple, thing))
-    return thing is None or type(thing) is str or bool(number_kind(thing))
+    return thing is None or type(thing) is str or bool(number_class(thing))
 
 
 def foldable(*values: Value) -> bool:
-    return all(value.is_constant and _is_simple(value.type.value) for value in values)
+    return all(value.is_constant and _is_simple(value.constant) for value in values)
 
 
 def is_number(value: Value) -> bool:
     return isinstance(value.type, Number) or bool(
-        value.is_constant and number_kind(value.type.value)
+        value.is_constant and number_class(value.constant)
     )
 
 
 def _is_plain_object(value: Value) -> bool:
-    return value.is_constant and isinstance(value.type.value, Object) and value.type.value.is_plain
+    return value.is_constant and isinstance(value.constant, Object) and value.constant.is_plain
 
 
-def sequence_kind(value: Value) -> type | None:
-    if value.is_a("each") or value.is_a(views.SEEN_AT):
+def sequence_class(value: Value) -> type | None:
+    if value.is_a(RecordKind.EACH) or value.is_a(RecordKind.SEEN_AT):
         return tuple
-    return value.kind if value.kind in (list, tuple, np.ndarray) else None
+    return value.python_class if value.python_class in (list, tuple, np.ndarray) else None
 
 
 def truth(emitter: Emitter, value: Value) -> Value:
@@ -78,25 +81,25 @@ def truth(emitter: Emitter, value: Value) -> Value:
             return fold(emitter, bool, option)
         if _is_plain_object(option):
             return constant(True)
-        if option.kind is np.ndarray or option.kind in sequences.ITERATORS:
+        if option.python_class is np.ndarray or option.is_a(*ITERATORS):
             raise Refusal(f"the compiler cannot tell the truth of a {name_of(option)}")
         if not isinstance(option.type, Number):
             return truth_value(sequences.length(emitter, option).ne(0))
-        word = option.words[0]
-        if not option.type.exact:
+        word = option.word
+        if not option.number.exact:
             emitter.bail_out_if(option.words[1] & word.eq(0))
-        return truth_value(word.ne(0.0 if option.kind in REAL_KINDS else 0))
+        return truth_value(word.ne(0.0 if option.python_class in REAL_CLASSES else 0))
 
     return emitter.split(of, value)
 
 
 def condition(emitter: Emitter, value: Value) -> Word:
-    return emitter.convert(truth(emitter, value), Number(bool)).words[0]
+    return emitter.convert(truth(emitter, value), Number(bool)).word
 
 
 def negated(emitter: Emitter, value: Value) -> Value:
     known = truth(emitter, value)
-    return constant(not known.type.value) if known.is_constant else truth_value(~known.words[0])
+    return constant(not known.constant) if known.is_constant else truth_value(~known.word)
 
 
 def unary(emitter: Emitter, action: Operator, value: Value) -> Value:
@@ -128,7 +131,9 @@ def _binary(emitter: Emitter, action: Operator, left: Value, right: Value, in_pl
         if foldable(left, right) and not _is_huge(action, right):
             return fold(emitter, action, left, right)
         return arithmetic.binary(emitter, action, left, right)
-    if left.kind in NUMPY_KINDS or right.kind in NUMPY_KINDS:  # numpy would make an array
+    if (
+        left.python_class in NUMPY_CLASSES or right.python_class in NUMPY_CLASSES
+    ):  # numpy would make an array
         raise _no_operator(left, right)
     if action in arithmetic.COMPARISONS:
         return _compare(emitter, action, left, right)
@@ -136,41 +141,41 @@ def _binary(emitter: Emitter, action: Operator, left: Value, right: Value, in_pl
 
 
 def _is_huge(action: Operator, right: Value) -> bool:
-    return action in _GROWING and bool(right.type.value > _MOST_FOLDED_BITS)
+    return action in _GROWING and bool(right.constant > _MOST_FOLDED_BITS)
 
 
 def _no_operator(*operands: Value) -> Refusal:
     """With None among numbers and lists, Python would fail too."""
     names = " and ".join(map(name_of, operands))
-    mistake = any(operand.kind is type(None) for operand in operands)
+    mistake = any(operand.python_class is type(None) for operand in operands)
     return Refusal(f"the compiler has no such operator for {names}", mistake)
 
 
 def _combine_sequences(
     emitter: Emitter, action: Operator, left: Value, right: Value, in_place: bool
 ) -> Value:
-    kind = sequence_kind(left)
+    kind = sequence_class(left)
     if kind is list and in_place:
-        if action is operator.add and sequence_kind(right) in (list, tuple):
+        if action is operator.add and sequence_class(right) in (list, tuple):
             return emitter.call(iterables.extend_by, left, right)
-    elif action is operator.add and kind in (list, tuple) and kind is sequence_kind(right):
+    elif action is operator.add and kind in (list, tuple) and kind is sequence_class(right):
         if is_tuple(one := emitter.materialise(left)) and is_tuple(
             other := emitter.materialise(right)
         ):
-            return record(tuple, *one.fields, *other.fields)
+            return tuple_of(*one.fields, *other.fields)
         return emitter.call(iterables.joined, constant(kind), left, right)
     elif action is operator.mul:
         items, times = (left, right) if kind else (right, left)
-        if sequence_kind(items) in (list, tuple) and times.kind in (int, bool):
-            return emitter.call(iterables.repeated, constant(sequence_kind(items)), items, times)
+        if sequence_class(items) in (list, tuple) and times.python_class in (int, bool):
+            return emitter.call(iterables.repeated, constant(sequence_class(items)), items, times)
     raise _no_operator(left, right)
 
 
 def _compare(emitter: Emitter, action: Operator, left: Value, right: Value) -> Value:
-    kind = sequence_kind(left)
+    kind = sequence_class(left)
     if foldable(left, right):
         return fold(emitter, action, left, right)
-    if kind in (list, tuple) and kind is sequence_kind(right):
+    if kind in (list, tuple) and kind is sequence_class(right):
         if is_tuple(one := emitter.materialise(left)) and is_tuple(
             other := emitter.materialise(right)
         ):
@@ -183,7 +188,7 @@ def _compare(emitter: Emitter, action: Operator, left: Value, right: Value) -> V
 
 def _has_plain_equality(value: Value) -> bool:
     is_plain = foldable(value) or _is_plain_object(value) or is_number(value)
-    return is_plain or sequence_kind(value) in (list, tuple)
+    return is_plain or sequence_class(value) in (list, tuple)
 
 
 def _compare_tuples(
@@ -209,7 +214,7 @@ def same(emitter: Emitter, one: Value, other: Value) -> Word:
 
     def of(left: Value, right: Value) -> Value:
         for value in left, right:
-            if value.kind in REAL_KINDS:
+            if value.python_class in REAL_CLASSES:
                 number = arithmetic.real(emitter, value)
                 emitter.bail_out_if(number.ne(number))
         return binary(emitter, operator.eq, left, right)
@@ -218,7 +223,7 @@ def same(emitter: Emitter, one: Value, other: Value) -> Word:
 
 
 def _identical(emitter: Emitter, left: Value, right: Value) -> Value:
-    if left.kind is bool and right.kind is bool:
+    if left.python_class is bool and right.python_class is bool:
         return binary(emitter, operator.eq, left, right)
     if _is_one_of_a_kind(left) or _is_one_of_a_kind(right):
         return constant(left.is_constant and left.type == right.type)
@@ -226,23 +231,23 @@ def _identical(emitter: Emitter, left: Value, right: Value) -> Value:
 
 
 def _is_one_of_a_kind(value: Value) -> bool:
-    if value.is_constant and isinstance(value.type.value, Object):
-        return not isinstance(value.type.value, Partial)  # a method is made anew each time
-    return value.kind in (bool, type(None), type)
+    if value.is_constant and isinstance(value.constant, Object):
+        return not isinstance(value.constant, Partial)  # a method is made anew each time
+    return value.python_class in (bool, type(None), type)
 
 
 def _contains(emitter: Emitter, items: Value, wanted: Value) -> Value:
     if foldable(items, wanted):
         return fold(emitter, operator.contains, items, wanted)
-    if items.kind is range and wanted.kind is int:
+    if items.python_class is range and wanted.python_class is int:
         return emitter.call(containers.in_range, *emitter.materialise(items).fields, wanted)
-    if items.kind in (dict, frozenset):
+    if items.python_class in (dict, frozenset):
         _checked_key(emitter, wanted)
-    elif sequence_kind(items) not in (list, tuple):
+    elif sequence_class(items) not in (list, tuple):
         raise unusable(items, f"the compiler has no `in` for a {name_of(items)}")
     few = items.fields if is_tuple(items) else None
-    if items.is_constant and len(items.type.value) <= _SHORT:
-        few = [constant(item) for item in items.type.value]
+    if items.is_constant and len(items.constant) <= _SHORT:
+        few = [constant(item) for item in items.constant]
     if few is None:
         return binary(emitter, operator.ge, _find(emitter, items, wanted), constant(0))
     found = emitter.code.constant(0, I1)
@@ -256,7 +261,9 @@ def _checked_key(emitter: Emitter, key: Value) -> Value:
     if is_tuple(materialised := emitter.materialise(key)):
         for field in materialised.fields:
             emitter.split(lambda option: _checked_key(emitter, option), field)
-    elif key.kind is np.float32 or not (is_number(key) or foldable(key) or _is_plain_object(key)):
+    elif key.python_class is np.float32 or not (
+        is_number(key) or foldable(key) or _is_plain_object(key)
+    ):
         raise Refusal(f"the compiler takes no {name_of(key)} as a key")
     return key
 
@@ -267,9 +274,9 @@ def find_key(emitter: Emitter, table: Value, key: Value) -> Value:
 
 def _find(emitter: Emitter, items: Value, wanted: Value) -> Value:
     """Constant whole numbers that lie close together are found in one step."""
-    keys = list(items.type.value) if items.is_constant else []
+    keys = list(items.constant) if items.is_constant else []
     all_whole = keys and all(type(key) is int for key in keys)
-    is_whole = is_number(wanted) and wanted.kind not in REAL_KINDS
+    is_whole = is_number(wanted) and wanted.python_class not in REAL_CLASSES
     if not (is_whole and all_whole and max(keys) - min(keys) < 2**16):
         return emitter.call(iterables.find, items, wanted)
     lowest = min(keys)
@@ -280,7 +287,7 @@ def _find(emitter: Emitter, items: Value, wanted: Value) -> Value:
             table[key - lowest] = place
         return table
 
-    table = emitter.derived(items.type.value, "places", places)
+    table = emitter.derived(items.constant, "places", places)
     return emitter.call(containers.find_by_table, constant(table), constant(lowest), wanted)
 
 
@@ -289,16 +296,16 @@ def subscript(emitter: Emitter, items: Value, index: Value) -> Value:
 
 
 def _subscript(emitter: Emitter, items: Value, index: Value) -> Value:
-    kind = sequence_kind(items)
-    if items.is_constant and items.kind in (list, tuple, dict) and foldable(index):
+    kind = sequence_class(items)
+    if items.is_constant and items.python_class in (list, tuple, dict) and foldable(index):
         return fold(emitter, operator.getitem, items, index)
-    if items.kind is dict:
+    if items.python_class is dict:
         return emitter.call(containers.value_of, items, index)
     if kind is None:
         raise unusable(items, f"the compiler cannot index a {name_of(items)}")
-    if index.is_a(slice) and kind is not np.ndarray:
+    if index.is_a(RecordKind.SLICE) and kind is not np.ndarray:
         if is_tuple(items) and foldable(*index.fields):
-            return record(tuple, *items.fields[slice(*(end.type.value for end in index.fields))])
+            return tuple_of(*items.fields[slice(*(end.constant for end in index.fields))])
         return emitter.call(iterables.sliced, constant(kind), items, *index.fields)
     if kind is np.ndarray and is_tuple(indices := emitter.materialise(index)):
         for field in indices.fields:
@@ -308,7 +315,7 @@ def _subscript(emitter: Emitter, items: Value, index: Value) -> Value:
         return items
     if is_tuple(items) and foldable(index):
         places = constant(range(len(items.fields)))
-        return items.fields[int(fold(emitter, operator.getitem, places, index).type.value)]
+        return items.fields[int(fold(emitter, operator.getitem, places, index).constant)]
     return _item_at(emitter, items, index)
 
 
@@ -318,11 +325,11 @@ def _item_at(emitter: Emitter, items: Value, index: Value) -> Value:
 
 def assign(emitter: Emitter, items: Value, index: Value, value: Value) -> Value:
     def of(target: Value, place: Value) -> Value:
-        if target.is_constant or target.kind is np.ndarray:
+        if target.is_constant or target.python_class is np.ndarray:
             raise Refusal(STATE)
-        if target.kind is dict:
+        if target.python_class is dict:
             return emitter.call(containers.set_value, target, place, value)
-        if target.kind is not list or not is_number(place):
+        if target.python_class is not list or not is_number(place):
             raise Refusal(f"the compiler cannot assign to this part of a {name_of(target)}")
         return sequences.put(
             emitter, target, sequences.checked_index(emitter, target, place), value
@@ -336,21 +343,23 @@ def attribute(emitter: Emitter, owner: Value, name: str) -> Value:
 
 
 def _attribute(emitter: Emitter, owner: Value, name: str) -> Value:
-    if owner.is_a(views.VIEW) and name in View._fields:
+    if owner.is_a(RecordKind.VIEW) and name in View._fields:
         return views.field(emitter, owner, name)
-    if owner.kind is np.ndarray and name == "shape":
-        return record(
-            tuple, *(natural(emitter, size) for size in emitter.materialise(owner).words[1:])
-        )
-    if owner.is_constant and isinstance(owner.type.value, Object):
-        attributes = owner.type.value.attributes
+    if owner.python_class is np.ndarray and name == "shape":
+        return tuple_of(*(natural(emitter, size) for size in emitter.materialise(owner).words[1:]))
+    if owner.is_constant and isinstance(owner.constant, Object):
+        attributes = owner.constant.attributes
         if name in attributes and name != "__call__":
             found = attributes[name]
             is_property = isinstance(found, Property)
             return emitter.call(constant(found.getter), owner) if is_property else constant(found)
-    kind = str if owner.is_a("bin") else sequence_kind(owner) or owner.kind
+    kind = str if owner.is_a(RecordKind.BIN) else sequence_class(owner) or owner.python_class
     has_methods = is_number(owner) or kind is str or kind in TABLES
     if has_methods and callable(getattr(kind, name, None)):
-        return record("method", constant(name), owner)
+        return record(RecordKind.METHOD, constant(name), owner)
     reason = f"the compiler has no .{name} for {name_of(owner)}"
-    raise Refusal(reason, mistake=True) if owner.kind is type(None) else unusable(owner, reason)
+    raise (
+        Refusal(reason, mistake=True)
+        if owner.python_class is type(None)
+        else unusable(owner, reason)
+    )

@@ -14,9 +14,11 @@ from bench.kernel.python.arithmetic import as_index, natural, real, signed, smal
 from bench.kernel.python.emitter import Emitter
 from bench.kernel.python.library import containers, iterables, markers, scalars
 from bench.kernel.python.value_types import (
-    REAL_KINDS,
+    ITERATORS,
+    REAL_CLASSES,
     Array,
     Number,
+    RecordKind,
     Refusal,
     Value,
     constant,
@@ -43,10 +45,10 @@ def _c_function(name: str, emitter: Emitter, /, *arguments: Value) -> Value:
 
 
 def _towards(direction: str, emitter: Emitter, number: Value, /) -> Value:
-    kind = emitter.materialise(number).kind
+    kind = emitter.materialise(number).python_class
     if kind in (int, bool):
         return arithmetic.cast(emitter, int, number)
-    if kind not in REAL_KINDS:
+    if kind not in REAL_CLASSES:
         raise Refusal(f"the compiler has no {direction}() for a {name_of(number)}")
     return arithmetic.truncated(emitter, real(emitter, number).apply(direction))
 
@@ -69,9 +71,9 @@ def _index(emitter: Emitter, number: Value, /) -> Value:
 
 
 def _len(emitter: Emitter, items: Value, /) -> Value:
-    if items.kind in sequences.ITERATORS:
+    if items.is_a(*ITERATORS):
         raise Refusal(f"the compiler has no len() for a {name_of(items)}")
-    if operators.foldable(items) or (items.is_constant and items.kind in sequences.TABLES):
+    if operators.foldable(items) or (items.is_constant and items.python_class in sequences.TABLES):
         return operators.fold(emitter, len, items)
     if sequences.is_tuple(items):
         return constant(len(items.fields))
@@ -86,7 +88,7 @@ def _range(emitter: Emitter, /, *bounds: Value) -> Value:
     emitter.bail_out_if(step.eq(0) | ~((start + 2**61 | stop + 2**61 | step + 2**61).below(2**62)))
     steps = (stop - start + step - (step > 0).choose(step.like(1), -1)) / step
     return record(
-        range,
+        RecordKind.RANGE,
         signed(emitter, start),
         signed(emitter, step),
         natural(emitter, steps.apply("smax", 0)),
@@ -97,27 +99,27 @@ def _enumerate(emitter: Emitter, items: Value, /, start: Value | None = None) ->
     sequences.check_iterable(emitter, items)
     first = as_index(emitter, start or constant(0))
     emitter.bail_out_if(~(first + 2**61).below(2**62))
-    return record(enumerate, items, signed(emitter, first))
+    return record(RecordKind.ENUMERATE, items, signed(emitter, first))
 
 
 def _zip(emitter: Emitter, first: Value, /, *others: Value) -> Value:
     for items in first, *others:
         sequences.check_iterable(emitter, items)
-    return record(zip, first, *others)
+    return record(RecordKind.ZIP, first, *others)
 
 
 def _reversed(emitter: Emitter, items: Value, /) -> Value:
-    if not (operators.sequence_kind(items) or items.kind is range):
+    if not (operators.sequence_class(items) or items.python_class is range):
         raise Refusal(f"the compiler has no reversed() for a {name_of(items)}")
-    return record(reversed, items)
+    return record(RecordKind.REVERSED, items)
 
 
 def _slice(emitter: Emitter, start: Value, stop: Value, step: Value | None = None, /) -> Value:
-    return record(slice, start, stop, step or constant(None))
+    return record(RecordKind.SLICE, start, stop, step or constant(None))
 
 
 def _cards(emitter: Emitter, cards: Value) -> Value:
-    if emitter.materialise(cards).kind not in (int, np.int64):
+    if emitter.materialise(cards).python_class not in (int, np.int64):
         raise Refusal(f"a {name_of(cards)} is no set of cards", mistake=True)
     return cards
 
@@ -125,20 +127,20 @@ def _cards(emitter: Emitter, cards: Value) -> Value:
 def _each(emitter: Emitter, cards: Value) -> Value:
     bits = arithmetic.whole(emitter, _cards(emitter, cards))
     emitter.bail_out_if(bits < 0)
-    return record("each", natural(emitter, bits))
+    return record(RecordKind.EACH, natural(emitter, bits))
 
 
 def _seen_at_an_end(emitter: Emitter, view: Value, cards: Value, last: Value, /) -> Value:
-    if not (view.is_a(views.VIEW) and last.is_constant and last.kind is bool):
+    if not (view.is_a(RecordKind.VIEW) and last.is_constant and last.python_class is bool):
         raise Refusal("newest() and oldest() take the View itself first")
-    if emitter.bits > 64 and emitter.materialise(cards).kind is not int:
+    if emitter.bits > 64 and emitter.materialise(cards).python_class is not int:
         raise Refusal("numpy's numbers are too small for the sets of this table")
-    return views.seen_at_an_end(emitter, view, _cards(emitter, cards), last.type.value)
+    return views.seen_at_an_end(emitter, view, _cards(emitter, cards), last.constant)
 
 
 def _bit_count(emitter: Emitter, number: Value, /) -> Value:
     bits = arithmetic.whole(emitter, number)
-    size = bits if emitter.materialise(number).type.natural else (bits < 0).choose(0 - bits, bits)
+    size = bits if emitter.materialise(number).number.natural else (bits < 0).choose(0 - bits, bits)
     return natural(emitter, size.count(), 8)
 
 
@@ -149,7 +151,9 @@ def _bit_length(emitter: Emitter, number: Value, /) -> Value:
 
 
 def _bin(emitter: Emitter, number: Value, /) -> Value:
-    return record("bin", signed(emitter, arithmetic.whole(emitter, _cards(emitter, number))))
+    return record(
+        RecordKind.BIN, signed(emitter, arithmetic.whole(emitter, _cards(emitter, number)))
+    )
 
 
 def _count_ones(emitter: Emitter, digits: Value, digit: Value, /) -> Value:
@@ -160,12 +164,12 @@ def _count_ones(emitter: Emitter, digits: Value, digit: Value, /) -> Value:
 
 def _place_of_extreme(highest: bool, emitter: Emitter, row: Value, /) -> Value:
     value_type = emitter.materialise(row).type
-    if row.kind is not np.ndarray or value_type.axes != 1:
+    if not isinstance(value_type, Array) or value_type.is_notes or value_type.axes != 1:
         raise Refusal("the compiler has argmax() and argmin() only for an array of one axis")
     return emitter.call(iterables.place_of_extreme, constant(highest), row)
 
 
-def _dict_view(kind: str, emitter: Emitter, table: Value, /) -> Value:
+def _dict_view(kind: RecordKind, emitter: Emitter, table: Value, /) -> Value:
     return record(kind, table)
 
 
@@ -214,7 +218,7 @@ TAKE_GENERATORS = (sum, min, max, any, all, sorted, list, tuple)
 
 METHODS: dict[Any, dict[str, Any]] = {
     int: {"bit_count": Primitive(_bit_count), "bit_length": Primitive(_bit_length)},
-    "bin": {"count": Primitive(_count_ones)},
+    RecordKind.BIN: {"count": Primitive(_count_ones)},
     tuple: {"index": iterables.index_, "count": iterables.count_},
     list: {
         "index": iterables.index_,
@@ -230,9 +234,9 @@ METHODS: dict[Any, dict[str, Any]] = {
     },
     dict: {
         "get": containers.get,
-        "keys": Primitive(_dict_view, sequences.KEYS),
-        "values": Primitive(_dict_view, sequences.VALUES),
-        "items": Primitive(_dict_view, sequences.ENTRIES),
+        "keys": Primitive(_dict_view, RecordKind.KEYS),
+        "values": Primitive(_dict_view, RecordKind.VALUES),
+        "items": Primitive(_dict_view, RecordKind.ENTRIES),
         "__setitem__": containers.set_value,  # numba's word for a step of a comprehension
     },
     np.ndarray: {"argmax": FUNCTIONS[np.argmax], "argmin": FUNCTIONS[np.argmin]},
@@ -247,7 +251,7 @@ _MARKERS: dict[Any, Callable[..., Value]] = {
     markers.entry: lambda emitter, table, place: sequences.entry(
         emitter, emitter.materialise(table), small(emitter, place)
     ),
-    markers.new: lambda emitter, kind: sequences.new_items(emitter, kind.type.value, []),
+    markers.new: lambda emitter, kind: sequences.new_items(emitter, kind.constant, []),
     markers.append: sequences.append,
     markers.put: lambda emitter, items, place, value: sequences.put(
         emitter, items, small(emitter, place), value
@@ -258,12 +262,10 @@ _MARKERS: dict[Any, Callable[..., Value]] = {
     markers.find_key: operators.find_key,
     markers.same: lambda emitter, one, other: truth_value(operators.same(emitter, one, other)),
     markers.operate: lambda emitter, action, *operands: operators.decide(
-        emitter, action.type.value, *operands
+        emitter, action.constant, *operands
     ),
-    markers.kind_of: lambda emitter, value: constant(
-        value.kind if isinstance(value.kind, type) else None
-    ),
-    markers.is_real: lambda emitter, value: constant(value.kind in REAL_KINDS),
+    markers.kind_of: lambda emitter, value: constant(value.python_class),
+    markers.is_real: lambda emitter, value: constant(value.python_class in REAL_CLASSES),
     markers.rint: lambda emitter, number: Value(
         Number(float), (real(emitter, number).apply("rint"),)
     ),
@@ -274,8 +276,10 @@ KNOWN = FUNCTIONS | {marker: Primitive(write) for marker, write in _MARKERS.item
 
 def method(emitter: Emitter, owner: Value, name: str) -> Any:
     """The Primitive or function that takes `owner` first."""
-    kind = operators.sequence_kind(owner) or owner.kind
-    if operators.is_number(owner) and hasattr(owner.kind, name):
+    kind: type | RecordKind = operators.sequence_class(owner) or owner.python_class
+    if owner.is_a(RecordKind.BIN):
+        kind = RecordKind.BIN
+    elif operators.is_number(owner) and hasattr(owner.python_class, name):
         kind = int
     elif isinstance(owner.type, Array) and kind is list:  # notes keep their length
         kind = tuple

@@ -2,7 +2,7 @@
 
 import functools
 import operator
-from collections.abc import Hashable, Iterable
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -23,60 +23,53 @@ from bench.kernel.python.arithmetic import (
 from bench.kernel.python.emitter import Emitter
 from bench.kernel.python.library import scalars
 from bench.kernel.python.value_types import (
-    REAL_KINDS,
-    TRUTH_KINDS,
+    ITERATORS,
+    REAL_CLASSES,
+    TRUTH_CLASSES,
     UNBOUNDED,
-    WHOLE_KINDS,
+    WHOLE_CLASSES,
+    Address,
     Array,
-    Closure,
     Items,
     Number,
+    RecordKind,
     Refusal,
+    Site,
     Value,
     constant,
     name_of,
     record,
+    tuple_of,
     unusable,
 )
 
-GENERATOR = "generator"
-KEYS = "dict_keys"
-VALUES = "dict_values"
-ENTRIES = "dict_items"
-ITERATORS = (enumerate, zip, reversed, GENERATOR, KEYS, VALUES, ENTRIES)
-"""Python reads these lazily, so they compile only where they are used at once, and not kept."""
-LOOP = "loop"
 TABLES = (list, tuple, dict, frozenset, np.ndarray)
 STATE = "it changes what outlives a call, which compiles only as notes=N"
 IMPURE = "the compiler lets no generator or key change a list; write a for loop"
 
 
 def is_tuple(value: Value) -> bool:
-    return value.is_a(tuple)
-
-
-def is_closure(value: Value) -> bool:
-    return isinstance(getattr(value.type, "kind", None), Closure)
+    return value.is_a(RecordKind.TUPLE)
 
 
 def length(emitter: Emitter, sequence: Value) -> Word:
     sequence = emitter.materialise(sequence)
     if isinstance(sequence.type, Items):
-        return emitter.look_up(sequence.words[0], I64)
+        return emitter.look_up(sequence.word, I64)
     if isinstance(sequence.type, Array):
         return sequence.words[1]
     if is_tuple(sequence):
         return emitter.code.constant(len(sequence.fields))
-    if sequence.is_a("each"):
+    if sequence.is_a(RecordKind.EACH):
         return whole(emitter, sequence.fields[0]).count().to(I64)
-    if sequence.is_a(range) or sequence.is_a(views.SEEN_AT):
+    if sequence.is_a(RecordKind.RANGE) or sequence.is_a(RecordKind.SEEN_AT):
         return small(emitter, sequence.fields[-1])
-    if sequence.kind in ITERATORS:
-        first, *others = (length_of(emitter, each).words[0].to(I64) for each in _sources(sequence))
+    if sequence.is_a(*ITERATORS):
+        first, *others = (length_of(emitter, each).word.to(I64) for each in _sources(sequence))
         for other in others:
             first = first.apply("smin", other)
         return first
-    if sequence.kind is type(None) or isinstance(sequence.type, Number):
+    if sequence.python_class is type(None) or isinstance(sequence.type, Number):
         raise Refusal(f"a {name_of(sequence)} has no items", mistake=True)
     raise unusable(sequence, f"the compiler cannot look into a {name_of(sequence)}")
 
@@ -86,7 +79,7 @@ def _length_width(sequence: Value) -> int:
         40
         if isinstance(sequence.type, Array | Items)
         else 8
-        if sequence.is_a("each")
+        if sequence.is_a(RecordKind.EACH)
         else UNBOUNDED
     )
 
@@ -98,7 +91,7 @@ def length_of(emitter: Emitter, sequence: Value) -> Value:
 
 
 def _sources(iterator: Value) -> list[Value]:
-    return iterator.fields if iterator.kind is zip else iterator.fields[:1]
+    return iterator.fields if iterator.is_a(RecordKind.ZIP) else iterator.fields[:1]
 
 
 def item(emitter: Emitter, sequence: Value, index: Word) -> Value:
@@ -107,17 +100,18 @@ def item(emitter: Emitter, sequence: Value, index: Word) -> Value:
 
 
 def entry(emitter: Emitter, items: Value, index: Word) -> Value:
+    assert isinstance(items.type, Items)
     if (value_type := emitter.item_type(items.type)) is None:
         raise emitter.bail_out()  # nothing is ever put into it
     return emitter.load(
-        emitter.look_up(emitter.code.offset(items.words[0], 16), POINTER), index, value_type
+        emitter.look_up(emitter.code.offset(items.word, 16), POINTER), index, value_type
     )
 
 
 def _item(emitter: Emitter, sequence: Value, index: Word) -> Value:
     if isinstance(sequence.type, Items):
         found = entry(emitter, sequence, index)
-        return emitter.materialise(found).fields[0] if sequence.kind is dict else found
+        return emitter.materialise(found).fields[0] if sequence.python_class is dict else found
     if isinstance(sequence.type, Array):
         return _array_item(emitter, sequence, index)
     length(emitter, sequence)  # refuses what is no sequence
@@ -128,25 +122,24 @@ def _item(emitter: Emitter, sequence: Value, index: Word) -> Value:
         return emitter.cases(
             index, [(at, functools.partial(_same, each)) for at, each in enumerate(fields)]
         )
-    if sequence.is_a(range):
+    if sequence.is_a(RecordKind.RANGE):
         return signed(emitter, small(emitter, fields[0]) + index * small(emitter, fields[1]))
-    if sequence.is_a("each"):
+    if sequence.is_a(RecordKind.EACH):
         return emitter.call(scalars.nth_card, fields[0], natural(emitter, index))
-    if sequence.is_a(views.SEEN_AT):
+    if sequence.is_a(RecordKind.SEEN_AT):
         return views.seen_at(emitter, sequence, index)
-    if sequence.is_a(reversed):
+    if sequence.is_a(RecordKind.REVERSED):
         return item(emitter, fields[0], length(emitter, sequence) - 1 - index)
-    if sequence.is_a(enumerate):
-        return record(
-            tuple,
+    if sequence.is_a(RecordKind.ENUMERATE):
+        return tuple_of(
             signed(emitter, small(emitter, fields[1]) + index),
             item(emitter, fields[0], index),
         )
-    if sequence.is_a(ENTRIES) or sequence.is_a(VALUES):
+    if sequence.is_a(RecordKind.ENTRIES) or sequence.is_a(RecordKind.VALUES):
         found = entry(emitter, emitter.materialise(fields[0]), index)
-        return found if sequence.is_a(ENTRIES) else emitter.materialise(found).fields[1]
+        return found if sequence.is_a(RecordKind.ENTRIES) else emitter.materialise(found).fields[1]
     items = [item(emitter, each, index) for each in fields]
-    return record(tuple, *items) if sequence.is_a(zip) else items[0]
+    return tuple_of(*items) if sequence.is_a(RecordKind.ZIP) else items[0]
 
 
 def _same(value: Value) -> Value:
@@ -156,59 +149,61 @@ def _same(value: Value) -> Value:
 def _stored_type(emitter: Emitter, kind: type) -> Any:
     if kind is int:
         return emitter.whole
-    return F64 if kind in REAL_KINDS else ir.IntType(8 * widened(np.zeros(0, kind)).itemsize)
+    return F64 if kind in REAL_CLASSES else ir.IntType(8 * widened(np.zeros(0, kind)).itemsize)
 
 
 def _array_item(emitter: Emitter, array: Value, index: Word) -> Value:
     address, _, *sizes = array.words
-    kind = array.type.kind
+    assert isinstance(array.type, Array)
+    kind = array.type.item_class
     if sizes:  # a lookup has fewer than 2 ** 31 numbers, and a vector multiplies 32 bits at once
         index = (index & 2**32 - 1) * (functools.reduce(operator.mul, sizes) & 2**32 - 1)
     address = emitter.code.offset(address, index, _stored_type(emitter, kind))
     if sizes:
         return Value(Array(kind, len(sizes)), (address, *sizes))
     word = emitter.look_up(address, _stored_type(emitter, kind))
-    if kind in REAL_KINDS:
+    if kind in REAL_CLASSES:
         return Value(Number(kind), (word,))
-    if kind in TRUTH_KINDS:
+    if kind in TRUTH_CLASSES:
         return truth_value(word.ne(0), kind)
     return fitted(emitter, word.to(emitter.whole, signed=True), None, kind)
 
 
 def checked_index(emitter: Emitter, sequence: Value, index: Value) -> Word:
-    if sequence.kind is np.ndarray and emitter.materialise(index).kind not in WHOLE_KINDS:
+    if (
+        sequence.python_class is np.ndarray
+        and emitter.materialise(index).python_class not in WHOLE_CLASSES
+    ):
         raise Refusal("the compiler indexes an array only by whole numbers")
     at = as_index(emitter, index)
     size = length(emitter, sequence)
-    if not emitter.materialise(index).type.natural:
+    if not emitter.materialise(index).number.natural:
         at = (at < 0).choose(at + size, at)
     emitter.bail_out_if(~at.below(size))
     return at
 
 
 def new_items(emitter: Emitter, kind: type, values: list[Value]) -> Value:
-    items = Value(
-        Items(kind, frozenset([("made", emitter.path, kind)])),
-        (emitter.allocate(emitter.code.constant(24)),),
-    )
+    items_type = Items(kind, frozenset([Site(kind, emitter.path)]))
+    items = Value(items_type, (emitter.allocate(emitter.code.constant(24)),))
     for offset in 0, 8, 16:
-        emitter.code.store(emitter.code.offset(items.words[0], offset), emitter.code.constant(0))
+        emitter.code.store(emitter.code.offset(items.word, offset), emitter.code.constant(0))
     if values:
-        emitter.item_type(items.type, *(each.type for each in values))
+        emitter.item_type(items_type, *(each.type for each in values))
     for value in values:
         append(emitter, items, value)
     return items
 
 
-def _refuse_if_lazy(emitter: Emitter, sites: Iterable[Any]) -> None:
-    if any(site[1][: len(emitter.lazy)] != emitter.lazy for site in sites):
+def _refuse_if_lazy(emitter: Emitter, sites: Iterable[Site]) -> None:
+    if any(site.path[: len(emitter.lazy)] != emitter.lazy for site in sites):
         raise Refusal(IMPURE)
 
 
 def _refuse_if_a_generator_waits(emitter: Emitter) -> None:
     """As in the key of max(): Python would make the generator's next item after this change."""
     for depth, frame in enumerate(emitter.frames):
-        if frame.live_values(GENERATOR) and not all(
+        if frame.live_values(RecordKind.GENERATOR) and not all(
             call.is_library for call in emitter.frames[depth:]
         ):
             raise Refusal(IMPURE)
@@ -216,13 +211,12 @@ def _refuse_if_a_generator_waits(emitter: Emitter) -> None:
 
 def _changeable(emitter: Emitter, items: Value, *stored: Value) -> Any:
     """The type of the items, once these are among them."""
-    sites: frozenset[Hashable] = items.type.sites if isinstance(items.type, Items) else frozenset()
-    if not sites or any(site in emitter.compilation.tables for site in sites):
+    if not isinstance(items.type, Items) or any(site.constant_id for site in items.type.sites):
         raise Refusal(STATE)
-    _refuse_if_lazy(emitter, sites)
+    _refuse_if_lazy(emitter, items.type.sites)
     _refuse_if_a_generator_waits(emitter)
     for value in stored:
-        if value.holds(*ITERATORS) or any(is_closure(part) for part in value.parts()):
+        if value.holds(*ITERATORS) or any(part.is_a(RecordKind.CLOSURE) for part in value.parts()):
             raise Refusal("the compiler cannot keep an iterator or an inner function in a list")
     _bail_out_if_being_read(emitter, items)
     return emitter.item_type(items.type, *(each.type for each in stored))
@@ -230,18 +224,19 @@ def _changeable(emitter: Emitter, items: Value, *stored: Value) -> Any:
 
 def _bail_out_if_being_read(emitter: Emitter, items: Value) -> None:
     """What a loop makes of a list that changes under it is left to Python."""
-    address = items.words[0].cast("ptrtoint", I64)
+    assert isinstance(items.type, Items)
+    address = items.word.cast("ptrtoint", I64)
     for frame in emitter.frames:
-        for reader in frame.live_values(LOOP, *ITERATORS):
+        for reader in frame.live_values(RecordKind.LOOP, *ITERATORS):
             for part in reader.parts():
                 if isinstance(part.type, Items) and part.type.sites & items.type.sites:
-                    emitter.bail_out_if(part.words[0].cast("ptrtoint", I64).eq(address))
+                    emitter.bail_out_if(part.word.cast("ptrtoint", I64).eq(address))
 
 
 def append(emitter: Emitter, items: Value, value: Value) -> Value:
     value_type = _changeable(emitter, items, value)
     code = emitter.code
-    header = items.words[0]
+    header = items.word
     used, room, data = (code.offset(header, offset) for offset in (0, 8, 16))
     count = code.load(used, I64)
     item_bytes = max(8, emitter.bits // 8) * len(emitter.llvm_types(value_type))
@@ -265,39 +260,41 @@ def append(emitter: Emitter, items: Value, value: Value) -> Value:
 def put(emitter: Emitter, items: Value, index: Word, value: Value) -> Value:
     """At an index that is known to be in range."""
     emitter.speculatable = False
-    if isinstance(items.type, Array) and items.type.kind is int:  # notes
-        _refuse_if_lazy(emitter, [(None, ())])
+    if isinstance(items.type, Array) and items.type.is_notes:
+        _refuse_if_lazy(emitter, [Site(list)])
         _refuse_if_a_generator_waits(emitter)
-        bits = emitter.split(lambda each: signed(emitter, whole(emitter, each)), value).words[0]
-        emitter.code.store(emitter.code.offset(items.words[0], index, emitter.whole), bits)
+        bits = emitter.split(lambda each: signed(emitter, whole(emitter, each)), value).word
+        emitter.code.store(emitter.code.offset(items.word, index, emitter.whole), bits)
     else:
         value_type = _changeable(emitter, items, value)
-        data = emitter.code.load(emitter.code.offset(items.words[0], 16), POINTER)
+        data = emitter.code.load(emitter.code.offset(items.word, 16), POINTER)
         emitter.store(data, index, emitter.convert(value, value_type))
     return constant(None)
 
 
 def shorten(emitter: Emitter, items: Value, size: Word) -> Value:
     _changeable(emitter, items)
-    emitter.code.store(items.words[0], size)
+    emitter.code.store(items.word, size)
     return constant(None)
 
 
 def start_loop(emitter: Emitter, sequence: Value) -> Value:
     """The iterator is the sequence, and the address of an index or of the cards still to come."""
-    if sequence.is_a(LOOP):
+    if sequence.is_a(RecordKind.LOOP):
         return sequence
     check_iterable(emitter, sequence)
     emitter.speculatable = False
     start = (
-        whole(emitter, sequence.fields[0]) if sequence.is_a("each") else emitter.code.constant(0)
+        whole(emitter, sequence.fields[0])
+        if sequence.is_a(RecordKind.EACH)
+        else emitter.code.constant(0)
     )
     emitter.code.store(address := emitter.code.reserve(start.type), start)
-    return record(LOOP, sequence, Value(Items(object, frozenset()), (address,)))
+    return record(RecordKind.LOOP, sequence, Value(Address(), (address,)))
 
 
 def check_iterable(emitter: Emitter, sequence: Value) -> None:
-    if sequence.kind is frozenset:
+    if sequence.python_class is frozenset:
         raise Refusal("the compiler has a set only for `in` and len(); use a list")
     length(emitter, sequence)  # refuses what is no sequence
 
@@ -306,11 +303,11 @@ def advance(emitter: Emitter, iterator: Value) -> Value:
     """The next item, if there is one, and whether there is."""
     sequence = iterator.fields[0]
     (address,) = iterator.fields[1].words
-    if sequence.is_a("each"):
+    if sequence.is_a(RecordKind.EACH):
         rest = emitter.code.load(address, emitter.whole)
         emitter.code.store(address, rest & rest - 1)
-        return record(tuple, natural(emitter, rest & 0 - rest), truth_value(rest.ne(0)))
+        return tuple_of(natural(emitter, rest & 0 - rest), truth_value(rest.ne(0)))
     index = emitter.code.load(address, I64)
     more = index < length(emitter, sequence)
     emitter.code.store(address, index + 1)
-    return record("next", sequence, natural(emitter, index), truth_value(more))
+    return record(RecordKind.STEP, sequence, natural(emitter, index), truth_value(more))

@@ -35,12 +35,12 @@ MOST_ARRAY_NUMBERS = 2**18
 """In all of a strategy's constants. Containers and functions count as objects."""
 TOO_LARGE = "its constants are too large to compile in; make the table a lookup"
 UNBOUND = object()
-NUMPY_KINDS = frozenset(
+NUMPY_CLASSES = frozenset(
     np.dtype(code).type
     for code in ["?", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f4", "f8"]
 )
 
-_SCALARS = NUMPY_KINDS | {type(None), bool, int, float, str}
+_SCALARS = NUMPY_CLASSES | {type(None), bool, int, float, str}
 _HEAP_TYPE = 1 << 9  # a flag that the classes written in C lack
 _LIBRARIES = sys.stdlib_module_names | {"numpy", "numba"}
 _TUPLE_FIELD = type(vars(namedtuple("Example", "field"))["field"])
@@ -137,7 +137,7 @@ class Snapshot:
             return self._keep(value, Object(type(value).__name__, obstacle=TOO_LARGE))
         if type(value) in (tuple, list, dict, set, frozenset):
             return self._copy_container(value)
-        if type(value) is np.ndarray and value.ndim and value.dtype.type in NUMPY_KINDS:
+        if type(value) is np.ndarray and value.ndim and value.dtype.type in NUMPY_CLASSES:
             self._array_numbers += value.size
             self._note(value.dtype.str, value.shape, hashlib.sha256(value.tobytes()).digest())
             return self._keep(value, value.copy())

@@ -16,8 +16,10 @@ from bench.kernel.python.emitter import Edge, Emitter
 from bench.kernel.python.library import containers
 from bench.kernel.python.snapshot import UNBOUND
 from bench.kernel.python.value_types import (
-    Closure,
+    ITERATORS,
+    InnerFunction,
     Items,
+    RecordKind,
     Refusal,
     TooComplex,
     Union,
@@ -25,6 +27,7 @@ from bench.kernel.python.value_types import (
     Value,
     constant,
     record,
+    tuple_of,
 )
 
 MOST_STATEMENTS = 40_000
@@ -71,7 +74,7 @@ class Translation:
             self._run()
         finally:
             emitter.lazy = outer
-        return record(sequences.GENERATOR, self.yielded)
+        return record(RecordKind.GENERATOR, self.yielded)
 
     def _run(self) -> Value:
         emitter = self.emitter
@@ -102,7 +105,8 @@ class Translation:
 
     def _leave(self, block: Any, label: int) -> None:
         values = record(
-            "variables", *(self.variables.get(name, _UNBOUND) for name in self.blocks.live[label])
+            RecordKind.VARIABLES,
+            *(self.variables.get(name, _UNBOUND) for name in self.blocks.live[label]),
         )
         if label in self.loops:
             self.emitter.widen((self.path, label), values.type)
@@ -151,9 +155,9 @@ class Translation:
             truth = operators.truth(emitter, self._read(statement.cond))
             targets = statement.get_targets()
             if truth.is_constant:
-                return self._leave(builder.block, targets[not truth.type.value])
+                return self._leave(builder.block, targets[not truth.constant])
             blocks = emitter.code.block(), emitter.code.block()
-            builder.cbranch(truth.words[0].value, *blocks)
+            builder.cbranch(truth.word.value, *blocks)
             for block, target in zip(blocks, targets, strict=True):
                 self._leave(block, target)
         elif not isinstance(statement, ir.PopBlock):
@@ -168,9 +172,9 @@ class Translation:
         self.variables[name] = value
 
     def _check_iterator(self, name: str, value: Value) -> None:
-        if not name.startswith(("$", ".", "implicit")) and value.holds(*sequences.ITERATORS):
+        if not name.startswith(("$", ".", "implicit")) and value.holds(*ITERATORS):
             raise Refusal(f"the compiler keeps no iterator, as {name} is; write list() around it")
-        if value.is_a(sequences.GENERATOR) and not self._goes_straight_to_a_call(name):
+        if value.is_a(RecordKind.GENERATOR) and not self._goes_straight_to_a_call(name):
             raise Refusal("the compiler takes a generator only in sum(), any() and such; use [ ]")
 
     def _goes_straight_to_a_call(self, name: str) -> bool:
@@ -190,7 +194,7 @@ class Translation:
         read_later = any(name in self.blocks.live[label] for label in targets)
         return read_later or any(reads(statement, name) for statement in self.rest)
 
-    def live_values(self, *kinds: Any) -> list[Value]:
+    def live_values(self, *kinds: RecordKind) -> list[Value]:
         variables = self.variables.items()
         return [value for name, value in variables if value.holds(*kinds) and self._is_live(name)]
 
@@ -200,7 +204,7 @@ class Translation:
             self._is_live(holder)
             for holder, value in self.variables.items()
             for part in value.parts()
-            if sequences.is_closure(part) and name in part.kind.code.co_freevars
+            if part.inner_function and name in part.inner_function.code.co_freevars
         )
 
     def _read(self, variable: Any) -> Value:
@@ -208,8 +212,8 @@ class Translation:
         if value.type == _UNBOUND.type:
             raise self.emitter.bail_out()
         if isinstance(value.type, Union) and _UNBOUND.type in value.type.options:
-            self.emitter.bail_out_if(value.words[0].eq(self.emitter.tag(_UNBOUND.type)))
-            bound = [each for each in value.fields if each.type != _UNBOUND.type]
+            self.emitter.bail_out_if(value.word.eq(self.emitter.tag(_UNBOUND.type)))
+            bound = [each for each in value.options if each.type != _UNBOUND.type]
             value_type = Union(tuple(each.type for each in bound))
             return Value(value_type, value.words) if bound[1:] else bound[0]
         return value
@@ -237,7 +241,8 @@ class Translation:
 
     def _yield(self, value: Value) -> Value:
         if any(
-            isinstance(part.type, Items) and part.kind in (list, dict) for part in value.parts()
+            isinstance(part.type, Items) and part.python_class in (list, dict)
+            for part in value.parts()
         ):
             raise Refusal("the compiler has no generator of lists, and no list as a key; use [ ]")
         return sequences.append(self.emitter, self.yielded, value)
@@ -295,7 +300,7 @@ class Translation:
             if for_closure
             else self._all(x.items)
         )
-        return record(tuple, *items)
+        return tuple_of(*items)
 
     def _only_read(self, items: list[Value]) -> bool:
         """Whether a literal is all constants, and the very next use only looks into it."""
@@ -309,7 +314,7 @@ class Translation:
     def _build_list(self, x: Any) -> Value:
         items = self._all(x.items)
         if self._only_read(items):
-            values = [item.type.value for item in items]
+            values = [item.constant for item in items]
             return constant(self.emitter.derived(x, repr(values), lambda: values))
         return sequences.new_items(self.emitter, list, items)
 
@@ -318,7 +323,7 @@ class Translation:
         items = self._all(x.items)
         if not operators.foldable(*items):
             raise Refusal("the compiler has only sets of numbers, texts and tuples of them")
-        values = frozenset(item.type.value for item in items)
+        values = frozenset(item.constant for item in items)
         return constant(self.emitter.derived(x, "set", lambda: values))
 
     def _build_map(self, x: Any) -> Value:
@@ -338,8 +343,7 @@ class Translation:
                 return materialised
             sequences.check_iterable(emitter, items)
             emitter.bail_out_if(sequences.length(emitter, items).ne(x.count))
-            return record(
-                tuple,
+            return tuple_of(
                 *(
                     sequences.item(emitter, items, emitter.code.constant(at))
                     for at in range(x.count)
@@ -362,11 +366,11 @@ class Translation:
         emitter = self.emitter
 
         def next_item(step: Value) -> Value:
-            if step.is_a(tuple):
+            if step.is_a(RecordKind.TUPLE):
                 return step.fields[0]
             sequence, index, more = step.fields
             return emitter.if_only(
-                more.words[0], lambda: sequences.item(emitter, sequence, small(emitter, index))
+                more.word, lambda: sequences.item(emitter, sequence, small(emitter, index))
             )
 
         return emitter.split(next_item, self._read(x.value))
@@ -375,14 +379,15 @@ class Translation:
         return self.emitter.split(lambda step: step.fields[-1], self._read(x.value))
 
     def _make_function(self, x: Any) -> Value:
-        code = x.code if isinstance(x.code, CodeType) else self._read(x.code).type.value
+        code = x.code if isinstance(x.code, CodeType) else self._read(x.code).constant
         defaults = (
             self._read(x.defaults)
             if isinstance(x.defaults, ir.Var)
-            else record(tuple, *self._all(x.defaults or ()))
+            else tuple_of(*self._all(x.defaults or ()))
         )
         captured = self.variables[x.closure.name].fields if x.closure else []
-        return record(Closure(code, self.namespace, id(self.namespace)), defaults, *captured)
+        function = InnerFunction(code, self.namespace, id(self.namespace))
+        return record(RecordKind.CLOSURE, defaults, *captured, function=function)
 
     def _call(self, x: Any) -> Value:
         keywords = {name: self._read(value) for name, value in x.kws}
@@ -391,5 +396,7 @@ class Translation:
 
 def _literal(value: Any) -> Value:
     if isinstance(value, slice):
-        return record(slice, constant(value.start), constant(value.stop), constant(value.step))
+        return record(
+            RecordKind.SLICE, constant(value.start), constant(value.stop), constant(value.step)
+        )
     return constant(value)

@@ -7,32 +7,36 @@ from bench.kernel.jit.code import I1, I32, I64, Memory, Word
 from bench.kernel.lanes.views import LaneView
 from bench.kernel.python.arithmetic import low_bits, natural, signed, truth_value
 from bench.kernel.python.emitter import Emitter
-from bench.kernel.python.value_types import Items, Number, Value, constant, record
-
-VIEW = "View"
-SEEN_AT = "seen_at"
+from bench.kernel.python.value_types import (
+    Address,
+    Number,
+    RecordKind,
+    Value,
+    constant,
+    record,
+)
 
 
 def new_view(emitter: Emitter, state: Word, lane: Word, card: int) -> Value:
     return record(
-        VIEW, Value(Items(object, frozenset()), (state,)), natural(emitter, lane), constant(card)
+        RecordKind.VIEW, Value(Address(), (state,)), natural(emitter, lane), constant(card)
     )
 
 
 def _read(emitter: Emitter, view: Value, method: Callable[[LaneView], Any]) -> Any:
     """What a method of the lane's View gives. The kernel will keep up what that reads."""
     state, lane, card = view.fields
-    memory = Memory(state.words[0], emitter.form.state)
-    lane_view = LaneView(emitter.form, memory, lane.words[0].to(I64), card.type.value)
+    memory = Memory(state.word, emitter.form.state)
+    lane_view = LaneView(emitter.form, memory, lane.word.to(I64), card.constant)
     found = method(lane_view)
     emitter.upkeep |= lane_view.upkeep
     return found
 
 
 def field(emitter: Emitter, view: Value, name: str) -> Value:
-    if name == SEEN_AT:
-        state = Memory(view.words[0], emitter.form.state)
-        return record(SEEN_AT, view, natural(emitter, 2 * state.pairs.get()))
+    if name == "seen_at":
+        state = Memory(view.word, emitter.form.state)
+        return record(RecordKind.SEEN_AT, view, natural(emitter, 2 * state.pairs.get()))
     found = _read(emitter, view, getattr(LaneView, name))
     if not isinstance(found, Word):
         return constant(found)
