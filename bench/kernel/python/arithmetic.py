@@ -10,8 +10,12 @@ import numpy as np
 from llvmlite import ir
 
 from bench.kernel.jit.code import F64, I1, I32, I64, Word
+from bench.kernel.python.branches import choose
 from bench.kernel.python.emitter import Emitter
 from bench.kernel.python.library import scalars
+from bench.kernel.python.storage import (
+    materialise,
+)
 from bench.kernel.python.value_types import (
     REAL_CLASSES,
     TRUTH_CLASSES,
@@ -65,7 +69,7 @@ def signed(emitter: Emitter, word: Word, kind: type = int) -> Value:
 
 def low_bits(emitter: Emitter, value: Value) -> tuple[Word, Word]:
     """A whole number's low bits, and whether it has others that they do not imply."""
-    value = emitter.materialise(value)
+    value = materialise(emitter, value)
     if not isinstance(value.type, Number) or value.python_class in REAL_CLASSES:
         raise Refusal(f"the compiler needs a number here, not a {name_of(value)}", mistake=True)
     return value.word.to(emitter.whole), (*value.words, emitter.code.constant(0, I1))[1]
@@ -73,7 +77,7 @@ def low_bits(emitter: Emitter, value: Value) -> tuple[Word, Word]:
 
 def whole(emitter: Emitter, value: Value) -> Word:
     bits, lost = low_bits(emitter, value)
-    if not emitter.materialise(value).number.exact:
+    if not materialise(emitter, value).number.exact:
         emitter.bail_out_if(lost)
     return bits
 
@@ -81,14 +85,14 @@ def whole(emitter: Emitter, value: Value) -> Word:
 def small(emitter: Emitter, value: Value) -> Word:
     """As 64 bits: an index, a count or a bound."""
     bits = whole(emitter, value)
-    if emitter.bits > 64 and _width(emitter.materialise(value)) > 63:
+    if emitter.bits > 64 and _width(materialise(emitter, value)) > 63:
         emitter.bail_out_if(bits.to(I64).to(emitter.whole, signed=True).ne(bits))
     return bits.to(I64)
 
 
 def check_has_index(emitter: Emitter, value: Value) -> None:
     """numpy's truth values count as numbers, but have no `__index__`."""
-    if emitter.materialise(value).python_class not in (bool, *WHOLE_CLASSES):
+    if materialise(emitter, value).python_class not in (bool, *WHOLE_CLASSES):
         raise Refusal(f"the compiler needs a whole number here, not a {name_of(value)}", True)
 
 
@@ -101,7 +105,7 @@ def real(emitter: Emitter, value: Value, exactly: bool = False) -> Word:
     if value.is_constant and not exactly and number_class(value.constant):
         with contextlib.suppress(OverflowError):
             return emitter.code.constant(float(value.constant), F64)
-    value = emitter.materialise(value)
+    value = materialise(emitter, value)
     if value.python_class in REAL_CLASSES:
         return value.word
     bits = small(emitter, value)
@@ -181,8 +185,8 @@ def unary(emitter: Emitter, action: Operator, value: Value) -> Value:
 
 def binary(emitter: Emitter, action: Operator, left: Value, right: Value) -> Value:
     """Of two numbers, either of which may be a constant."""
-    one = emitter.materialise(left)
-    other = emitter.materialise(right)
+    one = materialise(emitter, left)
+    other = materialise(emitter, right)
     kind = result_class(action, one, other)
     all_whole = one.python_class not in REAL_CLASSES and other.python_class not in REAL_CLASSES
     if action in COMPARISONS:
@@ -214,7 +218,7 @@ def binary(emitter: Emitter, action: Operator, left: Value, right: Value) -> Val
         and right.constant > 0
     ):
         action = operator.and_
-        other = emitter.materialise(constant(int(right.constant) - 1))
+        other = materialise(emitter, constant(int(right.constant) - 1))
     if kind is int and (result := _narrow_result(emitter, action, one, other)):
         return result
     result = _whole_result(emitter, action, one, other, kind)
@@ -335,12 +339,12 @@ def _quotient(emitter: Emitter, a: Word, b: Word) -> Word:
         zero = emitter.code.constant(0).hidden().to(kind) << 128
         return signed(emitter, (a.to(kind, signed=True) ^ zero) / b.to(kind, signed=True))
 
-    return emitter.choose((a + 2**62 | b + 2**62).below(2**63), short, long).word
+    return choose(emitter, (a + 2**62 | b + 2**62).below(2**63), short, long).word
 
 
 def cast(emitter: Emitter, kind: type, value: Value) -> Value:
     """`int(x)`, `float(x)` and their like."""
-    number = emitter.materialise(value)
+    number = materialise(emitter, value)
     if not isinstance(number.type, Number):
         raise Refusal(f"the compiler has no {kind.__name__}() for a {name_of(value)}")
     if kind in REAL_CLASSES:

@@ -5,9 +5,13 @@ from types import CellType, CodeType, FunctionType
 from typing import Any
 
 from bench.kernel.python import operators, primitives, sequences
+from bench.kernel.python.branches import split
 from bench.kernel.python.emitter import Emitter
 from bench.kernel.python.primitives import Primitive
 from bench.kernel.python.snapshot import Function, Object, Partial
+from bench.kernel.python.storage import (
+    materialise,
+)
 from bench.kernel.python.translation import Translation, is_of_the_library
 from bench.kernel.python.value_types import (
     RecordKind,
@@ -28,7 +32,9 @@ def call(emitter: Emitter, function: Any, /, *arguments: Value, **keywords: Valu
         return _call_primitive(emitter, function, list(arguments), keywords)
     if not isinstance(function, Value):
         function = constant(emitter.compilation.library.take(function))
-    return emitter.split(lambda callee: _call(emitter, callee, list(arguments), keywords), function)
+    return split(
+        emitter, lambda callee: _call(emitter, callee, list(arguments), keywords), function
+    )
 
 
 def _call(
@@ -42,7 +48,7 @@ def _call(
         return _call_method(emitter, owner, name.constant, arguments, keywords)
     if closure := function.inner_function:
         defaults, *captured = function.fields
-        bound = _bind(closure.code, emitter.materialise(defaults).fields, {}, arguments, keywords)
+        bound = _bind(closure.code, materialise(emitter, defaults).fields, {}, arguments, keywords)
         return _inline(emitter, closure.code, closure.namespace, captured, bound)
     key = callee.code if isinstance(callee, Function) else callee
     if function.python_class not in sequences.TABLES and key in primitives.KNOWN:
@@ -100,7 +106,7 @@ def _call_primitive(
         named = dict(zip(keywords, values[len(arguments) :], strict=True))
         return primitive.write(emitter, *values[: len(arguments)], **named)
 
-    return emitter.split(apply, *arguments, *keywords.values())
+    return split(emitter, apply, *arguments, *keywords.values())
 
 
 def _bind(

@@ -19,9 +19,15 @@ from bench.kernel.jit.processor import Processor
 from bench.kernel.lanes.layout import LANES, Form
 from bench.kernel.python import calls, views
 from bench.kernel.python.arithmetic import low_bits, signed
+from bench.kernel.python.branches import Edge, merge, split
 from bench.kernel.python.emitter import Compilation, Emitter
+from bench.kernel.python.inference import Inference
 from bench.kernel.python.snapshot import Function
 from bench.kernel.python.source import ArgumentTypes, Source
+from bench.kernel.python.storage import (
+    harmless_address,
+    materialise,
+)
 from bench.kernel.python.value_types import (
     WHOLE_CLASSES,
     Array,
@@ -65,10 +71,11 @@ def write_choosers(source: Source, form: Form, processor: Processor, locate_bail
     Raises:
         Refusal: The strategy is outside the compiler's language.
     """
-    compilation = Compilation(source.snapshot)
+    compilation = Compilation(source.snapshot, Inference(form.places))
     styles = [_Style.BRANCHING] * 2
     for _ in range(_MOST_PASSES):
-        emitter = Emitter(ir.Module(), form, compilation)
+        emitter = Emitter(form, compilation)
+        compilation.inference.widened = False
         emitter.call = functools.partial(calls.call, emitter)
         found = []
         for card, function in enumerate(source.functions):
@@ -91,8 +98,8 @@ def write_choosers(source: Source, form: Form, processor: Processor, locate_bail
                     styles[card],
                 )
             )
-        if emitter.widened or found != styles:
-            styles = [_Style.BRANCHING] * 2 if emitter.widened else found
+        if emitter.inference.widened or found != styles:
+            styles = [_Style.BRANCHING] * 2 if emitter.inference.widened else found
         elif emitter.refusals:
             raise emitter.refusals[0]
         else:
@@ -127,7 +134,7 @@ class _Chooser:
         state = self.state
         _, seat_address, asked, anywhere = code.arguments
         seat = Memory(seat_address, emitter.form.seat)
-        emitter.enter(code, code.reserve(ir.ArrayType(I64, 3)))
+        emitter.enter(code)
         given = self._unpack(seat.arguments.follow("i8"), arguments)
         if style is _Style.VECTORS:  # LLVM turns these two loops into vector code
             with code.either(anywhere) as (everywhere, only_where_asked):
@@ -169,19 +176,17 @@ class _Chooser:
         emitter = self.emitter
         code = self.code
         emitter.path = (self.card,)
-        emitter.bailouts = []
+        emitter.start_call(lambda: self.state.scratch.follow("u1").pointer)
         edges = []
-        for slot in range(2):
-            code.store(emitter.slot(slot), code.constant(0))
-        code.store(emitter.slot(2), self.state.scratch.follow("u1").pointer)
         start = code.builder.block
         view = views.new_view(emitter, self.state.pointer, lane, self.card)
         try:
-            offer = emitter.split(
+            offer = split(
+                emitter,
                 functools.partial(self._legal, view),
                 emitter.call(constant(self.function), view, *given),
             )
-            edges.append((code.builder.block, offer))
+            edges.append(Edge(code.builder.block, offer))
         except Refusal as refusal:
             emitter.refuse(refusal)
         except Unreachable:
@@ -190,15 +195,15 @@ class _Chooser:
             code.builder.position_at_end(block)
             if self.locate_bailouts:
                 self.state.bailout_place.follow("i8").set(place)
-            edges.append((block, signed(emitter, code.constant(0))))
-        offer = emitter.merge(edges)
+            edges.append(Edge(block, signed(emitter, code.constant(0))))
+        offer = merge(emitter, edges)
         if self.flat and emitter.speculatable:
-            flatten(code, start, emitter.lookups, emitter.harmless().value)
+            flatten(code, start, emitter.lookups, harmless_address(emitter).value)
         return offer.word
 
     def _legal(self, view: Value, answer: Value) -> Value:
         emitter = self.emitter
-        answer = emitter.materialise(answer)
+        answer = materialise(emitter, answer)
         if not isinstance(answer.type, Number) or answer.python_class not in WHOLE_CLASSES:
             raise emitter.bail_out()
         bits, lost = low_bits(emitter, answer)

@@ -9,10 +9,15 @@ import numpy as np
 from bench.kernel.jit.code import I1, Word
 from bench.kernel.python import arithmetic, sequences, views
 from bench.kernel.python.arithmetic import Operator, natural, truth_value
+from bench.kernel.python.branches import choose, split
 from bench.kernel.python.emitter import Emitter
 from bench.kernel.python.library import containers, iterables
 from bench.kernel.python.sequences import STATE, TABLES, is_tuple
 from bench.kernel.python.snapshot import NUMPY_CLASSES, Object, Partial, Property
+from bench.kernel.python.storage import (
+    convert,
+    materialise,
+)
 from bench.kernel.python.value_types import (
     ITERATORS,
     REAL_CLASSES,
@@ -46,7 +51,7 @@ def fold(emitter: Emitter, action: Operator, *values: Value) -> Value:
         raise emitter.bail_out() from None
     if type(result) is int and result.bit_length() > _MOST_FOLDED_BITS:
         raise Refusal("this number is too large for the compiler")
-    return constant(emitter.same(result))
+    return constant(emitter.inference.interned(result))
 
 
 def _is_simple(thing: Any) -> bool:
@@ -90,11 +95,11 @@ def truth(emitter: Emitter, value: Value) -> Value:
             emitter.bail_out_if(option.words[1] & word.eq(0))
         return truth_value(word.ne(0.0 if option.python_class in REAL_CLASSES else 0))
 
-    return emitter.split(of, value)
+    return split(emitter, of, value)
 
 
 def condition(emitter: Emitter, value: Value) -> Word:
-    return emitter.convert(truth(emitter, value), Number(bool)).word
+    return convert(emitter, truth(emitter, value), Number(bool)).word
 
 
 def negated(emitter: Emitter, value: Value) -> Value:
@@ -110,14 +115,14 @@ def unary(emitter: Emitter, action: Operator, value: Value) -> Value:
             raise _no_operator(option)
         return arithmetic.unary(emitter, action, option)
 
-    return negated(emitter, value) if action is operator.not_ else emitter.split(of, value)
+    return negated(emitter, value) if action is operator.not_ else split(emitter, of, value)
 
 
 def binary(
     emitter: Emitter, action: Operator, left: Value, right: Value, in_place: bool = False
 ) -> Value:
-    return emitter.split(
-        lambda one, other: _binary(emitter, action, one, other, in_place), left, right
+    return split(
+        emitter, lambda one, other: _binary(emitter, action, one, other, in_place), left, right
     )
 
 
@@ -159,8 +164,8 @@ def _combine_sequences(
         if action is operator.add and sequence_class(right) in (list, tuple):
             return emitter.call(iterables.extend_by, left, right)
     elif action is operator.add and kind in (list, tuple) and kind is sequence_class(right):
-        if is_tuple(one := emitter.materialise(left)) and is_tuple(
-            other := emitter.materialise(right)
+        if is_tuple(one := materialise(emitter, left)) and is_tuple(
+            other := materialise(emitter, right)
         ):
             return tuple_of(*one.fields, *other.fields)
         return emitter.call(iterables.joined, constant(kind), left, right)
@@ -176,8 +181,8 @@ def _compare(emitter: Emitter, action: Operator, left: Value, right: Value) -> V
     if foldable(left, right):
         return fold(emitter, action, left, right)
     if kind in (list, tuple) and kind is sequence_class(right):
-        if is_tuple(one := emitter.materialise(left)) and is_tuple(
-            other := emitter.materialise(right)
+        if is_tuple(one := materialise(emitter, left)) and is_tuple(
+            other := materialise(emitter, right)
         ):
             return _compare_tuples(emitter, action, one.fields, other.fields)
         return emitter.call(iterables.compare, constant(action), left, right)
@@ -196,7 +201,8 @@ def _compare_tuples(
 ) -> Value:
     if not one or not other:
         return constant(action(len(one), len(other)))
-    return emitter.choose(
+    return choose(
+        emitter,
         same(emitter, one[0], other[0]),
         lambda: _compare_tuples(emitter, action, one[1:], other[1:]),
         lambda: decide(emitter, action, one[0], other[0]),
@@ -219,7 +225,7 @@ def same(emitter: Emitter, one: Value, other: Value) -> Word:
                 emitter.bail_out_if(number.ne(number))
         return binary(emitter, operator.eq, left, right)
 
-    return condition(emitter, emitter.split(of, one, other))
+    return condition(emitter, split(emitter, of, one, other))
 
 
 def _identical(emitter: Emitter, left: Value, right: Value) -> Value:
@@ -240,7 +246,7 @@ def _contains(emitter: Emitter, items: Value, wanted: Value) -> Value:
     if foldable(items, wanted):
         return fold(emitter, operator.contains, items, wanted)
     if items.python_class is range and wanted.python_class is int:
-        return emitter.call(containers.in_range, *emitter.materialise(items).fields, wanted)
+        return emitter.call(containers.in_range, *materialise(emitter, items).fields, wanted)
     if items.python_class in (dict, frozenset):
         _checked_key(emitter, wanted)
     elif sequence_class(items) not in (list, tuple):
@@ -258,9 +264,9 @@ def _contains(emitter: Emitter, items: Value, wanted: Value) -> Value:
 
 def _checked_key(emitter: Emitter, key: Value) -> Value:
     """A search by == must find just what one by its hash does."""
-    if is_tuple(materialised := emitter.materialise(key)):
+    if is_tuple(materialised := materialise(emitter, key)):
         for field in materialised.fields:
-            emitter.split(lambda option: _checked_key(emitter, option), field)
+            split(emitter, lambda option: _checked_key(emitter, option), field)
     elif key.python_class is np.float32 or not (
         is_number(key) or foldable(key) or _is_plain_object(key)
     ):
@@ -287,12 +293,12 @@ def _find(emitter: Emitter, items: Value, wanted: Value) -> Value:
             table[key - lowest] = place
         return table
 
-    table = emitter.derived(items.constant, "places", places)
+    table = emitter.inference.derived(items.constant, "places", places)
     return emitter.call(containers.find_by_table, constant(table), constant(lowest), wanted)
 
 
 def subscript(emitter: Emitter, items: Value, index: Value) -> Value:
-    return emitter.split(lambda one, other: _subscript(emitter, one, other), items, index)
+    return split(emitter, lambda one, other: _subscript(emitter, one, other), items, index)
 
 
 def _subscript(emitter: Emitter, items: Value, index: Value) -> Value:
@@ -307,10 +313,10 @@ def _subscript(emitter: Emitter, items: Value, index: Value) -> Value:
         if is_tuple(items) and foldable(*index.fields):
             return tuple_of(*items.fields[slice(*(end.constant for end in index.fields))])
         return emitter.call(iterables.sliced, constant(kind), items, *index.fields)
-    if kind is np.ndarray and is_tuple(indices := emitter.materialise(index)):
+    if kind is np.ndarray and is_tuple(indices := materialise(emitter, index)):
         for field in indices.fields:
-            items = emitter.split(
-                lambda array, place: _item_at(emitter, array, place), items, field
+            items = split(
+                emitter, lambda array, place: _item_at(emitter, array, place), items, field
             )
         return items
     if is_tuple(items) and foldable(index):
@@ -335,18 +341,18 @@ def assign(emitter: Emitter, items: Value, index: Value, value: Value) -> Value:
             emitter, target, sequences.checked_index(emitter, target, place), value
         )
 
-    return emitter.split(of, items, index)
+    return split(emitter, of, items, index)
 
 
 def attribute(emitter: Emitter, owner: Value, name: str) -> Value:
-    return emitter.split(lambda option: _attribute(emitter, option, name), owner)
+    return split(emitter, lambda option: _attribute(emitter, option, name), owner)
 
 
 def _attribute(emitter: Emitter, owner: Value, name: str) -> Value:
     if owner.is_a(RecordKind.VIEW) and name in View._fields:
         return views.field(emitter, owner, name)
     if owner.python_class is np.ndarray and name == "shape":
-        return tuple_of(*(natural(emitter, size) for size in emitter.materialise(owner).words[1:]))
+        return tuple_of(*(natural(emitter, size) for size in materialise(emitter, owner).words[1:]))
     if owner.is_constant and isinstance(owner.constant, Object):
         attributes = owner.constant.attributes
         if name in attributes and name != "__call__":

@@ -13,6 +13,9 @@ from bench.kernel.python import arithmetic, operators, sequences, views
 from bench.kernel.python.arithmetic import as_index, natural, real, signed, small, truth_value
 from bench.kernel.python.emitter import Emitter
 from bench.kernel.python.library import containers, iterables, markers, scalars
+from bench.kernel.python.storage import (
+    materialise,
+)
 from bench.kernel.python.value_types import (
     ITERATORS,
     REAL_CLASSES,
@@ -45,7 +48,7 @@ def _c_function(name: str, emitter: Emitter, /, *arguments: Value) -> Value:
 
 
 def _towards(direction: str, emitter: Emitter, number: Value, /) -> Value:
-    kind = emitter.materialise(number).python_class
+    kind = materialise(emitter, number).python_class
     if kind in (int, bool):
         return arithmetic.cast(emitter, int, number)
     if kind not in REAL_CLASSES:
@@ -119,7 +122,7 @@ def _slice(emitter: Emitter, start: Value, stop: Value, step: Value | None = Non
 
 
 def _cards(emitter: Emitter, cards: Value) -> Value:
-    if emitter.materialise(cards).python_class not in (int, np.int64):
+    if materialise(emitter, cards).python_class not in (int, np.int64):
         raise Refusal(f"a {name_of(cards)} is no set of cards", mistake=True)
     return cards
 
@@ -133,14 +136,16 @@ def _each(emitter: Emitter, cards: Value) -> Value:
 def _seen_at_an_end(emitter: Emitter, view: Value, cards: Value, last: Value, /) -> Value:
     if not (view.is_a(RecordKind.VIEW) and last.is_constant and last.python_class is bool):
         raise Refusal("newest() and oldest() take the View itself first")
-    if emitter.bits > 64 and emitter.materialise(cards).python_class is not int:
+    if emitter.bits > 64 and materialise(emitter, cards).python_class is not int:
         raise Refusal("numpy's numbers are too small for the sets of this table")
     return views.seen_at_an_end(emitter, view, _cards(emitter, cards), last.constant)
 
 
 def _bit_count(emitter: Emitter, number: Value, /) -> Value:
     bits = arithmetic.whole(emitter, number)
-    size = bits if emitter.materialise(number).number.natural else (bits < 0).choose(0 - bits, bits)
+    size = (
+        bits if materialise(emitter, number).number.natural else (bits < 0).choose(0 - bits, bits)
+    )
     return natural(emitter, size.count(), 8)
 
 
@@ -163,7 +168,7 @@ def _count_ones(emitter: Emitter, digits: Value, digit: Value, /) -> Value:
 
 
 def _place_of_extreme(highest: bool, emitter: Emitter, row: Value, /) -> Value:
-    value_type = emitter.materialise(row).type
+    value_type = materialise(emitter, row).type
     if not isinstance(value_type, Array) or value_type.is_notes or value_type.axes != 1:
         raise Refusal("the compiler has argmax() and argmin() only for an array of one axis")
     return emitter.call(iterables.place_of_extreme, constant(highest), row)
@@ -249,7 +254,7 @@ _MARKERS: dict[Any, Callable[..., Value]] = {
         emitter, items, small(emitter, place)
     ),
     markers.entry: lambda emitter, table, place: sequences.entry(
-        emitter, emitter.materialise(table), small(emitter, place)
+        emitter, materialise(emitter, table), small(emitter, place)
     ),
     markers.new: lambda emitter, kind: sequences.new_items(emitter, kind.constant, []),
     markers.append: sequences.append,

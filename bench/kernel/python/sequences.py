@@ -20,8 +20,17 @@ from bench.kernel.python.arithmetic import (
     truth_value,
     whole,
 )
+from bench.kernel.python.branches import split, switch
 from bench.kernel.python.emitter import Emitter
 from bench.kernel.python.library import scalars
+from bench.kernel.python.storage import (
+    convert,
+    llvm_types,
+    load_item,
+    look_up,
+    materialise,
+    store_item,
+)
 from bench.kernel.python.value_types import (
     ITERATORS,
     REAL_CLASSES,
@@ -53,9 +62,9 @@ def is_tuple(value: Value) -> bool:
 
 
 def length(emitter: Emitter, sequence: Value) -> Word:
-    sequence = emitter.materialise(sequence)
+    sequence = materialise(emitter, sequence)
     if isinstance(sequence.type, Items):
-        return emitter.look_up(sequence.word, I64)
+        return look_up(emitter, sequence.word, I64)
     if isinstance(sequence.type, Array):
         return sequence.words[1]
     if is_tuple(sequence):
@@ -85,8 +94,8 @@ def _length_width(sequence: Value) -> int:
 
 
 def length_of(emitter: Emitter, sequence: Value) -> Value:
-    return emitter.split(
-        lambda each: natural(emitter, length(emitter, each), _length_width(each)), sequence
+    return split(
+        emitter, lambda each: natural(emitter, length(emitter, each), _length_width(each)), sequence
     )
 
 
@@ -96,22 +105,22 @@ def _sources(iterator: Value) -> list[Value]:
 
 def item(emitter: Emitter, sequence: Value, index: Word) -> Value:
     """At an index that is known to be in range. A dict gives its keys."""
-    return emitter.split(lambda each: _item(emitter, emitter.materialise(each), index), sequence)
+    return split(emitter, lambda each: _item(emitter, materialise(emitter, each), index), sequence)
 
 
 def entry(emitter: Emitter, items: Value, index: Word) -> Value:
     assert isinstance(items.type, Items)
-    if (value_type := emitter.item_type(items.type)) is None:
+    if (value_type := emitter.inference.item_type(items.type)) is None:
         raise emitter.bail_out()  # nothing is ever put into it
-    return emitter.load(
-        emitter.look_up(emitter.code.offset(items.word, 16), POINTER), index, value_type
+    return load_item(
+        emitter, look_up(emitter, emitter.code.offset(items.word, 16), POINTER), index, value_type
     )
 
 
 def _item(emitter: Emitter, sequence: Value, index: Word) -> Value:
     if isinstance(sequence.type, Items):
         found = entry(emitter, sequence, index)
-        return emitter.materialise(found).fields[0] if sequence.python_class is dict else found
+        return materialise(emitter, found).fields[0] if sequence.python_class is dict else found
     if isinstance(sequence.type, Array):
         return _array_item(emitter, sequence, index)
     length(emitter, sequence)  # refuses what is no sequence
@@ -119,8 +128,8 @@ def _item(emitter: Emitter, sequence: Value, index: Word) -> Value:
     if is_tuple(sequence):
         if not fields:
             raise emitter.bail_out()
-        return emitter.cases(
-            index, [(at, functools.partial(_same, each)) for at, each in enumerate(fields)]
+        return switch(
+            emitter, index, {at: functools.partial(_same, field) for at, field in enumerate(fields)}
         )
     if sequence.is_a(RecordKind.RANGE):
         return signed(emitter, small(emitter, fields[0]) + index * small(emitter, fields[1]))
@@ -136,8 +145,8 @@ def _item(emitter: Emitter, sequence: Value, index: Word) -> Value:
             item(emitter, fields[0], index),
         )
     if sequence.is_a(RecordKind.ENTRIES) or sequence.is_a(RecordKind.VALUES):
-        found = entry(emitter, emitter.materialise(fields[0]), index)
-        return found if sequence.is_a(RecordKind.ENTRIES) else emitter.materialise(found).fields[1]
+        found = entry(emitter, materialise(emitter, fields[0]), index)
+        return found if sequence.is_a(RecordKind.ENTRIES) else materialise(emitter, found).fields[1]
     items = [item(emitter, each, index) for each in fields]
     return tuple_of(*items) if sequence.is_a(RecordKind.ZIP) else items[0]
 
@@ -161,7 +170,7 @@ def _array_item(emitter: Emitter, array: Value, index: Word) -> Value:
     address = emitter.code.offset(address, index, _stored_type(emitter, kind))
     if sizes:
         return Value(Array(kind, len(sizes)), (address, *sizes))
-    word = emitter.look_up(address, _stored_type(emitter, kind))
+    word = look_up(emitter, address, _stored_type(emitter, kind))
     if kind in REAL_CLASSES:
         return Value(Number(kind), (word,))
     if kind in TRUTH_CLASSES:
@@ -172,12 +181,12 @@ def _array_item(emitter: Emitter, array: Value, index: Word) -> Value:
 def checked_index(emitter: Emitter, sequence: Value, index: Value) -> Word:
     if (
         sequence.python_class is np.ndarray
-        and emitter.materialise(index).python_class not in WHOLE_CLASSES
+        and materialise(emitter, index).python_class not in WHOLE_CLASSES
     ):
         raise Refusal("the compiler indexes an array only by whole numbers")
     at = as_index(emitter, index)
     size = length(emitter, sequence)
-    if not emitter.materialise(index).number.natural:
+    if not materialise(emitter, index).number.natural:
         at = (at < 0).choose(at + size, at)
     emitter.bail_out_if(~at.below(size))
     return at
@@ -189,14 +198,14 @@ def new_items(emitter: Emitter, kind: type, values: list[Value]) -> Value:
     for offset in 0, 8, 16:
         emitter.code.store(emitter.code.offset(items.word, offset), emitter.code.constant(0))
     if values:
-        emitter.item_type(items_type, *(each.type for each in values))
+        emitter.inference.item_type(items_type, *(each.type for each in values))
     for value in values:
         append(emitter, items, value)
     return items
 
 
 def _refuse_if_lazy(emitter: Emitter, sites: Iterable[Site]) -> None:
-    if any(site.path[: len(emitter.lazy)] != emitter.lazy for site in sites):
+    if any(site.path[: len(emitter.generator_path)] != emitter.generator_path for site in sites):
         raise Refusal(IMPURE)
 
 
@@ -219,7 +228,7 @@ def _changeable(emitter: Emitter, items: Value, *stored: Value) -> Any:
         if value.holds(*ITERATORS) or any(part.is_a(RecordKind.CLOSURE) for part in value.parts()):
             raise Refusal("the compiler cannot keep an iterator or an inner function in a list")
     _bail_out_if_being_read(emitter, items)
-    return emitter.item_type(items.type, *(each.type for each in stored))
+    return emitter.inference.item_type(items.type, *(each.type for each in stored))
 
 
 def _bail_out_if_being_read(emitter: Emitter, items: Value) -> None:
@@ -239,7 +248,7 @@ def append(emitter: Emitter, items: Value, value: Value) -> Value:
     header = items.word
     used, room, data = (code.offset(header, offset) for offset in (0, 8, 16))
     count = code.load(used, I64)
-    item_bytes = max(8, emitter.bits // 8) * len(emitter.llvm_types(value_type))
+    item_bytes = max(8, emitter.bits // 8) * len(llvm_types(emitter, value_type))
     with code.when(count.eq(code.load(room, I64)), likely=False):
         moved = emitter.allocate((2 * count + 16) * item_bytes)
         code.call(
@@ -252,7 +261,7 @@ def append(emitter: Emitter, items: Value, value: Value) -> Value:
         )
         code.store(room, 2 * count + 16)
         code.store(data, moved)
-    emitter.store(code.load(data, POINTER), count, emitter.convert(value, value_type))
+    store_item(emitter, code.load(data, POINTER), count, convert(emitter, value, value_type))
     code.store(used, count + 1)
     return constant(None)
 
@@ -263,12 +272,12 @@ def put(emitter: Emitter, items: Value, index: Word, value: Value) -> Value:
     if isinstance(items.type, Array) and items.type.is_notes:
         _refuse_if_lazy(emitter, [Site(list)])
         _refuse_if_a_generator_waits(emitter)
-        bits = emitter.split(lambda each: signed(emitter, whole(emitter, each)), value).word
+        bits = split(emitter, lambda each: signed(emitter, whole(emitter, each)), value).word
         emitter.code.store(emitter.code.offset(items.word, index, emitter.whole), bits)
     else:
         value_type = _changeable(emitter, items, value)
         data = emitter.code.load(emitter.code.offset(items.word, 16), POINTER)
-        emitter.store(data, index, emitter.convert(value, value_type))
+        store_item(emitter, data, index, convert(emitter, value, value_type))
     return constant(None)
 
 

@@ -12,9 +12,13 @@ from numba.core import ir
 from bench.kernel.python import operators, sequences
 from bench.kernel.python.arithmetic import small
 from bench.kernel.python.blocks import GENERATOR, Unreadable, read_blocks, reads
-from bench.kernel.python.emitter import Edge, Emitter
+from bench.kernel.python.branches import Edge, if_only, jump, merge, split
+from bench.kernel.python.emitter import Emitter
 from bench.kernel.python.library import containers
 from bench.kernel.python.snapshot import UNBOUND
+from bench.kernel.python.storage import (
+    materialise,
+)
 from bench.kernel.python.value_types import (
     ITERATORS,
     InnerFunction,
@@ -67,13 +71,13 @@ class Translation:
             return self._run()
         # All its items are made at once. That is the same, if making them changes nothing else.
         emitter = self.emitter
-        outer = self.emitter.lazy
-        emitter.path = emitter.lazy = self.path
+        outer = self.emitter.generator_path
+        emitter.path = emitter.generator_path = self.path
         try:
             self.yielded = sequences.new_items(emitter, list, [])
             self._run()
         finally:
-            emitter.lazy = outer
+            emitter.generator_path = outer
         return record(RecordKind.GENERATOR, self.yielded)
 
     def _run(self) -> Value:
@@ -87,16 +91,16 @@ class Translation:
                         self._follow(label, statements)
                     except Refusal as refusal:
                         emitter.refuse(refusal)
-        return emitter.merge(self.edges[None])
+        return merge(emitter, self.edges[None])
 
     def _enter(self, label: int, edges: list[Edge]) -> None:
         emitter = self.emitter
         value_type = None
         if label in self.blocks.loops:
-            value_type = emitter.widen(
-                (self.path, label), emitter.join_all(value.type for _, value in edges)
+            value_type = emitter.inference.widen(
+                (self.path, label), emitter.inference.join_all(value.type for _, value in edges)
             )
-        merged = emitter.merge(edges, value_type)
+        merged = merge(emitter, edges, value_type)
         self.variables = dict(zip(self.blocks.live[label], merged.fields, strict=True))
         if value_type:
             self.loops[label] = emitter.code.builder.block, merged
@@ -109,10 +113,10 @@ class Translation:
             *(self.variables.get(name, _UNBOUND) for name in self.blocks.live[label]),
         )
         if label in self.loops:
-            self.emitter.widen((self.path, label), values.type)
-            self.emitter.jump((block, values), *self.loops[label])
+            self.emitter.inference.widen((self.path, label), values.type)
+            jump(self.emitter, Edge(block, values), *self.loops[label])
         else:
-            self.edges[label].append((block, values))
+            self.edges[label].append(Edge(block, values))
 
     def _note_line(self, statement: Any) -> None:
         self.emitter.place = (
@@ -148,7 +152,7 @@ class Translation:
             )
         elif isinstance(statement, ir.Return):
             value = self._read(statement.value)
-            self.edges[None].append((builder.block, value))
+            self.edges[None].append(Edge(builder.block, value))
         elif isinstance(statement, ir.Jump):
             self._leave(builder.block, statement.target)
         elif isinstance(statement, ir.Branch):
@@ -212,7 +216,7 @@ class Translation:
         if value.type == _UNBOUND.type:
             raise self.emitter.bail_out()
         if isinstance(value.type, Union) and _UNBOUND.type in value.type.options:
-            self.emitter.bail_out_if(value.word.eq(self.emitter.tag(_UNBOUND.type)))
+            self.emitter.bail_out_if(value.word.eq(self.emitter.inference.tag(_UNBOUND.type)))
             bound = [each for each in value.options if each.type != _UNBOUND.type]
             value_type = Union(tuple(each.type for each in bound))
             return Value(value_type, value.words) if bound[1:] else bound[0]
@@ -315,7 +319,7 @@ class Translation:
         items = self._all(x.items)
         if self._only_read(items):
             values = [item.constant for item in items]
-            return constant(self.emitter.derived(x, repr(values), lambda: values))
+            return constant(self.emitter.inference.derived(x, repr(values), lambda: values))
         return sequences.new_items(self.emitter, list, items)
 
     def _build_set(self, x: Any) -> Value:
@@ -324,7 +328,7 @@ class Translation:
         if not operators.foldable(*items):
             raise Refusal("the compiler has only sets of numbers, texts and tuples of them")
         values = frozenset(item.constant for item in items)
-        return constant(self.emitter.derived(x, "set", lambda: values))
+        return constant(self.emitter.inference.derived(x, "set", lambda: values))
 
     def _build_map(self, x: Any) -> Value:
         table = sequences.new_items(self.emitter, dict, [])
@@ -337,7 +341,7 @@ class Translation:
 
         def unpack(items: Value) -> Value:
             if (
-                sequences.is_tuple(materialised := emitter.materialise(items))
+                sequences.is_tuple(materialised := materialise(emitter, items))
                 and len(materialised.fields) == x.count
             ):
                 return materialised
@@ -350,16 +354,16 @@ class Translation:
                 ),
             )
 
-        return emitter.split(unpack, self._read(x.value))
+        return split(emitter, unpack, self._read(x.value))
 
     def _getiter(self, x: Any) -> Value:
-        return self.emitter.split(
-            lambda each: sequences.start_loop(self.emitter, each), self._read(x.value)
+        return split(
+            self.emitter, lambda each: sequences.start_loop(self.emitter, each), self._read(x.value)
         )
 
     def _iternext(self, x: Any) -> Value:
-        return self.emitter.split(
-            lambda each: sequences.advance(self.emitter, each), self._read(x.value)
+        return split(
+            self.emitter, lambda each: sequences.advance(self.emitter, each), self._read(x.value)
         )
 
     def _pair_first(self, x: Any) -> Value:
@@ -369,14 +373,14 @@ class Translation:
             if step.is_a(RecordKind.TUPLE):
                 return step.fields[0]
             sequence, index, more = step.fields
-            return emitter.if_only(
-                more.word, lambda: sequences.item(emitter, sequence, small(emitter, index))
+            return if_only(
+                emitter, more.word, lambda: sequences.item(emitter, sequence, small(emitter, index))
             )
 
-        return emitter.split(next_item, self._read(x.value))
+        return split(emitter, next_item, self._read(x.value))
 
     def _pair_second(self, x: Any) -> Value:
-        return self.emitter.split(lambda step: step.fields[-1], self._read(x.value))
+        return split(self.emitter, lambda step: step.fields[-1], self._read(x.value))
 
     def _make_function(self, x: Any) -> Value:
         code = x.code if isinstance(x.code, CodeType) else self._read(x.code).constant

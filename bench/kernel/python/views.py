@@ -7,6 +7,9 @@ from bench.kernel.jit.code import I1, I32, I64, Memory, Word
 from bench.kernel.lanes.views import LaneView
 from bench.kernel.python.arithmetic import low_bits, natural, signed, truth_value
 from bench.kernel.python.emitter import Emitter
+from bench.kernel.python.storage import (
+    look_up,
+)
 from bench.kernel.python.value_types import (
     Address,
     Number,
@@ -47,7 +50,7 @@ def field(emitter: Emitter, view: Value, name: str) -> Value:
 
 def seen_at(emitter: Emitter, times: Value, position: Word) -> Value:
     view = times.fields[0]
-    time = emitter.look_up(_read(emitter, view, LaneView.times)[position].pointer, I32) >> 7
+    time = look_up(emitter, _read(emitter, view, LaneView.times)[position].pointer, I32) >> 7
     is_remembered = _read(emitter, view, LaneView.remembered) >> position.to(emitter.whole) & 1
     return signed(emitter, is_remembered.eq(0).choose(-1, time))
 
