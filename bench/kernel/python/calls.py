@@ -4,7 +4,7 @@ import inspect
 from types import CellType, CodeType, FunctionType
 from typing import Any
 
-from bench.kernel.python import operators, primitives, sequences
+from bench.kernel.python import lists, operators, primitives, sequences
 from bench.kernel.python.branches import split
 from bench.kernel.python.emitter import Emitter
 from bench.kernel.python.primitives import Primitive
@@ -90,7 +90,7 @@ def _call_method(
         return operators.fold(emitter, getattr(str, name), owner, *arguments)
     is_a_key = emitter.frames[-1].is_library and owner.python_class is list
     if is_a_key and name not in ("count", "index"):
-        raise Refusal(sequences.IMPURE)
+        raise Refusal(lists.IMPURE)
     return call(emitter, primitives.method(emitter, owner, name), owner, *arguments, **keywords)
 
 

@@ -18,8 +18,8 @@ from bench.kernel.jit.native import Unit
 from bench.kernel.jit.processor import Processor
 from bench.kernel.lanes.layout import LANES, Form
 from bench.kernel.python import calls, views
-from bench.kernel.python.arithmetic import low_bits, signed
 from bench.kernel.python.branches import Edge, merge, split
+from bench.kernel.python.conversions import low_bits, signed
 from bench.kernel.python.emitter import Compilation, Emitter
 from bench.kernel.python.inference import Inference
 from bench.kernel.python.snapshot import Function

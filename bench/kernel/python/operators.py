@@ -1,4 +1,4 @@
-"""Operators, subscripts and attributes, on any values: each goes to the code for their kinds."""
+"""Operators on any values: each goes to the code for their types."""
 
 import operator
 import warnings
@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 
 from bench.kernel.jit.code import I1, Word
-from bench.kernel.python import arithmetic, sequences, views
-from bench.kernel.python.arithmetic import Operator, natural, truth_value
+from bench.kernel.python import arithmetic, conversions, sequences
+from bench.kernel.python.arithmetic import Operator
 from bench.kernel.python.branches import choose, split
+from bench.kernel.python.conversions import truth_value
 from bench.kernel.python.emitter import Emitter
 from bench.kernel.python.library import containers, iterables
-from bench.kernel.python.sequences import STATE, TABLES, is_tuple
-from bench.kernel.python.snapshot import NUMPY_CLASSES, Object, Partial, Property
+from bench.kernel.python.sequences import is_tuple
+from bench.kernel.python.snapshot import NUMPY_CLASSES, Object, Partial
 from bench.kernel.python.storage import (
     convert,
     materialise,
@@ -28,11 +29,9 @@ from bench.kernel.python.value_types import (
     constant,
     name_of,
     number_class,
-    record,
     tuple_of,
     unusable,
 )
-from strategies import View
 
 _GROWING = (operator.pow, operator.lshift)
 _EQUALITY = (operator.eq, operator.ne)
@@ -221,7 +220,7 @@ def same(emitter: Emitter, one: Value, other: Value) -> Word:
     def of(left: Value, right: Value) -> Value:
         for value in left, right:
             if value.python_class in REAL_CLASSES:
-                number = arithmetic.real(emitter, value)
+                number = conversions.real(emitter, value)
                 emitter.bail_out_if(number.ne(number))
         return binary(emitter, operator.eq, left, right)
 
@@ -295,77 +294,3 @@ def _find(emitter: Emitter, items: Value, wanted: Value) -> Value:
 
     table = emitter.inference.derived(items.constant, "places", places)
     return emitter.call(containers.find_by_table, constant(table), constant(lowest), wanted)
-
-
-def subscript(emitter: Emitter, items: Value, index: Value) -> Value:
-    return split(emitter, lambda one, other: _subscript(emitter, one, other), items, index)
-
-
-def _subscript(emitter: Emitter, items: Value, index: Value) -> Value:
-    kind = sequence_class(items)
-    if items.is_constant and items.python_class in (list, tuple, dict) and foldable(index):
-        return fold(emitter, operator.getitem, items, index)
-    if items.python_class is dict:
-        return emitter.call(containers.value_of, items, index)
-    if kind is None:
-        raise unusable(items, f"the compiler cannot index a {name_of(items)}")
-    if index.is_a(RecordKind.SLICE) and kind is not np.ndarray:
-        if is_tuple(items) and foldable(*index.fields):
-            return tuple_of(*items.fields[slice(*(end.constant for end in index.fields))])
-        return emitter.call(iterables.sliced, constant(kind), items, *index.fields)
-    if kind is np.ndarray and is_tuple(indices := materialise(emitter, index)):
-        for field in indices.fields:
-            items = split(
-                emitter, lambda array, place: _item_at(emitter, array, place), items, field
-            )
-        return items
-    if is_tuple(items) and foldable(index):
-        places = constant(range(len(items.fields)))
-        return items.fields[int(fold(emitter, operator.getitem, places, index).constant)]
-    return _item_at(emitter, items, index)
-
-
-def _item_at(emitter: Emitter, items: Value, index: Value) -> Value:
-    return sequences.item(emitter, items, sequences.checked_index(emitter, items, index))
-
-
-def assign(emitter: Emitter, items: Value, index: Value, value: Value) -> Value:
-    def of(target: Value, place: Value) -> Value:
-        if target.is_constant or target.python_class is np.ndarray:
-            raise Refusal(STATE)
-        if target.python_class is dict:
-            return emitter.call(containers.set_value, target, place, value)
-        if target.python_class is not list or not is_number(place):
-            raise Refusal(f"the compiler cannot assign to this part of a {name_of(target)}")
-        return sequences.put(
-            emitter, target, sequences.checked_index(emitter, target, place), value
-        )
-
-    return split(emitter, of, items, index)
-
-
-def attribute(emitter: Emitter, owner: Value, name: str) -> Value:
-    return split(emitter, lambda option: _attribute(emitter, option, name), owner)
-
-
-def _attribute(emitter: Emitter, owner: Value, name: str) -> Value:
-    if owner.is_a(RecordKind.VIEW) and name in View._fields:
-        return views.field(emitter, owner, name)
-    if owner.python_class is np.ndarray and name == "shape":
-        return tuple_of(*(natural(emitter, size) for size in materialise(emitter, owner).words[1:]))
-    if owner.is_constant and isinstance(owner.constant, Object):
-        attributes = owner.constant.attributes
-        if name in attributes and name != "__call__":
-            found = attributes[name]
-            is_property = isinstance(found, Property)
-            return emitter.call(constant(found.getter), owner) if is_property else constant(found)
-    kind = str if owner.is_a(RecordKind.BIN) else sequence_class(owner) or owner.python_class
-    has_methods = is_number(owner) or kind is str or kind in TABLES
-    if has_methods and callable(getattr(kind, name, None)):
-        return record(RecordKind.METHOD, constant(name), owner)
-    reason = f"the compiler has no .{name} for {name_of(owner)}"
-    raise (
-        Refusal(reason, mistake=True)
-        if owner.python_class is type(None)
-        else unusable(owner, reason)
-    )

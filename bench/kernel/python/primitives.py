@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from bench.kernel.jit.code import I1
-from bench.kernel.python import arithmetic, operators, sequences, views
-from bench.kernel.python.arithmetic import as_index, natural, real, signed, small, truth_value
+from bench.kernel.python import arithmetic, conversions, lists, operators, sequences, views
+from bench.kernel.python.conversions import as_index, natural, real, signed, small, truth_value
 from bench.kernel.python.emitter import Emitter
 from bench.kernel.python.library import containers, iterables, markers, scalars
 from bench.kernel.python.storage import (
@@ -50,17 +50,17 @@ def _c_function(name: str, emitter: Emitter, /, *arguments: Value) -> Value:
 def _towards(direction: str, emitter: Emitter, number: Value, /) -> Value:
     kind = materialise(emitter, number).python_class
     if kind in (int, bool):
-        return arithmetic.cast(emitter, int, number)
+        return conversions.cast(emitter, int, number)
     if kind not in REAL_CLASSES:
         raise Refusal(f"the compiler has no {direction}() for a {name_of(number)}")
-    return arithmetic.truncated(emitter, real(emitter, number).apply(direction))
+    return conversions.truncated(emitter, real(emitter, number).apply(direction))
 
 
 def _cast(kind: type, emitter: Emitter, value: Value, /) -> Value:
     if operators.foldable(value):
         return operators.fold(emitter, kind, value)
     return (
-        operators.truth(emitter, value) if kind is bool else arithmetic.cast(emitter, kind, value)
+        operators.truth(emitter, value) if kind is bool else conversions.cast(emitter, kind, value)
     )
 
 
@@ -69,7 +69,7 @@ def _abs(emitter: Emitter, number: Value, /) -> Value:
 
 
 def _index(emitter: Emitter, number: Value, /) -> Value:
-    arithmetic.check_has_index(emitter, number)
+    conversions.check_has_index(emitter, number)
     return _cast(int, emitter, number)
 
 
@@ -128,7 +128,7 @@ def _cards(emitter: Emitter, cards: Value) -> Value:
 
 
 def _each(emitter: Emitter, cards: Value) -> Value:
-    bits = arithmetic.whole(emitter, _cards(emitter, cards))
+    bits = conversions.whole(emitter, _cards(emitter, cards))
     emitter.bail_out_if(bits < 0)
     return record(RecordKind.EACH, natural(emitter, bits))
 
@@ -142,7 +142,7 @@ def _seen_at_an_end(emitter: Emitter, view: Value, cards: Value, last: Value, /)
 
 
 def _bit_count(emitter: Emitter, number: Value, /) -> Value:
-    bits = arithmetic.whole(emitter, number)
+    bits = conversions.whole(emitter, number)
     size = (
         bits if materialise(emitter, number).number.natural else (bits < 0).choose(0 - bits, bits)
     )
@@ -150,14 +150,14 @@ def _bit_count(emitter: Emitter, number: Value, /) -> Value:
 
 
 def _bit_length(emitter: Emitter, number: Value, /) -> Value:
-    bits = arithmetic.whole(emitter, number)
+    bits = conversions.whole(emitter, number)
     leading_zeros = (bits < 0).choose(0 - bits, bits).apply("ctlz", emitter.code.constant(0, I1))
     return natural(emitter, emitter.bits - leading_zeros, 8)
 
 
 def _bin(emitter: Emitter, number: Value, /) -> Value:
     return record(
-        RecordKind.BIN, signed(emitter, arithmetic.whole(emitter, _cards(emitter, number)))
+        RecordKind.BIN, signed(emitter, conversions.whole(emitter, _cards(emitter, number)))
     )
 
 
@@ -256,12 +256,12 @@ _MARKERS: dict[Any, Callable[..., Value]] = {
     markers.entry: lambda emitter, table, place: sequences.entry(
         emitter, materialise(emitter, table), small(emitter, place)
     ),
-    markers.new: lambda emitter, kind: sequences.new_items(emitter, kind.constant, []),
-    markers.append: sequences.append,
-    markers.put: lambda emitter, items, place, value: sequences.put(
+    markers.new: lambda emitter, kind: lists.new_items(emitter, kind.constant, []),
+    markers.append: lists.append,
+    markers.put: lambda emitter, items, place, value: lists.put(
         emitter, items, small(emitter, place), value
     ),
-    markers.shorten: lambda emitter, items, size: sequences.shorten(
+    markers.shorten: lambda emitter, items, size: lists.shorten(
         emitter, items, small(emitter, size)
     ),
     markers.find_key: operators.find_key,
@@ -274,7 +274,7 @@ _MARKERS: dict[Any, Callable[..., Value]] = {
     markers.rint: lambda emitter, number: Value(
         Number(float), (real(emitter, number).apply("rint"),)
     ),
-    markers.as_int64: lambda emitter, number: arithmetic.cast(emitter, np.int64, number),
+    markers.as_int64: lambda emitter, number: conversions.cast(emitter, np.int64, number),
 }
 KNOWN = FUNCTIONS | {marker: Primitive(write) for marker, write in _MARKERS.items()}
 

@@ -9,10 +9,10 @@ from typing import Any
 
 from numba.core import ir
 
-from bench.kernel.python import operators, sequences
-from bench.kernel.python.arithmetic import small
+from bench.kernel.python import lists, loops, operators, sequences, subscripts
 from bench.kernel.python.blocks import GENERATOR, Unreadable, read_blocks, reads
 from bench.kernel.python.branches import Edge, if_only, jump, merge, split
+from bench.kernel.python.conversions import small
 from bench.kernel.python.emitter import Emitter
 from bench.kernel.python.library import containers
 from bench.kernel.python.snapshot import UNBOUND
@@ -74,7 +74,7 @@ class Translation:
         outer = self.emitter.generator_path
         emitter.path = emitter.generator_path = self.path
         try:
-            self.yielded = sequences.new_items(emitter, list, [])
+            self.yielded = lists.new_items(emitter, list, [])
             self._run()
         finally:
             emitter.generator_path = outer
@@ -147,7 +147,7 @@ class Translation:
                 statement.target.name, self._evaluate(statement.value, statement.target.name)
             )
         elif isinstance(statement, ir.SetItem):
-            operators.assign(
+            subscripts.assign(
                 emitter, *map(self._read, (statement.target, statement.index, statement.value))
             )
         elif isinstance(statement, ir.Return):
@@ -249,7 +249,7 @@ class Translation:
             for part in value.parts()
         ):
             raise Refusal("the compiler has no generator of lists, and no list as a key; use [ ]")
-        return sequences.append(self.emitter, self.yielded, value)
+        return lists.append(self.emitter, self.yielded, value)
 
     def _global(self, source: Any) -> Value:
         """numba also writes globals of its own: `bool` for a condition, and `slice`."""
@@ -285,13 +285,13 @@ class Translation:
     _null = _undef
 
     def _getattr(self, x: Any) -> Value:
-        return operators.attribute(self.emitter, self._read(x.value), x.attr)
+        return subscripts.attribute(self.emitter, self._read(x.value), x.attr)
 
     def _getitem(self, x: Any) -> Value:
-        return operators.subscript(self.emitter, self._read(x.value), self._read(x.index))
+        return subscripts.subscript(self.emitter, self._read(x.value), self._read(x.index))
 
     def _static_getitem(self, x: Any) -> Value:
-        return operators.subscript(self.emitter, self._read(x.value), _literal(x.index))
+        return subscripts.subscript(self.emitter, self._read(x.value), _literal(x.index))
 
     def _build_tuple(self, x: Any) -> Value:
         for_closure = any(
@@ -320,7 +320,7 @@ class Translation:
         if self._only_read(items):
             values = [item.constant for item in items]
             return constant(self.emitter.inference.derived(x, repr(values), lambda: values))
-        return sequences.new_items(self.emitter, list, items)
+        return lists.new_items(self.emitter, list, items)
 
     def _build_set(self, x: Any) -> Value:
         """numba's word for a frozenset among the code's constants, as in `card in {1, 2}`."""
@@ -331,9 +331,9 @@ class Translation:
         return constant(self.emitter.inference.derived(x, "set", lambda: values))
 
     def _build_map(self, x: Any) -> Value:
-        table = sequences.new_items(self.emitter, dict, [])
+        table = lists.new_items(self.emitter, dict, [])
         for key, value in x.items:
-            operators.assign(self.emitter, table, self._read(key), self._read(value))
+            subscripts.assign(self.emitter, table, self._read(key), self._read(value))
         return table
 
     def _exhaust_iter(self, x: Any) -> Value:
@@ -358,12 +358,12 @@ class Translation:
 
     def _getiter(self, x: Any) -> Value:
         return split(
-            self.emitter, lambda each: sequences.start_loop(self.emitter, each), self._read(x.value)
+            self.emitter, lambda each: loops.start_loop(self.emitter, each), self._read(x.value)
         )
 
     def _iternext(self, x: Any) -> Value:
         return split(
-            self.emitter, lambda each: sequences.advance(self.emitter, each), self._read(x.value)
+            self.emitter, lambda each: loops.advance(self.emitter, each), self._read(x.value)
         )
 
     def _pair_first(self, x: Any) -> Value:

@@ -5,7 +5,7 @@ from typing import Any
 
 from bench.kernel.jit.code import I1, I32, I64, Memory, Word
 from bench.kernel.lanes.views import LaneView
-from bench.kernel.python.arithmetic import low_bits, natural, signed, truth_value
+from bench.kernel.python.conversions import low_bits, natural, signed, truth_value
 from bench.kernel.python.emitter import Emitter
 from bench.kernel.python.storage import (
     look_up,
