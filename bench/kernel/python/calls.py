@@ -9,9 +9,7 @@ from bench.kernel.python.branches import split
 from bench.kernel.python.emitter import Emitter
 from bench.kernel.python.primitives import Primitive
 from bench.kernel.python.snapshot import Function, Object, Partial
-from bench.kernel.python.storage import (
-    materialise,
-)
+from bench.kernel.python.storage import materialise
 from bench.kernel.python.translation import Translation, is_of_the_library
 from bench.kernel.python.value_types import (
     RecordKind,

@@ -24,10 +24,7 @@ from bench.kernel.python.emitter import Compilation, Emitter
 from bench.kernel.python.inference import Inference
 from bench.kernel.python.snapshot import Function
 from bench.kernel.python.source import ArgumentTypes, Source
-from bench.kernel.python.storage import (
-    harmless_address,
-    materialise,
-)
+from bench.kernel.python.storage import harmless_address, materialise
 from bench.kernel.python.value_types import (
     WHOLE_CLASSES,
     Array,

@@ -7,11 +7,7 @@ from bench.kernel.jit.code import I1, I64, POINTER, VOID, Word
 from bench.kernel.python.branches import split
 from bench.kernel.python.conversions import signed, whole
 from bench.kernel.python.emitter import Emitter
-from bench.kernel.python.storage import (
-    convert,
-    llvm_types,
-    store_item,
-)
+from bench.kernel.python.storage import convert, llvm_types, store_item
 from bench.kernel.python.value_types import (
     ITERATORS,
     Array,

@@ -4,13 +4,7 @@ from bench.kernel.jit.code import I64
 from bench.kernel.python.conversions import natural, truth_value, whole
 from bench.kernel.python.emitter import Emitter
 from bench.kernel.python.sequences import check_iterable, length
-from bench.kernel.python.value_types import (
-    Address,
-    RecordKind,
-    Value,
-    record,
-    tuple_of,
-)
+from bench.kernel.python.value_types import Address, RecordKind, Value, record, tuple_of
 
 
 def start_loop(emitter: Emitter, sequence: Value) -> Value:

@@ -15,10 +15,7 @@ from bench.kernel.python.emitter import Emitter
 from bench.kernel.python.library import containers, iterables
 from bench.kernel.python.sequences import is_tuple
 from bench.kernel.python.snapshot import NUMPY_CLASSES, Object, Partial
-from bench.kernel.python.storage import (
-    convert,
-    materialise,
-)
+from bench.kernel.python.storage import convert, materialise
 from bench.kernel.python.value_types import (
     ITERATORS,
     REAL_CLASSES,

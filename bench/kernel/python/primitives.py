@@ -13,9 +13,7 @@ from bench.kernel.python import arithmetic, conversions, lists, operators, seque
 from bench.kernel.python.conversions import as_index, natural, real, signed, small, truth_value
 from bench.kernel.python.emitter import Emitter
 from bench.kernel.python.library import containers, iterables, markers, scalars
-from bench.kernel.python.storage import (
-    materialise,
-)
+from bench.kernel.python.storage import materialise
 from bench.kernel.python.value_types import (
     ITERATORS,
     REAL_CLASSES,

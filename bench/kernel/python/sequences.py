@@ -22,11 +22,7 @@ from bench.kernel.python.conversions import (
 )
 from bench.kernel.python.emitter import Emitter
 from bench.kernel.python.library import scalars
-from bench.kernel.python.storage import (
-    load_item,
-    look_up,
-    materialise,
-)
+from bench.kernel.python.storage import load_item, look_up, materialise
 from bench.kernel.python.value_types import (
     ITERATORS,
     REAL_CLASSES,

@@ -13,9 +13,7 @@ from bench.kernel.python.lists import STATE
 from bench.kernel.python.operators import fold, foldable, is_number, sequence_class
 from bench.kernel.python.sequences import TABLES, is_tuple
 from bench.kernel.python.snapshot import Object, Property
-from bench.kernel.python.storage import (
-    materialise,
-)
+from bench.kernel.python.storage import materialise
 from bench.kernel.python.value_types import (
     RecordKind,
     Refusal,

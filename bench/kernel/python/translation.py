@@ -16,9 +16,7 @@ from bench.kernel.python.conversions import small
 from bench.kernel.python.emitter import Emitter
 from bench.kernel.python.library import containers
 from bench.kernel.python.snapshot import UNBOUND
-from bench.kernel.python.storage import (
-    materialise,
-)
+from bench.kernel.python.storage import materialise
 from bench.kernel.python.value_types import (
     ITERATORS,
     InnerFunction,

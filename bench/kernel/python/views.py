@@ -7,17 +7,8 @@ from bench.kernel.jit.code import I1, I32, I64, Memory, Word
 from bench.kernel.lanes.views import LaneView
 from bench.kernel.python.conversions import low_bits, natural, signed, truth_value
 from bench.kernel.python.emitter import Emitter
-from bench.kernel.python.storage import (
-    look_up,
-)
-from bench.kernel.python.value_types import (
-    Address,
-    Number,
-    RecordKind,
-    Value,
-    constant,
-    record,
-)
+from bench.kernel.python.storage import look_up
+from bench.kernel.python.value_types import Address, Number, RecordKind, Value, constant, record
 
 
 def new_view(emitter: Emitter, state: Word, lane: Word, card: int) -> Value:
