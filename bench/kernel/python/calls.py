@@ -89,7 +89,7 @@ def _call_method(
     is_a_key = emitter.frames[-1].is_library and owner.python_class is list
     if is_a_key and name not in ("count", "index"):
         raise Refusal(lists.IMPURE)
-    return call(emitter, primitives.method(emitter, owner, name), owner, *arguments, **keywords)
+    return call(emitter, primitives.method(owner, name), owner, *arguments, **keywords)
 
 
 def _call_primitive(

@@ -1,10 +1,12 @@
 """Operators on any values: each goes to the code for their types."""
 
+import functools
+import itertools
 import operator
 import warnings
-from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bench.kernel.jit.code import I1, Word
 from bench.kernel.python import arithmetic, conversions, sequences
@@ -37,7 +39,7 @@ _SHORT = 6
 
 
 def fold(emitter: Emitter, action: Operator, *values: Value) -> Value:
-    """Python itself works out what is constant."""
+    """Constant folding: Python itself applies the action, while compiling."""
     try:
         with warnings.catch_warnings(action="ignore"):
             result = action(*(value.constant for value in values))
@@ -50,7 +52,7 @@ def fold(emitter: Emitter, action: Operator, *values: Value) -> Value:
     return constant(emitter.inference.interned(result))
 
 
-def _is_simple(thing: Any) -> bool:
+def _is_simple(thing: object) -> bool:
     if type(thing) is tuple:
         return all(map(_is_simple, thing))
     return thing is None or type(thing) is str or bool(number_class(thing))
@@ -61,9 +63,9 @@ def foldable(*values: Value) -> bool:
 
 
 def is_number(value: Value) -> bool:
-    return isinstance(value.type, Number) or bool(
-        value.is_constant and number_class(value.constant)
-    )
+    if value.is_constant:
+        return number_class(value.constant) is not None
+    return isinstance(value.type, Number)
 
 
 def _is_plain_object(value: Value) -> bool:
@@ -71,12 +73,15 @@ def _is_plain_object(value: Value) -> bool:
 
 
 def sequence_class(value: Value) -> type | None:
-    if value.is_a(RecordKind.EACH) or value.is_a(RecordKind.SEEN_AT):
+    """list, tuple or ndarray, for a value that Python has as one of these; or else None."""
+    if value.is_a(RecordKind.EACH, RecordKind.SEEN_AT):
         return tuple
     return value.python_class if value.python_class in (list, tuple, np.ndarray) else None
 
 
 def truth(emitter: Emitter, value: Value) -> Value:
+    """`bool(value)`."""
+
     def of(option: Value) -> Value:
         if foldable(option):
             return fold(emitter, bool, option)
@@ -88,7 +93,7 @@ def truth(emitter: Emitter, value: Value) -> Value:
             return truth_value(sequences.length(emitter, option).ne(0))
         word = option.word
         if not option.number.exact:
-            emitter.bail_out_if(option.words[1] & word.eq(0))
+            emitter.bail_out_if(conversions.low_bits(emitter, option).lost & word.eq(0))
         return truth_value(word.ne(0.0 if option.python_class in REAL_CLASSES else 0))
 
     return split(emitter, of, value)
@@ -117,12 +122,10 @@ def unary(emitter: Emitter, action: Operator, value: Value) -> Value:
 def binary(
     emitter: Emitter, action: Operator, left: Value, right: Value, in_place: bool = False
 ) -> Value:
-    return split(
-        emitter, lambda one, other: _binary(emitter, action, one, other, in_place), left, right
-    )
+    return split(emitter, functools.partial(_binary, emitter, action, in_place), left, right)
 
 
-def _binary(emitter: Emitter, action: Operator, left: Value, right: Value, in_place: bool) -> Value:
+def _binary(emitter: Emitter, action: Operator, in_place: bool, left: Value, right: Value) -> Value:
     if action in (operator.is_, operator.is_not):
         identical = _identical(emitter, left, right)
         return identical if action is operator.is_ else negated(emitter, identical)
@@ -132,9 +135,7 @@ def _binary(emitter: Emitter, action: Operator, left: Value, right: Value, in_pl
         if foldable(left, right) and not _is_huge(action, right):
             return fold(emitter, action, left, right)
         return arithmetic.binary(emitter, action, left, right)
-    if (
-        left.python_class in NUMPY_CLASSES or right.python_class in NUMPY_CLASSES
-    ):  # numpy would make an array
+    if {left.python_class, right.python_class} & NUMPY_CLASSES:  # numpy would make an array
         raise _no_operator(left, right)
     if action in arithmetic.COMPARISONS:
         return _compare(emitter, action, left, right)
@@ -146,7 +147,7 @@ def _is_huge(action: Operator, right: Value) -> bool:
 
 
 def _no_operator(*operands: Value) -> Refusal:
-    """With None among numbers and lists, Python would fail too."""
+    """The refusal of an operator. With None among the operands, Python would fail too."""
     names = " and ".join(map(name_of, operands))
     mistake = any(operand.python_class is type(None) for operand in operands)
     return Refusal(f"the compiler has no such operator for {names}", mistake)
@@ -155,35 +156,49 @@ def _no_operator(*operands: Value) -> Refusal:
 def _combine_sequences(
     emitter: Emitter, action: Operator, left: Value, right: Value, in_place: bool
 ) -> Value:
-    kind = sequence_class(left)
-    if kind is list and in_place:
+    """`+`, `+=` and `*` of lists and tuples."""
+    python_class = sequence_class(left)
+    if python_class is list and in_place:
         if action is operator.add and sequence_class(right) in (list, tuple):
             return emitter.call(iterables.extend_by, left, right)
-    elif action is operator.add and kind in (list, tuple) and kind is sequence_class(right):
-        if is_tuple(one := materialise(emitter, left)) and is_tuple(
-            other := materialise(emitter, right)
-        ):
-            return tuple_of(*one.fields, *other.fields)
-        return emitter.call(iterables.joined, constant(kind), left, right)
+    elif action is operator.add and _are_alike_sequences(left, right):
+        if both := _as_fixed_tuples(emitter, left, right):
+            return tuple_of(*itertools.chain(*both))
+        return emitter.call(iterables.joined, constant(python_class), left, right)
     elif action is operator.mul:
-        items, times = (left, right) if kind else (right, left)
+        items, times = (left, right) if python_class else (right, left)
         if sequence_class(items) in (list, tuple) and times.python_class in (int, bool):
             return emitter.call(iterables.repeated, constant(sequence_class(items)), items, times)
     raise _no_operator(left, right)
 
 
+def _are_alike_sequences(left: Value, right: Value) -> bool:
+    python_class = sequence_class(left)
+    return python_class in (list, tuple) and python_class is sequence_class(right)
+
+
+def _as_fixed_tuples(
+    emitter: Emitter, left: Value, right: Value
+) -> tuple[list[Value], list[Value]] | None:
+    """The items of both, if their number is known while compiling."""
+    one = materialise(emitter, left)
+    if not is_tuple(one):
+        return None
+    other = materialise(emitter, right)
+    return (one.fields, other.fields) if is_tuple(other) else None
+
+
 def _compare(emitter: Emitter, action: Operator, left: Value, right: Value) -> Value:
-    kind = sequence_class(left)
+    """A comparison in which at least one side is no number."""
     if foldable(left, right):
         return fold(emitter, action, left, right)
-    if kind in (list, tuple) and kind is sequence_class(right):
-        if is_tuple(one := materialise(emitter, left)) and is_tuple(
-            other := materialise(emitter, right)
-        ):
-            return _compare_tuples(emitter, action, one.fields, other.fields)
+    if _are_alike_sequences(left, right):
+        if both := _as_fixed_tuples(emitter, left, right):
+            return _compare_tuples(emitter, action, *both)
         return emitter.call(iterables.compare, constant(action), left, right)
     if action in _EQUALITY and _has_plain_equality(left) and _has_plain_equality(right):
-        return constant((left.type == right.type) == (action is operator.eq))  # of two kinds
+        are_equal = left.type == right.type  # only one and the same constant object is
+        return constant(are_equal if action is operator.eq else not are_equal)
     raise _no_operator(left, right)
 
 
@@ -212,7 +227,10 @@ def decide(emitter: Emitter, action: Operator, one: Value, other: Value) -> Valu
 
 
 def same(emitter: Emitter, one: Value, other: Value) -> Word:
-    """Containers take a NaN as equal to that very NaN, which machine code cannot tell."""
+    """`==`, as containers compare their items.
+
+    They take a NaN as equal to that very NaN, which machine code cannot tell; so it bails out.
+    """
 
     def of(left: Value, right: Value) -> Value:
         for value in left, right:
@@ -259,13 +277,14 @@ def _contains(emitter: Emitter, items: Value, wanted: Value) -> Value:
 
 
 def _checked_key(emitter: Emitter, key: Value) -> Value:
-    """A search by == must find just what one by its hash does."""
-    if is_tuple(materialised := materialise(emitter, key)):
+    """The key, unless a search by == might find another than one by its hash does."""
+    materialised = materialise(emitter, key)
+    if is_tuple(materialised):
         for field in materialised.fields:
-            split(emitter, lambda option: _checked_key(emitter, option), field)
-    elif key.python_class is np.float32 or not (
-        is_number(key) or foldable(key) or _is_plain_object(key)
-    ):
+            split(emitter, functools.partial(_checked_key, emitter), field)
+        return key
+    is_plain = is_number(key) or foldable(key) or _is_plain_object(key)
+    if key.python_class is np.float32 or not is_plain:
         raise Refusal(f"the compiler takes no {name_of(key)} as a key")
     return key
 
@@ -275,7 +294,7 @@ def find_key(emitter: Emitter, table: Value, key: Value) -> Value:
 
 
 def _find(emitter: Emitter, items: Value, wanted: Value) -> Value:
-    """Constant whole numbers that lie close together are found in one step."""
+    """The index of an item, or -1. Constant whole numbers close together take only one step."""
     keys = list(items.constant) if items.is_constant else []
     all_whole = keys and all(type(key) is int for key in keys)
     is_whole = is_number(wanted) and wanted.python_class not in REAL_CLASSES
@@ -283,7 +302,7 @@ def _find(emitter: Emitter, items: Value, wanted: Value) -> Value:
         return emitter.call(iterables.find, items, wanted)
     lowest = min(keys)
 
-    def places() -> Any:
+    def places() -> NDArray[np.int32]:
         table = np.full(max(keys) - lowest + 1, -1, np.int32)
         for place, key in reversed(list(enumerate(keys))):
             table[key - lowest] = place

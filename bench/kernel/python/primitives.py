@@ -4,21 +4,26 @@ import functools
 import math
 import operator
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 
-from bench.kernel.jit.code import I1
-from bench.kernel.python import arithmetic, conversions, lists, operators, sequences, views
-from bench.kernel.python.conversions import as_index, natural, real, signed, small, truth_value
+from bench.kernel.jit.code import I1, Word
+from bench.kernel.python import arithmetic, conversions, operators, sequences, views
+from bench.kernel.python.conversions import (
+    as_index,
+    float_value,
+    natural,
+    real,
+    signed,
+)
 from bench.kernel.python.emitter import Emitter
-from bench.kernel.python.library import containers, iterables, markers, scalars
+from bench.kernel.python.library import containers, iterables, scalars
+from bench.kernel.python.marker_code import MARKERS
 from bench.kernel.python.storage import materialise
 from bench.kernel.python.value_types import (
     ITERATORS,
     REAL_CLASSES,
     Array,
-    Number,
     RecordKind,
     Refusal,
     Value,
@@ -39,27 +44,25 @@ def _c_function(name: str, emitter: Emitter, /, *arguments: Value) -> Value:
         return emitter.call(scalars.log, *arguments)
     if len(arguments) != (2 if name in _OF_TWO_FLOATS else 1):
         raise Refusal(f"the compiler has no {name}() for these arguments")
-    result = arithmetic.c_function(
-        emitter, name, *(real(emitter, argument) for argument in arguments)
-    )
-    return Value(Number(float), (result,))
+    words = [real(emitter, argument) for argument in arguments]
+    return float_value(arithmetic.c_function(emitter, name, *words))
 
 
 def _towards(direction: str, emitter: Emitter, number: Value, /) -> Value:
-    kind = materialise(emitter, number).python_class
-    if kind in (int, bool):
+    python_class = materialise(emitter, number).python_class
+    if python_class in (int, bool):
         return conversions.cast(emitter, int, number)
-    if kind not in REAL_CLASSES:
+    if python_class not in REAL_CLASSES:
         raise Refusal(f"the compiler has no {direction}() for a {name_of(number)}")
     return conversions.truncated(emitter, real(emitter, number).apply(direction))
 
 
-def _cast(kind: type, emitter: Emitter, value: Value, /) -> Value:
+def _cast(python_class: type, emitter: Emitter, value: Value, /) -> Value:
     if operators.foldable(value):
-        return operators.fold(emitter, kind, value)
-    return (
-        operators.truth(emitter, value) if kind is bool else conversions.cast(emitter, kind, value)
-    )
+        return operators.fold(emitter, python_class, value)
+    if python_class is bool:
+        return operators.truth(emitter, value)
+    return conversions.cast(emitter, python_class, value)
 
 
 def _abs(emitter: Emitter, number: Value, /) -> Value:
@@ -84,22 +87,29 @@ def _len(emitter: Emitter, items: Value, /) -> Value:
 def _range(emitter: Emitter, /, *bounds: Value) -> Value:
     if not 1 <= len(bounds) <= 3:
         raise Refusal("range() takes one to three arguments", mistake=True)
-    given = (constant(0), *bounds) if len(bounds) == 1 else bounds
-    start, stop, step = (as_index(emitter, bound) for bound in (*given, constant(1))[:3])
-    emitter.bail_out_if(step.eq(0) | ~((start + 2**61 | stop + 2**61 | step + 2**61).below(2**62)))
-    steps = (stop - start + step - (step > 0).choose(step.like(1), -1)) / step
-    return record(
-        RecordKind.RANGE,
-        signed(emitter, start),
-        signed(emitter, step),
-        natural(emitter, steps.apply("smax", 0)),
-    )
+    if len(bounds) == 1:
+        bounds = (constant(0), *bounds)
+    if len(bounds) == 2:
+        bounds = (*bounds, constant(1))
+    start, stop, step = (as_index(emitter, bound) for bound in bounds)
+    emitter.bail_out_if(step.eq(0) | ~_are_moderate(start, stop, step))
+    distance = stop - start + step
+    direction = (step > 0).choose(step.like(1), -1)
+    steps = (distance - direction) / step
+    fields = signed(emitter, start), signed(emitter, step), natural(emitter, steps.apply("smax", 0))
+    return record(RecordKind.RANGE, *fields)
+
+
+def _are_moderate(*words: Word) -> Word:
+    """Whether all are within 2 ** 61 of zero, so that a sum of three cannot overflow."""
+    shifted: Word = functools.reduce(operator.or_, (word + 2**61 for word in words))
+    return shifted.below(2**62)
 
 
 def _enumerate(emitter: Emitter, items: Value, /, start: Value | None = None) -> Value:
     sequences.check_iterable(emitter, items)
     first = as_index(emitter, start or constant(0))
-    emitter.bail_out_if(~(first + 2**61).below(2**62))
+    emitter.bail_out_if(~_are_moderate(first))
     return record(RecordKind.ENUMERATE, items, signed(emitter, first))
 
 
@@ -141,28 +151,28 @@ def _seen_at_an_end(emitter: Emitter, view: Value, cards: Value, last: Value, /)
 
 def _bit_count(emitter: Emitter, number: Value, /) -> Value:
     bits = conversions.whole(emitter, number)
-    size = (
-        bits if materialise(emitter, number).number.natural else (bits < 0).choose(0 - bits, bits)
-    )
-    return natural(emitter, size.count(), 8)
+    if not materialise(emitter, number).number.natural:
+        bits = arithmetic.magnitude(bits)
+    return natural(emitter, bits.count(), width=8)
 
 
 def _bit_length(emitter: Emitter, number: Value, /) -> Value:
-    bits = conversions.whole(emitter, number)
-    leading_zeros = (bits < 0).choose(0 - bits, bits).apply("ctlz", emitter.code.constant(0, I1))
-    return natural(emitter, emitter.bits - leading_zeros, 8)
+    bits = arithmetic.magnitude(conversions.whole(emitter, number))
+    zero_is_undefined = emitter.code.constant(0, I1)
+    leading_zeros = bits.apply("ctlz", zero_is_undefined)
+    return natural(emitter, emitter.bits - leading_zeros, width=8)
 
 
 def _bin(emitter: Emitter, number: Value, /) -> Value:
-    return record(
-        RecordKind.BIN, signed(emitter, conversions.whole(emitter, _cards(emitter, number)))
-    )
+    bits = conversions.whole(emitter, _cards(emitter, number))
+    return record(RecordKind.BIN, signed(emitter, bits))
 
 
 def _count_ones(emitter: Emitter, digits: Value, digit: Value, /) -> Value:
     if digit.type != constant("1").type:
         raise Refusal('of bin() the compiler knows only .count("1")')
-    return _bit_count(emitter, digits.fields[0])
+    [number] = digits.fields
+    return _bit_count(emitter, number)
 
 
 def _place_of_extreme(highest: bool, emitter: Emitter, row: Value, /) -> Value:
@@ -179,14 +189,17 @@ def _dict_view(kind: RecordKind, emitter: Emitter, table: Value, /) -> Value:
 class Primitive:
     """Writes the code of a call. It takes the emitter, and then arguments that have no options."""
 
-    def __init__(self, write: Callable[..., Value], *first_arguments: Any) -> None:
+    def __init__(self, write: Callable[..., Value], *first_arguments: object) -> None:
         self.write = functools.partial(write, *first_arguments)
 
 
-FUNCTIONS: dict[Any, Any] = {
+Implementation = Primitive | Callable[..., object]
+"""A Primitive, or a function of the library."""
+
+FUNCTIONS: dict[object, Implementation] = {
     **{getattr(math, name): Primitive(_c_function, name) for name in _OF_ONE_FLOAT},
     **{getattr(math, name): Primitive(_c_function, name) for name in _OF_TWO_FLOATS},
-    **{kind: Primitive(_cast, kind) for kind in (int, float, bool)},
+    **{target: Primitive(_cast, target) for target in (int, float, bool)},
     math.floor: Primitive(_towards, "floor"),
     math.ceil: Primitive(_towards, "ceil"),
     math.gcd: scalars.gcd,
@@ -216,10 +229,10 @@ FUNCTIONS: dict[Any, Any] = {
     each.__code__: Primitive(_each),
     seen_at_an_end.__code__: Primitive(_seen_at_an_end),
 }
-"""For each, a Primitive or a function of the library."""
+"""By the function; or by its code, if the snapshot copies it."""
 TAKE_GENERATORS = (sum, min, max, any, all, sorted, list, tuple)
 
-METHODS: dict[Any, dict[str, Any]] = {
+METHODS: dict[type | RecordKind, dict[str, Implementation]] = {
     int: {"bit_count": Primitive(_bit_count), "bit_length": Primitive(_bit_length)},
     RecordKind.BIN: {"count": Primitive(_count_ones)},
     tuple: {"index": iterables.index_, "count": iterables.count_},
@@ -244,48 +257,23 @@ METHODS: dict[Any, dict[str, Any]] = {
     },
     np.ndarray: {"argmax": FUNCTIONS[np.argmax], "argmin": FUNCTIONS[np.argmin]},
 }
-"""By the kind of the owner, which each takes first."""
+"""By the class of their owner, which they take first."""
 
-_MARKERS: dict[Any, Callable[..., Value]] = {
-    markers.length: sequences.length_of,
-    markers.item: lambda emitter, items, place: sequences.item(
-        emitter, items, small(emitter, place)
-    ),
-    markers.entry: lambda emitter, table, place: sequences.entry(
-        emitter, materialise(emitter, table), small(emitter, place)
-    ),
-    markers.new: lambda emitter, kind: lists.new_items(emitter, kind.constant, []),
-    markers.append: lists.append,
-    markers.put: lambda emitter, items, place, value: lists.put(
-        emitter, items, small(emitter, place), value
-    ),
-    markers.shorten: lambda emitter, items, size: lists.shorten(
-        emitter, items, small(emitter, size)
-    ),
-    markers.find_key: operators.find_key,
-    markers.same: lambda emitter, one, other: truth_value(operators.same(emitter, one, other)),
-    markers.operate: lambda emitter, action, *operands: operators.decide(
-        emitter, action.constant, *operands
-    ),
-    markers.kind_of: lambda emitter, value: constant(value.python_class),
-    markers.is_real: lambda emitter, value: constant(value.python_class in REAL_CLASSES),
-    markers.rint: lambda emitter, number: Value(
-        Number(float), (real(emitter, number).apply("rint"),)
-    ),
-    markers.as_int64: lambda emitter, number: conversions.cast(emitter, np.int64, number),
-}
-KNOWN = FUNCTIONS | {marker: Primitive(write) for marker, write in _MARKERS.items()}
+KNOWN = FUNCTIONS | {marker: Primitive(write) for marker, write in MARKERS.items()}
 
 
-def method(emitter: Emitter, owner: Value, name: str) -> Any:
-    """The Primitive or function that takes `owner` first."""
-    kind: type | RecordKind = operators.sequence_class(owner) or owner.python_class
-    if owner.is_a(RecordKind.BIN):
-        kind = RecordKind.BIN
-    elif operators.is_number(owner) and hasattr(owner.python_class, name):
-        kind = int
-    elif isinstance(owner.type, Array) and kind is list:  # notes keep their length
-        kind = tuple
-    if name not in METHODS.get(kind, {}):
+def method(owner: Value, name: str) -> Implementation:
+    methods = METHODS.get(_owner_class(owner, name), {})
+    if name not in methods:
         raise Refusal(f"the compiler has no {name}() for a {name_of(owner)}")
-    return METHODS[kind][name]
+    return methods[name]
+
+
+def _owner_class(owner: Value, name: str) -> type | RecordKind:
+    if owner.is_a(RecordKind.BIN):
+        return RecordKind.BIN
+    if operators.is_number(owner) and hasattr(owner.python_class, name):
+        return int
+    if isinstance(owner.type, Array) and owner.type.is_notes:  # they keep their length
+        return tuple
+    return operators.sequence_class(owner) or owner.python_class

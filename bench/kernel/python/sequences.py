@@ -2,7 +2,6 @@
 
 import functools
 import operator
-from typing import Any
 
 import numpy as np
 from llvmlite import ir
@@ -10,10 +9,11 @@ from llvmlite import ir
 from bench.kernel.arguments import widened
 from bench.kernel.jit.code import F64, I64, POINTER, Word
 from bench.kernel.python import views
-from bench.kernel.python.branches import split, switch
+from bench.kernel.python.branches import Case, split, switch
 from bench.kernel.python.conversions import (
     as_index,
     fitted,
+    float_value,
     natural,
     signed,
     small,
@@ -22,7 +22,7 @@ from bench.kernel.python.conversions import (
 )
 from bench.kernel.python.emitter import Emitter
 from bench.kernel.python.library import scalars
-from bench.kernel.python.storage import load_item, look_up, materialise
+from bench.kernel.python.storage import Header, load_item, look_up, materialise
 from bench.kernel.python.value_types import (
     ITERATORS,
     REAL_CLASSES,
@@ -32,6 +32,7 @@ from bench.kernel.python.value_types import (
     Array,
     Items,
     Number,
+    Record,
     RecordKind,
     Refusal,
     Value,
@@ -41,9 +42,11 @@ from bench.kernel.python.value_types import (
 )
 
 TABLES = (list, tuple, dict, frozenset, np.ndarray)
+_LOW_32_BITS = 2**32 - 1
 
 
 def is_tuple(value: Value) -> bool:
+    """Whether it is a tuple whose length is known while compiling."""
     return value.is_a(RecordKind.TUPLE)
 
 
@@ -52,130 +55,151 @@ def length(emitter: Emitter, sequence: Value) -> Word:
     if isinstance(sequence.type, Items):
         return look_up(emitter, sequence.word, I64)
     if isinstance(sequence.type, Array):
-        return sequence.words[1]
+        _, rows, *_ = sequence.words
+        return rows
     if is_tuple(sequence):
         return emitter.code.constant(len(sequence.fields))
     if sequence.is_a(RecordKind.EACH):
-        return whole(emitter, sequence.fields[0]).count().to(I64)
-    if sequence.is_a(RecordKind.RANGE) or sequence.is_a(RecordKind.SEEN_AT):
-        return small(emitter, sequence.fields[-1])
+        [cards] = sequence.fields
+        return whole(emitter, cards).count().to(I64)
+    if sequence.is_a(RecordKind.RANGE, RecordKind.SEEN_AT):
+        *_, size = sequence.fields
+        return small(emitter, size)
     if sequence.is_a(*ITERATORS):
-        first, *others = (length_of(emitter, each).word.to(I64) for each in _sources(sequence))
-        for other in others:
-            first = first.apply("smin", other)
-        return first
+        return _iterator_length(emitter, sequence)
     if sequence.python_class is type(None) or isinstance(sequence.type, Number):
         raise Refusal(f"a {name_of(sequence)} has no items", mistake=True)
     raise unusable(sequence, f"the compiler cannot look into a {name_of(sequence)}")
 
 
-def _length_width(sequence: Value) -> int:
-    return (
-        40
-        if isinstance(sequence.type, Array | Items)
-        else 8
-        if sequence.is_a(RecordKind.EACH)
-        else UNBOUNDED
-    )
+def _iterator_length(emitter: Emitter, iterator: Value) -> Word:
+    sources = iterator.fields if iterator.is_a(RecordKind.ZIP) else iterator.fields[:1]
+    shortest, *others = [length_of(emitter, source).word.to(I64) for source in sources]
+    for other in others:
+        shortest = shortest.apply("smin", other)
+    return shortest
 
 
 def length_of(emitter: Emitter, sequence: Value) -> Value:
-    return split(
-        emitter, lambda each: natural(emitter, length(emitter, each), _length_width(each)), sequence
-    )
+    """`length` as a value, also of a union."""
+
+    def of(option: Value) -> Value:
+        return natural(emitter, length(emitter, option), _width_of_length(option))
+
+    return split(emitter, of, sequence)
 
 
-def _sources(iterator: Value) -> list[Value]:
-    return iterator.fields if iterator.is_a(RecordKind.ZIP) else iterator.fields[:1]
+def _width_of_length(sequence: Value) -> int:
+    if isinstance(sequence.type, Array | Items):
+        return 40
+    return 8 if sequence.is_a(RecordKind.EACH) else UNBOUNDED
 
 
 def item(emitter: Emitter, sequence: Value, index: Word) -> Value:
-    """At an index that is known to be in range. A dict gives its keys."""
-    return split(emitter, lambda each: _item(emitter, materialise(emitter, each), index), sequence)
+    """The item at an index that is known to be in range. A dict gives its keys."""
+    return split(emitter, lambda option: _item(emitter, option, index), sequence)
 
 
 def entry(emitter: Emitter, items: Value, index: Word) -> Value:
+    """What a container stores at an index: its item, or a dict's key and value."""
+    items = materialise(emitter, items)
     assert isinstance(items.type, Items)
-    if (value_type := emitter.inference.item_type(items.type)) is None:
+    item_type = emitter.inference.item_type(items.type)
+    if item_type is None:
         raise emitter.bail_out()  # nothing is ever put into it
-    return load_item(
-        emitter, look_up(emitter, emitter.code.offset(items.word, 16), POINTER), index, value_type
-    )
+    data = look_up(emitter, emitter.code.offset(items.word, Header.DATA), POINTER)
+    return load_item(emitter, data, index, item_type)
+
+
+def _key_and_value(emitter: Emitter, table: Value, index: Word) -> list[Value]:
+    return materialise(emitter, entry(emitter, table, index)).fields
 
 
 def _item(emitter: Emitter, sequence: Value, index: Word) -> Value:
+    sequence = materialise(emitter, sequence)
+    if sequence.python_class is dict:
+        key, _ = _key_and_value(emitter, sequence, index)
+        return key
     if isinstance(sequence.type, Items):
-        found = entry(emitter, sequence, index)
-        return materialise(emitter, found).fields[0] if sequence.python_class is dict else found
+        return entry(emitter, sequence, index)
     if isinstance(sequence.type, Array):
-        return _array_item(emitter, sequence, index)
+        return _array_item(emitter, sequence.type.item_class, sequence.words, index)
     length(emitter, sequence)  # refuses what is no sequence
-    fields = sequence.fields
-    if is_tuple(sequence):
-        if not fields:
+    return _record_item(emitter, sequence, index)
+
+
+def _record_item(emitter: Emitter, sequence: Value, index: Word) -> Value:
+    assert isinstance(sequence.type, Record)
+    match sequence.type.kind, sequence.fields:
+        case RecordKind.TUPLE, []:
             raise emitter.bail_out()
-        return switch(
-            emitter, index, {at: functools.partial(_same, field) for at, field in enumerate(fields)}
-        )
-    if sequence.is_a(RecordKind.RANGE):
-        return signed(emitter, small(emitter, fields[0]) + index * small(emitter, fields[1]))
-    if sequence.is_a(RecordKind.EACH):
-        return emitter.call(scalars.nth_card, fields[0], natural(emitter, index))
-    if sequence.is_a(RecordKind.SEEN_AT):
-        return views.seen_at(emitter, sequence, index)
-    if sequence.is_a(RecordKind.REVERSED):
-        return item(emitter, fields[0], length(emitter, sequence) - 1 - index)
-    if sequence.is_a(RecordKind.ENUMERATE):
-        return tuple_of(
-            signed(emitter, small(emitter, fields[1]) + index),
-            item(emitter, fields[0], index),
-        )
-    if sequence.is_a(RecordKind.ENTRIES) or sequence.is_a(RecordKind.VALUES):
-        found = entry(emitter, materialise(emitter, fields[0]), index)
-        return found if sequence.is_a(RecordKind.ENTRIES) else materialise(emitter, found).fields[1]
-    items = [item(emitter, each, index) for each in fields]
-    return tuple_of(*items) if sequence.is_a(RecordKind.ZIP) else items[0]
+        case RecordKind.TUPLE, items:
+            return switch(emitter, index, dict(enumerate(map(_giving, items))))
+        case RecordKind.RANGE, [start, step, _]:
+            return signed(emitter, small(emitter, start) + index * small(emitter, step))
+        case RecordKind.EACH, [cards]:
+            return emitter.call(scalars.nth_card, cards, natural(emitter, index))
+        case RecordKind.SEEN_AT, [view, _]:
+            return views.seen_at(emitter, view, index)
+        case RecordKind.REVERSED, [source]:
+            return item(emitter, source, length(emitter, sequence) - 1 - index)
+        case RecordKind.ENUMERATE, [source, first]:
+            number = signed(emitter, small(emitter, first) + index)
+            return tuple_of(number, item(emitter, source, index))
+        case RecordKind.ZIP, sources:
+            return tuple_of(*(item(emitter, source, index) for source in sources))
+        case RecordKind.ENTRIES, [table]:
+            return entry(emitter, table, index)
+        case RecordKind.VALUES, [table]:
+            _, value = _key_and_value(emitter, table, index)
+            return value
+        case RecordKind.KEYS | RecordKind.GENERATOR, [source]:
+            return item(emitter, source, index)
+    raise AssertionError(f"a {name_of(sequence)} has a length, but no items")
 
 
-def _same(value: Value) -> Value:
-    return value
+def _giving(value: Value) -> Case:
+    return lambda: value
 
 
-def _stored_type(emitter: Emitter, kind: type) -> Any:
-    if kind is int:
+def _stored_type(emitter: Emitter, item_class: type) -> ir.Type:
+    """The machine's type for the numbers of an array."""
+    if item_class is int:
         return emitter.whole
-    return F64 if kind in REAL_CLASSES else ir.IntType(8 * widened(np.zeros(0, kind)).itemsize)
+    if item_class in REAL_CLASSES:
+        return F64
+    return ir.IntType(8 * widened(np.zeros(0, item_class)).itemsize)
 
 
-def _array_item(emitter: Emitter, array: Value, index: Word) -> Value:
-    address, _, *sizes = array.words
-    assert isinstance(array.type, Array)
-    kind = array.type.item_class
-    if sizes:  # a lookup has fewer than 2 ** 31 numbers, and a vector multiplies 32 bits at once
-        index = (index & 2**32 - 1) * (functools.reduce(operator.mul, sizes) & 2**32 - 1)
-    address = emitter.code.offset(address, index, _stored_type(emitter, kind))
-    if sizes:
-        return Value(Array(kind, len(sizes)), (address, *sizes))
-    word = look_up(emitter, address, _stored_type(emitter, kind))
-    if kind in REAL_CLASSES:
-        return Value(Number(kind), (word,))
-    if kind in TRUTH_CLASSES:
-        return truth_value(word.ne(0), kind)
-    return fitted(emitter, word.to(emitter.whole, signed=True), None, kind)
+def _array_item(emitter: Emitter, item_class: type, words: tuple[Word, ...], index: Word) -> Value:
+    """A row of an array; or a number, if it has one axis."""
+    data, _, *row_shape = words
+    stored_type = _stored_type(emitter, item_class)
+    if row_shape:
+        # A lookup has fewer than 2 ** 31 numbers, and a vector multiplies 32 bits at once.
+        short_index = index & _LOW_32_BITS
+        row_size = functools.reduce(operator.mul, row_shape) & _LOW_32_BITS
+        row = emitter.code.offset(data, short_index * row_size, stored_type)
+        return Value(Array(item_class, len(row_shape)), (row, *row_shape))
+    word = look_up(emitter, emitter.code.offset(data, index, stored_type), stored_type)
+    if item_class in REAL_CLASSES:
+        return float_value(word, item_class)
+    if item_class in TRUTH_CLASSES:
+        return truth_value(word.ne(0), item_class)
+    return fitted(emitter, word.to(emitter.whole, signed=True), None, item_class)
 
 
 def checked_index(emitter: Emitter, sequence: Value, index: Value) -> Word:
-    if (
-        sequence.python_class is np.ndarray
-        and materialise(emitter, index).python_class not in WHOLE_CLASSES
-    ):
+    """An index as counted from the start. The code bails out if it is out of range."""
+    is_array = sequence.python_class is np.ndarray
+    if is_array and materialise(emitter, index).python_class not in WHOLE_CLASSES:
         raise Refusal("the compiler indexes an array only by whole numbers")
-    at = as_index(emitter, index)
+    place = as_index(emitter, index)
     size = length(emitter, sequence)
     if not materialise(emitter, index).number.natural:
-        at = (at < 0).choose(at + size, at)
-    emitter.bail_out_if(~at.below(size))
-    return at
+        place = (place < 0).choose(place + size, place)
+    emitter.bail_out_if(~place.below(size))
+    return place
 
 
 def check_iterable(emitter: Emitter, sequence: Value) -> None:

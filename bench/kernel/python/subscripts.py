@@ -1,5 +1,6 @@
 """Subscripts and attributes, on any values."""
 
+import functools
 import operator
 
 import numpy as np
@@ -28,31 +29,38 @@ from strategies import View
 
 
 def subscript(emitter: Emitter, items: Value, index: Value) -> Value:
-    return split(emitter, lambda one, other: _subscript(emitter, one, other), items, index)
+    """`items[index]`."""
+    return split(emitter, functools.partial(_subscript, emitter), items, index)
 
 
 def _subscript(emitter: Emitter, items: Value, index: Value) -> Value:
-    kind = sequence_class(items)
+    python_class = sequence_class(items)
     if items.is_constant and items.python_class in (list, tuple, dict) and foldable(index):
         return fold(emitter, operator.getitem, items, index)
     if items.python_class is dict:
         return emitter.call(containers.value_of, items, index)
-    if kind is None:
+    if python_class is None:
         raise unusable(items, f"the compiler cannot index a {name_of(items)}")
-    if index.is_a(RecordKind.SLICE) and kind is not np.ndarray:
+    if python_class is np.ndarray:
+        return _array_subscript(emitter, items, index)
+    if index.is_a(RecordKind.SLICE):
         if is_tuple(items) and foldable(*index.fields):
-            return tuple_of(*items.fields[slice(*(end.constant for end in index.fields))])
-        return emitter.call(iterables.sliced, constant(kind), items, *index.fields)
-    if kind is np.ndarray and is_tuple(indices := materialise(emitter, index)):
-        for field in indices.fields:
-            items = split(
-                emitter, lambda array, place: _item_at(emitter, array, place), items, field
-            )
-        return items
+            bounds = slice(*(bound.constant for bound in index.fields))
+            return tuple_of(*items.fields[bounds])
+        return emitter.call(iterables.sliced, constant(python_class), items, *index.fields)
     if is_tuple(items) and foldable(index):
         places = constant(range(len(items.fields)))
-        return items.fields[int(fold(emitter, operator.getitem, places, index).constant)]
+        place = fold(emitter, operator.getitem, places, index)
+        return items.fields[int(place.constant)]
     return _item_at(emitter, items, index)
+
+
+def _array_subscript(emitter: Emitter, array: Value, index: Value) -> Value:
+    """`array[i, j]` is `array[i][j]`."""
+    indices = materialise(emitter, index)
+    for axis_index in indices.fields if is_tuple(indices) else [index]:
+        array = split(emitter, functools.partial(_item_at, emitter), array, axis_index)
+    return array
 
 
 def _item_at(emitter: Emitter, items: Value, index: Value) -> Value:
@@ -60,6 +68,8 @@ def _item_at(emitter: Emitter, items: Value, index: Value) -> Value:
 
 
 def assign(emitter: Emitter, items: Value, index: Value, value: Value) -> Value:
+    """`items[index] = value`."""
+
     def of(target: Value, place: Value) -> Value:
         if target.is_constant or target.python_class is np.ndarray:
             raise Refusal(STATE)
@@ -80,20 +90,26 @@ def _attribute(emitter: Emitter, owner: Value, name: str) -> Value:
     if owner.is_a(RecordKind.VIEW) and name in View._fields:
         return views.field(emitter, owner, name)
     if owner.python_class is np.ndarray and name == "shape":
-        return tuple_of(*(natural(emitter, size) for size in materialise(emitter, owner).words[1:]))
+        _, *sizes = materialise(emitter, owner).words
+        return tuple_of(*(natural(emitter, size) for size in sizes))
     if owner.is_constant and isinstance(owner.constant, Object):
-        attributes = owner.constant.attributes
-        if name in attributes and name != "__call__":
-            found = attributes[name]
-            is_property = isinstance(found, Property)
-            return emitter.call(constant(found.getter), owner) if is_property else constant(found)
-    kind = str if owner.is_a(RecordKind.BIN) else sequence_class(owner) or owner.python_class
-    has_methods = is_number(owner) or kind is str or kind in TABLES
-    if has_methods and callable(getattr(kind, name, None)):
+        found = owner.constant.attributes.get(name)
+        if isinstance(found, Property):
+            return emitter.call(constant(found.getter), owner)
+        if name in owner.constant.attributes and name != "__call__":
+            return constant(found)
+    if _has_method(owner, name):
         return record(RecordKind.METHOD, constant(name), owner)
     reason = f"the compiler has no .{name} for {name_of(owner)}"
-    raise (
-        Refusal(reason, mistake=True)
-        if owner.python_class is type(None)
-        else unusable(owner, reason)
-    )
+    if owner.python_class is type(None):
+        raise Refusal(reason, mistake=True)
+    raise unusable(owner, reason)
+
+
+def _has_method(owner: Value, name: str) -> bool:
+    """Whether Python has it. If the compiler has not, it refuses only the call."""
+    python_class = sequence_class(owner) or owner.python_class
+    if owner.is_a(RecordKind.BIN):
+        python_class = str
+    is_known = is_number(owner) or python_class in (str, *TABLES)
+    return is_known and callable(getattr(python_class, name, None))

@@ -1,6 +1,7 @@
 """Follow one call of a function, statement by statement, and write its code in place."""
 
 import contextlib
+import functools
 import operator
 import os
 from collections import defaultdict
@@ -11,8 +12,7 @@ from numba.core import ir
 
 from bench.kernel.python import lists, loops, operators, sequences, subscripts
 from bench.kernel.python.blocks import GENERATOR, Unreadable, read_blocks, reads
-from bench.kernel.python.branches import Edge, if_only, jump, merge, split
-from bench.kernel.python.conversions import small
+from bench.kernel.python.branches import Edge, jump, merge, split
 from bench.kernel.python.emitter import Emitter
 from bench.kernel.python.library import containers
 from bench.kernel.python.snapshot import UNBOUND
@@ -365,20 +365,11 @@ class Translation:
         )
 
     def _pair_first(self, x: Any) -> Value:
-        emitter = self.emitter
-
-        def next_item(step: Value) -> Value:
-            if step.is_a(RecordKind.TUPLE):
-                return step.fields[0]
-            sequence, index, more = step.fields
-            return if_only(
-                emitter, more.word, lambda: sequences.item(emitter, sequence, small(emitter, index))
-            )
-
-        return split(emitter, next_item, self._read(x.value))
+        step = self._read(x.value)
+        return split(self.emitter, functools.partial(loops.item_of_step, self.emitter), step)
 
     def _pair_second(self, x: Any) -> Value:
-        return split(self.emitter, lambda step: step.fields[-1], self._read(x.value))
+        return split(self.emitter, loops.has_item, self._read(x.value))
 
     def _make_function(self, x: Any) -> Value:
         code = x.code if isinstance(x.code, CodeType) else self._read(x.code).constant

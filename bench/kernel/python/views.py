@@ -1,23 +1,27 @@
 """The View in compiled code: a lane of the state, whose fields become values as they are read."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import TypeVar
 
 from bench.kernel.jit.code import I1, I32, I64, Memory, Word
 from bench.kernel.lanes.views import LaneView
-from bench.kernel.python.conversions import low_bits, natural, signed, truth_value
+from bench.kernel.python.conversions import float_value, low_bits, natural, signed, truth_value
 from bench.kernel.python.emitter import Emitter
 from bench.kernel.python.storage import look_up
-from bench.kernel.python.value_types import Address, Number, RecordKind, Value, constant, record
+from bench.kernel.python.value_types import Address, RecordKind, Value, constant, record
+
+_POSITION_BITS = 7
+"""A card's stamp has its position in the low bits, and above them when it was seen."""
+
+Found = TypeVar("Found")
 
 
 def new_view(emitter: Emitter, state: Word, lane: Word, card: int) -> Value:
-    return record(
-        RecordKind.VIEW, Value(Address(), (state,)), natural(emitter, lane), constant(card)
-    )
+    state_address = Value(Address(), (state,))
+    return record(RecordKind.VIEW, state_address, natural(emitter, lane), constant(card))
 
 
-def _read(emitter: Emitter, view: Value, method: Callable[[LaneView], Any]) -> Any:
+def _read(emitter: Emitter, view: Value, method: Callable[[LaneView], Found]) -> Found:
     """What a method of the lane's View gives. The kernel will keep up what that reads."""
     state, lane, card = view.fields
     memory = Memory(state.word, emitter.form.state)
@@ -35,25 +39,27 @@ def field(emitter: Emitter, view: Value, name: str) -> Value:
     if not isinstance(found, Word):
         return constant(found)
     if found.is_real:
-        return Value(Number(float), (found,))
+        return float_value(found)
     return truth_value(found) if found.type == I1 else natural(emitter, found)
 
 
-def seen_at(emitter: Emitter, times: Value, position: Word) -> Value:
-    view = times.fields[0]
-    time = look_up(emitter, _read(emitter, view, LaneView.times)[position].pointer, I32) >> 7
-    is_remembered = _read(emitter, view, LaneView.remembered) >> position.to(emitter.whole) & 1
+def seen_at(emitter: Emitter, view: Value, position: Word) -> Value:
+    """`view.seen_at[position]`."""
+    stamps = _read(emitter, view, LaneView.times)
+    time = look_up(emitter, stamps[position].pointer, I32) >> _POSITION_BITS
+    remembered = _read(emitter, view, LaneView.remembered)
+    is_remembered = (remembered >> position.to(emitter.whole)) & 1
     return signed(emitter, is_remembered.eq(0).choose(-1, time))
 
 
 def seen_at_an_end(emitter: Emitter, view: Value, cards: Value, last: bool) -> Value:
-    """The one of these remembered cards that was seen last, or first: a maximum over one line."""
+    """The one of these remembered cards that was seen last, or first: that of the extreme stamp."""
     emitter.speculatable = False
     places = emitter.form.places
-    bits = low_bits(emitter, cards)[0] & _read(emitter, view, LaneView.remembered)
-    all_times = _read(emitter, view, LaneView.times).get(places)
-    times = bits.seen_as(I1, places).choose(all_times, 0 if last else -1)
-    end = emitter.code.call(
-        f"llvm.vector.reduce.{'umax' if last else 'umin'}.v{places}i32", I32, times
-    )
-    return natural(emitter, 1 << (end & places - 1).to(emitter.whole) & bits)
+    candidates = low_bits(emitter, cards).bits & _read(emitter, view, LaneView.remembered)
+    all_stamps = _read(emitter, view, LaneView.times).get(places)
+    stamps = candidates.seen_as(I1, places).choose(all_stamps, 0 if last else -1)
+    extreme = "umax" if last else "umin"
+    stamp = emitter.code.call(f"llvm.vector.reduce.{extreme}.v{places}i32", I32, stamps)
+    position = (stamp & (places - 1)).to(emitter.whole)
+    return natural(emitter, (1 << position) & candidates)

@@ -9,8 +9,8 @@ from bench.kernel.python.library.markers import (
     NOTHING,
     append,
     as_int64,
+    class_of,
     item,
-    kind_of,
     length,
     new,
     operate,
@@ -43,21 +43,21 @@ def sum_(items: Any, /) -> Any:
     total: Any = 0
     error = 0.0
     for term in items:
-        if _COMPENSATED_SUM and kind_of(total) is float and kind_of(term) is float:
+        if _COMPENSATED_SUM and class_of(total) is float and class_of(term) is float:
             large, little = (total, term) if abs(total) >= abs(term) else (term, total)
             error += large - (total + term) + little
         elif _COMPENSATED_SUM and _rounds_by_version(total, term):
             raise ValueError
         total = total + term
-    if _COMPENSATED_SUM and kind_of(total) is float and 0 < abs(error) < math.inf:
+    if _COMPENSATED_SUM and class_of(total) is float and 0 < abs(error) < math.inf:
         return total + error
     return total
 
 
 def _rounds_by_version(total: Any, term: Any) -> bool:
-    if kind_of(total) is float:
-        return kind_of(term) is not int or term != 0
-    return kind_of(total) is int and kind_of(term) is float and abs(total) >= 2**31
+    if class_of(total) is float:
+        return class_of(term) is not int or term != 0
+    return class_of(total) is int and class_of(term) is float and abs(total) >= 2**31
 
 
 def _extreme(highest: bool, items: Any, key: Any, default: Any) -> Any:

@@ -1,4 +1,4 @@
-"""What the library is built from: each marker stands for code that `primitives` writes."""
+"""What the library is built from: each marker stands for code that `marker_code` writes."""
 
 from typing import Any, NamedTuple
 
@@ -32,7 +32,7 @@ same = _marker("same")
 """`same(one, other)`, as containers compare their items."""
 operate = _marker("operate")
 """`operate(operator, left, right)`."""
-kind_of = _marker("kind_of")
+class_of = _marker("class_of")
 is_real = _marker("is_real")
 rint = _marker("rint")
 as_int64 = _marker("as_int64")
