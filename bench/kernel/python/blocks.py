@@ -5,7 +5,7 @@ import functools
 import inspect
 import warnings
 from types import CellType, CodeType, FunctionType
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from numba.core import analysis, bytecode, interpreter, ir
 
@@ -109,11 +109,14 @@ class Unreadable(Exception):
 
 
 class Blocks(NamedTuple):
-    statements: dict[int, list[Any]]
+    """A function, ready to be followed."""
+
+    statements: dict[int, list[ir.Inst]]
     """By label. Each block comes after all that jump to it, but for the ends of loops."""
     live: dict[int, list[str]]
     """The variables that may be read, from the start of each block on."""
     loops: set[int]
+    """The labels at which loops begin."""
     borrowed: set[str]
     """Variables that a comprehension saves and restores, bound or not."""
 
@@ -123,7 +126,7 @@ class _NoBuiltIn:
 
 
 class _Interpreter(interpreter.Interpreter):  # type: ignore[misc]
-    def op_LOAD_COMMON_CONSTANT(self, inst: Any, res: str, idx: int) -> None:
+    def op_LOAD_COMMON_CONSTANT(self, inst: bytecode.ByteCodeInst, res: str, idx: int) -> None:
         """From 3.14 on, `any(x for ...)` is a loop in place if `any` is the built-in one.
 
         That test is made to fail, which leaves the plain call of earlier versions.
@@ -133,11 +136,11 @@ class _Interpreter(interpreter.Interpreter):  # type: ignore[misc]
         else:
             super().op_LOAD_COMMON_CONSTANT(inst, res, idx)
 
-    def op_LIST_TO_TUPLE(self, inst: Any, const_list: str, res: str) -> None:
+    def op_LIST_TO_TUPLE(self, inst: bytecode.ByteCodeInst, const_list: str, res: str) -> None:
         """It ends the loop in place of `tuple(x for ...)`. Anywhere else it is refused."""
         self.store(ir.Expr("refused", self.loc), res)
 
-    def _inject_call(self, func: Any, gv_name: str, res_name: str | None = None) -> None:
+    def _inject_call(self, func: object, gv_name: str, res_name: str | None = None) -> None:
         """numba's marks of a `try`, which a comprehension has too. What would raise bails out."""
         if res_name:
             self.store(ir.Const(False, self.loc), res_name, redefine=True)
@@ -146,15 +149,15 @@ class _Interpreter(interpreter.Interpreter):  # type: ignore[misc]
         """numba's own also merges a temporary into a variable, which loses the value of a `:=`."""
         unused = self.assigner.unused_dests
         self.current_block.body = [
-            each
-            for each in self.current_block.body
-            if not (isinstance(each, ir.Assign) and each.target.name in unused)
+            statement
+            for statement in self.current_block.body
+            if not (isinstance(statement, ir.Assign) and statement.target.name in unused)
         ]
 
 
 @functools.lru_cache(maxsize=4096)
 def read_blocks(code: CodeType, filename: str) -> Blocks:
-    """Equal code may come from two files, so `filename` is part of the cache's key."""
+    """A function's blocks. Equal code may come from two files, so the cache has `filename` too."""
     instructions = list(dis.get_instructions(code))
     _check_instructions(code, instructions)
     # Names are looked up later, so numba is given none.
@@ -168,19 +171,20 @@ def read_blocks(code: CodeType, filename: str) -> Blocks:
     except Exception as error:
         line = getattr(getattr(error, "loc", None), "line", None)
         raise Unreadable("the compiler cannot read a construct of this function", line) from None
-    uses = analysis.compute_use_defs(blocks)
     order = _in_order(blocks, min(blocks), set())
-    return Blocks(
-        {label: blocks[label].body for label in order},
-        _live(blocks, uses),
-        {
-            target
-            for label in order
-            for target in blocks[label].terminator.get_targets()
-            if order.index(target) <= order.index(label)
-        },
-        {each.argval for each in instructions if each.opname == "LOAD_FAST_AND_CLEAR"},
-    )
+    statements = {label: blocks[label].body for label in order}
+    loops = {
+        target
+        for label in order
+        for target in blocks[label].terminator.get_targets()
+        if order.index(target) <= order.index(label)
+    }
+    borrowed = {
+        instruction.argval
+        for instruction in instructions
+        if instruction.opname == "LOAD_FAST_AND_CLEAR"
+    }
+    return Blocks(statements, _live(blocks), loops, borrowed)
 
 
 def _check_instructions(code: CodeType, instructions: list[dis.Instruction]) -> None:
@@ -200,7 +204,7 @@ def _check_instructions(code: CodeType, instructions: list[dis.Instruction]) -> 
             raise Unreadable(f"the compiler has no {missing}", line)
 
 
-def _in_order(blocks: dict[int, Any], label: int, seen: set[int]) -> list[int]:
+def _in_order(blocks: dict[int, ir.Block], label: int, seen: set[int]) -> list[int]:
     """Reverse postorder."""
     seen.add(label)
     later: list[int] = []
@@ -210,8 +214,9 @@ def _in_order(blocks: dict[int, Any], label: int, seen: set[int]) -> list[int]:
     return [label, *later]
 
 
-def _live(blocks: dict[int, Any], uses: Any) -> dict[int, list[str]]:
-    """numba's own map leaves out a variable where it cannot be bound; here that must show."""
+def _live(blocks: dict[int, ir.Block]) -> dict[int, list[str]]:
+    """The live variables. numba's own map leaves out those that cannot be bound; this has them."""
+    uses = analysis.compute_use_defs(blocks)
     live = {label: set(uses.usemap[label]) for label in blocks}
     changed = True
     while changed:
@@ -224,7 +229,13 @@ def _live(blocks: dict[int, Any], uses: Any) -> dict[int, list[str]]:
     return {label: sorted(names) for label, names in live.items()}
 
 
-def reads(statement: Any, name: str) -> bool:
+def reads(statement: ir.Inst, name: str) -> bool:
     source = statement.value if isinstance(statement, ir.Assign) else statement
     variables = [source] if isinstance(source, ir.Var) else getattr(source, "list_vars", list)()
-    return any(each.name == name for each in variables)
+    return any(variable.name == name for variable in variables)
+
+
+def operation_of(statement: ir.Inst) -> str:
+    """numba's name for the expression that a statement assigns; empty if it assigns none."""
+    is_expression = isinstance(statement, ir.Assign) and isinstance(statement.value, ir.Expr)
+    return str(statement.value.op) if is_expression else ""

@@ -2,15 +2,15 @@
 
 import inspect
 from types import CellType, CodeType, FunctionType
-from typing import Any
 
 from bench.kernel.python import lists, operators, primitives, sequences
 from bench.kernel.python.branches import split
 from bench.kernel.python.emitter import Emitter
 from bench.kernel.python.primitives import Primitive
+from bench.kernel.python.scope import Scope, is_of_the_library
 from bench.kernel.python.snapshot import Function, Object, Partial
 from bench.kernel.python.storage import materialise
-from bench.kernel.python.translation import Translation, is_of_the_library
+from bench.kernel.python.translation import Translation
 from bench.kernel.python.value_types import (
     RecordKind,
     Refusal,
@@ -24,7 +24,7 @@ from bench.kernel.python.value_types import (
 _DEEPEST = 40
 
 
-def call(emitter: Emitter, function: Any, /, *arguments: Value, **keywords: Value) -> Value:
+def call(emitter: Emitter, function: object, /, *arguments: Value, **keywords: Value) -> Value:
     """Call a Value, a Primitive, or a function of the library."""
     if isinstance(function, Primitive):
         return _call_primitive(emitter, function, list(arguments), keywords)
@@ -68,12 +68,12 @@ def _call(
     raise unusable(function, f"the compiler has no {name_of(function)}()")
 
 
-def _constants(values: dict[str, Any]) -> dict[str, Value]:
+def _constants(values: dict[str, object]) -> dict[str, Value]:
     return {name: constant(value) for name, value in values.items()}
 
 
-def _check_takes_generators(emitter: Emitter, callee: Any) -> None:
-    """Its items have all been made already, which is the same only for these."""
+def _check_takes_generators(emitter: Emitter, callee: object) -> None:
+    """A generator's items have all been made already, which only some callees cannot tell."""
     in_the_library = isinstance(callee, Function) and is_of_the_library(callee.code)
     takes_it = any(callee is function for function in primitives.TAKE_GENERATORS)
     if not (takes_it or in_the_library or emitter.frames[-1].is_library):
@@ -135,7 +135,7 @@ def _bind(
 def _inline(
     emitter: Emitter,
     code: CodeType,
-    namespace: dict[str, Any],
+    namespace: dict[str, object],
     captured: list[Value],
     bound: list[Value],
 ) -> Value:
@@ -145,10 +145,10 @@ def _inline(
         raise Refusal("the compiler has no recursion; write a loop")
     path = emitter.path
     place = emitter.place
-    translation = Translation(emitter, code, namespace, captured)
-    emitter.frames.append(translation)
+    scope = Scope(emitter, code, namespace, captured, bound)
+    emitter.frames.append(scope)
     try:
-        return translation.run(bound)
+        return Translation(emitter, scope).result()
     finally:
         emitter.frames.pop()
         emitter.path = path

@@ -8,22 +8,21 @@ or nothing, for a fault or a bailout.
 import enum
 import functools
 import itertools
-from typing import Any
 
 from llvmlite import ir
 
-from bench.kernel.jit.code import F64, I64, POINTER, Code, Memory, Word
+from bench.kernel.jit.code import F64, I32, I64, POINTER, Code, Memory, Word
 from bench.kernel.jit.flattening import flatten
 from bench.kernel.jit.native import Unit
 from bench.kernel.jit.processor import Processor
 from bench.kernel.lanes.layout import LANES, Form
 from bench.kernel.python import calls, views
-from bench.kernel.python.branches import Edge, merge, split
-from bench.kernel.python.conversions import low_bits, signed
+from bench.kernel.python.branches import Edge, attempt, merge, split
+from bench.kernel.python.conversions import float_value, low_bits, signed
 from bench.kernel.python.emitter import Compilation, Emitter
 from bench.kernel.python.inference import Inference
 from bench.kernel.python.snapshot import Function
-from bench.kernel.python.source import ArgumentTypes, Source
+from bench.kernel.python.source import Source
 from bench.kernel.python.storage import harmless_address, materialise
 from bench.kernel.python.value_types import (
     WHOLE_CLASSES,
@@ -31,7 +30,6 @@ from bench.kernel.python.value_types import (
     Number,
     Refusal,
     TooComplex,
-    Unreachable,
     Value,
     constant,
 )
@@ -43,60 +41,38 @@ _MOST_FLAT_STATEMENTS = 400  # beyond that, taking every path costs more than gu
 
 
 class _Style(enum.Enum):
+    """How a chooser goes through the lanes."""
+
     BRANCHING = "lane by lane"
     FLAT = "lane by lane, without branches"
     VECTORS = "in all lanes at once"
 
 
-def _best_style(
-    emitter: Emitter, statements: int, notes: bool, processor: Processor, written: _Style
-) -> _Style:
-    if not emitter.speculatable:
-        return _Style.BRANCHING
-    if written is not _Style.BRANCHING:
-        return written
-    if emitter.form.words == 1 and not notes:
-        return _Style.VECTORS if statements < processor.words * _MOST_FLAT_STATEMENTS else written
-    return _Style.FLAT if statements < _MOST_FLAT_STATEMENTS else written
-
-
 def write_choosers(source: Source, form: Form, processor: Processor, locate_bailouts: bool) -> Unit:
     """Compile a strategy's two functions, for any arguments of the source's types.
 
+    Each pass writes all the code afresh. The last is the one that changes no type and no style.
     With `locate_bailouts`, the code also records the source line at which it bails out.
 
     Raises:
         Refusal: The strategy is outside the compiler's language.
     """
-    compilation = Compilation(source.snapshot, Inference(form.places))
-    styles = [_Style.BRANCHING] * 2
+    inference = Inference(form.places)
+    compilation = Compilation(source.snapshot, inference)
+    cautious = [_Style.BRANCHING] * len(source.functions)
+    styles = cautious
     for _ in range(_MOST_PASSES):
+        inference.widened = False
         emitter = Emitter(form, compilation)
-        compilation.inference.widened = False
         emitter.call = functools.partial(calls.call, emitter)
-        found = []
-        for card, function in enumerate(source.functions):
-            emitter.speculatable = not locate_bailouts
-            emitter.lookups = set()
-            earlier = emitter.statements
-            chooser = _Chooser(emitter, card, function, locate_bailouts)
-            try:
-                chooser.write(source.argument_types, source.notes, styles[card], processor.words)
-            except TooComplex as error:
-                refusal = Refusal(str(error))
-                refusal.place = chooser.first_line
-                raise refusal from None
-            found.append(
-                _best_style(
-                    emitter,
-                    emitter.statements - earlier,
-                    bool(source.notes),
-                    processor,
-                    styles[card],
-                )
-            )
-        if emitter.inference.widened or found != styles:
-            styles = [_Style.BRANCHING] * 2 if emitter.inference.widened else found
+        best_styles = [
+            _Chooser(emitter, source, card, processor, locate_bailouts).write(style)
+            for card, style in enumerate(styles)
+        ]
+        if inference.widened:
+            styles = cautious
+        elif best_styles != styles:
+            styles = best_styles
         elif emitter.refusals:
             raise emitter.refusals[0]
         else:
@@ -110,119 +86,159 @@ def write_choosers(source: Source, form: Form, processor: Processor, locate_bail
 
 
 class _Chooser:
-    def __init__(self, emitter: Emitter, card: int, function: Any, locate_bailouts: bool) -> None:
-        self.emitter = emitter
-        self.card = card
-        self.function = function
-        self.locate_bailouts = locate_bailouts
-        self.code = Code(emitter.module, f"choose{card}", [POINTER, POINTER, I64, I64])
-        self.code.function.args[0].add_attribute("noalias")
-        self.state = Memory(self.code.arguments[0], emitter.form.state)
-        is_plain = isinstance(function, Function)
-        self.first_line = (
-            emitter.compilation.snapshot.place(function.code, None) if is_plain else None
-        )
-        emitter.place = self.first_line
+    """Writes the function for one card of a guess, in one pass."""
 
-    def write(self, arguments: ArgumentTypes, notes: int, style: _Style, width: int) -> None:
-        self.flat = style is not _Style.BRANCHING
-        emitter = self.emitter
-        code = self.code
-        state = self.state
-        _, seat_address, asked, anywhere = code.arguments
-        seat = Memory(seat_address, emitter.form.seat)
-        emitter.enter(code)
-        given = self._unpack(seat.arguments.follow("i8"), arguments)
-        if style is _Style.VECTORS:  # LLVM turns these two loops into vector code
-            with code.either(anywhere) as (everywhere, only_where_asked):
-                for branch in everywhere, only_where_asked:
-                    with branch:
-                        for lane in code.loop(0, LANES):
-                            offer = self._offer(lane, given)
-                            place = state.offers[0][lane]
-                            if branch is only_where_asked:
-                                offer = (asked >> lane & 1).ne(0).choose(offer, place.get())
-                            place.set(offer)
-                        _vectorise(code, width)
-        else:
-            own_notes = seat.notes.follow("u1")
-            note_bytes = seat.note_bytes.get()
-            for lane in code.each_bit(asked):
-                words = own_notes[lane * note_bytes].pointer, code.constant(notes)
-                offer = self._offer(lane, [*given, Value(Array(int, 1), words)] if notes else given)
-                for word in range(emitter.form.words):
-                    state.offers[word][lane].set(offer >> 64 * word)
-        code.builder.ret_void()
+    def __init__(
+        self,
+        emitter: Emitter,
+        source: Source,
+        card: int,
+        processor: Processor,
+        locate_bailouts: bool,
+    ) -> None:
+        self._emitter = emitter
+        self._source = source
+        self._card = card
+        self._function = source.functions[card]
+        self._processor = processor
+        self._locate_bailouts = locate_bailouts
+        self._code = Code(emitter.module, f"choose{card}", [POINTER, POINTER, I64, I64])
+        state, seat, self._asked, self._may_write_anywhere = self._code.arguments
+        state.value.add_attribute("noalias")
+        self._state = Memory(state, emitter.form.state)
+        self._seat = Memory(seat, emitter.form.seat)
 
-    def _unpack(self, words: Memory, arguments: ArgumentTypes) -> list[Value]:
-        """From the words that `arguments.pack` wrote."""
+    def write(self, style: _Style) -> _Style:
+        """Write it in one style, and return the style that suits it best."""
+        emitter = self._emitter
+        first_line = None
+        if isinstance(self._function, Function):
+            first_line = self._source.snapshot.place(self._function.code, None)
+        emitter.enter(self._code)
+        emitter.place = first_line
+        emitter.speculatable = not self._locate_bailouts
+        statements_before = emitter.statements
+        try:
+            if style is _Style.VECTORS:
+                self._write_for_all_lanes()
+            else:
+                self._write_lane_by_lane(style)
+        except TooComplex as error:
+            refusal = Refusal(str(error))
+            refusal.place = first_line
+            raise refusal from None
+        self._code.builder.ret_void()
+        return self._best_style(style, emitter.statements - statements_before)
+
+    def _best_style(self, written: _Style, statements: int) -> _Style:
+        if not self._emitter.speculatable:
+            return _Style.BRANCHING
+        if written is not _Style.BRANCHING:
+            return written
+        if self._emitter.form.words == 1 and not self._source.notes:
+            is_short = statements < self._processor.words * _MOST_FLAT_STATEMENTS
+            return _Style.VECTORS if is_short else written
+        return _Style.FLAT if statements < _MOST_FLAT_STATEMENTS else written
+
+    def _write_for_all_lanes(self) -> None:
+        arguments = self._arguments()
+        with self._code.either(self._may_write_anywhere) as (everywhere, only_where_asked):
+            with everywhere:
+                self._write_vector_loop(arguments, masked=False)
+            with only_where_asked:
+                self._write_vector_loop(arguments, masked=True)
+
+    def _write_vector_loop(self, arguments: list[Value], masked: bool) -> None:
+        """A plain loop over all lanes, which LLVM turns into vector code."""
+        for lane in self._code.loop(0, LANES):
+            offer = self._offer(lane, arguments, _Style.VECTORS)
+            destination = self._state.offers[0][lane]
+            if masked:
+                is_asked = ((self._asked >> lane) & 1).ne(0)
+                offer = is_asked.choose(offer, destination.get())
+            destination.set(offer)
+        _vectorise(self._code, self._processor.words)
+
+    def _write_lane_by_lane(self, style: _Style) -> None:
+        arguments = self._arguments()
+        all_notes = self._seat.notes.follow("u1")
+        bytes_per_lane = self._seat.note_bytes.get()
+        note_count = self._code.constant(self._source.notes)
+        for lane in self._code.each_bit(self._asked):
+            notes = Value(Array(int, 1), (all_notes[lane * bytes_per_lane].pointer, note_count))
+            given = [*arguments, notes] if self._source.notes else arguments
+            offer = self._offer(lane, given, style)
+            for word in range(self._emitter.form.words):
+                self._state.offers[word][lane].set(offer >> (64 * word))
+
+    def _arguments(self) -> list[Value]:
+        """The parameters and the lookup, from the words that `arguments.pack` wrote."""
+        packed = self._seat.arguments.follow("i8")
+        unread = (packed[index] for index in itertools.count())
         values = []
-        unread = map(words.__getitem__, itertools.count())
-        for kind, axes in arguments:
+        for number_class, axes in self._source.argument_types:
             word = next(unread)
             if axes:
                 sizes = [next(unread).get() for _ in range(axes)]
-                values.append(Value(Array(kind, axes), (word.follow("u1").pointer, *sizes)))
-            elif kind is float:
-                values.append(Value(Number(float), (word.get().seen_as(F64),)))
+                values.append(Value(Array(number_class, axes), (word.follow("u1").pointer, *sizes)))
+            elif number_class is float:
+                values.append(float_value(word.get().seen_as(F64)))
             else:
-                values.append(signed(self.emitter, word.get()))
+                values.append(signed(self._emitter, word.get()))
         return values
 
-    def _offer(self, lane: Word, given: list[Value]) -> Word:
-        emitter = self.emitter
-        code = self.code
-        emitter.path = (self.card,)
-        emitter.start_call(lambda: self.state.scratch.follow("u1").pointer)
-        edges = []
+    def _offer(self, lane: Word, arguments: list[Value], style: _Style) -> Word:
+        """Call the strategy for one lane. Every bailout offers nothing."""
+        emitter = self._emitter
+        code = self._code
+        emitter.path = (self._card,)
+        emitter.start_call(self._state.scratch)
         start = code.builder.block
-        view = views.new_view(emitter, self.state.pointer, lane, self.card)
-        try:
-            offer = split(
-                emitter,
-                functools.partial(self._legal, view),
-                emitter.call(constant(self.function), view, *given),
-            )
-            edges.append(Edge(code.builder.block, offer))
-        except Refusal as refusal:
-            emitter.refuse(refusal)
-        except Unreachable:
-            pass
-        for block, place in emitter.bailouts:
-            code.builder.position_at_end(block)
-            if self.locate_bailouts:
-                self.state.bailout_place.follow("i8").set(place)
-            edges.append(Edge(block, signed(emitter, code.constant(0))))
+        view = views.new_view(emitter, self._state.pointer, lane, self._card)
+
+        def ask() -> Value:
+            answer = emitter.call(constant(self._function), view, *arguments)
+            return split(emitter, functools.partial(self._legal_offer, view), answer)
+
+        answered = attempt(emitter, ask)
+        edges = [answered] if answered else []
+        for bailout in emitter.bailouts:
+            code.builder.position_at_end(bailout.block)
+            if self._locate_bailouts:
+                self._state.bailout_place.follow("i8").set(bailout.place)
+            edges.append(Edge(bailout.block, signed(emitter, code.constant(0))))
         offer = merge(emitter, edges)
-        if self.flat and emitter.speculatable:
+        if style is not _Style.BRANCHING and emitter.speculatable:
             flatten(code, start, emitter.lookups, harmless_address(emitter).value)
         return offer.word
 
-    def _legal(self, view: Value, answer: Value) -> Value:
-        emitter = self.emitter
+    def _legal_offer(self, view: Value, answer: Value) -> Value:
+        """The offer for a strategy's answer: its cards that are on the table, or a pass."""
+        emitter = self._emitter
         answer = materialise(emitter, answer)
         if not isinstance(answer.type, Number) or answer.python_class not in WHOLE_CLASSES:
             raise emitter.bail_out()
         bits, lost = low_bits(emitter, answer)
         offer = bits & views.field(emitter, view, "table").word
-        if not answer.number.natural:
-            passes = bits.eq(PASS)
-            if self.card or not answer.number.exact:
-                emitter.bail_out_if(passes if self.card else passes & lost)
-            if not self.card:
-                legal, singles = (
-                    views.field(emitter, view, name).word for name in ("can_pass", "singles")
-                )
-                offer = passes.choose(legal.choose(singles | 2**emitter.form.nowhere, 0), offer)
-        return signed(emitter, offer)
+        if answer.number.natural:  # so it is not PASS
+            return signed(emitter, offer)
+        passes = bits.eq(PASS)
+        if self._card == 1:
+            emitter.bail_out_if(passes)
+            return signed(emitter, offer)
+        if not answer.number.exact:
+            emitter.bail_out_if(passes & lost)
+        can_pass = views.field(emitter, view, "can_pass").word
+        singles = views.field(emitter, view, "singles").word
+        offer_of_a_pass = can_pass.choose(singles | 2**emitter.form.nowhere, 0)
+        return signed(emitter, passes.choose(offer_of_a_pass, offer))
 
 
 def _vectorise(code: Code, width: int) -> None:
-    """Marks the last loop. LLVM's own estimate shies away from lookups, where vectors still win."""
+    """Mark the last loop. LLVM's own estimate shies away from lookups, where vectors still win."""
     module = code.module
-    hint = module.add_metadata(
-        [ir.MetaDataString(module, "llvm.loop.vectorize.width"), ir.IntType(32)(width)]
-    )
+    name = ir.MetaDataString(module, "llvm.loop.vectorize.width")
+    hint = module.add_metadata([name, I32(width)])
     loop = ir.MDValue(module, [], str(len(module.metadata)))
     loop.operands = (loop, hint)
     code.latch.set_metadata("llvm.loop", loop)

@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol
 
 from llvmlite import ir
 
-from bench.kernel.jit.code import I64, POINTER, Code, Word
+from bench.kernel.jit.code import I64, POINTER, Code, Memory, Word
 from bench.kernel.lanes.layout import SCRATCH_BYTES, Form, Upkeep
 from bench.kernel.python.inference import Inference
 from bench.kernel.python.snapshot import Place, Snapshot
@@ -90,14 +90,15 @@ class Emitter:
         """Start on a function."""
         self.code = code
         self._slots = code.reserve(ir.ArrayType(I64, len(Slot)))
+        self.lookups = set()
         self.bailouts: list[Bailout] = []
 
-    def start_call(self, scratch: Callable[[], Word]) -> None:
+    def start_call(self, scratch: Memory) -> None:
         """Start on a call of the strategy, with full fuel and all of the scratch memory."""
         self.bailouts = []
         self.code.store(self._address_of(Slot.FUEL_USED), self.code.constant(0))
         self.code.store(self._address_of(Slot.SCRATCH_USED), self.code.constant(0))
-        self.code.store(self._address_of(Slot.SCRATCH_ADDRESS), scratch())
+        self.code.store(self._address_of(Slot.SCRATCH_ADDRESS), scratch.follow("u1").pointer)
 
     def _address_of(self, slot: Slot) -> Word:
         return self.code.offset(self._slots, 8 * slot)

@@ -9,13 +9,7 @@ import numpy as np
 
 from bench.kernel.jit.code import I1, Word
 from bench.kernel.python import arithmetic, conversions, operators, sequences, views
-from bench.kernel.python.conversions import (
-    as_index,
-    float_value,
-    natural,
-    real,
-    signed,
-)
+from bench.kernel.python.conversions import as_index, float_value, natural, real, signed
 from bench.kernel.python.emitter import Emitter
 from bench.kernel.python.library import containers, iterables, scalars
 from bench.kernel.python.marker_code import MARKERS
