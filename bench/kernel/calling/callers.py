@@ -10,7 +10,7 @@ from llvmlite import ir
 from bench.game.patience import Mark
 from bench.kernel.jit.code import I64, POINTER, Code, Memory, Word
 from bench.kernel.jit.native import Unit
-from bench.kernel.lanes.layout import Form
+from bench.kernel.lanes.layout import POSITION_BITS, Form
 from bench.kernel.lanes.views import LaneView
 
 
@@ -35,7 +35,7 @@ class Call:
 
     def seen_at(self, position: Word) -> Word:
         """When a remembered card was last shown."""
-        return (self.view.times()[position].get() >> 7).to(I64)
+        return (self.view.times()[position].get() >> POSITION_BITS).to(I64)
 
     def marked(self, call: Callable[[], Word]) -> Word:
         """Make the call, with the Mark saying which it is."""

@@ -5,7 +5,7 @@ from llvmlite import ir
 from bench.kernel.calling.callers import Call, write_callers
 from bench.kernel.jit import native
 from bench.kernel.jit.code import I1, I64, POINTER, Memory, Word
-from bench.kernel.lanes.layout import Form
+from bench.kernel.lanes.layout import POSITION_BITS, Form
 from reports.notices import Notify
 from strategies import PASS, View
 
@@ -28,7 +28,7 @@ def _words(call: Call, values: list[Word | int]) -> Word:
 
 def _seen_at(call: Call) -> Word:
     places = call.form.places
-    times = call.view.times().get(places) >> 7
+    times = call.view.times().get(places) >> POSITION_BITS
     is_remembered = call.view.remembered().seen_as(I1, places)
     address = call.code.reserve(ir.ArrayType(I64, places))
     call.code.store(address, is_remembered.choose(times, -1).to(I64, signed=True))

@@ -4,19 +4,25 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any
+from contextlib import AbstractContextManager
+from typing import Any, TypeAlias
 
 import numpy as np
 from llvmlite import ir
+from numpy.typing import DTypeLike
 
 I1, I8, I16, I32, I64 = (ir.IntType(bits) for bits in (1, 8, 16, 32, 64))
 F64 = ir.DoubleType()
 POINTER = ir.PointerType()
 VOID = ir.VoidType()
 
+Operand: TypeAlias = "Word | float"
+"""A word, or a Python number that takes the type of the word beside it."""
+Branch: TypeAlias = AbstractContextManager[object]
 
-def _operator(whole: str, real: str = "", swap: bool = False) -> Callable[[Word, Any], Word]:
-    def apply(self: Word, other: Any) -> Word:
+
+def _operator(whole: str, real: str = "", swap: bool = False) -> Callable[[Word, Operand], Word]:
+    def apply(self: Word, other: Operand) -> Word:
         operands = self.value, self.like(other).value
         emit = getattr(self.code.builder, real if self.is_real else whole)
         return Word(self.code, emit(*(operands[::-1] if swap else operands)))
@@ -24,8 +30,8 @@ def _operator(whole: str, real: str = "", swap: bool = False) -> Callable[[Word,
     return apply
 
 
-def _comparison(symbol: str, signed: bool = True) -> Callable[[Word, Any], Word]:
-    def compare(self: Word, other: Any) -> Word:
+def _comparison(symbol: str, signed: bool = True) -> Callable[[Word, Operand], Word]:
+    def compare(self: Word, other: Operand) -> Word:
         builder = self.code.builder
         emit = builder.icmp_signed if signed else builder.icmp_unsigned
         if self.is_real:  # only != holds of a NaN
@@ -38,7 +44,7 @@ def _comparison(symbol: str, signed: bool = True) -> Callable[[Word, Any], Word]
 class Word:
     """A number, or a vector of them. Integers wrap; `<` is signed, and `>>` is not."""
 
-    def __init__(self, code: Code, value: Any) -> None:
+    def __init__(self, code: Code, value: ir.Value) -> None:
         self.code = code
         self.value = value
         self.type = value.type
@@ -70,28 +76,28 @@ class Word:
     def __bool__(self) -> bool:
         raise TypeError("a Word has no value until the code runs")
 
-    def like(self, other: Any) -> Word:
+    def like(self, other: Operand) -> Word:
         """A Python number, or a scalar, in this word's type."""
         if not isinstance(other, Word):
             return self.code.constant(other, self.type)
         return other.spread(self.width) if self.width and not other.width else other
 
-    def _shaped(self, element: Any) -> Any:
+    def _shaped(self, element: ir.Type) -> ir.Type:
         return ir.VectorType(element, self.width) if self.width else element
 
-    def cast(self, instruction: str, element: Any) -> Word:
+    def cast(self, instruction: str, element: ir.Type) -> Word:
         emit = getattr(self.code.builder, instruction)
         return Word(self.code, emit(self.value, self._shaped(element)))
 
-    def to(self, element: Any, signed: bool = False) -> Word:
+    def to(self, element: ir.Type, signed: bool = False) -> Word:
         """With integers of another size."""
         widen = "sext" if signed else "zext"
         return self.cast("trunc" if element.width < self.element.width else widen, element)
 
-    def seen_as(self, element: Any, width: int = 0) -> Word:
+    def seen_as(self, element: ir.Type, width: int = 0) -> Word:
         """The same bits in another type."""
-        kind = ir.VectorType(element, width) if width else element
-        return Word(self.code, self.code.builder.bitcast(self.value, kind))
+        llvm_type = ir.VectorType(element, width) if width else element
+        return Word(self.code, self.code.builder.bitcast(self.value, llvm_type))
 
     def as_mask(self) -> Word:
         """A vector of conditions as the bits of a 64-bit word."""
@@ -115,15 +121,16 @@ class Word:
         second = self if other is None else other
         return Word(self.code, self.code.builder.shuffle_vector(self.value, second.value, mask))
 
-    def choose(self, then: Any, otherwise: Any) -> Word:
+    def choose(self, then: Operand, otherwise: Operand) -> Word:
         """`then if self else otherwise`, without a branch."""
         typed = then if isinstance(then, Word) else otherwise
+        assert isinstance(typed, Word)
         if self.width and not typed.width:
             typed = typed.spread(self.width)
-        values = (typed.like(each).value for each in (then, otherwise))
+        values = (typed.like(side).value for side in (then, otherwise))
         return Word(self.code, self.code.builder.select(self.value, *values))
 
-    def apply(self, intrinsic: str, *others: Any, result: Any = None) -> Word:
+    def apply(self, intrinsic: str, *others: Operand, result: ir.Type | None = None) -> Word:
         """One of LLVM's intrinsic functions."""
         size = "f64" if self.is_real else str(self.element)
         name = f"llvm.{intrinsic}.{f'v{self.width}' if self.width else ''}{size}"
@@ -140,22 +147,23 @@ class Word:
 class Memory:
     """An address, and the numpy type of what lies there. Fields and indices lead inwards."""
 
-    def __init__(self, pointer: Word, dtype: Any) -> None:
+    def __init__(self, pointer: Word, dtype: DTypeLike) -> None:
         self.pointer = pointer
         self.dtype = np.dtype(dtype)
 
-    def _at(self, offset: Word | int, dtype: Any) -> Memory:
+    def _at(self, offset: Word | int, dtype: DTypeLike) -> Memory:
         return Memory(self.pointer.code.offset(self.pointer, offset), dtype)
 
     def __getattr__(self, name: str) -> Memory:
-        dtype, offset = (self.dtype.fields or {})[name][:2]
+        assert self.dtype.fields
+        dtype, offset, *_ = self.dtype.fields[name]
         return self._at(offset, dtype)
 
     def __getitem__(self, index: Word | int) -> Memory:
         item = np.dtype((self.dtype.base, self.dtype.shape[1:]))
         return self._at((index.to(I64) if isinstance(index, Word) else index) * item.itemsize, item)
 
-    def _type(self, width: int) -> Any:
+    def _type(self, width: int) -> ir.Type:
         element = ir.IntType(8 * self.dtype.base.itemsize)
         return ir.VectorType(element, width) if width else element
 
@@ -168,7 +176,7 @@ class Memory:
         word = value if isinstance(value, Word) else code.constant(value, self._type(width))
         code.store(self.pointer, word.to(self._type(0)))
 
-    def follow(self, dtype: Any) -> Memory:
+    def follow(self, dtype: DTypeLike) -> Memory:
         """The array whose address lies here."""
         return Memory(self.pointer.code.load(self.pointer, POINTER), dtype)
 
@@ -191,7 +199,7 @@ class Code:
     """One function being written."""
 
     def __init__(
-        self, module: Any, name: str, arguments: Sequence[Any], result: Any = VOID
+        self, module: ir.Module, name: str, arguments: Sequence[ir.Type], result: ir.Type = VOID
     ) -> None:
         self.module = module
         self.function = ir.Function(module, ir.FunctionType(result, arguments), name)
@@ -204,53 +212,58 @@ class Code:
         self.builder = ir.IRBuilder(self.block())
         self._entry.position_before(self._entry.branch(self.builder.block))
 
-    def block(self) -> Any:
+    def block(self) -> ir.Block:
         return self.function.append_basic_block()
 
-    def constant(self, value: Any, kind: Any = I64) -> Word:
+    def constant(self, value: Any, llvm_type: ir.Type = I64) -> Word:
         """A list gives a vector of its numbers."""
         if isinstance(value, list):
-            return Word(self, ir.Constant(ir.VectorType(kind, len(value)), value))
-        element = kind.element if isinstance(kind, ir.VectorType) else kind
+            return Word(self, ir.Constant(ir.VectorType(llvm_type, len(value)), value))
+        element = llvm_type.element if isinstance(llvm_type, ir.VectorType) else llvm_type
         if isinstance(element, ir.IntType):
             value = int(value) % 2**element.width
-        if element is not kind:
-            value = [value] * kind.count if value else None
-        return Word(self, ir.Constant(kind, value))
+        if element is not llvm_type:
+            value = [value] * llvm_type.count if value else None
+        return Word(self, ir.Constant(llvm_type, value))
 
-    def reserve(self, kind: Any) -> Word:
-        slot = self._entry.alloca(kind)
+    def reserve(self, llvm_type: ir.Type) -> Word:
+        slot = self._entry.alloca(llvm_type)
         slot.type = POINTER
         return Word(self, slot)
 
-    def offset(self, pointer: Word, index: Word | int, kind: Any = I8) -> Word:
+    def offset(self, pointer: Word, index: Word | int, llvm_type: ir.Type = I8) -> Word:
         steps = index.value if isinstance(index, Word) else I64(index)
-        return Word(self, self.builder.gep(pointer.value, [steps], True, source_etype=kind))
+        return Word(self, self.builder.gep(pointer.value, [steps], True, source_etype=llvm_type))
 
-    def load(self, pointer: Word, kind: Any) -> Word:
-        return Word(self, self.builder.load(pointer.value, typ=kind, align=_alignment(kind)))
+    def load(self, pointer: Word, llvm_type: ir.Type) -> Word:
+        return Word(
+            self, self.builder.load(pointer.value, typ=llvm_type, align=_alignment(llvm_type))
+        )
 
     def store(self, pointer: Word, word: Word) -> None:
         self.builder.store(word.value, pointer.value, align=_alignment(word.type))
 
-    def call(self, name: str, result: Any, *arguments: Word) -> Word:
+    def call(self, name: str, result: ir.Type, *arguments: Word) -> Word:
         function = self.module.globals.get(name) or ir.Function(
-            self.module, ir.FunctionType(result, [each.type for each in arguments]), name
+            self.module, ir.FunctionType(result, [argument.type for argument in arguments]), name
         )
-        return Word(self, self.builder.call(function, [each.value for each in arguments]))
+        return Word(self, self.builder.call(function, [argument.value for argument in arguments]))
 
-    def call_address(self, address: Memory, *arguments: Word, result: Any = VOID) -> Word:
-        signature = ir.FunctionType(result, [each.type for each in arguments])
+    def call_address(self, address: Memory, *arguments: Word, result: ir.Type = VOID) -> Word:
+        signature = ir.FunctionType(result, [argument.type for argument in arguments])
         function = self.builder.inttoptr(address.get().value, signature.as_pointer())
-        return Word(self, self.builder.call(function, [each.value for each in arguments]))
+        return Word(self, self.builder.call(function, [argument.value for argument in arguments]))
 
-    def when(self, condition: Word, likely: bool | None = None) -> Any:
+    def when(self, condition: Word, likely: bool | None = None) -> Branch:
         """A `with` block that runs if the word is not zero."""
-        return self.builder.if_then(condition.ne(0).value, likely)
+        branch: Branch = self.builder.if_then(condition.ne(0).value, likely)
+        return branch
 
-    def either(self, condition: Word) -> Any:
+    def either(self, condition: Word) -> AbstractContextManager[tuple[Branch, Branch]]:
         """`with code.either(c) as (then, otherwise)`, and a `with` block for each."""
-        return self.builder.if_else(condition.ne(0).value)
+        branches: AbstractContextManager[tuple[Branch, Branch]]
+        branches = self.builder.if_else(condition.ne(0).value)
+        return branches
 
     @contextlib.contextmanager
     def repeat(self, condition: Callable[[], Word]) -> Iterator[None]:
@@ -265,7 +278,7 @@ class Code:
         self.latch = self.builder.branch(test)
         self.builder.position_at_end(end)
 
-    def loop(self, start: Any, stop: Any, step: int = 1, unroll: int = 1) -> Iterator[Word]:
+    def loop(self, start: Operand, stop: Operand, step: int = 1, unroll: int = 1) -> Iterator[Word]:
         """`for index in code.loop(...)`. With `unroll`, the body is written that many times."""
         index = Variable(self.constant(0).like(start))
         with self.repeat(lambda: index.get() < stop):
@@ -282,6 +295,6 @@ class Code:
             yield left.lowest_index().to(I64)
 
 
-def _alignment(kind: Any) -> int:
-    element = kind.element if isinstance(kind, ir.VectorType) else kind
+def _alignment(llvm_type: ir.Type) -> int:
+    element = llvm_type.element if isinstance(llvm_type, ir.VectorType) else llvm_type
     return min(8, max(1, getattr(element, "width", 64) // 8))

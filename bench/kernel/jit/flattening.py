@@ -5,83 +5,90 @@ Games branch at random, so a branch is often mispredicted; and vectors cannot br
 
 from collections import defaultdict
 from collections.abc import Collection
-from typing import Any
 
 from llvmlite import ir
 
 from bench.kernel.jit.code import I1, Code
 
 
-def _in_order(block: Any, seen: set[Any]) -> list[Any]:
-    """Each block comes after all that lead to it."""
+def _in_order(block: ir.Block, seen: set[ir.Block]) -> list[ir.Block]:
+    """The blocks from this one on, each after all that lead to it."""
     seen.add(block)
-    later: list[Any] = []
+    later: list[ir.Block] = []
     for target in _targets(block.terminator) if block.terminator else ():
         if target not in seen:
             later = _in_order(target, seen) + later
     return [block, *later]
 
 
-def _targets(jump: Any) -> list[Any]:
+def _targets(jump: ir.Terminator) -> list[ir.Block]:
     if isinstance(jump, ir.SwitchInstr):
         return [jump.default, *(target for _, target in jump.cases)]
-    return [each for each in jump.operands if isinstance(each, ir.Block)]
+    return [operand for operand in jump.operands if isinstance(operand, ir.Block)]
 
 
-def flatten(code: Code, start: Any, risky_loads: Collection[Any], harmless: Any) -> None:
+def flatten(
+    code: Code, start: ir.Block, risky_loads: Collection[ir.Instruction], harmless: ir.Value
+) -> None:
     """Move all that follows `start` into it, up to the current block, which is unfinished.
 
     On a path that is not taken, `risky_loads` read the address `harmless`, and divisors are 1.
     """
     builder = code.builder
     blocks = _in_order(start, set())
-    edges: dict[Any, dict[Any, Any]] = defaultdict(dict)
+    # By target and source: whether the code goes that way.
+    edges: dict[ir.Block, dict[ir.Block, ir.Value]] = defaultdict(dict)
     bodies = [(block, block.instructions, block.terminator) for block in blocks]
     start.instructions = []
     start.terminator = None
     builder.position_at_end(start)
 
-    def choose(condition: Any, then: Any, otherwise: Any) -> Any:
-        choice = builder.select(condition, then, otherwise)
-        choice.set_metadata("unpredictable", code.module.add_metadata([]))
-        return choice
-
     for block, instructions, jump in bodies:
         reached = I1(block is start)
         for taken in edges[block].values():
-            reached = choose(taken, I1(1), reached)  # unlike `or`, this stops an undefined value
-        for each in instructions[:-1] if jump else instructions:
-            if isinstance(each, ir.PhiInstr) and block is not start:
-                value, *others = (
-                    (word, source) for word, source in each.incomings if source in edges[block]
-                )
-                chosen = value[0]
-                for word, source in others:
-                    chosen = choose(edges[block][source], word, chosen)
-                _become(each, builder.select(I1(1), chosen, chosen), start)
-            elif each in risky_loads:
-                each.operands = [choose(reached, each.operands[0], harmless)]
-                each.set_metadata("invariant.load", code.module.add_metadata([]))
-            elif each.opname == "sdiv":
-                each.operands = [each.operands[0], choose(reached, each.operands[1], each.type(1))]
-            start.instructions.append(each)
+            reached = _select(code, taken, I1(1), reached)  # `or` would let an undefined value in
+        for instruction in instructions[:-1] if jump else instructions:
+            if isinstance(instruction, ir.PhiInstr) and block is not start:
+                _turn_into_select(code, instruction, edges[block])
+            elif instruction in risky_loads:
+                [address] = instruction.operands
+                instruction.operands = [_select(code, reached, address, harmless)]
+                instruction.set_metadata("invariant.load", code.module.add_metadata([]))
+            elif instruction.opname == "sdiv":
+                dividend, divisor = instruction.operands
+                instruction.operands = [dividend, _select(code, reached, divisor, divisor.type(1))]
+            start.instructions.append(instruction)
             builder.position_at_end(start)
         for target, condition in _conditions(builder, jump):
-            taken = choose(reached, condition, I1(0))
-            edges[target][block] = choose(taken, I1(1), edges[target].get(block, I1(0)))
+            taken = _select(code, reached, condition, I1(0))
+            edges[target][block] = _select(code, taken, I1(1), edges[target].get(block, I1(0)))
     for block in blocks[1:]:
         code.function.blocks.remove(block)
 
 
-def _become(phi: Any, choice: Any, block: Any) -> None:
-    """In place, as other instructions refer to it."""
-    block.instructions.remove(choice)
+def _select(code: Code, condition: ir.Value, then: ir.Value, otherwise: ir.Value) -> ir.Value:
+    """A choice that LLVM will not turn back into a branch."""
+    choice = code.builder.select(condition, then, otherwise)
+    choice.set_metadata("unpredictable", code.module.add_metadata([]))
+    return choice
+
+
+def _turn_into_select(code: Code, phi: ir.PhiInstr, taken: dict[ir.Block, ir.Value]) -> None:
+    """Make a phi choose by which edge was taken. It changes in place, as others refer to it."""
+    (chosen, _), *others = [(word, source) for word, source in phi.incomings if source in taken]
+    for word, source in others:
+        chosen = _select(code, taken[source], word, chosen)
+    choice = code.builder.select(I1(1), chosen, chosen)
+    code.builder.block.instructions.remove(choice)
     phi.__class__ = type(choice)
     phi.opname = choice.opname
     phi.operands = choice.operands
 
 
-def _conditions(builder: Any, jump: Any) -> list[tuple[Any, Any]]:
+def _conditions(
+    builder: ir.IRBuilder, jump: ir.Terminator | None
+) -> list[tuple[ir.Block, ir.Value]]:
+    """Each target of a jump, and when it goes there."""
     if isinstance(jump, ir.SwitchInstr):
         cases = [
             (target, builder.icmp_unsigned("==", jump.value, tag)) for tag, target in jump.cases

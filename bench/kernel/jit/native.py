@@ -14,7 +14,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import llvmlite.binding as llvm
 import platformdirs
@@ -23,6 +23,9 @@ from bench.code_digest import code_digest
 from bench.kernel.jit.processor import Processor, target
 from reports.notices import Notify
 from reports.storage.files import Pending
+
+if TYPE_CHECKING:
+    from llvmlite import ir
 
 KEPT_DAYS = 30
 KEPT_FILES = 2000
@@ -33,7 +36,7 @@ _loaded: dict[str, "Loaded"] = {}
 class Unit(NamedTuple):
     """A module, the names of the functions to be called in it, and facts to keep beside it."""
 
-    module: Any
+    module: "ir.Module"
     entries: tuple[str, ...]
     facts: Any = None
     vectorise: bool = False
@@ -42,7 +45,7 @@ class Unit(NamedTuple):
 class Loaded(NamedTuple):
     addresses: list[int]
     facts: Any
-    owner: Any
+    owner: llvm.ExecutionEngine
     """The machine code lives as long as this does."""
 
 
@@ -70,7 +73,7 @@ def load(key: object, build: Callable[[Processor], Unit], notify: Notify) -> Loa
         return _loaded[name]
 
 
-def optimised(unit: Unit, machine: Any) -> Any:
+def optimised(unit: Unit, machine: llvm.TargetMachine) -> llvm.ModuleRef:
     unit.module.triple = machine.triple
     unit.module.data_layout = str(machine.target_data)
     module = llvm.parse_assembly(str(unit.module))

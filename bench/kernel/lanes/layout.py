@@ -17,6 +17,8 @@ from bench.game.rules import Rules
 LANES = 64
 ALL_LANES = -1
 GUIDE_BITS = 13
+POSITION_BITS = 7
+"""A stamp in `seen_at` has a card's position in its low bits, and above them when it was seen."""
 EPOCH = 128
 """Guesses between the chores. Within an epoch, a time fits in a byte."""
 LATER = 255
@@ -138,7 +140,7 @@ class Form:
             ("swap_sizes", "u8", self.places),
             ("swap_floors", "u8", self.places // SWAPS_PER_WORD),  # remainders below are biased
             ("seats", self.seat, (self.seats,)),
-            ("seen_at", "i4", (LANES, self.places)),  # the time, then 7 bits of position
+            ("seen_at", "i4", (LANES, self.places)),  # stamps
             ("neighbours", "i8", (self.places, self.words)),
             # The batch.
             ("now", "i8"),  # guesses since it began

@@ -6,7 +6,7 @@ one is so in two of them. Where cards come in twos, the mates may keep cards tha
 
 from bench.kernel.jit.code import I8, I32, I64, Memory, Variable, Word
 from bench.kernel.lanes.lanes import Lanes, of_the_mover
-from bench.kernel.lanes.layout import EPOCH, GUIDE_BITS, LANES, LATER, Upkeep
+from bench.kernel.lanes.layout import EPOCH, GUIDE_BITS, LANES, LATER, POSITION_BITS, Upkeep
 
 
 def remember(lanes: Lanes) -> None:
@@ -210,7 +210,8 @@ def note_times(lanes: Lanes) -> None:
     state = lanes.state
     now = state.now.get().to(I32)
     for lane in lanes.one_by_one():
-        time = now - state.started[lane].get() << 8
+        guess = now - state.started[lane].get()
         for card in 0, 1:
             place = state.turned[card][0][lane].get()
-            state.seen_at[lane][place].set(time + 128 * card + place.to(I32))
+            time = 2 * guess + card
+            state.seen_at[lane][place].set((time << POSITION_BITS) + place.to(I32))

@@ -68,7 +68,7 @@ class LaneView:
         return self._known() & ~self._turned(0)
 
     def times(self) -> Memory:
-        """By position: when the card was last shown, then 7 bits of the position."""
+        """By position, the stamp of when the card was last shown."""
         self.upkeep |= Upkeep.SEEN_AT
         return self._state.seen_at[self._lane]
 

@@ -11,6 +11,7 @@ import hashlib
 import inspect
 import sys
 from collections import namedtuple
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from types import (
     BuiltinFunctionType,
@@ -20,7 +21,7 @@ from types import (
     MethodType,
     ModuleType,
 )
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -46,6 +47,7 @@ _LIBRARIES = sys.stdlib_module_names | {"numpy", "numba"}
 _TUPLE_FIELD = type(vars(namedtuple("Example", "field"))["field"])
 _PLAIN_DESCRIPTORS = (FunctionType, staticmethod, classmethod, MemberDescriptorType, _TUPLE_FIELD)
 
+Copy = TypeVar("Copy")
 Place = tuple[int, int]
 """The number of a code object, and a line counted from its first. It survives moving the file."""
 
@@ -59,40 +61,40 @@ class Object:
     """It is true, and equal only to itself."""
     obstacle: str = ""
     """Why it cannot be used, if there is more to say than its name."""
-    attributes: dict[str, Any] = field(default_factory=dict, repr=False)
+    attributes: dict[str, object] = field(default_factory=dict, repr=False)
 
 
 @dataclass(eq=False, kw_only=True)
 class Function(Object):
     code: CodeType
-    namespace: dict[str, Any] = field(default_factory=dict, repr=False)
+    namespace: dict[str, object] = field(default_factory=dict, repr=False)
     """The globals and built-in names that it reads."""
-    defaults: list[Any] = field(default_factory=list, repr=False)
-    keyword_defaults: dict[str, Any] = field(default_factory=dict, repr=False)
-    captured: list[Any] = field(default_factory=list, repr=False)
+    defaults: list[object] = field(default_factory=list, repr=False)
+    keyword_defaults: dict[str, object] = field(default_factory=dict, repr=False)
+    captured: list[object] = field(default_factory=list, repr=False)
 
 
 @dataclass(eq=False, kw_only=True)
 class Partial(Object):
     """A `functools.partial`, or a method with its owner."""
 
-    function: Any = field(repr=False)
-    arguments: list[Any] = field(repr=False)
-    keywords: dict[str, Any] = field(repr=False)
+    function: object = field(repr=False)
+    arguments: list[object] = field(repr=False)
+    keywords: dict[str, object] = field(repr=False)
 
 
 @dataclass(eq=False)
 class Property:
-    getter: Any
+    getter: object
 
 
 class Snapshot:
     def __init__(self) -> None:
         self._hash = hashlib.sha256()
-        self._copies: dict[int, tuple[int, Any, Any]] = {}
+        self._copies: dict[int, tuple[int, object, object]] = {}
         """By id: a number, the copy, and the original, whose id must not be used again."""
         self._codes: dict[tuple[str, CodeType], int] = {}
-        self._owners: list[tuple[Any, Object, set[str]]] = []
+        self._owners: list[tuple[object, Object, set[str]]] = []
         self._attribute_names = {"__call__"}
         self._items = 0
         self._array_numbers = 0
@@ -101,7 +103,7 @@ class Snapshot:
     def digest(self) -> str:
         return self._hash.hexdigest()
 
-    def take(self, value: Any) -> Any:
+    def take(self, value: object) -> object:
         """The copy. One function may read an attribute of what another has passed to it."""
         copy = self._copy(value)
         while self._copy_attributes():
@@ -124,7 +126,7 @@ class Snapshot:
     def _note(self, *facts: object) -> None:
         self._hash.update(repr(facts).encode("utf-8", "backslashreplace"))
 
-    def _copy(self, value: Any) -> Any:
+    def _copy(self, value: object) -> object:
         self._items += 1
         if _is_unchanging(value):
             self._note(type(value).__name__, _spelled_out(value))
@@ -159,13 +161,13 @@ class Snapshot:
         items = self._items + (len(value) if is_container else 0)
         return items > MOST_ITEMS or len(self._copies) >= MOST_OBJECTS
 
-    def _keep(self, value: Any, copy: Any) -> Any:
+    def _keep(self, value: object, copy: Copy) -> Copy:
         self._note(type(copy).__name__, *_facts(copy))
         number, _, _ = self._copies.get(id(value), (len(self._copies), None, None))
         self._copies[id(value)] = number, copy, value
         return copy
 
-    def _copy_container(self, value: Any) -> Any:
+    def _copy_container(self, value: Any) -> object:
         unusable = self._keep(value, Object(type(value).__name__))  # what it finds inside itself
         self._note(len(value))
         if type(value) in (tuple, list):
@@ -177,10 +179,10 @@ class Snapshot:
             return self._keep(value, dict(zip(keys, map(self._copy, value.values()), strict=True)))
         return self._keep(value, frozenset(keys))
 
-    def _copy_function(self, value: Any) -> Function:
-        copy: Function = self._keep(value, Function(value.__name__, True, code=value.__code__))
+    def _copy_function(self, value: FunctionType) -> Function:
+        copy = self._keep(value, Function(value.__name__, True, code=value.__code__))
         self._owners.append((value, copy, set()))
-        visible = value.__builtins__ | value.__globals__
+        visible = value.__builtins__ | value.__globals__  # type: ignore[attr-defined]
         names = sorted(self._read_code(value.__code__) & visible.keys())
         copy.namespace = self._copy_named({name: visible[name] for name in names})
         copy.keyword_defaults = self._copy_named(value.__kwdefaults__ or {})
@@ -189,8 +191,14 @@ class Snapshot:
         copy.captured = self._copy_all([cell_contents(cell, UNBOUND) for cell in cells])
         return copy
 
-    def _copy_partial(self, value: Any, function: Any, arguments: Any, keywords: Any) -> Partial:
-        copy: Partial = self._keep(
+    def _copy_partial(
+        self,
+        value: object,
+        function: object,
+        arguments: Collection[object],
+        keywords: dict[str, object],
+    ) -> Partial:
+        copy = self._keep(
             value, Partial(_name_of(function), function=None, arguments=[], keywords={})
         )
         copy.function = self._copy(function)
@@ -198,11 +206,11 @@ class Snapshot:
         copy.keywords = self._copy_named(keywords)
         return copy
 
-    def _copy_all(self, values: Any) -> list[Any]:
+    def _copy_all(self, values: Collection[object]) -> list[object]:
         self._note(len(values))
         return [self._copy(value) for value in values]
 
-    def _copy_named(self, values: dict[str, Any]) -> dict[str, Any]:
+    def _copy_named(self, values: dict[str, object]) -> dict[str, object]:
         self._note(*values)
         return {name: self._copy(value) for name, value in values.items()}
 
@@ -235,7 +243,7 @@ class Snapshot:
         return any_new
 
 
-def _look_up(owner: Any, name: str) -> Any:
+def _look_up(owner: object, name: str) -> object:
     """An attribute, without running any of the user's code; or UNBOUND."""
     if name == "__call__":  # Python seeks it in the class alone
         method = inspect.getattr_static(type(owner), name, None)
@@ -253,7 +261,7 @@ def _look_up(owner: Any, name: str) -> Any:
     return UNBOUND if hasattr(type(found), "__get__") else found
 
 
-def _is_unchanging(value: Any) -> bool:
+def _is_unchanging(value: object) -> bool:
     """Whether it needs no copy. A NaN does not count: containers tell them apart by identity."""
     if type(value) is range:
         return max(abs(value.start), abs(value.stop), abs(value.step)) < 2**61
@@ -274,16 +282,16 @@ def _spelled_out(value: Any) -> object:
     return "unbound" if value is UNBOUND else value
 
 
-def _facts(copy: Any) -> tuple[object, ...]:
+def _facts(copy: object) -> tuple[object, ...]:
     return (copy.name, copy.is_plain, copy.obstacle) if isinstance(copy, Object) else ()
 
 
-def _in_order(items: Any) -> list[Any]:
+def _in_order(items: Iterable[object]) -> list[object]:
     """A set's own order would change the digest from run to run."""
     return sorted(items, key=lambda item: repr(item) if type(item) in _SCALARS else "")
 
 
-def _is_key(copy: Any) -> bool:
+def _is_key(copy: object) -> bool:
     """Whether a search by == finds just what one by its hash does."""
     if type(copy) is tuple:
         return all(map(_is_key, copy))
@@ -292,7 +300,7 @@ def _is_key(copy: Any) -> bool:
     return type(copy) in _SCALARS - {np.float32}
 
 
-def _is_plain(value: Any) -> bool:
+def _is_plain(value: object) -> bool:
     kind = type(value)
     special = ("__eq__", "__ne__", "__bool__", "__len__")
     return kind.__hash__ is not None and not any(
@@ -330,7 +338,7 @@ def _meaning_of(code: CodeType) -> tuple[object, ...]:
     return code.co_code, code.co_exceptiontable, names, signature, lines, constants
 
 
-def _constant_of_code(constant: Any) -> object:
+def _constant_of_code(constant: object) -> object:
     if isinstance(constant, frozenset):
         return "frozenset", sorted(map(repr, constant))
     return "code" if isinstance(constant, CodeType) else repr(constant)

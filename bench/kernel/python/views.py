@@ -4,14 +4,12 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from bench.kernel.jit.code import I1, I32, I64, Memory, Word
+from bench.kernel.lanes.layout import POSITION_BITS
 from bench.kernel.lanes.views import LaneView
 from bench.kernel.python.conversions import float_value, low_bits, natural, signed, truth_value
 from bench.kernel.python.emitter import Emitter
 from bench.kernel.python.storage import look_up
 from bench.kernel.python.value_types import Address, RecordKind, Value, constant, record
-
-_POSITION_BITS = 7
-"""A card's stamp has its position in the low bits, and above them when it was seen."""
 
 Found = TypeVar("Found")
 
@@ -46,7 +44,7 @@ def field(emitter: Emitter, view: Value, name: str) -> Value:
 def seen_at(emitter: Emitter, view: Value, position: Word) -> Value:
     """`view.seen_at[position]`."""
     stamps = _read(emitter, view, LaneView.times)
-    time = look_up(emitter, stamps[position].pointer, I32) >> _POSITION_BITS
+    time = look_up(emitter, stamps[position].pointer, I32) >> POSITION_BITS
     remembered = _read(emitter, view, LaneView.remembered)
     is_remembered = (remembered >> position.to(emitter.whole)) & 1
     return signed(emitter, is_remembered.eq(0).choose(-1, time))
