@@ -61,7 +61,9 @@ def analyze(
     paths = as_paths(files)
     notify = once(notify)
     inputs = find_inputs(paths, notify)
-    outputs = Outputs.checked(out, report, [each.path for each in inputs if not each.in_folder])
+    outputs = Outputs.checked(
+        out, report, [source.path for source in inputs if not source.in_folder]
+    )
 
     def read_with(ledger: Ledger | Spans) -> _Count:
         reading = Reading(notify, choice.rules or STANDARD, bool(skip_bad))
@@ -70,7 +72,7 @@ def analyze(
         return count
 
     try:  # only a plain file can be read a second time
-        count = read_with(Spans() if all(each.is_plain_file for each in inputs) else Ledger())
+        count = read_with(Spans() if all(source.is_plain_file for source in inputs) else Ledger())
     except MayRepeat:
         count = read_with(Ledger())
     flags = {**choice.flags, "--skip-bad": bool(skip_bad), "--pool": bool(pool)}
@@ -82,7 +84,7 @@ def analyze(
         command=command_line("analyze", map(str, paths), flags),
         loaded=count.versions.loaded,
         load_flags=dict.fromkeys(count.versions.loaded, load_flag(UNKNOWN_FILE)),
-        faulty={label: why for each in inputs for label, why in each.culprits},
+        faulty={label: why for source in inputs for label, why in source.culprits},
         full=full,
         log_checks=count.reading.log_checks,
         skipped=count.reading.skipped if skip_bad else None,
@@ -118,9 +120,9 @@ class _Count:
                     self.seeds.add(block.seed)
                     row_files.write(block)
                     progress(games := games + block.height, None)
-            for each in reading.skipped:
-                place = f"line {each['line']}" if "line" in each else f"row {each['row']}"
-                notify(f"Skipped the game at {each['file']}, {place}: {each['cause']}.")
+            for skipped in reading.skipped:
+                place = f"line {skipped['line']}" if "line" in skipped else f"row {skipped['row']}"
+                notify(f"Skipped the game at {skipped['file']}, {place}: {skipped['cause']}.")
             if not self.tallies:
                 wanted = f" for {spell(choice.flags)}" if choice.flags else ""
                 names = listed([Input(path).name for path in paths] or ["an empty list of files"])
@@ -188,16 +190,16 @@ class _Choice:
 
 def _read_all(inputs: list[Input], outputs: list[Path], reading: Reading) -> Iterator[Found]:
     """A folder may hold an earlier report of the same name, so its files are checked as read."""
-    for each in inputs:
-        written = str(each.path) != "-" and each.path.resolve() in map(Path.resolve, outputs)
+    for source in inputs:
+        written = str(source.path) != "-" and source.path.resolve() in map(Path.resolve, outputs)
         try:
-            for found in read_input(each, reading):
+            for found in read_input(source, reading):
                 if written:
                     raise BadFileError(
-                        f"{each.path} is an input too, and would be lost. Write to another name."
+                        f"{source.path} is an input too, and would be lost. Write to another name."
                     )
                 yield found
         except UnrelatedFileError as error:
-            if not each.in_folder:
+            if not source.in_folder:
                 raise
             reading.notify(f"Skipped: {str(error).partition('. ')[0].rstrip('.')}.")

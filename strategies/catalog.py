@@ -42,7 +42,9 @@ class Catalog:
             if isinstance(source, Strategy):
                 self._add(source)
             elif os.path.isdir(source) or is_zip(Path(source)):
-                hand_ins = HandIns(Path(source).absolute(), [each.name for each in BUILT_IN])
+                hand_ins = HandIns(
+                    Path(source).absolute(), [strategy.name for strategy in BUILT_IN]
+                )
                 _UNPACKED.append(hand_ins)
                 self.add_entries(hand_ins.entries, os.fspath(source))
             else:

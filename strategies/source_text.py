@@ -25,7 +25,7 @@ def source_of(code: CodeType) -> str | None:
     linecache.checkcache(code.co_filename)
     with contextlib.suppress(SyntaxError, ValueError):
         tree, compiled = _parsed("".join(linecache.getlines(code.co_filename)))
-        if any(_essence(each) == _essence(code) for each in compiled):
+        if any(_essence(candidate) == _essence(code) for candidate in compiled):
             spans = [(line, start) for line, _, start, end in code.co_positions() if line and end]
             nodes = [node for node in ast.walk(tree) if _may_be(node, code, spans)]
             return repr(_plain(nodes[-1])) if nodes else None
@@ -39,14 +39,17 @@ def _parsed(text: str) -> tuple[ast.AST, list[CodeType]]:
 
 
 def _essence(code: CodeType) -> tuple[Any, ...]:
-    constants = [_essence(each) if isinstance(each, CodeType) else each for each in code.co_consts]
+    constants = [
+        _essence(constant) if isinstance(constant, CodeType) else constant
+        for constant in code.co_consts
+    ]
     return code.co_firstlineno, code.co_code, code.co_names, constants, list(code.co_positions())
 
 
 def _may_be(node: ast.AST, code: CodeType, spans: list[tuple[int, Any]]) -> bool:
     """A line may hold several lambdas, so those are told apart by where their code lies."""
     if isinstance(node, ast.FunctionDef):
-        first_line = min([node.lineno, *(each.lineno for each in node.decorator_list)])
+        first_line = min([node.lineno, *(decorator.lineno for decorator in node.decorator_list)])
         return (node.name, first_line) == (code.co_name, code.co_firstlineno)
     if not isinstance(node, ast.Lambda) or (code.co_name, node.lineno) != (
         "<lambda>",
@@ -62,11 +65,11 @@ def _plain(node: Any) -> Any:
     """Without empty fields, which new versions add, and without docstrings and annotations."""
     if isinstance(node, list):
         said = [
-            each
-            for each in node
-            if not (isinstance(each, ast.Expr) and isinstance(each.value, ast.Constant))
+            child
+            for child in node
+            if not (isinstance(child, ast.Expr) and isinstance(child.value, ast.Constant))
         ]
-        return [_plain(each) for each in said]
+        return [_plain(child) for child in said]
     if not isinstance(node, ast.AST):
         return node
     fields = [(name, value) for name, value in ast.iter_fields(node) if name not in _IGNORED]

@@ -91,7 +91,9 @@ def find_keys(strategy: Strategy, written: Iterable[str]) -> list[str]:
 
 def split_settings(strategy: Strategy, text: str) -> dict[str, str]:
     """Each value of `key=value,key=value`, still as it was written."""
-    names, signs, values = zip(*(each.partition("=") for each in text.split(",")), strict=True)
+    names, signs, values = zip(
+        *(setting.partition("=") for setting in text.split(",")), strict=True
+    )
     if not all(signs):
         raise StrategyError(f"write settings as key=value, like {strategy.name}:capacity=7.")
     return dict(zip(find_keys(strategy, names), values, strict=True))

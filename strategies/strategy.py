@@ -90,7 +90,7 @@ class Strategy:
             )
         object.__setattr__(self, "notes", int(self.notes))
         rules = tuple(self.rules) if isinstance(self.rules, list | tuple | set) else (self.rules,)
-        if not rules or not all(each in RULES for each in rules):
+        if not rules or not all(label in RULES for label in rules):
             raise StrategyError(f"{self.name}: for rules, choose among {', '.join(RULES)}.")
         object.__setattr__(self, "rules", rules)
         self._check_function("first", self.first)

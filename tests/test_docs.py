@@ -18,7 +18,7 @@ def blocks(page):
 def save_files(page):
     """The Python blocks that start with a file's name."""
     named = (re.match(r"# (\w+\.py)\n.*", code, re.S) for _, code in blocks(page))
-    return [write(each[1], each[0]) for each in named if each]
+    return [write(found[1], found[0]) for found in named if found]
 
 
 @pytest.mark.parametrize(

@@ -70,7 +70,9 @@ def run(
         raise InputError("--self-play plays each spec against itself alone. Leave out --against.")
     labels = [spec.label for spec in named]
     pairings: list[Seating] = (
-        [(each, each) for each in labels] if self_play else plan.pair_up(labels, opponent, mirror)
+        [(label, label) for label in labels]
+        if self_play
+        else plan.pair_up(labels, opponent, mirror)
     )
     quotas = plan.share_games(pairings, games, fixed_seats)
     job = Job.of(catalog, [*named, *opponents], seed, rules)

@@ -57,15 +57,15 @@ def strategies(*, load: Source | Iterable[Source] = (), new: PathLike | None = N
 def _rows(catalog: Catalog) -> list[dict[str, object]]:
     return [
         {
-            "name": each.name,
-            "params": each.params,
+            "name": strategy.name,
+            "params": strategy.params,
             "description": str(
-                each.description or f"From {catalog.files.get(each.name, 'Python')}."
+                strategy.description or f"From {catalog.files.get(strategy.name, 'Python')}."
             ),
-            "notes": each.notes,
-            "rules": list(each.rules),
+            "notes": strategy.notes,
+            "rules": list(strategy.rules),
         }
-        for each in catalog.strategies.values()
+        for strategy in catalog.strategies.values()
     ]
 
 
@@ -76,7 +76,7 @@ def _write_starter(path: Path) -> str:
         )
     check_output(path, "--new", [".py"])
     name = legal_name(path.stem)[:40].strip("-")
-    name = f"my-{name}" if name in ("tie", *(each.name for each in BUILT_IN)) else name
+    name = f"my-{name}" if name in ("tie", *(strategy.name for strategy in BUILT_IN)) else name
     command = command_line("run", [name, "memory"], {}, [load_flag(str(path))])
     fits_a_docstring = path.name.isprintable() and not {"\\", '"'} & set(path.name)
     load = load_flag(path.name if fits_a_docstring else UNKNOWN_FILE).replace('"', "")

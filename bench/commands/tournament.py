@@ -91,7 +91,7 @@ def tournament(
     slow_games = whole_number("--slow-games", slow_games, 2, 10**6)
     written = [specs] if isinstance(specs, str) else list(specs or ())
     sources = [load] if isinstance(load, str | os.PathLike) else list(load)
-    if not all(isinstance(each, str | os.PathLike) for each in (*written, *sources)):
+    if not all(isinstance(entrant, str | os.PathLike) for entrant in (*written, *sources)):
         raise InputError(
             "A tournament's entrants come from files. Put the Strategy in one, in the folder."
         )

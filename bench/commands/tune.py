@@ -62,7 +62,7 @@ def tune(
         raise InputError("tune needs an opponent. Add one, like --against memory.")
     budget = whole_number("--budget", budget, _LEAST_BUDGET * len(opponents), SEARCH_GAMES)
     space = Space(catalog, spec)
-    labels = [each.label for each in opponents]
+    labels = [opponent.label for opponent in opponents]
     threads = checked_threads(threads)
     middle = space.spec(space.point_at([0.5] * len(space.axes)))
     job = Job.of(catalog, [middle, *opponents], seed, rules)
@@ -115,7 +115,9 @@ def tune(
         params=space.params(winner[0]),
         estimate=winner[1],
         fresh_games=fresh * arena.seatings,
-        games=fresh * arena.seatings + sum(each.games for each in candidates) + defaults_games,
+        games=fresh * arena.seatings
+        + sum(candidate.games for candidate in candidates)
+        + defaults_games,
         seed=job.seed,
         against=labels,
         pairs=rules.pairs,

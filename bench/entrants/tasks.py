@@ -76,7 +76,7 @@ class Contest:
     def job(self, specs: list[Spec]) -> Job:
         """For a file's strategies."""
         catalog = Catalog([spec.strategy for spec in specs])
-        catalog.files = dict.fromkeys([each.name for each in catalog.loaded], self.source)
+        catalog.files = dict.fromkeys([strategy.name for strategy in catalog.loaded], self.source)
         return Job.of(catalog, specs, self.seed, self.rules)
 
 
@@ -155,7 +155,7 @@ class Trial:
     @contextlib.contextmanager
     def _leaving_no_trace(self) -> Iterator[None]:
         """The file will run again beside the others."""
-        before = [dict(vars(each)) for each in _SHARED]
+        before = [dict(vars(owner)) for owner in _SHARED]
         threads = set(threading.enumerate())
         yield
         for owner, held in zip(_SHARED, before, strict=True):

@@ -266,7 +266,7 @@ class Checkpoint(contextlib.AbstractContextManager["Checkpoint"]):
             numbers = [int(found[1]) for found in map(PART_NAME.match, manifest.parts) if found]
             name = f"part-{max(numbers, default=0) + 1:06}.parquet"
             manifest.parts[name] = checksum(part)
-            others = [each for each in manifest.reference_parts if each != name]
+            others = [part for part in manifest.reference_parts if part != name]
             manifest.reference_parts = [*others, name] if self.by_reference else others
             write_index(self._index_path(name), manifest.parts[name], self._part_index.values())
             self._save_manifest()

@@ -225,7 +225,7 @@ class ClusterPool:
         waited = now - ticket.awaited_since
         patience = max(OVERDUE_SECONDS, 10 * self._longest_wait)
         # A short timeout in Dask's own `result` can cancel the fetch halfway, and then fails.
-        if not (future := next((each for each in ticket.futures if each.done()), None)):
+        if not (future := next((attempt for attempt in ticket.futures if attempt.done()), None)):
             if waited > patience:
                 self._play_elsewhere(ticket, waited)
             time.sleep(POLL_SECONDS)
@@ -234,7 +234,7 @@ class ClusterPool:
             outcome: list[Played] | str = future.result(min(patience, SILENCE_SECONDS))
         except TimeoutError:  # the worker froze with the answer in hand
             self._play_elsewhere(ticket, patience)
-            ticket.futures = [each for each in ticket.futures if each is not future]
+            ticket.futures = [attempt for attempt in ticket.futures if attempt is not future]
             return None
         except Exception as error:
             raise self._lost(error) from error
@@ -260,7 +260,7 @@ class ClusterPool:
             )
             self._count_threads()
         held = {key for worker in slow for key in holdings[worker]}
-        stuck = [each for each in self._tickets if each.futures[-1].key in held]
+        stuck = [ticket for ticket in self._tickets if ticket.futures[-1].key in held]
         self._send_again({overdue, *stuck} if overdue.futures[-1].done() else stuck)
 
     def _send_again(self, tickets: Iterable[_Ticket]) -> None:

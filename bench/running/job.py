@@ -87,7 +87,7 @@ class Job:
             if strategy in used
         }
         job = cls(by_label, checked_seed(seed), rules, load_flags)
-        for strategy in sorted(used, key=lambda each: each.name):
+        for strategy in sorted(used, key=lambda strategy: strategy.name):
             if rules.label not in strategy.rules:
                 raise InputError(
                     f"{strategy.name} is meant for the rules {' or '.join(strategy.rules)}, not "

@@ -156,7 +156,7 @@ class Arena:
             Candidate(
                 self.label(point),
                 self._space.params(point),
-                sum(each.games for each in self._outcomes[point].values()),
+                sum(outcomes.games for outcomes in self._outcomes[point].values()),
                 self.score(point).value,
             )
             for point in self._asked

@@ -23,7 +23,7 @@ def search(space: Space, arena: Arena, games: int, seed: int) -> list[Point]:
     scattered = int(max(2, min(32 + 24 * dimensions, _SCATTER * affordable)))
     strata = generator.permuted(np.tile(np.arange(scattered), (dimensions, 1)), axis=1).T
     points = [
-        space.point_at(each) for each in (strata + generator.random(strata.shape)) / scattered
+        space.point_at(shares) for shares in (strata + generator.random(strata.shape)) / scattered
     ]
     start = arena.race(points, _SCATTER * games, 8)[0]
     if not arena.is_sound(start):

@@ -58,7 +58,9 @@ class BestReply:
         for left in range(pairs + 1):
             taken = pairs - left
             as_it_stands = (1 + np.sign(2 * np.arange(taken + 1) - taken)) / 2
-            self._values = {key: each for key, each in self._values.items() if sum(key) == left - 1}
+            self._values = {
+                key: values for key, values in self._values.items() if sum(key) == left - 1
+            }
             for hidden in range(left + 1):
                 for half_seen in range(left - hidden + 1):
                     position = Position(hidden, half_seen, left - hidden - half_seen)

@@ -114,7 +114,7 @@ def _read_clean(
         cells = pl.read_csv(
             content, has_header=False, separator=header.separator, schema=schema
         ).select(*columns)
-        if cells.height == lines and not any(each.null_count() for each in cells):
+        if cells.height == lines and not any(column.null_count() for column in cells):
             return cells.with_columns(pl.int_range(line, line + lines).alias(PLACE))
     return None
 

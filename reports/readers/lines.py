@@ -123,9 +123,9 @@ def _as_row(line: str) -> list[str] | None:
     words = re.findall(r"[^\W_]+", line.translate(_SUITS).upper())
     for kept in words, words[1:] if words and len(words[0]) <= 2 else []:
         found = [_CELL.findall(word) for word in kept]
-        cells = [cell.replace("00", FACE_DOWN) for each in found for cell in each]
+        cells = [cell.replace("00", FACE_DOWN) for run in found for cell in run]
         covered = {FACE_DOWN, TAKEN} & set(cells) and len(cells) > 2 and kept is words
-        if ["".join(each) for each in found] == kept and (len(cells) == COLUMNS or covered):
+        if ["".join(run) for run in found] == kept and (len(cells) == COLUMNS or covered):
             return cells if set(kept) != {"00"} or len(cells) == COLUMNS else None
     return None
 
@@ -141,7 +141,7 @@ def _classify_further(line: str) -> tuple[Kind, Any]:
         return Kind.TURN, (int(found[1]) - 1, found[2] == "passes")
     if found := _HEADER.fullmatch(text):
         return Kind.HEADER, (
-            *(None if each is None else int(each) for each in found.groups()[:3]),
+            *(None if digits is None else int(digits) for digits in found.groups()[:3]),
             found[4],
         )
     if row := _as_row(line):

@@ -98,7 +98,7 @@ class _Skipping:
             if self._under_way and len(self._rows) == 4 and len(shown) <= 2 and TAKEN not in shown:
                 return self._kept
             if len(self._rows) == 4:
-                self._kept = [each for each in self._kept if each[0] > self._rows[0][0]]
+                self._kept = [kept for kept in self._kept if kept[0] > self._rows[0][0]]
         return []
 
 

@@ -56,16 +56,16 @@ class Movers:
             else self._opening[0].named
         )
         mentions = self.mentions
-        starters = {each.named ^ each.to_move for each in mentions}
+        starters = {mention.named ^ mention.to_move for mention in mentions}
         if len(starters) == 2 and not self._opening:  # it may name the mover after the table
-            starters = {each.named ^ (each.just_moved or 0) for each in mentions}
+            starters = {mention.named ^ (mention.just_moved or 0) for mention in mentions}
         if len(starters) < 2 and (said is None or starters <= {said}):
             return said if said is not None else min(starters, default=0)
         expected = said or 0
         wrong = next(
-            each
-            for each in mentions
-            if each.named ^ each.to_move != expected or each is mentions[-1]
+            mention
+            for mention in mentions
+            if mention.named ^ mention.to_move != expected or mention is mentions[-1]
         )
         raise LogError(
             f"Player {wrong.named + 1} is named, but by the tables it is Player "

@@ -30,7 +30,7 @@ class Versions:
             len(known),
         )
         if version and not self._pool:
-            sure = all("source_fingerprint" in each for each in (code, known[0][1]))
+            sure = all("source_fingerprint" in recorded for recorded in (code, known[0][1]))
             raise BadFileError(
                 f"{known[0][2]} and {file} both have games of {name}, but with different code"
                 f"{'' if sure else ' (or another version of Python)'}. Analyse them apart, or add "

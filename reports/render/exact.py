@@ -53,7 +53,7 @@ def describe(results: ExactFigures) -> Document:
         chart(results),
     ]
     stalemates = any(
-        each.stalemate for values in results.tables.values() for each in values.values()
+        exact.stalemate for values in results.tables.values() for exact in values.values()
     )
     chance_headers = ["P1 wins", "Tie", "P2 wins"]
     mean_headers = [
@@ -78,7 +78,7 @@ def describe(results: ExactFigures) -> Document:
             Table(
                 name,
                 headers,
-                [[str(pairs), *chances(each), *means(each)] for pairs, each in values.items()],
+                [[str(pairs), *chances(exact), *means(exact)] for pairs, exact in values.items()],
             )
             for name, values in _by_seating(results).items()
         ]
@@ -88,7 +88,9 @@ def describe(results: ExactFigures) -> Document:
         Table(
             "Chances",
             ["P1 v P2", *chance_headers],
-            [[name, *chances(each)] for name, each in named],
+            [[name, *chances(exact)] for name, exact in named],
         ),
-        Table("Means", ["P1 v P2", *mean_headers], [[name, *means(each)] for name, each in named]),
+        Table(
+            "Means", ["P1 v P2", *mean_headers], [[name, *means(exact)] for name, exact in named]
+        ),
     ]

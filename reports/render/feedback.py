@@ -23,7 +23,8 @@ _MOST_NAME_BYTES = 200
 def check_feedback_folder(folder: PathLike | None, outputs: list[Path]) -> Path | None:
     for path in as_paths(folder):
         if any(
-            each.resolve().parent == path.resolve() and each.suffix == ".md" for each in outputs
+            output.resolve().parent == path.resolve() and output.suffix == ".md"
+            for output in outputs
         ):
             raise BadFileError(
                 f"--feedback {path}: a page could replace the Markdown report. Put that elsewhere."
@@ -86,7 +87,9 @@ def _about(result: TournamentFigures, entrant: Entrant) -> Document:
     if not label or label not in result.ranks:
         return [Text(f"{name} passed its trial, but had no opponent.", "answer")]
     score = result.ranking[result.ranks[label] - 1].score
-    scores = {each.opponent_of(label): each.score_of(label) for each in result.counted[label]}
+    scores = {
+        pairing.opponent_of(label): pairing.score_of(label) for pairing in result.counted[label]
+    }
     hardest_first = sorted(scores, key=scores.__getitem__)
     rows = [
         [result.short_label(other), percent(scores[other].value), interval(scores[other])]

@@ -63,7 +63,7 @@ def _who_won_most(summary: SummaryFigures) -> str:
     winner = most_wins(summary.overall, ("Player 1", "Player 2"))
     setting = ""
     if summary.head_to_head:
-        setting = f" in self-play of {listed([each.a for each in summary.head_to_head], 2)}"
+        setting = f" in self-play of {listed([pairing.a for pairing in summary.head_to_head], 2)}"
     if winner == "tie":
         return f"The players tied{setting}: each won {counted(wins, 'game')}, with {ties:,} tied."
     count = f"{counted(max(wins, losses), 'game')} to {min(wins, losses):,}, with {ties:,} tied"
@@ -111,9 +111,9 @@ def _round_robin(summary: SummaryFigures, rivalries: list[Pairing]) -> str:
     if beaten == len(own) >= len(summary.ranking) - 1:
         return f"{top} is the strongest: it beats each of the other {beaten} strategies."
     text = f"{top} has the highest score, and beats {beaten} of {counted(len(own), 'opponent')}."
-    if level := [each.opponent_of(top) for each in own if each.better is None]:
+    if level := [pairing.opponent_of(top) for pairing in own if pairing.better is None]:
         text += f" No difference is shown from {listed(level)}."
-    if stronger := [each.better for each in own if each.better and each.better != top]:
+    if stronger := [pairing.better for pairing in own if pairing.better and pairing.better != top]:
         text += f" It loses to {listed(stronger)}."
     return text
 

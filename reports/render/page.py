@@ -86,7 +86,7 @@ def _block(block: Block, foldable: bool) -> str:
 
 def render_fragment(document: Document) -> str:
     """With no style of its own, so that a notebook's applies."""
-    return "\n".join(_block(each, False) for each in document if not isinstance(each, Chart))
+    return "\n".join(_block(block, False) for block in document if not isinstance(block, Chart))
 
 
 def render_page(document: Document) -> str:

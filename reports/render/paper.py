@@ -20,12 +20,14 @@ def _score_title(summary: SummaryFigures) -> str:
 
 def standings_chart(summary: SummaryFigures) -> Chart:
     names = tables.names_shown(summary)
-    scores = {each.strategy: each.score for each in summary.ranking}
+    scores = {standing.strategy: standing.score for standing in summary.ranking}
     shown, sample = spread(
         list(names if summary.common_opponent else scores), _MOST_STRATEGIES, "strategies"
     )
     title = _score_title(summary)
-    draw = drawing("intervals", [(names[each], scores[each]) for each in shown], title[:80], True)
+    draw = drawing(
+        "intervals", [(names[label], scores[label]) for label in shown], title[:80], True
+    )
     return Chart(draw, f"{title}, with 95% intervals. A dot may hide a narrow one.{sample}")
 
 
@@ -62,12 +64,18 @@ def _sweep_chart(summary: SummaryFigures, sweep: Sweep) -> Chart:
     if summary.common_opponent:
         caption += " Where the opponent is on the curve, it is put at 50% against itself."
     if not summary.rivalries:
-        means = {each.a: each.tally.mean_guesses for each in summary.head_to_head if each.mirror}
+        means = {
+            pairing.a: pairing.tally.mean_guesses
+            for pairing in summary.head_to_head
+            if pairing.mirror
+        }
         lengths = find_sweeps(
             summary, {label: Estimate(mean, mean, mean) for label, mean in means.items()}
         )
         guesses = next(
-            {name: each.curves[name] for name in shown} for each in lengths if each[:2] == sweep[:2]
+            {name: other.curves[name] for name in shown}
+            for other in lengths
+            if other[:2] == sweep[:2]
         )
     lines = {name: sweep.curves[name] for name in shown}
     title = f"{sweep.key} of {sweep.strategy}"
@@ -89,8 +97,11 @@ def _sweeps(summary: SummaryFigures) -> Document:
 def _distributions(summary: SummaryFigures) -> Chart:
     pairings, sample = spread(summary.head_to_head, _MOST_PANELS, "pairings")
     panels = [
-        ((f"{each.a} as Player 1", "Player 2") if each.mirror else (each.a, each.b), each.tally)
-        for each in pairings
+        (
+            (f"{pairing.a} as Player 1", "Player 2") if pairing.mirror else (pairing.a, pairing.b),
+            pairing.tally,
+        )
+        for pairing in pairings
     ] or [(("Player 1", "Player 2"), summary.overall)]
     caption = f"Blue: A won. Orange: B won. Each row has its own scale of guesses.{sample}"
     return Chart(drawing("distributions", panels, summary.pairs), caption)
@@ -99,7 +110,7 @@ def _distributions(summary: SummaryFigures) -> Chart:
 def _seat_chart(summary: SummaryFigures, overall: Estimate) -> Chart:
     balanced = [pairing for pairing in summary.head_to_head if pairing.balanced]
     shown, sample = spread(balanced, _MOST_PAIRINGS, "pairings")
-    scores = [(f"{each.a} v {each.b}", mean_score(each.p1_outcomes)) for each in shown]
+    scores = [(f"{pairing.a} v {pairing.b}", mean_score(pairing.p1_outcomes)) for pairing in shown]
     if len(balanced) > 1:
         scores.insert(0, ("All pairings", overall))
     caption = (
@@ -112,9 +123,9 @@ def main_chart(summary: SummaryFigures) -> Chart:
     """A sweep's if the run was one; else the standings; else how the games went."""
     swept = [block for block in _sweeps(summary) if isinstance(block, Chart)]
     names = {
-        each.strategy.partition(":")[0]
-        for each in summary.ranking
-        if each.strategy != summary.common_opponent
+        standing.strategy.partition(":")[0]
+        for standing in summary.ranking
+        if standing.strategy != summary.common_opponent
     }
     if swept and len(names) == 1 and len(summary.ranking) > 2:
         return swept[0]

@@ -27,14 +27,19 @@ def _results(summary: SummaryFigures, most: int) -> list[Table]:
     rows = standings.rows if summary.rivalries else []
     if len(rows) > (shown := max(2, most - 3)):
         standings = standings._replace(title=f"Standings (the first {shown} of {len(rows)})")
-    pairings = [each for each in summary.head_to_head if not each.mirror]
+    pairings = [pairing for pairing in summary.head_to_head if not pairing.mirror]
     title = "Head to head"
     if len(pairings) > (room := max(1, most - len(rows[:shown]))):
         title = f"The closest {room} of {len(pairings):,} pairings"
-        pairings = sorted(pairings, key=lambda each: each.score_of(each.leader).value)[:room]
+        pairings = sorted(pairings, key=lambda pairing: pairing.score_of(pairing.leader).value)[
+            :room
+        ]
     names = {}
-    if max((len(each.a + each.b) for each in pairings), default=0) > _ROOM_FOR_NAMES:
-        names = {each.strategy: f"#{rank}" for rank, each in enumerate(summary.ranking[:shown], 1)}
+    if max((len(pairing.a + pairing.b) for pairing in pairings), default=0) > _ROOM_FOR_NAMES:
+        names = {
+            standing.strategy: f"#{rank}"
+            for rank, standing in enumerate(summary.ranking[:shown], 1)
+        }
         rows = [
             [f"{rank} {name}", *rest]
             for rank, (name, *rest) in zip(names.values(), rows, strict=False)

@@ -46,9 +46,9 @@ def describe_reply(reply: ReplyFigures) -> Document:
 
 def search_chart(tuning: TuningFigures) -> Chart:
     tried = tuning.candidates
-    values = {key: [each.params[key] for each in tried] for key in tuning.params}
+    values = {key: [candidate.params[key] for candidate in tried] for key in tuning.params}
     values = {key: series for key, series in values.items() if len(set(series)) > 1}
-    scores = [each.score for each in tried]
+    scores = [candidate.score for candidate in tried]
     draw = drawing("search", scores, values, tuning.params, tuning.estimate)
     return Chart(
         draw, "A dot for each candidate, as the search went on. The lines mark the winner."
@@ -101,5 +101,5 @@ def describe_tuning(tuning: TuningFigures) -> Document:
         Verbatim("To confirm it (another seed plays other games)", tuning.command),
         *faults[:_MOST_FAULTS],
         *(others if faults[_MOST_FAULTS:] else []),
-        *(Text(each, "note") for each in views_checked(tuning.checked_views)),
+        *(Text(sentence, "note") for sentence in views_checked(tuning.checked_views)),
     ]

@@ -28,11 +28,15 @@ def _exact_score(summary: SummaryFigures, pairing: Pairing, label: str) -> list[
 
 def names_shown(summary: SummaryFigures) -> dict[str, str]:
     """The ranked labels, in a sweep's order and with its values. Two strategies are no sweep."""
-    labels = [each.strategy for each in summary.ranking if each.strategy != summary.common_opponent]
+    labels = [
+        standing.strategy
+        for standing in summary.ranking
+        if standing.strategy != summary.common_opponent
+    ]
     return (
         spelled_out(summary, labels)
         if len(summary.ranking) > 2
-        else {each: each for each in labels}
+        else {label: label for label in labels}
     )
 
 
@@ -40,11 +44,11 @@ def standings(summary: SummaryFigures) -> Table:
     names = names_shown(summary)
     rows = [
         [
-            names.get(each.strategy, each.strategy),
-            *_estimated(summary, each.score),
-            f"{each.games:,}",
+            names.get(standing.strategy, standing.strategy),
+            *_estimated(summary, standing.score),
+            f"{standing.games:,}",
         ]
-        for each in summary.ranking
+        for standing in summary.ranking
     ]
     return Table("Standings", ["Strategy", "Score", "95% interval", "Games"], rows)
 
@@ -88,7 +92,9 @@ def pairing_lines(
         won = _estimated(summary, rate(wins, outcomes.games))
         rows.append(
             [
-                " v ".join(names.get(each, each) for each in (leader, pairing.opponent_of(leader))),
+                " v ".join(
+                    names.get(label, label) for label in (leader, pairing.opponent_of(leader))
+                ),
                 *won,
                 *rates,
                 better,
@@ -106,7 +112,7 @@ def pairing_lines(
 
 
 def self_play(summary: SummaryFigures) -> Table:
-    mirrors = {each.a: each for each in summary.head_to_head if each.mirror}
+    mirrors = {pairing.a: pairing for pairing in summary.head_to_head if pairing.mirror}
     rows = []
     for label, name in spelled_out(summary, mirrors).items():
         pairing = mirrors[label]
@@ -177,9 +183,9 @@ def win_rates(summary: SummaryFigures) -> Table:
 
 def seat_advantage(summary: SummaryFigures) -> Table:
     rows = [
-        [f"{each.a} v {each.b}", *_estimated(summary, mean_score(each.p1_outcomes))]
-        for each in summary.head_to_head
-        if each.balanced
+        [f"{pairing.a} v {pairing.b}", *_estimated(summary, mean_score(pairing.p1_outcomes))]
+        for pairing in summary.head_to_head
+        if pairing.balanced
     ]
     return Table("Player 1's advantage", ["Pairing", "Player 1's score", "95% interval"], rows)
 

@@ -29,11 +29,14 @@ def _standings(result: TournamentFigures, width: float) -> Document:
                 entrants[label].file or "",
             ]
         )
-    ranked = [each for each in result.entrants if not each.reason]
-    slow = any(each.runs_as == "python" for each in ranked)
+    ranked = [entrant for entrant in result.entrants if not entrant.reason]
+    slow = any(entrant.runs_as == "python" for entrant in ranked)
     legend = [
         (result.level_with_next, "=: not shown to differ from the next; their intervals overlap."),
-        (any(each.notes for each in ranked), "notes: it keeps notes, which recall does not limit."),
+        (
+            any(entrant.notes for entrant in ranked),
+            "notes: it keeps notes, which recall does not limit.",
+        ),
         (slow, f"python: it is not compiled, and played {result.slow_games:,} games a pairing."),
     ]
     notes = [Text(words, "more") for applies, words in legend if applies]

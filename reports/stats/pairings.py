@@ -102,7 +102,7 @@ def comparable(pairings: list[Pairing], faulty: Collection[str]) -> dict[str, li
     ranked = met.keys() - set(faulty)
     common = {label for label in met if ranked - {label} <= met[label].keys()}
     return {
-        label: [each for other, each in own.items() if other in common] or list(own.values())
+        label: [pairing for other, pairing in own.items() if other in common] or list(own.values())
         for label, own in met.items()
         if label in ranked
     }
@@ -113,8 +113,12 @@ def find_standings(counted: dict[str, list[Pairing]]) -> list[Standing]:
     standings = []
     for label, pairings in counted.items():
         samples = [sample for pairing in pairings for sample in pairing.outcomes_of(label)]
-        standings.append(Standing(label, sum(each.games for each in samples), mean_score(samples)))
-    return sorted(standings, key=lambda each: (-each.score.value, sort_key(each.strategy)))
+        standings.append(
+            Standing(label, sum(sample.games for sample in samples), mean_score(samples))
+        )
+    return sorted(
+        standings, key=lambda standing: (-standing.score.value, sort_key(standing.strategy))
+    )
 
 
 def common_opponent(pairings: list[Pairing]) -> str | None:

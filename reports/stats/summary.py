@@ -96,9 +96,9 @@ class SummaryFigures:
         """Self-play counts only where it is all."""
         even = Estimate(0.5, 0.5, 0.5)
         return find_standings(self.counted) or [
-            Standing(each.a, each.tally.games, even)
-            for each in self.head_to_head
-            if each.mirror and each.a not in self.faulty
+            Standing(pairing.a, pairing.tally.games, even)
+            for pairing in self.head_to_head
+            if pairing.mirror and pairing.a not in self.faulty
         ]
 
     @cached_property
@@ -108,7 +108,9 @@ class SummaryFigures:
     @cached_property
     def p1_score(self) -> Estimate | None:
         """Player 1's score over the pairings in which skill cancels out."""
-        samples = [o for each in self.head_to_head if each.balanced for o in each.p1_outcomes]
+        samples = [
+            o for pairing in self.head_to_head if pairing.balanced for o in pairing.p1_outcomes
+        ]
         return mean_score(samples) if samples else None
 
     @cached_property
@@ -163,7 +165,7 @@ class SummaryFigures:
         return rows
 
     def _pairing_figures(self) -> list[Figures]:
-        keys = {key for each in self.ranking for key, _ in split_label(each.strategy)[1]}
+        keys = {key for standing in self.ranking for key, _ in split_label(standing.strategy)[1]}
         keys |= {key for strategy in self.loaded.values() for key in strategy["params"]}
         return [
             _comparison(pairing)
@@ -178,8 +180,12 @@ class SummaryFigures:
 
     def _standing_figures(self) -> list[Figures]:
         return [
-            {"strategy": each.strategy, "games": each.games, **with_interval("score", each.score)}
-            for each in self.ranking
+            {
+                "strategy": standing.strategy,
+                "games": standing.games,
+                **with_interval("score", standing.score),
+            }
+            for standing in self.ranking
         ]
 
     def _exact_figures(self, exact: Exact | None, sides: Sequence[str]) -> Figures:

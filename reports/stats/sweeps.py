@@ -57,12 +57,14 @@ def _scores(summary: SummaryFigures) -> Mapping[str, Estimate]:
     """In self-play, Player 1's."""
     if not summary.rivalries:
         return {
-            each.a: mean_score(each.p1_outcomes) for each in summary.head_to_head if each.mirror
+            pairing.a: mean_score(pairing.p1_outcomes)
+            for pairing in summary.head_to_head
+            if pairing.mirror
         }
     even = Estimate(0.5, 0.5, 0.5)  # a gauntlet's opponent stands against the others, not itself
     return {
-        each.strategy: even if each.strategy == summary.common_opponent else each.score
-        for each in summary.ranking
+        standing.strategy: even if standing.strategy == summary.common_opponent else standing.score
+        for standing in summary.ranking
     }
 
 
@@ -87,7 +89,9 @@ def find_sweeps(
     for (name, key), curves in sorted(groups.items()):
         in_order = sorted(curves, key=lambda others: split_label(f":{others}"))
         swept = {
-            each: dict(sorted(curves[each].items())) for each in in_order if len(curves[each]) > 1
+            curve: dict(sorted(curves[curve].items()))
+            for curve in in_order
+            if len(curves[curve]) > 1
         }
         if swept:
             sweeps.append(Sweep(name, key, swept))

@@ -96,7 +96,7 @@ class TournamentFigures(SummaryFigures):
 
     @cached_property
     def ranks(self) -> dict[str | None, int]:
-        return {each.strategy: rank for rank, each in enumerate(self.ranking, 1)}
+        return {standing.strategy: rank for rank, standing in enumerate(self.ranking, 1)}
 
     @cached_property
     def level_with_next(self) -> set[str]:
@@ -107,16 +107,16 @@ class TournamentFigures(SummaryFigures):
     def _entrant_figures(self) -> list[Figures]:
         """Best first, then those that are out, and then the skipped files."""
         rows = []
-        for each in sorted(
-            self.entrants, key=lambda each: self.ranks.get(each.strategy, len(self.ranks) + 1)
+        for entrant in sorted(
+            self.entrants, key=lambda entrant: self.ranks.get(entrant.strategy, len(self.ranks) + 1)
         ):
-            rank = self.ranks.get(each.strategy)
+            rank = self.ranks.get(entrant.strategy)
             standing = self.ranking[rank - 1] if rank else None
             rows.append(
-                {key: getattr(each, key) for key in ("file", "strategy", "status")}
+                {key: getattr(entrant, key) for key in ("file", "strategy", "status")}
                 | {"rank": rank, **with_interval("score", standing.score if standing else None)}
-                | {"level_with_next": each.strategy in self.level_with_next}
-                | {key: getattr(each, key) for key in ("engine", "notes", "reason", "runs_as")}
+                | {"level_with_next": entrant.strategy in self.level_with_next}
+                | {key: getattr(entrant, key) for key in ("engine", "notes", "reason", "runs_as")}
             )
         return rows
 

@@ -65,7 +65,7 @@ class Manifest:
             content = json.loads(text)
             newer = content["format"] > NEWEST_FORMAT
             if not newer:
-                known = {each.name for each in dataclasses.fields(cls)} & set(content)
+                known = {field.name for field in dataclasses.fields(cls)} & set(content)
                 manifest = cls(**{name: content[name] for name in known})
                 if manifest._well_formed():
                     return manifest
@@ -84,10 +84,10 @@ class Manifest:
             and isinstance(self.pairs, int)
             and self.rules in RULES
             and all(
-                isinstance(each, str) for each in (*self.culprits.values(), *self.reference_parts)
+                isinstance(text, str) for text in (*self.culprits.values(), *self.reference_parts)
             )
             and all(PART_NAME.fullmatch(name) for name in self.parts.keys())  # noqa: SIM118
-            and all({"params", "fingerprint"} <= set(each) for each in self.strategies.values())
+            and all({"params", "fingerprint"} <= set(record) for record in self.strategies.values())
             and all(len(seating) == 2 for seating in self.faulted)
         )
 

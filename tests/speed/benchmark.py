@@ -157,11 +157,14 @@ def studied():
     ]
     for *commands, target in rows:
         ours, base = side_by_side(
-            *(lambda each=each: run(*each.split(), *OWN).guesses_per_second for each in commands),
+            *(
+                lambda command=command: run(*command.split(), *OWN).guesses_per_second
+                for command in commands
+            ),
             rounds=5,
         )
         show(
-            ", over ".join(re.sub(r" --games \w+", "", each) for each in commands),
+            ", over ".join(re.sub(r" --games \w+", "", command) for command in commands),
             ours,
             base,
             target,
@@ -204,14 +207,16 @@ def searches():
             *load,
         )
         score = next(
-            each["score"] for each in true.figures["standings"] if each["strategy"] != "memory"
+            standing["score"]
+            for standing in true.figures["standings"]
+            if standing["strategy"] != "memory"
         )
         near.append(100 * (BEST_SCORE - score))
         covered += found["score_low"] <= score <= found["score_high"]
         seconds.append(tuned.seconds)
     note(
         "tune: points short of the optimum",
-        " ".join(f"{each:.2f}" for each in sorted(near)),
+        " ".join(f"{score:.2f}" for score in sorted(near)),
         "9 of 10 within 0.5",
     )
     note("tune: intervals that cover; time", f"{covered} of 10; {statistics.median(seconds):.0f} s")
@@ -288,7 +293,7 @@ def analysis():
         assert reads[0].figures["statistics"] == played.figures["statistics"]
         cost = f"{reads[0].seconds:.1f} s, {reads[0].megabytes:.0f} MB"
         what = f"analyze {games} rows of {name} ({cost}), over a group-by"
-        show(what, plain, [each.seconds for each in reads], "0.33x")
+        show(what, plain, [read.seconds for read in reads], "0.33x")
     many = ("run", "memory:capacity=1..200", "--games", 20, "--threads", 2)
     written, plain = side_by_side(
         lambda: bench(*many, "--out", "rows.parquet"), lambda: bench(*many)
@@ -297,7 +302,7 @@ def analysis():
         f"Time of 200 specs with --out ({written[0].seconds:.0f} s, {written[0].megabytes:.0f} "
         f"MB), over none"
     )
-    show(what, *([each.seconds for each in runs] for runs in (written, plain)), "at most 1.5x")
+    show(what, *([run.seconds for run in runs] for runs in (written, plain)), "at most 1.5x")
     for specs in ["random"], ["optimal"], ["optimal", "random"]:
         seconds = bench("exact", *specs).seconds
         note(

@@ -86,7 +86,7 @@ def _follow_swaps(lanes: Lanes, lane: Word, cards: Word) -> None:
     state = lanes.state
     width = lanes.bytes
     for place in code.loop(0, cards, _AT_ONCE):
-        swaps = [state.swaps[place + each][lane].get(width) for each in range(_AT_ONCE)]
+        swaps = [state.swaps[place + step][lane].get(width) for step in range(_AT_ONCE)]
         held = [Variable(swaps[0])]
         index = Variable(place.to(I8).spread(width))
 
@@ -100,8 +100,8 @@ def _follow_swaps(lanes: Lanes, lane: Word, cards: Word) -> None:
             held.append(Variable(taken))
         for later in code.loop(place + _AT_ONCE, cards, unroll=2):
             swap(state.swaps[later][lane].get(width))
-        for each, card in enumerate(held):
-            state.cards[place + each][lane].set(card.get())
+        for step, card in enumerate(held):
+            state.cards[place + step][lane].set(card.get())
 
 
 def _find_next_mates(lanes: Lanes, lane: Word, cards: Word) -> None:
@@ -111,7 +111,7 @@ def _find_next_mates(lanes: Lanes, lane: Word, cards: Word) -> None:
     width = lanes.bytes
     ring = lanes.form.mates
     for place in code.loop(0, cards, _AT_ONCE):
-        own = [state.cards[place + each][lane].get(width) for each in range(_AT_ONCE)]
+        own = [state.cards[place + step][lane].get(width) for step in range(_AT_ONCE)]
         wanted = [card & ~ring | card + 1 & ring for card in own]
         index, *found = (Variable(own[0].like(0)) for _ in range(1 + _AT_ONCE))
         for other in code.loop(0, cards, unroll=2):
@@ -119,15 +119,15 @@ def _find_next_mates(lanes: Lanes, lane: Word, cards: Word) -> None:
             for card, mate in zip(wanted, found, strict=True):
                 mate.set(card.eq(there).choose(index.get(), mate.get()))
             index.set(index.get() + 1)
-        for each, mate in enumerate(found):
-            state.swaps[place + each][lane].set(mate.get())
+        for step, mate in enumerate(found):
+            state.swaps[place + step][lane].set(mate.get())
 
 
 def _transpose(lanes: Lanes, lane: Word, cards: Word) -> None:
     """Writes `next_deals`, a deck to a cache line. Places past the last get harmless numbers."""
     state = lanes.state
     for place in lanes.code.loop(0, cards, 16):
-        rows = [state.swaps[place + each][lane].get(lanes.bytes) for each in range(16)]
+        rows = [state.swaps[place + step][lane].get(lanes.bytes) for step in range(16)]
         for deck, pieces in enumerate(interleave(rows)):
             for piece in range(0, lanes.bytes, 16):
                 sixteen = pieces.shuffle(range(piece, piece + 16))

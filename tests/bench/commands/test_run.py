@@ -36,7 +36,7 @@ def test_the_default_run(cli):
     assert len(result["pairings"]) == 6
     for pairing in result["pairings"]:
         assert set(pairing) >= BY_STRATEGY
-    assert [each["strategy"] for each in result["standings"][:2]] == [
+    assert [standing["strategy"] for standing in result["standings"][:2]] == [
         "memory",
         "random-then-memory",
     ]
@@ -112,7 +112,9 @@ def test_every_output_format(cli):
 )
 def test_who_meets_whom(cli, arguments, seatings):
     result = cli("run", "--games", 5, "--json", *arguments.split()).json
-    assert {f"{each['p1']} {each['p2']}": each["games"] for each in result["seatings"]} == seatings
+    assert {
+        f"{seating['p1']} {seating['p2']}": seating["games"] for seating in result["seatings"]
+    } == seatings
 
 
 def test_one_seating_gives_no_verdict(cli):
@@ -123,7 +125,7 @@ def test_one_seating_gives_no_verdict(cli):
 
 def test_sweeps_are_in_numeric_order_and_thirty_strategies_stay_readable(cli):
     result = cli("run", "memory:capacity=8..11", "--against", "random", "--games", 9, "--json").json
-    assert [each["a_param_capacity"] for each in result["pairings"]] == [8, 9, 10, 11]
+    assert [pairing["a_param_capacity"] for pairing in result["pairings"]] == [8, 9, 10, 11]
     lines = cli("run", "memory:capacity=1..30", "--games", 2, "--pairs", 5).out.splitlines()
     assert len(lines) <= 45
     assert any(line.startswith("The closest") for line in lines)

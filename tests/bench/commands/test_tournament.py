@@ -73,9 +73,9 @@ def hand_in(files):
 
 def leftovers():
     return [
-        each
-        for each in psutil.process_iter(["cmdline", "cwd"])
-        if each.info["cwd"] == str(Path.cwd()) and each.pid != psutil.Process().pid
+        process
+        for process in psutil.process_iter(["cmdline", "cwd"])
+        if process.info["cwd"] == str(Path.cwd()) and process.pid != psutil.Process().pid
     ]
 
 
@@ -91,12 +91,19 @@ def test_a_class_with_every_kind_of_mistake(cli):
     assert not leftovers()
 
     entrants = result.to_dict()["entrants"]
-    ranked = {each["strategy"]: each["runs_as"] for each in entrants if each["status"] == "ranked"}
+    ranked = {
+        entrant["strategy"]: entrant["runs_as"]
+        for entrant in entrants
+        if entrant["status"] == "ranked"
+    }
     names = "memory plain entry-1-1-b-2 random-entry two.greedy two.other uses-helper"
     assert ranked == dict.fromkeys(names.split(), "compiled") | {"dice": "python"}
-    for each in entrants[len(ranked) :]:
-        assert re.search(BROKEN[each["file"]][1], each["reason"], re.S), each
-        assert each["reason"].split("\n")[0] in Path("pages", each["file"][:-3] + ".md").read_text()
+    for entrant in entrants[len(ranked) :]:
+        assert re.search(BROKEN[entrant["file"]][1], entrant["reason"], re.S), entrant
+        assert (
+            entrant["reason"].split("\n")[0]
+            in Path("pages", entrant["file"][:-3] + ".md").read_text()
+        )
     assert "view.match" not in Path("pages/borrows.md").read_text()
     assert re.search(r"=\s(.|\n)*notes: it keeps(.|\n)*python: it is not compiled", str(result))
 
@@ -134,9 +141,9 @@ def test_an_overlong_game_is_the_fault_of_the_one_who_does_not_pass():
     hand_in({"idles.py": BROKEN["idles.py"][0], "passes.py": passer})
     result = bench.tournament("class", "memory", **OPTIONS)
     assert [
-        (each.strategy, "kept a game going" in each.reason)
-        for each in result.entrants
-        if each.reason
+        (entrant.strategy, "kept a game going" in entrant.reason)
+        for entrant in result.entrants
+        if entrant.reason
     ] == [("idles", True)]
 
 

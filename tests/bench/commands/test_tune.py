@@ -34,9 +34,9 @@ def test_it_finds_a_known_optimum_and_its_command_confirms_the_score(cli):
     assert type(result["params"]["c"]) is int
     assert round(result["params"]["a"], 2) == result["params"]["a"]
     standings = cli(*shlex.split(result["command"])[1:], "--json").json["standings"]
-    assert {each["strategy"]: each["score"] for each in standings}[result["best"]] == pytest.approx(
-        result["score"]
-    )
+    assert {standing["strategy"]: standing["score"] for standing in standings}[
+        result["best"]
+    ] == pytest.approx(result["score"])
 
 
 def test_the_answer_depends_on_the_seed_alone():
@@ -47,9 +47,9 @@ def test_the_answer_depends_on_the_seed_alone():
 
 def test_the_winner_among_equals_is_not_flattered():
     results = [tuned("memory:capacity=52..112", budget=4000, seed=seed) for seed in range(20)]
-    assert sum(each.score_low <= 0.5 <= each.score_high for each in results) >= 17
-    assert sum(each.candidates_differ for each in results) <= 2
-    assert sum(each.score for each in results) / 20 == pytest.approx(0.5, abs=0.015)
+    assert sum(tuning.score_low <= 0.5 <= tuning.score_high for tuning in results) >= 17
+    assert sum(tuning.candidates_differ for tuning in results) <= 2
+    assert sum(tuning.score for tuning in results) / 20 == pytest.approx(0.5, abs=0.015)
 
 
 def test_the_opponent_may_be_among_the_candidates_and_steps_are_kept():

@@ -97,7 +97,7 @@ def test_an_endless_call_is_a_fault_and_the_others_finish(impatient, engine, in_
     thread = threading.Thread(target=play)
     (thread.start(), thread.join()) if in_a_thread else play()
     assert caught[0].pairings.select("a", "b").rows() == [("memory", "random")]
-    assert sum(not each.daemon for each in threading.enumerate()) <= threads
+    assert sum(not thread.daemon for thread in threading.enumerate()) <= threads
 
 
 def test_endless_recursion_is_a_fault():
@@ -163,6 +163,6 @@ def test_standings_after_a_fault_rank_only_the_sound():
     assert dict(result.standings.select("strategy", "games").rows()) == dict.fromkeys(
         specs[1:], 800
     )
-    assert [each["strategy"] for each in result.to_dict()["faulty_strategies"]] == ["brittle"]
+    assert [faulty["strategy"] for faulty in result.to_dict()["faulty_strategies"]] == ["brittle"]
     for text in str(result), *(Path(name).read_text("utf-8") for name in names[:3]):
         assert " ".join(text.split()).count("named no card") == 1

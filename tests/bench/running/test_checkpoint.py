@@ -60,7 +60,7 @@ def assert_resumes_to_the_uninterrupted_run(games):
 @given(st.integers(0, 30), st.lists(st.tuples(st.integers(0, 40), st.integers(0, 9))))
 def test_missing_games_are_exactly_those_not_stored(quota, stretches):
     ranges = [range(first, first + length) for first, length in stretches]
-    expected = [game for game in range(quota) if not any(game in each for each in ranges)]
+    expected = [game for game in range(quota) if not any(game in games for games in ranges)]
     assert [game for gap in missing(quota, ranges) for game in gap] == expected
 
 

@@ -274,7 +274,7 @@ def test_a_winners_line_is_checked_in_any_wording(wording):
 
 
 def test_hidden_misses_and_an_empty_place_get_their_true_cause():
-    tables = [bare(each) for each in GAME.split("guesses:")[1:] if "Congrats" in each]
+    tables = [bare(part) for part in GAME.split("guesses:")[1:] if "Congrats" in part]
     with pytest.raises(BadFileError, match="hides its misses"):
         results("".join(tables))
     with pytest.raises(BadFileError, match="empty place"):

@@ -47,8 +47,8 @@ def test_a_sweep_includes_the_default_that_its_label_leaves_out():
     specs = ["memory:forget=0..0.1..0.05", "tuned:level=1..3"]
     options = {"games": 4, "pairs": 3, "engine": "reference", "load": tuned}
     summary = bench.run(specs, against="random", out="rows.parquet", **options)
-    for each in summary, bench.analyze("rows.parquet", report="report.html"):
-        found = {sweep.key: list(sweep.curves[""]) for sweep in find_sweeps(each)}
+    for result in summary, bench.analyze("rows.parquet", report="report.html"):
+        found = {sweep.key: list(sweep.curves[""]) for sweep in find_sweeps(result)}
         assert found == {"forget": [0, 0.05, 0.1], "level": [1, 2, 3]}
     assert Page("report.html").tags.count("svg") == 5
 
@@ -91,11 +91,11 @@ def test_two_swept_parameters_make_a_heat_map_and_defaults_are_spelled_out():
 
 def test_ranges_of_tables_and_self_play(cli):
     seatings = cli("exact", "memory", "--pairs", "2..3", "--json").json["seatings"]
-    assert [each["guesses"] for each in seatings] == pytest.approx([8 / 3, 13 / 3])
+    assert [seating["guesses"] for seating in seatings] == pytest.approx([8 / 3, 13 / 3])
     pairings = cli("run", "memory", "random", "--self-play", "--games", 9, "--json").json[
         "pairings"
     ]
-    assert [(each["a"], each["b"]) for each in pairings] == [
+    assert [(pairing["a"], pairing["b"]) for pairing in pairings] == [
         ("memory", "memory"),
         ("random", "random"),
     ]

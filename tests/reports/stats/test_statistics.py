@@ -28,7 +28,7 @@ def test_wilson_intervals():
     assert rate(1, 1).high == 1
 
 
-outcomes = st.builds(Outcomes, *[st.integers(0, 10**6)] * 3).filter(lambda each: each.games)
+outcomes = st.builds(Outcomes, *[st.integers(0, 10**6)] * 3).filter(lambda sample: sample.games)
 
 
 @given(st.lists(outcomes, min_size=1, max_size=4))
@@ -36,7 +36,7 @@ def test_a_score_interval_holds_its_estimate_and_is_the_same_from_both_sides(sam
     score = mean_score(samples)
     assert 0 <= score.low <= score.value <= score.high <= 1
     assert score.low < score.high
-    assert mean_score([each.flipped() for each in samples]) == pytest.approx(score.complement())
+    assert mean_score([sample.flipped() for sample in samples]) == pytest.approx(score.complement())
 
 
 @pytest.mark.parametrize("games", [1, 10, 1000])
@@ -44,13 +44,13 @@ def test_a_score_interval_holds_its_estimate_and_is_the_same_from_both_sides(sam
 def test_coverage_and_false_alarms_when_only_the_seat_matters(games, chances):
     draws = np.random.default_rng(1).multinomial(games, chances, (2000, 2)).tolist()
     seatings = [[Outcomes(*first), Outcomes(*second).flipped()] for first, second in draws]
-    assert np.mean([p_value(each) <= 0.05 for each in seatings]) < 0.062
+    assert np.mean([p_value(sample) <= 0.05 for sample in seatings]) < 0.062
     assert np.mean([low <= 0.5 <= high for _, low, high in map(mean_score, seatings)]) > 0.935
 
 
 def test_small_sweeps_are_judged_as_the_exact_sign_test_would():
-    verdicts = [p_value([Outcomes(each, 0, 0)] * 2) <= 0.05 for each in (1, 2, 3, 4)]
-    assert verdicts == [2 * 0.5 ** (2 * each) <= 0.05 for each in (1, 2, 3, 4)]
+    verdicts = [p_value([Outcomes(wins, 0, 0)] * 2) <= 0.05 for wins in (1, 2, 3, 4)]
+    assert verdicts == [2 * 0.5 ** (2 * wins) <= 0.05 for wins in (1, 2, 3, 4)]
 
 
 def test_holm():
@@ -73,7 +73,7 @@ def test_the_confidence_sequence_holds_at_every_look(chances):
     missed = 0
     for _ in range(80):
         counts = generator.multinomial(sizes, chances) + generator.multinomial(sizes, chances[::-1])
-        looks = [score_sequence(Outcomes(*each), 0.8) for each in counts.cumsum(0).tolist()]
+        looks = [score_sequence(Outcomes(*totals), 0.8) for totals in counts.cumsum(0).tolist()]
         missed += any(not low <= 0.5 <= high for _, low, high in looks)
         assert looks[-1].high - looks[-1].low < 0.03
     assert missed <= 16
@@ -158,7 +158,7 @@ def test_every_interval_covers_with_few_games(games, seatings):
     generator = np.random.default_rng(games)
     for chances in (0.47, 0.06, 0.47), (0.5, 0, 0.5), (0.7, 0.1, 0.2), (0.97, 0.01, 0.02):
         draws = generator.multinomial(games, chances, (min(2000, 40_000 // seatings), seatings))
-        scores = [mean_score([Outcomes(*each) for each in draw]) for draw in draws.tolist()]
+        scores = [mean_score([Outcomes(*sample) for sample in draw]) for draw in draws.tolist()]
         truth = chances[0] + chances[1] / 2
         assert np.mean([low <= truth <= high for _, low, high in scores]) > 0.92, chances
 
@@ -180,4 +180,7 @@ def test_rates_cover_with_few_games(games):
 
 def test_twenty_equal_strategies_look_equal():
     runs = (bench.run("memory:capacity=52..71", games=2, seed=seed) for seed in range(5))
-    assert sum(not low <= 0.5 <= high for each in runs for *_, (_, low, high) in each.ranking) <= 10
+    assert (
+        sum(not low <= 0.5 <= high for summary in runs for *_, (_, low, high) in summary.ranking)
+        <= 10
+    )
