@@ -9,7 +9,7 @@ _ROOT = Path(__file__).parent.parent
 
 @functools.cache
 def code_digest(root: Path = _ROOT) -> str:
-    """Covers every file of the three packages, so that no move or new import can escape it."""
+    """A digest of every file of the three packages, so that no move or new import can escape it."""
     digest = hashlib.sha256()
     for package in "bench", "reports", "strategies":
         for path in sorted((root / package).rglob("*.py"), key=Path.as_posix):

@@ -149,7 +149,10 @@ class _Count:
 
 
 class _Choice:
-    """Tables and rules are never mixed: they are those asked for, or else the first game's."""
+    """The table and rules whose games count.
+
+    Tables and rules are never mixed: they are those asked for, or else the first game's.
+    """
 
     def __init__(self, pairs: int | None, match: str | None, extra_turn: bool | None) -> None:
         self.pairs = pairs and int(pairs)
@@ -189,7 +192,10 @@ class _Choice:
 
 
 def _read_all(inputs: list[Input], outputs: list[Path], reading: Reading) -> Iterator[Found]:
-    """A folder may hold an earlier report of the same name, so its files are checked as read."""
+    """The blocks of all the inputs.
+
+    A folder may hold an earlier report of the same name, so its files are checked as read.
+    """
     for source in inputs:
         written = str(source.path) != "-" and source.path.resolve() in map(Path.resolve, outputs)
         try:

@@ -43,7 +43,7 @@ class GameResult(NamedTuple):
     stalemate: bool
 
     def cells(self) -> dict[str, int]:
-        """By the names of the columns."""
+        """The results, by the names of their columns."""
         values = *self.matches, self.guesses, *self.longest_streaks, self.stalemate
         return dict(zip(result_names(len(self.matches)), values, strict=True))
 
@@ -75,7 +75,7 @@ class Results:
 
     @classmethod
     def of_columns(cls, columns: Mapping[str, NDArray[Any]], seats: int) -> Results:
-        """From a file's columns, once their values have been checked."""
+        """The results in a file's columns, once their values have been checked."""
         keys = seat_keys(seats)
         return cls(
             np.array([columns[f"{key}_matches"] for key in keys], np.int16),
@@ -97,7 +97,7 @@ class Results:
         return len(self.guesses)
 
     def columns(self) -> dict[str, NDArray[Any]]:
-        """By the names that they have in files."""
+        """The columns, by the names that they have in files."""
         arrays = *self.matches, self.guesses, *self.longest_streaks, self.stalemate
         return dict(zip(result_names(len(self.matches)), arrays, strict=True))
 
@@ -168,12 +168,15 @@ class Block:
 
 
 def format_of(rules: str) -> int:
-    """Files of the standard rules stay in the format that every release reads."""
+    """The number of the format that stores rows of these rules.
+
+    Files of the standard rules stay in the format that every release reads.
+    """
     return 1 if rules == STANDARD else 2
 
 
 def same_code(one: Mapping[str, Any], other: Mapping[str, Any]) -> bool:
-    """By the fullest fingerprints that both have.
+    """Whether two records are of one strategy's code, by the fullest fingerprints that both have.
 
     The bytecode's differs between versions of Python, and the source's may be absent.
     """

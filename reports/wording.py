@@ -32,7 +32,7 @@ def listed(items: Sequence[str], most: int = 3) -> str:
 
 
 def number(value: float) -> str:
-    """As a label spells it."""
+    """A number as a label spells it."""
     return format(Decimal(repr(value)).normalize(), "f") if value else "0"
 
 
@@ -48,7 +48,7 @@ def percent(share: float, places: int = 2) -> str:
 
 
 def interval(estimate: tuple[float, float, float], places: int = 2) -> str:
-    """Rounded outwards, so that the printed interval holds the true one."""
+    """An interval in percent, rounded outwards so that the printed one holds the true one."""
     scale = 10**places
     low = math.floor(estimate[1] * 100 * scale)
     high = math.ceil(estimate[2] * 100 * scale)

@@ -26,7 +26,7 @@ _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS)
 
 
 class BadZip(StrategyError):
-    """The cause lies in the zip, and not in this machine."""
+    """A zip cannot be unpacked, and the cause lies in it and not in this machine."""
 
 
 class NoRoom(StrategyError):
@@ -75,7 +75,10 @@ class Unpacker:
         return folder
 
     def _check_size(self, members: list[zipfile.ZipInfo], allowance: Allowance) -> None:
-        """No member can unpack to more than it declares."""
+        """Refuse a zip that would unpack to too much.
+
+        No member can unpack to more than it declares.
+        """
         size = sum(member.file_size for member in members)
         if len(members) > allowance.files or size > allowance.megabytes * 10**6:
             raise BadZip(
@@ -99,7 +102,10 @@ def _no_room(path: Path, error: BaseException) -> NoRoom:
 
 
 def _opened(path: Path) -> zipfile.ZipFile:
-    """macOS writes names in UTF-8 without saying so."""
+    """A zip, with its members' names decoded.
+
+    macOS writes names in UTF-8 without saying so.
+    """
     try:
         return zipfile.ZipFile(path, metadata_encoding="utf-8")
     except UnicodeDecodeError:

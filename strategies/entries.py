@@ -23,7 +23,10 @@ def load_entry(entry: HandIn) -> list[Strategy]:
 
 
 def named_after(name: str, strategies: list[Strategy]) -> list[Strategy]:
-    """A lone strategy gets the name itself, and several get `name.own`."""
+    """A file's strategies, named after their entry.
+
+    A lone strategy gets the name itself, and several get `name.own`.
+    """
     named: dict[str, Strategy] = {}
     longest = max(40, len(name) + 16)
     for number, strategy in enumerate(strategies, 1):
@@ -36,7 +39,10 @@ def named_after(name: str, strategies: list[Strategy]) -> list[Strategy]:
 
 @contextlib.contextmanager
 def _on_its_own(entry: HandIn) -> Iterator[None]:
-    """No input and no output; and what a script often changes is put back."""
+    """Keep a loading file to itself.
+
+    No input and no output; and what a script often changes is put back.
+    """
     with contextlib.ExitStack() as stack:
         stack.enter_context(contextlib.chdir(entry.folder or os.getcwd()))  # where its data is
         stack.enter_context(warnings.catch_warnings())
@@ -55,7 +61,7 @@ def _restore(variables: dict[str, str], search_path: list[str], recursion_limit:
 
 @contextlib.contextmanager
 def _in_silence() -> Iterator[None]:
-    """Also for the programs that it starts, which inherit the process's descriptors."""
+    """Drop all output, also of programs that a file starts, which inherit the descriptors."""
     streams = sys.stdin, sys.stdout, sys.stderr
     copies = {descriptor: os.dup(descriptor) for descriptor in (0, 1, 2)}
     nowhere = open(os.devnull, "r+", encoding="utf-8", errors="replace")  # noqa: SIM115

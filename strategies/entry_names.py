@@ -10,13 +10,19 @@ _MOODLES_ENDING = re.compile(r"-assignsubmission-file(?=-|$)")
 
 
 def legal_name(text: str) -> str:
-    """Without dots: one parts a file's name from that of each of its strategies."""
+    """A text as a strategy's name.
+
+    Without dots: one parts a file's name from that of each of its strategies.
+    """
     name = re.sub(r"[\W_]+", "-", unicodedata.normalize("NFC", text.lower())).strip("-")
     return name if re.match(r"[^\W\d_]", name) else f"entry-{name}".strip("-")
 
 
 def entry_name(stem: str, reserved: Collection[str]) -> str:
-    """It is not cut short, as any part of it may be what tells it from a classmate's."""
+    """The name of the entry in a file.
+
+    It is not cut short, as any part of it may be what tells it from a classmate's.
+    """
     name = _MOODLES_ENDING.sub("", legal_name(stem))
     if len(name) > _LONGEST:
         return marked(name[:_LONGEST].strip("-"), name)
@@ -24,6 +30,6 @@ def entry_name(stem: str, reserved: Collection[str]) -> str:
 
 
 def marked(name: str, path: str) -> str:
-    """With six characters that stand for the whole path."""
+    """A name with six more characters, which stand for the whole path."""
     whole = unicodedata.normalize("NFC", path).encode(errors="backslashreplace")
     return f"{name}-{hashlib.sha256(whole).hexdigest()[:6]}"

@@ -14,7 +14,9 @@ from strategies.strategy import Strategy
 
 
 def fingerprints(strategy: Strategy, pairs: int) -> dict[str, str]:
-    """They change whenever the strategy's play on this table size could, but not for a comment.
+    """The digests that stored files record of a strategy.
+
+    They change whenever the strategy's play on this table size could, but not for a comment.
 
     That of the source holds across versions of Python, but not all code has a source.
     """
@@ -30,7 +32,10 @@ def fingerprints(strategy: Strategy, pairs: int) -> dict[str, str]:
 
 
 def _digest(facts: list[Any], spell: Callable[[CodeType], object]) -> str:
-    """Version 2 of marshal does not depend on which of the equal values are one object."""
+    """A digest of plain values.
+
+    Version 2 of marshal does not depend on which of the equal values are one object.
+    """
     plain = [spell(fact) if isinstance(fact, CodeType) else fact for fact in facts]
     return hashlib.sha256(marshal.dumps(plain, 2)).hexdigest()[:16]
 

@@ -34,7 +34,10 @@ class Skipped(NamedTuple):
 
 
 class HandIns:
-    """Those in a folder, a zip or one file. Zips stay unpacked until this is closed or unused."""
+    """The hand-ins in a folder, a zip or a file.
+
+    Zips stay unpacked until this is closed or unused.
+    """
 
     def __init__(self, path: Path, reserved: Collection[str]) -> None:
         """No entry gets one of the `reserved` names."""
@@ -114,7 +117,10 @@ class HandIns:
             self.skipped.append(Skipped(place.name, "There is nothing in it."))
 
     def _files_in(self, place: Path, shown: str, opens_zips: bool) -> Iterator[tuple[Path, str]]:
-        """Each with its path within the class. A zip in a student's zip stays closed."""
+        """The files of one hand-in.
+
+        Each with its path within the class. A zip in a student's zip stays closed.
+        """
         try:
             if opens_zips and is_zip(place):
                 place = self._unpacker.unpack(place, FOR_A_STUDENT)
@@ -146,7 +152,10 @@ class HandIns:
             )
 
     def _with_unique_names(self) -> list[HandIn]:
-        """Of those that would have one name, the plainest keeps it."""
+        """The entries, renamed where they clash.
+
+        Of those that would have one name, the plainest keeps it.
+        """
         named: dict[str, HandIn] = {}
         for entry in sorted(self.entries, key=_plainness):
             if entry.name in named:
@@ -178,7 +187,10 @@ def _contents(folder: Path) -> list[Path]:
 
 
 def _is_script(path: Path) -> bool:
-    """A broken link counts, so that its owner hears of it; a pipe would never end."""
+    """Whether a path may hold Python.
+
+    A broken link counts, so that its owner hears of it; a pipe would never end.
+    """
     return suffix_of(path) is not None and (path.is_file() or not path.exists())
 
 
@@ -188,7 +200,10 @@ def _places_in(folder: Path) -> list[Path]:
 
 
 def _wrapper_in(folder: Path) -> Path | None:
-    """Zipping a class's folder puts that folder around it. One student's has just one entry."""
+    """The folder that only wraps a class's files, if there is one.
+
+    Zipping a class's folder puts that folder around it. One student's has just one entry.
+    """
     places = _places_in(folder)
     if len(places) != 1 or not places[0].is_dir() or places[0].is_symlink():
         return None
@@ -222,7 +237,10 @@ def _is_as_in_the_handout(path: Path) -> bool:
 
 
 def _yields_to(path: Path, other: Path) -> bool:
-    """A notebook yields to its export, and any script to an entry.py beside or above it."""
+    """Whether a script gives way to another.
+
+    A notebook yields to its export, and any script to an entry.py beside or above it.
+    """
     if (path.parent, stem_of(path)) == (other.parent, stem_of(other)):
         return _form_of(other) < _form_of(path)
     return _is_as_in_the_handout(other) and other.parent in path.parents

@@ -59,7 +59,10 @@ def _is_numbas(error: BaseException) -> bool:
 
 
 def _gist(error: BaseException) -> str:
-    """numba's messages run to pages, and spell out the type of every field of the View."""
+    """What an exception says, in short.
+
+    numba's messages run to pages, and spell out the type of every field of the View.
+    """
     if not _is_numbas(error):
         return str(error)
     text = re.sub(r"\x1b\[[\d;]*m|Failed in nopython mode pipeline.*", "", str(error))
@@ -154,7 +157,7 @@ def show_cards(cards: Cards, most: int = 8) -> str:
 
 
 def hint_for_answer(answer: Any) -> str:
-    """For something that is no set of cards."""
+    """The hint for an answer that is no set of cards."""
     if isinstance(answer, list | tuple | set | frozenset | range):
         return (
             f"{WHAT_A_SET_IS} Join sets with |, as in: return view.pairs | view.unseen; "
@@ -168,7 +171,7 @@ def hint_for_answer(answer: Any) -> str:
 
 
 def hint_for_empty(answer: int, view: View) -> str:
-    """For a set with no card on the table."""
+    """The hint for a set with no card on the table."""
     text = (
         f"It returned the positions {show_cards(answer)}, and the table has "
         f"{show_cards(view.table, 30)}."

@@ -79,7 +79,10 @@ def run_file(path: Path) -> ModuleType:
 
 
 def _text_of_line(error: SyntaxError, path: Path, source: bytes) -> str:
-    """Python would quote a notebook's line of JSON."""
+    """The text of a script's line.
+
+    Python would quote a notebook's line of JSON.
+    """
     text = error.text
     if suffix_of(path) == NOTEBOOK and error.filename == str(path) and error.lineno:
         text = "".join(source.decode().split("\n")[error.lineno - 1 : error.lineno])
@@ -87,7 +90,10 @@ def _text_of_line(error: SyntaxError, path: Path, source: bytes) -> str:
 
 
 def own_strategies(module: ModuleType, path: Path, name: str) -> list[Strategy]:
-    """Those that the file makes; or else its `first` and `second`; or else those it imports."""
+    """The strategies that count as a file's own.
+
+    Those that the file makes; or else its `first` and `second`; or else those it imports.
+    """
     if found := _strategies_in(module, _assigned_in(path)):
         return found
     if all(callable(vars(module).get(role)) for role in ROLES):
@@ -122,7 +128,10 @@ def _strategies_in(module: ModuleType, names: Collection[str] | None = None) -> 
 
 @contextlib.contextmanager
 def _as_a_script(path: Path) -> Iterator[None]:
-    """It gets no arguments, and any name will do for a strategy, as it has the file's too."""
+    """Let a file run as if it were started by itself.
+
+    It gets no arguments, and any name will do for a strategy, as it has the file's too.
+    """
     arguments = sys.argv
     sys.argv = [str(path)]
     token = mend_names.set(lambda name: "my-tie" if legal_name(name) == "tie" else legal_name(name))

@@ -17,11 +17,11 @@ _PLACES = 63  # the last bit is the sign
 
 
 def register() -> None:
-    """Nothing: importing this module has done it."""
+    """Do nothing: importing this module has registered the card helpers with numba."""
 
 
 def _stands_for(helper: Callable[..., Any]) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
-    """numba compiles the decorated function wherever `helper` is called."""
+    """A decorator by which numba compiles a function wherever `helper` is called."""
 
     def decorate(function: Callable[..., Any]) -> Callable[..., Any]:
         overload(helper, strict=False)(lambda *_, **__: function)
@@ -35,7 +35,7 @@ def _count_bits(typing_context: Any, number: Any) -> Any:
 
 
 def _whole_number(typing_context: Any, number: Any) -> Any:
-    """As an int64. Like `operator.index`, it takes no float."""
+    """A number as an int64. Like `operator.index`, it takes no float."""
     if isinstance(number, types.Integer | types.Boolean):
         return types.int64(types.int64), lambda _, __, ___, given: given[0]
     return None

@@ -42,7 +42,10 @@ def cell_contents(cell: CellType, empty: object = None) -> Any:
 
 
 class Reach:
-    """Libraries count by name alone, but the objects that they have made count whole."""
+    """A walk over all that a strategy's functions can reach.
+
+    Libraries count by name alone, but the objects that they have made count whole.
+    """
 
     def __init__(self, functions: Iterable[object], *values: object) -> None:
         functions = list(functions)
@@ -76,7 +79,10 @@ class Reach:
             self._waiting.extend(parts)
 
     def _open_namespaces(self) -> None:
-        """Any function may read from a module that another has passed to it."""
+        """Follow the names in the user's modules that have been reached.
+
+        Any function may read from a module that another has passed to it.
+        """
         for number, (namespace, taken) in enumerate(self._namespaces):
             wanted = self._names & namespace.keys()
             if namespace is not os.environ and self._names & _READ_ANY_ATTRIBUTE:
@@ -108,7 +114,10 @@ class Reach:
         return _parts_of_object(value)
 
     def _is_own(self, thing: Any) -> bool:
-        """An installed package counts as the user's own if the strategy comes from it."""
+        """Whether a module, class or function is the user's own.
+
+        An installed package counts as the user's own if the strategy comes from it.
+        """
         if _package_of(thing) in self._packages:
             return True
         if isinstance(thing, ModuleType):
@@ -178,19 +187,22 @@ def _operands(outer: CodeType, *opnames: str) -> Iterator[str]:
 
 
 def _names_in(outer: CodeType) -> Iterator[str]:
-    """Its texts count too, as they may name an attribute or a variable of the environment."""
+    """The names that a function's code uses.
+
+    Its texts count too, as they may name an attribute or a variable of the environment.
+    """
     for code in code_objects(outer):
         yield from code.co_names
         yield from (constant for constant in code.co_consts if isinstance(constant, str))
 
 
 def _own_names(namespace: dict[str, Any]) -> set[str]:
-    """Without those that Python and IPython put there."""
+    """A namespace without the names that Python and IPython put there."""
     return {name for name in namespace if not re.match(r"__|_i*\d*$", name)} - _OF_IPYTHON
 
 
 def _text_of_module(name: str) -> bytes | None:
-    """Of the user's module that a function imports, whether or not it has done so yet."""
+    """The text of a user's module that a function imports, whether or not it has done so yet."""
     with contextlib.suppress(ImportError, ValueError, OSError):
         found = importlib.util.find_spec(name.partition(".")[0])
         if found and found.origin and is_users_file(found.origin):
@@ -199,7 +211,7 @@ def _text_of_module(name: str) -> bytes | None:
 
 
 def _is_written(kind: type, name: str) -> bool:
-    """By the user. Python adds members of its own to a class, and other ones in each version."""
+    """Whether the user wrote a class's member. Python adds its own, and others in each version."""
     member = vars(kind)[name]
     function = getattr(member, "__func__", member) if type(member) in _METHOD_KINDS else member
     if isinstance(function, FunctionType):

@@ -19,7 +19,7 @@ _MOST_MAGICS = 200
 
 
 def suffix_of(path: Path) -> str | None:
-    """None for a file that holds no Python."""
+    """The suffix that says how to read a script. None for a file that holds no Python."""
     return next((suffix for suffix in SUFFIXES if path.name.lower().endswith(suffix)), None)
 
 
@@ -29,7 +29,10 @@ def stem_of(path: Path) -> str:
 
 
 def read_script(path: Path) -> bytes:
-    """Without IPython's magics. A notebook's lines are counted through all its cells of code."""
+    """A script's or a notebook's code.
+
+    Without IPython's magics. A notebook's lines are counted through all its cells of code.
+    """
     try:
         content = path.read_bytes()
     except OSError as error:
@@ -59,7 +62,10 @@ def _is_python(cell: str) -> bool:
 
 
 def _without_magics(source: bytes) -> bytes:
-    """Only a line that Python rejects can be one: in a text or a long sum, `%` means itself."""
+    """The code with `pass` in place of IPython's magics.
+
+    Only a line that Python rejects can be one: in a text or a long sum, `%` means itself.
+    """
     lines = _EXPORTED_MAGIC.sub(rb"\1pass", source).split(b"\n")
     for _ in range(_MOST_MAGICS):
         number = _line_of_syntax_error(b"\n".join(lines))
@@ -71,7 +77,7 @@ def _without_magics(source: bytes) -> bytes:
 
 
 def _line_of_syntax_error(source: bytes) -> int:
-    """Or 0."""
+    """The line of the code's first syntax error, or 0."""
     try:
         with warnings.catch_warnings(action="ignore"):
             ast.parse(source)

@@ -35,7 +35,7 @@ def reseed(seed: int) -> None:
 
 @contextlib.contextmanager
 def seeded(seed: int) -> Iterator[None]:
-    """Afterwards all are as the caller left them."""
+    """Seed the generators for a while. Afterwards all are as the caller left them."""
     import numpy as np
 
     with _lock, contextlib.ExitStack() as afterwards:

@@ -21,7 +21,10 @@ def code_objects(code: CodeType) -> Iterator[CodeType]:
 
 
 def source_of(code: CodeType) -> str | None:
-    """None if there is no source, or if it no longer compiles to this code."""
+    """The source of a function's code.
+
+    None if there is no source, or if it no longer compiles to this code.
+    """
     linecache.checkcache(code.co_filename)
     with contextlib.suppress(SyntaxError, ValueError):
         tree, compiled = _parsed("".join(linecache.getlines(code.co_filename)))
@@ -47,7 +50,10 @@ def _essence(code: CodeType) -> tuple[Any, ...]:
 
 
 def _may_be(node: ast.AST, code: CodeType, spans: list[tuple[int, Any]]) -> bool:
-    """A line may hold several lambdas, so those are told apart by where their code lies."""
+    """Whether a node of the source may be this code.
+
+    A line may hold several lambdas, so those are told apart by where their code lies.
+    """
     if isinstance(node, ast.FunctionDef):
         first_line = min([node.lineno, *(decorator.lineno for decorator in node.decorator_list)])
         return (node.name, first_line) == (code.co_name, code.co_firstlineno)
@@ -62,7 +68,10 @@ def _may_be(node: ast.AST, code: CodeType, spans: list[tuple[int, Any]]) -> bool
 
 
 def _plain(node: Any) -> Any:
-    """Without empty fields, which new versions add, and without docstrings and annotations."""
+    """A syntax tree as plain values.
+
+    Without empty fields, which new versions add, and without docstrings and annotations.
+    """
     if isinstance(node, list):
         said = [
             child

@@ -55,7 +55,10 @@ class Spec:
 
     @property
     def slip(self) -> float:
-        """0 for a strategy that has a parameter of its own by that name."""
+        """The chance of a slip.
+
+        It is 0 for a strategy that has a parameter of its own by that name.
+        """
         return 0.0 if "slip" in self.strategy.params else self.settings.get("slip", 0.0)
 
     @property

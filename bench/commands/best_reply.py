@@ -100,7 +100,10 @@ def best_reply(
 
 
 def _free_name(catalog: Catalog) -> str:
-    """The opponent may be a saved reply itself."""
+    """A name for the reply that no strategy has yet.
+
+    The opponent may be a saved reply itself.
+    """
     numbered = (f"reply-{number}" for number in itertools.count(2))
     names = itertools.chain(["reply"], numbered)
     return next(name for name in names if name not in catalog.strategies)

@@ -81,7 +81,7 @@ def _warn_if_slow(pairs: int, notify: Notify) -> None:
 def solve_where_possible(
     job: Job, seatings: Iterable[Seating], notify: Notify
 ) -> dict[Seating, Exact]:
-    """For `run --exact`: what has no exact answer gets a notice."""
+    """Exact values for `run --exact`. What has no exact answer gets a notice."""
     unsolvable, why = _obstacles(job)
     if why:
         notify(why)

@@ -232,7 +232,10 @@ def _command(contest: Contest, specs: list[str], games: int, slow_games: int, re
 
 
 def _job(catalog: Catalog, roster: Roster) -> Job:
-    """Only entries that compile are run in this process: they are pure, so cannot harm it."""
+    """The job of the entrants that play in this process.
+
+    Only entries that compile are run in this process: they are pure, so cannot harm it.
+    """
     specs = []
     contest = roster.contest
     for label, entrant in roster.playing(RunsAs.COMPILED).items():

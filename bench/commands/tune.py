@@ -136,7 +136,10 @@ def tune(
 
 
 def _first_sound(arena: Arena, finalists: list[Point], games: int) -> tuple[Point, Estimate] | None:
-    """A rare fault may show only now."""
+    """The first finalist that plays fresh games soundly, and its score.
+
+    A rare fault may show late.
+    """
     for point in filter(arena.is_sound, [*finalists, *arena.most_promising()]):
         if estimate := arena.fresh_score(point, games):
             return point, estimate
@@ -144,7 +147,10 @@ def _first_sound(arena: Arena, finalists: list[Point], games: int) -> tuple[Poin
 
 
 def _defaults(arena: Arena, space: Space, best: Point, games: int) -> Defaults | None:
-    """None where they are the best themselves, or have a fault."""
+    """The score of the default parameters.
+
+    None if they are the best themselves, or have a fault.
+    """
     point = space.with_defaults(best)
     if point == best or not arena.is_sound(point):
         return None

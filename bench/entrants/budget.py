@@ -39,7 +39,10 @@ class Loss(enum.Enum):
 
 
 class Meter:
-    """In the host: looks at a child once a tick. Programs that an entry starts count as it does."""
+    """The host's watch on a child, read once a tick.
+
+    Programs that an entry starts count as it does.
+    """
 
     def __init__(self, process_id: int, marker: Marker, budget: Budget) -> None:
         self._process = psutil.Process(process_id)
@@ -92,7 +95,10 @@ class Meter:
 
 
 def _is_kept_from_running(process: psutil.Process) -> bool:
-    """By other work, by the disk or by a signal. Windows calls a sleeping process running."""
+    """Whether other work, the disk or a signal holds a process up.
+
+    Windows calls a sleeping process running.
+    """
     status = process.status()
     if os.name == "nt":
         return bool(status == psutil.STATUS_STOPPED)

@@ -72,7 +72,10 @@ class _Host:
 
 
 def _search_path() -> list[str]:
-    """The current folder goes last: an entry there may be called random.py."""
+    """Where a child looks for modules.
+
+    The current folder goes last: an entry there may be called random.py.
+    """
     return sorted(
         sys.path,
         key=lambda entry: (
@@ -97,7 +100,10 @@ class Children(contextlib.ExitStack):
             self.callback(host.kill)
 
     def _run(self, task: Any, budget: Budget) -> Any:
-        """A process that ends gets a second chance, as once may be none of its doing."""
+        """Run a task in a child, and return its result.
+
+        A process that ends gets a second chance, as once may be none of its doing.
+        """
         host = self._idle.get()
         try:
             result = host.run(task, budget)

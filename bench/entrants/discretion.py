@@ -10,7 +10,7 @@ from strategies.hand_ins import HandIn, HandIns
 
 
 def as_shown(path: str | os.PathLike[str]) -> str:
-    """From the current folder if it lies within that, and otherwise by its name alone."""
+    """A path as reports show it: from the current folder if it lies within, or else by its name."""
     whole = Path(os.path.abspath(path))
     if whole.is_relative_to(Path.cwd()):
         return whole.relative_to(Path.cwd()).as_posix()
@@ -29,7 +29,10 @@ def fit_to_hand_back(text: str, own: HandIn | None, hand_ins: HandIns) -> str:
 
 
 def _without_folders(text: str, roots: dict[Path, str]) -> str:
-    """An error's message may name any path, such as that of a file that was not found."""
+    """A text without the folders of the paths in it.
+
+    An error's message may name any path, such as that of a file that was not found.
+    """
     folders = dict.fromkeys([Path.cwd(), Path(sys.prefix), Path(sys.base_prefix)], ".")
     with contextlib.suppress(RuntimeError):  # an account may have no home
         folders[Path.home()] = "~"
@@ -48,5 +51,8 @@ def _owner(file: str) -> str:
 
 
 def _spellings(path: Path) -> list[str]:
-    """The longer first, as a link's target may end in the link's own path."""
+    """The ways in which a message may spell a path.
+
+    The longer first, as a link's target may end in the link's own path.
+    """
     return sorted({str(path), os.path.realpath(path)}, key=len, reverse=True)

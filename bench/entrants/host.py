@@ -25,14 +25,14 @@ _PARENT_POLL_SECONDS = 0.2
 
 
 class Lost(NamedTuple):
-    """In place of a task's result."""
+    """The result of a task whose process has ended, or has passed its budget."""
 
     cause: Loss
     marker: Marker
 
 
 class Broken(NamedTuple):
-    """In place of a task's result: the machine has failed, and no entry is to blame."""
+    """The result of a task when the machine has failed, and no entry is to blame."""
 
     cause: str
 

@@ -43,7 +43,7 @@ class Roster:
         self._present = list(filter(os.path.exists, hand_ins.scripts))
 
     def try_files(self, children: Children, room: int) -> None:
-        """There is `room` for that many entrants."""
+        """Enter each file's strategies after a trial. There is `room` for that many entrants."""
         trials = [Trial(self.contest, entry, room) for entry in self._hand_ins.entries]
         for trial, result in children.results(trials):
             if isinstance(result, Lost):
@@ -71,7 +71,7 @@ class Roster:
                 self.slow_down(entrant, tried.refusal)
 
     def _make_room(self, room: int) -> None:
-        """At the cost of the files with the most strategies."""
+        """Put out the files with the most strategies, until the rest fit."""
         sizes = Counter(entrant.file for entrant in self.playing().values())
         for file, size in sizes.most_common():
             if len(self.playing()) > room and size > 1:

@@ -78,14 +78,20 @@ class RoundRobin:
         return SlowedDown()
 
     def _after_mismatch(self, error: EngineMismatchError) -> Exception:
-        """It is the compiler's fault, so Python takes over from it, and nobody is out."""
+        """The exception to raise when the engines have differed.
+
+        It is the compiler's fault, so Python takes over from it, and nobody is out.
+        """
         compiled = self._roster.playing(RunsAs.COMPILED)
         suspects = [label for label in error.labels if label in compiled and compiled[label].file]
         obstacle = "the compiler made a mistake in it, which is no fault of the file."
         return self._slowed_down(suspects, obstacle) if suspects else error
 
     def play_slowly(self, children: Children) -> None:
-        """Results count in the order of the plan, so who is out never depends on timing."""
+        """Play, in child processes, the pairings that are not all compiled.
+
+        Results count in the order of the plan, so who is out never depends on timing.
+        """
         roster = self._roster
         runner = self._session.runner
         entrants = roster.playing()
@@ -115,7 +121,9 @@ class RoundRobin:
                     self._note_lost_games(played)
 
     def _after_too_much_memory(self, children: Children, task: SlowPairing) -> Any:
-        """Two entries share a process, so each is tried alone. If both pass, both budgets count.
+        """Find out which entry of a pairing took too much memory.
+
+        Two entries share a process, so each is tried alone. If both pass, both budgets count.
 
         Returns the pairing's result, or None if one is out or the run has been stopped.
         """

@@ -74,7 +74,7 @@ class Contest:
         return catalog
 
     def job(self, specs: list[Spec]) -> Job:
-        """For a file's strategies."""
+        """The job that tries a file's strategies."""
         catalog = Catalog([spec.strategy for spec in specs])
         catalog.files = dict.fromkeys([strategy.name for strategy in catalog.loaded], self.source)
         return Job.of(catalog, specs, self.seed, self.rules)
@@ -154,7 +154,7 @@ class Trial:
 
     @contextlib.contextmanager
     def _leaving_no_trace(self) -> Iterator[None]:
-        """The file will run again beside the others."""
+        """Refuse a file that changes what all share, as it will run again beside the others."""
         before = [dict(vars(owner)) for owner in _SHARED]
         threads = set(threading.enumerate())
         yield

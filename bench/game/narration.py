@@ -8,7 +8,7 @@ from reports.labels import STANDARD, Seating, player_name
 
 
 def heading(rules: Rules, seating: Seating, seed: int | None = None, game: int = 0) -> str:
-    """Without a seed, the game has no identity: a person played it."""
+    """A transcript's first lines. Without a seed, the game has no identity: a person played it."""
     pairs = f"{rules.pairs} pairs" + ("" if rules.label == STANDARD else f", rules {rules.label}")
     title = f"({pairs})" if seed is None else f"{game} (seed {seed}, {pairs})"
     players = [f"{player_name(seat)}: {label}\n" for seat, label in enumerate(seating)]

@@ -9,7 +9,7 @@ from strategies import View
 
 
 def numba_view(view: View) -> View:
-    """With `seen_at` as an array, whose type is the same on a table of any size."""
+    """The View as numba takes it: `seen_at` is an array, of one type on a table of any size."""
     times: Any = np.array(view.seen_at, np.int64)
     times.flags.writeable = False
     return view._replace(seen_at=times)

@@ -69,7 +69,10 @@ class Table:
         return guess
 
     def _end_guess(self, guess: Guess) -> None:
-        """A match leaves the table and may keep the turn. A miss is turned back, and ends it."""
+        """Score a guess, and settle whose turn it is.
+
+        A match leaves the table and may keep the turn. A miss is turned back, and ends it.
+        """
         self.guesses.append(guess)
         self.face_up = None
         self._passes_in_a_row = self._passes_in_a_row + 1 if guess.passed else 0

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 
 def widened(array: NDArray[Any]) -> NDArray[Any]:
-    """In the machine's byte order, with items of 4 or 8 bytes, which vectors can gather."""
+    """An array as vectors can gather it: in the machine's byte order, with 4 or 8 bytes an item."""
     if array.dtype.kind == "f":
         return np.ascontiguousarray(array, np.float64)
     return np.ascontiguousarray(

@@ -74,7 +74,10 @@ def _check_compilable(strategy: Strategy, arguments: tuple[Any, ...]) -> None:
 
 
 def _load(source: Source, form: Form, notify: Notify, locate_bailouts: bool) -> native.Loaded:
-    """A refusal is kept too, as code with no functions: finding it out takes a second."""
+    """The machine code for a source, from the cache or the compiler.
+
+    A refusal is kept too, as code with no functions: finding it out takes a second.
+    """
 
     def write(processor: Processor) -> native.Unit:
         from llvmlite import ir

@@ -143,7 +143,9 @@ class Kernel:
         adjust: Adjust | None = None,
         printout: Printout | None = None,
     ) -> Results:
-        """The columns end early if more games are BROKEN than are tolerated, or after a stop.
+        """Play some games of a seating, and return their results.
+
+        The columns end early if more games are BROKEN than are tolerated, or after a stop.
 
         Raises:
             Fault: A strategy that Python runs broke the rules.
@@ -203,7 +205,7 @@ class Kernel:
         return state, results
 
     def moves(self, seating: Seating, games: range) -> tuple[Results, NDArray[np.uint8]]:
-        """Also `moves[game, guess]`: the two positions, and whether it was a pass."""
+        """Play, and also return `moves[game, guess]`: two positions, and whether it passed."""
         moves = np.zeros((len(games), self.rules.guess_limit, 3), np.uint8)
 
         def record(state: Any, _: Any) -> None:

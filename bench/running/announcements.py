@@ -24,7 +24,10 @@ def why_python(engine: KernelEngine, name: str) -> str:
 def python_notice(
     engine: KernelEngine, name: str, quotas: Mapping[Seating, int], cores: int
 ) -> str:
-    """Empty for a strategy with no games, or with a fault so early that it will play none."""
+    """The notice that Python runs a strategy, with the reason and the time to expect.
+
+    Empty for a strategy with no games, or with a fault so early that it will play none.
+    """
     own = [
         seating
         for seating in quotas
@@ -49,7 +52,7 @@ def python_notice(
 
 
 def _seconds_a_game(engine: KernelEngine, seating: Seating, quota: int) -> float:
-    """From ever more games, until their time is worth measuring."""
+    """The time of one game, from ever more games until it is worth measuring."""
     engine.kernel.play(seating, range(1))  # it may build tables
     games = 1
     while True:

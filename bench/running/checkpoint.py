@@ -156,7 +156,10 @@ class Checkpoint(contextlib.AbstractContextManager["Checkpoint"]):
         }
 
     def _start_afresh_with_mended(self) -> None:
-        """A strategy whose games all ended in a fault may come back with other code."""
+        """Forget the games of strategies whose code has been mended.
+
+        A strategy whose games all ended in a fault may come back with other code.
+        """
         manifest = self._manifest
         mended = [*self._changed(manifest), *(self._loaded.keys() - manifest.strategies.keys())]
         faulted = map(tuple, manifest.faulted)

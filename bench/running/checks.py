@@ -52,7 +52,10 @@ class Checks:
             self.games += 1
 
     def _compare_views(self, played: Played, seat: int) -> None:
-        """Each batch gets a part of the Views, so that several opponents are covered."""
+        """Compare compiled code with Python on some of a batch's Views.
+
+        Each batch gets a part of the Views, so that several opponents are covered.
+        """
         assert played.tally
         kernel = self._engine.kernel
         seating, games = played.batch

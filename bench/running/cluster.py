@@ -176,7 +176,10 @@ class ClusterPool:
         )
 
     def _check_workers(self) -> None:
-        """Every task checks its worker too, so this is only to fail before any work."""
+        """Refuse a cluster whose workers have another build.
+
+        Every task checks its worker too, so this is only to fail before any work.
+        """
         if not self._count_threads():
             self._notify("Waiting for a worker to join the scheduler.")
         probes = {
@@ -264,7 +267,10 @@ class ClusterPool:
         self._send_again({overdue, *stuck} if overdue.futures[-1].done() else stuck)
 
     def _send_again(self, tickets: Iterable[_Ticket]) -> None:
-        """With one worker there is no telling slow from frozen, so the first copy stays too."""
+        """Send the tasks of a stuck worker once more.
+
+        With one worker there is no telling slow from frozen, so the first copy stays too.
+        """
         for ticket in tickets:
             kept = [] if self._frozen else ticket.futures[:1]
             ticket.futures = [*kept, self._send(ticket.task, priority=1)]

@@ -61,7 +61,10 @@ class Engine(abc.ABC):
         return False
 
     def batch_size(self, seating: Seating, start: int) -> int:
-        """Small at first, so that every pairing soon has games; then large, for less overhead."""
+        """The size of the batch that starts at a game.
+
+        Small at first, so that every pairing soon has games; then large, for less overhead.
+        """
         return min(max(start, self.batch_sizes[0]), self.batch_sizes[1])
 
     def cost(self, batch: Batch) -> int:
@@ -74,10 +77,13 @@ class Engine(abc.ABC):
 
     @abc.abstractmethod
     def play(self, seating: Seating, games: range) -> Results:
-        """It may raise Fault or UnrepeatableError, or end early after games that it broke off."""
+        """Play some games of a seating, and return their results.
+
+        It may raise Fault or UnrepeatableError, or end early after games that it broke off.
+        """
 
     def add(self, spec: Spec) -> None:
-        """One more spec of a strategy that the job has."""
+        """Take on one more spec of a strategy that the job has."""
         self.job.specs[spec.label] = spec
 
     def leave_to_python(self, name: str, obstacle: str) -> None:

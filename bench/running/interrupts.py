@@ -7,7 +7,10 @@ from collections.abc import Iterator
 
 
 def stopping_signals() -> list[int]:
-    """Windows has no SIGHUP, and `nohup` asks for it to be ignored."""
+    """The signals that stop a job.
+
+    Windows has no SIGHUP, and `nohup` asks for it to be ignored.
+    """
     hang_up = getattr(signal, "SIGHUP", None)
     heeded = [hang_up] if hang_up and signal.getsignal(hang_up) != signal.SIG_IGN else []
     return [signal.SIGINT, signal.SIGTERM, *heeded]
@@ -15,7 +18,10 @@ def stopping_signals() -> list[int]:
 
 @contextlib.contextmanager
 def stop_on_signals() -> Iterator[threading.Event]:
-    """Enter this after importing polars: its own handler would abort a file being written."""
+    """An event that those signals set, in place of their usual effect.
+
+    Enter this after importing polars: its own handler would abort a file being written.
+    """
     stop = threading.Event()
     if threading.current_thread() is not threading.main_thread():
         yield stop

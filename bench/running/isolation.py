@@ -96,7 +96,7 @@ class Isolation:
 
 
 def _arrive(job: Job) -> None:
-    """Nothing, once the job has been rebuilt."""
+    """Do nothing. As a worker's first task, it shows that the job can be rebuilt there."""
 
 
 def _with_specs(

@@ -14,7 +14,7 @@ MOST_PAIRS = 31
 
 
 def prepare_numba_users(candidates: Iterable[Strategy]) -> set[Strategy]:
-    """Those that may run numba's code, if only in a helper."""
+    """Prepare and return the strategies that may run numba's code, if only in a helper."""
     if "numba" not in sys.modules:
         return set()
     found = {
@@ -32,7 +32,10 @@ def prepare_numba_users(candidates: Iterable[Strategy]) -> set[Strategy]:
 
 
 def _do_without_a_module(function: Any) -> None:
-    """A loaded file is not in sys.modules, where numba seeks it for recursion and `cache=True`."""
+    """Let numba compile a function of a loaded file.
+
+    A loaded file is not in sys.modules, where numba seeks it for recursion and `cache=True`.
+    """
     from numba.core.caching import NullCache
 
     function.py_func.__module__ = None

@@ -26,7 +26,7 @@ class Pool(Protocol):
         """The outcome, or None if it is not there after a short wait."""
 
     def cancel(self, ticket: Any) -> None:
-        """Its outcome will not be asked for."""
+        """Drop a ticket whose outcome will not be asked for."""
 
     def close(self) -> None:
         """Abandon whatever is in flight."""
@@ -36,7 +36,9 @@ _Ticket = concurrent.futures.Future[list[Played]] | functools.partial[list[Playe
 
 
 class LocalPool:
-    """The kernel runs without the GIL, or in worker processes, so plain threads use every core.
+    """A pool of threads in this process.
+
+    The kernel runs without the GIL, or in worker processes, so plain threads use every core.
 
     Python in this process is left to the caller's thread, which alone can be sent signals.
     """

@@ -144,7 +144,7 @@ class Runner:
 
     @property
     def faults(self) -> list[FaultyGame]:
-        """One for each dropped pairing."""
+        """A fault for each dropped pairing."""
         return [self._faults[lineup] for lineup in sorted(self._faults)]
 
 
@@ -156,7 +156,7 @@ def by_culprit(faults: list[FaultyGame]) -> dict[str, FaultyGame]:
 
 
 def summarise_faults(faults: list[FaultyGame], most: int = 5) -> str:
-    """Each faulty strategy once."""
+    """One message for all faults, which names each faulty strategy once."""
     first = list(dict.fromkeys(by_culprit(faults).values()))
     lines = [f"Fault, so its pairing is not scored: {fault.message}" for fault in first[:most]]
     if len(faults) > len(lines):

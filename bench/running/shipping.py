@@ -55,7 +55,10 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
 
 class _OrderKeepingPickler(_Pickler):
     def persistent_id(self, value: Any) -> None:
-        """The one hook that sees every set. A copy is filled anew, so its order can differ."""
+        """Refuse a set whose copy would have another order.
+
+        The one hook that sees every set. A copy is filled anew, so its order can differ.
+        """
         if type(value) in (set, frozenset) and not any(isinstance(item, str) for item in value):
             items = list(value)
             if list(type(value)(items)) != items:

@@ -39,7 +39,10 @@ class WorkerLost(Exception):
 
 
 class _Shared:
-    """Arrives as the same memory. loky's own pickler does not know multiprocessing's arenas."""
+    """Memory that a worker shares with its parent.
+
+    Arrives as the same memory. loky's own pickler does not know multiprocessing's arenas.
+    """
 
     def __init__(self, mark: Mark) -> None:
         self._mark = mark

@@ -104,7 +104,10 @@ class Space:
         return any(axis.key in self.strategy.params for axis in self.axes)
 
     def with_defaults(self, point: Point) -> Point:
-        """Recall stays as it is, since a perfect one would always do better."""
+        """The point with the strategy's own parameters at their defaults.
+
+        Recall stays as it is, since a perfect one would always do better.
+        """
         defaults = {key: Decimal(repr(value)) for key, value in self.strategy.params.items()}
         return tuple(
             defaults.get(axis.key, value) for axis, value in zip(self.axes, point, strict=True)
@@ -130,7 +133,7 @@ class Space:
         return True
 
     def every_point(self, most: int) -> list[Point]:
-        """Empty if there are more than `most`."""
+        """All the points of the space; or none, if there are more than `most`."""
         if math.prod(axis.choices for axis in self.axes) > most:
             return []
         values = [

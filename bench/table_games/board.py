@@ -23,7 +23,10 @@ _MATCH_SECONDS = 1.0
 
 
 class Board:
-    """On a terminal every picture replaces the last; in a pipe they follow one another."""
+    """A table as people see it and choose from it.
+
+    On a terminal every picture replaces the last; in a pipe they follow one another.
+    """
 
     def __init__(self, table: Table, columns: int, names: Sequence[str], title: str) -> None:
         self._table = table
@@ -86,7 +89,7 @@ class Board:
         return position
 
     def choose_or_pass(self, may_pass: bool) -> int | None:
-        """The same, or None for a pass."""
+        """The position that the player chooses, or None for a pass."""
         face_up = [] if self._table.face_up is None else [self._table.face_up]
         name = self._names[self._table.seat]
         last = self._name_of(len(self._table.cards) - 1)

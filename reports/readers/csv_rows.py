@@ -51,7 +51,10 @@ def read_csv(
 
 
 def _pieces(file: BinaryIO, line: int) -> Iterator[tuple[bytes, int, int]]:
-    """Each ends outside any quoted cell. With it come its first line's number, and its lines."""
+    """A file's rows, in pieces.
+
+    Each ends outside any quoted cell. With it come its first line's number, and its lines.
+    """
     while (parts := [file.read(_PIECE_BYTES), file.readline()])[0]:
         quotes = sum(part.count(b'"') for part in parts if b'"' in part)
         while quotes % 2 and len(parts) < 1000:
@@ -98,7 +101,7 @@ def _read_piece(
 def _read_clean(
     content: bytes, header: CsvHeader, columns: dict[str, int], line: int, lines: int
 ) -> pl.DataFrame | None:
-    """The quick way, for rows just as `--out` writes them."""
+    """Read rows the quick way, if they are just as `--out` writes them."""
     if (
         any(odd in content for odd in (b" ", b'""', b"\x1a"))
         or not content.isascii()
@@ -138,7 +141,10 @@ def _split(text: str, name: str, header: CsvHeader, line: int) -> tuple[pl.DataF
 def _split_leniently(
     text: str, name: str, header: CsvHeader, line: int
 ) -> tuple[pl.DataFrame, _BadRows]:
-    """Python's slower reader copes with ragged rows and cells of several lines."""
+    """Split a piece of any CSV file into cells.
+
+    Python's slower reader copes with ragged rows and cells of several lines.
+    """
     width = len(header.cells)
     rows = []
     overlong = []

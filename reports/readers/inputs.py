@@ -121,7 +121,10 @@ def read_input(source: Input, reading: Reading) -> Iterator[Found]:
 
 
 def _partition_keys(path: Path) -> dict[str, str | None]:
-    """pandas, DuckDB and Spark move a column into the names of folders, like `p1=memory`."""
+    """The columns that a file's folders stand for.
+
+    pandas, DuckDB and Spark move a column into the names of folders, like `p1=memory`.
+    """
     keys: dict[str, str | None] = {}
     for folder in itertools.takewhile(lambda parent: "=" in parent.name, path.absolute().parents):
         key, _, text = map(urllib.parse.unquote, folder.name.partition("="))

@@ -25,11 +25,11 @@ class _Page(NamedTuple):
 
 
 class MayRepeat(Exception):
-    """The games are not in order, so it takes a Ledger to tell."""
+    """A sign that the games are not in order, so that it takes a Ledger to tell repeats."""
 
 
 class Spans(contextlib.nullcontext["Spans"]):
-    """In a Ledger's place, for as long as each block lies outside the span of those before it."""
+    """A cheap stand-in for a Ledger, while each block lies outside the span of those before it."""
 
     repeats = 0
 
@@ -94,7 +94,10 @@ class Ledger(contextlib.AbstractContextManager["Ledger"]):
         return block if keep.all() else block.only(keep)
 
     def _append(self, key: tuple[object, ...], entries: Entries) -> bool:
-        """Rising games that come after all in their page need no search, if there is room."""
+        """Add games to the end of their page, if they can go there.
+
+        Rising games that come after all in their page need no search, if there is room.
+        """
         page = self._pages.get(key) or self._new_page(len(entries))
         if page.used + len(entries) > page.room or int(entries[0]) >> _DIGEST_BITS <= page.last:
             return False
@@ -150,7 +153,10 @@ def _contradiction(block: Block, where: str, row: int) -> BadFileError:
 
 
 def _digests(block: Block) -> Entries:
-    """Two different results share a digest about once in 2**48 times."""
+    """A digest of each game's results.
+
+    Two different results share a digest about once in 2**48 times.
+    """
     digests = np.zeros(block.height, np.uint64)
     for column in block.results.columns().values():
         digests += column.astype(np.int64, copy=False).view(np.uint64)

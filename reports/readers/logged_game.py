@@ -63,7 +63,10 @@ class LoggedGame:
         return self.stalemate or sum(self.scores) == self.pairs
 
     def _face(self, cell: str) -> str:
-        """Past 26 pairs the cards are numbered; else 1 is the ace, and so on."""
+        """A card's face in one spelling.
+
+        Past 26 pairs cards are numbered; else 1 is the ace, and so on.
+        """
         return cell if self.pairs > 26 else _RANKS.get(cell[:-1], cell[:-1]) + cell[-1]
 
     def _mismatch(self, one: str, two: str) -> str | None:
@@ -172,7 +175,7 @@ class LoggedGame:
             self._streak = 0
 
     def change_names(self) -> None:
-        """For a finished game that Player 2 started."""
+        """Swap the players' results, for a finished game that Player 2 started."""
         self.scores.reverse()
         self.longest_streaks.reverse()
 

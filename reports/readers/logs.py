@@ -301,7 +301,10 @@ class _Reader:
         self._begin(header)
 
     def _read_claim(self, claim: Claim) -> None:
-        """A loose wording that is also used in mid-game is about a pair, and not the game."""
+        """Check a sentence that names the winner.
+
+        A loose wording that is also used in mid-game is about a pair, and not the game.
+        """
         if claim.wording is not None and not self._over:
             self._chatter.add(claim.wording)
         elif claim.wording not in self._chatter:

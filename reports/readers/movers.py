@@ -32,7 +32,7 @@ class Movers:
 
     @property
     def mentions(self) -> list[_Mention]:
-        """Those that can be checked. Sentences that name only one player are chatter."""
+        """The mentions that can be checked. Sentences that name only one player are chatter."""
         groups = [
             group
             for group in (self._turns, self._scorers)

@@ -50,7 +50,10 @@ def intervals(scores: Sequence[tuple[str, Estimate]], axis_label: str, whole_ran
 
 
 def _colour_scale(cells: Any) -> tuple[str, float, float]:
-    """Centred on 50%, unless every score is on one side: then they would all look alike."""
+    """The colours of a chart of scores.
+
+    Centred on 50%, unless every score is on one side: then they would all look alike.
+    """
     low = np.nanmin(cells)
     high = np.nanmax(cells)
     if high < 0.48:

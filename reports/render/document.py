@@ -20,7 +20,7 @@ class Text(NamedTuple):
 
 
 class Heading(NamedTuple):
-    """Only a page has room for these."""
+    """A section's title. Only a page has room for these."""
 
     text: str
 
@@ -46,7 +46,7 @@ class Verbatim(NamedTuple):
 
 
 class Chart(NamedTuple):
-    """It is drawn only where it is shown."""
+    """A figure and its caption. It is drawn only where it is shown."""
 
     draw: Callable[[], Figure]
     caption: str

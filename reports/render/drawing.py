@@ -38,7 +38,10 @@ _UNDATED = {"svg": ["Date", "Creator", "Format", "Type"], "pdf": ["CreationDate"
 
 class _Figure(Figure):
     def _repr_png_(self) -> bytes:
-        """A notebook shows a plain Figure only once pyplot has been used."""
+        """The figure as a notebook shows it.
+
+        A notebook shows a plain Figure only once pyplot has been used.
+        """
         return picture(lambda: self, "png", dpi=110)
 
 
@@ -48,7 +51,7 @@ def new_figure(height: float) -> Figure:
 
 @contextlib.contextmanager
 def _style() -> Iterator[None]:
-    """Neither the user's matplotlib settings nor ours leak."""
+    """Use our style for a while. Neither the user's matplotlib settings nor ours leak."""
     with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph")  # a browser draws the text, in its own fonts
         yield
@@ -77,7 +80,10 @@ def short(label: str, most: int = 36) -> str:
 
 
 def short_but_distinct(labels: Sequence[str], most: int = 36) -> list[str]:
-    """Labels that differ only in their middles lose the start that they share."""
+    """Labels that are short enough for a chart, and still differ.
+
+    Labels that differ only in their middles lose the start that they share.
+    """
     alike = defaultdict(list)
     for label in labels:
         alike[short(label, most)].append(label)
@@ -95,7 +101,7 @@ def short_but_distinct(labels: Sequence[str], most: int = 36) -> list[str]:
 
 
 def missing_characters(draw: Callable[[], Figure]) -> str:
-    """Those that a PNG or a PDF would show as boxes."""
+    """The characters that a PNG or a PDF would show as boxes."""
     with _style():
         font = get_font(findfont(FontProperties()))
         texts = "".join(text.get_text() for text in draw().findobj(Text))

@@ -121,7 +121,10 @@ class Result(abc.ABC):
 
 
 def _csv(frame: DataFrame) -> str:
-    """Excel reads UTF-8 only after a byte order mark, which plain ASCII is better without."""
+    """A result's table as a CSV file.
+
+    Excel reads UTF-8 only after a byte order mark, which plain ASCII is better without.
+    """
     import polars as pl
 
     text = frame.with_columns(pl.col(pl.String).map_elements(guard_formula, pl.String)).write_csv()

@@ -63,7 +63,7 @@ def _replays(result: TournamentFigures, entrant: Entrant, caption: str, game: Ga
 
 
 def _lost_game(result: TournamentFigures, entrant: Entrant, by_score: list[str]) -> Document:
-    """If possible against an opponent that is no classmate, as the author has no copy of those."""
+    """A game that an entrant lost. If possible to no classmate: the author has no copy."""
     classmates = {other.strategy for other in result.entrants if other.file}
     for other in sorted(by_score, key=classmates.__contains__):
         if game := result.lost_games.get((str(entrant.strategy), other)):
@@ -110,7 +110,10 @@ def _about(result: TournamentFigures, entrant: Entrant) -> Document:
 
 
 def _page_name(file: str) -> str:
-    """A student's folder or zip has one page for all that is in it."""
+    """The name of a file's feedback page.
+
+    A student's folder or zip has one page for all that is in it.
+    """
     owner = PurePosixPath(file).parts[0]
     name = owner if "/" in file else re.sub(r"(?i)(\.py)?\.\w+$", "", owner)
     name = re.sub(r"(?i)\.zip$", "", name).replace("\\", "_")

@@ -149,7 +149,7 @@ def opening(summary: SummaryFigures) -> Document:
 
 
 def _assumptions(checks: LogChecks) -> str:
-    """Of other programs' logs, whose every wording nobody can foresee."""
+    """What was assumed of other programs' logs, whose every wording nobody can foresee."""
     games = counted(checks.games, "game")
     player_1 = "Player 1 is whom the log calls so."
     if checks.starters_assumed:

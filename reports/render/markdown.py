@@ -23,7 +23,7 @@ def _table(table: Table) -> str:
 
 
 def render_markdown(document: Document, title: str = "Memory: results") -> str:
-    """Tables have headings of their own, and charts are left out."""
+    """A document as Markdown. Tables have headings of their own, and charts are left out."""
     parts = [f"# {_text(title)}"]
     heading = None
     for block in document:

@@ -35,12 +35,18 @@ pre { background: #f4f4f4; padding: .6rem; white-space: pre-wrap }
 
 
 def _text(text: str) -> str:
-    """A notebook would set what stands between two dollars as mathematics."""
+    """A text, escaped for HTML.
+
+    A notebook would set what stands between two dollars as mathematics.
+    """
     return html.escape(printable(text)).replace("$", "<span>$</span>")
 
 
 def _table(table: Table, foldable: bool) -> str:
-    """Long tables start folded. Cells need no end tags, and big runs have many cells."""
+    """A table as HTML.
+
+    Long tables start folded. Cells need no end tags, and big runs have many cells.
+    """
 
     def cell(tag: str, column: int, text: str) -> str:
         if column not in table.left:
@@ -85,12 +91,12 @@ def _block(block: Block, foldable: bool) -> str:
 
 
 def render_fragment(document: Document) -> str:
-    """With no style of its own, so that a notebook's applies."""
+    """A document as HTML with no style of its own, so that a notebook's applies."""
     return "\n".join(_block(block, False) for block in document if not isinstance(block, Chart))
 
 
 def render_page(document: Document) -> str:
-    """The first table is never folded."""
+    """A document as a whole HTML page. The first table is never folded."""
     first = next((block for block in document if isinstance(block, Table) and block.rows), None)
     body = "\n".join(_block(block, block is not first) for block in document)
     return (

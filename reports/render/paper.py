@@ -120,7 +120,7 @@ def _seat_chart(summary: SummaryFigures, overall: Estimate) -> Chart:
 
 
 def main_chart(summary: SummaryFigures) -> Chart:
-    """A sweep's if the run was one; else the standings; else how the games went."""
+    """A summary's one figure: of its sweep; else of the standings; else of how the games went."""
     swept = [block for block in _sweeps(summary) if isinstance(block, Chart)]
     names = {
         standing.strategy.partition(":")[0]

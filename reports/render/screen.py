@@ -57,7 +57,7 @@ def _ending(summary: SummaryFigures, *advice: str) -> Document:
 
 
 def brief(summary: SummaryFigures) -> Document:
-    """Rows are left out until it fits, but never a fault."""
+    """A summary on one screen. Rows are left out until it fits, but never a fault."""
     seats = (
         [Text(findings.seat_advantage(summary))] if summary.p1_score and summary.rivalries else []
     )

@@ -77,7 +77,7 @@ def gauntlet(summary: SummaryFigures, opponent: str) -> Table:
 def pairing_lines(
     summary: SummaryFigures, pairings: Sequence[Pairing], title: str, names: Mapping[str, str]
 ) -> Table:
-    """A line for each, with its leader first."""
+    """A table with a line for each pairing, its leader first."""
     rows = []
     for pairing in pairings:
         leader = pairing.leader

@@ -8,7 +8,10 @@ from reports.wording import WIDTH, wrap
 
 
 def render_table(table: Table) -> str:
-    """A first cell that leaves no room for the numbers gets a line of its own."""
+    """A table as lines of text.
+
+    A first cell that leaves no room for the numbers gets a line of its own.
+    """
     groups, _, names = zip(*(header.rpartition("\n") for header in table.headers), strict=True)
     rows = [list(names), *([printable(cell) for cell in row] for row in table.rows)]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]

@@ -14,7 +14,10 @@ def _marks(entrant: Entrant) -> str:
 
 
 def _standings(result: TournamentFigures, width: float) -> Document:
-    """The files get a list of their own where they would not fit in `width`."""
+    """The standings and their legend.
+
+    The files get a list of their own where they would not fit in `width`.
+    """
     entrants = {entrant.strategy: entrant for entrant in result.entrants}
     rows = []
     for rank, (label, _, score) in enumerate(result.ranking, 1):
@@ -75,7 +78,7 @@ def _skipped(result: TournamentFigures) -> Document:
 
 
 def on_screen(result: TournamentFigures) -> Document:
-    """For the teacher, so with each reason in full."""
+    """A tournament in the terminal. That is for the teacher, so it has each reason in full."""
     short = result.in_short
     out = [
         Verbatim(f"Out: {_name(entrant)}", str(entrant.reason), wraps=True)
@@ -98,7 +101,10 @@ def chart(result: TournamentFigures) -> Chart:
 
 
 def _not_ranked(result: TournamentFigures) -> Document:
-    """A reason may quote a student's code, so the class reads only of its kind."""
+    """Tables of the entrants that are out, and of the skipped files.
+
+    A reason may quote a student's code, so the class reads only of its kind.
+    """
     out = [[_name(entrant), entrant.failing.value] for entrant in result.with_status("out")]
     skipped = [
         [str(entrant.file), str(entrant.reason)] for entrant in result.with_status("skipped")

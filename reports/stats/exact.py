@@ -53,7 +53,7 @@ class ExactFigures:
 
     @property
     def values(self) -> dict[Seating, Exact]:
-        """Those of the largest table."""
+        """The exact values of the largest table."""
         return self.tables[max(self.tables)]
 
     def _figures(self) -> list[Figures]:

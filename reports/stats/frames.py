@@ -16,7 +16,7 @@ _WHOLE = ("seed", "rank")
 
 
 def frame(figures: list[Figures]) -> DataFrame:
-    """Columns keep their types even where every value is missing."""
+    """Rows as a polars frame. Columns keep their types even where every value is missing."""
     check_not_forked()
     import polars as pl
 

@@ -74,7 +74,7 @@ def mean_score(samples: Sequence[Outcomes]) -> Estimate:
 
 
 def p_value(seatings: Sequence[Outcomes]) -> float:
-    """Two-sided, for a mean score of a half: a sign test that weighs the seatings equally."""
+    """The two-sided p-value for a mean score of a half: a sign test, with seatings equal."""
     lead = sum((side.wins - side.losses) / side.games for side in seatings)
     variance = sum(max(side.wins + side.losses, 1) / side.games**2 for side in seatings)
     continuity = 1 / min(side.games for side in seatings)

@@ -109,7 +109,7 @@ def comparable(pairings: list[Pairing], faulty: Collection[str]) -> dict[str, li
 
 
 def find_standings(counted: dict[str, list[Pairing]]) -> list[Standing]:
-    """Best first. Each seating weighs the same."""
+    """The standings, best first. Each seating weighs the same."""
     standings = []
     for label, pairings in counted.items():
         samples = [sample for pairing in pairings for sample in pairing.outcomes_of(label)]

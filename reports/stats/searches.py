@@ -55,7 +55,7 @@ class ReplyFigures:
 
 
 class Candidate(NamedTuple):
-    """One that the search tried. Its score is that of the search's own games, and so biased."""
+    """A point that the search tried. Its score is that of the search's own games, and so biased."""
 
     label: str
     params: Mapping[str, float]

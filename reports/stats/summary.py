@@ -93,7 +93,7 @@ class SummaryFigures:
 
     @cached_property
     def ranking(self) -> list[Standing]:
-        """Self-play counts only where it is all."""
+        """The standings, best first. Self-play counts only where there is nothing else."""
         even = Estimate(0.5, 0.5, 0.5)
         return find_standings(self.counted) or [
             Standing(pairing.a, pairing.tally.games, even)
@@ -115,7 +115,7 @@ class SummaryFigures:
 
     @cached_property
     def decimals(self) -> int:
-        """Of a printed percentage: more where the games are enough to fix them."""
+        """The decimals of a printed percentage: more where the games are enough to fix them."""
         return 3 if max((tally.games for tally in self.tallies.values()), default=0) >= 10**7 else 2
 
     def exact_for(self, pairing: Pairing) -> Exact | None:

@@ -54,7 +54,7 @@ def spelled_out(summary: SummaryFigures, labels: Iterable[str]) -> dict[str, str
 
 
 def _scores(summary: SummaryFigures) -> Mapping[str, Estimate]:
-    """In self-play, Player 1's."""
+    """Each label's score. In self-play it is Player 1's."""
     if not summary.rivalries:
         return {
             pairing.a: mean_score(pairing.p1_outcomes)

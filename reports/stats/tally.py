@@ -72,7 +72,10 @@ class Record(NamedTuple):
         return cls(int(highest), block.seed, game if game < 2**63 else None, block.seating)
 
     def rank(self) -> tuple[Any, ...]:
-        """Lowest is best. Of equal values the earliest game stands, in whatever order they came."""
+        """The key that sorts records.
+
+        Lowest is best. Of equal values the earliest game stands, in whatever order they came.
+        """
         return -self.value, self.seed is None, self.game is None, self.seed, self.game, self.seating
 
 

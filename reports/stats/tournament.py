@@ -76,7 +76,7 @@ class TournamentFigures(SummaryFigures):
         return [entrant for entrant in self.entrants if entrant.status == status]
 
     def short_label(self, label: str) -> str:
-        """Without the settings that all share."""
+        """A label without the settings that all entrants share."""
         name, _, settings = label.partition(":")
         own = [setting for setting in settings.split(",") if setting not in self.recall.split(",")]
         return f"{name}:{','.join(own)}" if any(own) else name
@@ -105,7 +105,7 @@ class TournamentFigures(SummaryFigures):
         return {one.strategy for one, two in neighbours if one.score.low <= two.score.high}
 
     def _entrant_figures(self) -> list[Figures]:
-        """Best first, then those that are out, and then the skipped files."""
+        """A row for each entrant: best first, then those that are out, then the skipped files."""
         rows = []
         for entrant in sorted(
             self.entrants, key=lambda entrant: self.ranks.get(entrant.strategy, len(self.ranks) + 1)

@@ -42,7 +42,10 @@ def is_standard_output(path: Path) -> bool:
 
 
 def suffix_of(path: Path) -> str:
-    """A stream gets CSV, unless its name asks for another format."""
+    """The suffix that decides a path's format.
+
+    A stream gets CSV, unless its name asks for another.
+    """
     return (
         path.suffix.lower()
         if path.suffix.lower() in REPORT_SUFFIXES or not is_stream(path)
@@ -88,7 +91,10 @@ def _clear_litter(folder: Path) -> None:
 
 @functools.cache
 def _machine() -> str:
-    """Process numbers mean something only on one machine, and in one container."""
+    """A name for this machine, for temporary files.
+
+    Process numbers mean something only on one machine, and in one container.
+    """
     namespace = os.path.realpath("/proc/self/ns/pid").rpartition("/")[2]
     return f"{zlib.crc32(f'{platform.node()} {namespace}'.encode()):08x}"
 
@@ -158,7 +164,7 @@ class Pending(contextlib.AbstractContextManager["Pending"]):
             ) from error
 
     def _keep(self) -> Path:
-        """Under a name that is not cleared away."""
+        """Keep a finished file under a name that is not cleared away."""
         kept = self.temporary.with_name(f"{self.path.stem[:100]}-{self._token}{self.path.suffix}")
         for give_name in os.rename, os.link, shutil.copyfile:
             with contextlib.suppress(OSError):

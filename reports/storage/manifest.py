@@ -54,7 +54,7 @@ class Manifest:
 
     @classmethod
     def read(cls, folder: Path) -> Manifest | None:
-        """None if the folder is no checkpoint."""
+        """A folder's manifest, or None if the folder is no checkpoint."""
         path = folder / MANIFEST
         if not path.is_file():
             return None

@@ -26,7 +26,10 @@ def not_among(seatings: Seatings) -> pl.Expr:
 
 
 class Writer:
-    """Small blocks wait for one another, since polars' cost is by the frame."""
+    """A writer of rows to one file.
+
+    Small blocks wait for one another, since polars' cost is by the frame.
+    """
 
     def __init__(self, file: Path, strategies: LoadedStrategies, rules: str) -> None:
         self._file = file
@@ -60,7 +63,10 @@ class Writer:
 
 
 class ParquetWriter(Writer):
-    """polars pulls rows from a source and cannot be pushed to, so its sink gets a thread."""
+    """A writer of rows to a Parquet file.
+
+    polars pulls rows from a source and cannot be pushed to, so its sink gets a thread.
+    """
 
     def __init__(self, file: Path, strategies: LoadedStrategies, rules: str) -> None:
         super().__init__(file, strategies, rules)

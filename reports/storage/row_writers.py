@@ -21,7 +21,7 @@ SPREADSHEET_ROWS = 1_048_575  # and one for the header
 
 
 class RowFiles(contextlib.ExitStack):
-    """They keep temporary names until `commit`, and vanish without it."""
+    """The files given to --out. They keep temporary names until `commit`, and vanish without it."""
 
     def __init__(self, paths: list[Path], strategies: LoadedStrategies, notify: Notify) -> None:
         super().__init__()

@@ -30,7 +30,7 @@ _ONE_LANE = 1
 
 
 class _IllegalAnswer(Exception):
-    """It named no card, or passed where it could not."""
+    """An answer that named no card, or passed where it could not."""
 
 
 class CalledBatch:
@@ -150,7 +150,7 @@ class CalledBatch:
         return ask
 
     def _fault_in(self, game: int) -> Fault | None:
-        """The reference engine has the words for a fault."""
+        """The fault in a game, found on the reference engine, which has the words for it."""
         specs = [seat.spec for seat in self._seats]
         try:
             Game(self._seed, self._rules, specs, game).result()

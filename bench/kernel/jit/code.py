@@ -90,7 +90,7 @@ class Word:
         return Word(self.code, emit(self.value, self._shaped(element)))
 
     def to(self, element: ir.Type, signed: bool = False) -> Word:
-        """With integers of another size."""
+        """The same number in integers of another size."""
         widen = "sext" if signed else "zext"
         return self.cast("trunc" if element.width < self.element.width else widen, element)
 
@@ -140,7 +140,7 @@ class Word:
         return self.apply("ctpop")
 
     def lowest_index(self) -> Word:
-        """Of a word that is not zero."""
+        """The index of the lowest bit of a word that is not zero."""
         return self.apply("cttz", self.code.constant(1, I1))
 
 
@@ -216,7 +216,7 @@ class Code:
         return self.function.append_basic_block()
 
     def constant(self, value: Any, llvm_type: ir.Type = I64) -> Word:
-        """A list gives a vector of its numbers."""
+        """A number as a word, or a list of them as a vector."""
         if isinstance(value, list):
             return Word(self, ir.Constant(ir.VectorType(llvm_type, len(value)), value))
         element = llvm_type.element if isinstance(llvm_type, ir.VectorType) else llvm_type

@@ -93,7 +93,10 @@ def optimised(unit: Unit, machine: llvm.TargetMachine) -> llvm.ModuleRef:
 
 @contextlib.contextmanager
 def _without_remarks() -> Iterator[None]:
-    """LLVM tells standard error of each loop that it cannot vectorise, and has no switch."""
+    """Silence standard error for a while.
+
+    LLVM tells standard error of each loop that it cannot vectorise, and has no switch.
+    """
     with contextlib.ExitStack() as stack:
         with contextlib.suppress(OSError), open(os.devnull, "wb") as nowhere:
             stack.callback(os.close, saved := os.dup(2))
@@ -119,7 +122,7 @@ def _link(processor: Processor, code: bytes, entries: tuple[str, ...], facts: An
 
 
 def _read(path: Path) -> Any:
-    """None if the file is missing or damaged: running damaged code would crash."""
+    """What a cache file holds. None if it is missing or damaged: such code would crash."""
     with contextlib.suppress(OSError):
         content = path.read_bytes()
         if hashlib.sha256(content[32:]).digest() == content[:32]:
@@ -146,7 +149,10 @@ def _write(path: Path, stored: Any, notify: Notify) -> None:
 
 
 def _prune(folder: Path) -> None:
-    """Only files named as ours are: BENCH_CACHE may be a folder of other things too."""
+    """Remove the cache's oldest files.
+
+    Only files named as ours are: BENCH_CACHE may be a folder of other things too.
+    """
     used = {path: path.stat().st_mtime for path in folder.glob("[0-9a-f]" * 32 + ".bin")}
     for age, path in enumerate(sorted(used, key=used.__getitem__, reverse=True)):
         if age >= KEPT_FILES or time.time() - used[path] > KEPT_DAYS * 86400:
