@@ -1,5 +1,6 @@
 """Labels as reports see them: text to be sorted, taken apart, and kept harmless."""
 
+import enum
 import functools
 import re
 import unicodedata
@@ -15,6 +16,14 @@ RULES = (STANDARD, "rank", "no-extra-turn", "rank+no-extra-turn")
 _SETTING = re.compile(r"(\w+)=(-?[0-9]+(?:\.[0-9]+)?)")
 _SPEC = re.compile(r"\w[\w.-]*(:[\w=.,-]+)?")
 _FORMULA = re.compile(r"'*[\s=+\-@]")
+
+
+class RunsAs(enum.StrEnum):
+    """What runs a strategy's two functions."""
+
+    COMPILED = "compiled"
+    NUMBA = "numba"
+    PYTHON = "python"
 
 
 def rules_label(match: str, extra_turn: bool) -> str:

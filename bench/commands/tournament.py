@@ -16,7 +16,6 @@ from bench.entrants.tasks import MOST_ENTRANTS, Contest
 from bench.errors import InputError, RunError
 from bench.game.limits import MAX_GAMES, checked_seed, checked_threads, whole_number
 from bench.game.rules import Rules
-from bench.kernel.seats import RunsAs
 from bench.running.engines import Engine, KernelEngine, choose_engine
 from bench.running.job import Job
 from bench.running.session import Session, conclude
@@ -25,7 +24,7 @@ from reports.command_lines import (
     command_line,
     load_flag,
 )
-from reports.labels import name_in
+from reports.labels import RunsAs, name_in
 from reports.notices import Notify, Progress, no_progress, once, to_stderr
 from reports.render.feedback import check_feedback_folder, write_feedback
 from reports.results import Tournament

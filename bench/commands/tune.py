@@ -88,7 +88,7 @@ def tune(
             session.runner.resume()  # for a moment: the search's own scores are biased
             complete = False
             winner = None
-            fresh = min(fresh, 4 * session.engine.batch_sizes[0])
+            fresh = min(fresh, 4 * session.engine.batch_sizes.fewest)
             with contextlib.suppress(Stopped):
                 winner = _first_sound(arena, arena.most_promising(), fresh)
         details = session.details()

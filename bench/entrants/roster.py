@@ -11,9 +11,8 @@ from bench.entrants.discretion import fit_to_hand_back
 from bench.entrants.host import Lost
 from bench.entrants.tasks import Contest, Trial, Tried, too_many
 from bench.errors import RunError
-from bench.kernel.seats import RunsAs
 from bench.running.job import FaultyGame
-from reports.labels import encodable
+from reports.labels import RunsAs, encodable
 from reports.stats.tournament import Entrant, Failing
 from strategies.hand_ins import HandIn, HandIns
 

@@ -11,12 +11,11 @@ from bench.entrants.host import Lost
 from bench.entrants.roster import Roster
 from bench.entrants.tasks import SlowPairing
 from bench.errors import EngineMismatchError, UnrepeatableError
-from bench.kernel.seats import RunsAs
 from bench.running import plan
 from bench.running.batches import Played
 from bench.running.job import FaultyGame
 from bench.running.session import Session
-from reports.labels import name_in
+from reports.labels import RunsAs, name_in
 from reports.notices import Progress
 from reports.stats.tournament import GameName
 from strategies.builtin.simple import MEMORY

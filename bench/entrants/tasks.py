@@ -23,14 +23,13 @@ from bench.errors import EngineMismatchError, UnrepeatableError
 from bench.game.faults import Fault
 from bench.game.reference import Game
 from bench.game.rules import Rules
-from bench.kernel.seats import RunsAs
 from bench.running.batches import Played
 from bench.running.engines import Engine
 from bench.running.job import FaultyGame, Job
 from bench.running.plan import orders_of
 from bench.running.pools import LocalPool
 from bench.running.runner import Runner
-from reports.labels import Seating
+from reports.labels import RunsAs, Seating
 from reports.notices import no_notices
 from strategies import Catalog, Spec, Strategy, StrategyError
 from strategies.archives import is_for_lack_of_room

@@ -19,8 +19,8 @@ from bench.kernel.compiling import COMPILING, NotCompiled, compile_choosers
 from bench.kernel.jit import native
 from bench.kernel.jit.processor import Processor
 from bench.kernel.lanes.layout import ALL_LANES, SCRATCH_BYTES, Form, Upkeep
-from bench.kernel.seats import Choosers, RunsAs, Seat, labels_of, take_seats
-from reports.labels import Seating
+from bench.kernel.seats import Choosers, Seat, labels_of, take_seats
+from reports.labels import RunsAs, Seating
 from reports.notices import Notify, once
 from reports.rows import Results
 from strategies import Spec, Strategy, View, at, neighbours

@@ -1,6 +1,5 @@
 """A spec as the kernel's state holds it."""
 
-import enum
 import functools
 import operator
 from collections.abc import Sequence
@@ -14,17 +13,9 @@ from bench.game.rules import Rules
 from bench.kernel.arguments import pack
 from bench.kernel.jit.native import Loaded
 from bench.kernel.lanes.layout import EPOCH, GUIDE_BITS, LANES, LATER, Form, Upkeep
-from reports.labels import Seating
+from reports.labels import RunsAs, Seating
 from strategies import Spec
 from strategies.strategy import ROLES
-
-
-class RunsAs(enum.StrEnum):
-    """What runs a strategy's two functions."""
-
-    COMPILED = "compiled"
-    NUMBA = "numba"
-    PYTHON = "python"
 
 
 class Choosers(NamedTuple):

@@ -15,6 +15,7 @@ from bench.running.engines import Engine
 from bench.running.plan import Batch
 from bench.running.pools import POLL_SECONDS
 from bench.running.shipping import CannotShip, pack, unpack
+from reports.labels import RunsAs
 from reports.notices import Notify, once, to_stderr
 from reports.storage.files import reason
 from reports.version import VERSION
@@ -86,7 +87,7 @@ class _Ticket:
 
 def _pack(engine: Engine) -> bytes:
     strategies = {spec.strategy for spec in engine.job.specs.values()}
-    runs_python = "python" in engine.runs_as().values()
+    runs_python = RunsAs.PYTHON in engine.runs_as().values()
     try:
         return pack((engine.job, type(engine)), strategies, runs_python)
     except CannotShip as error:

@@ -6,7 +6,7 @@ import itertools
 import threading
 import time
 from collections.abc import Callable, Mapping
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,14 +19,25 @@ from bench.running.isolation import Answer
 from bench.running.job import Job
 from bench.running.plan import Batch
 from reports.command_lines import Flags
-from reports.labels import Seating
+from reports.labels import RunsAs, Seating
 from reports.notices import Notify, no_notices
 from reports.rows import Results
 from reports.wording import counted, duration
 from strategies import Spec
 
-_CALLED_BATCH_SIZES = {"python": (8, 1024), "numba": (64, 16384)}
-_GAME_COSTS = {"python": 512, "numba": 8, "compiled": 1}
+
+class BatchSizes(NamedTuple):
+    """The limits of a batch's size."""
+
+    fewest: int
+    most: int
+
+    def nearest(self, games: int) -> int:
+        return min(max(games, self.fewest), self.most)
+
+
+_CALLED_BATCH_SIZES = {RunsAs.PYTHON: BatchSizes(8, 1024), RunsAs.NUMBA: BatchSizes(64, 16384)}
+_GAME_COSTS = {RunsAs.PYTHON: 512, RunsAs.NUMBA: 8, RunsAs.COMPILED: 1}
 
 
 class Engine(abc.ABC):
@@ -35,7 +46,7 @@ class Engine(abc.ABC):
     name: ClassVar[str]
     compiled: ClassVar[bool]
     """Whether it is the kernel, which the reference engine checks."""
-    batch_sizes: ClassVar[tuple[int, int]]
+    batch_sizes: ClassVar[BatchSizes]
     most_pairs: ClassVar[int]
 
     def __init__(
@@ -65,11 +76,11 @@ class Engine(abc.ABC):
 
         Small at first, so that every pairing soon has games; then large, for less overhead.
         """
-        return min(max(start, self.batch_sizes[0]), self.batch_sizes[1])
+        return self.batch_sizes.nearest(start)
 
     def cost(self, batch: Batch) -> int:
         """Roughly the work in a batch, counted in compiled games."""
-        return len(batch.games) * _GAME_COSTS["python"]
+        return len(batch.games) * _GAME_COSTS[RunsAs.PYTHON]
 
     @abc.abstractmethod
     def runs_as(self) -> dict[str, str]:
@@ -103,7 +114,7 @@ class Engine(abc.ABC):
 class KernelEngine(Engine):
     name = "kernel"
     compiled = True
-    batch_sizes = (2048, 32768)
+    batch_sizes = BatchSizes(2048, 32768)
     most_pairs = 63
     limit = f"The kernel plays up to {most_pairs} pairs"
 
@@ -117,20 +128,20 @@ class KernelEngine(Engine):
         self.kernel.should_stop = lambda: self.stopping.is_set()
         self.obstacles = self.kernel.obstacles
         # Later changes do not count, or the plan would depend on how far ahead it had been read.
-        self._runs_as_at_first = self.runs_as()
+        self._runs_as_at_first = {name: RunsAs(way) for name, way in self.runs_as().items()}
 
     @property
     def uses_threads(self) -> bool:
         kernel = self.kernel
         return kernel.is_compiled(*kernel.seats) or self.job.isolation.is_available(self.job)
 
-    def _slower_way(self, seating: Seating) -> str:
+    def _slower_way(self, seating: Seating) -> RunsAs:
         names = (self.job.specs[label].strategy.name for label in seating)
         return max((self._runs_as_at_first[name] for name in names), key=_GAME_COSTS.__getitem__)
 
     def batch_size(self, seating: Seating, start: int) -> int:
         if sizes := _CALLED_BATCH_SIZES.get(self._slower_way(seating)):
-            return min(max(start // 4, sizes[0]), sizes[1])
+            return sizes.nearest(start // 4)
         return super().batch_size(seating, start)
 
     def cost(self, batch: Batch) -> int:
@@ -212,13 +223,14 @@ def _on_own_engine(
 class ReferenceEngine(Engine):
     name = "reference"
     compiled = False
-    batch_sizes = (1, 16)
+    batch_sizes = BatchSizes(1, 16)
     most_pairs = MAX_PAIRS
 
     def runs_as(self) -> dict[str, str]:
         strategies = (spec.strategy for spec in self.job.specs.values())
         return {
-            strategy.name: "numba" if strategy.is_numba else "python" for strategy in strategies
+            strategy.name: (RunsAs.NUMBA if strategy.is_numba else RunsAs.PYTHON).value
+            for strategy in strategies
         }
 
     def play(self, seating: Seating, games: range) -> Results:

@@ -47,7 +47,7 @@ class LocalPool:
 
     def __init__(self, engine: Engine, threads: int) -> None:
         # Wide enough that the other threads keep busy behind one slow batch.
-        most = max(_GAMES_IN_FLIGHT // engine.batch_sizes[1], 2 * threads)
+        most = max(_GAMES_IN_FLIGHT // engine.batch_sizes.most, 2 * threads)
         self.window = min(16 + 8 * threads, most)
         self._engine = engine
         self._executor = concurrent.futures.ThreadPoolExecutor(threads)

@@ -1,6 +1,6 @@
 """What a comparison says."""
 
-from reports.render.document import Chart, Document, Table, Text, drawing
+from reports.render.document import Chart, Document, Role, Table, Text, drawing
 from reports.render.findings import views_checked
 from reports.stats.sequential import ComparisonFigures, elo
 from reports.wording import counted, interval, percent, table_words
@@ -52,9 +52,14 @@ def describe(result: ComparisonFigures) -> Document:
         f"({table_words(result.pairs, result.rules)}, seed {result.seed})."
     )
     return [
-        Text(("" if result.complete else "PARTIAL: interrupted. ") + _sentence(result), "answer"),
+        Text(
+            ("" if result.complete else "PARTIAL: interrupted. ") + _sentence(result), Role.ANSWER
+        ),
         Text(lines[0]),
-        *(Text(line, "more") for line in [*lines[1:], scope, *views_checked(result.checked_views)]),
+        *(
+            Text(line, Role.MORE)
+            for line in [*lines[1:], scope, *views_checked(result.checked_views)]
+        ),
     ]
 
 

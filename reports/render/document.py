@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import enum
 import importlib
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
@@ -13,10 +14,18 @@ MOST_CURVES = 6
 Item = TypeVar("Item")
 
 
+class Role(enum.StrEnum):
+    """What a paragraph is for. The value is its class in HTML."""
+
+    PLAIN = ""
+    ANSWER = "answer"  # the verdict
+    NOTE = "note"  # small print
+    MORE = "more"  # it follows without a gap
+
+
 class Text(NamedTuple):
     text: str
-    kind: str = ""
-    """`answer` for the verdict, `note` for small print, `more` to follow without a gap."""
+    role: Role = Role.PLAIN
 
 
 class Heading(NamedTuple):

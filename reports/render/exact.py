@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from reports.labels import versus
-from reports.render.document import MOST_CURVES, Chart, Document, Table, Text, drawing, spread
+from reports.render.document import MOST_CURVES, Chart, Document, Role, Table, Text, drawing, spread
 from reports.stats.exact import Exact, ExactFigures
 from reports.stats.inference import Estimate
 from reports.wording import percent, table_words
@@ -49,7 +49,7 @@ def describe(results: ExactFigures) -> Document:
     table = table_words(max(results.tables), results.rules)
     table = f"{min(results.tables)} to {table}" if len(results.tables) > 1 else table
     opening: Document = [
-        Text(f"Exact results with {table}. Player 1 (P1) starts.", "answer"),
+        Text(f"Exact results with {table}. Player 1 (P1) starts.", Role.ANSWER),
         chart(results),
     ]
     stalemates = any(

@@ -11,7 +11,7 @@ from reports.command_lines import (
 )
 from reports.errors import BadFileError, WriteError
 from reports.labels import name_in
-from reports.render.document import Document, Heading, Table, Text, Verbatim
+from reports.render.document import Document, Heading, Role, Table, Text, Verbatim
 from reports.render.markdown import render_markdown
 from reports.stats.tournament import Entrant, GameName, TournamentFigures
 from reports.storage.files import PathLike, as_paths, check_output, reason, replacing
@@ -80,12 +80,12 @@ def _about(result: TournamentFigures, entrant: Entrant) -> Document:
         game = entrant.faulty_game
         replay = _replays(result, entrant, caption, game) if game else []
         return [
-            Text(f"{name} is {entrant.status}.", "answer"),
+            Text(f"{name} is {entrant.status}.", Role.ANSWER),
             Verbatim("The reason", entrant.reason),
             *replay,
         ]
     if not label or label not in result.ranks:
-        return [Text(f"{name} passed its trial, but had no opponent.", "answer")]
+        return [Text(f"{name} passed its trial, but had no opponent.", Role.ANSWER)]
     score = result.ranking[result.ranks[label] - 1].score
     scores = {
         pairing.opponent_of(label): pairing.score_of(label) for pairing in result.counted[label]
@@ -97,7 +97,7 @@ def _about(result: TournamentFigures, entrant: Entrant) -> Document:
     ]
     slow = "It played fewer games, as Python, for this reason"
     return [
-        Text(f"{name} has rank {result.ranks[label]} of {len(result.ranking)}.", "answer"),
+        Text(f"{name} has rank {result.ranks[label]} of {len(result.ranking)}.", Role.ANSWER),
         Text(
             f"It scores {percent(score.value)} (95% interval {interval(score)}). A tie is half a "
             f"win."

@@ -6,7 +6,7 @@ from reports.command_lines import (
     replay_command,
     table_flags,
 )
-from reports.render.document import Document, Heading, Text, Verbatim
+from reports.render.document import Document, Heading, Role, Text, Verbatim
 from reports.stats.inference import ERROR_RATE, p_value
 from reports.stats.log_checks import LogChecks
 from reports.stats.pairings import Pairing
@@ -136,13 +136,17 @@ def scope(summary: SummaryFigures) -> str:
 
 def opening(summary: SummaryFigures) -> Document:
     """The verdict, what it rests on, and who is left out of it."""
-    blocks: Document = [Text(headline(summary), "answer"), Text(scope(summary), "more")]
+    blocks: Document = [Text(headline(summary), Role.ANSWER), Text(scope(summary), Role.MORE)]
     rivalries = [pairing for pairing in summary.head_to_head if not pairing.mirror]
     strategies = len(summary.ranking)
     if len(summary.rivalries) < len(rivalries) and summary.ranking:
-        blocks.append(Text("Standings count only opponents that all the ranked have met.", "more"))
+        blocks.append(
+            Text("Standings count only opponents that all the ranked have met.", Role.MORE)
+        )
     elif not summary.common_opponent and 1 < len(rivalries) < strategies * (strategies - 1) / 2:
-        blocks.append(Text("Not all met the same opponents, so compare scores with care.", "more"))
+        blocks.append(
+            Text("Not all met the same opponents, so compare scores with care.", Role.MORE)
+        )
     if summary.log_checks.games:
         blocks.append(Text(_assumptions(summary.log_checks)))
     return blocks

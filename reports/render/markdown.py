@@ -3,7 +3,7 @@
 import re
 
 from reports.labels import printable
-from reports.render.document import Document, Heading, Table, Text, Verbatim, one_line
+from reports.render.document import Document, Heading, Role, Table, Text, Verbatim, one_line
 
 
 def _text(text: str) -> str:
@@ -32,7 +32,7 @@ def render_markdown(document: Document, title: str = "Memory: results") -> str:
         heading = block if isinstance(block, Heading) else None
         if isinstance(block, Text):
             parts.append(
-                f"**{_text(block.text)}**" if block.kind == "answer" else _text(block.text)
+                f"**{_text(block.text)}**" if block.role is Role.ANSWER else _text(block.text)
             )
         elif isinstance(block, Table) and block.rows:
             parts.append(_table(block))

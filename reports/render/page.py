@@ -79,7 +79,7 @@ def _chart(chart: Chart) -> str:
 
 def _block(block: Block, foldable: bool) -> str:
     if isinstance(block, Text):
-        return f'<p class="{block.kind}">{_text(block.text)}</p>'
+        return f'<p class="{block.role}">{_text(block.text)}</p>'
     if isinstance(block, Heading):
         return f"<h2>{_text(block.text)}</h2>"
     if isinstance(block, Table):

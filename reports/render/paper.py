@@ -1,7 +1,16 @@
 """What a summary says on a page, where there is room for every table and for charts."""
 
 from reports.render import findings, tables
-from reports.render.document import MOST_CURVES, Chart, Document, Heading, Text, drawing, spread
+from reports.render.document import (
+    MOST_CURVES,
+    Chart,
+    Document,
+    Heading,
+    Role,
+    Text,
+    drawing,
+    spread,
+)
 from reports.stats.inference import Estimate, mean_score
 from reports.stats.summary import SummaryFigures
 from reports.stats.sweeps import Grid, Sweep, find_grids, find_sweeps
@@ -139,7 +148,7 @@ def on_paper(summary: SummaryFigures) -> Document:
     document = findings.opening(summary) + findings.faulty(summary)
     opponent = summary.common_opponent
     if summary.head_to_head:
-        document.append(Text(findings.METHOD, "note"))
+        document.append(Text(findings.METHOD, Role.NOTE))
     document += _sweeps(summary)
     if summary.rivalries:
         dots = [] if find_grids(summary) else [standings_chart(summary)]

@@ -1,7 +1,7 @@
 """What a summary says in a terminal or a notebook: on one screen, or in full."""
 
 from reports.render import findings, tables
-from reports.render.document import Document, Table, Text, Verbatim, spread
+from reports.render.document import Document, Role, Table, Text, Verbatim, spread
 from reports.render.terminal import render_text
 from reports.stats.inference import ERROR_RATE, p_value
 from reports.stats.pairings import Pairing
@@ -53,7 +53,7 @@ def _results(summary: SummaryFigures, most: int) -> list[Table]:
 
 def _ending(summary: SummaryFigures, *advice: str) -> Document:
     notes = [*findings.check(summary), *advice]
-    return [Text(" ".join(notes), "note")] if notes else []
+    return [Text(" ".join(notes), Role.NOTE)] if notes else []
 
 
 def brief(summary: SummaryFigures) -> Document:
@@ -101,7 +101,7 @@ def _pairing(summary: SummaryFigures, pairing: Pairing) -> Document:
         f"{counted(tally.games, 'game')}. Won most: {winner}{caveat}. "
         f"Mean margin of {names[margin < 0]}: {abs(margin):.2f}."
     )
-    return [tables.one_pairing(summary, pairing), Text(f"{outcome} {length}", "more")]
+    return [tables.one_pairing(summary, pairing), Text(f"{outcome} {length}", Role.MORE)]
 
 
 def in_full(summary: SummaryFigures) -> Document:

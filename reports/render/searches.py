@@ -1,7 +1,7 @@
 """What a best reply and a tuning say."""
 
 from reports.command_lines import command_line, load_flag, table_flags
-from reports.render.document import Chart, Document, Table, Text, Verbatim, drawing
+from reports.render.document import Chart, Document, Role, Table, Text, Verbatim, drawing
 from reports.render.findings import views_checked
 from reports.stats.searches import ReplyFigures, TuningFigures
 from reports.wording import counted, interval, listed, number, percent, table_words
@@ -28,7 +28,7 @@ def describe_reply(reply: ReplyFigures) -> Document:
         f"as Player 2, with {table_words(reply.pairs, reply.rules)}."
     )
     rows = [[words, percent(share)] for words, share in reply.moves.items()]
-    ending: Document = [Text("--save reply.py writes it as a strategy file.", "note")]
+    ending: Document = [Text("--save reply.py writes it as a strategy file.", Role.NOTE)]
     if reply.saved:
         name = reply.free_name
         source = reply.saved if name == "reply" else f"{name}={reply.saved}"
@@ -41,7 +41,7 @@ def describe_reply(reply: ReplyFigures) -> Document:
             Text("It may wait for the opponent to move, so a game against itself may never end.")
         )
     moves = Table("What the reply does", ["Move", "Its guesses"], rows)
-    return [Text(answer, "answer"), Text(seats, "more"), moves, reply_chart(reply), *ending]
+    return [Text(answer, Role.ANSWER), Text(seats, Role.MORE), moves, reply_chart(reply), *ending]
 
 
 def search_chart(tuning: TuningFigures) -> Chart:
@@ -93,13 +93,13 @@ def describe_tuning(tuning: TuningFigures) -> Document:
     ]
     others = [Text(f"In all, {len(faults):,} candidates had a fault; --json lists them.")]
     return [
-        Text(answer if tuning.complete else f"PARTIAL: interrupted. {answer}", "answer"),
-        Text(scope, "more"),
+        Text(answer if tuning.complete else f"PARTIAL: interrupted. {answer}", Role.ANSWER),
+        Text(scope, Role.MORE),
         *_cautions(tuning),
         Table("Settings", ["", ""], [[key, number(value)] for key, value in tuning.params.items()]),
         search_chart(tuning),
         Verbatim("To confirm it (another seed plays other games)", tuning.command),
         *faults[:_MOST_FAULTS],
         *(others if faults[_MOST_FAULTS:] else []),
-        *(Text(sentence, "note") for sentence in views_checked(tuning.checked_views)),
+        *(Text(sentence, Role.NOTE) for sentence in views_checked(tuning.checked_views)),
     ]

@@ -3,7 +3,7 @@
 import itertools
 
 from reports.labels import printable
-from reports.render.document import Document, Table, Text, Verbatim
+from reports.render.document import Document, Role, Table, Text, Verbatim
 from reports.wording import WIDTH, wrap
 
 
@@ -46,8 +46,8 @@ def render_text(document: Document) -> str:
     previous = None
     for block in document:
         if isinstance(block, Text):
-            text += ("\n" if block.kind == "more" else "\n\n") + wrap(
-                block.text, "  " if block.kind == "more" and isinstance(previous, Table) else ""
+            text += ("\n" if block.role is Role.MORE else "\n\n") + wrap(
+                block.text, "  " if block.role is Role.MORE and isinstance(previous, Table) else ""
             )
         elif isinstance(block, Table) and block.rows:
             text += ("\n\n" if block.title else "\n") + render_table(block)
@@ -58,5 +58,5 @@ def render_text(document: Document) -> str:
             ]
             gap = "\n" if isinstance(previous, Verbatim) else "\n\n"
             text += gap + "\n".join([wrap(f"{block.caption}:"), *lines])
-        previous = previous if isinstance(block, Text) and block.kind == "more" else block
+        previous = previous if isinstance(block, Text) and block.role is Role.MORE else block
     return text.lstrip("\n")

@@ -2,14 +2,15 @@
 
 import math
 
+from reports.labels import RunsAs
 from reports.render import findings, paper, screen, tables
-from reports.render.document import Chart, Document, Heading, Table, Text, Verbatim, drawing
-from reports.stats.tournament import Entrant, TournamentFigures
+from reports.render.document import Chart, Document, Heading, Role, Table, Text, Verbatim, drawing
+from reports.stats.tournament import Entrant, Status, TournamentFigures
 from reports.wording import WIDTH, counted, interval, percent
 
 
 def _marks(entrant: Entrant) -> str:
-    marks = {"notes": entrant.notes, "python": entrant.runs_as == "python"}
+    marks = {"notes": entrant.notes, "python": entrant.runs_as == RunsAs.PYTHON}
     return ", ".join(mark for mark, applies in marks.items() if applies)
 
 
@@ -33,7 +34,7 @@ def _standings(result: TournamentFigures, width: float) -> Document:
             ]
         )
     ranked = [entrant for entrant in result.entrants if not entrant.reason]
-    slow = any(entrant.runs_as == "python" for entrant in ranked)
+    slow = any(entrant.runs_as == RunsAs.PYTHON for entrant in ranked)
     legend = [
         (result.level_with_next, "=: not shown to differ from the next; their intervals overlap."),
         (
@@ -42,7 +43,7 @@ def _standings(result: TournamentFigures, width: float) -> Document:
         ),
         (slow, f"python: it is not compiled, and played {result.slow_games:,} games a pairing."),
     ]
-    notes = [Text(words, "more") for applies, words in legend if applies]
+    notes = [Text(words, Role.MORE) for applies, words in legend if applies]
     headers = ["Entrant", "Score", "95% interval", "Next", "Marks", "File"]
     columns = zip(headers, *rows, strict=True)
     if sum(2 + max(map(len, column)) for column in columns) <= width:
@@ -57,23 +58,25 @@ def _name(entrant: Entrant) -> str:
 
 
 def _opening(result: TournamentFigures, width: float) -> Document:
-    out = len(result.with_status("out"))
-    skipped = len(result.with_status("skipped"))
+    out = len(result.with_status(Status.OUT))
+    skipped = len(result.with_status(Status.SKIPPED))
     if not result.tallies:
         entrants = counted(len(result.entrants) - skipped, "entrant")
-        return [Text(f"There are no standings: {out} of {entrants} are out.", "answer")]
+        return [Text(f"There are no standings: {out} of {entrants} are out.", Role.ANSWER)]
     count = f"{counted(len(result.ranking), 'entrant')} ranked, {out} out"
     count += f", {counted(skipped, 'file')} skipped." if skipped else "."
     shared = f" All play with {result.recall}." if result.recall else ""
     return [
-        Text(findings.headline(result), "answer"),
-        Text(f"{count} {findings.scope(result)}{shared}", "more"),
+        Text(findings.headline(result), Role.ANSWER),
+        Text(f"{count} {findings.scope(result)}{shared}", Role.MORE),
         *_standings(result, width),
     ]
 
 
 def _skipped(result: TournamentFigures) -> Document:
-    rows = [[str(entrant.file), str(entrant.reason)] for entrant in result.with_status("skipped")]
+    rows = [
+        [str(entrant.file), str(entrant.reason)] for entrant in result.with_status(Status.SKIPPED)
+    ]
     return [Verbatim("Skipped", "\n".join(map(": ".join, rows)), wraps=True)] if rows else []
 
 
@@ -82,21 +85,21 @@ def on_screen(result: TournamentFigures) -> Document:
     short = result.in_short
     out = [
         Verbatim(f"Out: {_name(entrant)}", str(entrant.reason), wraps=True)
-        for entrant in short.with_status("out")
+        for entrant in short.with_status(Status.OUT)
     ]
     blocks = [*_opening(short, WIDTH), *out, *_skipped(result)]
     if not result.tallies:
         return blocks
     if result.full:
         return blocks + screen.in_full(result)[2:]
-    return [*blocks, Text(" ".join(findings.check(result)), "note")]
+    return [*blocks, Text(" ".join(findings.check(result)), Role.NOTE)]
 
 
 def chart(result: TournamentFigures) -> Chart:
     if result.tallies:
         return paper.standings_chart(result.in_short)
-    entrants = len(result.entrants) - len(result.with_status("skipped"))
-    out = len(result.with_status("out")) / max(entrants, 1)
+    entrants = len(result.entrants) - len(result.with_status(Status.SKIPPED))
+    out = len(result.with_status(Status.OUT)) / max(entrants, 1)
     return Chart(drawing("shares", {"out": out, "without an opponent": 1 - out}, "Entrants"), "")
 
 
@@ -105,9 +108,9 @@ def _not_ranked(result: TournamentFigures) -> Document:
 
     A reason may quote a student's code, so the class reads only of its kind.
     """
-    out = [[_name(entrant), entrant.failing.value] for entrant in result.with_status("out")]
+    out = [[_name(entrant), entrant.failing.value] for entrant in result.with_status(Status.OUT)]
     skipped = [
-        [str(entrant.file), str(entrant.reason)] for entrant in result.with_status("skipped")
+        [str(entrant.file), str(entrant.reason)] for entrant in result.with_status(Status.SKIPPED)
     ]
     lists = [
         Table("Out", ["Entry", "Why"], out, left=(0, 1)),
@@ -127,7 +130,7 @@ def on_paper(result: TournamentFigures) -> Document:
         Heading("Head to head"),
         paper.matrix_chart(short),
         tables.win_rates(short),
-        Text(findings.METHOD, "note"),
+        Text(findings.METHOD, Role.NOTE),
         Heading("The seven statistics"),
         tables.by_seat(short),
         *findings.reproduce(result),

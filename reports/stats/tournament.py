@@ -21,6 +21,14 @@ GameName = tuple[Seating, int]
 """A seating, and the number of one of its games."""
 
 
+class Status(enum.StrEnum):
+    """What became of a file or an entrant."""
+
+    RANKED = "ranked"
+    OUT = "out"
+    SKIPPED = "skipped"
+
+
 class Failing(enum.Enum):
     """Why an entrant is out, in words that the whole class may read."""
 
@@ -57,10 +65,10 @@ class Entrant:
         self.reason = self.reason and encodable(self.reason)
 
     @property
-    def status(self) -> str:
+    def status(self) -> Status:
         if self.skipped:
-            return "skipped"
-        return "out" if self.reason else "ranked"
+            return Status.SKIPPED
+        return Status.OUT if self.reason else Status.RANKED
 
 
 @dataclass(repr=False)
@@ -72,7 +80,7 @@ class TournamentFigures(SummaryFigures):
     recall: str = ""
     """The settings that all entrants have been given."""
 
-    def with_status(self, status: str) -> list[Entrant]:
+    def with_status(self, status: Status) -> list[Entrant]:
         return [entrant for entrant in self.entrants if entrant.status == status]
 
     def short_label(self, label: str) -> str:
@@ -113,7 +121,7 @@ class TournamentFigures(SummaryFigures):
             rank = self.ranks.get(entrant.strategy)
             standing = self.ranking[rank - 1] if rank else None
             rows.append(
-                {key: getattr(entrant, key) for key in ("file", "strategy", "status")}
+                {"file": entrant.file, "strategy": entrant.strategy, "status": entrant.status.value}
                 | {"rank": rank, **with_interval("score", standing.score if standing else None)}
                 | {"level_with_next": entrant.strategy in self.level_with_next}
                 | {key: getattr(entrant, key) for key in ("engine", "notes", "reason", "runs_as")}

@@ -18,7 +18,8 @@ from bench.game.supervision import Overdue, Supervisor
 from bench.kernel.calling.witnesses import GAMES_FOR_A_WITNESS, Witness
 from bench.kernel.lanes.layout import Form
 from bench.kernel.offers import offer_of
-from bench.kernel.seats import Callee, RunsAs, Seat, labels_of
+from bench.kernel.seats import Callee, Seat, labels_of
+from reports.labels import RunsAs
 from strategies import PASS, View
 from strategies.hints import describe_exception, own_place
 from strategies.seeding import reseed, reseed_numba

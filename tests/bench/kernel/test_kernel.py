@@ -20,7 +20,7 @@ from bench.kernel.lanes.layout import Form
 from bench.kernel.lanes.passes import write_kernel
 from bench.kernel.python.choosers import write_choosers
 from bench.kernel.python.source import Source
-from bench.running.engines import KernelEngine
+from bench.running.engines import BatchSizes, KernelEngine
 from strategies import PASS, Catalog, Strategy, count, lowest
 from tests.helpers import DATA, FOUR, IDENTITY, SIX, exact_values, finish, rows_of, start, write
 
@@ -205,7 +205,7 @@ def test_rows_do_not_depend_on_threads_order_company_or_batches(monkeypatch):
     assert rows_of("random", "memory", threads=5, **options).equals(rows)
     among_others = rows_of("optimal", "random", "memory", **options)
     assert among_others.filter(pl.col("p1") != "optimal", pl.col("p2") != "optimal").equals(rows)
-    monkeypatch.setattr(KernelEngine, "batch_sizes", (97, 97))
+    monkeypatch.setattr(KernelEngine, "batch_sizes", BatchSizes(97, 97))
     assert rows_of("memory", "random", **options).sort(IDENTITY).equals(rows.sort(IDENTITY))
 
 
