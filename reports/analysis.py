@@ -208,4 +208,4 @@ def _read_all(inputs: list[Input], outputs: list[Path], reading: Reading) -> Ite
         except UnrelatedFileError as error:
             if not source.in_folder:
                 raise
-            reading.notify(f"Skipped: {str(error).partition('. ')[0].rstrip('.')}.")
+            reading.notify(f"Skipped: {error.cause}")

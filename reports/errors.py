@@ -8,6 +8,10 @@ class BadFileError(ValueError):
 class UnrelatedFileError(BadFileError):
     """A file holds no games at all, as opposed to games with something wrong."""
 
+    def __init__(self, cause: str, remedy: str = "") -> None:
+        super().__init__(f"{cause} {remedy}".rstrip())
+        self.cause = cause
+
 
 class WriteError(OSError):
     """Writing failed after the work had begun. `result` holds the work, if it was finished."""

@@ -49,9 +49,10 @@ def percent(share: float, places: int = 2) -> str:
 
 def interval(estimate: tuple[float, float, float], places: int = 2) -> str:
     """An interval in percent, rounded outwards so that the printed one holds the true one."""
+    _, lowest, highest = estimate
     scale = 10**places
-    low = math.floor(estimate[1] * 100 * scale)
-    high = math.ceil(estimate[2] * 100 * scale)
+    low = math.floor(lowest * 100 * scale)
+    high = math.ceil(highest * 100 * scale)
     return f"{low / scale:.{places}f}-{high / scale:.{places}f}%"
 
 

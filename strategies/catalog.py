@@ -8,6 +8,7 @@ from pathlib import Path
 
 from strategies.archives import is_zip
 from strategies.builtin import BUILT_IN
+from strategies.builtin.simple import MEMORY, RANDOM, RANDOM_THEN_MEMORY, UNSEEN_FIRST
 from strategies.entries import load_entry, named_after
 from strategies.entry_names import legal_name
 from strategies.hand_ins import HandIn, HandIns
@@ -15,7 +16,7 @@ from strategies.loading import NoStrategy, read_file
 from strategies.specs import MAX_SPECS, Spec, expand_settings
 from strategies.strategy import Strategy, StrategyError, canonical_name
 
-DEFAULTS = BUILT_IN[:4]
+DEFAULTS = (RANDOM, UNSEEN_FIRST, RANDOM_THEN_MEMORY, MEMORY)
 
 SpecLike = str | Strategy | Spec
 Source = str | os.PathLike[str] | Strategy

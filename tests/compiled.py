@@ -5,7 +5,8 @@ import textwrap
 from bench.game.rules import Rules
 from bench.kernel.audit import audit
 from bench.kernel.engine import Kernel
-from strategies import BUILT_IN, Spec, load_strategies
+from strategies import Spec, load_strategies
+from strategies.builtin.simple import MEMORY
 from tests.helpers import write
 
 PRELUDE = """
@@ -52,7 +53,7 @@ def strategy_of(cases, definitions="", notes=0):
 
 def kernel_of(strategy, cases, pairs=3):
     specs = [Spec(strategy, {"how": how}) for how in range(cases)]
-    return Kernel([*specs, Spec(BUILT_IN[3])], 1, Rules(pairs), lambda notice: None)
+    return Kernel([*specs, Spec(MEMORY)], 1, Rules(pairs), lambda notice: None)
 
 
 def finished_games(kernel, how, games=40):

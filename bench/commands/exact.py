@@ -49,14 +49,20 @@ def _obstacles(job: Job) -> tuple[set[str], str]:
     return {label for labels in by_cause.values() for label in labels}, "\n".join(lines)
 
 
+def _parse_range(text: str) -> range:
+    """The numbers of `26`, `2..40` or `2..40..2`."""
+    if found := re.fullmatch(r"(\d{1,9})(?:\.\.(\d{1,9})(?:\.\.([1-9]\d{0,8}))?)?", text.strip()):
+        low, high, step = found.groups()
+        if numbers := range(int(low), int(high or low) + 1, int(step or 1)):
+            return numbers
+    raise InputError(
+        f"--pairs takes a number, or a range from low to high like 2..40; not {text!r}."
+    )
+
+
 def _tables(pairs: int | str | Iterable[int]) -> list[int]:
     if isinstance(pairs, str):
-        found = re.fullmatch(r"(\d{1,9})(?:\.\.(\d{1,9})(?:\.\.([1-9]\d{0,8}))?)?", pairs.strip())
-        if not found or int(found[2] or found[1]) < int(found[1]):
-            raise InputError(
-                f"--pairs takes a number, or a range from low to high like 2..40; not {pairs!r}."
-            )
-        pairs = range(int(found[1]), int(found[2] or found[1]) + 1, int(found[3] or 1))
+        pairs = _parse_range(pairs)
     sizes = pairs if isinstance(pairs, Iterable) else [pairs]
     if not (tables := sorted({whole_number("--pairs", size, 1, MAX_PAIRS) for size in sizes})):
         raise InputError("--pairs is an empty range. Give one like range(2, 41).")
@@ -116,7 +122,8 @@ def exact(
     named = named_specs(catalog, specs)
     tables = _tables(pairs)
     jobs = [Job.of(catalog, named, 0, Rules(size, match, extra_turn)) for size in tables]
-    if why := _obstacles(jobs[-1])[1]:
+    unsolvable, why = _obstacles(jobs[-1])
+    if unsolvable:
         raise InputError(f"{why} {_ADVICE}")
     pair_up(list(jobs[0].specs), None, mirror=True)  # refuses too many
     _warn_if_slow(tables[-1], notify)

@@ -34,6 +34,7 @@ from reports.storage.files import Outputs, PathLike, Paths, as_paths
 from reports.wording import counted, duration, number
 from strategies import BUILT_IN, Catalog, Spec, StrategyError
 from strategies.archives import NoRoom
+from strategies.builtin.simple import RANDOM
 from strategies.hand_ins import HandIns
 from strategies.specs import expand_settings
 
@@ -150,10 +151,11 @@ def tournament(
 
 
 def _recall(recall: str | Mapping[str, float]) -> Mapping[str, float]:
+    """The settings of --recall, checked on a strategy that has no parameters of its own."""
     try:
         if not isinstance(recall, str):
-            return Spec(BUILT_IN[0], recall or {}).settings
-        first, *others = expand_settings(BUILT_IN[0], recall) if recall else [Spec(BUILT_IN[0])]
+            return Spec(RANDOM, recall or {}).settings
+        first, *others = expand_settings(RANDOM, recall) if recall else [Spec(RANDOM)]
     except StrategyError as error:
         raise InputError(
             f"--recall takes settings like capacity=7: {str(error).replace('random:', '')}"

@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from bench.errors import FaultError, InputError, Interrupted, Stopped
 from bench.game.limits import checked_threads, whole_number
@@ -28,6 +29,12 @@ from strategies.catalog import Source, SpecLike
 _FRESH_SHARE = 0.1
 _DEFAULTS_SHARE = 0.03
 _LEAST_BUDGET = 200
+
+
+class _Winner(NamedTuple):
+    point: Point
+    estimate: Estimate
+    """Of its score, from fresh games."""
 
 
 def tune(
@@ -83,7 +90,7 @@ def tune(
             winner = _first_sound(arena, search(space, arena, for_search, job.seed), fresh)
             if winner and for_defaults:
                 with contextlib.suppress(Stopped):
-                    defaults = _defaults(arena, space, winner[0], for_defaults)
+                    defaults = _defaults(arena, space, winner.point, for_defaults)
         except Stopped:
             session.runner.resume()  # for a moment: the search's own scores are biased
             complete = False
@@ -98,7 +105,7 @@ def tune(
             raise Interrupted("No candidate had been scored yet.")
         example = next(iter(arena.faulty.values()))
         raise FaultError(f"No candidate played without a fault. The first: {example}")
-    best = arena.label(winner[0])
+    best = arena.label(winner.point)
     candidates = arena.candidates()
     defaults_games = for_defaults * arena.seatings if defaults else 0
     # `run` has one --against, so with several opponents the winner takes that place.
@@ -112,8 +119,8 @@ def tune(
     }
     result = Tuning(
         best=best,
-        params=space.params(winner[0]),
-        estimate=winner[1],
+        params=space.params(winner.point),
+        estimate=winner.estimate,
         fresh_games=fresh * arena.seatings,
         games=fresh * arena.seatings
         + sum(candidate.games for candidate in candidates)
@@ -128,21 +135,21 @@ def tune(
         faulty=arena.faulty,
         checked_views=details["checked_views"],
         runs_as=details["runs_as"],
-        on_edge=space.edges(winner[0]),
+        on_edge=space.edges(winner.point),
         defaults=defaults,
     )
     conclude(result, outputs, stopped=not complete, notify=notify)
     return result
 
 
-def _first_sound(arena: Arena, finalists: list[Point], games: int) -> tuple[Point, Estimate] | None:
+def _first_sound(arena: Arena, finalists: list[Point], games: int) -> _Winner | None:
     """The first finalist that plays fresh games soundly, and its score.
 
     A rare fault may show late.
     """
     for point in filter(arena.is_sound, [*finalists, *arena.most_promising()]):
         if estimate := arena.fresh_score(point, games):
-            return point, estimate
+            return _Winner(point, estimate)
     return None
 
 

@@ -54,7 +54,8 @@ def _stay(
         start = list(path).index((seat, passed))
         if not any(outcome.changes for _, outcome, _ in guesses[start:]):
             raise Unknowable("the game may never end: both players can keep turning known cards")
-        repeats = 1 / (1 - chance / guesses[start][2])
+        _, chance_at_start = path[seat, passed]
+        repeats = 1 / (1 - chance / chance_at_start)
         guesses[start:] = [(mover, outcome, n * repeats) for mover, outcome, n in guesses[start:]]
     return _Stay(guesses, stalemate)
 

@@ -110,7 +110,7 @@ def find_columns(headers: Sequence[str], name: str, given: Collection[str]) -> d
     present = {*found, *given}
     if missing := [column for column in REQUIRED if column not in present]:
         if "most_wins" in headers:
-            raise UnrelatedFileError(f"{name} is a summary from --report. Give rows from --out.")
+            raise UnrelatedFileError(f"{name} is a summary from --report.", "Give rows from --out.")
         kind = UnrelatedFileError if len(missing) == len(REQUIRED) else BadFileError
         raise kind(f"{name} lacks columns that rows of games need: {', '.join(missing)}.")
     if len(absent := set(SEATS) - present) == 1:

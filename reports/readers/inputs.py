@@ -141,7 +141,7 @@ def _read_text(
     with open_text(path, name, head) as file:
         start = file.read(HEAD_BYTES)
         if not start.strip() and len(start) < HEAD_BYTES:
-            raise UnrelatedFileError(f"{name} is empty. Give a transcript, or rows from --out.")
+            raise UnrelatedFileError(f"{name} is empty.", "Give a transcript, or rows from --out.")
         if len(start) == HEAD_BYTES and "\n" not in start:
             raise UnrelatedFileError(f"{name} holds no games: it is not made of lines.")
         file.seek(0)

@@ -5,6 +5,7 @@ import re
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
+from reports.labels import STANDARD
 from reports.readers.logged_game import COLUMNS, FACE_DOWN, TAKEN
 
 
@@ -12,7 +13,7 @@ class Kind(Enum):
     CELLS = auto()  # the cells
     GARBLED = auto()  # the first cell that is none
     BORDER = auto()  # or a ruler
-    HEADER = auto()  # game, seed, pairs, rules
+    HEADER = auto()  # a Header
     PLAYER = auto()  # seat, label
     TURN = auto()  # seat, whether it is a pass
     START = auto()  # seat
@@ -20,6 +21,15 @@ class Kind(Enum):
     STALEMATE = auto()
     RESULT = auto()  # a Claim
     OTHER = auto()
+
+
+class Header(NamedTuple):
+    """The first line of a game in our own format."""
+
+    game: int | None
+    seed: int | None
+    pairs: int
+    rules: str
 
 
 class Claim(NamedTuple):
@@ -103,13 +113,9 @@ _COUNTS = re.compile(
 @functools.lru_cache(maxsize=2048)
 def _cell(word: str) -> str | None:
     word = word.upper()
-    return (
-        word.replace("00", FACE_DOWN)
-        if _CELL.fullmatch(word)
-        else word
-        if _NUMBERED.fullmatch(word)
-        else None
-    )
+    if _CELL.fullmatch(word):
+        return word.replace("00", FACE_DOWN)
+    return word if _NUMBERED.fullmatch(word) else None
 
 
 def classify(line: str) -> tuple[Kind, Any]:
@@ -140,10 +146,8 @@ def _classify_further(line: str) -> tuple[Kind, Any]:
     if found := _OUR_TURN.fullmatch(text):
         return Kind.TURN, (int(found[1]) - 1, found[2] == "passes")
     if found := _HEADER.fullmatch(text):
-        return Kind.HEADER, (
-            *(None if digits is None else int(digits) for digits in found.groups()[:3]),
-            found[4],
-        )
+        game, seed, pairs, rules = found.groups()
+        return Kind.HEADER, Header(_number(game), _number(seed), int(pairs), rules or STANDARD)
     if row := _as_row(line):
         return Kind.CELLS, row
     if not any(char.isalnum() for char in line) or _RULER.fullmatch(text):
@@ -161,6 +165,10 @@ def _classify_further(line: str) -> tuple[Kind, Any]:
     if found := _PLAYER.fullmatch(" ".join(words)):
         return Kind.PLAYER, (int(found[1]) - 1, found[2])
     return Kind.OTHER, None
+
+
+def _number(digits: str | None) -> int | None:
+    return None if digits is None else int(digits)
 
 
 def _seat(found: re.Match[str]) -> int:

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from reports.errors import BadFileError, UnrelatedFileError
-from reports.labels import RULES, STANDARD, UNKNOWN_PLAYERS
+from reports.labels import RULES, UNKNOWN_PLAYERS
 from reports.readers.checks import MAX_PAIRS, PLACE, to_blocks
-from reports.readers.lines import Claim, Kind, classify
+from reports.readers.lines import Claim, Header, Kind, classify
 from reports.readers.logged_game import COLUMNS, FACE_DOWN, TAKEN, LogError, LoggedGame
 from reports.readers.movers import Movers
 from reports.readers.reading import Reading
@@ -62,7 +62,8 @@ def read_log(lines: Iterable[str], name: str, reading: Reading) -> Iterator[Bloc
     elif not reader.games and len(reading.skipped) == skipped:
         raise UnrelatedFileError(
             f"{name} holds no games: it has neither tables of OO and XX nor a CSV header "
-            "with p1_matches. `bench simulate` writes a transcript."
+            "with p1_matches.",
+            "`bench simulate` writes a transcript.",
         )
     yield from blocks(reader.games)
 
@@ -119,14 +120,12 @@ class _Reader:
         self._changed_rows: dict[int, list[str]] = {}
         self._begin(None)
 
-    def _begin(self, header: tuple[Any, ...] | None, like: LoggedGame | None = None) -> None:
+    def _begin(self, header: Header | None, like: LoggedGame | None = None) -> None:
         """Start a game. One with a `header` is in our own format, so its sentences are binding."""
-        pairs, rules = (
-            (header[2], header[3] or STANDARD)
-            if header
-            else (like.pairs if like else 26, self._rules)
-        )
-        self._game = LoggedGame(pairs, rules)
+        if header:
+            self._game = LoggedGame(header.pairs, header.rules)
+        else:
+            self._game = LoggedGame(like.pairs if like else 26, self._rules)
         self._header = header
         self.game_line = self.line
         self._labels = list(UNKNOWN_PLAYERS)
@@ -140,9 +139,11 @@ class _Reader:
             self.games.pop()
         again = self._table if self._table and self._table[-1] == line else [*self._table, line]
         skipping = _Skipping(bool(self._header), self._game.over or sum(self._game.scores) > 1)
+        number, text = line
+        kind, _ = classify(text.strip())
         if isinstance(error, _NotOver):
-            again = [line] if classify(line[1].strip())[0] is Kind.HEADER else again
-        elif classify(line[1].strip())[0] is not Kind.HEADER or self.game_line == line[0]:
+            again = [line] if kind is Kind.HEADER else again
+        elif kind is not Kind.HEADER or self.game_line == number:
             again = []
         self._row = 0
         self._table = []
@@ -239,7 +240,8 @@ class _Reader:
 
     def _finish_game(self) -> None:
         game = self._game
-        number, seed, *_ = self._header or (None, None)
+        number = self._header.game if self._header else None
+        seed = self._header.seed if self._header else None
         movers = self._movers
         self._movers = Movers()
         checks = LogChecks()
@@ -273,13 +275,15 @@ class _Reader:
         elif kind is Kind.MATCH:
             faces, scorer = content
             if faces:
-                game.check_match(faces[0], faces[1], on_table=bool(self._header))
+                one, other = faces
+                game.check_match(one, other, on_table=bool(self._header))
             if scorer is not None and playing and game.extra_turn:
                 self._movers.hear_scorer(self.line, scorer, game.seat)
         elif kind is Kind.HEADER:
             self._read_header(content)
         elif kind is Kind.PLAYER and self._header and not game.guesses:
-            self._labels[content[0]] = content[1]
+            seat, label = content
+            self._labels[seat] = label
         elif kind is Kind.STALEMATE and playing:
             raise LogError(
                 "the log says both players passed, but the last two guesses are no passes"
@@ -287,16 +291,16 @@ class _Reader:
         elif kind is Kind.RESULT and game.guesses and not self._result_seen:
             self._read_claim(content)
 
-    def _read_header(self, header: tuple[Any, ...]) -> None:
+    def _read_header(self, header: Header) -> None:
         if self.unfinished:
             raise self._not_over()
         self._begin(None)
         self._header = header
-        if not 1 <= header[2] <= MAX_PAIRS:
-            raise LogError(f"a table has 1 to {MAX_PAIRS} pairs, not {header[2]}")
-        if header[3] not in (None, *RULES):
+        if not 1 <= header.pairs <= MAX_PAIRS:
+            raise LogError(f"a table has 1 to {MAX_PAIRS} pairs, not {header.pairs}")
+        if header.rules not in RULES:
             raise LogError(
-                f"the rules {header[3][:40]!r} are not known; a newer release may know them"
+                f"the rules {header.rules[:40]!r} are not known; a newer release may know them"
             )
         self._begin(header)
 

@@ -17,11 +17,11 @@ _MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
 _FOREIGN = {
-    b"PK\x03\x04": "a zip archive or a spreadsheet. Unpack it, or save it as CSV",
-    b"\xd0\xcf\x11\xe0": "an Office file. Save it as CSV or plain text",
-    b"\x1f\x8b": "compressed with gzip. Unpack it first",
-    b"%PDF": "a PDF. Give the text file that it was made from",
-    b"{\\rtf": "rich text. Save it as plain text",
+    b"PK\x03\x04": ("a zip archive or a spreadsheet", "Unpack it, or save it as CSV."),
+    b"\xd0\xcf\x11\xe0": ("an Office file", "Save it as CSV or plain text."),
+    b"\x1f\x8b": ("compressed with gzip", "Unpack it first."),
+    b"%PDF": ("a PDF", "Give the text file that it was made from."),
+    b"{\\rtf": ("rich text", "Save it as plain text."),
 }
 
 
@@ -51,9 +51,9 @@ def as_utf8(path: Path, text: TextIO, head: bytes) -> Iterator[BinaryIO]:
 
 def open_text(path: Path, name: str, head: bytes) -> TextIO:
     """Open a file that starts with `head`, with any line ending read as a newline."""
-    for signature, what in _FOREIGN.items():
+    for signature, (what, remedy) in _FOREIGN.items():
         if head.startswith(signature):
-            raise UnrelatedFileError(f"{name} is {what}.")
+            raise UnrelatedFileError(f"{name} is {what}.", remedy)
     encoding = next((encoding for mark, encoding in _MARKS if head.startswith(mark)), None)
     if encoding is None:
         even = head[::2].count(0)

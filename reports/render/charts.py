@@ -87,9 +87,10 @@ def heat_map(
         step = -(-len(names) // 32)
         axis.set_ticks(range(0, len(names), step), short_but_distinct(names[::step]), size=size)
     axes.tick_params("x", rotation=90 if upright else 0)
-    axes.set(ylabel=titles[0], xlabel=titles[1])
+    of_rows, of_columns, of_scores = titles
+    axes.set(ylabel=of_rows, xlabel=of_columns)
     axes.spines[:].set_visible(False)
-    figure.colorbar(image, format=PercentFormatter(1), label=short(titles[2], 40))
+    figure.colorbar(image, format=PercentFormatter(1), label=short(of_scores, 40))
     if len(columns) <= 8 and len(rows) <= 24:
         for (row, column), score in scores.items():
             ink = "white" if sum(colours((score - low) / (high - low))[:3]) < 1.4 else "black"

@@ -136,7 +136,13 @@ def scope(summary: SummaryFigures) -> str:
 
 def opening(summary: SummaryFigures) -> Document:
     """The verdict, what it rests on, and who is left out of it."""
-    blocks: Document = [Text(headline(summary), Role.ANSWER), Text(scope(summary), Role.MORE)]
+    verdict = Text(headline(summary), Role.ANSWER)
+    return [verdict, Text(scope(summary), Role.MORE), *caveats(summary)]
+
+
+def caveats(summary: SummaryFigures) -> Document:
+    """What a reader of the standings must know."""
+    blocks: Document = []
     rivalries = [pairing for pairing in summary.head_to_head if not pairing.mirror]
     strategies = len(summary.ranking)
     if len(summary.rivalries) < len(rivalries) and summary.ranking:

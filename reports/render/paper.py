@@ -61,9 +61,12 @@ def matrix_chart(summary: SummaryFigures) -> Chart:
 def _grid_chart(summary: SummaryFigures, grid: Grid) -> Chart:
     rows, columns = (sorted(set(values)) for values in zip(*grid.scores, strict=True))
     cells = {(rows.index(y), columns.index(x)): score for (y, x), score in grid.scores.items()}
-    titles = *grid.keys, _score_title(summary)
+    score_title = _score_title(summary)
+    titles = *grid.keys, score_title
     draw = drawing("heat_map", cells, list(map(number, rows)), list(map(number, columns)), titles)
-    return Chart(draw, f"{titles[2]}. Purple is above 50%, orange below, and grey was not played.")
+    return Chart(
+        draw, f"{score_title}. Purple is above 50%, orange below, and grey was not played."
+    )
 
 
 def _sweep_chart(summary: SummaryFigures, sweep: Sweep) -> Chart:
@@ -84,7 +87,7 @@ def _sweep_chart(summary: SummaryFigures, sweep: Sweep) -> Chart:
         guesses = next(
             {name: other.curves[name] for name in shown}
             for other in lengths
-            if other[:2] == sweep[:2]
+            if (other.strategy, other.key) == (sweep.strategy, sweep.key)
         )
     lines = {name: sweep.curves[name] for name in shown}
     title = f"{sweep.key} of {sweep.strategy}"

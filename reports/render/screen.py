@@ -105,7 +105,12 @@ def _pairing(summary: SummaryFigures, pairing: Pairing) -> Document:
 
 
 def in_full(summary: SummaryFigures) -> Document:
-    document = [*findings.opening(summary), *findings.faulty(summary)]
+    return [*findings.opening(summary), *every_table(summary)]
+
+
+def every_table(summary: SummaryFigures) -> Document:
+    """All that follows the opening."""
+    document = findings.faulty(summary)
     if opponent := summary.common_opponent:
         document.append(tables.gauntlet(summary, opponent))
     elif summary.rivalries:

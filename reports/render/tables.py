@@ -118,7 +118,7 @@ def self_play(summary: SummaryFigures) -> Table:
         pairing = mirrors[label]
         tally = mirrors[label].tally
         score = _estimated(summary, mean_score(pairing.p1_outcomes))
-        rates = [percent(count / tally.games, 1) for count in tally.outcomes[::2]]
+        rates = [percent(wins / tally.games, 1) for wins in tally.wins]
         shown = _exact_score(summary, pairing, label) or rates
         rows.append([name, *score, *shown, f"{tally.mean_guesses:,.1f}"])
     rate_headers = ["Exact"] if summary.exact else ["P1 wins", "P2 wins"]
@@ -146,14 +146,14 @@ def one_pairing(summary: SummaryFigures, pairing: Pairing) -> Table:
     ]
     headers = ["Winner", "Games", "Rate", "95% interval", "Mean matches"]
     if exact := summary.exact_for(pairing):
-        headers = [*headers[:3], "Exact", headers[3], "Matches", "Exact"]
+        headers = ["Winner", "Games", "Rate", "Exact", "95% interval", "Matches", "Exact"]
         values = (
             (exact.p1_win, exact.p1_matches),
             (exact.p2_win, exact.p2_matches),
             (exact.tie, None),
         )
         for row, (chance, mean) in zip(rows, values, strict=True):
-            row.insert(3, percent(min(chance, 1), summary.decimals))
+            row.insert(headers.index("Exact"), percent(min(chance, 1), summary.decimals))
             row.append("" if mean is None else f"{mean:.2f}")
     return Table(f"{pairing.a} v {pairing.b}: {verdict(pairing)}", headers, rows)
 

@@ -91,7 +91,7 @@ def on_screen(result: TournamentFigures) -> Document:
     if not result.tallies:
         return blocks
     if result.full:
-        return blocks + screen.in_full(result)[2:]
+        return [*blocks, *findings.caveats(result), *screen.every_table(result)]
     return [*blocks, Text(" ".join(findings.check(result)), Role.NOTE)]
 
 
