@@ -2,6 +2,7 @@
 
 import codecs
 import contextlib
+import json
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -10,12 +11,6 @@ from typing import BinaryIO, TextIO
 from reports.errors import UnrelatedFileError
 
 HEAD_BYTES = 2**16
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 _FOREIGN = {
     b"PK\x03\x04": ("a zip archive or a spreadsheet", "Unpack it, or save it as CSV."),
     b"\xd0\xcf\x11\xe0": ("an Office file", "Save it as CSV or plain text."),
@@ -26,7 +21,7 @@ _FOREIGN = {
 
 
 def _as_windows_text(error: UnicodeError) -> tuple[str, int]:
-    """What is not UTF-8 was most likely saved by Windows."""
+    """Read stray bytes in UTF-8 as Windows wrote them. They may come at any depth in a file."""
     assert isinstance(error, UnicodeDecodeError)
     return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
 
@@ -54,14 +49,12 @@ def open_text(path: Path, name: str, head: bytes) -> TextIO:
     for signature, (what, remedy) in _FOREIGN.items():
         if head.startswith(signature):
             raise UnrelatedFileError(f"{name} is {what}.", remedy)
-    encoding = next((encoding for mark, encoding in _MARKS if head.startswith(mark)), None)
-    if encoding is None:
-        even = head[::2].count(0)
-        odd = head[1::2].count(0)
-        if max(even, odd) > 0.4 * len(head) and min(even, odd) < 0.01 * len(head):
-            encoding = "utf-16-le" if odd > even else "utf-16-be"  # without a mark
-        elif even or odd:
-            raise UnrelatedFileError(f"{name} is a binary file, not a transcript, CSV or Parquet.")
-        else:
-            return path.open(encoding="utf-8-sig", errors="concentration-bench")
-    return path.open(encoding=encoding, errors="replace")
+    # It tells UTF-8, 16 and 32 apart by their first bytes, for any text. Libraries that guess from
+    # the content take a log with colour codes for a binary file.
+    encoding = json.detect_encoding(head)
+    if not encoding.startswith("utf-8"):
+        return path.open(encoding=encoding, errors="replace")
+    if b"\0" in head:
+        cause = f"{name} is a binary file, not a transcript, CSV or Parquet."
+        raise UnrelatedFileError(cause, "If it is meant as text, save it as UTF-8.")
+    return path.open(encoding="utf-8-sig", errors="concentration-bench")

@@ -94,12 +94,21 @@ def test_figures_counted_apart_from_the_code(cli):
     assert re.search(r"Won most games +tie", cli("analyze", "games.txt").out)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"])
+UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+
+
+@pytest.mark.parametrize("encoding", [*UNICODE, "cp1252"])
 @pytest.mark.parametrize("newline", ["\r\n", "\r"])
 def test_files_as_people_save_them(encoding, newline):
     text = "Café results\n\n" + FULL.lower().replace("\n", "  \n\n")
     Path("saved.csv").write_text(text, encoding, newline=newline)
     assert figures(analyze("saved.csv")) == figures(analyze(write("clean.txt", FULL)))
+
+
+@pytest.mark.parametrize("encoding", UNICODE)
+def test_a_log_in_colour_is_text(encoding):
+    Path("saved.txt").write_text(FULL.replace("OO", "\x1b[34mOO\x1b[0m"), encoding)
+    assert figures(analyze("saved.txt")) == figures(analyze(write("clean.txt", FULL)))
 
 
 SENTENCES = ["Miss", "No match", "Player1's turn", "END OF GAME 3", "17", "", "4D 4S"]
@@ -211,14 +220,15 @@ def test_an_unfinished_game_before_another_is_refused():
     [
         (b"", "is empty"),
         (b"\xef\xbb\xbf \r\n", "is empty"),
-        (bytes(range(256)), "is a binary file"),
+        (b"\x89PNG\r\n" + bytes(range(256)), "is a binary file"),
+        (bytes(range(256)), "holds no games"),  # it starts as UTF-16 would
         (b"PK\x03\x04...", "zip archive or a spreadsheet"),
         (b"Dear diary,\nnothing happened.\n", "holds no games"),
         (b"x" * 100_000, "holds no games"),
         (FULL[:900].encode(), "is truncated"),
         (b"PAR1" + b"\0" * 50, "truncated or damaged Parquet"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_files_without_games_say_what_they_are(cli, content, message):
     Path("games.txt").write_bytes(content)
