@@ -179,10 +179,10 @@ class Snapshot:
             return self._keep(value, dict(zip(keys, map(self._copy, value.values()), strict=True)))
         return self._keep(value, frozenset(keys))
 
-    def _copy_function(self, value: FunctionType) -> Function:
+    def _copy_function(self, value: Any) -> Function:
         copy = self._keep(value, Function(value.__name__, True, code=value.__code__))
         self._owners.append((value, copy, set()))
-        visible = value.__builtins__ | value.__globals__  # type: ignore[attr-defined]
+        visible = value.__builtins__ | value.__globals__
         names = sorted(self._read_code(value.__code__) & visible.keys())
         copy.namespace = self._copy_named({name: visible[name] for name in names})
         copy.keyword_defaults = self._copy_named(value.__kwdefaults__ or {})
