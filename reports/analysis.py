@@ -4,18 +4,12 @@ import copy
 from collections.abc import Iterator
 from pathlib import Path
 
-from reports.command_lines import (
-    UNKNOWN_FILE,
-    Flags,
-    command_line,
-    load_flag,
-    rules_flags,
-    spell,
-)
+from reports.command_lines import UNKNOWN_FILE, command_line, load_flag, spell
 from reports.errors import BadFileError, UnrelatedFileError, WriteError
 from reports.forks import check_not_forked
-from reports.labels import STANDARD, rules_label
+from reports.labels import STANDARD
 from reports.notices import Notify, Progress, no_progress, once, to_stderr
+from reports.readers.choice import Choice
 from reports.readers.inputs import Found, Input, find_inputs, read_input
 from reports.readers.ledger import Ledger, MayRepeat, Spans
 from reports.readers.reading import Reading
@@ -57,7 +51,7 @@ def analyze(
         BadFileError: A file cannot be read, or holds something impossible.
     """
     check_not_forked()
-    choice = _Choice(pairs, match, extra_turn)
+    choice = Choice(pairs, match, extra_turn)
     paths = as_paths(files)
     notify = once(notify)
     inputs = find_inputs(paths, notify)
@@ -78,9 +72,9 @@ def analyze(
     flags = {**choice.flags, "--skip-bad": bool(skip_bad), "--pool": bool(pool)}
     summary = Summary(
         count.tallies,
-        count.pairs,
+        count.setup.pairs,
         seed=count.seeds.pop() if len(count.seeds) == 1 else None,
-        rules=count.rules,
+        rules=count.setup.rules,
         command=command_line("analyze", map(str, paths), flags),
         loaded=count.versions.loaded,
         load_flags=dict.fromkeys(count.versions.loaded, load_flag(UNKNOWN_FILE)),
@@ -97,7 +91,7 @@ class _Count:
     """One reading of all the inputs, which tallies their games and writes their rows."""
 
     def __init__(
-        self, choice: "_Choice", reading: Reading, versions: Versions, ledger: Ledger | Spans
+        self, choice: Choice, reading: Reading, versions: Versions, ledger: Ledger | Spans
     ) -> None:
         self.reading = reading
         self.versions = versions
@@ -129,8 +123,7 @@ class _Count:
                 raise BadFileError(
                     f"There are no {'legal ' if reading.skipped else ''}games{wanted} in {names}."
                 )
-            self.pairs = block.pairs
-            self.rules = block.rules
+            self.setup = block.setup
             self.problems = row_files.commit()
         if repeats := self._ledger.repeats:
             notify(f"Left out {counted(repeats, 'duplicate')}: a game read twice counts once.")
@@ -146,49 +139,6 @@ class _Count:
                 f"Cannot keep track of repeated games in the temporary folder: "
                 f"{reason(error)}. Free some space there, or set TMPDIR."
             ) from error
-
-
-class _Choice:
-    """The table and rules whose games count.
-
-    Tables and rules are never mixed: they are those asked for, or else the first game's.
-    """
-
-    def __init__(self, pairs: int | None, match: str | None, extra_turn: bool | None) -> None:
-        self.pairs = pairs and int(pairs)
-        self.rules = None
-        self.left_out = 0
-        self.flags: Flags = {} if pairs is None else {"--pairs": pairs}
-        if match is not None or extra_turn is not None:
-            try:
-                self.rules = rules_label(
-                    match or "colour", True if extra_turn is None else extra_turn
-                )
-            except ValueError as error:
-                raise BadFileError(str(error)) from None
-            chosen = {"--match": "colour"} if self.rules == STANDARD else rules_flags(self.rules)
-            self.flags = {**self.flags, **chosen}
-        self._first: tuple[int, str] | None = None
-
-    def admits(self, found: Found) -> bool:
-        block = found.block
-        if self.pairs not in (None, block.pairs) or self.rules not in (None, block.rules):
-            self.left_out += block.height
-            return False
-        pairs, rules = self._first = self._first or (block.pairs, block.rules)
-        place = f"{found.where} {block.place(0)}"
-        if block.pairs != pairs:
-            raise BadFileError(
-                f"{place}: a table of {block.pairs} pairs, after games with {pairs}. "
-                "They cannot be averaged: choose one with --pairs."
-            )
-        if block.rules != rules:
-            raise BadFileError(
-                f"{place}: a game of the {block.rules} rules, after games of the {rules} rules. "
-                "They cannot be averaged: choose with --match colour, --match rank or "
-                "--no-extra-turn."
-            )
-        return True
 
 
 def _read_all(inputs: list[Input], outputs: list[Path], reading: Reading) -> Iterator[Found]:

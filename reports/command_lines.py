@@ -44,10 +44,6 @@ def rules_flags(rules: str) -> Flags:
     }
 
 
-def table_flags(pairs: int, rules: str) -> Flags:
-    return {"--pairs": None if pairs == 26 else pairs, **rules_flags(rules)}
-
-
 def replay_command(
     seed: int | None, table: Flags, seating: Seating, game: int | None, load_flags: LoadFlags
 ) -> str:

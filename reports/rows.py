@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from reports.labels import STANDARD, Seating
+from reports.labels import Seating
+from reports.setups import Setup
 
 NO_GAME = -1
 """The `game` of a row that has no identity."""
@@ -145,8 +146,7 @@ class Block:
     """Rows of one seating."""
 
     seed: int | None
-    pairs: int
-    rules: str
+    setup: Setup
     seating: Seating
     games: NDArray[np.int64]
     """The number of each, or NO_GAME."""
@@ -165,14 +165,6 @@ class Block:
     def place(self, row: int) -> int:
         assert self.places is not None
         return int(self.places[row])
-
-
-def format_of(rules: str) -> int:
-    """The number of the format that stores rows of these rules.
-
-    Files of the standard rules stay in the format that every release reads.
-    """
-    return 1 if rules == STANDARD else 2
 
 
 def same_code(one: Mapping[str, Any], other: Mapping[str, Any]) -> bool:

@@ -56,10 +56,6 @@ def interval(estimate: tuple[float, float, float], places: int = 2) -> str:
     return f"{low / scale:.{places}f}-{high / scale:.{places}f}%"
 
 
-def table_words(pairs: int, rules: str) -> str:
-    return f"{counted(pairs, 'pair')} of cards, {rules} rules"
-
-
 def duration(seconds: float) -> str:
     for unit, size in ("day", 86400), ("hour", 3600), ("minute", 60):
         if seconds >= 2 * size:

@@ -6,7 +6,7 @@ from collections.abc import Generator, Iterable
 
 from bench.errors import FaultError, InputError
 from bench.game.faults import Fault
-from bench.game.limits import MAX_PAIRS, whole_number
+from bench.game.limits import whole_number
 from bench.game.rules import Rules
 from bench.running.job import Job, Specs, every_seating, named_specs
 from bench.running.plan import pair_up
@@ -16,6 +16,7 @@ from bench.solver.symbolic import Unknowable
 from reports.labels import Seating, versus
 from reports.notices import Notify, Progress, no_progress, to_stderr
 from reports.results import ExactResults
+from reports.setups import MAX_PAIRS
 from reports.stats.exact import Exact
 from reports.storage.files import Outputs, Paths
 from reports.wording import listed

@@ -21,7 +21,8 @@ from bench.running.runner import summarise_faults
 from reports.labels import Seating, versus
 from reports.notices import Notify, Progress, no_progress, to_stderr
 from reports.rows import GameResult
-from reports.wording import counted, table_words, wrap
+from reports.setups import Setup
+from reports.wording import counted, wrap
 from strategies import Catalog, Spec
 from strategies.catalog import Source
 
@@ -40,6 +41,10 @@ class Verification:
     rules: str = "standard"
     runs_as: dict[str, str] = field(default_factory=dict, hash=False)
 
+    @property
+    def setup(self) -> Setup:
+        return Setup(self.pairs, self.rules)
+
     def to_dict(self) -> dict[str, Any]:
         return {"agree": True, **asdict(self)}
 
@@ -48,7 +53,7 @@ class Verification:
             f"The kernel and the reference engine agree on every move: "
             f"{counted(self.guesses, 'guess', 'guesses')} in {counted(self.games, 'game')}, over "
             f"{counted(self.seatings, 'seating')} "
-            f"({table_words(self.pairs, self.rules)}, seed {self.seed})."
+            f"({self.setup.in_words}, seed {self.seed})."
         )
 
 

@@ -9,8 +9,6 @@ from pathlib import Path
 
 from bench.errors import InputError
 
-MAX_PAIRS = 128
-MAX_PLAYERS = 6
 MAX_GAMES = 10**13
 MAX_PAIRINGS = 20_000
 MAX_SEED = 10**15 - 1  # a spreadsheet keeps 15 digits

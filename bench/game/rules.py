@@ -3,12 +3,10 @@
 from dataclasses import dataclass
 
 from bench.errors import InputError
-from bench.game.limits import MAX_PAIRS, MAX_PLAYERS, whole_number
-from reports.command_lines import (
-    Flags,
-    table_flags,
-)
+from bench.game.limits import whole_number
+from reports.command_lines import Flags
 from reports.labels import STANDARD, rules_label
+from reports.setups import MAX_PAIRS, MAX_PLAYERS, Setup
 
 
 @dataclass(frozen=True)
@@ -69,5 +67,9 @@ class Rules:
         return str(self.pairs) if self.label == STANDARD else f"{self.pairs} {self.label}"
 
     @property
+    def setup(self) -> Setup:
+        return Setup(self.pairs, self.label, self.players, self.columns)
+
+    @property
     def flags(self) -> Flags:
-        return table_flags(self.pairs, self.label)
+        return self.setup.flags

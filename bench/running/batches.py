@@ -48,7 +48,7 @@ def outcome(job: Job, batch: Batch, results: Results, with_rows: bool) -> Played
     """What a batch comes to, once all its games are finished."""
     games = batch.games
     numbers = np.arange(games.start, games.stop)
-    block = Block(job.seed, job.rules.pairs, job.rules.label, batch.seating, numbers, results)
+    block = Block(job.seed, job.rules.setup, batch.seating, numbers, results)
     short_game = int(results.guesses[:64].argmin())
     sampled_rows = len(games) - 1, short_game, 0, len(games) // 2
     samples = {games[row]: results.row(row) for row in sampled_rows}

@@ -139,7 +139,7 @@ class Checkpoint(contextlib.AbstractContextManager["Checkpoint"]):
             if self._seatings_in(manifest, name) & set(seatings):
                 path = self._folder / ROWS / name
                 with self._writing():
-                    writer = ParquetWriter(temporary, manifest.strategies, manifest.rules)
+                    writer = ParquetWriter(temporary, manifest.strategies, manifest.setup)
                     writer.close()
                     writer.copy_without(seatings, path, temporary)
                     flush_to_disk(temporary)
@@ -236,7 +236,7 @@ class Checkpoint(contextlib.AbstractContextManager["Checkpoint"]):
         with self._writing():
             if self._writer is None:
                 self._writer = ParquetWriter(
-                    self._folder / _TEMPORARY / "part", self._loaded, block.rules
+                    self._folder / _TEMPORARY / "part", self._loaded, block.setup
                 )
                 self._part_started = time.monotonic()
                 self._part_index = {}

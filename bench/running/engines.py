@@ -13,7 +13,6 @@ from numpy.typing import NDArray
 
 from bench.errors import InputError, Stopped
 from bench.game.faults import Fault
-from bench.game.limits import MAX_PAIRS
 from bench.game.rules import Rules
 from bench.running.isolation import Answer
 from bench.running.job import Job
@@ -22,6 +21,7 @@ from reports.command_lines import Flags
 from reports.labels import RunsAs, Seating
 from reports.notices import Notify, no_notices
 from reports.rows import Results
+from reports.setups import MAX_PAIRS
 from reports.wording import counted, duration
 from strategies import Spec
 

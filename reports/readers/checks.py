@@ -13,10 +13,10 @@ from reports.errors import BadFileError, UnrelatedFileError
 from reports.labels import RULES, STANDARD, UNKNOWN_PLAYERS, as_read, printable
 from reports.readers.reading import MOST_SKIPPED, Reading
 from reports.rows import NO_GAME, Block, Results
+from reports.setups import MAX_PAIRS, Setup
 from reports.storage.schema import RESULTS, SCHEMA, SEATS
 
 REQUIRED = tuple(name for name in RESULTS if name != "stalemate")
-MAX_PAIRS = 128
 MAX_GUESSES = 1_000_000
 PLACE = "place"
 """A column with each row's line or row number, for messages."""
@@ -180,7 +180,9 @@ def _split(rows: pl.DataFrame) -> Iterator[Block]:
     for keys, span in zip(rows.select(_KEYS)[starts].rows(), spans, strict=True):
         seed, pairs, rules, *labels = keys
         seating = tuple(map(as_read, labels))
-        yield Block(seed, pairs, rules, seating, games[span], results.only(span), places[span])
+        yield Block(
+            seed, Setup(pairs, rules), seating, games[span], results.only(span), places[span]
+        )
 
 
 def _with_defaults(rows: pl.DataFrame) -> pl.DataFrame:

@@ -7,12 +7,13 @@ import polars as pl
 
 from reports.errors import BadFileError, UnrelatedFileError
 from reports.labels import RULES, UNKNOWN_PLAYERS
-from reports.readers.checks import MAX_PAIRS, PLACE, to_blocks
+from reports.readers.checks import PLACE, to_blocks
 from reports.readers.lines import Claim, Header, Kind, classify
 from reports.readers.logged_game import COLUMNS, FACE_DOWN, TAKEN, LogError, LoggedGame
 from reports.readers.movers import Movers
 from reports.readers.reading import Reading
 from reports.rows import Block, GameResult
+from reports.setups import MAX_PAIRS
 from reports.stats.log_checks import LogChecks
 from reports.storage.schema import RESULTS, SCHEMA, SEATS
 

@@ -3,7 +3,7 @@
 from reports.render.document import Chart, Document, Role, Table, Text, drawing
 from reports.render.findings import views_checked
 from reports.stats.sequential import ComparisonFigures, elo
-from reports.wording import counted, interval, percent, table_words
+from reports.wording import counted, interval, percent
 
 
 def _sentence(result: ComparisonFigures) -> str:
@@ -49,7 +49,7 @@ def describe(result: ComparisonFigures) -> Document:
     ]
     scope = (
         f"It took {counted(result.games, 'game')}, half in each seat "
-        f"({table_words(result.pairs, result.rules)}, seed {result.seed})."
+        f"({result.setup.in_words}, seed {result.seed})."
     )
     return [
         Text(

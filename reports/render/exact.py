@@ -6,7 +6,7 @@ from reports.labels import versus
 from reports.render.document import MOST_CURVES, Chart, Document, Role, Table, Text, drawing, spread
 from reports.stats.exact import Exact, ExactFigures
 from reports.stats.inference import Estimate
-from reports.wording import percent, table_words
+from reports.wording import percent
 
 
 def _chance(chance: float) -> str:
@@ -46,7 +46,7 @@ def chart(results: ExactFigures) -> Chart:
 
 
 def describe(results: ExactFigures) -> Document:
-    table = table_words(max(results.tables), results.rules)
+    table = results.setup.in_words
     table = f"{min(results.tables)} to {table}" if len(results.tables) > 1 else table
     opening: Document = [
         Text(f"Exact results with {table}. Player 1 (P1) starts.", Role.ANSWER),

@@ -4,18 +4,14 @@ import re
 from collections import defaultdict
 from pathlib import Path, PurePosixPath
 
-from reports.command_lines import (
-    load_flag,
-    replay_command,
-    table_flags,
-)
+from reports.command_lines import load_flag, replay_command
 from reports.errors import BadFileError, WriteError
 from reports.labels import name_in
 from reports.render.document import Document, Heading, Role, Table, Text, Verbatim
 from reports.render.markdown import render_markdown
 from reports.stats.tournament import Entrant, GameName, TournamentFigures
 from reports.storage.files import PathLike, as_paths, check_output, reason, replacing
-from reports.wording import interval, percent, table_words
+from reports.wording import interval, percent
 
 _MOST_NAME_BYTES = 200
 
@@ -46,7 +42,7 @@ def _replays(result: TournamentFigures, entrant: Entrant, caption: str, game: Ga
     The author has no copy of the class, so also gets one that needs only their own file.
     """
     seating, number = game
-    table = table_flags(result.pairs, result.rules)
+    table = result.setup.flags
     name = name_in(entrant.strategy or "")
     # An entrant that failed its trial is not among the result's `load_flags`.
     command = entrant.replay or replay_command(
@@ -130,7 +126,7 @@ def write_feedback(result: TournamentFigures, folder: Path) -> list[str]:
             pages[owner] += _about(result, entrant)
             names[owner] = _page_name(entrant.file)
     shared = f" All played with {result.recall}." if result.recall else ""
-    table = table_words(result.pairs, result.rules)
+    table = result.setup.in_words
     scope = Text(f"The tournament had {table}, seed {result.seed}.{shared}")
     problems = []
     taken = set()

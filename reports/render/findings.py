@@ -2,10 +2,7 @@
 
 from collections.abc import Mapping
 
-from reports.command_lines import (
-    replay_command,
-    table_flags,
-)
+from reports.command_lines import replay_command
 from reports.render.document import Document, Heading, Role, Text, Verbatim
 from reports.stats.inference import ERROR_RATE, p_value
 from reports.stats.log_checks import LogChecks
@@ -13,7 +10,7 @@ from reports.stats.pairings import Pairing
 from reports.stats.summary import SummaryFigures, most_wins
 from reports.stats.tally import Record
 from reports.version import VERSION
-from reports.wording import counted, interval, listed, percent, table_words
+from reports.wording import counted, interval, listed, percent
 
 METHOD = (
     "A score counts a tie as half a win. Intervals are 95%. Verdicts average the two seatings, "
@@ -123,7 +120,7 @@ def scope(summary: SummaryFigures) -> str:
     games = counted(summary.overall.games, "game")
     pairings = len(summary.head_to_head)
     parts = [games + (f" in {pairings:,} pairings" if pairings > 1 else "")]
-    parts.append(table_words(summary.pairs, summary.rules))
+    parts.append(summary.setup.in_words)
     if summary.seed is not None:
         parts.append(f"seed {summary.seed}")
     text = ", ".join(parts) + "."
@@ -241,5 +238,5 @@ def reproduce(summary: SummaryFigures) -> Document:
 
 
 def _replay(summary: SummaryFigures, record: Record) -> str:
-    table = table_flags(summary.pairs, summary.rules)
+    table = summary.setup.flags
     return replay_command(record.seed, table, record.seating, record.game, summary.load_flags)

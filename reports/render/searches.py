@@ -1,10 +1,10 @@
 """What a best reply and a tuning say."""
 
-from reports.command_lines import command_line, load_flag, table_flags
+from reports.command_lines import command_line, load_flag
 from reports.render.document import Chart, Document, Role, Table, Text, Verbatim, drawing
 from reports.render.findings import views_checked
 from reports.stats.searches import ReplyFigures, TuningFigures
-from reports.wording import counted, interval, listed, number, percent, table_words
+from reports.wording import counted, interval, listed, number, percent
 
 _MOST_FAULTS = 3
 
@@ -25,14 +25,14 @@ def describe_reply(reply: ReplyFigures) -> Document:
         )
     seats = (
         f"Exactly {percent(reply.score_as_p1, 4)} as Player 1 and {percent(reply.score_as_p2, 4)} "
-        f"as Player 2, with {table_words(reply.pairs, reply.rules)}."
+        f"as Player 2, with {reply.setup.in_words}."
     )
     rows = [[words, percent(share)] for words, share in reply.moves.items()]
     ending: Document = [Text("--save reply.py writes it as a strategy file.", Role.NOTE)]
     if reply.saved:
         name = reply.free_name
         source = reply.saved if name == "reply" else f"{name}={reply.saved}"
-        table = table_flags(reply.pairs, reply.rules)
+        table = reply.setup.flags
         load_flags = [load_flag(source), *reply.load_flags]
         command = command_line("run", [name, reply.opponent], table, load_flags)
         ending = [Verbatim("To play it", command)]
@@ -86,7 +86,7 @@ def describe_tuning(tuning: TuningFigures) -> Document:
         f"The score is from {counted(tuning.fresh_games, 'game')} that the search never saw. In "
         f"all: "
         f"{counted(len(tuning.candidates), 'candidate')}, {counted(tuning.games, 'game')}, "
-        f"{table_words(tuning.pairs, tuning.rules)}, seed {tuning.seed}."
+        f"{tuning.setup.in_words}, seed {tuning.seed}."
     )
     faults = [
         Verbatim(f"Left out for a fault: {label}", why) for label, why in tuning.faulty.items()

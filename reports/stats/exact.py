@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
 from reports.labels import Seating
+from reports.setups import Setup
 from reports.stats.frames import Figures, frame
 
 if TYPE_CHECKING:
@@ -50,6 +51,10 @@ class ExactFigures:
     @property
     def pairs(self) -> int | list[int]:
         return list(self.tables) if len(self.tables) > 1 else min(self.tables)
+
+    @property
+    def setup(self) -> Setup:
+        return Setup(max(self.tables), self.rules)
 
     @property
     def values(self) -> dict[Seating, Exact]:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from statistics import NormalDist
 from typing import TYPE_CHECKING, NamedTuple
 
+from reports.setups import Setup
 from reports.stats.frames import Figures, frame, with_interval
 from reports.stats.inference import Estimate
 
@@ -33,6 +34,10 @@ class ReplyFigures:
     load_flags: Sequence[str]
     free_name: str = "reply"
     """One under which the saved reply can be loaded beside its opponent."""
+
+    @property
+    def setup(self) -> Setup:
+        return Setup(self.pairs, self.rules)
 
     @property
     def score(self) -> float:
@@ -109,6 +114,10 @@ class TuningFigures:
     on_edge: Sequence[str] = ()
     """The keys whose best values lie at an end of their ranges."""
     defaults: Defaults | None = None
+
+    @property
+    def setup(self) -> Setup:
+        return Setup(self.pairs, self.rules)
 
     @property
     def candidates_differ(self) -> bool:

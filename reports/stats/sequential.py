@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from reports.labels import STANDARD
+from reports.setups import Setup
 from reports.stats.frames import frame
 from reports.stats.inference import Estimate, Outcomes
 
@@ -66,6 +67,10 @@ class ComparisonFigures:
     rules: str = STANDARD
     checked_views: Mapping[str, int] = field(default_factory=dict)
     runs_as: Mapping[str, str] = field(default_factory=dict, compare=False)
+
+    @property
+    def setup(self) -> Setup:
+        return Setup(self.pairs, self.rules)
 
     @property
     def games(self) -> int:

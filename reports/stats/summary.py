@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from reports.labels import STANDARD, Seating, player_name, sort_key, split_label
 from reports.rows import LoadedStrategies, seat_keys
+from reports.setups import Setup
 from reports.stats.exact import Exact
 from reports.stats.frames import Figures, frame, with_interval
 from reports.stats.inference import Estimate, mean_score, rate
@@ -71,6 +72,10 @@ class SummaryFigures:
             return sorted(keys), keys
 
         self.tallies = Tallies((key, self.tallies[key]) for key in sorted(self.tallies, key=order))
+
+    @property
+    def setup(self) -> Setup:
+        return Setup(self.pairs, self.rules)
 
     @cached_property
     def overall(self) -> Tally:

@@ -12,7 +12,7 @@ from typing import Any
 
 from reports.errors import BadFileError
 from reports.labels import RULES, STANDARD
-from reports.rows import format_of
+from reports.setups import Setup
 from reports.version import NEWEST_FORMAT, VERSION
 
 MANIFEST = "manifest.json"
@@ -44,8 +44,12 @@ class Manifest:
     reference_parts: list[str] = field(default_factory=list)
     """The parts that the reference engine played."""
 
+    @property
+    def setup(self) -> Setup:
+        return Setup(self.pairs, self.rules)
+
     def to_json(self) -> str:
-        header = {"kind": _KIND, "format": format_of(self.rules), "version": VERSION}
+        header = {"kind": _KIND, "format": self.setup.format, "version": VERSION}
         unsaid = {"rules": STANDARD, "culprits": {}, "reference_parts": []}
         content = {
             k: v for k, v in dataclasses.asdict(self).items() if (k, v) not in unsaid.items()

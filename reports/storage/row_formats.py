@@ -12,6 +12,7 @@ from polars.io.plugins import register_io_source
 
 from reports.labels import Seating, guard_formula
 from reports.rows import Block, LoadedStrategies
+from reports.setups import Setup
 from reports.storage.schema import SEATS, full_rows, parquet_metadata, schema_for
 
 WRITE_FAILURES = (OSError, pl.exceptions.PolarsError)
@@ -31,11 +32,11 @@ class Writer:
     Small blocks wait for one another, since polars' cost is by the frame.
     """
 
-    def __init__(self, file: Path, strategies: LoadedStrategies, rules: str) -> None:
+    def __init__(self, file: Path, strategies: LoadedStrategies, setup: Setup) -> None:
         self._file = file
         self._strategies = strategies
-        self._rules = rules
-        self._schema = schema_for(rules)
+        self._setup = setup
+        self._schema = schema_for(setup)
         self._waiting = list[Block]()
         self._rows = 0
 
@@ -68,8 +69,8 @@ class ParquetWriter(Writer):
     polars pulls rows from a source and cannot be pushed to, so its sink gets a thread.
     """
 
-    def __init__(self, file: Path, strategies: LoadedStrategies, rules: str) -> None:
-        super().__init__(file, strategies, rules)
+    def __init__(self, file: Path, strategies: LoadedStrategies, setup: Setup) -> None:
+        super().__init__(file, strategies, setup)
         self._frames: queue.Queue[pl.DataFrame | None] = queue.Queue(maxsize=2)
         self._failure: BaseException | None = None
         self._thread = threading.Thread(target=self._sink, daemon=True)
@@ -93,7 +94,7 @@ class ParquetWriter(Writer):
             row_group_size=_ROW_GROUP,
             metadata=lambda context: (
                 {"ARROW:schema": context.arrow_schema}
-                | parquet_metadata(self._strategies, self._rules)
+                | parquet_metadata(self._strategies, self._setup)
             ),
         )
 
@@ -123,8 +124,8 @@ class ParquetWriter(Writer):
 
 
 class CsvWriter(Writer):
-    def __init__(self, file: Path, strategies: LoadedStrategies, rules: str) -> None:
-        super().__init__(file, strategies, rules)
+    def __init__(self, file: Path, strategies: LoadedStrategies, setup: Setup) -> None:
+        super().__init__(file, strategies, setup)
         self._opened = file.open("wb")
         self._opened.write(",".join(self._schema).encode() + b"\n")
         self._opened.flush()

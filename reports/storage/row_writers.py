@@ -12,6 +12,7 @@ from reports.forks import check_not_forked
 from reports.labels import Seating
 from reports.notices import Notify
 from reports.rows import Block, LoadedStrategies
+from reports.setups import Setup
 from reports.storage.files import KeptError, Pending, suffix_of, write_error
 
 if TYPE_CHECKING:
@@ -45,10 +46,10 @@ class RowFiles(contextlib.ExitStack):
         except self._formats.WRITE_FAILURES as error:
             raise write_error(path, error) from error
 
-    def _open(self, path: Path, rules: str) -> None:
+    def _open(self, path: Path, setup: Setup) -> None:
         kind = self._formats.CsvWriter if suffix_of(path) == ".csv" else self._formats.ParquetWriter
         pending = self.enter_context(Pending(path))
-        self._writers[path] = kind(pending.temporary, self._strategies, rules), pending
+        self._writers[path] = kind(pending.temporary, self._strategies, setup), pending
         self.callback(self._abandon, self._writers[path][0])
 
     def _abandon(self, writer: Writer) -> None:
@@ -61,7 +62,7 @@ class RowFiles(contextlib.ExitStack):
         for path in self._paths:
             with self._writing(path):
                 if path not in self._writers:
-                    self._open(path, block.rules)
+                    self._open(path, block.setup)
                 self._writers[path][0].write(block)
             if path.suffix.lower() == ".csv" and before <= SPREADSHEET_ROWS < self._rows:
                 self._notify(

@@ -7,16 +7,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from reports.labels import STANDARD
-from reports.rows import (
-    NO_GAME,
-    Block,
-    LoadedStrategies,
-    Results,
-    format_of,
-    result_names,
-    seat_keys,
-)
+from reports.rows import NO_GAME, Block, LoadedStrategies, Results, result_names, seat_keys
+from reports.setups import Setup
 from reports.version import VERSION
 
 METADATA_KEY = "concentration-bench"
@@ -39,20 +31,20 @@ SCHEMA = pl.Schema(
 )
 
 
-def schema_for(rules: str) -> pl.Schema:
+def schema_for(setup: Setup) -> pl.Schema:
     return pl.Schema(
-        {key: kind for key, kind in SCHEMA.items() if key != "rules" or rules != STANDARD}
+        {key: kind for key, kind in SCHEMA.items() if key != "rules" or setup.format > 1}
     )
 
 
-def parquet_metadata(strategies: LoadedStrategies, rules: str) -> dict[str, str]:
-    content = {"format": format_of(rules), "version": VERSION, "strategies": strategies}
+def parquet_metadata(strategies: LoadedStrategies, setup: Setup) -> dict[str, str]:
+    content = {"format": setup.format, "version": VERSION, "strategies": strategies}
     return {METADATA_KEY: json.dumps(content)}
 
 
 def full_rows(blocks: Sequence[Block], spell: Callable[[str], str] = str) -> pl.DataFrame:
     """The blocks as one frame. Many small blocks cost little more than one large one."""
-    schema = schema_for(blocks[0].rules)
+    schema = schema_for(blocks[0].setup)
     results = Results.joined([block.results for block in blocks])
     heights = [block.height for block in blocks]
     block_of_row = np.repeat(np.arange(len(blocks), dtype=np.uint32), heights)
@@ -68,7 +60,7 @@ def full_rows(blocks: Sequence[Block], spell: Callable[[str], str] = str) -> pl.
     labels = pl.Series([spell(label) for block in blocks for label in ("tie", *block.seating)])
     columns: dict[str, Any] = {
         "seed": repeated("seed", [block.seed for block in blocks]),
-        "pairs": repeated("pairs", [block.pairs for block in blocks]),
+        "pairs": repeated("pairs", [block.setup.pairs for block in blocks]),
         "game": pl.Series(games).replace(NO_GAME, None) if games.min() == NO_GAME else games,
         **results.columns(),
         "winner": winners,
@@ -77,7 +69,7 @@ def full_rows(blocks: Sequence[Block], spell: Callable[[str], str] = str) -> pl.
     for seat, key in enumerate(SEATS):
         columns[key] = repeated(key, [spell(block.seating[seat]) for block in blocks])
     if "rules" in schema:
-        columns["rules"] = repeated("rules", [block.rules for block in blocks])
+        columns["rules"] = repeated("rules", [block.setup.rules for block in blocks])
     return pl.DataFrame(
         [pl.Series(name, columns[name]).cast(dtype) for name, dtype in schema.items()]
     )
