@@ -84,7 +84,8 @@ def _neighbours(view: View, cards: Cards) -> Any:
     for place in range(0, _PLACES, view.columns):
         left_edge |= 1 << place
     beside = (chosen << 1) & ~left_edge | (chosen & ~left_edge) >> 1
-    return view.table & (beside | chosen << view.columns | chosen >> view.columns)
+    row = min(view.columns, _PLACES)  # the machine has no longer shifts
+    return view.table & (beside | chosen << row | chosen >> row)
 
 
 @_stands_for(helpers.seen_at_an_end)

@@ -19,7 +19,7 @@ def transcript(job: Job, seating: Seating, number: int) -> Iterator[str]:
     game = job.game(seating, number)
     yield heading(job.rules, seating, job.seed, number)
     with game.supervised(job.printout):
-        yield from narrate(game.state, game.play())
+        yield from narrate(game.state, game.play(), job.rules.columns)
 
 
 def replay(

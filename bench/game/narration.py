@@ -15,10 +15,9 @@ def heading(rules: Rules, seating: Seating, seed: int | None = None, game: int =
     return "".join([f"Memory game {title}\n", *players])
 
 
-def narrate(table: Table, guesses: Iterable[Guess]) -> Iterator[str]:
+def narrate(table: Table, guesses: Iterable[Guess], columns: int) -> Iterator[str]:
     """A paragraph for each guess, as it is played, and then the result."""
     cells = ["OO"] * len(table.cards)
-    columns = Rules.columns
     for guess in guesses:
         one = table.cards[guess.first].face
         two = table.cards[guess.second].face

@@ -6,7 +6,7 @@ from bench.errors import InputError
 from bench.game.limits import whole_number
 from reports.command_lines import Flags
 from reports.labels import STANDARD, rules_label
-from reports.setups import MAX_PAIRS, MAX_PLAYERS, Setup
+from reports.setups import COLUMNS, MAX_COLUMNS, MAX_PAIRS, MAX_PLAYERS, PLAYERS, Setup
 
 
 @dataclass(frozen=True)
@@ -14,13 +14,15 @@ class Rules:
     pairs: int = 26
     match: str = "colour"
     extra_turn: bool = True
-    players: int = 2
-    columns = 13
+    players: int = PLAYERS
+    columns: int = COLUMNS
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "pairs", whole_number("--pairs", self.pairs, 1, MAX_PAIRS))
         players = whole_number("--players", self.players, 1, MAX_PLAYERS)
         object.__setattr__(self, "players", players)
+        columns = whole_number("--columns", self.columns, 1, MAX_COLUMNS)
+        object.__setattr__(self, "columns", columns)
         try:
             label = rules_label(self.match, self.extra_turn)
         except ValueError as error:
@@ -62,7 +64,7 @@ class Rules:
     @property
     def identity(self) -> str:
         """The rules' part in a game's identity. It must never change."""
-        if self.players != 2:
+        if not self.setup.is_classic:
             return f"{self.pairs} {self.label} {self.players} players {self.columns} columns"
         return str(self.pairs) if self.label == STANDARD else f"{self.pairs} {self.label}"
 

@@ -60,7 +60,7 @@ class Kernel:
         self._witnesses = Witnesses(self._play_again)
         for spec in specs:
             self.add(spec)
-        self._code = native.load(self.form, self._write_kernel, self._notify)
+        self._code = native.load(self.form.of_the_passes, self._write_kernel, self._notify)
         # Unlike a PYFUNCTYPE, this frees the GIL.
         self._play_batch = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(*self._code.addresses)
         self._blank = self._blank_state()

@@ -69,7 +69,8 @@ def play_cards(
         raise FaultError(f"Fault, so the game is not scored: {fault.in_full}") from None
     print(board.result())
     for path in paths:
-        text = heading(job.rules, state.identity.seating) + "".join(narrate(state, state.guesses))
+        paragraphs = narrate(state, state.guesses, job.rules.columns)
+        text = heading(job.rules, state.identity.seating) + "".join(paragraphs)
         with replacing(path) as temporary:
             temporary.write_text(text, "utf-8")
     return state

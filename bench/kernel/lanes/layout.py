@@ -52,10 +52,17 @@ class Form:
     mates: int
     """How many cards match each card."""
     seats: int
+    columns: int
+    """Only for strategies: as a constant, it lets `neighbours` compile to a few shifts."""
 
     @classmethod
     def of(cls, rules: Rules) -> "Form":
-        return cls(1 if rules.cards < 64 else 2, rules.alike - 1, rules.players)
+        return cls(1 if rules.cards < 64 else 2, rules.alike - 1, rules.players, rules.columns)
+
+    @property
+    def of_the_passes(self) -> tuple[int, ...]:
+        """All that the passes depend on, so that every grid shares their code."""
+        return self.words, self.mates, self.seats
 
     @property
     def places(self) -> int:

@@ -6,7 +6,6 @@ import operator
 from llvmlite import ir
 
 from bench.game.chance import Stream, stream_offset
-from bench.game.rules import Rules
 from bench.kernel.jit.code import F64, I1, I32, Memory, Word
 from bench.kernel.lanes.lanes import mix, of_the_mover, whole_set
 from bench.kernel.lanes.layout import Form, Upkeep
@@ -112,7 +111,7 @@ class LaneView:
         return of_the_mover(self._mover(), by_seat)
 
     def columns(self) -> int:
-        return Rules.columns
+        return self._form.columns
 
     def can_pass(self) -> Word:
         if self._form.seats == 1:

@@ -256,11 +256,11 @@ def test_a_warm_run_needs_no_numba_and_a_damaged_cache_heals(monkeypatch):
 def test_code_is_emitted_for_other_systems(triple, name, start):
     """On Windows, LLVM's loader takes ELF."""
     processor = Processor(triple, name)
-    form = Form(1, 1, 2)
+    form = Form(1, 1, 2, 13)
     spec = Catalog().spec("optimal")
     choosers = write_choosers(Source.of(spec.strategy, spec.arguments(4)), form, processor, False)
     divides = Strategy("divides", *[lambda view: view.table * view.pairs // 7 % 1009] * 2)
-    wide = write_choosers(Source.of(divides, ()), Form(2, 1, 2), processor, False)
+    wide = write_choosers(Source.of(divides, ()), Form(2, 1, 2, 13), processor, False)
     for unit in write_kernel(form, processor), choosers, wide:
         code = native.assemble(unit, processor)
         assert code.startswith(start)

@@ -6,12 +6,13 @@ import pytest
 from bench.game.reference import Game
 from bench.game.rules import Rules
 from bench.kernel.engine import Kernel
-from strategies import PASS, Catalog, Strategy, count
+from strategies import PASS, Catalog, Strategy, count, neighbours
 
 
 def stir(view):
     """Any wrong field of the View that depends on the seats changes the choice."""
     mixed = view.my_score + 7 * view.their_score + 3 * view.opponent_passed + 5 * view.can_pass
+    mixed += view.columns + neighbours(view, view.last_guess) % 107
     return mixed + view.my_last_guess % 101 + view.singles % 103
 
 
@@ -47,7 +48,9 @@ def kernel_for(labels, rules):
     ("rules", "labels"),
     [
         (Rules(6, players=1), LINEUP[:1]),
-        (Rules(6, players=3), LINEUP[:3]),
+        (Rules(6, players=3, columns=5), LINEUP[:3]),
+        (Rules(6, columns=1), LINEUP[2:4]),
+        (Rules(6, columns=200), LINEUP[2:4]),
         (Rules(6, players=3, extra_turn=False), ["stirred"] * 3),
         (Rules(32, "rank", players=6), LINEUP),
     ],
