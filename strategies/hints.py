@@ -66,7 +66,7 @@ def _gist(error: BaseException) -> str:
     if not _is_numbas(error):
         return str(error)
     text = re.sub(r"\x1b\[[\d;]*m|Failed in nopython mode pipeline.*", "", str(error))
-    text = re.sub(r"View\(int64.*?1d, C\)\)", "View", text)
+    text = re.sub(r"View\(int64.*?int64 x \d\)\)", "View", text)
     lines = [line.strip(" >") for line in text.splitlines() if line.strip()]
     return " ".join(lines[: 2 if lines[0].endswith(":") else 1])
 

@@ -36,19 +36,22 @@ class View(NamedTuple):
         match: In `second`, the remembered cards that match the face-up one.
         face_up: In `second`, the card just turned.
         face_up_was_unseen: In `second`, whether that card came from `unseen`.
-        last_guess: The two positions of the previous guess, by either player.
+        last_guess: The two positions of the previous guess, by any player.
         my_last_guess: The two positions of this player's previous guess.
         my_score: This player's matches so far.
-        their_score: The opponent's matches so far.
+        their_score: The most matches that another player has; 0 for a player alone.
         columns: The width of a row.
-        can_pass: Whether a pass is legal: the guess began with two singles or more.
+        can_pass: Whether a pass is legal: the guess began with two singles or more, and there
+            is an opponent.
         opponent_passed: Whether the previous guess was a pass.
         coin: Uniform in [0, 1), new for each guess and the same in both of its calls.
         by_rank: Whether any two of a rank's four cards match.
         extra_turn: Whether a match keeps the turn.
-        guesses: The guesses so far, by both players.
+        guesses: The guesses so far, by all players.
         seen_at: By position, when this player last saw the card: 2g for the first card of guess
             g and 2g + 1 for the second, counting from 0. It is -1 outside `singles` and `pairs`.
+        players: How many are playing.
+        scores: Each player's matches so far, in order of turn, starting with this player's.
     """
 
     table: Cards = 0
@@ -70,3 +73,5 @@ class View(NamedTuple):
     extra_turn: bool = True
     guesses: int = 0
     seen_at: Sequence[int] = _NeverSeen([-1] * 256)
+    players: int = 2
+    scores: tuple[int, ...] = (0, 0)

@@ -80,7 +80,7 @@ class State(Table):
         table = as_cards(self.face_down)
         known = as_cards(remembered)
         last_guess = self.guesses[-1] if self.guesses else None
-        other_scores = self.scores[:seat] + self.scores[seat + 1 :]
+        other_scores = self.scores[seat + 1 :] + self.scores[:seat]
         return View(
             table=table,
             unseen=table & ~known,
@@ -98,6 +98,8 @@ class State(Table):
             extra_turn=self.rules.extra_turn,
             guesses=len(self.guesses),
             seen_at=recall.seen_at(),
+            players=self.rules.players,
+            scores=(self.scores[seat], *other_scores),
         )
 
     def pass_(self) -> Guess:

@@ -22,6 +22,7 @@ MATCH = 1 << Kind.MATCH
 FACE_UP = 1 << Kind.FACE_UP
 _TABLE = UNSEEN | SINGLE | PAIRED | MATCH
 _SCORE = Unknown(ScoreRead())
+_SCORES = UnknownList(ScoreRead())
 _LAST_GUESS = Unknown(Unknowable("makes a choice that depends on position (the last guess)"))
 _UNTRACKED: dict[str, Any] = {
     **{name: Unknown(Unknowable(f"reads view.{name}")) for name in View._fields},
@@ -101,6 +102,8 @@ class Oracle:
         common = _UNTRACKED | {
             "my_score": _SCORE if score is None else score,
             "their_score": _SCORE if score is None else taken - score,
+            "scores": _SCORES if score is None else (score, taken - score),
+            "players": self._rules.players,
             "columns": self._rules.columns,
             "can_pass": position.half_seen >= 2,
             "opponent_passed": passed,

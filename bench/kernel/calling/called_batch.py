@@ -112,7 +112,7 @@ class CalledBatch:
             from bench.kernel.calling.numba_callee import callee_of
 
             functions = strategy.first, strategy.second
-            return [callee_of(function, seat.spec, self._rules.pairs) for function in functions]
+            return [callee_of(function, seat.spec, self._rules) for function in functions]
         if seat.runs_as is RunsAs.PYTHON:
             asks = [self._python_callee(number, card) for card in (0, 1)]
             return [Callee(id(ask), True, ask) for ask in asks]

@@ -11,7 +11,7 @@ from bench.game.patience import Mark
 from bench.kernel.jit.code import I64, POINTER, Code, Memory, Word
 from bench.kernel.jit.native import Unit
 from bench.kernel.lanes.layout import POSITION_BITS, Form
-from bench.kernel.lanes.views import LaneView
+from bench.kernel.lanes.views import Field, LaneView
 
 
 class Call:
@@ -28,9 +28,9 @@ class Call:
         self.cards = 2 * state.pairs.get()
         self.view = LaneView(form, state, lane, card)
 
-    def field(self, name: str) -> Word | int:
+    def field(self, name: str) -> Field:
         """Any field of the View but `seen_at`."""
-        field: Word | int = getattr(self.view, name)()
+        field: Field = getattr(self.view, name)()
         return field
 
     def seen_at(self, position: Word) -> Word:

@@ -10,6 +10,7 @@ from numba.extending import intrinsic, overload
 
 import strategies.numba_cards  # noqa: F401
 from bench.game.numba_arguments import numba_notes, numba_view
+from bench.game.rules import Rules
 from bench.kernel.seats import Callee
 from strategies import Spec, View
 
@@ -18,15 +19,15 @@ _SIGNATURE = types.int64(_WORDS, _WORDS, _WORDS)
 """From the addresses of the View, the arguments and the notes, to the answer; or to 0."""
 
 
-def callee_of(function: Any, spec: Spec, pairs: int) -> Callee:
-    arguments = tuple(map(numba.typeof, spec.arguments(pairs)))
+def callee_of(function: Any, spec: Spec, rules: Rules) -> Callee:
+    arguments = tuple(map(numba.typeof, spec.arguments(rules.pairs)))
     notes = (numba.typeof(numba_notes(1)),) if spec.strategy.notes else ()
-    return _compile(function, types.Tuple(arguments), types.Tuple(notes))
+    return _compile(function, rules.players, types.Tuple(arguments), types.Tuple(notes))
 
 
 @functools.lru_cache(maxsize=256)
-def _compile(function: Any, arguments_type: Any, notes_type: Any) -> Callee:
-    view_type = numba.typeof(numba_view(View()))
+def _compile(function: Any, players: int, arguments_type: Any, notes_type: Any) -> Callee:
+    view_type = numba.typeof(numba_view(View(scores=(0,) * players)))
 
     def ask(view: Any, arguments: Any, notes: Any) -> Any:
         rest = _unpack(arguments, arguments_type) + _unpack(notes, notes_type)
@@ -65,13 +66,15 @@ def _unpack_words(typing_context: Any, words: Any, wanted: Any) -> Any:
     def write(context: Any, builder: Any, signature: Any, given: Any) -> Any:
         indices = (context.get_constant(types.int64, index) for index in range(2**16))
         unread = (builder.load(builder.gep(given[0], [index])) for index in indices)
-        items = [_read(context, builder, item_type, unread) for item_type in tuple_type]
-        return context.make_tuple(builder, tuple_type, items)
+        return _read(context, builder, tuple_type, unread)
 
     return tuple_type(words, wanted), write
 
 
 def _read(context: Any, builder: Any, item_type: Any, unread: Any) -> Any:
+    if isinstance(item_type, types.BaseTuple):
+        items = [_read(context, builder, part, unread) for part in item_type]
+        return context.make_tuple(builder, item_type, items)
     word = next(unread)
     if isinstance(item_type, types.Float):
         return builder.bitcast(word, context.get_value_type(item_type))

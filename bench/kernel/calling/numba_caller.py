@@ -39,7 +39,8 @@ def _call_numba(call: Call) -> None:
     seat = call.seat
     fields: list[Word | int] = []
     for name in View._fields:
-        fields += [_seen_at(call), call.cards] if name == "seen_at" else [call.field(name)]
+        field = [_seen_at(call), call.cards] if name == "seen_at" else call.field(name)
+        fields += field if isinstance(field, list) else [field]
     view = _words(call, fields)
     arguments = seat.arguments.follow("i8").pointer
     note_bytes = seat.note_bytes.get()

@@ -11,6 +11,7 @@ from bench.kernel.calling.callers import Call, write_callers
 from bench.kernel.jit import native
 from bench.kernel.jit.code import I1, I32, I64, POINTER, VOID, Code, Word
 from bench.kernel.lanes.layout import Form
+from bench.kernel.lanes.views import Field
 from reports.notices import Notify
 from strategies import View
 
@@ -54,7 +55,17 @@ def _integer(word: Word) -> Word:
     return _c_api("PyLong_FromLongLong", word)
 
 
-def _as_object(code: Code, field: Word | int) -> Word:
+def _as_tuple(code: Code, items: list[Word]) -> Word:
+    """A tuple of objects, which it uses up."""
+    made = _c_api("PyTuple_New", code.constant(len(items)))
+    for index, item in enumerate(items):
+        _c_api("PyTuple_SetItem", made, code.constant(index), item)
+    return made
+
+
+def _as_object(code: Code, field: Field) -> Word:
+    if isinstance(field, list):
+        return _as_tuple(code, [_as_object(code, word) for word in field])
     if not isinstance(field, Word):
         field = code.constant(field, I1 if isinstance(field, bool) else I64)
     if field.is_real:
@@ -70,8 +81,7 @@ def _as_object(code: Code, field: Word | int) -> Word:
 def _seen_at(call: Call) -> Word:
     """That field, as a tuple. Most positions hold -1, which CPython repeats fastest."""
     code = call.code
-    never = _c_api("PyTuple_New", code.constant(1))
-    _c_api("PyTuple_SetItem", never, code.constant(0), _integer(code.constant(-1)))
+    never = _as_tuple(code, [_integer(code.constant(-1))])
     times = _c_api("PySequence_Repeat", never, call.cards)
     _c_api("Py_DecRef", never)
     for position in code.each_bit(call.view.remembered()):
@@ -91,10 +101,11 @@ def _words_of(offer: Word, count: int) -> list[Word]:
 
 def _call_python(call: Call) -> None:
     code = call.code
-    fields = _c_api("PyTuple_New", code.constant(len(View._fields)))
-    for index, name in enumerate(View._fields):
-        field = _seen_at(call) if name == "seen_at" else _as_object(code, call.field(name))
-        _c_api("PyTuple_SetItem", fields, code.constant(index), field)
+    objects = [
+        _seen_at(call) if name == "seen_at" else _as_object(code, call.field(name))
+        for name in View._fields
+    ]
+    fields = _as_tuple(code, objects)
     callee = call.callee.follow("u1").pointer
     offer = call.marked(lambda: _c_api("PyObject_CallOneArg", callee, fields))
     _c_api("Py_DecRef", fields)

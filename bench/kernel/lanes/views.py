@@ -10,6 +10,9 @@ from bench.kernel.jit.code import F64, I1, I32, Memory, Word
 from bench.kernel.lanes.lanes import mix, of_the_mover, whole_set
 from bench.kernel.lanes.layout import Form, Upkeep
 
+Field = Word | list[Word] | int
+"""What a method of the LaneView gives for a field."""
+
 
 def _highest(numbers: list[Word]) -> Word:
     return functools.reduce(lambda one, other: one.apply("umax", other), numbers)
@@ -19,7 +22,7 @@ class LaneView:
     """The kernel's one source of Views: for compiled code, numba, Python and the audit.
 
     It has a method for each field but `seen_at`, which `times` and `remembered` make. Each writes
-    the field's code and returns its Word, or returns a value that never changes.
+    the field's code, and returns its Word, a list of Words for a tuple, or else a constant.
     """
 
     def __init__(self, form: Form, state: Memory, lane: Word, card: int) -> None:
@@ -135,3 +138,13 @@ class LaneView:
 
     def guesses(self) -> Word:
         return self._state.now.get().to(I32) - self._state.started[self._lane].get()
+
+    def players(self) -> int:
+        return self._form.seats
+
+    def scores(self) -> list[Word]:
+        by_seat = self._scores()
+        mover = self._mover()
+        return [
+            of_the_mover(mover, by_seat[turn:] + by_seat[:turn]) for turn in range(len(by_seat))
+        ]

@@ -9,7 +9,7 @@ from bench.kernel.lanes.views import LaneView
 from bench.kernel.python.conversions import float_value, low_bits, natural, signed, truth_value
 from bench.kernel.python.emitter import Emitter
 from bench.kernel.python.storage import look_up
-from bench.kernel.python.value_types import Address, RecordKind, Value, constant, record
+from bench.kernel.python.value_types import Address, RecordKind, Value, constant, record, tuple_of
 
 Found = TypeVar("Found")
 
@@ -34,6 +34,8 @@ def field(emitter: Emitter, view: Value, name: str) -> Value:
         state = Memory(view.word, emitter.form.state)
         return record(RecordKind.SEEN_AT, view, natural(emitter, 2 * state.pairs.get()))
     found = _read(emitter, view, getattr(LaneView, name))
+    if isinstance(found, list):
+        return tuple_of(*(natural(emitter, word) for word in found))
     if not isinstance(found, Word):
         return constant(found)
     if found.is_real:

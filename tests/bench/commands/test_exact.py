@@ -121,3 +121,16 @@ def test_an_error_is_a_fault_only_if_real_cards_raise_it_too():
     measures = Strategy("measures", lambda view: len(view.table), lambda view: view.table)
     with pytest.raises(bench.FaultError, match="'int' has no len"):
         bench.exact(measures, pairs=3)
+
+
+def test_the_scores_are_solved_as_the_two_fields_are():
+    def leading(is_ahead):
+        def second(view):
+            return view.match or (is_ahead(view) and view.singles) or view.unseen
+
+        strategy = Strategy("leading", lambda view: view.pairs or view.unseen, second)
+        return bench.exact([strategy, "memory"], pairs=5).to_dict()
+
+    by_fields = leading(lambda view: view.my_score > view.their_score)
+    assert leading(lambda view: view.scores[0] > view.scores[view.players - 1]) == by_fields
+    assert leading(lambda view: False) != by_fields

@@ -1,18 +1,22 @@
 """The engines play any number of seats, move for move alike."""
 
+import numba
 import numpy as np
 import pytest
 
 from bench.game.reference import Game
 from bench.game.rules import Rules
+from bench.game.state import State
 from bench.kernel.engine import Kernel
-from strategies import PASS, Catalog, Strategy, count, neighbours
+from strategies import PASS, Catalog, Spec, Strategy, count, neighbours
+from strategies.builtin.simple import MEMORY
 
 
 def stir(view):
     """Any wrong field of the View that depends on the seats changes the choice."""
     mixed = view.my_score + 7 * view.their_score + 3 * view.opponent_passed + 5 * view.can_pass
     mixed += view.columns + neighbours(view, view.last_guess) % 107
+    mixed += view.players + 11 * view.scores[-1] + 17 * view.scores[view.guesses % view.players]
     return mixed + view.my_last_guess % 101 + view.singles % 103
 
 
@@ -26,8 +30,16 @@ def second(view):
     return view.match or (view.table if stir(view) % count(view.table) else view.unseen or ~0)
 
 
+@numba.njit
+def jitted_second(view):
+    mixed = view.players + view.scores[-1] + 3 * view.scores[view.guesses % view.players]
+    near = neighbours(view, view.face_up)
+    return view.match or (near if near and mixed % 2 else view.unseen or view.table)
+
+
 STIRRED = Strategy("stirred", first, second)
 IN_PYTHON = Strategy("in-python", first, lambda view: int(str(second(view))))
+JITTED = Strategy("jitted", numba.njit(lambda view: view.pairs or view.unseen), jitted_second)
 LINEUP = [
     "stirred:forget=0.1",
     "in-python:slip=0.3",
@@ -39,7 +51,7 @@ LINEUP = [
 
 
 def kernel_for(labels, rules):
-    catalog = Catalog([STIRRED, IN_PYTHON])
+    catalog = Catalog([STIRRED, IN_PYTHON, JITTED])
     specs = [catalog.spec(label) for label in labels]
     return Kernel(specs, 1, rules, print), specs
 
@@ -52,6 +64,8 @@ def kernel_for(labels, rules):
         (Rules(6, columns=1), LINEUP[2:4]),
         (Rules(6, columns=200), LINEUP[2:4]),
         (Rules(6, players=3, extra_turn=False), ["stirred"] * 3),
+        (Rules(6, players=1, columns=70), ["jitted"]),
+        (Rules(6, players=4, columns=3), ["jitted", *LINEUP[:2], "jitted:slip=0.2"]),
         (Rules(32, "rank", players=6), LINEUP),
     ],
 )
@@ -73,3 +87,12 @@ def test_three_seats_agree_with_a_separate_simulator():
     kernel, _ = kernel_for(["memory"], Rules(players=3))
     results = kernel.play(("memory",) * 3, range(200_000))
     np.testing.assert_allclose(results.matches.mean(axis=1), [9.029, 8.582, 8.389], atol=0.06)
+
+
+def test_scores_start_with_the_players_own_and_go_on_in_order_of_turn():
+    state = State(1, Rules(12, players=4), [Spec(MEMORY)] * 4, 0)
+    state.scores[:] = [1, 4, 0, 2]
+    assert state.view(2).scores == (0, 2, 1, 4)
+    assert state.view(2).their_score == 4
+    assert state.view(1).their_score == 2
+    assert state.view(0).players == 4
