@@ -31,6 +31,11 @@ def listed(items: Sequence[str], most: int = 3) -> str:
     return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))
 
 
+def numbers_of_players(counts: Sequence[int]) -> str:
+    noun = "player" if list(counts) == [1] else "players"
+    return f"{' or '.join(map(str, counts))} {noun}"
+
+
 def number(value: float) -> str:
     """A number as a label spells it."""
     return format(Decimal(repr(value)).normalize(), "f") if value else "0"

@@ -22,6 +22,7 @@ import numpy as np
 
 from strategies.origins import is_users_class, is_users_file, is_users_module
 from strategies.source_text import code_objects
+from strategies.strategy import Strategy
 
 _SCALARS = frozenset([type(None), bool, int, float, complex, str, bytes])
 _READ_ANY_ATTRIBUTE = {"getattr", "attrgetter", "vars", "__dict__", "eval", "exec"}
@@ -273,4 +274,7 @@ def _state_of(value: Any) -> Any:
         return getattr(value, "__dict__", None)
     if isinstance(recipe, str):
         return recipe
-    return [*recipe[1:3], *(list(items or ()) for items in recipe[3:5])]
+    parts = [*recipe[1:3], *(list(items or ()) for items in recipe[3:5])]
+    if isinstance(value, Strategy):  # `players` changes no move, and stored fingerprints lack it
+        parts[1] = {name: field for name, field in vars(value).items() if name != "players"}
+    return parts

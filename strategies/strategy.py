@@ -26,6 +26,7 @@ ROLES = ("first", "second")
 RECALL_KEYS = ("capacity", "forget")
 MOST_NOTES = 256
 RULES = ("standard", "rank", "no-extra-turn", "rank+no-extra-turn")
+PLAYER_COUNTS = (1, 2, 3, 4, 5, 6)
 _NAME = re.compile(r"[^\W\d_][\w.-]{0,159}")
 mend_names: ContextVar[Callable[[str], str] | None] = ContextVar("mend_names", default=None)
 """Set while a file loads. It makes a legal name of any other."""
@@ -53,6 +54,7 @@ class Strategy:
         notes: How many whole numbers both functions may read and write, as their last argument.
             They are 0 as each game starts, and private to the seat.
         rules: The label, or labels, of the rules that it is meant for. By default, all.
+        players: The number, or numbers, of players that it is meant for. By default, any.
         description: One line for `bench strategies`.
     """
 
@@ -65,6 +67,7 @@ class Strategy:
     description: str = ""
     notes: int = 0
     rules: str | Collection[str] = RULES
+    players: int | Collection[int] = PLAYER_COUNTS
     _tables: dict[int, NDArray[Any]] = field(default_factory=dict, init=False, repr=False)
 
     def __post_init__(self) -> None:
@@ -93,8 +96,18 @@ class Strategy:
         if not rules or not all(label in RULES for label in rules):
             raise StrategyError(f"{self.name}: for rules, choose among {', '.join(RULES)}.")
         object.__setattr__(self, "rules", rules)
+        object.__setattr__(self, "players", self._checked_players())
         self._check_function("first", self.first)
         self._check_function("second", self.second)
+
+    def _checked_players(self) -> tuple[int, ...]:
+        given = self.players if isinstance(self.players, Collection) else [self.players]
+        if not given or not all(count in PLAYER_COUNTS for count in given):
+            raise StrategyError(
+                f"{self.name}: for players, give a number from 1 to {max(PLAYER_COUNTS)}, or a "
+                "list of them."
+            )
+        return tuple(sorted({int(count) for count in given}))
 
     def _checked_params(self) -> dict[str, float]:
         if not isinstance(self.params, Mapping):
@@ -123,6 +136,12 @@ class Strategy:
             raise StrategyError(f"{wanted}.") from None
         if any(name in self.params and name != given for name, given in bound.arguments.items()):
             raise StrategyError(f"{wanted}, in the order of params.")
+
+    @property
+    def player_counts(self) -> list[int]:
+        """The numbers of players that it is meant for."""
+        assert isinstance(self.players, tuple)
+        return list(self.players)
 
     @property
     def is_numba(self) -> bool:

@@ -64,6 +64,7 @@ def _rows(catalog: Catalog) -> list[dict[str, object]]:
             ),
             "notes": strategy.notes,
             "rules": list(strategy.rules),
+            "players": strategy.player_counts,
         }
         for strategy in catalog.strategies.values()
     ]

@@ -47,6 +47,8 @@ class Player:
     def _check_may_pass(self, role: str, view: View) -> None:
         if view.face_up:
             deed = "returned PASS from `second`, but only `first` may pass"
+        elif not self.state.rules.allows_passes:
+            deed = "passed, which a player alone cannot do (check view.can_pass), in `first`"
         elif not view.can_pass:
             deed = "passed without two singles (check view.can_pass) in `first`"
         else:

@@ -21,6 +21,7 @@ from reports.command_lines import (
 )
 from reports.labels import Seating, sort_key
 from reports.rows import GameResult
+from reports.wording import numbers_of_players
 from strategies import Catalog, Spec, Strategy
 from strategies.catalog import DEFAULTS, SpecLike
 from strategies.fingerprint import fingerprints
@@ -40,6 +41,19 @@ def every_seating(specs: list[Spec], seats: int) -> list[Seating]:
     """Each spec in each seat against each, mirrors included."""
     labels = sorted((spec.label for spec in specs), key=sort_key)
     return list(itertools.product(labels, repeat=seats))
+
+
+def _check_is_meant_for(strategy: Strategy, rules: Rules) -> None:
+    if rules.label not in strategy.rules:
+        raise InputError(
+            f"{strategy.name} is meant for the rules {' or '.join(strategy.rules)}, not "
+            f"{rules.label}. Leave it out, or change --match and --no-extra-turn."
+        )
+    if rules.players not in strategy.player_counts:
+        raise InputError(
+            f"{strategy.name} is meant for {numbers_of_players(strategy.player_counts)}, not "
+            f"{rules.players}. Leave it out, or change --players."
+        )
 
 
 class FaultyGame(NamedTuple):
@@ -88,11 +102,7 @@ class Job:
         }
         job = cls(by_label, checked_seed(seed), rules, load_flags)
         for strategy in sorted(used, key=lambda strategy: strategy.name):
-            if rules.label not in strategy.rules:
-                raise InputError(
-                    f"{strategy.name} is meant for the rules {' or '.join(strategy.rules)}, not "
-                    f"{rules.label}. Leave it out, or change --match and --no-extra-turn."
-                )
+            _check_is_meant_for(strategy, rules)
             # Built now, so that a broken lookup is bad input and not a fault.
             strategy.lookup_table(rules.pairs, afresh=True)
         for spec in by_label.values():

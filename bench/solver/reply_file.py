@@ -70,6 +70,7 @@ reply = Strategy(
     second,
     lookup=read_plan,
     rules="{rules}",
+    players=2,
     description="The best reply to {opponent}.",
 )
 

@@ -3,7 +3,8 @@
 from typing import Any, NamedTuple
 
 from reports.labels import RULES, printable
-from reports.wording import counted, wrap
+from reports.setups import MAX_PLAYERS
+from reports.wording import counted, numbers_of_players, wrap
 
 _SETTINGS = """\
 Every strategy also takes these, as in memory:capacity=7,forget=0.05
@@ -33,6 +34,8 @@ def _entry(strategy: dict[str, Any]) -> str:
         text += f" It keeps {counted(strategy['notes'], 'note')}, which recall does not limit."
     if len(strategy["rules"]) < len(RULES):
         text += f" Rules: {', '.join(strategy['rules'])}."
+    if len(strategy["players"]) < MAX_PLAYERS:
+        text += f" For {numbers_of_players(strategy['players'])}."
     return (
         str(strategy["name"])
         + (f"  (parameters: {defaults})" if defaults else "")

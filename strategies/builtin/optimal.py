@@ -63,6 +63,7 @@ ZWICK_PATERSON = Strategy(
     margin_second,
     lookup=_margin_lookup,
     rules="standard",
+    players=2,
     description="Takes remembered pairs; else passes, or turns one or two unseen cards, "
     "for the best expected margin (Zwick and Paterson, 1993).",
 )
@@ -72,6 +73,7 @@ OPTIMAL = Strategy(
     winning_second,
     lookup=_winning_lookup,
     rules="standard",
+    players=2,
     description="The same three moves, chosen by the score too, for the best chance of "
     "winning less that of losing.",
 )

@@ -148,3 +148,15 @@ def test_a_checkpoint_with_only_the_old_fingerprints_resumes_unless_they_differ(
         bench.run("greedy", games=9, **options)
     write("mine.py", GREEDY)
     assert bench.run("greedy", games=9, **options).statistics["games"] == 9
+
+
+def test_a_strategy_that_calls_a_built_in_one_keeps_its_stored_fingerprint():
+    source = """
+from strategies import Strategy
+from strategies.builtin.simple import MEMORY
+def first(view):
+    return MEMORY.first(view)
+mine = Strategy("mine", first, MEMORY.second)
+"""
+    *_, strategy = load_strategies(write("mine.py", source))
+    assert fingerprints(strategy, 8)["source_fingerprint_2"] == "5a3ca6f322037cb0"

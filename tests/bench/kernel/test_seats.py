@@ -4,11 +4,14 @@ import numba
 import numpy as np
 import pytest
 
+from bench.errors import InputError
+from bench.game.faults import Fault
 from bench.game.reference import Game
 from bench.game.rules import Rules
 from bench.game.state import State
 from bench.kernel.engine import Kernel
-from strategies import PASS, Catalog, Spec, Strategy, count, neighbours
+from bench.running.job import Job
+from strategies import PASS, Catalog, Spec, Strategy, StrategyError, count, neighbours
 from strategies.builtin.simple import MEMORY
 
 
@@ -96,3 +99,22 @@ def test_scores_start_with_the_players_own_and_go_on_in_order_of_turn():
     assert state.view(2).their_score == 4
     assert state.view(1).their_score == 2
     assert state.view(0).players == 4
+
+
+def test_a_strategy_plays_only_the_numbers_of_players_that_it_is_meant_for():
+    spec = Spec(Strategy("crowd", first, second, players=[4, 3]))
+    assert Job.of(Catalog(), [spec], 1, Rules(players=3)).rules.players == 3
+    with pytest.raises(InputError, match="meant for 3 or 4 players, not 2"):
+        Job.of(Catalog(), [spec], 1, Rules())
+
+
+@pytest.mark.parametrize("players", [0, 7, [], "2", None, [2, 2.5]])
+def test_a_strategy_cannot_be_meant_for_impossible_numbers_of_players(players):
+    with pytest.raises(StrategyError, match="a number from 1 to 6"):
+        Strategy("crowd", first, second, players=players)
+
+
+def test_a_player_alone_cannot_pass():
+    spec = Spec(Strategy("idle", lambda view: PASS if view.singles else view.unseen, second))
+    with pytest.raises(Fault, match="which a player alone cannot do"):
+        Game(1, Rules(players=1), [spec], 0).result()
