@@ -28,6 +28,8 @@ def analyze(
     pairs: int | None = None,
     match: str | None = None,
     extra_turn: bool | None = None,
+    players: int | None = None,
+    columns: int | None = None,
     skip_bad: bool = False,
     pool: bool = False,
     full: bool = False,
@@ -41,6 +43,7 @@ def analyze(
     Args:
         pairs: Count only games on a table of this size. Without it, all must have one size.
         match: With `extra_turn`, likewise for the rules. They are also those of a foreign log.
+        players: With `columns`, likewise for the seats and the width of a row.
         skip_bad: Leave out illegal games and list them, where they would be refused.
         pool: Count strategies of one name as one, even if their code differs.
         full: Make `print` give every table.
@@ -51,7 +54,7 @@ def analyze(
         BadFileError: A file cannot be read, or holds something impossible.
     """
     check_not_forked()
-    choice = Choice(pairs, match, extra_turn)
+    choice = Choice(pairs, match, extra_turn, players, columns)
     paths = as_paths(files)
     notify = once(notify)
     inputs = find_inputs(paths, notify)
@@ -72,9 +75,8 @@ def analyze(
     flags = {**choice.flags, "--skip-bad": bool(skip_bad), "--pool": bool(pool)}
     summary = Summary(
         count.tallies,
-        count.setup.pairs,
         seed=count.seeds.pop() if len(count.seeds) == 1 else None,
-        rules=count.setup.rules,
+        **count.setup._asdict(),
         command=command_line("analyze", map(str, paths), flags),
         loaded=count.versions.loaded,
         load_flags=dict.fromkeys(count.versions.loaded, load_flag(UNKNOWN_FILE)),
@@ -128,7 +130,9 @@ class _Count:
         if repeats := self._ledger.repeats:
             notify(f"Left out {counted(repeats, 'duplicate')}: a game read twice counts once.")
         if left_out := choice.left_out:
-            notify(f"Left out {counted(left_out, 'game')} on tables of other sizes or rules.")
+            notify(
+                f"Left out {counted(left_out, 'game')} of other pairs, rules, players or columns."
+            )
 
     def _unseen(self, found: Found) -> Block:
         try:

@@ -8,8 +8,6 @@ import unicodedata
 Seating = tuple[str, ...]
 """The label in each seat. Player 1 is in seat 0, and starts."""
 
-UNKNOWN_PLAYERS = ("Player 1", "Player 2")
-"""The labels of a log that does not name its strategies."""
 STANDARD = "standard"
 RULES = (STANDARD, "rank", "no-extra-turn", "rank+no-extra-turn")
 
@@ -57,6 +55,12 @@ def versus(seating: Seating) -> str:
 
 def player_name(seat: int) -> str:
     return f"Player {seat + 1}"
+
+
+@functools.cache
+def player_names(seats: int) -> Seating:
+    """What the seats are called. They are also the labels in a file that names no strategies."""
+    return tuple(map(player_name, range(seats)))
 
 
 def sort_key(label: str) -> tuple[object, ...]:

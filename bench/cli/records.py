@@ -70,6 +70,8 @@ def replay(values: Values) -> None:
         "Count only games by colour, or by rank; and read other programs' logs so.",
     ),
     shared.NO_EXTRA_TURN,
+    whole("players", "Count only games of so many players."),
+    whole("columns", "Count only tables with rows of this width."),
     switch("skip_bad", "Leave out illegal games, and list them."),
     switch("pool", "Count strategies of one name as one, though their code differs."),
     shared.FULL,

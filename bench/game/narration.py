@@ -4,13 +4,24 @@ from collections.abc import Iterable, Iterator
 
 from bench.game.rules import Rules
 from bench.game.table import Guess, Table
-from reports.labels import STANDARD, Seating, player_name
+from reports.labels import Seating, player_name
+from reports.setups import Setup
+from reports.wording import counted
+
+
+def _table_in_words(setup: Setup) -> str:
+    parts = [f"{setup.pairs} pairs"]
+    if setup.format >= 2:
+        parts.append(f"rules {setup.rules}")
+    if setup.format >= 3:
+        parts += [counted(setup.players, "player"), counted(setup.columns, "column")]
+    return ", ".join(parts)
 
 
 def heading(rules: Rules, seating: Seating, seed: int | None = None, game: int = 0) -> str:
     """A transcript's first lines. Without a seed, the game has no identity: a person played it."""
-    pairs = f"{rules.pairs} pairs" + ("" if rules.label == STANDARD else f", rules {rules.label}")
-    title = f"({pairs})" if seed is None else f"{game} (seed {seed}, {pairs})"
+    table = _table_in_words(rules.setup)
+    title = f"({table})" if seed is None else f"{game} (seed {seed}, {table})"
     players = [f"{player_name(seat)}: {label}\n" for seat, label in enumerate(seating)]
     return "".join([f"Memory game {title}\n", *players])
 
@@ -29,8 +40,14 @@ def narrate(table: Table, guesses: Iterable[Guess], columns: int) -> Iterator[st
             lines.append(f"Congrats! You matched the cards {one} and {two}!")
         cells[guess.first] = cells[guess.second] = "XX" if guess.matched else "OO"
         yield "\n".join(lines) + "\n"
-    yield "\nBoth players passed.\n" if table.stalemate else "\n"
+    everyone = "Both" if len(table.scores) == 2 else "All"
+    yield f"\n{everyone} players passed.\n" if table.stalemate else "\n"
+    yield _result(table) + "\n"
+
+
+def _result(table: Table) -> str:
+    if len(table.scores) == 1:
+        return f"The table is cleared in {counted(len(table.guesses), 'guess', 'guesses')}."
     if table.leader is None:
-        yield "It was a tie.\n"
-    else:
-        yield f"Player {table.leader + 1} wins with {max(table.scores)} matches!\n"
+        return "It was a tie."
+    return f"Player {table.leader + 1} wins with {max(table.scores)} matches!"

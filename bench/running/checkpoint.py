@@ -28,9 +28,11 @@ from reports.labels import Seating, name_in
 from reports.notices import Notify
 from reports.readers.parquet_rows import read_parquet
 from reports.rows import same_code
+from reports.setups import Setup
 from reports.storage.files import PathLike, flush_to_disk, publish, reason
 from reports.storage.manifest import MANIFEST, PART_NAME, ROWS, Manifest, checksum
 from reports.storage.row_formats import WRITE_FAILURES, ParquetWriter
+from reports.wording import counted
 
 PART_SECONDS = 8.0
 _LOCK = ".lock"
@@ -87,23 +89,13 @@ class Checkpoint(contextlib.AbstractContextManager["Checkpoint"]):
             for path in self._folder.rglob("*"):
                 if (path.relative_to(self._folder).as_posix(), path.is_dir()) not in ours:
                     raise self._refusal(f"holds something else ({path.name})", "Empty it")
-            return Manifest(job.seed, job.rules.pairs, rules=job.rules.label)
+            return Manifest(job.seed, **job.rules.setup._asdict())
         for path in parts:
             if path.name not in manifest.parts:
                 raise self._refusal(f"holds something else ({ROWS}/{path.name})", "Move that out")
         if seed is not None and seed != manifest.seed:
             raise self._refusal(f"has seed {manifest.seed}, not {seed}", "Leave out --seed")
-        if job.rules.pairs != manifest.pairs:
-            remedy = f"Add --pairs {manifest.pairs}"
-            raise self._refusal(
-                f"has games with {manifest.pairs} pairs, not {job.rules.pairs}", remedy
-            )
-        if job.rules.label != manifest.rules:
-            flags = spell(rules_flags(manifest.rules))
-            remedy = f"Give {flags} alone" if flags else "Leave out --match and --no-extra-turn"
-            raise self._refusal(
-                f"has games of the {manifest.rules} rules, not {job.rules.label}", remedy
-            )
+        self._check_setup(manifest.setup, job.rules.setup)
         for name in self._changed(manifest):
             scored = (
                 seats for part in manifest.parts for seats in self._seatings_in(manifest, part)
@@ -117,6 +109,18 @@ class Checkpoint(contextlib.AbstractContextManager["Checkpoint"]):
                 cause = f"has games of {name}, whose code has changed since{older}"
                 raise self._refusal(cause, "Restore it, or give it a new name")
         return manifest
+
+    def _check_setup(self, stored: Setup, wanted: Setup) -> None:
+        for name in "pairs", "players", "columns":
+            has = getattr(stored, name)
+            if has != getattr(wanted, name):
+                cause = f"has games with {counted(has, name[:-1])}, not {getattr(wanted, name)}"
+                raise self._refusal(cause, f"Add --{name} {has}")
+        if wanted.rules != stored.rules:
+            flags = spell(rules_flags(stored.rules))
+            remedy = f"Give {flags} alone" if flags else "Leave out --match and --no-extra-turn"
+            cause = f"has games of the {stored.rules} rules, not {wanted.rules}"
+            raise self._refusal(cause, remedy)
 
     def _changed(self, manifest: Manifest) -> list[str]:
         known = manifest.strategies

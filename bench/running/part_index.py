@@ -62,14 +62,11 @@ def read_index(path: Path, part_checksum: int) -> list[Stored] | None:
 
 def entry_to_json(entry: Stored) -> dict[str, Any]:
     tally = entry.tally
-    matches, opposing_matches = tally.matches
     return {
         "seating": entry.seating,
         "games": [(games.start, games.stop) for games in entry.games],
         "tally": {
-            "outcomes": tally.outcomes._asdict(),
-            "matches": matches,
-            "opposing_matches": opposing_matches,
+            **_results_to_json(tally),
             "total_guesses": tally.guesses.sum,
             "stalemates": tally.stalemates,
             "margins": _histogram_to_json(tally.margins),
@@ -78,6 +75,15 @@ def entry_to_json(entry: Stored) -> dict[str, Any]:
             "longest_streak": _record_to_json(tally.longest_streak),
         },
     }
+
+
+def _results_to_json(tally: Tally) -> dict[str, Any]:
+    """Who won, and their matches. Two players keep the fields that formats 1 and 2 have."""
+    if len(tally.matches) != 2:
+        return {"leaders": tally.leaders, "matches": tally.matches}
+    matches, opposing_matches = tally.matches
+    outcomes = tally.outcomes._asdict()
+    return {"outcomes": outcomes, "matches": matches, "opposing_matches": opposing_matches}
 
 
 def _histogram_to_json(histogram: Histogram) -> dict[str, Any]:
@@ -99,10 +105,16 @@ def _entry_from_json(entry: dict[str, Any]) -> Stored:
     def record(name: str) -> Record:
         return Record(stored[name]["value"], stored[name]["seed"], stored[name]["game"], seating)
 
-    outcomes = Outcomes(*(stored["outcomes"][key] for key in Outcomes._fields))
+    if len(seating) == 2:
+        outcomes = Outcomes(*(stored["outcomes"][key] for key in Outcomes._fields))
+        leaders = two_players_leaders(outcomes)
+        matches = stored["matches"], stored["opposing_matches"]
+    else:
+        leaders = tuple(stored["leaders"])
+        matches = tuple(stored["matches"])
     tally = Tally(
-        leaders=two_players_leaders(outcomes),
-        matches=(stored["matches"], stored["opposing_matches"]),
+        leaders=leaders,
+        matches=matches,
         stalemates=stored["stalemates"],
         margins=histogram("margins"),
         guesses=histogram("guesses"),

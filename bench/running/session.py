@@ -107,8 +107,7 @@ class Session(contextlib.ExitStack):
         job = self.job
         checks = self.runner.checks
         return {
-            "pairs": job.rules.pairs,
-            "rules": job.rules.label,
+            **job.rules.setup._asdict(),
             "seed": job.seed,
             "load_flags": job.load_flags,
             "loaded": self.loaded,

@@ -10,14 +10,15 @@ from typing import NamedTuple
 import polars as pl
 
 from reports.errors import BadFileError, UnrelatedFileError
-from reports.labels import RULES, STANDARD, UNKNOWN_PLAYERS, as_read, printable
+from reports.labels import STANDARD, as_read, player_names, printable
 from reports.readers.reading import MOST_SKIPPED, Reading
-from reports.rows import NO_GAME, Block, Results
-from reports.setups import MAX_PAIRS, Setup
-from reports.storage.schema import RESULTS, SCHEMA, SEATS
+from reports.readers.row_tests import Impossible, required_columns, row_tests
+from reports.rows import NO_GAME, Block, Results, result_names, seat_keys
+from reports.setups import COLUMNS, MAX_PLAYERS, PLAYERS, Setup
+from reports.storage.schema import COLUMN_TYPES, every_column
 
-REQUIRED = tuple(name for name in RESULTS if name != "stalemate")
-MAX_GUESSES = 1_000_000
+SUMMARY_COLUMN = "most_wins"
+"""It tells a table that --report saved from one of rows."""
 PLACE = "place"
 """A column with each row's line or row number, for messages."""
 
@@ -25,98 +26,54 @@ _TRUTH = dict.fromkeys(["true", "t", "yes", "y", "1", "1.0"], True)
 _TRUTH |= dict.fromkeys(["false", "f", "no", "n", "0", "0.0"], False)
 _MISSING = ["", "na", "n/a", "nan", "null", "none", "#n/a"]
 
-_KEYS = ("seed", "pairs", "rules", *SEATS)
-_LEAD = pl.col("p1_matches") - pl.col("p2_matches")
-WINNER = (_LEAD > 0).cast(pl.Int8) + 2 * (_LEAD < 0).cast(pl.Int8)
-_TAKEN = pl.col("p1_matches") + pl.col("p2_matches")
-_SUM = "the matches, {p1_matches} and {p2_matches},"
-_IMPOSSIBLE = [
-    *((pl.col(name).is_null(), f"{name} is empty") for name in (*REQUIRED, "pairs", "stalemate")),
-    *((pl.col(name).is_null(), f"{name} is empty") for name in ("winner", "p1", "p2")),
-    *((pl.col(name) < 0, f"{name} is negative") for name in (*REQUIRED, "seed", "game")),
-    (~pl.col("pairs").is_between(1, MAX_PAIRS), f"pairs is {{pairs}}, not 1 to {MAX_PAIRS}"),
-    (pl.col("guesses") > MAX_GUESSES, f"guesses is past the limit of {MAX_GUESSES:,}"),
-    (
-        (pl.max_horizontal("p1_matches", "p2_matches") > pl.col("pairs"))
-        | (~pl.col("stalemate") & (pl.col("pairs") != _TAKEN)),
-        f"{_SUM} do not add up to the {{pairs}} pairs",
-    ),
-    (
-        pl.col("stalemate") & (pl.col("pairs") - 2 < _TAKEN),
-        f"{_SUM} leave too few of the {{pairs}} pairs for a stalemate",
-    ),
-    (pl.col("guesses") < _TAKEN, f"{_SUM} need more than {{guesses}} guesses"),
-    *(
-        (
-            ~pl.col(f"{seat}_longest_streak").is_between(
-                pl.col(f"{seat}_matches").sign(), pl.col(f"{seat}_matches")
-            ),
-            f"{seat}_longest_streak is {{{seat}_longest_streak}}, with {{{seat}_matches}} matches",
-        )
-        for seat in SEATS
-    ),
-    (pl.col("winner") != WINNER, f"{_SUM} contradict the winner, {{winner}}"),
-]
-_IMPOSSIBLE_BY_RULES = [
-    (
-        ~pl.col("rules").is_in(RULES).fill_null(False),
-        f"rules is {{rules}}, not one of {', '.join(RULES)}",
-    ),
-    (
-        pl.col("rules").is_in([rules for rules in RULES if "rank" in rules])
-        & (pl.col("pairs") % 2 == 1),
-        "by rank, {pairs} pairs cannot be dealt",
-    ),
-    (
-        pl.col("rules").is_in([rules for rules in RULES if "no-extra-turn" in rules])
-        & (pl.max_horizontal("p1_longest_streak", "p2_longest_streak") > 1),
-        "with no extra turn, no streak is longer than 1",
-    ),
-]
-_WINNER_LABEL = (
-    pl.when(WINNER == 1).then("p1").when(WINNER == 2).then("p2").otherwise(pl.lit("tie"))
-)
-_LABEL_IS_EXACT = (
-    pl.any_horizontal(
-        (pl.col("winner") == winner) & (pl.col("winner_label") == label)
-        for winner, label in enumerate([pl.lit("tie"), pl.col("p1"), pl.col("p2")])
-    )
-    .fill_null(False)
-    .all()
-)
-_IMPOSSIBLE_BY_LABEL = [
-    (pl.col("winner_label").is_null(), "winner_label is empty"),
-    (
-        pl.col("winner_label").str.to_lowercase() != _WINNER_LABEL.str.to_lowercase(),
-        f"{_SUM} contradict the winner_label, {{winner_label}}",
-    ),
-]
-
 
 def column_name(header: str) -> str:
     return re.sub(r"[\W_]+", "", header).lower()
 
 
-COLUMN_NAMES = {column_name(name): name for name in SCHEMA}
+COLUMN_NAMES = {column_name(name): name for name in COLUMN_TYPES}
+
+
+def _seats_in(columns: Collection[str]) -> int:
+    """How many players have columns. Only `players` tells one player from a missing column."""
+    keys = enumerate(seat_keys(MAX_PLAYERS), 1)
+    last = max((number for number, key in keys if f"{key}_matches" in columns), default=PLAYERS)
+    return last if "players" in columns else max(last, PLAYERS)
+
+
+def _meaningful(columns: Collection[str]) -> list[str]:
+    """The columns to read. With two seats, `players` without `columns` is the user's own."""
+    seats = _seats_in(columns)
+    known = [name for name in every_column(seats) if name in columns]
+    if seats == PLAYERS and "columns" not in columns:
+        return [name for name in known if name != "players"]
+    return known
 
 
 def find_columns(headers: Sequence[str], name: str, given: Collection[str]) -> dict[str, int]:
     """Where each known column is. Case, spaces and unknown columns do not matter."""
+    spelled = list(map(column_name, headers))
+    if f"p{MAX_PLAYERS + 1}matches" in spelled:
+        raise BadFileError(f"{name} has games of more than {MAX_PLAYERS} players, the limit.")
+    columns = [COLUMN_NAMES.get(header, "") for header in spelled]
+    present = _meaningful({*columns, *given})
     found: dict[str, int] = {}
-    for index, header in enumerate(headers):
-        column = COLUMN_NAMES.get(column_name(header))
-        if column and found.setdefault(column, index) != index:
+    for index, column in enumerate(columns):
+        if column in present and found.setdefault(column, index) != index:
             raise BadFileError(f"{name} has two columns called {column}. Remove one.")
-    present = {*found, *given}
-    if missing := [column for column in REQUIRED if column not in present]:
-        if "most_wins" in headers:
+    seats = _seats_in(present)
+    required = required_columns(seats)
+    if missing := [column for column in required if column not in present]:
+        if SUMMARY_COLUMN in headers:
             raise UnrelatedFileError(f"{name} is a summary from --report.", "Give rows from --out.")
-        kind = UnrelatedFileError if len(missing) == len(REQUIRED) else BadFileError
+        kind = UnrelatedFileError if len(missing) == len(required) else BadFileError
         raise kind(f"{name} lacks columns that rows of games need: {', '.join(missing)}.")
-    if len(absent := set(SEATS) - present) == 1:
+    unnamed = [key for key in seat_keys(seats) if key not in present]
+    if 0 < len(unnamed) < seats:
+        named = "one player" if len(unnamed) == seats - 1 else "some players"
         raise BadFileError(
-            f"{name} names one player, but has no column {min(absent)}. If it is part of a "
-            f"partitioned table, keep it in its folder {min(absent)}=NAME."
+            f"{name} names {named}, but has no column {unnamed[0]}. If it is part of a "
+            f"partitioned table, keep it in its folder {unnamed[0]}=NAME."
         )
     return found
 
@@ -138,11 +95,11 @@ def check_rows(cells: pl.DataFrame, where: str, keys: Mapping[str, str | None]) 
         return Checked(where, [], [])
     if given := {key: pl.lit(text, pl.String) for key, text in keys.items() if key not in cells}:
         cells = cells.with_columns(**given)
-    rows = _with_defaults(_typed(cells, where))
+    seats = _seats_in(cells.columns)
+    typed = _typed(cells, where)
+    rows = _with_defaults(typed, seats)
     impossible = []
-    tests = [*_IMPOSSIBLE, *(_IMPOSSIBLE_BY_RULES if "rules" in cells else [])]
-    if "winner_label" in rows and "p1" in cells and not rows.select(_LABEL_IS_EXACT).item():
-        tests += _IMPOSSIBLE_BY_LABEL
+    tests = _tests_for(rows, typed.columns, seats)
     found = rows.lazy().select(
         test.any().alias(str(index)) for index, (test, _) in enumerate(tests)
     )
@@ -154,45 +111,60 @@ def check_rows(cells: pl.DataFrame, where: str, keys: Mapping[str, str | None]) 
         for row in rows.filter(broken).head(MOST_SKIPPED + 1).with_columns(cause=first).to_dicts():
             impossible.append((row[PLACE], printable(row["cause"].format(**row))))
         rows = rows.filter(~broken)
-    return Checked(where, list(_split(rows)) if rows.height else [], impossible)
+    return Checked(where, list(_split(rows, seats)) if rows.height else [], impossible)
 
 
 def to_blocks(cells: pl.DataFrame, where: str, reading: Reading) -> list[Block]:
     return check_rows(cells, where, {}).blocks_for(reading)
 
 
-def _starts(rows: pl.DataFrame) -> list[int]:
-    """Where each run of rows of one seating starts."""
-    changes = (column[1:].ne_missing(column[:-1]) for column in rows.select(_KEYS))
+def _tests_for(rows: pl.DataFrame, in_file: Collection[str], seats: int) -> list[Impossible]:
+    """The tests that these rows might fail. A default needs none."""
+    known = row_tests(seats)
+    tests = [*known.of_players] if "players" in in_file else []
+    tests += known.of_results
+    if "rules" in in_file:
+        tests += known.of_rules
+    if "columns" in in_file:
+        tests += known.of_columns
+    has_labels = "winner_label" in in_file and "p1" in in_file
+    if has_labels and not rows.select(known.labels_are_exact).item():
+        tests += known.of_winner_label
+    return tests
+
+
+def _starts(rows: pl.DataFrame, keys: list[str]) -> list[int]:
+    """Where each run of rows with the same keys starts."""
+    changes = (column[1:].ne_missing(column[:-1]) for column in rows.select(keys))
     return [0, *(functools.reduce(operator.or_, changes).arg_true() + 1)]
 
 
-def _split(rows: pl.DataFrame) -> Iterator[Block]:
+def _split(rows: pl.DataFrame, seats: int) -> Iterator[Block]:
     """A block for each run of rows of one seating."""
-    starts = _starts(rows)
+    label_keys = seat_keys(seats)
+    keys = ["seed", "pairs", "rules", *label_keys, *(["columns"] if "columns" in rows else [])]
+    starts = _starts(rows, keys)
     if len(starts) > max(64, rows.height // 1024):  # seatings may be mixed row by row
-        rows = rows.sort(pl.col(PLACE).min().over(_KEYS), maintain_order=True)
-        starts = _starts(rows)
-    results = Results.of_columns({name: rows[name].to_numpy() for name in RESULTS}, len(SEATS))
+        rows = rows.sort(pl.col(PLACE).min().over(keys), maintain_order=True)
+        starts = _starts(rows, keys)
+    columns = {name: rows[name].to_numpy() for name in result_names(seats)}
+    results = Results.of_columns(columns, seats)
     games = rows["game"].fill_null(NO_GAME).to_numpy()
     places = rows[PLACE].to_numpy()
     spans = itertools.starmap(slice, itertools.pairwise([*starts, rows.height]))
-    for keys, span in zip(rows.select(_KEYS)[starts].rows(), spans, strict=True):
-        seed, pairs, rules, *labels = keys
-        seating = tuple(map(as_read, labels))
-        yield Block(
-            seed, Setup(pairs, rules), seating, games[span], results.only(span), places[span]
-        )
+    for first, span in zip(rows.select(keys)[starts].to_dicts(), spans, strict=True):
+        setup = Setup(first["pairs"], first["rules"], seats, first.get("columns", COLUMNS))
+        seating = tuple(as_read(first[key]) for key in label_keys)
+        yield Block(first["seed"], setup, seating, games[span], results.only(span), places[span])
 
 
-def _with_defaults(rows: pl.DataFrame) -> pl.DataFrame:
+def _with_defaults(rows: pl.DataFrame, seats: int) -> pl.DataFrame:
     defaults = {
         "seed": pl.lit(None, pl.Int64),
         "game": pl.lit(None, pl.Int64),
-        "pairs": _TAKEN,
-        "p1": pl.lit(UNKNOWN_PLAYERS[0]),
-        "p2": pl.lit(UNKNOWN_PLAYERS[1]),
-        "winner": WINNER,
+        "pairs": row_tests(seats).taken,
+        **dict(zip(seat_keys(seats), map(pl.lit, player_names(seats)), strict=True)),
+        "winner": row_tests(seats).winner,
         "stalemate": pl.lit(False),
         "rules": pl.lit(STANDARD),
     }
@@ -201,9 +173,9 @@ def _with_defaults(rows: pl.DataFrame) -> pl.DataFrame:
 
 def _typed(cells: pl.DataFrame, where: str) -> pl.DataFrame:
     columns = [cells[PLACE]]
-    for name in (name for name in SCHEMA if name in cells):
+    for name in _meaningful(cells.columns):
         column = cells[name]
-        wanted = SCHEMA[name]
+        wanted = COLUMN_TYPES[name]
         if column.dtype.is_nested() or column.dtype == pl.Binary:
             raise BadFileError(f"{where} {cells[PLACE][0]}: {name} holds {column.dtype} values.")
         if column.dtype != wanted:

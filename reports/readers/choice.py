@@ -5,6 +5,7 @@ from reports.errors import BadFileError
 from reports.labels import STANDARD, rules_label
 from reports.readers.inputs import Found
 from reports.setups import Setup
+from reports.wording import counted
 
 
 class Choice:
@@ -13,11 +14,19 @@ class Choice:
     Setups are never mixed: each part is that asked for, or else that of the first game.
     """
 
-    def __init__(self, pairs: int | None, match: str | None, extra_turn: bool | None) -> None:
-        self.pairs = pairs and int(pairs)
+    def __init__(
+        self,
+        pairs: int | None,
+        match: str | None,
+        extra_turn: bool | None,
+        players: int | None,
+        columns: int | None,
+    ) -> None:
+        numbers = {"pairs": pairs, "players": players, "columns": columns}
+        self._wanted = {name: int(value) for name, value in numbers.items() if value is not None}
         self.rules = None
         self.left_out = 0
-        self.flags: Flags = {} if pairs is None else {"--pairs": pairs}
+        self.flags: Flags = {f"--{name}": value for name, value in self._wanted.items()}
         if match is not None or extra_turn is not None:
             try:
                 self.rules = rules_label(
@@ -32,7 +41,8 @@ class Choice:
     def admits(self, found: Found) -> bool:
         block = found.block
         setup = block.setup
-        if self.pairs not in (None, setup.pairs) or self.rules not in (None, setup.rules):
+        has_the_numbers = self._wanted.items() <= setup._asdict().items()
+        if not has_the_numbers or self.rules not in (None, setup.rules):
             self.left_out += block.height
             return False
         self._first = self._first or setup
@@ -42,11 +52,13 @@ class Choice:
 
 
 def _clash(setup: Setup, first: Setup) -> str:
-    if setup.pairs != first.pairs:
-        return (
-            f"a table of {setup.pairs} pairs, after games with {first.pairs}. "
-            "They cannot be averaged: choose one with --pairs."
-        )
+    for name in "players", "pairs", "columns":
+        number = getattr(setup, name)
+        if number != getattr(first, name):
+            return (
+                f"a table of {counted(number, name[:-1])}, after games with "
+                f"{getattr(first, name)}. They cannot be averaged: choose one with --{name}."
+            )
     return (
         f"a game of the {setup.rules} rules, after games of the {first.rules} rules. "
         "They cannot be averaged: choose with --match colour, --match rank or --no-extra-turn."

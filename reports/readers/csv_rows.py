@@ -10,11 +10,20 @@ import numpy as np
 import polars as pl
 
 from reports.errors import BadFileError
-from reports.readers.checks import PLACE, REQUIRED, Checked, check_rows, column_name, find_columns
+from reports.readers.checks import (
+    PLACE,
+    SUMMARY_COLUMN,
+    Checked,
+    check_rows,
+    column_name,
+    find_columns,
+)
 from reports.readers.reading import Reading, read_ahead
+from reports.readers.row_tests import required_columns
 from reports.readers.text import decoded
 from reports.rows import Block
-from reports.storage.schema import SCHEMA
+from reports.setups import PLAYERS
+from reports.storage.schema import COLUMN_TYPES
 
 _PIECE_BYTES = 2**22
 _BadRows = list[tuple[int, str]]
@@ -29,7 +38,9 @@ class CsvHeader(NamedTuple):
 
 def find_header(lines: Sequence[str]) -> CsvHeader | None:
     """The first line that names columns of results, under any titles."""
-    marks = {column_name(name) for name in (*REQUIRED, "most_wins")} - {"guesses"}
+    marks = {column_name(name) for name in (*required_columns(PLAYERS), SUMMARY_COLUMN)} - {
+        "guesses"
+    }
     for number, line in enumerate(lines, 1):
         for separator in ",;\t|":
             cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
@@ -110,7 +121,7 @@ def _read_clean(
         return None
     known = {index: key for key, index in columns.items()}
     schema = {
-        known.get(at, str(at)): SCHEMA[known[at]] if at in known else pl.String()
+        known.get(at, str(at)): COLUMN_TYPES[known[at]] if at in known else pl.String()
         for at in range(len(header.cells))
     }
     with contextlib.suppress(pl.exceptions.PolarsError):

@@ -6,7 +6,8 @@ from enum import Enum, auto
 from typing import Any, NamedTuple
 
 from reports.labels import STANDARD
-from reports.readers.logged_game import COLUMNS, FACE_DOWN, TAKEN
+from reports.readers.logged_game import FACE_DOWN, TAKEN
+from reports.setups import COLUMNS, PLAYERS, Setup
 
 
 class Kind(Enum):
@@ -28,13 +29,12 @@ class Header(NamedTuple):
 
     game: int | None
     seed: int | None
-    pairs: int
-    rules: str
+    setup: Setup
 
 
 class Claim(NamedTuple):
     winner: int
-    """1, 2, or 0 for a tie."""
+    """A player's number, or 0 for a tie."""
     scores: tuple[int, ...]
     """The winner's, and perhaps the loser's."""
     wording: str | None
@@ -47,34 +47,39 @@ _NUMBERED = re.compile(r"\d{1,3}[A-D]")
 _RULER = re.compile(r"(?:\W*\b(?:row|col|column)s?\b)?(?:\W*+(?:\d++|[a-z])\b)++\W*")
 _SUITS = str.maketrans("♦♥♠♣♢♡♤♧", "DHSCDHSC")
 _HEADER = re.compile(
-    r"memory game(?: (\d{1,18}))? \((?:seed (\d{1,18}), )?(\d{1,9}) pairs?(?:, rules (\S+))?\)"
+    r"memory game(?: (\d{1,18}))? \((?:seed (\d{1,18}), )?(\d{1,9}) pairs?(?:, rules (\S+))?"
+    r"(?:, (\d{1,9}) players?, (\d{1,9}) columns?)?\)"
 )
-_PLAYER = re.compile(r"player ([12]): (.+)", re.I)
-_OUR_TURN = re.compile(r"player ([12]) (guesses|passes):")
+_PLAYER = re.compile(r"player ([1-6]): (.+)", re.I)
+_OUR_TURN = re.compile(r"player ([1-6]) (guesses|passes):")
 
-# Below, each mention of a player has become @1 or @2.
-_MENTION = re.compile(r"\b(?:player ?[#_-]?|p)(1|2|one|two)\b|\b(first|second|1st|2nd) player\b")
+# Below, each mention of a player has become @1, @2 and so on.
+_MENTION = re.compile(
+    r"\b(?:player ?[#_-]?|p)([1-6]|one|two|three|four)\b|\b(first|second|1st|2nd) player\b"
+)
+_NUMBERS = {"one": 1, "first": 1, "1st": 1, "two": 2, "second": 2, "2nd": 2, "three": 3, "four": 4}
 _START = re.compile(
-    r"@([12]) (?:will |to |is )?(?:starts?|starting|begins?|(?:go|goes|going|moves?"
+    r"@([1-6]) (?:will |to |is )?(?:starts?|starting|begins?|(?:go|goes|going|moves?"
     r"|plays?) first)\b"
     r"|\b(?:starting|starts|first(?: to (?:move|play|go)| move| turn| up)?)\W*(?:player|with"
-    r"|is)?\W*@([12])"
+    r"|is)?\W*@([1-6])"
 )
 _TURN = re.compile(
-    r"@([12])(?:'s|’s|s)?\W*(?:turn|move|go\b|to (?:move|play|go|guess)|is (?:up"  # noqa: RUF001
+    r"@([1-6])(?:'s|’s|s)?\W*(?:turn|move|go\b|to (?:move|play|go|guess)|is (?:up"  # noqa: RUF001
     r"|playing|guessing)|(?:it.s )?your turn|plays\W*$|guesses\W*$)"
     r"|\b(?:turn|current(?: player)?|next(?: player| up)?|now playing|to move)\b[^a-z@]*(?:of "
-    r"|for |is |goes to |passes to )?@([12])"
+    r"|for |is |goes to |passes to )?@([1-6])"
 )
 _TURN_ENDS = re.compile(r"\b(?:over|ends?|ended|done|finished|lost|loses|last|previous)\b")
 _MATCH = re.compile(r"\bmatched (?:the cards )?(\w{2,4}) and (\w{2,4})\b")
 _SCORES = re.compile(
-    r"@[12],? (?:has |you )?(?:found|got|made|gets|finds|makes) a (?:match|pair)\b|@[12] matched\b"
+    r"@[1-6],? (?:has |you )?(?:found|got|made|gets|finds|makes) a (?:match|pair)\b"
+    r"|@[1-6] matched\b"
 )
 _WHOLE = r"(?:.*[.!:*=-] )?(?:{})[ .!*=-]*"
 _PLAINLY = re.compile(
     _WHOLE.format(
-        r"(?:@[12] (?:wins|won|has won|is the winner)|(?:the )?winner(?: is)?:? @[12])"
+        r"(?:@[1-6] (?:wins|won|has won|is the winner)|(?:the )?winner(?: is)?:? @[1-6])"
         r"(?: the game)?(?:,? with \d{1,9} (?:match|matches|pairs?))?"
         r"|(?:it was|it is|it.s|the game (?:is|was)) a (?:tie|draw)|tie game"
     )
@@ -82,15 +87,15 @@ _PLAINLY = re.compile(
 _WINNER = (
     re.compile(
         r"(?:\bwinner\b|\bvictor\b|\bchampion\b|\bwon by\b|\b(?:win|victory|game) (?:for|to"
-        r"|goes to)\b|\bvictory:)[^@.!]*@([12])"
+        r"|goes to)\b|\bvictory:)[^@.!]*@([1-6])"
     ),
     re.compile(
-        r"@([12])[^@]*?\b(?:wins?|won|winner|victor(?:y|ious)?|champion|beats?|defeat(?:s|ed)"
+        r"@([1-6])[^@]*?\b(?:wins?|won|winner|victor(?:y|ious)?|champion|beats?|defeat(?:s|ed)"
         r"|takes the game)\b"
     ),
 )
 _LOSER = re.compile(
-    r"@([12])[^@]*?\b(?:loses|lost|(?:is|was) (?:defeated|beaten))\b|\bloser\b[^@]*@([12])"
+    r"@([1-6])[^@]*?\b(?:loses|lost|(?:is|was) (?:defeated|beaten))\b|\bloser\b[^@]*@([1-6])"
 )
 _TIE = re.compile(
     r"\b(?:tie|tied|draw|drawn|no winner|(?:nobody|no one|neither player) (?:wins|won))\b"
@@ -124,6 +129,20 @@ def classify(line: str) -> tuple[Kind, Any]:
     return _classify_further(line) if None in cells else (Kind.CELLS, cells)
 
 
+def seat_named(kind: Kind, content: Any) -> int | None:
+    """The seat of the player whom a line calls the starter, mover, scorer or winner."""
+    seat = None
+    if kind is Kind.START:
+        seat = content
+    elif kind is Kind.TURN:
+        seat, _ = content
+    elif kind is Kind.MATCH:
+        _, seat = content
+    elif kind is Kind.RESULT and content.winner:
+        seat = content.winner - 1
+    return seat
+
+
 def _as_row(line: str) -> list[str] | None:
     """Cells with other separators or none, perhaps after the row's own number or letter."""
     words = re.findall(r"[^\W_]+", line.translate(_SUITS).upper())
@@ -146,8 +165,7 @@ def _classify_further(line: str) -> tuple[Kind, Any]:
     if found := _OUR_TURN.fullmatch(text):
         return Kind.TURN, (int(found[1]) - 1, found[2] == "passes")
     if found := _HEADER.fullmatch(text):
-        game, seed, pairs, rules = found.groups()
-        return Kind.HEADER, Header(_number(game), _number(seed), int(pairs), rules or STANDARD)
+        return Kind.HEADER, _header(*found.groups())
     if row := _as_row(line):
         return Kind.CELLS, row
     if not any(char.isalnum() for char in line) or _RULER.fullmatch(text):
@@ -167,6 +185,23 @@ def _classify_further(line: str) -> tuple[Kind, Any]:
     return Kind.OTHER, None
 
 
+def _header(
+    game: str | None,
+    seed: str | None,
+    pairs: str,
+    rules: str | None,
+    players: str | None,
+    columns: str | None,
+) -> Header:
+    setup = Setup(int(pairs), rules or STANDARD, int(players or PLAYERS), int(columns or COLUMNS))
+    return Header(_number(game), _number(seed), setup)
+
+
+def _mark(mention: re.Match[str]) -> str:
+    word = mention[1] or mention[2]
+    return f"@{_NUMBERS.get(word, word)}"
+
+
 def _number(digits: str | None) -> int | None:
     return None if digits is None else int(digits)
 
@@ -176,14 +211,12 @@ def _seat(found: re.Match[str]) -> int:
 
 
 def _sentence(text: str) -> tuple[Kind, Any]:
-    text = _MENTION.sub(
-        lambda found: "@1" if (found[1] or found[2]) in ("1", "one", "first", "1st") else "@2", text
-    )
-    named = set(re.findall("@([12])", text))
+    text = _MENTION.sub(_mark, text)
+    named = set(re.findall("@([1-6])", text))
     only = int(min(named)) - 1 if len(named) == 1 else None
     if (found := _MATCH.search(text)) and all(faces := tuple(map(_cell, found.groups()))):
         return Kind.MATCH, (faces, only)
-    if text.rstrip(".") == "both players passed":
+    if text.rstrip(".") in ("both players passed", "all players passed"):
         return Kind.STALEMATE, None
     if claim := _claim(text):
         return Kind.RESULT, claim
@@ -209,8 +242,10 @@ def _claim(text: str) -> Claim | None:
         match := found if found and not (loser and loser.start() == found.start()) else loser
     ) is None:
         return None
-    counts = _COUNTS.search(re.sub("@[12]", "@", text))
+    counts = _COUNTS.search(re.sub("@[1-6]", "@", text))
     scores = sorted(map(int, filter(None, counts.groups())), reverse=True) if counts else []
+    if match is loser and _seat(match) >= PLAYERS:
+        return None
     if match is loser:
         return Claim(2 - _seat(match), tuple(scores) if scores[1:] else (), wording)
     return Claim(1 + _seat(match), tuple(scores), wording)

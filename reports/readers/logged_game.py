@@ -2,9 +2,11 @@
 
 from typing import NamedTuple
 
+from reports.setups import Setup
+from reports.wording import listed
+
 FACE_DOWN = "OO"
 TAKEN = "XX"
-COLUMNS = 13
 _COLOURS = {"D": "red", "H": "red", "S": "black", "C": "black"}
 _RANKS = {"1": "A", "10": "T", "11": "J", "12": "Q", "13": "K"}
 
@@ -23,40 +25,41 @@ class _LoneCard(NamedTuple):
     line: int
 
 
-def _place(position: int) -> str:
-    return f"row {position // COLUMNS + 1}, column {position % COLUMNS + 1}"
-
-
 class LoggedGame:
     """What the tables so far have shown. `seat` is 0 on the turn of whoever started."""
 
-    def __init__(self, pairs: int, rules: str) -> None:
-        self.pairs = pairs
-        self.rules = rules
-        self.extra_turn = "no-extra-turn" not in rules
+    def __init__(self, setup: Setup) -> None:
+        self.setup = setup
+        self.pairs = setup.pairs
+        self.columns = setup.columns
+        self.extra_turn = "no-extra-turn" not in setup.rules
         self.seat = self.last_mover = self.guesses = 0
         self._lying_open: set[int] = set()
         """Matched cards that have not yet been shown as taken. Some programs leave them face up."""
-        self.scores = [0, 0]
-        self.longest_streaks = [0, 0]
+        self.scores = [0] * setup.players
+        self.longest_streaks = [0] * setup.players
         self.last_faces: tuple[str, ...] = ()
         self.lone_card: _LoneCard | None = None
         """The first card of a guess whose second has not been shown yet."""
         self._shows_each_card: dict[int, bool] = {}
         """By seat, whether a table follows its first card too. Its first guess decides."""
         self._streak = self._passes_in_a_row = 0
-        self._cells = [FACE_DOWN] * (2 * pairs)
+        self._cells = [FACE_DOWN] * (2 * self.pairs)
         self._face_at: dict[int, str] = {}
         self._position_of: dict[str, int] = {}
-        self.resting_rows = [self._row(start) for start in range(0, 2 * pairs, COLUMNS)]
+        self.resting_rows = [self._row(start) for start in range(0, 2 * self.pairs, self.columns)]
         """Each row as it would be printed with no card up."""
 
     def _row(self, start: int) -> str:
-        return " ".join(self._cells[start : start + COLUMNS])
+        return " ".join(self._cells[start : start + self.columns])
+
+    def _place(self, position: int) -> str:
+        row, column = divmod(position, self.columns)
+        return f"row {row + 1}, column {column + 1}"
 
     @property
     def stalemate(self) -> bool:
-        return self._passes_in_a_row == 2
+        return self._passes_in_a_row == self.setup.players
 
     @property
     def over(self) -> bool:
@@ -73,7 +76,7 @@ class LoggedGame:
         """Why two different faces are no pair; None if they are one."""
         if one[:-1] != two[:-1]:
             return "their ranks differ"
-        if "rank" in self.rules or _COLOURS.get(one[-1]) == _COLOURS.get(two[-1]):
+        if "rank" in self.setup.rules or _COLOURS.get(one[-1]) == _COLOURS.get(two[-1]):
             return None
         return "their colours differ (if any two of a rank match, add --match rank)"
 
@@ -87,7 +90,7 @@ class LoggedGame:
         shown = {
             position: self._face(cell)
             for row, cells in rows.items()
-            for position, cell in enumerate(cells, row * COLUMNS)
+            for position, cell in enumerate(cells, row * self.columns)
             if cell != self._cells[position]
         }
         self._lying_open = {at for at in self._lying_open if shown.get(at) == self._face_at[at]}
@@ -134,7 +137,7 @@ class LoggedGame:
                 raise LogError(
                     f"{' and '.join(faces)} were taken as a match, but {self._mismatch(*faces)}"
                 )
-            raise LogError(f"the card at {_place(vanished[0])} is gone, but was never matched")
+            raise LogError(f"the card at {self._place(vanished[0])} is gone, but was never matched")
         for position, cell in changes:
             if self._cells[position] == TAKEN:
                 state = (
@@ -142,21 +145,21 @@ class LoggedGame:
                     if cell == FACE_DOWN
                     else f"its empty place is picked and shows {cell}"
                 )
-                raise LogError(
-                    f"{self._face_at[position]} at {_place(position)} was matched, but {state}"
-                )
+                card = f"{self._face_at[position]} at {self._place(position)}"
+                raise LogError(f"{card} was matched, but {state}")
 
     def _check_face(self, position: int, face: str) -> None:
         earlier = self._face_at.setdefault(position, face)
         if earlier != face:
-            raise LogError(f"the card at {_place(position)} changed from {earlier} to {face}")
+            raise LogError(f"the card at {self._place(position)} changed from {earlier} to {face}")
         home = self._position_of.setdefault(face, position)
         if home != position:
-            raise LogError(
-                f"{face} changed place or appears twice: at {_place(home)} and {_place(position)}"
-            )
+            places = f"{self._place(home)} and {self._place(position)}"
+            raise LogError(f"{face} changed place or appears twice: at {places}")
 
     def _guess(self, first: int, second: int, matched: bool, passed: bool) -> None:
+        if passed and self.setup.players == 1:
+            raise LogError("a player alone cannot pass")
         if passed and matched:
             raise LogError("a pass turned a pair, but a pass is a miss")
         self.guesses += 1
@@ -169,9 +172,10 @@ class LoggedGame:
             self._lying_open |= {first, second}
             for position in first, second:
                 self._cells[position] = TAKEN
-                self.resting_rows[position // COLUMNS] = self._row(position - position % COLUMNS)
+                row = position // self.columns
+                self.resting_rows[row] = self._row(row * self.columns)
         if not (matched and self.extra_turn):
-            self.seat = 1 - self.seat
+            self.seat = (self.seat + 1) % self.setup.players
             self._streak = 0
 
     def change_names(self) -> None:
@@ -193,17 +197,15 @@ class LoggedGame:
             raise LogError(f"{one} and {two} are called a match, but the table shows other cards")
 
     def check_result(self, winner: int, scores: tuple[int, ...]) -> None:
-        """Compare with a line that names `winner`: 1, 2, or 0 for a tie."""
-        one, two = self.scores
+        """Compare with a line that names `winner`: a player's number, or 0 for a tie."""
         claim = f"Player {winner} wins" if winner else "it was a tie"
         claim += f" with {' to '.join(map(str, scores))} matches" if scores else ""
         if not self.over:
-            left = self.pairs - one - two
+            left = self.pairs - sum(self.scores)
             raise LogError(f"the log says {claim}, but the table is not empty ({left} to match)")
-        if (
-            winner != (one > two) + 2 * (two > one)
-            or list(scores) != sorted(self.scores)[::-1][: len(scores)]
-        ):
-            raise LogError(
-                f"the log says {claim}, but by the tables Player 1 has {one} and Player 2 has {two}"
-            )
+        best_first = sorted(self.scores, reverse=True)
+        is_tie = self.scores.count(best_first[0]) > 1
+        leader = 0 if is_tie else 1 + self.scores.index(best_first[0])
+        if winner != leader or list(scores) != best_first[: len(scores)]:
+            have = [f"Player {number} has {score}" for number, score in enumerate(self.scores, 1)]
+            raise LogError(f"the log says {claim}, but by the tables {listed(have, len(have))}")

@@ -1,29 +1,46 @@
 """Read the games in a transcript: ours, or any log that prints the table after each guess."""
 
+import itertools
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 import polars as pl
 
 from reports.errors import BadFileError, UnrelatedFileError
-from reports.labels import RULES, UNKNOWN_PLAYERS
+from reports.labels import RULES, Seating, player_names
 from reports.readers.checks import PLACE, to_blocks
-from reports.readers.lines import Claim, Header, Kind, classify
-from reports.readers.logged_game import COLUMNS, FACE_DOWN, TAKEN, LogError, LoggedGame
+from reports.readers.lines import Claim, Header, Kind, classify, seat_named
+from reports.readers.logged_game import FACE_DOWN, TAKEN, LogError, LoggedGame
 from reports.readers.movers import Movers
 from reports.readers.reading import Reading
-from reports.rows import Block, GameResult
-from reports.setups import MAX_PAIRS
+from reports.rows import Block, GameResult, result_names, seat_keys
+from reports.setups import COLUMNS, MAX_COLUMNS, MAX_PAIRS, MAX_PLAYERS, PAIRS, PLAYERS, Setup
 from reports.stats.log_checks import LogChecks
-from reports.storage.schema import RESULTS, SCHEMA, SEATS
+from reports.storage.schema import COLUMN_TYPES
 
-_COLUMNS = {name: SCHEMA[name] for name in ("seed", "pairs", "rules", *SEATS, "game", *RESULTS)}
 _GAMES_IN_A_BLOCK = 10_000
 
 
 class _Finished(NamedTuple):
-    row: tuple[Any, ...]
+    """A game that has been read to its end. `line` is its first."""
+
+    seed: int | None
+    number: int | None
+    setup: Setup
+    seating: Seating
+    result: GameResult
+    line: int
     checks: LogChecks
+
+    def row(self) -> tuple[Any, ...]:
+        results = self.result.cells().values()
+        return self.seed, self.number, *self.setup, *self.seating, *results, self.line
+
+
+def _as_frame(games: Iterable[_Finished], seats: int) -> pl.DataFrame:
+    names = "seed", "game", *Setup._fields, *seat_keys(seats), *result_names(seats)
+    schema = {name: COLUMN_TYPES[name] for name in names} | {PLACE: pl.Int64()}
+    return pl.DataFrame([game.row() for game in games], schema, orient="row")
 
 
 def read_log(lines: Iterable[str], name: str, reading: Reading) -> Iterator[Block]:
@@ -34,9 +51,8 @@ def read_log(lines: Iterable[str], name: str, reading: Reading) -> Iterator[Bloc
     def blocks(games: list[_Finished]) -> Iterator[Block]:
         for game in games:
             reading.log_checks.add(game.checks)
-        if rows := [game.row for game in games]:
-            frame = pl.DataFrame(rows, {**_COLUMNS, PLACE: pl.Int64()}, orient="row")
-            yield from to_blocks(frame, f"{name}, line", reading)
+        for seats, alike in itertools.groupby(games, lambda game: game.setup.players):
+            yield from to_blocks(_as_frame(alike, seats), f"{name}, line", reading)
 
     for number, text in enumerate(lines, 1):
         waiting = [(number, text)] if text.strip() else []
@@ -123,13 +139,12 @@ class _Reader:
 
     def _begin(self, header: Header | None, like: LoggedGame | None = None) -> None:
         """Start a game. One with a `header` is in our own format, so its sentences are binding."""
-        if header:
-            self._game = LoggedGame(header.pairs, header.rules)
-        else:
-            self._game = LoggedGame(like.pairs if like else 26, self._rules)
+        setup = header.setup if header else Setup(like.pairs if like else PAIRS, self._rules)
+        self._game = LoggedGame(setup)
         self._header = header
         self.game_line = self.line
-        self._labels = list(UNKNOWN_PLAYERS)
+        self._labels = list(player_names(setup.players))
+        self._named = set[int]()
         self._passing = self._result_seen = self._over = False
 
     def abandon(
@@ -162,7 +177,7 @@ class _Reader:
         return any(
             self._game.is_turned(at, cell)
             for row, cells in self._changed_rows.items()
-            for at, cell in enumerate(cells, row * COLUMNS)
+            for at, cell in enumerate(cells, row * self._game.columns)
         )
 
     def read(self, number: int, line: str) -> None:
@@ -171,7 +186,8 @@ class _Reader:
         if text == self._game.resting_rows[self._row]:  # most lines
             return self._end_row(line)
         kind, content = classify(text)
-        width = min(COLUMNS, 2 * self._game.pairs - self._row * COLUMNS)
+        columns = self._game.columns
+        width = min(columns, 2 * self._game.pairs - self._row * columns)
         if kind is Kind.CELLS and len(content) == width:
             self._changed_rows[self._row] = content
             return self._end_row(line)
@@ -225,6 +241,9 @@ class _Reader:
                 if self._shows_new_cards():
                     raise LogError("a card is turned after the game has ended")
                 return
+            if self._over and not game.setup.is_classic:
+                self._begin(None)
+                raise LogError("a new game begins without its first line, which names its players")
             if self._over:
                 self._begin(None, game)
                 rows = whole
@@ -258,14 +277,16 @@ class _Reader:
         result = GameResult(
             tuple(game.scores), tuple(game.longest_streaks), game.guesses, game.stalemate
         )
-        results = result.cells().values()
-        row = (seed, game.pairs, game.rules, *self._labels, number, *results, self.game_line)
-        self.games.append(_Finished(row, checks))
+        seating = tuple(self._labels)
+        finished = _Finished(seed, number, game.setup, seating, result, self.game_line, checks)
+        self.games.append(finished)
         self._over = True
 
     def _read_sentence(self, kind: Kind, content: Any) -> None:
         game = self._game
         playing = self._game.guesses and not self._over
+        if not (self._header or self._is_about_two(kind, content)):
+            return
         if kind is Kind.TURN:
             seat, self._passing = content
             if self._header and not self._over and seat != game.seat:
@@ -284,24 +305,42 @@ class _Reader:
             self._read_header(content)
         elif kind is Kind.PLAYER and self._header and not game.guesses:
             seat, label = content
-            self._labels[seat] = label
+            if seat < game.setup.players:
+                self._labels[seat] = label
         elif kind is Kind.STALEMATE and playing:
-            raise LogError(
-                "the log says both players passed, but the last two guesses are no passes"
-            )
+            if game.setup.players == PLAYERS:
+                raise LogError(
+                    "the log says both players passed, but the last two guesses are no passes"
+                )
+            raise LogError("the log says all players passed, but they have not, in a row")
         elif kind is Kind.RESULT and game.guesses and not self._result_seen:
             self._read_claim(content)
+
+    def _is_about_two(self, kind: Kind, content: Any) -> bool:
+        """Whether a sentence of another program's log leaves Player 3 and later ones out."""
+        seat = seat_named(kind, content)
+        if seat is not None and not self._over:
+            self._named.add(seat)
+        if len(self._named) > PLAYERS:
+            raise LogError(
+                "three players are named, but another program's log must be of two. Save the "
+                "results as CSV rows, which may have up to six"
+            )
+        return seat is None or seat < PLAYERS
 
     def _read_header(self, header: Header) -> None:
         if self.unfinished:
             raise self._not_over()
         self._begin(None)
         self._header = header
-        if not 1 <= header.pairs <= MAX_PAIRS:
-            raise LogError(f"a table has 1 to {MAX_PAIRS} pairs, not {header.pairs}")
-        if header.rules not in RULES:
+        setup = header.setup
+        limits = {"pairs": MAX_PAIRS, "players": MAX_PLAYERS, "columns": MAX_COLUMNS}
+        for name, most in limits.items():
+            if not 1 <= getattr(setup, name) <= most:
+                raise LogError(f"a table has 1 to {most} {name}, not {getattr(setup, name)}")
+        if setup.rules not in RULES:
             raise LogError(
-                f"the rules {header.rules[:40]!r} are not known; a newer release may know them"
+                f"the rules {setup.rules[:40]!r} are not known; a newer release may know them"
             )
         self._begin(header)
 

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from reports.labels import UNKNOWN_PLAYERS, Seating, sort_key
+from reports.labels import Seating, player_names, sort_key
 from reports.stats.inference import ERROR_RATE, Estimate, Outcomes, holm, mean_score, p_value
 from reports.stats.tally import Tallies, Tally, total
 
@@ -80,7 +80,7 @@ def find_pairings(tallies: Tallies) -> list[Pairing]:
     """The pairings of known strategies, in the order of `tallies`, with their verdicts."""
     by_labels: dict[tuple[str, str], Pairing] = {}
     for seating, tally in tallies.items():
-        if seating != UNKNOWN_PLAYERS:
+        if seating != player_names(2):
             a, b = sorted(seating, key=sort_key)
             by_labels.setdefault((a, b), Pairing(a, b, {})).seatings[seating] = tally
     tested = [pairing for pairing in by_labels.values() if len(pairing.seatings) == 2]

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from reports.labels import STANDARD, Seating, player_name, sort_key, split_label
 from reports.rows import LoadedStrategies, seat_keys
-from reports.setups import Setup
+from reports.setups import COLUMNS, PLAYERS, Setup
 from reports.stats.exact import Exact
 from reports.stats.frames import Figures, frame, with_interval
 from reports.stats.inference import Estimate, mean_score, rate
@@ -65,6 +65,8 @@ class SummaryFigures:
     full: bool = False
     """Whether `print` gives every table."""
     log_checks: LogChecks = field(default_factory=LogChecks)
+    players: int = field(default=PLAYERS, kw_only=True)
+    columns: int = field(default=COLUMNS, kw_only=True)
 
     def __post_init__(self) -> None:
         def order(seating: Seating) -> tuple[object, ...]:
@@ -75,7 +77,7 @@ class SummaryFigures:
 
     @property
     def setup(self) -> Setup:
-        return Setup(self.pairs, self.rules)
+        return Setup(self.pairs, self.rules, self.players, self.columns)
 
     @cached_property
     def overall(self) -> Tally:

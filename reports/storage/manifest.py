@@ -12,7 +12,7 @@ from typing import Any
 
 from reports.errors import BadFileError
 from reports.labels import RULES, STANDARD
-from reports.setups import Setup
+from reports.setups import COLUMNS, PLAYERS, Setup
 from reports.version import NEWEST_FORMAT, VERSION
 
 MANIFEST = "manifest.json"
@@ -37,23 +37,26 @@ class Manifest:
     parts: dict[str, int] = field(default_factory=dict)
     """The CRC-32 of each file in `rows/`, by name."""
     faulted: list[list[str]] = field(default_factory=list)
-    """Seatings whose pairing was dropped for a fault. Their rows must not be scored."""
+    """Seatings whose lineup was dropped for a fault. Their rows must not be scored."""
     rules: str = STANDARD
     culprits: dict[str, str] = field(default_factory=dict)
     """By label, the reason for each faulty strategy."""
     reference_parts: list[str] = field(default_factory=list)
     """The parts that the reference engine played."""
+    players: int = PLAYERS
+    columns: int = COLUMNS
 
     @property
     def setup(self) -> Setup:
-        return Setup(self.pairs, self.rules)
+        return Setup(self.pairs, self.rules, self.players, self.columns)
 
     def to_json(self) -> str:
         header = {"kind": _KIND, "format": self.setup.format, "version": VERSION}
-        unsaid = {"rules": STANDARD, "culprits": {}, "reference_parts": []}
-        content = {
-            k: v for k, v in dataclasses.asdict(self).items() if (k, v) not in unsaid.items()
-        }
+        unsaid: dict[str, object] = {"culprits": {}, "reference_parts": []}
+        if self.setup.is_classic:
+            unsaid |= {"rules": STANDARD, "players": PLAYERS, "columns": COLUMNS}
+        fields = dataclasses.asdict(self).items()
+        content = {name: value for name, value in fields if (name, value) not in unsaid.items()}
         return json.dumps(header | content, indent=1) + "\n"
 
     @classmethod
@@ -83,16 +86,16 @@ class Manifest:
         )
 
     def _well_formed(self) -> bool:
+        numbers = self.seed, self.pairs, self.players, self.columns
         return (
-            isinstance(self.seed, int)
-            and isinstance(self.pairs, int)
+            all(isinstance(number, int) for number in numbers)
             and self.rules in RULES
             and all(
                 isinstance(text, str) for text in (*self.culprits.values(), *self.reference_parts)
             )
             and all(PART_NAME.fullmatch(name) for name in self.parts.keys())  # noqa: SIM118
             and all({"params", "fingerprint"} <= set(record) for record in self.strategies.values())
-            and all(len(seating) == 2 for seating in self.faulted)
+            and all(len(seating) == self.players for seating in self.faulted)
         )
 
     def is_whole(self, folder: Path, name: str) -> bool:

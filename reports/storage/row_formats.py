@@ -11,19 +11,15 @@ import polars as pl
 from polars.io.plugins import register_io_source
 
 from reports.labels import Seating, guard_formula
-from reports.rows import Block, LoadedStrategies
+from reports.rows import Block, LoadedStrategies, seat_keys
 from reports.setups import Setup
-from reports.storage.schema import SEATS, full_rows, parquet_metadata, schema_for
+from reports.storage.schema import full_rows, parquet_metadata, schema_for
 
 WRITE_FAILURES = (OSError, pl.exceptions.PolarsError)
 _ROW_GROUP = 131_072
 _ROWS_AT_ONCE = 16_384
 _BLOCKS_AT_ONCE = 1024
 Seatings = Collection[Seating]
-
-
-def not_among(seatings: Seatings) -> pl.Expr:
-    return ~pl.concat_str(SEATS, separator=" ").is_in([" ".join(seating) for seating in seatings])
 
 
 class Writer:
@@ -61,6 +57,10 @@ class Writer:
 
     def copy_without(self, seatings: Seatings, source: Path, path: Path) -> None:
         raise NotImplementedError
+
+    def _not_among(self, seatings: Seatings) -> pl.Expr:
+        seating = pl.concat_str(seat_keys(self._setup.players), separator=" ")
+        return ~seating.is_in([" ".join(labels) for labels in seatings])
 
 
 class ParquetWriter(Writer):
@@ -120,7 +120,7 @@ class ParquetWriter(Writer):
             raise self._failure
 
     def copy_without(self, seatings: Seatings, source: Path, path: Path) -> None:
-        self._save(pl.scan_parquet(source, glob=False).filter(not_among(seatings)), path)
+        self._save(pl.scan_parquet(source, glob=False).filter(self._not_among(seatings)), path)
 
 
 class CsvWriter(Writer):
@@ -138,6 +138,5 @@ class CsvWriter(Writer):
             self._flush()
 
     def copy_without(self, seatings: Seatings, source: Path, path: Path) -> None:
-        pl.scan_csv(source, schema=self._schema, glob=False).filter(not_among(seatings)).sink_csv(
-            path
-        )
+        rows = pl.scan_csv(source, schema=self._schema, glob=False)
+        rows.filter(self._not_among(seatings)).sink_csv(path)

@@ -154,7 +154,7 @@ def test_a_full_disk_loses_no_finished_part():
         ("", ("mine.py", GREEDY.replace("view.pairs or", "")), "code has changed"),
         ("", ("study/rows/notes.txt", "mine"), "holds something else"),
         ("", ("study/manifest.json", '{"kind": "concentration-bench checkpoint'), "is damaged"),
-        ("", ("study/manifest.json", json.dumps({"format": 3})), "newer release"),
+        ("", ("study/manifest.json", json.dumps({"format": 99})), "newer release"),
     ],
 )
 def test_refusals_touch_nothing(cli, arguments, change, message):

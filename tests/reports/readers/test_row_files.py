@@ -96,7 +96,9 @@ def test_skip_bad_leaves_out_a_row_with_extra_cells():
 
 def test_files_that_are_not_whole_rows(rows):
     bench.run("memory", games=1, report=["summary.csv", "summary.parquet"])
-    rows.write_parquet("newer.parquet", metadata={"concentration-bench": json.dumps({"format": 3})})
+    rows.write_parquet(
+        "newer.parquet", metadata={"concentration-bench": json.dumps({"format": 99})}
+    )
     Path("cut.parquet").write_bytes(Path("rows.parquet").read_bytes()[:-30])
     for name, message in {
         write("cut.csv", f"{HEADER}\n{GOOD}\n{GOOD[:15]}"): "truncated: it ends within line 3",
