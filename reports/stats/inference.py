@@ -6,7 +6,7 @@ from statistics import NormalDist
 from typing import NamedTuple
 
 ERROR_RATE = 0.05
-_Z = NormalDist().inv_cdf(1 - ERROR_RATE / 2)
+Z_95 = NormalDist().inv_cdf(1 - ERROR_RATE / 2)
 
 
 class Outcomes(NamedTuple):
@@ -39,11 +39,14 @@ class Estimate(NamedTuple):
     def complement(self) -> "Estimate":
         return Estimate(1 - self.value, 1 - self.high, 1 - self.low)
 
+    def negated(self) -> "Estimate":
+        return Estimate(-self.value, -self.high, -self.low)
+
 
 def rate(count: int, games: int) -> Estimate:
     """A proportion with Wilson's 95% interval, which keeps a width at 0% and 100%."""
-    centre = (count + _Z**2 / 2) / (games + _Z**2)
-    radius = _Z * math.sqrt(count * (games - count) / games + _Z**2 / 4) / (games + _Z**2)
+    centre = (count + Z_95**2 / 2) / (games + Z_95**2)
+    radius = Z_95 * math.sqrt(count * (games - count) / games + Z_95**2 / 4) / (games + Z_95**2)
     low = centre - radius if count else 0.0
     high = centre + radius if count < games else 1.0
     return Estimate(count / games, low, high)
@@ -56,7 +59,7 @@ def mean_score(samples: Sequence[Outcomes]) -> Estimate:
     does not look certain. A few games say little of their spread, so for that each sample gets
     two of each.
     """
-    extra = _Z**2 / 2 / len(samples)
+    extra = Z_95**2 / 2 / len(samples)
     centre = 0.0
     variance = 0.0
     for wins, ties, losses in samples:
@@ -67,7 +70,7 @@ def mean_score(samples: Sequence[Outcomes]) -> Estimate:
         centre += (wins + extra + ties / 2) / (games + 2 * extra)
         variance += min(spread / (games + 3), 0.25) / (games + 2 * extra)
     value = sum(sample.score for sample in samples) / len(samples)
-    radius = _Z * math.sqrt(variance)
+    radius = Z_95 * math.sqrt(variance)
     low = (centre - radius) / len(samples)
     high = (centre + radius) / len(samples)
     return Estimate(value, max(0.0, min(low, value)), min(1.0, max(high, value)))
