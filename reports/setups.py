@@ -36,6 +36,11 @@ class Setup(NamedTuple):
         return 1 if self.rules == STANDARD else 2
 
     @property
+    def guess_limit(self) -> int:
+        """A game that is not over after this many guesses is a fault."""
+        return 1000 + 20 * self.pairs**2
+
+    @property
     def flags(self) -> Flags:
         """The flags that choose it. A default needs none."""
         return {

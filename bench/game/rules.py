@@ -54,8 +54,7 @@ class Rules:
 
     @property
     def guess_limit(self) -> int:
-        """A game that is not over after this many guesses is a fault."""
-        return 1000 + 20 * self.pairs**2
+        return self.setup.guess_limit
 
     @property
     def label(self) -> str:
