@@ -1,7 +1,10 @@
 """Figures joined to their renderers: `print` gives a result's report, and `write` saves it."""
 
-from reports.render import comparison, exact, paper, screen, searches, tournament
-from reports.render.document import Document
+from collections.abc import Callable
+from typing import NamedTuple
+
+from reports.render import comparison, exact, groups, paper, screen, searches, solo, tournament
+from reports.render.document import Chart, Document
 from reports.render.exports import Result
 from reports.stats.exact import ExactFigures
 from reports.stats.searches import ReplyFigures, TuningFigures
@@ -10,12 +13,32 @@ from reports.stats.summary import SummaryFigures
 from reports.stats.tournament import TournamentFigures
 
 
+class _Layout(NamedTuple):
+    """How a summary is shown, which depends on the number of players."""
+
+    brief: Callable[[SummaryFigures], Document]
+    in_full: Callable[[SummaryFigures], Document]
+    on_paper: Callable[[SummaryFigures], Document]
+    main_chart: Callable[[SummaryFigures], Chart]
+
+
 class Summary(SummaryFigures, Result):
-    _on_paper = paper.on_paper
-    _main_chart = paper.main_chart
+    @property
+    def _layout(self) -> _Layout:
+        if self.players == 1:
+            return _Layout(solo.brief, solo.in_full, solo.on_paper, solo.main_chart)
+        if self.players == 2:
+            return _Layout(screen.brief, screen.in_full, paper.on_paper, paper.main_chart)
+        return _Layout(groups.brief, groups.in_full, groups.on_paper, groups.main_chart)
 
     def _on_screen(self) -> Document:
-        return screen.in_full(self) if self.full else screen.brief(self)
+        return self._layout.in_full(self) if self.full else self._layout.brief(self)
+
+    def _on_paper(self) -> Document:
+        return self._layout.on_paper(self)
+
+    def _main_chart(self) -> Chart:
+        return self._layout.main_chart(self)
 
 
 class Comparison(ComparisonFigures, Result):

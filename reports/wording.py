@@ -31,6 +31,13 @@ def listed(items: Sequence[str], most: int = 3) -> str:
     return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))
 
 
+def lineup_noun(players: int) -> tuple[str, str]:
+    """What to call those who play one game: in the singular, and in the plural."""
+    if players == 1:
+        return "strategy", "strategies"
+    return ("pairing", "pairings") if players == 2 else ("lineup", "lineups")
+
+
 def numbers_of_players(counts: Sequence[int]) -> str:
     noun = "player" if list(counts) == [1] else "players"
     return f"{' or '.join(map(str, counts))} {noun}"
@@ -54,11 +61,17 @@ def percent(share: float, places: int = 2) -> str:
 
 def interval(estimate: tuple[float, float, float], places: int = 2) -> str:
     """An interval in percent, rounded outwards so that the printed one holds the true one."""
+    value, low, high = estimate
+    return f"{bounds((100 * value, 100 * low, 100 * high), places)}%"
+
+
+def bounds(estimate: tuple[float, float, float], places: int = 2, between: str = "-") -> str:
+    """An interval of plain numbers, rounded outwards."""
     _, lowest, highest = estimate
     scale = 10**places
-    low = math.floor(lowest * 100 * scale)
-    high = math.ceil(highest * 100 * scale)
-    return f"{low / scale:.{places}f}-{high / scale:.{places}f}%"
+    low = math.floor(lowest * scale) / scale
+    high = math.ceil(highest * scale) / scale
+    return f"{low:,.{places}f}{between}{high:,.{places}f}"
 
 
 def duration(seconds: float) -> str:

@@ -1,10 +1,11 @@
 """The kinds of chart. Import this only to draw: it imports matplotlib."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import matplotlib
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
@@ -19,33 +20,69 @@ from reports.render.drawing import (
     short_but_distinct,
 )
 from reports.stats.inference import Estimate
-from reports.stats.tally import Histogram, Tally
+from reports.stats.tally import Tally
 from reports.wording import percent
 
 Curves = Mapping[str, Mapping[float, Estimate]]
 """By name, a value at each x."""
+Named = Sequence[tuple[str, Estimate]]
 
 
-def intervals(scores: Sequence[tuple[str, Estimate]], axis_label: str, whole_range: bool) -> Figure:
-    """A dot and a 95% interval for each name, against a line at 50%."""
-    figure = new_figure(0.9 + 0.25 * len(scores))
+def _dots(estimates: Named, spell: Callable[[float], str]) -> tuple[Figure, Axes]:
+    """A dot and an interval for each name, with its value on the right."""
+    figure = new_figure(0.9 + 0.25 * len(estimates))
+    axes = figure.subplots()
+    rows = range(len(estimates))
+    values, lows, highs = np.array([estimate for _, estimate in estimates]).T
+    errors = [values - lows, highs - values]
+    axes.errorbar(values, rows, xerr=errors, fmt="o", color=BLUE, markersize=4, capsize=3, zorder=3)
+    axes.set_yticks(rows, short_but_distinct([name for name, _ in estimates], 50))
+    axes.set_ylim(len(estimates) - 0.5, -0.5)
+    if max(len(name) for name, _ in estimates) > 30:  # little room is left for the axis
+        axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 2.5, 5, 10]))
+    axes.grid()
+    right = axes.secondary_yaxis("right")
+    right.set_yticks(rows, list(map(spell, values)))
+    right.tick_params(length=0)
+    right.spines["right"].set_visible(False)
+    return figure, axes
+
+
+def intervals(scores: Named, axis_label: str, whole_range: bool, fair_share: float = 0.5) -> Figure:
+    """Scores with their 95% intervals, against a line at a fair share."""
+    figure, axes = _dots(scores, percent)
+    axes.axvline(fair_share, color=GREY, linewidth=1, linestyle="--")
+    farthest = max(abs(end - fair_share) for _, score in scores for end in (score.low, score.high))
+    reach = 1.02 if whole_range else 1.15 * farthest
+    limits = max(-0.02, fair_share - reach), min(1.02, fair_share + reach)
+    axes.set(xlim=limits, xlabel=axis_label)
+    axes.xaxis.set_major_formatter(PercentFormatter(1))
+    return figure
+
+
+def guess_intervals(guesses: Named) -> Figure:
+    figure, axes = _dots(guesses, "{:,.2f}".format)
+    axes.set_xlabel("Mean guesses to clear the table")
+    axes.set_xlim(left=0)
+    return figure
+
+
+def seats(scores: Named) -> Figure:
+    """A bar and a 95% interval for each seat, against a line at a fair share."""
+    figure = new_figure(1.0 + 0.36 * len(scores))
     axes = figure.subplots()
     rows = range(len(scores))
     values, lows, highs = np.array([score for _, score in scores]).T
-    axes.axvline(0.5, color=GREY, linewidth=1, linestyle="--")
-    errors = [values - lows, highs - values]
-    axes.errorbar(values, rows, xerr=errors, fmt="o", color=BLUE, markersize=4, capsize=3)
+    axes.barh(rows, values, 0.66, xerr=[values - lows, highs - values], color=BLUE, capsize=3)
+    for row, value, high in zip(rows, values, highs, strict=True):
+        label = axes.annotate(percent(value, 1), (high, row), (4, 0), textcoords="offset points")
+        label.set(va="center", bbox={"color": "white", "pad": 1})
+    fair_share = 1 / len(scores)
+    axes.axvline(fair_share, color=ORANGE, linewidth=1.5, linestyle="--")
+    axes.text(fair_share, 1.01, "fair share", ha="center", transform=axes.get_xaxis_transform())
     axes.set_yticks(rows, short_but_distinct([name for name, _ in scores], 50))
-    reach = 0.52 if whole_range else min(0.52, 1.15 * max(0.5 - lows.min(), highs.max() - 0.5))
-    axes.set(xlim=(0.5 - reach, 0.5 + reach), ylim=(len(scores) - 0.5, -0.5), xlabel=axis_label)
-    if max(len(name) for name, _ in scores) > 30:  # little room is left for the axis
-        axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 2.5, 5, 10]))
+    axes.set(xlim=(0, 1.14 * highs.max()), ylim=(len(scores) - 0.5, -0.5), xlabel="Score")
     axes.xaxis.set_major_formatter(PercentFormatter(1))
-    axes.grid()
-    right = axes.secondary_yaxis("right")
-    right.set_yticks(rows, [percent(value) for value in values])
-    right.tick_params(length=0)
-    right.spines["right"].set_visible(False)
     return figure
 
 
@@ -98,13 +135,31 @@ def heat_map(
     return figure
 
 
-def _bars(axes: Any, histogram: Histogram, games: int) -> int:
-    """Draw at most 80 bars of equal width, and return that width."""
+def _guess_bars(axes: Axes, tally: Tally) -> None:
+    """The share of the games by their guesses, in at most 80 bars of equal width."""
+    histogram = tally.guesses
     width = -(-len(histogram.counts) // 80)
     counts = np.add.reduceat(histogram.counts, np.arange(0, len(histogram.counts), width))
     edges = histogram.lowest - 0.5 + width * np.arange(len(counts) + 1)
-    axes.stairs(counts / games, edges, fill=True, color=GREY)
-    return width
+    axes.stairs(counts / tally.games, edges, fill=True, color=GREY)
+    axes.set_xlabel("Guesses in a game" + (f" (bars of {width})" if width > 1 else ""))
+
+
+def _mark_shares_of_counts(axes: Axes) -> None:
+    axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+
+
+def lengths(panels: Sequence[tuple[str, Tally]]) -> Figure:
+    """A row for each name: the guesses in a game."""
+    figure = new_figure(1.6 * len(panels) + 0.5)
+    rows = figure.subplots(len(panels), squeeze=False)[:, 0]
+    for (name, tally), axes in zip(panels, rows, strict=True):
+        _guess_bars(axes, tally)
+        _mark_shares_of_counts(axes)
+        axes.set_title(short(name, 70), loc="left", size=9, weight="bold")
+        axes.set_ylabel("Games")
+    return figure
 
 
 def distributions(panels: Sequence[tuple[tuple[str, str], Tally]], pairs: int) -> Figure:
@@ -122,12 +177,10 @@ def distributions(panels: Sequence[tuple[tuple[str, str], Tally]], pairs: int) -
         left.set_title(f"{short(a)} (A) v {short(b)} (B)", loc="left", size=9, weight="bold")
         left.title.set_in_layout(False)
         left.set_xlabel("Margin: A's matches less B's")
-        width = _bars(right, tally.guesses, tally.games)
-        right.set_xlabel("Guesses in a game" + (f" (bars of {width})" if width > 1 else ""))
         left.set_ylabel("Games")
-        for axes in left, right:
-            axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
-            axes.yaxis.set_major_formatter(PercentFormatter(1))
+        _guess_bars(right, tally)
+        _mark_shares_of_counts(left)
+        _mark_shares_of_counts(right)
     return figure
 
 
@@ -143,11 +196,17 @@ def _lines(axes: Any, lines: Curves) -> None:
     axes.grid()
 
 
-def curves(scores: Curves, x_title: str, y_title: str, guesses: Curves | None = None) -> Figure:
+def curves(
+    scores: Curves,
+    x_title: str,
+    y_title: str,
+    guesses: Curves | None = None,
+    fair_share: float = 0.5,
+) -> Figure:
     """Up to six curves, each in a band of its interval; and below them, the mean guesses."""
     figure = new_figure((5 if guesses else 3.6) + (0.1 * len(scores) if any(scores) else 0))
     panels = figure.subplots(2 if guesses else 1, sharex=True, squeeze=False)[:, 0]
-    panels[0].axhline(0.5, color=GREY, linewidth=1, linestyle="--")
+    panels[0].axhline(fair_share, color=GREY, linewidth=1, linestyle="--")
     _lines(panels[0], scores)
     panels[0].set_ylabel(short(y_title, 48))
     panels[0].yaxis.set_major_formatter(PercentFormatter(1))
@@ -157,6 +216,18 @@ def curves(scores: Curves, x_title: str, y_title: str, guesses: Curves | None = 
         _lines(panels[1], guesses)
         panels[1].set_ylabel("Mean guesses")
     panels[-1].set_xlabel(short(x_title, 80))
+    return figure
+
+
+def guess_curves(guesses: Curves, x_title: str) -> Figure:
+    """Up to six curves of the mean guesses, each in a band of its interval."""
+    figure = new_figure(3.6 + (0.1 * len(guesses) if any(guesses) else 0))
+    axes = figure.subplots()
+    _lines(axes, guesses)
+    axes.set(xlabel=short(x_title, 80), ylabel="Mean guesses to clear the table")
+    axes.set_ylim(bottom=0)
+    if any(guesses):
+        figure.legend(loc="outside upper center", frameon=False, ncols=2)
     return figure
 
 

@@ -73,6 +73,12 @@ def spread(items: Sequence[Item], most: int, things: str) -> tuple[list[Item], s
     return shown, f" Shown: {most} of {len(items)} {things}, evenly spaced."
 
 
+def spaced(table: Table, most: int) -> Table:
+    """A table with at most `most` of its rows. Its title says so, if that is not all."""
+    rows, sample = spread(table.rows, most, "rows")
+    return table._replace(title=f"{table.title}.{sample}", rows=rows) if sample else table
+
+
 def drawing(kind: str, *arguments: object) -> Callable[[], Figure]:
     """A call of a function in `charts`, put off because matplotlib takes long to import."""
     return lambda: getattr(importlib.import_module("reports.render.charts"), kind)(*arguments)

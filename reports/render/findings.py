@@ -4,13 +4,13 @@ from collections.abc import Mapping
 
 from reports.command_lines import replay_command
 from reports.render.document import Document, Heading, Role, Text, Verbatim
-from reports.stats.inference import ERROR_RATE, p_value
+from reports.stats.inference import ERROR_RATE, most_wins_within_chance, p_value
 from reports.stats.log_checks import LogChecks
 from reports.stats.pairings import Pairing
 from reports.stats.summary import SummaryFigures, most_wins
 from reports.stats.tally import Record
 from reports.version import VERSION
-from reports.wording import counted, interval, listed, percent
+from reports.wording import counted, interval, lineup_noun, listed, percent
 
 METHOD = (
     "A score counts a tie as half a win. Intervals are 95%. Verdicts average the two seatings, "
@@ -30,26 +30,33 @@ def headline(summary: SummaryFigures) -> str:
     """The answer, in a sentence or two."""
     rivalries = summary.rivalries
     if not rivalries and not all(pairing.mirror for pairing in summary.head_to_head):
-        text = "There are no standings: every strategy that met another had a fault."
-    elif not rivalries:
-        text = _who_won_most(summary)
-    elif len(rivalries) == 1:
-        text = _duel(rivalries[0], summary.decimals)
-    elif not any(pairing.balanced for pairing in rivalries):
-        text = (
+        return "There are no standings: every strategy that met another had a fault."
+    if not rivalries:
+        return _who_won_most(summary)
+    if len(rivalries) == 1:
+        return _duel(rivalries[0], summary.decimals)
+    if not any(pairing.balanced for pairing in rivalries):
+        return (
             f"{summary.ranking[0].strategy} has the highest score, but there is no verdict: "
             "the seats never changed, and going first can look like skill."
         )
-    elif summary.common_opponent:
-        text = _gauntlet(summary.common_opponent, rivalries, summary.decimals)
-    elif not any(pairing.better for pairing in rivalries):
-        text = f"No difference is shown among these {len(summary.ranking)} strategies."
-    else:
-        text = _round_robin(summary, rivalries)
-    return text if summary.complete else f"PARTIAL, from the games that were finished: {text}"
+    if summary.common_opponent:
+        return _gauntlet(summary.common_opponent, rivalries, summary.decimals)
+    if not any(pairing.better for pairing in rivalries):
+        return f"No difference is shown among these {len(summary.ranking)} strategies."
+    return _round_robin(summary, rivalries)
+
+
+def answer(summary: SummaryFigures, text: str) -> Text:
+    if not summary.complete:
+        text = f"PARTIAL, from the games that were finished: {text}"
+    return Text(text, Role.ANSWER)
 
 
 def seats_within_chance(summary: SummaryFigures) -> bool:
+    """Whether the seat that won most games may have done so by luck."""
+    if summary.players != 2:
+        return summary.players > 2 and most_wins_within_chance(summary.overall.wins)
     score = summary.p1_score
     level = score is None or score.low <= 0.5 <= score.high
     return level and p_value([summary.overall.outcomes]) > ERROR_RATE
@@ -118,14 +125,15 @@ def _round_robin(summary: SummaryFigures, rivalries: list[Pairing]) -> str:
 def scope(summary: SummaryFigures) -> str:
     """How many games, on what table, from which seed."""
     games = counted(summary.overall.games, "game")
-    pairings = len(summary.head_to_head)
-    parts = [games + (f" in {pairings:,} pairings" if pairings > 1 else "")]
+    lineups = len(summary.group.named if summary.players > 2 else summary.head_to_head)
+    noun = lineup_noun(summary.players)
+    parts = [games + (f" in {counted(lineups, *noun)}" if lineups > 1 else "")]
     parts.append(summary.setup.in_words)
     if summary.seed is not None:
         parts.append(f"seed {summary.seed}")
     text = ", ".join(parts) + "."
     if summary.faults:
-        text += f" Left out for a fault: {counted(len(summary.faults), 'pairing')}."
+        text += f" Left out for a fault: {counted(len(summary.faults), *noun)}."
     if summary.skipped:
         text += f" Skipped: {counted(len(summary.skipped), 'illegal game')}."
     return text
@@ -133,8 +141,7 @@ def scope(summary: SummaryFigures) -> str:
 
 def opening(summary: SummaryFigures) -> Document:
     """The verdict, what it rests on, and who is left out of it."""
-    verdict = Text(headline(summary), Role.ANSWER)
-    return [verdict, Text(scope(summary), Role.MORE), *caveats(summary)]
+    return [answer(summary, headline(summary)), Text(scope(summary), Role.MORE), *caveats(summary)]
 
 
 def caveats(summary: SummaryFigures) -> Document:

@@ -1,7 +1,10 @@
 """What a summary says in a terminal or a notebook: on one screen, or in full."""
 
+import functools
+from collections.abc import Callable, Sequence
+
 from reports.render import findings, tables
-from reports.render.document import Document, Role, Table, Text, Verbatim, spread
+from reports.render.document import Block, Document, Role, Table, Text, Verbatim, spaced
 from reports.render.terminal import render_text
 from reports.stats.inference import ERROR_RATE, p_value
 from reports.stats.pairings import Pairing
@@ -12,17 +15,12 @@ MOST_LINES = 45
 _ROOM_FOR_NAMES = 32  # on a pairing's line; longer ones go by their ranks
 
 
-def _spaced(table: Table, most: int) -> Table:
-    rows, sample = spread(table.rows, most, "rows")
-    return table._replace(title=f"{table.title}.{sample}", rows=rows) if sample else table
-
-
 def _results(summary: SummaryFigures, most: int) -> list[Table]:
     """The standings and the pairings, in about `most` rows."""
-    mirrors = _spaced(tables.self_play(summary), max(2, most // 3 if summary.rivalries else most))
+    mirrors = spaced(tables.self_play(summary), max(2, most // 3 if summary.rivalries else most))
     most -= len(mirrors.rows)
     if opponent := summary.common_opponent:
-        return [_spaced(tables.gauntlet(summary, opponent), max(2, most)), mirrors]
+        return [spaced(tables.gauntlet(summary, opponent), max(2, most)), mirrors]
     standings = tables.standings(summary)
     rows = standings.rows if summary.rivalries else []
     if len(rows) > (shown := max(2, most - 3)):
@@ -51,13 +49,25 @@ def _results(summary: SummaryFigures, most: int) -> list[Table]:
     ]
 
 
-def _ending(summary: SummaryFigures, *advice: str) -> Document:
+def ending(summary: SummaryFigures, *advice: str) -> Document:
     notes = [*findings.check(summary), *advice]
     return [Text(" ".join(notes), Role.NOTE)] if notes else []
 
 
+def on_one_screen(
+    opening: Document, results: Callable[[int], Sequence[Block]], closing: Document
+) -> Document:
+    """Leave out commands and rows until all fits. `results` gives about so many rows."""
+    for most in range(MOST_LINES - 15, 3, -1):
+        document = [*opening, *results(most), *closing]
+        if render_text(document).count("\n") < MOST_LINES:
+            break
+        closing = [block for block in closing if not isinstance(block, Verbatim)]
+    return document
+
+
 def brief(summary: SummaryFigures) -> Document:
-    """A summary on one screen. Rows are left out until it fits, but never a fault."""
+    """A summary on one screen. Faults come on top of that."""
     seats = (
         [Text(findings.seat_advantage(summary))] if summary.p1_score and summary.rivalries else []
     )
@@ -66,18 +76,14 @@ def brief(summary: SummaryFigures) -> Document:
         if summary.head_to_head
         else []
     )
-    ending = [
+    closing = [
         tables.by_seat(summary),
         *seats,
         *findings.replays(summary),
-        *_ending(summary, *advice),
+        *ending(summary, *advice),
     ]
-    for most in range(MOST_LINES - 15, 3, -1):
-        document = [*findings.opening(summary), *_results(summary, most), *ending]
-        if render_text(document).count("\n") < MOST_LINES:
-            break
-        ending = [block for block in ending if not isinstance(block, Verbatim)]
-    return document + findings.faulty(summary)
+    results = functools.partial(_results, summary)
+    return on_one_screen(findings.opening(summary), results, closing) + findings.faulty(summary)
 
 
 def _pairing(summary: SummaryFigures, pairing: Pairing) -> Document:
@@ -125,4 +131,4 @@ def every_table(summary: SummaryFigures) -> Document:
     if len(summary.tallies) > 1:
         document += [tables.by_seating(summary), tables.exact_seatings(summary)]
     method = [findings.METHOD] if summary.head_to_head else []
-    return [*document, *findings.replays(summary), *_ending(summary, *method)]
+    return [*document, *findings.replays(summary), *ending(summary, *method)]

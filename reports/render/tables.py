@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 
-from reports.labels import Seating, versus
+from reports.labels import Seating, player_names, versus
 from reports.render.document import Table
 from reports.render.findings import seats_within_chance, verdict
+from reports.rows import seat_keys
 from reports.stats.inference import Estimate, mean_score, rate
 from reports.stats.pairings import Pairing
 from reports.stats.summary import SummaryFigures, most_wins
@@ -13,7 +14,7 @@ from reports.stats.tally import Tallies, Tally
 from reports.wording import interval, percent
 
 
-def _estimated(summary: SummaryFigures, estimate: Estimate) -> list[str]:
+def estimated(summary: SummaryFigures, estimate: Estimate) -> list[str]:
     decimals = summary.decimals
     return [percent(estimate.value, decimals), interval(estimate, decimals)]
 
@@ -45,7 +46,7 @@ def standings(summary: SummaryFigures) -> Table:
     rows = [
         [
             names.get(standing.strategy, standing.strategy),
-            *_estimated(summary, standing.score),
+            *estimated(summary, standing.score),
             f"{standing.games:,}",
         ]
         for standing in summary.ranking
@@ -62,7 +63,7 @@ def gauntlet(summary: SummaryFigures, opponent: str) -> Table:
             pairing.tally.outcomes if label == pairing.a else pairing.tally.outcomes.flipped()
         )
         rates = [percent(count / outcomes.games, 1) for count in outcomes[::2]]
-        score = _estimated(summary, pairing.score_of(label))
+        score = estimated(summary, pairing.score_of(label))
         rows.append([name, *score, *(_exact_score(summary, pairing, label) or rates), word])
     headers = [
         "Strategy",
@@ -89,7 +90,7 @@ def pairing_lines(
         elif summary.exact:
             rates[0] = "-"
         better = "yes" if pairing.better else "not shown" if len(pairing.seatings) == 2 else "-"
-        won = _estimated(summary, rate(wins, outcomes.games))
+        won = estimated(summary, rate(wins, outcomes.games))
         rows.append(
             [
                 " v ".join(
@@ -117,7 +118,7 @@ def self_play(summary: SummaryFigures) -> Table:
     for label, name in spelled_out(summary, mirrors).items():
         pairing = mirrors[label]
         tally = mirrors[label].tally
-        score = _estimated(summary, mean_score(pairing.p1_outcomes))
+        score = estimated(summary, mean_score(pairing.p1_outcomes))
         rates = [percent(wins / tally.games, 1) for wins in tally.wins]
         shown = _exact_score(summary, pairing, label) or rates
         rows.append([name, *score, *shown, f"{tally.mean_guesses:,.1f}"])
@@ -137,7 +138,7 @@ def one_pairing(summary: SummaryFigures, pairing: Pairing) -> Table:
     a, b = side_names(pairing)
     wins, ties, losses = tally.outcomes
     rows = [
-        [name, f"{count:,}", *_estimated(summary, rate(count, tally.games)), matches]
+        [name, f"{count:,}", *estimated(summary, rate(count, tally.games)), matches]
         for name, count, matches in (
             (a, wins, f"{tally.mean_matches[0]:.2f}"),
             (b, losses, f"{tally.mean_matches[1]:.2f}"),
@@ -162,7 +163,7 @@ def win_rates(summary: SummaryFigures) -> Table:
     rows = []
     for pairing in summary.head_to_head:
         tally = pairing.tally
-        rates = [_estimated(summary, rate(count, tally.games)) for count in tally.outcomes]
+        rates = [estimated(summary, rate(count, tally.games)) for count in tally.outcomes]
         margin = tally.mean_margin
         rows.append(
             [
@@ -183,7 +184,7 @@ def win_rates(summary: SummaryFigures) -> Table:
 
 def seat_advantage(summary: SummaryFigures) -> Table:
     rows = [
-        [f"{pairing.a} v {pairing.b}", *_estimated(summary, mean_score(pairing.p1_outcomes))]
+        [f"{pairing.a} v {pairing.b}", *estimated(summary, mean_score(pairing.p1_outcomes))]
         for pairing in summary.head_to_head
         if pairing.balanced
     ]
@@ -193,34 +194,37 @@ def seat_advantage(summary: SummaryFigures) -> Table:
 def by_seat(summary: SummaryFigures) -> Table:
     """The seven statistics over all games."""
     figures = summary.statistics
-    names = ["Player 1", "Player 2"]
-    if len(summary.tallies) == 1 and summary.head_to_head:
-        [labels] = summary.tallies
-        names = [f"{name} ({label})" for name, label in zip(names, labels, strict=True)]
+    overall = summary.overall
+    names = list(player_names(summary.players))
+    first_seating = next(iter(summary.tallies))
+    if len(summary.tallies) == 1 and first_seating != tuple(names):
+        names = [f"{name} ({label})" for name, label in zip(names, first_seating, strict=True)]
     by_chance = figures["most_wins"] != "tie" and seats_within_chance(summary)
+    matches = zip(names, overall.mean_matches, strict=True)
+    wins = (" to " if summary.players == 2 else " / ").join(f"{won:,}" for won in overall.wins)
     rows = [
         ["Total games", f"{figures['games']:,}"],
-        [f"Mean matches, {names[0]}", f"{figures['p1_mean_matches']:.2f}"],
-        [f"Mean matches, {names[1]}", f"{figures['p2_mean_matches']:.2f}"],
+        *([f"Mean matches, {name}", f"{mean:.2f}"] for name, mean in matches),
         ["Most guesses in a game", f"{figures['most_guesses']:,}"],
         ["Fewest guesses in a game", f"{figures['fewest_guesses']:,}"],
         ["Mean guesses", f"{figures['mean_guesses']:,.2f}"],
         ["Longest streak", f"{figures['longest_streak']}"],
         ["Won most games", figures["most_wins"] + (" (within chance)" if by_chance else "")],
-        [
-            "Wins, Player 1 to Player 2",
-            "{p1_wins:,} to {p2_wins:,}, with {ties:,} tied".format(**figures),
-        ],
     ]
+    if summary.players == 2:
+        rows.append(["Wins, Player 1 to Player 2", f"{wins}, with {figures['ties']:,} tied"])
+    elif summary.players > 2:
+        rows += [["Wins, by seat", wins], ["Shared wins", f"{figures['ties']:,}"]]
     if figures["stalemates"]:
         rows.append(["Stalemates", percent(figures["stalemate_rate"], summary.decimals)])
-    return Table("All games, by seat", ["", ""], rows, left=(0, 1))
+    title = "All games" if summary.players == 1 else "All games, by seat"
+    return Table(title, ["", ""], rows, left=(0, 1))
 
 
 def _seven_statistics(
     summary: SummaryFigures,
     title: str,
-    sides: tuple[str, str],
+    sides: Sequence[str],
     tallies: Mapping[Seating, Tally],
 ) -> Table:
     stalemates = bool(summary.overall.stalemates)
@@ -238,13 +242,15 @@ def _seven_statistics(
         ]
         for labels, tally in tallies.items()
     ]
-    headers = [" v ".join(sides), "Games", *(f"Mean matches\n{side}" for side in sides)]
+    seated = " v ".join(sides) if len(sides) <= 3 else f"{sides[0]} to {sides[-1]}"
+    headers = [seated, "Games", *(f"Mean matches\n{side}" for side in sides)]
     headers += ["Guesses\nMin", "Guesses\nMean", "Guesses\nMax", "Top\nstreak", "Won\nmost"]
     return Table(title, [*headers, "Stale-\nmates"] if stalemates else headers, rows)
 
 
 def by_seating(summary: SummaryFigures) -> Table:
-    return _seven_statistics(summary, "Each seating", ("P1", "P2"), summary.tallies)
+    sides = [key.upper() for key in seat_keys(summary.players)]
+    return _seven_statistics(summary, "Each seating", sides, summary.tallies)
 
 
 def by_pairing(summary: SummaryFigures) -> Table:

@@ -67,7 +67,7 @@ def _opening(result: TournamentFigures, width: float) -> Document:
     count += f", {counted(skipped, 'file')} skipped." if skipped else "."
     shared = f" All play with {result.recall}." if result.recall else ""
     return [
-        Text(findings.headline(result), Role.ANSWER),
+        findings.answer(result, findings.headline(result)),
         Text(f"{count} {findings.scope(result)}{shared}", Role.MORE),
         *_standings(result, width),
     ]

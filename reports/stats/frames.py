@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from polars import DataFrame
 
 Figures = dict[str, Any]
-_TEXT = ("better", "faulty_strategies", "reason", "file", "strategy", "engine")
+_TEXT = ("better", "faulty_strategies", "reason", "file", "strategy", "engine", "verdict")
 _WHOLE = ("seed", "rank")
 
 

@@ -84,6 +84,12 @@ def p_value(seatings: Sequence[Outcomes]) -> float:
     return math.erfc(max(abs(lead) - continuity, 0) / math.sqrt(2 * variance))
 
 
+def most_wins_within_chance(wins: Sequence[int]) -> bool:
+    """Whether a sign test fails to tell the two highest of some counts of wins apart."""
+    most, next_most, *_ = sorted(wins, reverse=True)
+    return not most or p_value([Outcomes(most, 0, next_most)]) > ERROR_RATE
+
+
 def holm(p_values: Sequence[float]) -> list[float]:
     """Adjust so that the chance of any false alarm among all the tests is the stated one."""
     adjusted = [1.0] * len(p_values)

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from reports.labels import STANDARD, Seating, player_name, sort_key, split_label
+from reports.labels import STANDARD, Seating, player_names, sort_key, split_label
 from reports.rows import LoadedStrategies, seat_keys
 from reports.setups import COLUMNS, PLAYERS, Setup
 from reports.stats.exact import Exact
 from reports.stats.frames import Figures, frame, with_interval
+from reports.stats.groups import Group
 from reports.stats.inference import Estimate, mean_score, rate
 from reports.stats.log_checks import LogChecks
 from reports.stats.pairings import (
@@ -22,6 +23,7 @@ from reports.stats.pairings import (
     find_pairings,
     find_standings,
 )
+from reports.stats.solo import Solo
 from reports.stats.tally import Tallies, Tally, total
 
 if TYPE_CHECKING:
@@ -33,7 +35,8 @@ class SummaryFigures:
     """What a set of games shows.
 
     `statistics` holds the seven statistics by seat. `seatings`, `pairings` and `standings` are
-    polars frames, with the columns that `to_dict` and `--json` have as keys.
+    polars frames, with the columns that `to_dict` and `--json` have as keys. So is `seats`, which
+    has rows from three players on.
     """
 
     tallies: Tallies
@@ -50,7 +53,7 @@ class SummaryFigures:
     checked_games: int = 0
     """How many of the games the reference engine replayed, with the same result."""
     faults: list[str] = field(default_factory=list)
-    """A message for each pairing that was dropped."""
+    """A message for each lineup that was dropped."""
     rules: str = STANDARD
     faulty: Mapping[str, str] = field(default_factory=dict)
     """By label, why each faulty strategy is not ranked."""
@@ -84,8 +87,19 @@ class SummaryFigures:
         return total(self.tallies.values())
 
     @cached_property
+    def solo(self) -> Solo:
+        """What the games show, if each has one player."""
+        return Solo(self.tallies, self.setup, self.faulty)
+
+    @cached_property
+    def group(self) -> Group:
+        """What the games show, if each has three or more players."""
+        return Group(self.tallies, self.players, self.faulty)
+
+    @cached_property
     def head_to_head(self) -> list[Pairing]:
-        return find_pairings(self.tallies)
+        """The pairings of two players. There are none with other numbers."""
+        return find_pairings(self.tallies) if self.players == 2 else []
 
     @cached_property
     def counted(self) -> dict[str, list[Pairing]]:
@@ -115,6 +129,8 @@ class SummaryFigures:
     @cached_property
     def p1_score(self) -> Estimate | None:
         """Player 1's score over the pairings in which skill cancels out."""
+        if self.players > 2:
+            return self.group.seats[0].score if self.group.skill_cancels else None
         samples = [
             o for pairing in self.head_to_head if pairing.balanced for o in pairing.p1_outcomes
         ]
@@ -160,7 +176,11 @@ class SummaryFigures:
 
     @property
     def standings(self) -> DataFrame:
-        return frame(self._standing_figures())
+        return frame(self.standing_figures())
+
+    @property
+    def seats(self) -> DataFrame:
+        return frame(self.group.seat_figures() if self.players > 2 else [])
 
     def _seating_figures(self) -> list[Figures]:
         rows = []
@@ -168,24 +188,33 @@ class SummaryFigures:
             keys = seat_keys(len(seating))
             labels: Figures = dict(zip(keys, seating, strict=True))
             exact = self._exact_figures(self.exact.get(seating), keys)
-            rows.append(labels | _statistics_by_seat(tally) | exact)
+            scores = _for_each(keys, "score", tally.scores) if self.players > 2 else {}
+            rows.append(labels | _statistics_by_seat(tally) | scores | exact)
         return rows
 
     def _pairing_figures(self) -> list[Figures]:
-        keys = {key for standing in self.ranking for key, _ in split_label(standing.strategy)[1]}
-        keys |= {key for strategy in self.loaded.values() for key in strategy["params"]}
+        if self.players != 2:
+            return (self.solo if self.players == 1 else self.group).pairing_figures()
+        keys = self._parameter_keys(standing.strategy for standing in self.ranking)
         return [
             _comparison(pairing)
             | {
                 f"{side}_param_{key}": _as_float(self.parameters(label).get(key))
                 for side, label in (("a", pairing.a), ("b", pairing.b))
-                for key in sorted(keys)
+                for key in keys
             }
             | self._exact_figures(self.exact_for(pairing), ("a", "b"))
             for pairing in self.head_to_head
         ]
 
-    def _standing_figures(self) -> list[Figures]:
+    def _parameter_keys(self, labels: Iterable[str]) -> list[str]:
+        keys = {key for label in labels for key, _ in split_label(label)[1]}
+        keys |= {key for strategy in self.loaded.values() for key in strategy["params"]}
+        return sorted(keys)
+
+    def standing_figures(self) -> list[Figures]:
+        if self.players != 2:
+            return (self.solo if self.players == 1 else self.group).standing_figures()
         return [
             {
                 "strategy": standing.strategy,
@@ -198,6 +227,8 @@ class SummaryFigures:
     def _exact_figures(self, exact: Exact | None, sides: Sequence[str]) -> Figures:
         if not self.exact:
             return {}
+        if self.players == 1:
+            return {"exact_mean_guesses": exact.guesses if exact else None}
         one, two = sides
         keys = f"{one}_win_rate tie_rate {two}_win_rate {one}_mean_matches {two}_mean_matches"
         names = [f"exact_{key}" for key in (*keys.split(), "mean_guesses", "stalemate_rate")]
@@ -207,18 +238,19 @@ class SummaryFigures:
         """What `--json` prints."""
         figures = {
             "seed": self.seed,
-            "pairs": self.pairs,
-            "rules": self.rules,
+            **self.setup._asdict(),
             "complete": self.complete,
             "statistics": self.statistics if self.tallies else None,
             "seatings": self._seating_figures(),
             "pairings": self._pairing_figures(),
-            "standings": self._standing_figures(),
+            "standings": self.standing_figures(),
             **with_interval("p1_score", self.p1_score),
             "faulty_strategies": [
                 {"strategy": label, "reason": why} for label, why in self.faulty.items()
             ],
         }
+        if self.players > 2:
+            figures["seats"] = self.group.seat_figures()
         if self.log_checks.games:
             figures["other_logs"] = dict(vars(self.log_checks))
         if self.skipped is not None:
@@ -232,14 +264,33 @@ class SummaryFigures:
         return figures
 
     def to_frame(self) -> DataFrame:
-        """What --report saves as a table: the pairings; the seatings where no strategy is named."""
-        rows = self._pairing_figures() or self._seating_figures()
+        """What --report saves as a table: the pairings of two players, or else the standings.
+
+        Where there are none, or three or more only play themselves, it is the seatings.
+        """
+        rows = self._pairing_figures() if self.players == 2 else self._standings_in_full()
+        rows = rows or self._seating_figures()
         shared = {"seed": self.seed, "pairs": self.pairs, "complete": self.complete}
-        rows = [row | shared | {"rules": self.rules} for row in rows]
+        shared_last = {"rules": self.rules, **self.setup.further_columns}
+        rows = [row | shared | shared_last for row in rows]
         if self.faulty:  # once, in the first row
             listing = (f"{label}: {why}" for label, why in self.faulty.items())
             rows[0]["faulty_strategies"] = " | ".join(listing).replace("\n", " ")
         return frame(rows)
+
+    def _standings_in_full(self) -> list[Figures]:
+        """The standings with each strategy's parameters; and alone, with its statistics."""
+        if self.players > 2 and not self.group.contests:
+            return []
+        rows = self.standing_figures()
+        keys = self._parameter_keys(row["strategy"] for row in rows)
+        for row in rows:
+            label = row["strategy"]
+            row |= {f"param_{key}": _as_float(self.parameters(label).get(key)) for key in keys}
+            if self.players == 1:
+                row |= _statistics_by_seat(self.solo.tallies[label])
+                row |= self._exact_figures(self.exact.get((label,)), seat_keys(1))
+        return rows
 
 
 def _as_float(value: float | None) -> float | None:
@@ -253,25 +304,25 @@ def most_wins(tally: Tally, names: Sequence[str]) -> str:
     return names[wins.index(most)] if wins.count(most) == 1 else "tie"
 
 
+def _for_each(sides: Sequence[str], key: str, values: Sequence[float]) -> Figures:
+    return {f"{side}_{key}": value for side, value in zip(sides, values, strict=True)}
+
+
 def _statistics_by_seat(tally: Tally) -> Figures:
     seats = len(tally.matches)
-    return _statistics(tally, seat_keys(seats), [player_name(seat) for seat in range(seats)])
+    return _statistics(tally, seat_keys(seats), player_names(seats))
 
 
 def _statistics(tally: Tally, sides: Sequence[str], names: Sequence[str]) -> Figures:
     """The seven statistics. Keys start with the `sides`, and `most_wins` is among the `names`."""
-
-    def for_each_side(key: str, values: Sequence[float]) -> Figures:
-        return {f"{side}_{key}": value for side, value in zip(sides, values, strict=True)}
-
     return {
         "games": tally.games,
-        **for_each_side("mean_matches", tally.mean_matches),
+        **_for_each(sides, "mean_matches", tally.mean_matches),
         "most_guesses": tally.guesses.highest,
         "fewest_guesses": tally.guesses.lowest,
         "mean_guesses": tally.mean_guesses,
         "longest_streak": tally.longest_streak.value,
-        **for_each_side("wins", tally.wins),
+        **_for_each(sides, "wins", tally.wins),
         "ties": tally.games - sum(tally.wins),
         "most_wins": most_wins(tally, names),
         "stalemates": tally.stalemates,

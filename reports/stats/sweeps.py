@@ -1,7 +1,7 @@
 """Find the parameters that a run swept, from its labels."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
 from reports.labels import name_in, sort_key, split_label
@@ -96,6 +96,11 @@ def find_sweeps(
         if swept:
             sweeps.append(Sweep(name, key, swept))
     return sweeps
+
+
+def is_one_sweep(labels: Collection[str]) -> bool:
+    """Whether they are three or more settings of one strategy, best shown as a curve."""
+    return len(labels) > 2 and len(set(map(name_in, labels))) == 1
 
 
 def find_grids(summary: SummaryFigures) -> list[Grid]:

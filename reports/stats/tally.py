@@ -135,6 +135,17 @@ class Tally:
         """By seat, the games won outright."""
         return [self.leaders[1 << seat] for seat in range(len(self.matches))]
 
+    @property
+    def scores(self) -> list[float]:
+        """By seat, the mean score. Those with the most matches share a score of 1."""
+        shares = {
+            seats: games / seats.bit_count() for seats, games in enumerate(self.leaders) if games
+        }
+        return [
+            sum(share for seats, share in shares.items() if seats >> seat & 1) / self.games
+            for seat in range(len(self.matches))
+        ]
+
     @functools.cached_property
     def outcomes(self) -> Outcomes:
         """Player 1's wins, ties and losses."""

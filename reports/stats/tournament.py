@@ -138,5 +138,6 @@ class TournamentFigures(SummaryFigures):
             "pairs": self.pairs,
             "rules": self.rules,
             "complete": self.complete,
+            **self.setup.further_columns,
         }
         return frame([row | shared for row in self._entrant_figures()])
