@@ -72,7 +72,7 @@ class EngineMismatchError(RunError):
 
 
 class FaultError(RunError):
-    """A strategy broke the rules, and its pairing was dropped."""
+    """A strategy broke the rules, and its lineup was dropped."""
 
 
 class Interrupted(Unfinished, KeyboardInterrupt):

@@ -17,6 +17,8 @@ PAIRS = whole("pairs", "Pairs of cards on the table, 1 to 128.", 26)
 MATCH = option("match", str, "RULE", "colour, or rank: any two of a rank match.", "colour")
 NO_EXTRA_TURN = switch("no_extra_turn", "The turn passes after a match too.")
 RULES = MATCH, NO_EXTRA_TURN
+PLAYERS = whole("players", "Seats at the table, 1 to 6.", 2)
+COLUMNS = whole("columns", "Cards in a row. It matters to slips and to neighbours.", 13)
 TABLE = PAIRS, *RULES
 
 FULL = switch("full", "Print every table.")

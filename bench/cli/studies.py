@@ -15,14 +15,16 @@ app = typer.Typer()
 @command(
     app,
     shared.SPECS,
-    count("games", "Games for each pairing, like 100k.", 100_000),
+    count("games", "Games for each lineup, like 100k.", 100_000),
     shared.SEED,
     *shared.TABLE,
+    shared.PLAYERS,
+    shared.COLUMNS,
     shared.LOAD,
-    option("against", str, "SPEC", "Every other spec meets only this one."),
+    option("against", str, "SPEC", "Every other spec meets only copies of this one."),
     switch("mirror", "Add self-play."),
     switch("self_play", "Each spec meets only itself."),
-    switch("fixed_seats", "The spec named first is always Player 1."),
+    switch("fixed_seats", "The specs sit in the order named."),
     switch("exact", "Show exact values beside."),
     shared.FULL,
     shared.OUT,
@@ -32,7 +34,7 @@ app = typer.Typer()
     *shared.MACHINE,
 )
 def run(values: Values) -> None:
-    """Play every pairing, and report who wins."""
+    """Play every lineup of the specs, and report who wins."""
     present(bench.run, values)
 
 

@@ -9,7 +9,7 @@ from bench.game.faults import Fault
 from bench.game.limits import whole_number
 from bench.game.rules import Rules
 from bench.running.job import Job, Specs, every_seating, named_specs
-from bench.running.plan import pair_up
+from bench.running.lineups import pair_up
 from bench.solver.chain import solve
 from bench.solver.guesses import asking, obstacle
 from bench.solver.symbolic import Unknowable
@@ -89,6 +89,9 @@ def solve_where_possible(
     job: Job, seatings: Iterable[Seating], notify: Notify
 ) -> dict[Seating, Exact]:
     """Exact values for `run --exact`. What has no exact answer gets a notice."""
+    if job.rules.players > 2:
+        notify(f"No exact answer for {job.rules.players} players: the solver takes one or two.")
+        return {}
     unsolvable, why = _obstacles(job)
     if why:
         notify(why)

@@ -1,17 +1,16 @@
-"""`run`: play every pairing of some specs, and summarise the games."""
+"""`run`: play every lineup of some specs, and summarise the games."""
 
 from collections.abc import Iterable
 from typing import Any
 
-from bench.errors import InputError
 from bench.game.limits import checked_games, checked_threads
 from bench.game.rules import Rules
 from bench.running import plan
 from bench.running.engines import choose_engine, warn_if_slow
-from bench.running.job import Job, Specs, named_specs
+from bench.running.job import Job, Specs
+from bench.running.lineups import Meeting, share_games
 from bench.running.session import Session
 from reports.command_lines import Flags, command_line
-from reports.labels import Seating
 from reports.notices import Notify, Progress, no_progress, to_stderr
 from reports.results import Summary
 from reports.storage.files import Outputs, PathLike, Paths
@@ -27,6 +26,8 @@ def run(
     pairs: int = 26,
     match: str = "colour",
     extra_turn: bool = True,
+    players: int = 2,
+    columns: int = 13,
     load: Source | Iterable[Source] = (),
     against: SpecLike | None = None,
     mirror: bool = False,
@@ -43,7 +44,7 @@ def run(
     notify: Notify = to_stderr,
     progress: Progress = no_progress,
 ) -> Summary:
-    """Play `games` games of every pairing of `specs`. The arguments are the flags of `bench run`.
+    """Play `games` games of every lineup of `specs`. The arguments are the flags of `bench run`.
 
     Args:
         specs: Spec strings and Strategy objects. By default, the first four and all in `load`.
@@ -54,27 +55,21 @@ def run(
 
     Raises:
         ValueError: Bad input, found before any game is played.
-        FaultError: A strategy broke the rules. Its `result` has the other pairings.
+        FaultError: A strategy broke the rules. Its `result` has the other lineups.
         Interrupted: Ctrl-C or SIGTERM. Its `result` has the finished games.
     """
     games = checked_games(games)
-    rules = Rules(pairs, match, extra_turn)
+    rules = Rules(pairs, match, extra_turn, players, columns)
     threads = checked_threads(threads)
     outputs = Outputs.checked(out, report)
     catalog = Catalog(load)
     written = [specs] if isinstance(specs, SpecLike) else list(specs or ())
-    named = named_specs(catalog, written)
     opponents = [] if against is None else [catalog.spec(against)]
     opponent = opponents[0].label if opponents else None
-    if self_play and opponent:
-        raise InputError("--self-play plays each spec against itself alone. Leave out --against.")
-    labels = [spec.label for spec in named]
-    pairings: list[Seating] = (
-        [(label, label) for label in labels]
-        if self_play
-        else plan.pair_up(labels, opponent, mirror)
-    )
-    quotas = plan.share_games(pairings, games, fixed_seats)
+    meeting = Meeting(rules.players, opponent, bool(mirror), bool(self_play), bool(fixed_seats))
+    named = meeting.specs(catalog, written)
+    lineups = meeting.lineups([spec.label for spec in named])
+    quotas = share_games(lineups, games, meeting.fixed_seats)
     job = Job.of(catalog, [*named, *opponents], seed, rules)
 
     with Session(job, choose_engine(engine, rules), outputs, notify) as session:

@@ -16,7 +16,7 @@ from bench.game.rules import Rules
 from bench.running.announcements import why_python
 from bench.running.engines import KernelEngine
 from bench.running.job import Job, Specs, every_seating, named_specs
-from bench.running.plan import pair_up
+from bench.running.lineups import pair_up
 from bench.running.runner import summarise_faults
 from reports.labels import Seating, versus
 from reports.notices import Notify, Progress, no_progress, to_stderr

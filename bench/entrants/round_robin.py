@@ -14,6 +14,7 @@ from bench.errors import EngineMismatchError, UnrepeatableError
 from bench.running import plan
 from bench.running.batches import Played
 from bench.running.job import FaultyGame
+from bench.running.lineups import pair_up, share_games
 from bench.running.session import Session
 from reports.labels import RunsAs, name_in
 from reports.notices import Progress
@@ -36,8 +37,8 @@ class RoundRobin:
         labels = list(roster.playing())
         compiled = roster.playing(RunsAs.COMPILED).keys()
         in_python = roster.playing(RunsAs.PYTHON)
-        pairings = plan.pair_up(labels, None, False) if labels[1:] else []
-        self._fast = plan.share_games(
+        pairings = pair_up(labels, None, False) if labels[1:] else []
+        self._fast = share_games(
             [pairing for pairing in pairings if set(pairing) <= compiled], games, False
         )
         self._slow = []
@@ -47,7 +48,7 @@ class RoundRobin:
                     name_in(label): in_python[label].refusal or ""
                     for label in in_python.keys() & pairing
                 }
-                quotas = plan.share_games([pairing], slow_games if obstacles else games, False)
+                quotas = share_games([pairing], slow_games if obstacles else games, False)
                 self._slow.append(SlowPairing(roster.contest, quotas, obstacles))
         slow_total = sum(sum(task.quotas.values()) for task in self._slow)
         session.show_progress(progress, sum(self._fast.values()) + slow_total)

@@ -26,7 +26,7 @@ from bench.game.rules import Rules
 from bench.running.batches import Played
 from bench.running.engines import Engine
 from bench.running.job import FaultyGame, Job
-from bench.running.plan import orders_of
+from bench.running.lineups import orders_of
 from bench.running.pools import LocalPool
 from bench.running.runner import Runner
 from reports.labels import RunsAs, Seating

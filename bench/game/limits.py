@@ -11,6 +11,7 @@ from bench.errors import InputError
 
 MAX_GAMES = 10**13
 MAX_PAIRINGS = 20_000
+MAX_SEATINGS = 2 * MAX_PAIRINGS
 MAX_SEED = 10**15 - 1  # a spreadsheet keeps 15 digits
 MAX_THREADS = 1024
 

@@ -17,8 +17,8 @@ import filelock
 from bench.errors import InputError, RunError
 from bench.running.batches import Played
 from bench.running.job import FaultyGame, Job
+from bench.running.lineups import orders_of
 from bench.running.part_index import Stored, read_index, write_index
-from bench.running.plan import orders_of
 from reports.command_lines import (
     rules_flags,
     spell,

@@ -1,13 +1,10 @@
-"""From specs to a plan of batches. The plan depends on neither threads nor timing."""
+"""From the games wanted to a plan of batches. The plan depends on neither threads nor timing."""
 
-import itertools
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from bench.errors import InputError
-from bench.game.limits import MAX_PAIRINGS
-from reports.labels import Seating, sort_key
+from reports.labels import Seating
 
 Wanted = Mapping[Seating, Iterable[range]]
 """The games to play of each seating."""
@@ -20,48 +17,6 @@ class Batch(NamedTuple):
 
     seating: Seating
     games: range
-
-
-def orders_of(seating: Seating) -> list[Seating]:
-    """Every way to seat the same players, starting with this one."""
-    return list(dict.fromkeys(itertools.permutations(seating)))
-
-
-def lineup_of(seating: Seating) -> Seating:
-    """Who plays, whatever their seats."""
-    return tuple(sorted(seating))
-
-
-def pair_up(labels: list[str], against: str | None, mirror: bool) -> list[Seating]:
-    """The pairings, each with its labels in the order in which they were named."""
-    if against is not None and against not in labels:
-        labels = [*labels, against]
-    rivalries = (
-        pairing
-        for pairing in itertools.combinations(labels, 2)
-        if against is None or against in pairing
-    )
-    mirrors = [(label, label) for label in labels if mirror or len(labels) == 1]
-    pairings: list[Seating] = [*itertools.islice(rivalries, MAX_PAIRINGS + 1), *mirrors]
-    if len(pairings) > MAX_PAIRINGS:
-        raise InputError(
-            f"{len(labels):,} strategies make more than {MAX_PAIRINGS:,} pairings, the limit. "
-            "Give fewer, or have each meet just one with --against."
-        )
-    return pairings
-
-
-def share_games(pairings: list[Seating], games: int, fixed_seats: bool) -> dict[Seating, int]:
-    """How many games each seating gets, in the order of the labels."""
-    quotas = {}
-    for named in sorted(pairings, key=lambda pairing: sorted(map(sort_key, pairing))):
-        a, b = sorted(named, key=sort_key)
-        if fixed_seats or a == b:
-            quotas[named] = games
-        else:
-            quotas[a, b] = (games + 1) // 2
-            quotas[b, a] = games // 2
-    return {seating: quota for seating, quota in quotas.items() if quota}
 
 
 def from_the_start(quotas: Mapping[Seating, int]) -> Wanted:

@@ -11,11 +11,12 @@ from bench.running.batches import Played
 from bench.running.checks import Checks
 from bench.running.engines import Engine, KernelEngine
 from bench.running.job import FaultyGame
-from bench.running.plan import Batch, BatchSize, Wanted, lineup_of, orders_of, plan_batches
+from bench.running.lineups import lineup_of, orders_of
+from bench.running.plan import Batch, BatchSize, Wanted, plan_batches
 from bench.running.pools import Pool
 from reports.labels import Seating
 from reports.stats.tally import Tallies
-from reports.wording import counted
+from reports.wording import counted, lineup_noun
 
 
 class _InFlight(NamedTuple):
@@ -34,7 +35,7 @@ class Runner:
         self.announce: Callable[[str], None] = lambda name: None
         """It is told of each strategy that is left to Python in the middle of play."""
         self.on_fault: Callable[[FaultyGame], None] = lambda fault: None
-        """It is told of each pairing's first fault, at once and in the order of the plan."""
+        """It is told of each lineup's first fault, at once and in the order of the plan."""
         self._engine = engine
         self._pool = pool
         self._stop = engine.stopping = stop
@@ -144,7 +145,7 @@ class Runner:
 
     @property
     def faults(self) -> list[FaultyGame]:
-        """A fault for each dropped pairing."""
+        """A fault for each dropped lineup."""
         return [self._faults[lineup] for lineup in sorted(self._faults)]
 
 
@@ -158,7 +159,8 @@ def by_culprit(faults: list[FaultyGame]) -> dict[str, FaultyGame]:
 def summarise_faults(faults: list[FaultyGame], most: int = 5) -> str:
     """One message for all faults, which names each faulty strategy once."""
     first = list(dict.fromkeys(by_culprit(faults).values()))
-    lines = [f"Fault, so its pairing is not scored: {fault.message}" for fault in first[:most]]
-    if len(faults) > len(lines):
-        lines.append(f"{counted(len(faults) - len(lines), 'more pairing')} had a fault too.")
+    noun, plural = lineup_noun(len(faults[0].seating) if faults else 2)
+    lines = [f"Fault, so its {noun} is not scored: {fault.message}" for fault in first[:most]]
+    if unnamed := len(faults) - len(lines):
+        lines.append(f"{counted(unnamed, f'more {noun}', f'more {plural}')} had a fault too.")
     return "\n".join(lines)

@@ -133,7 +133,7 @@ class Session(contextlib.ExitStack):
                 faulty={label: fault.reason for label, fault in by_culprit(faults).items()},
                 **self.details() | details,
             )
-            _ = summary.ranking  # the statistics belong in the time
+            summary.standing_figures()  # the statistics belong in the time
             summary.play_seconds = time.perf_counter() - self._started
         failure = summarise_faults(faults)
         conclude(summary, self.outputs, problems, failure, runner.stopped, notify=self.notify)

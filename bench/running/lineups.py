@@ -1,0 +1,148 @@
+"""Who meets whom in a run, and how a lineup's games are shared among its orders of seating."""
+
+import itertools
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from bench.errors import InputError
+from bench.game.limits import MAX_PAIRINGS, MAX_SEATINGS
+from bench.running.job import named_specs
+from reports.labels import Seating, sort_key
+from reports.wording import counted
+from strategies import Catalog, Spec
+from strategies.catalog import SpecLike
+
+
+def orders_of(seating: Seating) -> list[Seating]:
+    """Every way to seat the same players, starting with this one.
+
+    Rotations follow one another, so that the first few orders give all players all the seats.
+    """
+    first, *others = seating
+    rounds = ((first, *order) for order in itertools.permutations(others))
+    rotations = (order[start:] + order[:start] for order in rounds for start in range(len(order)))
+    return list(dict.fromkeys(rotations))
+
+
+def lineup_of(seating: Seating) -> Seating:
+    """Who plays, whatever their seats."""
+    return tuple(sorted(seating))
+
+
+def self_play(labels: Iterable[str], players: int) -> list[Seating]:
+    return [(label,) * players for label in labels]
+
+
+def pair_up(labels: list[str], against: str | None, mirror: bool) -> list[Seating]:
+    """The pairings, each with its labels in the order in which they were named."""
+    if against is not None and against not in labels:
+        labels = [*labels, against]
+    rivalries = (
+        pairing
+        for pairing in itertools.combinations(labels, 2)
+        if against is None or against in pairing
+    )
+    mirrors = self_play(labels, 2) if mirror or len(labels) == 1 else []
+    pairings: list[Seating] = [*itertools.islice(rivalries, MAX_PAIRINGS + 1), *mirrors]
+    if len(pairings) > MAX_PAIRINGS:
+        raise InputError(
+            f"{len(labels):,} strategies make more than {MAX_PAIRINGS:,} pairings, the limit. "
+            "Give fewer, or have each meet just one with --against."
+        )
+    return pairings
+
+
+def line_up(labels: list[str], players: int, against: str | None, mirror: bool) -> list[Seating]:
+    """The lineups of some different labels, for any number of players."""
+    if players == 1:
+        return self_play(labels, players)
+    if players == 2:
+        return pair_up(labels, against, mirror)
+    everyone = list(dict.fromkeys([*labels, against or labels[0]]))
+    if len(everyone) == 1:
+        return self_play(everyone, players)
+    mirrors = self_play(everyone, players) if mirror else []
+    if against is None:
+        return [*_every_set(labels, players), *mirrors]
+    copies = (against,) * (players - 1)
+    return [*((label, *copies) for label in labels if label != against), *mirrors]
+
+
+def _every_set(labels: list[str], players: int) -> Iterable[Seating]:
+    lineups = math.comb(len(labels), players)
+    if not lineups:
+        raise InputError(
+            f"{len(labels)} strategies are too few for {players} seats. Name {players} or more; or "
+            f"exactly {players}, with repeats; or have each meet {players - 1} copies of one, like "
+            "--against memory."
+        )
+    most = MAX_SEATINGS // math.factorial(players)
+    if lineups > most:
+        raise InputError(
+            f"{len(labels):,} strategies make {counted(lineups, 'lineup')} of {players}, and the "
+            f"limit is {most:,}. Give fewer, or have each meet copies of one with --against."
+        )
+    return itertools.combinations(labels, players)
+
+
+@dataclass(frozen=True)
+class Meeting:
+    """The flags that decide who meets whom."""
+
+    players: int
+    opponent: str | None
+    mirror: bool
+    self_play: bool
+    fixed_seats: bool
+
+    def __post_init__(self) -> None:
+        if self.opponent and self.self_play:
+            raise InputError(
+                "--self-play plays each spec against itself alone. Leave out --against."
+            )
+        if self.opponent and self.players == 1:
+            raise InputError(
+                "A player alone has no opponent. Leave out --against, and name it with the others."
+            )
+
+    @property
+    def _may_name_a_lineup(self) -> bool:
+        if self.opponent or self.self_play or self.players == 1:
+            return False
+        return self.fixed_seats or self.players > 2
+
+    def specs(self, catalog: Catalog, written: list[SpecLike]) -> list[Spec]:
+        """The specs as named. They may repeat where there is just one for each seat."""
+        if self._may_name_a_lineup:
+            expanded = (spec for one in written for spec in catalog.expand(one))
+            seated = list(itertools.islice(expanded, self.players + 1))
+            if len(seated) == self.players:
+                return seated
+        return named_specs(catalog, written)
+
+    def lineups(self, labels: list[str]) -> list[Seating]:
+        if self.self_play:
+            return self_play(labels, self.players)
+        different = list(dict.fromkeys(labels))
+        if len(labels) > len(different):
+            mirrors = self_play(different, self.players) if self.mirror else []
+            return list(dict.fromkeys([tuple(labels), *mirrors]))
+        is_one_order = self.fixed_seats and self.players > 2 and not self.opponent
+        if is_one_order and len(labels) not in (1, self.players):
+            raise InputError(
+                f"--fixed-seats takes a spec for each of the {self.players} seats, in order, but "
+                f"there are {len(labels)}. Name {self.players}, which may repeat."
+            )
+        return line_up(labels, self.players, self.opponent, self.mirror)
+
+
+def share_games(lineups: list[Seating], games: int, fixed_seats: bool) -> dict[Seating, int]:
+    """How many games each seating gets, in the order of the labels. The first get any remainder."""
+    quotas = {}
+    for named in sorted(lineups, key=lambda lineup: sorted(map(sort_key, lineup))):
+        orders = [named] if fixed_seats else orders_of(tuple(sorted(named, key=sort_key)))
+        even_share, remainder = divmod(games, len(orders))
+        for index, seating in enumerate(orders):
+            quotas[seating] = even_share + (index < remainder)
+    return {seating: quota for seating, quota in quotas.items() if quota}
