@@ -20,6 +20,7 @@ RULES = MATCH, NO_EXTRA_TURN
 PLAYERS = whole("players", "Seats at the table, 1 to 6.", 2)
 COLUMNS = whole("columns", "Cards in a row. It matters to slips and to neighbours.", 13)
 TABLE = PAIRS, *RULES
+SEATS_AND_TABLE = PLAYERS, PAIRS, COLUMNS, *RULES
 
 FULL = switch("full", "Print every table.")
 OUT = files("out", "Write a row for each game: .parquet, .csv, or - for CSV on standard output.")

@@ -1,5 +1,6 @@
 """The commands that write and read games."""
 
+import functools
 import sys
 from pathlib import Path
 
@@ -17,40 +18,48 @@ app = typer.Typer()
 
 @command(
     app,
-    argument("p1", str, "[P1]", "Player 1. Default: memory.", default=None),
-    argument("p2", str, "[P2]", "Player 2. Default: unseen-first.", default=None),
+    argument(
+        "specs",
+        list[str],
+        "[SPEC]...",
+        "One for each seat. Default: memory, who meets unseen-first at a table of two.",
+        default=None,
+    ),
     count("games", "Default: 1 to 40, by the seed."),
     shared.SEED,
-    *shared.TABLE,
+    *shared.SEATS_AND_TABLE,
     shared.LOAD,
-    switch("mirror", "Allow self-play."),
+    switch("mirror", "A lone spec meets itself."),
     option("out", str, "FILE", "- is standard output.", "games.txt"),
 )
 def simulate(values: Values) -> None:
     """Write whole games to a readable transcript."""
     out = values["out"]
+    specs = values.pop("specs", ())
     fills_the_screen = out == "-" and sys.stdout.isatty()
     with progress_bar() as progress:
-        written = bench.simulate(**values, progress=no_progress if fills_the_screen else progress)
+        shown = no_progress if fills_the_screen else progress
+        written = bench.simulate(*specs, **values, progress=shown)
     if out != "-":
+        players = values["players"]
+        who = f"{written.p1} v {written.p2}" if players == 2 else counted(players, "player")
         to_stderr(
-            f"Wrote {counted(written.games, 'game')} of {written.p1} v {written.p2} to {out} "
-            f"(seed {written.seed})."
+            f"Wrote {counted(written.games, 'game')} of {who} to {out} (seed {written.seed})."
         )
 
 
 @command(
     app,
-    argument("p1", str, "P1", "Player 1."),
-    argument("p2", str, "P2", "Player 2."),
+    argument("specs", list[str], "SPEC...", "One for each seat, Player 1 first; or one for all."),
     whole("seed", "The seed of the run.", REQUIRED),
     count("game", "The game's number in its seating, from 0.", 0),
-    *shared.TABLE,
+    *shared.SEATS_AND_TABLE,
     shared.LOAD,
 )
 def replay(values: Values) -> None:
     """Print the transcript of any game of a run."""
-    present(bench.replay, values, unit=None)
+    specs = values.pop("specs")
+    present(functools.partial(bench.replay, *specs), values, unit=None)
 
 
 @command(

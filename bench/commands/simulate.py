@@ -13,7 +13,7 @@ from bench.game.chance import word
 from bench.game.faults import Fault
 from bench.game.limits import checked_games
 from bench.game.rules import Rules
-from bench.running.job import Job
+from bench.running.job import Job, seated_specs
 from reports.notices import Notify, Progress, no_progress, to_stderr
 from reports.storage.files import (
     PathLike,
@@ -23,6 +23,7 @@ from reports.storage.files import (
     replacing,
 )
 from strategies import Catalog
+from strategies.builtin.simple import UNSEEN_FIRST
 from strategies.catalog import Source, SpecLike
 
 LARGE_BYTES = 10**9
@@ -32,7 +33,7 @@ _NOT_TEXT = (".csv", ".parquet", ".json", ".html")
 
 
 class Simulation(NamedTuple):
-    """What was written."""
+    """What was written. `p2` is empty for a player alone."""
 
     games: int
     seed: int
@@ -53,12 +54,14 @@ def check_transcript_path(path: Path, catalog: Catalog) -> None:
 def simulate(
     p1: SpecLike = "memory",
     p2: SpecLike | None = None,
-    *,
+    *others: SpecLike,
     games: int | None = None,
     seed: int | None = None,
     pairs: int = 26,
     match: str = "colour",
     extra_turn: bool = True,
+    players: int = 2,
+    columns: int = 13,
     load: Source | Iterable[Source] = (),
     mirror: bool = False,
     out: PathLike = "games.txt",
@@ -67,15 +70,18 @@ def simulate(
 ) -> Simulation:
     """Write the games that `run` plays with fixed seats to a transcript; `-` is standard output.
 
-    `p2` is `unseen-first` unless it is given, or `mirror` makes it `p1`. Without `games`, the
-    seed decides on 1 to 40. If it is interrupted, the file keeps the finished games.
+    A lone spec takes every seat; but with two players it meets `unseen-first`, unless `mirror` is
+    set. Without `games`, the seed decides on 1 to 40. If it is interrupted, the file keeps the
+    finished games.
     """
     catalog = Catalog(load)
-    first = catalog.spec(p1)
-    second = catalog.spec(p2 if p2 is not None else first if mirror else "unseen-first")
-    if first.label == second.label and not mirror:
-        raise InputError(f"Both players are {first.label}. Name two strategies, or add --mirror.")
-    job = Job.of(catalog, [first, second], seed, Rules(pairs, match, extra_turn))
+    rules = Rules(pairs, match, extra_turn, players, columns)
+    named = [spec for spec in (p1, p2, *others) if spec is not None]
+    if len(named) == 1 and rules.players == 2 and not mirror:
+        named.append(UNSEEN_FIRST)
+    specs = seated_specs(catalog, named, rules.players)
+    seating = tuple(spec.label for spec in specs)
+    job = Job.of(catalog, specs, seed, rules)
     games = checked_games(1 + word(job.seed, 1) % _MOST_DRAWN_GAMES if games is None else games)
     path = Path(out).expanduser()
     if not is_standard_output(path):
@@ -83,7 +89,7 @@ def simulate(
 
     def play(number: int) -> str:
         try:
-            return "".join(transcript(job, (first.label, second.label), number))
+            return "".join(transcript(job, seating, number))
         except Fault as fault:
             raise FaultError(f"Fault: {job.faulty_game(fault).message}") from None
 
@@ -103,7 +109,7 @@ def simulate(
             progress(written := written + 1, games)
     if written < games:
         raise Interrupted(f"The first {written:,} games were written (seed {job.seed}).")
-    return Simulation(games, job.seed, first.label, second.label)
+    return Simulation(games, job.seed, seating[0], seating[1] if rules.players > 1 else "")
 
 
 @contextlib.contextmanager

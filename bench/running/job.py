@@ -1,7 +1,7 @@
 """A job: the specs, seed and table that a command's games share."""
 
 import itertools
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -21,7 +21,8 @@ from reports.command_lines import (
 )
 from reports.labels import Seating, sort_key
 from reports.rows import GameResult
-from reports.wording import numbers_of_players
+from reports.setups import MAX_PLAYERS
+from reports.wording import counted, numbers_of_players
 from strategies import Catalog, Spec, Strategy
 from strategies.catalog import DEFAULTS, SpecLike
 from strategies.fingerprint import fingerprints
@@ -35,6 +36,18 @@ def named_specs(catalog: Catalog, specs: Specs | None) -> list[Spec]:
     if not named:
         catalog.open_folders()
     return catalog.specs(named or [*DEFAULTS, *catalog.loaded])
+
+
+def seated_specs(catalog: Catalog, specs: Sequence[SpecLike], players: int) -> list[Spec]:
+    """A spec for each seat, in order. A lone spec takes every seat."""
+    if len(specs) not in (1, players):
+        remedy = f", or write --players {len(specs)}" if len(specs) <= MAX_PLAYERS else ""
+        raise InputError(
+            f"{counted(len(specs), 'spec')} cannot fill {counted(players, 'seat')}. Name one for "
+            f"each seat, or one for all{remedy}."
+        )
+    seated = list(map(catalog.spec, specs))
+    return seated * players if len(seated) == 1 else seated
 
 
 def every_seating(specs: list[Spec], seats: int) -> list[Seating]:

@@ -69,12 +69,41 @@ def test_the_seed_decides_on_1_to_40_games():
     assert bench.simulate(seed=5, pairs=2).games == counts[5]
 
 
-def test_self_play_needs_mirror(cli):
-    ran = cli("simulate", "memory", "MEMORY")
-    assert ran.status == 2
-    assert "--mirror" in ran.err
-    assert os.listdir() == []
+def test_a_spec_may_meet_itself(cli):
+    assert "memory v memory" in cli("simulate", "memory", "memory", "--games", 1).err
     assert "memory v memory" in cli("simulate", "memory", "--mirror", "--games", 1).err
+    assert "memory v unseen-first" in cli("simulate", "memory", "--games", 1).err
+
+
+@pytest.mark.parametrize(
+    ("specs", "table"),
+    [
+        (["memory:slip=0.2"], {"players": 1, "columns": 4}),
+        (["memory:slip=0.2"], {"players": 6}),
+        (["random", "memory"], {"columns": 1}),
+        (["random", "memory", "random"], {"players": 3}),
+    ],
+)
+def test_transcripts_of_any_seats_and_grid_are_the_games_of_a_run(cli, specs, table):
+    options = {"games": 4, "seed": 1, "pairs": 8, **table}
+    flags = [f"--{name}={value}" for name, value in options.items()]
+    assert cli("simulate", *specs, *flags).status == 0
+    summary = bench.run(specs, fixed_seats=True, **options)
+    assert figures(bench.analyze()) == figures(summary)
+    command = next(line for line in str(summary).splitlines() if "bench replay" in line)
+    replayed = cli(*command.split()[1:]).out
+    assert len(replayed.splitlines()[table.get("players", 2) + 3].split()) == table.get(
+        "columns", 13
+    )
+    assert replayed in Path("games.txt").read_text()
+
+
+@pytest.mark.parametrize("command", ["simulate", "replay"])
+def test_specs_must_fill_the_seats(cli, command):
+    ran = cli(command, "memory", "random", "memory", "--seed", 1)
+    assert ran.status == 2
+    assert "3 specs cannot fill 2 seats" in ran.err
+    assert "--players 3" in ran.err
 
 
 def test_a_huge_transcript_is_announced_and_ctrl_c_keeps_whole_games(capsys):
