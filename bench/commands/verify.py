@@ -21,7 +21,7 @@ from bench.running.runner import summarise_faults
 from reports.labels import Seating, versus
 from reports.notices import Notify, Progress, no_progress, to_stderr
 from reports.rows import GameResult
-from reports.setups import Setup
+from reports.setups import COLUMNS, PLAYERS, Setup
 from reports.wording import counted, wrap
 from strategies import Catalog, Spec
 from strategies.catalog import Source
@@ -40,10 +40,12 @@ class Verification:
     guesses: int
     rules: str = "standard"
     runs_as: dict[str, str] = field(default_factory=dict, hash=False)
+    players: int = PLAYERS
+    columns: int = COLUMNS
 
     @property
     def setup(self) -> Setup:
-        return Setup(self.pairs, self.rules)
+        return Setup(self.pairs, self.rules, self.players, self.columns)
 
     def to_dict(self) -> dict[str, Any]:
         return {"agree": True, **asdict(self)}
@@ -65,11 +67,16 @@ def verify(
     pairs: int = 26,
     match: str = "colour",
     extra_turn: bool = True,
+    players: int = 2,
+    columns: int = 13,
     load: Source | Iterable[Source] = (),
     notify: Notify = to_stderr,
     progress: Progress = no_progress,
 ) -> Verification:
     """Play `games` games of every seating, mirrors included, on both engines.
+
+    From three players on, those are too many: each two specs take turns round the table, and then
+    all sit in a row, from each one on.
 
     Raises:
         EngineMismatchError: The engines differ. The message shows the first difference.
@@ -78,12 +85,23 @@ def verify(
     games = checked_games(games)
     catalog = Catalog(load)
     named = named_specs(catalog, specs)
-    job = Job.of(catalog, named, seed, Rules(pairs, match, extra_turn))
+    job = Job.of(catalog, named, seed, Rules(pairs, match, extra_turn, players, columns))
     if not KernelEngine.supports(job.rules):
         raise InputError(f"{KernelEngine.limit}. Give a smaller --pairs.")
-    pair_up(list(job.specs), None, mirror=True)  # refuses too many
+    if job.rules.players > 1:
+        pair_up(list(job.specs), None, mirror=True)  # refuses too many
     with contextlib.closing(job.isolation):
         return _verify(job, named, games, notify, progress)
+
+
+def _seatings(specs: list[Spec], players: int) -> list[Seating]:
+    """Seatings in which each spec has each seat, and follows each spec."""
+    if players <= 2:
+        return every_seating(specs, players)
+    labels = [spec.label for spec in specs]
+    in_a_row = [(*labels[start:], *labels[:start]) for start in range(len(labels))]
+    patterns = [*every_seating(specs, 2), *in_a_row]
+    return list(dict.fromkeys((pattern * players)[:players] for pattern in patterns))
 
 
 def _verify(
@@ -92,7 +110,7 @@ def _verify(
     engine = KernelEngine(job, notify)
     for name in engine.obstacles:
         notify(why_python(engine, name))
-    seatings = every_seating(named, job.rules.players)
+    seatings = _seatings(named, job.rules.players)
     guesses = 0
     faults = []
     for index, seating in enumerate(seatings):
@@ -112,6 +130,8 @@ def _verify(
         guesses,
         job.rules.label,
         engine.runs_as(),
+        job.rules.players,
+        job.rules.columns,
     )
 
 

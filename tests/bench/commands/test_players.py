@@ -241,3 +241,13 @@ def test_games_of_unnamed_players_have_statistics_but_no_standings(players):
     assert summary.to_dict()["standings"] == []
     assert summary.statistics["mean_guesses"] == pytest.approx(rows["guesses"].mean())
     assert "Total games" in str(summary)
+
+
+@pytest.mark.parametrize(("players", "seatings"), [(1, 3), (3, 9 + 3), (6, 9 + 3)])
+def test_verify_takes_any_seats_and_grid(cli, players, seatings):
+    specs = "memory:slip=0.3", "memory:forget=0.2", "random"
+    flags = "--players", players, "--columns", 3, "--pairs", 5, "--games", 4, "--json"
+    agreed = cli("verify", *specs, *flags).json
+    assert agreed["games"] == 4 * seatings
+    assert agreed["players"] == players
+    assert agreed["columns"] == 3
