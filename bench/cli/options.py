@@ -19,7 +19,7 @@ NO_EXTRA_TURN = switch("no_extra_turn", "The turn passes after a match too.")
 RULES = MATCH, NO_EXTRA_TURN
 PLAYERS = whole("players", "Seats at the table, 1 to 6.", 2)
 COLUMNS = whole("columns", "Cards in a row. It matters to slips and to neighbours.", 13)
-TABLE = PAIRS, *RULES
+TABLE_FOR_TWO = whole("players", "Only 2, for this command.", 2), PAIRS, COLUMNS, *RULES
 SEATS_AND_TABLE = PLAYERS, PAIRS, COLUMNS, *RULES
 
 FULL = switch("full", "Print every table.")

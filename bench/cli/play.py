@@ -57,7 +57,7 @@ def letters(values: Values) -> None:
 @command(
     play,
     option("against", str, "SPEC", "Your opponent.", "memory:capacity=7"),
-    *shared.TABLE,
+    *shared.TABLE_FOR_TWO,
     _SEED,
     shared.LOAD,
     option("out", Path, "FILE", "Save the finished game's transcript."),

@@ -27,7 +27,7 @@ def strategies(values: Values) -> None:
     app,
     argument("spec", str, "SPEC", "The opponent."),
     option("save", Path, "FILE.py", "Write the reply as a strategy file."),
-    *shared.TABLE,
+    *shared.TABLE_FOR_TWO,
     shared.LOAD,
     *shared.RESULT,
 )
@@ -42,7 +42,8 @@ def best_reply(values: Values) -> None:
     option("against", list[str], "SPEC", "The opponent. May repeat, for the mean score.", REQUIRED),
     count("budget", "Games to spend.", 20_000_000),
     shared.SEED,
-    *shared.TABLE,
+    shared.PAIRS,
+    *shared.RULES,
     shared.LOAD,
     *shared.RESULT,
     *shared.MACHINE,

@@ -37,6 +37,8 @@ def best_reply(
     pairs: int = 26,
     match: str = "colour",
     extra_turn: bool = True,
+    players: int = 2,
+    columns: int = 13,
     load: Source | Iterable[Source] = (),
     report: Paths = (),
     notify: Notify = to_stderr,
@@ -55,7 +57,7 @@ def best_reply(
     catalog = Catalog(load)
     saved = as_paths(save)
     opponent = catalog.spec(spec)
-    rules = Rules(pairs, match, extra_turn)
+    rules = Rules(pairs, match, extra_turn, players, columns).for_two_players("best-reply")
     flags = list(Job.of(catalog, [opponent], 0, rules).load_flags.values())
     for path in saved:
         check_output(path, "--save", [".py"])
@@ -94,6 +96,7 @@ def best_reply(
         str(saved[0]) if saved else None,
         flags,
         _free_name(catalog),
+        rules.columns,
     )
     result.write(outputs.reports, problems, notify)
     return result

@@ -39,6 +39,8 @@ def compare(
     pairs: int = 26,
     match: str = "colour",
     extra_turn: bool = True,
+    players: int = 2,
+    columns: int = 13,
     load: Source | Iterable[Source] = (),
     out: Paths = (),
     report: Paths = (),
@@ -59,7 +61,7 @@ def compare(
     confidence = float(str(confidence))
     each_seat = whole_number("--max-games", max_games, 2, MAX_GAMES) // 2
     outputs = Outputs.checked(out, report)
-    rules = Rules(pairs, match, extra_turn)
+    rules = Rules(pairs, match, extra_turn, players, columns).for_two_players("compare")
     threads = checked_threads(threads)
     catalog = Catalog(load)
     job = Job.of(catalog, [catalog.spec(one), catalog.spec(other)], seed, rules)
@@ -80,7 +82,16 @@ def compare(
             outcomes = (runner.tallies[a, b] + runner.tallies[b, a].flipped()).outcomes
             score = score_sequence(outcomes, confidence)
             result = Comparison(
-                a, b, outcomes, job.seed, rules.pairs, confidence, margin, score, rules=rules.label
+                a,
+                b,
+                outcomes,
+                job.seed,
+                rules.pairs,
+                confidence,
+                margin,
+                score,
+                rules=rules.label,
+                columns=rules.columns,
             )
             if result.better or result.within_margin:
                 break

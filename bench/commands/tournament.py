@@ -57,6 +57,8 @@ def tournament(
     pairs: int = 26,
     match: str = "colour",
     extra_turn: bool = True,
+    players: int = 2,
+    columns: int = 13,
     load: Paths = (),
     full: bool = False,
     out: Paths = (),
@@ -81,7 +83,7 @@ def tournament(
     if not (isinstance(timeout, int | float) and 0 < timeout < math.inf):
         raise InputError(f"--timeout is a number of seconds above 0, like 20; not {timeout!r}.")
     budget = Budget(timeout, whole_number("--memory-limit", memory_limit, 50, 10**7))
-    rules = Rules(pairs, match, extra_turn)
+    rules = Rules(pairs, match, extra_turn, players, columns).for_two_players("tournament")
     threads = checked_threads(threads)
     notify = once(notify)
     player = choose_engine(engine, rules)

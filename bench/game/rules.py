@@ -35,6 +35,15 @@ class Rules:
                 f"{self.pairs}. Try --pairs {self.pairs + 1}."
             )
 
+    def for_two_players(self, command: str) -> "Rules":
+        """These rules, if a command that needs two players can use them."""
+        if self.players != 2:
+            raise InputError(
+                f"{command} needs two players. Leave out --players, or compare strategies with "
+                f"`bench run --players {self.players}`."
+            )
+        return self
+
     @property
     def by_rank(self) -> bool:
         return self.match == "rank"

@@ -12,6 +12,7 @@ from bench.game.table import Guess, Table
 from bench.table_games.prompts import ask, two_numbers
 from reports.wording import counted
 
+MOST_ROWS = len(string.ascii_lowercase)
 # The alternate screen has no scrollback, so a card that is turned back is really gone.
 _ENTER = "\x1b[?1049h"
 _CLEAR = "\x1b[H\x1b[2J"

@@ -1,9 +1,10 @@
 """The card game: a person against a strategy."""
 
+import math
 from collections.abc import Iterable
 
 from bench.commands.simulate import check_transcript_path
-from bench.errors import FaultError
+from bench.errors import FaultError, InputError
 from bench.game.faults import Fault
 from bench.game.narration import heading, narrate
 from bench.game.player import Player
@@ -12,7 +13,7 @@ from bench.game.rules import Rules
 from bench.game.state import State
 from bench.game.table import Guess, Table
 from bench.running.job import Job
-from bench.table_games.board import Board
+from bench.table_games.board import MOST_ROWS, Board
 from reports.storage.files import PathLike, as_paths, replacing
 from strategies import Catalog, Spec, Strategy
 from strategies.builtin.simple import any_card
@@ -41,6 +42,8 @@ def play_cards(
     pairs: int = 26,
     match: str = "colour",
     extra_turn: bool = True,
+    players: int = 2,
+    columns: int = 13,
     seed: int | None = None,
     load: Source | Iterable[Source] = (),
     out: PathLike | None = None,
@@ -50,7 +53,13 @@ def play_cards(
     paths = as_paths(out)
     opponent = catalog.spec(against)
     person = Spec(Strategy("human" if opponent.label != "human" else "person", any_card, any_card))
-    job = Job.of(catalog, [person, opponent], seed, Rules(pairs, match, extra_turn))
+    rules = Rules(pairs, match, extra_turn, players, columns).for_two_players("play cards")
+    if rules.cards > MOST_ROWS * rules.columns:
+        raise InputError(
+            f"Rows go by letters, so there can be {MOST_ROWS}. For {rules.pairs} pairs, give "
+            f"--columns {math.ceil(rules.cards / MOST_ROWS)} or more."
+        )
+    job = Job.of(catalog, [person, opponent], seed, rules)
     for path in paths:
         check_transcript_path(path, catalog)
     game = Game(job.seed, job.rules, [person, opponent], 0)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from statistics import NormalDist
 from typing import TYPE_CHECKING, NamedTuple
 
-from reports.setups import Setup
+from reports.setups import COLUMNS, Setup
 from reports.stats.frames import Figures, frame, with_interval
 from reports.stats.inference import Estimate
 
@@ -34,10 +34,11 @@ class ReplyFigures:
     load_flags: Sequence[str]
     free_name: str = "reply"
     """One under which the saved reply can be loaded beside its opponent."""
+    columns: int = COLUMNS
 
     @property
     def setup(self) -> Setup:
-        return Setup(self.pairs, self.rules)
+        return Setup(self.pairs, self.rules, columns=self.columns)
 
     @property
     def score(self) -> float:
@@ -53,10 +54,10 @@ class ReplyFigures:
         return {key: getattr(self, key) for key in keys.split()}
 
     def to_dict(self) -> Figures:
-        return self._figures() | {"moves": dict(self.moves)}
+        return self._figures() | self.setup.seats_and_grid | {"moves": dict(self.moves)}
 
     def to_frame(self) -> DataFrame:
-        return frame([self._figures()])
+        return frame([self._figures() | self.setup.further_columns])
 
 
 class Candidate(NamedTuple):

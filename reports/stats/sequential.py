@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from reports.labels import STANDARD
-from reports.setups import Setup
+from reports.setups import COLUMNS, Setup
 from reports.stats.frames import frame
 from reports.stats.inference import Estimate, Outcomes
 
@@ -67,10 +67,11 @@ class ComparisonFigures:
     rules: str = STANDARD
     checked_views: Mapping[str, int] = field(default_factory=dict)
     runs_as: Mapping[str, str] = field(default_factory=dict, compare=False)
+    columns: int = COLUMNS
 
     @property
     def setup(self) -> Setup:
-        return Setup(self.pairs, self.rules)
+        return Setup(self.pairs, self.rules, columns=self.columns)
 
     @property
     def games(self) -> int:
@@ -100,7 +101,7 @@ class ComparisonFigures:
         }
 
     def to_dict(self) -> dict[str, Any]:
-        return self._figures() | {"runs_as": dict(self.runs_as)}
+        return self._figures() | self.setup.seats_and_grid | {"runs_as": dict(self.runs_as)}
 
     def to_frame(self) -> DataFrame:
-        return frame([self._figures()])
+        return frame([self._figures() | self.setup.further_columns])

@@ -1,5 +1,6 @@
 """`run` with one to six players, on any grid."""
 
+import io
 import json
 import math
 from collections import Counter
@@ -12,7 +13,7 @@ import bench
 from bench.running.lineups import orders_of
 from reports.render.screen import MOST_LINES
 from strategies import Strategy, count
-from tests.helpers import rows_of
+from tests.helpers import GREEDY, rows_of, write
 
 CAREFUL = Strategy(
     "careful",
@@ -251,3 +252,40 @@ def test_verify_takes_any_seats_and_grid(cli, players, seatings):
     assert agreed["games"] == 4 * seatings
     assert agreed["players"] == players
     assert agreed["columns"] == 3
+
+
+FOR_TWO = ["compare memory random", "best-reply memory", "tournament class", "play cards"]
+
+
+@pytest.mark.parametrize("command", FOR_TWO)
+def test_commands_that_need_two_players_say_so(cli, command):
+    ran = cli(*command.split(), "--players", 3)
+    assert ran.status == 2
+    assert "needs two players" in ran.err
+
+
+@pytest.mark.parametrize("command", FOR_TWO[:3])
+def test_commands_for_two_take_a_grid(cli, command):
+    write("class/one.py", GREEDY)
+    write("class/two.py", GREEDY)
+    result = cli(*command.split(), "--pairs", 4, "--columns", 3, "--report=r.csv", "--json").json
+    assert result["players"] == 2
+    assert result["columns"] == 3
+    assert pl.read_csv("r.csv")["columns"][0] == 3
+
+
+def test_compare_plays_the_games_of_its_grid():
+    options = {"pairs": 6, "columns": 3, "seed": 1}
+    specs = "memory:slip=0.3", "memory"
+    games = bench.compare(*specs, out="compared.csv", **options).games
+    assert figures(bench.analyze("compared.csv")) == figures(
+        bench.run(specs, games=games, **options)
+    )
+
+
+def test_a_person_plays_on_any_grid_that_letters_can_name(cli, monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.StringIO("a1\nb1\n"))
+    ran = cli("play", "cards", "--pairs", 1, "--columns", 1, "--out", "game.txt")
+    assert ran.status == 0
+    assert bench.analyze("game.txt").columns == 1
+    assert "--columns 2 or more" in cli("play", "cards", "--columns", 1).err
