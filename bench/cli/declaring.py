@@ -13,6 +13,9 @@ from typing import Annotated, Any
 
 import typer
 
+from bench.errors import InputError
+from bench.game.limits import refuse_range_of_pairs
+
 Flag = inspect.Parameter
 Values = dict[str, Any]
 """By name, what the command line gave or a flag's default. A value of None is left out."""
@@ -38,6 +41,14 @@ def parse_whole(text: object) -> int:
     if not re.fullmatch(r"-?\d{1,30}(_\d{3})*", str(text).strip()):
         raise typer.BadParameter(f"{text!r} is not a whole number. Write it in digits, like 7.")
     return int(str(text))
+
+
+def parse_pairs(text: object) -> int:
+    try:
+        refuse_range_of_pairs(text)
+    except InputError as error:
+        raise typer.BadParameter(str(error)) from None
+    return parse_whole(text)
 
 
 def _flag(name: str, value_type: object, default: object, description: object) -> Flag:
@@ -67,6 +78,10 @@ def count(name: str, text: str, default: object = None) -> Flag:
 
 def whole(name: str, text: str, default: object = None) -> Flag:
     return _flag(name, int, default, typer.Option(parser=parse_whole, metavar="N", help=text))
+
+
+def pairs(text: str, default: object = None) -> Flag:
+    return _flag("pairs", int, default, typer.Option(parser=parse_pairs, metavar="N", help=text))
 
 
 def files(name: str, text: str) -> Flag:

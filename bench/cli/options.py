@@ -1,6 +1,6 @@
 """The flags that commands share."""
 
-from bench.cli.declaring import argument, files, option, switch, whole
+from bench.cli.declaring import argument, files, option, pairs, switch, whole
 
 SPECS = argument(
     "specs",
@@ -13,7 +13,7 @@ SPECS = argument(
 SEED = whole("seed", "Repeats the same games. Default: a new one, printed.")
 LOAD = files("load", "Add the strategies in a file or notebook, or in a class's folder or zip.")
 
-PAIRS = whole("pairs", "Pairs of cards on the table, 1 to 128.", 26)
+PAIRS = pairs("Pairs of cards on the table, 1 to 128.", 26)
 MATCH = option("match", str, "RULE", "colour, or rank: any two of a rank match.", "colour")
 NO_EXTRA_TURN = switch("no_extra_turn", "The turn passes after a match too.")
 RULES = MATCH, NO_EXTRA_TURN

@@ -6,7 +6,7 @@ import typer
 
 import bench
 from bench.cli import options as shared
-from bench.cli.declaring import Values, argument, command, count, option, switch, whole
+from bench.cli.declaring import Values, argument, command, count, option, pairs, switch
 from bench.cli.output import present
 
 app = typer.Typer()
@@ -74,7 +74,7 @@ def exact(values: Values) -> None:
     count("games", "Games for each seating, mirrors included.", 20),
     shared.SEED,
     shared.PLAYERS,
-    whole("pairs", "Pairs of cards on the table, 1 to 63.", 26),
+    pairs("Pairs of cards on the table, 1 to 63.", 26),
     shared.COLUMNS,
     *shared.RULES,
     shared.LOAD,

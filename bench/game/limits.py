@@ -24,6 +24,16 @@ def whole_number(flag: str, value: object, low: int, high: int) -> int:
     raise InputError(f"{flag} must be a whole number from {low:,} to {high:,}, not {value!r}.")
 
 
+def refuse_range_of_pairs(pairs: object) -> None:
+    if isinstance(pairs, range) or ".." in str(pairs):
+        raise InputError(
+            "--pairs takes one number here, as games on different tables are never counted "
+            "together. `bench exact --pairs 2..40` takes a range. To simulate one, use a loop:\n"
+            "  in a shell: for n in $(seq 2 40); do bench run --pairs $n --report $n.csv; done\n"
+            "  in Python:  [bench.run(pairs=n) for n in range(2, 41)]"
+        )
+
+
 def checked_games(games: int, flag: str = "--games") -> int:
     return whole_number(flag, games, 1, MAX_GAMES)
 

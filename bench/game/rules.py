@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from bench.errors import InputError
-from bench.game.limits import whole_number
+from bench.game.limits import refuse_range_of_pairs, whole_number
 from reports.command_lines import Flags
 from reports.labels import STANDARD, rules_label
 from reports.setups import COLUMNS, MAX_COLUMNS, MAX_PAIRS, MAX_PLAYERS, PLAYERS, Setup
@@ -18,6 +18,7 @@ class Rules:
     columns: int = COLUMNS
 
     def __post_init__(self) -> None:
+        refuse_range_of_pairs(self.pairs)
         object.__setattr__(self, "pairs", whole_number("--pairs", self.pairs, 1, MAX_PAIRS))
         players = whole_number("--players", self.players, 1, MAX_PLAYERS)
         object.__setattr__(self, "players", players)

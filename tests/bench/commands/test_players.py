@@ -289,3 +289,11 @@ def test_a_person_plays_on_any_grid_that_letters_can_name(cli, monkeypatch):
     assert ran.status == 0
     assert bench.analyze("game.txt").columns == 1
     assert "--columns 2 or more" in cli("play", "cards", "--columns", 1).err
+
+
+def test_a_range_of_pairs_is_refused_with_the_way_to_get_one(cli):
+    ran = cli("run", "--pairs", "2..40")
+    assert ran.status == 2
+    assert "bench exact --pairs 2..40" in ran.err
+    with pytest.raises(bench.InputError, match="use a loop"):
+        bench.run(pairs=range(2, 41))
