@@ -6,7 +6,7 @@ import typer
 
 import bench
 from bench.cli import options as shared
-from bench.cli.declaring import Values, argument, command, count, option, pairs, switch
+from bench.cli.declaring import Values, argument, command, count, option, pairs, switch, whole
 from bench.cli.output import present
 
 app = typer.Typer()
@@ -58,7 +58,9 @@ def compare(values: Values) -> None:
 @command(
     app,
     shared.SPECS,
+    whole("players", "1 or 2.", 2),
     option("pairs", str, "N", "Pairs of cards, 1 to 128; or a range, like 2..40.", "26"),
+    shared.COLUMNS,
     *shared.RULES,
     shared.LOAD,
     *shared.RESULT,

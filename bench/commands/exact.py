@@ -1,6 +1,7 @@
 """`exact`: solve every seating of some specs."""
 
 import contextlib
+import dataclasses
 import re
 from collections.abc import Generator, Iterable
 
@@ -9,7 +10,7 @@ from bench.game.faults import Fault
 from bench.game.limits import whole_number
 from bench.game.rules import Rules
 from bench.running.job import Job, Specs, every_seating, named_specs
-from bench.running.lineups import pair_up
+from bench.running.lineups import line_up
 from bench.solver.chain import solve
 from bench.solver.guesses import asking, obstacle
 from bench.solver.symbolic import Unknowable
@@ -24,6 +25,7 @@ from strategies import Catalog
 from strategies.catalog import Source
 
 _SLOW_PAIRS = 50
+_MOST_PLAYERS = 2
 _ADVICE = "Simulate with `bench run`."
 
 
@@ -48,6 +50,10 @@ def _obstacles(job: Job) -> tuple[set[str], str]:
         f"No exact answer for {listed(labels)}: {cause}." for cause, labels in by_cause.items()
     ]
     return {label for labels in by_cause.values() for label in labels}, "\n".join(lines)
+
+
+def _too_many_players(rules: Rules) -> str:
+    return f"No exact answer for {rules.players} players: the solver takes one or two."
 
 
 def _parse_range(text: str) -> range:
@@ -89,8 +95,8 @@ def solve_where_possible(
     job: Job, seatings: Iterable[Seating], notify: Notify
 ) -> dict[Seating, Exact]:
     """Exact values for `run --exact`. What has no exact answer gets a notice."""
-    if job.rules.players > 2:
-        notify(f"No exact answer for {job.rules.players} players: the solver takes one or two.")
+    if job.rules.players > _MOST_PLAYERS:
+        notify(_too_many_players(job.rules))
         return {}
     unsolvable, why = _obstacles(job)
     if why:
@@ -108,6 +114,8 @@ def exact(
     pairs: int | str | Iterable[int] = 26,
     match: str = "colour",
     extra_turn: bool = True,
+    players: int = 2,
+    columns: int = 13,
     load: Source | Iterable[Source] = (),
     report: Paths = (),
     notify: Notify = to_stderr,
@@ -125,13 +133,16 @@ def exact(
     catalog = Catalog(load)
     named = named_specs(catalog, specs)
     tables = _tables(pairs)
-    jobs = [Job.of(catalog, named, 0, Rules(size, match, extra_turn)) for size in tables]
+    rules = Rules(tables[-1], match, extra_turn, players, columns)
+    if rules.players > _MOST_PLAYERS:
+        raise InputError(f"{_too_many_players(rules)} {_ADVICE}")
+    jobs = [Job.of(catalog, named, 0, dataclasses.replace(rules, pairs=size)) for size in tables]
     unsolvable, why = _obstacles(jobs[-1])
     if unsolvable:
         raise InputError(f"{why} {_ADVICE}")
-    pair_up(list(jobs[0].specs), None, mirror=True)  # refuses too many
+    line_up(list(jobs[0].specs), rules.players, None, mirror=True)  # refuses too many
     _warn_if_slow(tables[-1], notify)
-    seatings = every_seating(named, seats=2)
+    seatings = every_seating(named, rules.players)
     solved: dict[int, dict[Seating, Exact]] = {}
     failures = {}
     for index, job in enumerate(jobs):
@@ -142,7 +153,7 @@ def exact(
                 else:
                     failures[seating] = value
                 progress(done, len(jobs) * len(seatings))
-    results = ExactResults(solved, jobs[0].rules.label) if solved else None
+    results = ExactResults(solved, rules.label, rules.players, rules.columns) if solved else None
     if results:
         results.write(outputs.reports, notify=notify)
     if any(isinstance(error, Fault) for error in failures.values()):

@@ -47,13 +47,14 @@ def _stay(
             chance = 0.0
         elif not outcome.passes:
             chance *= outcome.idle
-        seat = 1 - seat
+        seat = (seat + 1) % len(players)
         passed = outcome.passes
     guesses = [(mover, outcome, reached) for (mover, _), (outcome, reached) in path.items()]
     if chance:  # the path has come round, so its end repeats as a geometric series
         start = list(path).index((seat, passed))
         if not any(outcome.changes for _, outcome, _ in guesses[start:]):
-            raise Unknowable("the game may never end: both players can keep turning known cards")
+            who = "both players" if len(players) == 2 else "the player"
+            raise Unknowable(f"the game may never end: {who} can keep turning known cards")
         _, chance_at_start = path[seat, passed]
         repeats = 1 / (1 - chance / chance_at_start)
         guesses[start:] = [(mover, outcome, n * repeats) for mover, outcome, n in guesses[start:]]
@@ -76,7 +77,7 @@ class Chain:
 
     def _mass_at(self, position: Position) -> Mass:
         if position not in self._waiting:
-            self._waiting[position] = np.zeros((2, self._pairs + 1))
+            self._waiting[position] = np.zeros((len(self._players), self._pairs + 1))
             steps_left = 3 * position.hidden + 2 * position.half_seen + position.known
             heapq.heappush(self._order, (-steps_left, position))
         return self._waiting[position]
@@ -114,7 +115,7 @@ class Chain:
     def _guess(self, mover: int, outcome: Outcome, mass: Mass) -> None:
         self.guesses[outcome] += float(mass.sum())
         for after, matched, chance in outcome.changes:
-            to_move = mover if matched and self._extra_turn else 1 - mover
+            to_move = mover if matched and self._extra_turn else (mover + 1) % len(self._players)
             if matched and mover == 0:
                 self._mass_at(after)[to_move, 1:] += chance * mass[:-1]
             else:

@@ -102,10 +102,10 @@ class Oracle:
         common = _UNTRACKED | {
             "my_score": _SCORE if score is None else score,
             "their_score": _SCORE if score is None else taken - score,
-            "scores": _SCORES if score is None else (score, taken - score),
+            "scores": _SCORES if score is None else (score, taken - score)[: self._rules.players],
             "players": self._rules.players,
             "columns": self._rules.columns,
-            "can_pass": position.half_seen >= 2,
+            "can_pass": self._rules.allows_passes and position.half_seen >= 2,
             "opponent_passed": passed,
             "by_rank": self._rules.by_rank,
             "extra_turn": self._rules.extra_turn,
@@ -122,6 +122,8 @@ class Oracle:
         paired = 2 * known
         chosen = self._ask("first", (unseen, singles, paired, 0, 0, taken), 0, False, common)
         if chosen is None:
+            if not self._rules.allows_passes:
+                raise self._fault("passes, which a player alone cannot do")
             if not common["can_pass"]:
                 raise self._fault("passes without two singles")
             return Outcome(passes=True)
@@ -208,6 +210,8 @@ def obstacle(spec: Spec, rules: Rules) -> str | None:
     if rules.by_rank:
         return "by rank four cards are alike, and the chain counts only pairs"
     if spec.forget or (spec.capacity is not None and spec.capacity < rules.cards):
+        if rules.players == 1:
+            return "limited recall, and the chain takes every card seen to be remembered"
         return "limited recall, and the chain needs both players to know the same"
     if spec.slip:
         return "a slip depends on where the cards lie, which the chain does not track"

@@ -6,7 +6,7 @@ from reports.labels import versus
 from reports.render.document import MOST_CURVES, Chart, Document, Role, Table, Text, drawing, spread
 from reports.stats.exact import Exact, ExactFigures
 from reports.stats.inference import Estimate
-from reports.wording import percent
+from reports.wording import counted, percent
 
 
 def _chance(chance: float) -> str:
@@ -21,7 +21,42 @@ def _by_seating(results: ExactFigures) -> dict[str, dict[int, Exact]]:
     return found
 
 
+def _guesses_chart(results: ExactFigures) -> Chart:
+    by_label = _by_seating(results)
+    several = len(results.tables) > 1
+    shown, sample = spread(list(by_label), MOST_CURVES if several else 36, "strategies")
+    guesses = {
+        label: {pairs: Estimate(*[exact.guesses] * 3) for pairs, exact in by_label[label].items()}
+        for label in shown
+    }
+    if several:
+        draw = drawing("guess_curves", guesses, "Pairs on the table")
+    else:
+        draw = drawing("guess_intervals", [(label, *guesses[label].values()) for label in shown])
+    return Chart(draw, f"Mean guesses to clear the table, exactly.{sample}")
+
+
+def _describe_alone(results: ExactFigures, table: str) -> Document:
+    by_label = _by_seating(results)
+    if len(results.tables) > 1:
+        tables = [
+            Table(
+                label,
+                ["Pairs", "Mean guesses"],
+                [[str(pairs), f"{exact.guesses:,.4f}"] for pairs, exact in values.items()],
+            )
+            for label, values in by_label.items()
+        ]
+    else:
+        fewest_first = sorted(results.values.items(), key=lambda item: item[1].guesses)
+        rows = [[label, f"{exact.guesses:,.4f}"] for (label,), exact in fewest_first]
+        tables = [Table("Guesses to clear the table", ["Strategy", "Mean guesses"], rows)]
+    return [Text(f"Exact results with {table}.", Role.ANSWER), chart(results), *tables]
+
+
 def chart(results: ExactFigures) -> Chart:
+    if results.players == 1:
+        return _guesses_chart(results)
     seatings = _by_seating(results)
     title = "Player 1's score"
     several = len(results.tables) > 1
@@ -47,7 +82,11 @@ def chart(results: ExactFigures) -> Chart:
 
 def describe(results: ExactFigures) -> Document:
     table = results.setup.in_words
-    table = f"{min(results.tables)} to {table}" if len(results.tables) > 1 else table
+    if len(results.tables) > 1:
+        most = counted(results.setup.pairs, "pair")
+        table = table.replace(most, f"{min(results.tables)} to {most}")
+    if results.players == 1:
+        return _describe_alone(results, table)
     opening: Document = [
         Text(f"Exact results with {table}. Player 1 (P1) starts.", Role.ANSWER),
         chart(results),

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
 from reports.labels import Seating
-from reports.setups import Setup
+from reports.setups import COLUMNS, PLAYERS, Setup
 from reports.stats.frames import Figures, frame
 
 if TYPE_CHECKING:
@@ -47,6 +47,8 @@ class ExactFigures:
     tables: dict[int, dict[Seating, Exact]]
     """By pairs, then by labels."""
     rules: str
+    players: int = PLAYERS
+    columns: int = COLUMNS
 
     @property
     def pairs(self) -> int | list[int]:
@@ -54,7 +56,7 @@ class ExactFigures:
 
     @property
     def setup(self) -> Setup:
-        return Setup(max(self.tables), self.rules)
+        return Setup(max(self.tables), self.rules, self.players, self.columns)
 
     @property
     def values(self) -> dict[Seating, Exact]:
@@ -63,9 +65,9 @@ class ExactFigures:
 
     def _figures(self) -> list[Figures]:
         return [
-            {"pairs": pairs, "p1": p1, "p2": p2, **exact._asdict()}
+            {"pairs": pairs, **_seating_figures(seating, exact)}
             for pairs, values in self.tables.items()
-            for (p1, p2), exact in values.items()
+            for seating, exact in values.items()
         ]
 
     @property
@@ -73,7 +75,16 @@ class ExactFigures:
         return frame(self._figures())
 
     def to_frame(self) -> DataFrame:
-        return frame([row | {"rules": self.rules} for row in self._figures()])
+        shared = {"rules": self.rules, **self.setup.further_columns}
+        return frame([row | shared for row in self._figures()])
 
     def to_dict(self) -> Figures:
-        return {"pairs": self.pairs, "rules": self.rules, "seatings": self._figures()}
+        table = {"pairs": self.pairs, "rules": self.rules, **self.setup.seats_and_grid}
+        return table | {"seatings": self._figures()}
+
+
+def _seating_figures(seating: Seating, exact: Exact) -> Figures:
+    if len(seating) == 1:
+        return {"p1": seating[0], "p1_matches": exact.p1_matches, "guesses": exact.guesses}
+    p1, p2 = seating
+    return {"p1": p1, "p2": p2, **exact._asdict()}

@@ -134,3 +134,39 @@ def test_the_scores_are_solved_as_the_two_fields_are():
     by_fields = leading(lambda view: view.my_score > view.their_score)
     assert leading(lambda view: view.scores[0] > view.scores[view.players - 1]) == by_fields
     assert leading(lambda view: False) != by_fields
+
+
+def test_a_player_alone_needs_the_published_numbers_of_guesses(cli):
+    solved = cli("exact", "memory", "random", "--players", 1, "--pairs", "2..8", "--json").json
+    guesses = {(row["p1"], row["pairs"]): row["guesses"] for row in solved["seatings"]}
+    assert solved["players"] == 1
+    assert guesses["memory", 2] == pytest.approx(8 / 3, rel=1e-13)
+    assert guesses["memory", 3] == pytest.approx(13 / 3, rel=1e-13)
+    assert guesses["memory", 8] == pytest.approx(12.392984792984793, rel=1e-13)
+    assert guesses["random", 8] == pytest.approx(8**2, rel=1e-13)
+    for pairs in "8", "2..8":
+        ran = cli("exact", "memory", "--players", 1, "--pairs", pairs, "--report", "r.svg")
+        assert "12.3930" in ran.out
+
+
+def test_alone_the_solver_and_the_kernel_show_a_strategy_the_same_view():
+    def first(view):
+        return PASS if view.can_pass else view.pairs or view.unseen
+
+    def second(view):
+        is_sloppy = view.scores[-1] + view.their_score + view.columns < 5 * view.players
+        return view.table if is_sloppy else view.match or view.unseen
+
+    options = {"players": 1, "pairs": 6, "columns": 3, "extra_turn": False, "seed": 1}
+    [row] = bench.run(Strategy("mine", first, second), exact=True, **options).seatings.to_dicts()
+    assert row["exact_mean_guesses"] == pytest.approx(row["mean_guesses"], abs=0.03)
+    assert row["exact_mean_guesses"] > mirror("memory", 6).guesses + 1
+
+
+def test_three_players_have_no_exact_answer(cli):
+    refused = cli("exact", "memory", "--players", 3)
+    assert refused.status == 2
+    assert "the solver takes one or two" in refused.err
+    ran = cli("run", "memory", "--players", 3, "--games", 9, "--exact")
+    assert ran.status == 0
+    assert "the solver takes one or two" in ran.err
