@@ -6,7 +6,7 @@ import typer
 
 import bench
 from bench.cli import options as shared
-from bench.cli.declaring import REQUIRED, Values, argument, command, count, option
+from bench.cli.declaring import Values, argument, command, count, option
 from bench.cli.output import present
 
 app = typer.Typer()
@@ -39,15 +39,14 @@ def best_reply(values: Values) -> None:
 @command(
     app,
     argument("spec", str, "SPEC", "With ranges, like mine:risk=0..1,k=0..7."),
-    option("against", list[str], "SPEC", "The opponent. May repeat, for the mean score.", REQUIRED),
+    option("against", list[str], "SPEC", "The opponent. May repeat, for the mean score."),
     count("budget", "Games to spend.", 20_000_000),
     shared.SEED,
-    shared.PAIRS,
-    *shared.RULES,
+    *shared.SEATS_AND_TABLE,
     shared.LOAD,
     *shared.RESULT,
     *shared.MACHINE,
 )
 def tune(values: Values) -> None:
-    """Search a strategy's parameters for the best score."""
+    """Search a strategy's parameters for the best score, or alone the fewest guesses."""
     present(bench.tune, values)

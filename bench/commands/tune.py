@@ -1,7 +1,7 @@
-"""`tune`: search a strategy's parameters for the highest score against some opponents."""
+"""`tune`: search a strategy's parameters for the highest score, or alone the fewest guesses."""
 
 import contextlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from bench.errors import FaultError, InputError, Interrupted, Stopped
@@ -11,13 +11,13 @@ from bench.running.engines import choose_engine, warn_if_slow
 from bench.running.job import Job, Specs
 from bench.running.session import Session, conclude
 from bench.search.arena import SEARCH_GAMES, Arena
+from bench.search.objectives import Objective, objective_for
 from bench.search.optimiser import search
 from bench.search.space import Point, Space
 from reports.command_lines import (
     Flags,
     command_line,
 )
-from reports.labels import Seating
 from reports.notices import Notify, Progress, no_progress, to_stderr
 from reports.results import Tuning
 from reports.stats.inference import Estimate
@@ -28,24 +28,26 @@ from strategies.catalog import Source, SpecLike
 
 _FRESH_SHARE = 0.1
 _DEFAULTS_SHARE = 0.03
-_LEAST_BUDGET = 200
+_LEAST_GAMES_OF_A_SEATING = 100
 
 
 class _Winner(NamedTuple):
     point: Point
     estimate: Estimate
-    """Of its score, from fresh games."""
+    """From fresh games."""
 
 
 def tune(
     spec: str,
-    against: Specs,
+    against: Specs = (),
     *,
     budget: int = 20_000_000,
     seed: int | None = None,
     pairs: int = 26,
     match: str = "colour",
     extra_turn: bool = True,
+    players: int = 2,
+    columns: int = 13,
     load: Source | Iterable[Source] = (),
     report: Paths = (),
     engine: str = "kernel",
@@ -55,7 +57,8 @@ def tune(
 ) -> Tuning:
     """Search the ranges in `spec`, like `mine:risk=0..1,k=0..7`, in about `budget` games.
 
-    The result depends on the seed alone, and its score on games that the search never saw.
+    Copies of an opponent fill the other seats. A player alone has none, and seeks the fewest
+    guesses. The result depends on the seed alone, and its score on games that the search never saw.
 
     Raises:
         FaultError: An opponent broke the rules, or every candidate did.
@@ -63,24 +66,27 @@ def tune(
     """
     outputs = Outputs.checked((), report)
     catalog = Catalog(load)
-    rules = Rules(pairs, match, extra_turn)
+    rules = Rules(pairs, match, extra_turn, players, columns)
     opponents = catalog.specs([against] if isinstance(against, SpecLike) else against or ())
-    if not opponents:
+    if not opponents and rules.players > 1:
         raise InputError("tune needs an opponent. Add one, like --against memory.")
-    budget = whole_number("--budget", budget, _LEAST_BUDGET * len(opponents), SEARCH_GAMES)
-    space = Space(catalog, spec)
+    if opponents and rules.players == 1:
+        raise InputError("Alone, tune seeks the fewest guesses. Leave out --against.")
     labels = [opponent.label for opponent in opponents]
+    objective = objective_for(rules.setup, labels)
+    least_budget = _LEAST_GAMES_OF_A_SEATING * objective.seatings
+    budget = whole_number("--budget", budget, least_budget, SEARCH_GAMES)
+    space = Space(catalog, spec)
     threads = checked_threads(threads)
     middle = space.spec(space.point_at([0.5] * len(space.axes)))
     job = Job.of(catalog, [middle, *opponents], seed, rules)
 
     with Session(job, choose_engine(engine, rules), outputs, notify) as session:
-        quotas: dict[Seating, int] = {
-            (middle.label, label): budget // len(labels) for label in labels
-        }
+        openings = objective.seatings_of(middle.label)[:: rules.players]
+        quotas = dict.fromkeys(openings, budget // len(openings))
         warn_if_slow(job, quotas, notify)
         session.start(threads, quotas)
-        arena = Arena(session, space, labels, budget, progress)
+        arena = Arena(session, space, objective, budget, progress)
         complete = True
         fresh = int(_FRESH_SHARE * budget / arena.seatings)
         for_defaults = int(_DEFAULTS_SHARE * budget / arena.seatings) if space.has_parameters else 0
@@ -108,29 +114,18 @@ def tune(
     best = arena.label(winner.point)
     candidates = arena.candidates()
     defaults_games = for_defaults * arena.seatings if defaults else 0
-    # `run` has one --against, so with several opponents the winner takes that place.
-    *named, opponent = [best, *labels] if len(labels) == 1 else [*labels, best]
-    flags: Flags = {
-        "--against": opponent,
-        "--games": 2 * fresh,
-        "--seed": job.seed,
-        **session.engine.flags(),
-        **rules.flags,
-    }
+    fresh_games = fresh * len(set(objective.seatings_of(best)))
     result = Tuning(
         best=best,
         params=space.params(winner.point),
         estimate=winner.estimate,
-        fresh_games=fresh * arena.seatings,
-        games=fresh * arena.seatings
-        + sum(candidate.games for candidate in candidates)
-        + defaults_games,
+        fresh_games=fresh_games,
+        games=fresh_games + sum(candidate.games for candidate in candidates) + defaults_games,
         seed=job.seed,
         against=labels,
-        pairs=rules.pairs,
-        rules=rules.label,
+        **rules.setup._asdict(),
         complete=complete,
-        command=command_line("run", named, flags, job.load_flags.values()),
+        command=_confirming_command(session, objective, best, fresh),
         candidates=candidates,
         faulty=arena.faulty,
         checked_views=details["checked_views"],
@@ -142,13 +137,35 @@ def tune(
     return result
 
 
+def _confirming_command(session: Session, objective: Objective, best: str, fresh: int) -> str:
+    """The `bench run` that plays the fresh games. From three players on, one for each opponent."""
+    job = session.job
+    players = job.rules.players
+
+    def command(named: Sequence[str], against: str | None) -> str:
+        flags: Flags = {
+            "--against": against,
+            "--games": players * fresh,
+            "--seed": job.seed,
+            **session.engine.flags(),
+            **job.rules.flags,
+        }
+        return command_line("run", named, flags, job.load_flags.values())
+
+    if players == 1:
+        return command([best], None)
+    if players == 2 and len(objective.opponents) > 1:  # `run` has just one --against
+        return command(objective.opponents, best)
+    return "\n".join(command([best], opponent) for opponent in objective.opponents)
+
+
 def _first_sound(arena: Arena, finalists: list[Point], games: int) -> _Winner | None:
     """The first finalist that plays fresh games soundly, and its score.
 
     A rare fault may show late.
     """
     for point in filter(arena.is_sound, [*finalists, *arena.most_promising()]):
-        if estimate := arena.fresh_score(point, games):
+        if estimate := arena.fresh_estimate(point, games):
             return _Winner(point, estimate)
     return None
 
@@ -161,5 +178,5 @@ def _defaults(arena: Arena, space: Space, best: Point, games: int) -> Defaults |
     point = space.with_defaults(best)
     if point == best or not arena.is_sound(point):
         return None
-    estimate = arena.fresh_score(point, games)
+    estimate = arena.fresh_estimate(point, games)
     return Defaults(arena.label(point), estimate) if estimate else None

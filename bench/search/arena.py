@@ -2,22 +2,24 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from bench.errors import FaultError, Stopped
 from bench.game.limits import MAX_GAMES
 from bench.running.job import FaultyGame
 from bench.running.session import Session
+from bench.search.objectives import Objective
 from bench.search.space import Point, Space
 from reports.labels import Seating
 from reports.notices import Progress
-from reports.stats.inference import Estimate, Outcomes, mean_score
+from reports.stats.inference import Estimate
 from reports.stats.searches import Candidate
+from reports.stats.tally import Tallies
 
 SEARCH_GAMES = MAX_GAMES // 2
 """The search's games are numbered from here, so that those of `bench run` are new to it."""
-_OutcomesByPoint = dict[Point, dict[Seating, Outcomes]]
-_NO_GAMES = Outcomes(0, 0, 0)
+_TalliesByPoint = dict[Point, Tallies]
+_NO_MERIT = Estimate(-math.inf, -math.inf, -math.inf)
 _MANY_HANGS = 4
 _SHARE_OF_HANGS = 0.1
 
@@ -27,19 +29,20 @@ class Arena:
         self,
         session: Session,
         space: Space,
-        opponents: Sequence[str],
+        objective: Objective,
         budget: int,
         progress: Progress,
     ) -> None:
         self._session = session
         self._space = space
-        self._opponents = opponents
-        self.seatings = 2 * len(opponents)
+        self._objective = objective
+        self._opponents = objective.opponents
+        self.seatings = objective.seatings
         self.spent = 0
         """Games asked for. Unlike those played, they do not depend on when a fault is seen."""
         self.faulty: dict[str, str] = {}
         self._labels: dict[Point, str] = {}
-        self._outcomes: _OutcomesByPoint = {}
+        self._tallies: _TalliesByPoint = {}
         self._asked = Counter[Point]()
         self._hanging: set[str] = set()
         session.show_progress(progress, budget)
@@ -52,7 +55,7 @@ class Arena:
             return
         self._hanging |= new
         self._session.notify(f"Left out, as it hangs: {fault.reason}")
-        tried = len(self._hanging | {self.label(point) for point in self._outcomes})
+        tried = len(self._hanging | {self.label(point) for point in self._tallies})
         if len(self._hanging) >= max(_MANY_HANGS, _SHARE_OF_HANGS * tried):
             raise FaultError(
                 f"The search gave up, as {len(self._hanging)} of the first {tried:,} candidates "
@@ -70,42 +73,33 @@ class Arena:
     def is_sound(self, point: Point) -> bool:
         return self.label(point) not in self.faulty
 
-    def score(self, point: Point) -> Estimate:
-        """Its score so far; -1 if it has had a fault, or no games."""
-        return self._estimate(point, self._outcomes.get(point, {})) or Estimate(-1, -1, -1)
+    def merit(self, point: Point) -> Estimate:
+        """How good it has been so far. It is lowest after a fault, and without games."""
+        estimate = self._estimate(point, self._tallies)
+        return self._objective.merit(estimate) if estimate else _NO_MERIT
 
     def _seatings_of(self, point: Point) -> list[Seating]:
-        """Against each opponent: first with the candidate as Player 1, and then as Player 2."""
-        label = self.label(point)
-        return [
-            seating for other in self._opponents for seating in ((label, other), (other, label))
-        ]
+        return self._objective.seatings_of(self.label(point))
 
-    def _estimate(self, point: Point, outcomes: dict[Seating, Outcomes]) -> Estimate | None:
-        seatings = self._seatings_of(point)
-        if not self.is_sound(point) or not all(seating in outcomes for seating in seatings):
+    def _estimate(self, point: Point, tallies: _TalliesByPoint) -> Estimate | None:
+        own = tallies.get(point, Tallies())
+        if not self.is_sound(point) or not own.keys() >= set(self._seatings_of(point)):
             return None
-        samples = []
-        for as_starter, as_follower in zip(seatings[::2], seatings[1::2], strict=True):
-            samples += [outcomes[as_starter], outcomes[as_follower].flipped()]
-        return mean_score(samples)
+        return self._objective.estimate(self.label(point), own)
 
-    def _play(self, games: dict[Point, range], outcomes: _OutcomesByPoint) -> None:
-        """Play each candidate's games against every opponent, and add them to `outcomes`."""
-        candidates_in: dict[Seating, list[Point]] = {}
+    def _play(self, games: dict[Point, range], tallies: _TalliesByPoint) -> None:
+        """Play each candidate's games in each of its seatings, and add them to `tallies`."""
+        candidates_in: dict[Seating, list[Point]] = {}  # several, if they are opponents too
         for point in games:
-            is_an_opponent = self.label(point) in self._opponents
-            for seating in self._seatings_of(point):
-                seated = (other for other in games if self.label(other) in seating)
-                candidates_in[seating] = list(seated) if is_an_opponent else [point]
+            for seating in dict.fromkeys(self._seatings_of(point)):
+                candidates_in.setdefault(seating, []).append(point)
         self.spent += self.seatings * sum(map(len, games.values()))
         wanted = {seating: [games[points[0]]] for seating, points in candidates_in.items()}
         for played in self._session.play(wanted):
             assert played.tally
             seating = played.batch.seating
             for point in candidates_in[seating]:
-                own = outcomes.setdefault(point, {})
-                own[seating] = own.get(seating, _NO_GAMES).plus(played.tally.outcomes)
+                tallies.setdefault(point, Tallies()).add(seating, played.tally)
         runner = self._session.runner
         runner.tallies.clear()
         for fault in runner.faults:
@@ -125,7 +119,7 @@ class Arena:
             start = SEARCH_GAMES + self._asked[point]
             ranges[point] = range(start, start + each)
             self._asked[point] += each
-        self._play(ranges, self._outcomes)
+        self._play(ranges, self._tallies)
 
     def race(self, points: Iterable[Point], games: float, finishers: int) -> list[Point]:
         """Successive halving: after each round the worse half drop out. Returns all, best first."""
@@ -134,7 +128,7 @@ class Arena:
         rounds = 1 + max(0, math.ceil(math.log2(len(running) / finishers)))
         for _ in range(rounds):
             self.play(running, games / rounds)
-            running.sort(key=lambda point: -self.score(point).value)
+            running.sort(key=lambda point: -self.merit(point).value)
             kept = max(finishers, -(-len(running) // 2))
             dropped = running[kept:] + dropped
             running = running[:kept]
@@ -142,23 +136,24 @@ class Arena:
 
     def most_promising(self) -> list[Point]:
         """The candidates by the low ends of their intervals, which discounts a few lucky games."""
-        played = [point for point in self._outcomes if self.score(point).value >= 0]
-        return sorted(played, key=lambda point: -self.score(point).low)
+        merits = {point: self.merit(point) for point in self._tallies}
+        played = [point for point, merit in merits.items() if merit is not _NO_MERIT]
+        return sorted(played, key=lambda point: -merits[point].low)
 
-    def fresh_score(self, point: Point, games: int) -> Estimate | None:
-        """Its score in the first `games` of each seating, which the search never plays."""
-        outcomes: _OutcomesByPoint = {}
-        self._play({point: range(games)}, outcomes)
-        return self._estimate(point, outcomes.get(point, {}))
+    def fresh_estimate(self, point: Point, games: int) -> Estimate | None:
+        """Its result in the first `games` of each seating, which the search never plays."""
+        tallies: _TalliesByPoint = {}
+        self._play({point: range(games)}, tallies)
+        return self._estimate(point, tallies)
 
     def candidates(self) -> list[Candidate]:
-        return [
-            Candidate(
-                self.label(point),
-                self._space.params(point),
-                sum(outcomes.games for outcomes in self._outcomes[point].values()),
-                self.score(point).value,
-            )
-            for point in self._asked
-            if self.score(point).value >= 0
-        ]
+        candidates = []
+        for point in self._asked:
+            if estimate := self._estimate(point, self._tallies):
+                label = self.label(point)
+                tallies = self._tallies[point]
+                games = sum(tally.games for tally in tallies.values())
+                variance = self._objective.variance(label, tallies)
+                params = self._space.params(point)
+                candidates.append(Candidate(label, params, games, estimate.value, variance))
+        return candidates

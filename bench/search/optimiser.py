@@ -69,9 +69,9 @@ def _shortest(space: Space, arena: Arena, best: Point, games: int) -> Point:
     if not digits or games < 2 * len(digits) * arena.seatings * _LEAST_GAMES:
         return best
     arena.play([best], games / (len(digits) + 1))
-    least = arena.score(best).value - _NEGLIGIBLE
+    least = arena.merit(best).value - _NEGLIGIBLE
     for index in digits:
         shorter = (*best[:index], rounded[index], *best[index + 1 :])
         arena.play([shorter], games / (len(digits) + 1))
-        best = shorter if arena.score(shorter).value >= least else best
+        best = shorter if arena.merit(shorter).value >= least else best
     return best

@@ -246,17 +246,20 @@ def search(
     values: Mapping[str, Sequence[float]],
     best: Mapping[str, float],
     score: Estimate,
+    are_guesses: bool,
 ) -> Figure:
     """Each candidate's score and values, in the order tried; the winner's as lines."""
     figure = new_figure(2.2 + 1.1 * len(values))
     panels = figure.subplots(
         1 + len(values), sharex=True, squeeze=False, height_ratios=[2] + [1] * len(values)
     )[:, 0]
-    for axes, (name, series) in zip(panels, [("Score", scores), *values.items()], strict=True):
+    measure = "Mean guesses" if are_guesses else "Score"
+    for axes, (name, series) in zip(panels, [(measure, scores), *values.items()], strict=True):
         axes.plot(range(1, len(series) + 1), series, ".", color=BLUE, markersize=3, alpha=0.5)
         axes.axhline(score.value if series is scores else best[name], color=COLOURS[1], linewidth=1)
         axes.set_ylabel(short(name, 14))
         axes.grid()
-    panels[0].yaxis.set_major_formatter(PercentFormatter(1))
+    if not are_guesses:
+        panels[0].yaxis.set_major_formatter(PercentFormatter(1))
     panels[-1].set_xlabel("Candidates, in the order tried")
     return figure

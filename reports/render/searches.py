@@ -3,8 +3,9 @@
 from reports.command_lines import command_line, load_flag
 from reports.render.document import Chart, Document, Role, Table, Text, Verbatim, drawing
 from reports.render.findings import views_checked
+from reports.stats.inference import Estimate
 from reports.stats.searches import ReplyFigures, TuningFigures
-from reports.wording import counted, interval, listed, number, percent
+from reports.wording import bounds, counted, interval, listed, number, percent
 
 _MOST_FAULTS = 3
 
@@ -49,9 +50,26 @@ def search_chart(tuning: TuningFigures) -> Chart:
     values = {key: [candidate.params[key] for candidate in tried] for key in tuning.params}
     values = {key: series for key, series in values.items() if len(set(series)) > 1}
     scores = [candidate.score for candidate in tried]
-    draw = drawing("search", scores, values, tuning.params, tuning.estimate)
+    draw = drawing("search", scores, values, tuning.params, tuning.estimate, tuning.is_alone)
     return Chart(
         draw, "A dot for each candidate, as the search went on. The lines mark the winner."
+    )
+
+
+def _achieves(tuning: TuningFigures, estimate: Estimate) -> str:
+    if tuning.is_alone:
+        return f"needs {estimate.value:,.2f} guesses on average (95% interval {bounds(estimate)})"
+    return f"scores {percent(estimate.value)} (95% interval {interval(estimate)})"
+
+
+def _company(tuning: TuningFigures) -> str:
+    if tuning.is_alone:
+        return ""
+    if tuning.players == 2:
+        return f" against {listed(tuning.against)}"
+    return (
+        f" against {tuning.players - 1} copies of {listed(tuning.against)}, where a fair share is "
+        f"{percent(1 / tuning.players)}"
     )
 
 
@@ -60,8 +78,8 @@ def _cautions(tuning: TuningFigures) -> Document:
     if tuning.defaults and tuning.defaults_do_better:
         label, estimate = tuning.defaults
         cautions.append(
-            f"The defaults do better: {label} scores {percent(estimate.value)} (95% interval "
-            f"{interval(estimate)}). Search ranges that include them."
+            f"The defaults do better: {label} {_achieves(tuning, estimate)}. Search ranges that "
+            "include them."
         )
     if tuning.candidates_differ and tuning.on_edge:
         cautions.append(
@@ -78,13 +96,10 @@ def describe_tuning(tuning: TuningFigures) -> Document:
             "No candidate is shown to differ from another: try other ranges, or a larger --budget. "
             "One of them is"
         )
-    answer = (
-        f"{lead} {tuning.best}. It scores {percent(tuning.score)} "
-        f"(95% interval {interval(tuning.estimate)}) against {listed(tuning.against)}."
-    )
+    answer = f"{lead} {tuning.best}. It {_achieves(tuning, tuning.estimate)}{_company(tuning)}."
     scope = (
-        f"The score is from {counted(tuning.fresh_games, 'game')} that the search never saw. In "
-        f"all: "
+        f"The {'mean' if tuning.is_alone else 'score'} is from "
+        f"{counted(tuning.fresh_games, 'game')} that the search never saw. In all: "
         f"{counted(len(tuning.candidates), 'candidate')}, {counted(tuning.games, 'game')}, "
         f"{tuning.setup.in_words}, seed {tuning.seed}."
     )

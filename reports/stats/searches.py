@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from statistics import NormalDist
 from typing import TYPE_CHECKING, NamedTuple
 
-from reports.setups import COLUMNS, Setup
+from reports.setups import COLUMNS, PLAYERS, Setup
 from reports.stats.frames import Figures, frame, with_interval
 from reports.stats.inference import Estimate
 
@@ -67,6 +67,9 @@ class Candidate(NamedTuple):
     params: Mapping[str, float]
     games: int
     score: float
+    """For a player alone, the mean guesses."""
+    variance: float | None = None
+    """That of one game's guesses, for a player alone."""
 
 
 class Defaults(NamedTuple):
@@ -80,7 +83,8 @@ def scores_differ(candidates: Sequence[Candidate]) -> bool:
     """Whether they spread more than chance would make them, as a whole or by one outlier."""
     games = sum(candidate.games for candidate in candidates)
     mean = sum(candidate.games * candidate.score for candidate in candidates) / max(games, 1)
-    variance = mean * (1 - mean)  # of one game, at most
+    variances = [one.games * one.variance for one in candidates if one.variance is not None]
+    variance = sum(variances) / games if variances else mean * (1 - mean)  # a score's, at most
     freedom = len(candidates) - 1
     if variance <= 0 or freedom < 1:
         return False
@@ -98,7 +102,7 @@ class TuningFigures:
     best: str
     params: Mapping[str, float]
     estimate: Estimate
-    """From the `fresh_games` alone."""
+    """Its score, or for a player alone its guesses. It is from the `fresh_games` and no others."""
     fresh_games: int
     games: int
     seed: int
@@ -115,10 +119,20 @@ class TuningFigures:
     on_edge: Sequence[str] = ()
     """The keys whose best values lie at an end of their ranges."""
     defaults: Defaults | None = None
+    players: int = PLAYERS
+    columns: int = COLUMNS
 
     @property
     def setup(self) -> Setup:
-        return Setup(self.pairs, self.rules)
+        return Setup(self.pairs, self.rules, self.players, self.columns)
+
+    @property
+    def is_alone(self) -> bool:
+        return self.players == 1
+
+    @property
+    def _measure(self) -> str:
+        return "mean_guesses" if self.is_alone else "score"
 
     @property
     def candidates_differ(self) -> bool:
@@ -128,25 +142,39 @@ class TuningFigures:
     def defaults_do_better(self) -> bool:
         if self.defaults is None:
             return False
+        ours = self.estimate
         theirs = self.defaults.estimate
-        margin = math.hypot(theirs.value - theirs.low, self.estimate.high - self.estimate.value)
-        return theirs.value - self.estimate.value > margin
+        higher, lower = (ours, theirs) if self.is_alone else (theirs, ours)
+        margin = math.hypot(higher.value - higher.low, lower.high - lower.value)
+        return higher.value - lower.value > margin
+
+    @property
+    def _score(self) -> Estimate:
+        if self.is_alone:
+            raise AttributeError("A player alone has no score. Read mean_guesses.")
+        return self.estimate
 
     @property
     def score(self) -> float:
-        return self.estimate.value
+        return self._score.value
 
     @property
     def score_low(self) -> float:
-        return self.estimate.low
+        return self._score.low
 
     @property
     def score_high(self) -> float:
-        return self.estimate.high
+        return self._score.high
+
+    @property
+    def mean_guesses(self) -> float:
+        if not self.is_alone:
+            raise AttributeError("Guesses are tuned only for a player alone. Read score.")
+        return self.estimate.value
 
     def _figures(self) -> Figures:
         keys = "games fresh_games seed pairs rules complete command"
-        return with_interval("score", self.estimate) | {
+        return with_interval(self._measure, self.estimate) | {
             key: getattr(self, key) for key in keys.split()
         }
 
@@ -155,13 +183,14 @@ class TuningFigures:
             "best": self.best,
             "params": dict(self.params),
             **self._figures(),
+            **self.setup.seats_and_grid,
             "against": list(self.against),
             "runs_as": dict(self.runs_as),
             "candidates": len(self.candidates),
             "candidates_differ": self.candidates_differ,
             "on_edge": list(self.on_edge),
             "defaults_do_better": self.defaults_do_better,
-            **with_interval("defaults_score", self.defaults.estimate if self.defaults else None),
+            **with_interval(f"defaults_{self._measure}", self.defaults and self.defaults.estimate),
             "faulty_strategies": [
                 {"strategy": label, "reason": why} for label, why in self.faulty.items()
             ],
@@ -169,6 +198,5 @@ class TuningFigures:
 
     def to_frame(self) -> DataFrame:
         params = {f"param_{key}": value for key, value in self.params.items()}
-        return frame(
-            [{"best": self.best, **params, **self._figures(), "against": " ".join(self.against)}]
-        )
+        row = {"best": self.best, **params, **self._figures(), "against": " ".join(self.against)}
+        return frame([row | self.setup.further_columns])

@@ -134,3 +134,50 @@ def test_bad_input(cli, arguments, message):
     ran = cli("tune", *arguments.split())
     assert ran.status == 2, ran.err
     assert message in ran.err, ran.err
+
+
+def wasteful_first(view, slack):
+    """It is `memory` at a slack of 0.3, and turns any card more often the further from that."""
+    return view.table if view.coin < abs(slack - 0.3) else view.pairs or view.unseen
+
+
+WASTEFUL = Strategy(
+    "wasteful", wasteful_first, lambda view, slack: view.match or view.unseen, params={"slack": 0.3}
+)
+
+
+def test_alone_it_seeks_the_fewest_guesses(cli):
+    tuning = tuned("wasteful:slack=0..1", (), load=WASTEFUL, players=1, budget=600_000)
+    assert tuning.params["slack"] == pytest.approx(0.3, abs=0.03)
+    assert tuning.mean_guesses == pytest.approx(12.393, abs=0.05)
+    assert tuning.candidates_differ
+    assert not hasattr(tuning, "score")
+    assert tuned("wasteful:slack=0.8..1", (), load=WASTEFUL, players=1).defaults_do_better
+
+    command = "tune", "memory:capacity=2..5", "--players", 1, "--columns", 4, "--budget", 9000
+    result = cli(*command, "--json", "--report", "r.html", "--report", "r.csv").json
+    [standing] = cli(*shlex.split(result["command"])[1:], "--json").json["standings"]
+    assert result["best"] == "memory:capacity=5"
+    assert result["mean_guesses_high"] == standing["mean_guesses_high"]
+    assert "Leave out --against" in cli(*command, "--against", "memory").err
+    assert "needs an opponent" in cli(*command[:2]).err
+
+
+def test_alone_equal_candidates_are_seldom_said_to_differ():
+    options = {"against": (), "players": 1, "budget": 4000}
+    results = [tuned("random:capacity=1..40", seed=seed, **options) for seed in range(30)]
+    assert sum(tuning.candidates_differ for tuning in results) <= 3
+    assert sum(tuning.estimate.low <= 8**2 <= tuning.estimate.high for tuning in results) >= 26
+
+
+def test_in_a_group_it_meets_copies_of_each_opponent(cli):
+    opponents = ["memory:capacity=3", "memory:capacity=6"]
+    tuning = tuned("memory:capacity=2..6", opponents, players=3)
+    assert tuning.best == "memory:capacity=6"
+    scores = []
+    for command in tuning.command.splitlines():
+        standings = cli(*shlex.split(command)[1:], "--json").json["standings"]
+        scores += [row["score"] for row in standings if row["strategy"] == tuning.best]
+    assert scores[1] == pytest.approx(1 / 3)
+    assert tuning.score == pytest.approx(sum(scores) / 2)
+    assert "a fair share is 33.33%" in " ".join(str(tuning).split())

@@ -1,0 +1,79 @@
+"""What a search seeks: the games that a candidate plays, and what they say of it."""
+
+import abc
+import math
+from collections.abc import Sequence
+
+from reports.labels import Seating
+from reports.setups import Setup
+from reports.stats.inference import Estimate, mean_score
+from reports.stats.shares import Sample
+from reports.stats.solo import Lengths
+from reports.stats.tally import Tallies
+
+
+class Objective(abc.ABC):
+    def __init__(self, setup: Setup, opponents: Sequence[str]) -> None:
+        self.setup = setup
+        self.opponents = opponents
+        self.seatings = setup.players * max(len(opponents), 1)
+        """How many a candidate plays."""
+
+    def seatings_of(self, label: str) -> list[Seating]:
+        """Against the copies of each opponent: the candidate in each seat."""
+        return [seating for other in self.opponents for seating in self._against(label, other)]
+
+    def _against(self, label: str, opponent: str) -> list[Seating]:
+        seats = range(self.setup.players)
+        return [tuple(label if seat == own else opponent for seat in seats) for own in seats]
+
+    @abc.abstractmethod
+    def estimate(self, label: str, tallies: Tallies) -> Estimate:
+        """What is reported of a candidate, given the games of all its seatings."""
+
+    def merit(self, estimate: Estimate) -> Estimate:
+        """The same on a scale where more is better, and a thousandth is next to nothing."""
+        return estimate
+
+    def variance(self, label: str, tallies: Tallies) -> float | None:
+        """That of one game. None for a score, whose mean sets a limit to it."""
+        return None
+
+
+class ScoreOfTwo(Objective):
+    def estimate(self, label: str, tallies: Tallies) -> Estimate:
+        samples = []
+        for other in self.opponents:
+            samples += [tallies[label, other].outcomes, tallies[other, label].outcomes.flipped()]
+        return mean_score(samples)
+
+
+class ScoreInAGroup(Objective):
+    def estimate(self, label: str, tallies: Tallies) -> Estimate:
+        lineups = [
+            Sample.of_lineup({seating: tallies[seating] for seating in self._against(label, other)})
+            for other in self.opponents
+        ]
+        sample = Sample.joined(lineups)
+        return sample.mean_score(sample.seats_of(label)).estimate
+
+
+class FewestGuesses(Objective):
+    def seatings_of(self, label: str) -> list[Seating]:
+        return [(label,)]
+
+    def estimate(self, label: str, tallies: Tallies) -> Estimate:
+        return Lengths.of(tallies[(label,)]).estimate(self.setup)
+
+    def merit(self, estimate: Estimate) -> Estimate:
+        return Estimate(*map(math.log, estimate)).negated()
+
+    def variance(self, label: str, tallies: Tallies) -> float:
+        lengths = Lengths.of(tallies[(label,)])
+        return lengths.squares / max(lengths.games - 1, 1)
+
+
+def objective_for(setup: Setup, opponents: Sequence[str]) -> Objective:
+    if setup.players == 1:
+        return FewestGuesses(setup, opponents)
+    return (ScoreOfTwo if setup.players == 2 else ScoreInAGroup)(setup, opponents)
