@@ -3,6 +3,7 @@
 import io
 import json
 import math
+import shutil
 from collections import Counter
 from pathlib import Path
 
@@ -13,7 +14,7 @@ import bench
 from bench.running.lineups import orders_of
 from reports.render.screen import MOST_LINES
 from strategies import Strategy, count
-from tests.helpers import GREEDY, rows_of, write
+from tests.helpers import DATA, GREEDY, rows_of, write
 
 CAREFUL = Strategy(
     "careful",
@@ -297,3 +298,25 @@ def test_a_range_of_pairs_is_refused_with_the_way_to_get_one(cli):
     assert "bench exact --pairs 2..40" in ran.err
     with pytest.raises(bench.InputError, match="use a loop"):
         bench.run(pairs=range(2, 41))
+
+
+STORED = {
+    "alone": (["memory:slip=0.3"], {"players": 1, "columns": 4}),
+    "three": (["memory:forget=0.2", "random", "memory:slip=0.2"], {"players": 3, "columns": 5}),
+}
+
+
+@pytest.mark.parametrize("engine", ["kernel", "reference"])
+@pytest.mark.parametrize("sample", STORED)
+def test_format_3_still_opens_and_its_identities_stand_for_the_same_games(sample, engine):
+    specs, table = STORED[sample]
+    folder = DATA / "format-3" / sample
+    options = {"seed": 7, "pairs": 8, "fixed_seats": True, "engine": engine, **table}
+    fresh = bench.run(specs, games=5, out="rows.csv", **options)
+    assert Path("rows.csv").read_bytes() == (folder / "rows.csv").read_bytes()
+    for name in "games.txt", "rows.csv", "rows.parquet", "study":
+        assert figures(bench.analyze(folder / name)) == figures(fresh)
+    resumed = bench.run(
+        specs, games=9, checkpoint=shutil.copytree(folder / "study", "s"), **options
+    )
+    assert figures(resumed) == figures(bench.run(specs, games=9, **options))

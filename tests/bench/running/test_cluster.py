@@ -46,6 +46,10 @@ def test_a_real_cluster(cli, tmp_path, monkeypatch):
         there = bench.run("memory", scheduler=cluster.address, **by_rank)
         assert figures(there) == figures(bench.run("memory", **by_rank))
 
+        three = {"games": 5000, "seed": 1, "players": 3, "columns": 4}
+        there = bench.run(scheduler=cluster.address, **three)
+        assert figures(there) == figures(bench.run(**three))
+
         write("own/chancy.py", "import random\n" + GREEDY.replace("view.pairs", CHANCY))
         in_python = {"load": "own/chancy.py", "games": 60, "seed": 1}
         there = bench.run("greedy", scheduler=cluster.address, **in_python)
