@@ -1,7 +1,7 @@
 """The benchmark behind docs/performance.md. It prints ratios, and passes or fails nothing.
 
-Parts: yardstick, features, ways, studied, analysis, startup, memory (the default); searches,
-tournament, scale, billion.
+Parts: yardstick, features, ways, studied, seats, analysis, startup, memory (the default);
+searches, tournament, scale, billion.
 """
 
 import itertools
@@ -155,20 +155,37 @@ def studied():
             for base in (plain, recall)
         ),
     ]
-    for *commands, target in rows:
-        ours, base = side_by_side(
-            *(
-                lambda command=command: run(*command.split(), *OWN).guesses_per_second
-                for command in commands
-            ),
-            rounds=5,
-        )
-        show(
-            ", over ".join(re.sub(r" --games \w+", "", command) for command in commands),
-            ours,
-            base,
-            target,
-        )
+    for command, base, target in rows:
+        show_guesses_over(command, base, target)
+
+
+def show_guesses_over(command, base, target):
+    ours, theirs = side_by_side(
+        lambda: run(*command.split(), *OWN).guesses_per_second,
+        lambda: run(*base.split(), *OWN).guesses_per_second,
+        rounds=5,
+    )
+    show(re.sub(r" --games \w+", "", f"{command}, over {base}"), ours, theirs, target)
+
+
+def seats():
+    """Guesses a second and peak memory, for other numbers of players and another grid."""
+    plain = "memory --games 8m"
+    rows = [
+        ("memory --players 1 --games 8m", "0.9x"),
+        ("memory --players 3 --games 8m", "-"),
+        ("memory --players 4 --games 8m", "0.5x"),
+        ("memory --players 6 --games 8m", "-"),
+        ("memory --columns 4 --games 8m", "-"),
+        ("memory:capacity=7 --players 1 --games 2m", "-"),
+        ("memory:capacity=5..8 --players 4 --games 2m", "-"),
+    ]
+    for command, target in rows:
+        show_guesses_over(command, plain, target)
+    for players, games in itertools.product((1, 4), ("1m", "50m")):
+        command = "memory", "--players", str(players), "--games", games, "--out", "rows.parquet"
+        peak = run(*command, cores=2).megabytes
+        note(f"Peak memory, {' '.join(command)}", f"{peak:.0f} MB", "400 MB")
 
 
 def searches():
@@ -346,6 +363,7 @@ def main(names):
             features,
             ways,
             studied,
+            seats,
             analysis,
             startup,
             memory,
@@ -362,7 +380,7 @@ def main(names):
         bench("run", *FOUR, "optimal", "--games", 1)  # warms the cache
         note("Measure", "Result", "Target")
         note("---", "---", "---")
-        for name in names or list(parts)[:7]:
+        for name in names or list(parts)[:8]:
             parts[name]()
 
 
