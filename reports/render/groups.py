@@ -81,7 +81,10 @@ def _seat_sentence(summary: SummaryFigures) -> Document:
 
 
 def _each_lineup(summary: SummaryFigures) -> list[Table]:
-    return [group_tables.lineups(summary)] if len(summary.group.contests) > 1 else []
+    """None where the standings have said it all."""
+    group = summary.group
+    is_news = len(group.contests) > 1 and not group.common_opponent
+    return [group_tables.lineups(summary)] if is_news else []
 
 
 def _seven_statistics(summary: SummaryFigures) -> list[Table]:

@@ -20,10 +20,7 @@ from reports.stats.summary import SummaryFigures
 from reports.stats.sweeps import Sweep, find_sweeps, is_one_sweep, spelled_out
 from reports.wording import bounds, counted, listed
 
-METHOD = (
-    "Intervals are 95%. Verdicts together have at most a 5% chance of any false alarm, so they "
-    "ask for more than two intervals that do not overlap."
-)
+METHOD = "Intervals are 95%. Verdicts together have at most a 5% chance of any false alarm."
 _MOST_STRATEGIES = 48
 _MOST_PANELS = 6
 

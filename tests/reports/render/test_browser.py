@@ -48,6 +48,10 @@ def tournament():
 
 
 PAGES = {
+    "alone": run("memory:capacity=2..9,forget=0..0.1..0.1", players=1),
+    "seats": run("memory", players=6, pairs=12),
+    "lineups": run(players=3),
+    "copies": run("memory:capacity=2..9", against="memory:capacity=5", players=4),
     "two": run("memory", "optimal", exact=True),
     "default": run(),
     "many": run("memory:capacity=1..30"),
@@ -66,6 +70,7 @@ PAGES = {
 }
 CHARTS = dict.fromkeys(PAGES, 1) | {"two": 3, "default": 4, "many": 5, "sweep": 4}
 CHARTS |= {"grid": 5, "small grid": 5, "self-play": 3, "tournament": 2}
+CHARTS |= {"alone": 4, "seats": 2, "lineups": 3, "copies": 4}
 # Tables that must be scrolled sideways.
 CUT_OFF = """() => [...document.querySelectorAll("table")]
     .filter(table => table.scrollWidth > table.parentElement.clientWidth + 1)
