@@ -27,6 +27,7 @@ def save_files(page):
         ("tutorial", 7),
         ("strategies", 6),
         ("recall", 2),
+        ("players", 8),
         ("compiling", 1),
         ("python", 3),
         ("teaching", 1),
