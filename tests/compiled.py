@@ -61,5 +61,5 @@ def finished_games(kernel, how, games=40):
     assert not kernel.obstacles, kernel.obstacles
     labels = list(kernel.seats)[how], "memory"
     audit(kernel, labels, 0, range(games), wanted=300)
-    results, _ = kernel.moves(labels, range(games))
+    results, _ = kernel.record(labels, range(games), to_the_end=True)
     return int((results.guesses > 0).sum())

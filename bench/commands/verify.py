@@ -5,9 +5,6 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
 from bench.errors import MISMATCH_ADVICE, EngineMismatchError, FaultError, InputError
 from bench.game.faults import Fault
 from bench.game.limits import checked_games
@@ -18,6 +15,7 @@ from bench.running.engines import KernelEngine
 from bench.running.job import Job, Specs, every_seating, named_specs
 from bench.running.lineups import pair_up
 from bench.running.runner import summarise_faults
+from reports.guesses import Facts, Records
 from reports.labels import Seating, versus
 from reports.notices import Notify, Progress, no_progress, to_stderr
 from reports.rows import GameResult
@@ -27,6 +25,7 @@ from strategies import Catalog, Spec
 from strategies.catalog import Source
 
 _GAMES_AT_ONCE = 128
+_NO_MOVE = 0, 0, False
 
 
 @dataclass(frozen=True)
@@ -139,13 +138,14 @@ def _agreed_games(job: Job, engine: KernelEngine, seating: Seating, games: int) 
     """The guesses in each game. Raises Fault at one that both engines break off."""
     for start in range(0, games, _GAMES_AT_ONCE):
         batch = range(start, min(start + _GAMES_AT_ONCE, games))
-        results, moves = engine.moves(seating, batch)
+        results, guesses = engine.record(seating, batch, to_the_end=True)
         for row, number in enumerate(batch):
             game = job.game(seating, number)
             result = results.row(row) if results.guesses[row] >= 0 else None
             bailed_out = result is None and engine.explain_bailout(seating, number)
+            records = guesses.of_game(row)
             with game.supervised():
-                difference = _first_difference(game, moves[row], result, bool(bailed_out))
+                difference = _first_difference(game, records, result, bool(bailed_out))
             if difference:
                 raise EngineMismatchError(
                     f"The engines differ in game {number} of {versus(seating)}, "
@@ -156,7 +156,7 @@ def _agreed_games(job: Job, engine: KernelEngine, seating: Seating, games: int) 
 
 
 def _first_difference(
-    game: Game, moves: NDArray[np.uint8], result: GameResult | None, bailed_out: bool
+    game: Game, records: Records, result: GameResult | None, bailed_out: bool
 ) -> str:
     """`result` is the kernel's, or None if it broke off. After a bailout, a run trusts Python."""
 
@@ -169,10 +169,12 @@ def _first_difference(
         cards = (f"{game.state.cards[at].face} at position {at}" for at in (first, second))
         return ("passes with " if passed else "turns ") + " and ".join(cards)
 
+    passes = [Facts.of(code).passed for code in records["facts"].tolist()]
+    moves = zip(records["first"].tolist(), records["second"].tolist(), passes, strict=True)
     try:
         for index, guess in enumerate(game.play()):
             ours = (guess.first, guess.second, guess.passed)
-            theirs = tuple(moves[index].tolist())
+            theirs = next(moves, _NO_MOVE)
             if bailed_out and max(theirs[:2]) >= len(game.state.cards):
                 game.result()
                 return ""

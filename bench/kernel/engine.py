@@ -1,11 +1,13 @@
 """The kernel as Python sees it: prepare a seating, play a range of its games."""
 
+from __future__ import annotations
+
 import ctypes
 import functools
 import math
 import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,6 +26,9 @@ from reports.labels import RunsAs, Seating
 from reports.notices import Notify, once
 from reports.rows import Results
 from strategies import Spec, Strategy, View, at, neighbours
+
+if TYPE_CHECKING:
+    from reports.guesses import Guesses
 
 Adjust = Callable[[Any, list[Any]], None]
 """Changes the state before play. It also gets the arrays of the players' notes."""
@@ -204,15 +209,28 @@ class Kernel:
             adjust(state, own.notes)
         return state, results
 
-    def moves(self, seating: Seating, games: range) -> tuple[Results, NDArray[np.uint8]]:
-        """Play, and also return `moves[game, guess]`: two positions, and whether it passed."""
-        moves = np.zeros((len(games), self.rules.guess_limit, 3), np.uint8)
+    def record(
+        self,
+        seating: Seating,
+        games: range,
+        printout: Printout | None = None,
+        to_the_end: bool = False,
+    ) -> tuple[Results, Guesses]:
+        """Play, and also return the guesses. Those of a BROKEN game end where it broke off.
 
-        def record(state: Any, _: Any) -> None:
-            state["moves"] = moves.ctypes.data
-            state["tolerated"] = len(games)
+        With `to_the_end`, any number of such games are tolerated.
+        """
+        from bench.kernel.guess_log import GuessLog, load_recorder
 
-        return self.play(seating, games, record), moves
+        log = GuessLog(load_recorder(self.form, self._notify), self.rules, len(games))
+
+        def install(state: Any, _: Any) -> None:
+            log.install(state)
+            if to_the_end:
+                state["tolerated"] = len(games)
+
+        results = self.play(seating, games, install, printout)
+        return results, log.guesses(len(results))
 
     def explain_bailout(self, seating: Seating, game: int) -> tuple[str, str] | None:
         """Which strategy's compiled code bailed out of this game; and why, and where."""

@@ -1,15 +1,14 @@
 """The two engines, behind one interface."""
 
+from __future__ import annotations
+
 import abc
 import contextlib
 import itertools
 import threading
 import time
 from collections.abc import Callable, Mapping
-from typing import Any, ClassVar, NamedTuple
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from bench.errors import InputError, Stopped
 from bench.game.faults import Fault
@@ -24,6 +23,9 @@ from reports.rows import Results
 from reports.setups import MAX_PAIRS
 from reports.wording import counted, duration
 from strategies import Spec
+
+if TYPE_CHECKING:
+    from reports.guesses import Guesses
 
 
 class BatchSizes(NamedTuple):
@@ -92,6 +94,10 @@ class Engine(abc.ABC):
 
         It may raise Fault or UnrepeatableError, or end early after games that it broke off.
         """
+
+    @abc.abstractmethod
+    def record(self, seating: Seating, games: range) -> tuple[Results, Guesses]:
+        """Like `play`, and with the guesses too."""
 
     def add(self, spec: Spec) -> None:
         """Take on one more spec of a strategy that the job has."""
@@ -173,8 +179,10 @@ class KernelEngine(Engine):
         super().add(spec)
         self.kernel.add(spec)
 
-    def moves(self, seating: Seating, games: range) -> tuple[Results, NDArray[np.uint8]]:
-        return self.where_it_plays(_moves, seating, games)
+    def record(
+        self, seating: Seating, games: range, to_the_end: bool = False
+    ) -> tuple[Results, Guesses]:
+        return self.where_it_plays(_record, seating, games, to_the_end)
 
     def explain_bailout(self, seating: Seating, game: int) -> tuple[str, str] | None:
         return self.where_it_plays(_explain_bailout, seating, game)
@@ -191,10 +199,10 @@ def _play(engine: KernelEngine, seating: Seating, games: range) -> Results:
     return engine.kernel.play(seating, games, printout=engine.job.printout)
 
 
-def _moves(
-    engine: KernelEngine, seating: Seating, games: range
-) -> tuple[Results, NDArray[np.uint8]]:
-    return engine.kernel.moves(seating, games)
+def _record(
+    engine: KernelEngine, seating: Seating, games: range, to_the_end: bool
+) -> tuple[Results, Guesses]:
+    return engine.kernel.record(seating, games, engine.job.printout, to_the_end)
 
 
 def _explain_bailout(engine: KernelEngine, seating: Seating, game: int) -> tuple[str, str] | None:
@@ -237,6 +245,9 @@ class ReferenceEngine(Engine):
         wanted = itertools.takewhile(lambda _: not self.stopping.is_set(), games)
         results = [self.job.game(seating, game).result(self.job.printout) for game in wanted]
         return Results.of_games(results, len(seating))
+
+    def record(self, seating: Seating, games: range) -> tuple[Results, Guesses]:
+        return self.job.record(seating, games, self.job.printout)
 
 
 def choose_engine(name: str, rules: Rules) -> type[Engine]:

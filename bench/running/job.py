@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from bench.errors import InputError
 from bench.game.faults import Fault
@@ -11,6 +11,7 @@ from bench.game.limits import checked_seed
 from bench.game.printout import Printout
 from bench.game.reference import Game
 from bench.game.rules import Rules
+from bench.game.state import State
 from bench.running.isolation import Isolation
 from bench.running.numba_users import check_fits_numba, prepare_numba_users
 from bench.running.recorded_game import RecordedGame
@@ -20,12 +21,15 @@ from reports.command_lines import (
     replay_command,
 )
 from reports.labels import Seating, sort_key
-from reports.rows import GameResult
+from reports.rows import GameResult, Results
 from reports.setups import MAX_PLAYERS
 from reports.wording import counted, numbers_of_players
 from strategies import Catalog, Spec, Strategy
 from strategies.catalog import DEFAULTS, SpecLike
 from strategies.fingerprint import fingerprints
+
+if TYPE_CHECKING:
+    from reports.guesses import Guesses
 
 Specs = SpecLike | Iterable[SpecLike]
 
@@ -138,6 +142,24 @@ class Job:
 
     def result(self, seating: Seating, game: int) -> GameResult:
         return self.game(seating, game).result()
+
+    def new_state(self, seating: Seating, game: int) -> State:
+        return State(self.seed, self.rules, self.seated(seating), game)
+
+    def record(
+        self, seating: Seating, games: Iterable[int], printout: Printout | None = None
+    ) -> tuple[Results, "Guesses"]:
+        """Play some games on the reference engine, and return their results and their guesses."""
+        from bench.game.recording import record
+        from reports.guesses import Guesses
+
+        results = []
+        guesses = []
+        for number in games:
+            game = self.game(seating, number)
+            results.append(game.result(printout))
+            guesses.append(record(self.new_state(seating, number), game.state.guesses))
+        return Results.of_games(results, len(seating)), Guesses.joined(guesses)
 
     def faulty_game(self, fault: Fault) -> FaultyGame:
         assert fault.identity

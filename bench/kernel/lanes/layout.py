@@ -169,13 +169,25 @@ class Form:
             ("longest_streaks", "i8"),
             ("guesses", "i8"),
             ("stalemates", "i8"),
-            ("moves", "i8"),  # address of uint8[games, guess_limit, 3]; 0 unless they are wanted
+            ("recorder", "i8"),  # address of the pass that records each guess, or 0
+            ("log", "i8"),  # address of the `log` that it writes to
             ("stop", "i8"),  # address of a byte that another thread sets to abandon the batch
             ("scratch", "i8"),  # address of SCRATCH_BYTES, for the lists that strategies build
             ("bailout_place", "i8"),  # where code that locates its bailouts writes
             ("lanes", "i8"),  # those that get games, a bit for each
             ("on_start", "i8"),  # address of a function that is told of each new row, or 0
             ("mark", "i8"),  # address of the Mark, for strategies that are not compiled
+        )
+
+    @functools.cached_property
+    def log(self) -> np.dtype[np.void]:
+        """The layout of what a batch keeps if it records its guesses."""
+        return _record(
+            ("shown_at", "i4", (LANES, self.places)),
+            ("records", "i8"),  # address
+            ("written", "i8"),  # records
+            ("layouts", "i8"),  # address of copies of `cards`
+            ("decks_kept", "i8"),
         )
 
     def new_state(self) -> Any:

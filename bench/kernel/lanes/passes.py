@@ -81,8 +81,8 @@ def play_guess(lanes: Lanes, playing: Word) -> Word:
         pick(lanes, card)
         with code.when(state.slipping.get()):
             slip(lanes, card, playing)
-    with code.when(state.moves.get(), likely=False):
-        record_moves(lanes, playing)
+    with code.when(state.recorder.get(), likely=False):
+        code.call_address(state.recorder, state.pointer, playing)
     with code.when(lanes.keeps(Upkeep.LAST_GUESSES)):
         note_guesses(lanes)
     with code.when(lanes.keeps(Upkeep.SEEN_AT)):
@@ -128,20 +128,6 @@ def offer_singles(lanes: Lanes) -> None:
             )
             offers = state.offers[word][lane]
             offers.set(passing.choose(known & ~others, offers.get(width)))
-
-
-def record_moves(lanes: Lanes, playing: Word) -> None:
-    """Writes this guess to `moves`, for comparison with the reference engine."""
-    code = lanes.code
-    state = lanes.state
-    for lane in code.each_bit(playing):
-        guess = state.now.get() - state.started[lane].get().to(I64)
-        limit = state.guess_limit.get()
-        move = state.moves.follow(("u1", (1, 3)))[state.row[lane].get().to(I64) * limit + guess]
-        with code.when(guess < limit):
-            for card in 0, 1:
-                move[card].set(state.turned[card][0][lane].get())
-            move[2].set(state.passing[lane].get() & 1)
 
 
 def note_guesses(lanes: Lanes) -> None:

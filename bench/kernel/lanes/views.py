@@ -46,7 +46,8 @@ class LaneView:
         self.upkeep |= Upkeep.KNOWN
         return self._set(self._state.memory[0])
 
-    def _hinted(self) -> Word:
+    def hinted(self) -> Word:
+        """The cards that match a remembered one."""
         self.upkeep |= Upkeep.HINTED
         sets = (self._set(self._state.memory[1 + row]) for row in range(self._form.mates))
         return functools.reduce(operator.or_, sets)
@@ -81,10 +82,10 @@ class LaneView:
         return self.table() & ~self._known()
 
     def singles(self) -> Word:
-        return self.remembered() & ~self._hinted()
+        return self.remembered() & ~self.hinted()
 
     def pairs(self) -> Word:
-        return self.remembered() & self._hinted()
+        return self.remembered() & self.hinted()
 
     def match(self) -> Word:
         mates = (self._turned(1 + row) for row in range(self._form.mates))
@@ -119,7 +120,7 @@ class LaneView:
     def can_pass(self) -> Word:
         if self._form.seats == 1:
             return self._lane.code.constant(False, I1)
-        singles = self._known() & ~self._hinted()
+        singles = self._known() & ~self.hinted()
         return (singles & (singles - 1)).ne(0)
 
     def opponent_passed(self) -> Word:

@@ -91,14 +91,14 @@ def assert_same_game(number, pairs):
     from bench.game.reference import Game
 
     memory = Catalog().spec("memory")
-    _, moves = Kernel([memory], 1, Rules(pairs), print).moves(
+    _, guesses = Kernel([memory], 1, Rules(pairs), print).record(
         ("memory", "memory"), range(number, number + 1)
     )
     expected = [
-        [guess.first, guess.second]
+        (guess.first, guess.second)
         for guess in Game(1, Rules(pairs), [memory, memory], number).play()
     ]
-    assert moves[0, : len(expected), :2].tolist() == expected
+    assert guesses.records[["first", "second"]].tolist() == expected
 
 
 def test_the_portable_path_plays_the_same_games():

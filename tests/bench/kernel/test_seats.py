@@ -6,6 +6,7 @@ import pytest
 
 from bench.errors import InputError
 from bench.game.faults import Fault
+from bench.game.recording import record
 from bench.game.reference import Game
 from bench.game.rules import Rules
 from bench.game.state import State
@@ -75,12 +76,13 @@ def kernel_for(labels, rules):
 def test_engines_agree_move_for_move(rules, labels):
     kernel, specs = kernel_for(labels, rules)
     games = range(150 if rules.pairs < 10 else 4)
-    results, moves = kernel.moves(tuple(labels), games)
+    results, guesses = kernel.record(tuple(labels), games)
     for number in games:
         game = Game(1, rules, specs, number)
         assert results.row(number) == game.result()
-        guesses = [[guess.first, guess.second, guess.passed] for guess in game.state.guesses]
-        assert moves[number, : len(guesses)].tolist() == guesses
+        expected = record(State(1, rules, specs, number), game.state.guesses)
+        assert guesses.of_game(number).tolist() == expected.records.tolist()
+        assert guesses.layouts[number].tolist() == expected.layouts[0].tolist()
     if rules.players == 3:
         assert results.stalemate.any()
 
