@@ -43,6 +43,17 @@ class Estimate(NamedTuple):
         return Estimate(-self.value, -self.high, -self.low)
 
 
+def normal_from_t(t: float, freedom: int) -> float:
+    """Wallace's approximation: the normal deviate that is as rare as a value of Student's t."""
+    return (8 * freedom + 1) / (8 * freedom + 3) * math.sqrt(freedom * math.log1p(t**2 / freedom))
+
+
+def t_95(freedom: int) -> float:
+    """The t that `normal_from_t` turns into the end of a 95% interval."""
+    normal = Z_95 * (8 * freedom + 3) / (8 * freedom + 1)
+    return math.sqrt(freedom * math.expm1(normal**2 / freedom))
+
+
 def rate(count: int, games: int) -> Estimate:
     """A proportion with Wilson's 95% interval, which keeps a width at 0% and 100%."""
     centre = (count + Z_95**2 / 2) / (games + Z_95**2)

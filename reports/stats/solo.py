@@ -12,22 +12,11 @@ from typing import NamedTuple
 from reports.labels import player_names, sort_key
 from reports.setups import Setup
 from reports.stats.frames import Figures, with_interval
-from reports.stats.inference import ERROR_RATE, Z_95, Estimate
+from reports.stats.inference import ERROR_RATE, Estimate, normal_from_t, t_95
 from reports.stats.tally import Tallies, Tally
 
 MOST_IN_ALL_PAIRINGS = 200
 """With more strategies, only neighbours in the standings are listed as pairings."""
-
-
-def _normal_from_t(t: float, freedom: int) -> float:
-    """Wallace's approximation: the normal deviate that is as rare as a value of Student's t."""
-    return (8 * freedom + 1) / (8 * freedom + 3) * math.sqrt(freedom * math.log1p(t**2 / freedom))
-
-
-def _t_95(freedom: int) -> float:
-    """The t that `_normal_from_t` turns into the end of a 95% interval."""
-    normal = Z_95 * (8 * freedom + 3) / (8 * freedom + 1)
-    return math.sqrt(freedom * math.expm1(normal**2 / freedom))
 
 
 class Lengths(NamedTuple):
@@ -55,7 +44,7 @@ class Lengths(NamedTuple):
         most = float(max(setup.guess_limit, self.mean))
         if self.games == 1:
             return Estimate(self.mean, fewest, most)
-        factor = math.exp(_t_95(self.games - 1) * self.error / self.mean)
+        factor = math.exp(t_95(self.games - 1) * self.error / self.mean)
         return Estimate(self.mean, max(self.mean / factor, fewest), min(self.mean * factor, most))
 
 
@@ -65,7 +54,7 @@ def p_value(one: Lengths, other: Lengths) -> float:
     if not freedom:
         return 1.0
     t = math.log(one.mean / other.mean) / math.hypot(one.error / one.mean, other.error / other.mean)
-    return math.erfc(_normal_from_t(t, freedom) / math.sqrt(2))
+    return math.erfc(normal_from_t(t, freedom) / math.sqrt(2))
 
 
 class Solo:
