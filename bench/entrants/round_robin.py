@@ -12,7 +12,7 @@ from bench.entrants.roster import Roster
 from bench.entrants.tasks import SlowPairing
 from bench.errors import EngineMismatchError, UnrepeatableError
 from bench.running import plan
-from bench.running.batches import Played
+from bench.running.batches import Keep, Played
 from bench.running.job import FaultyGame
 from bench.running.lineups import pair_up, share_games
 from bench.running.session import Session
@@ -65,7 +65,7 @@ class RoundRobin:
         runner.knocked_out = {}
         runner.announce = slow_down
         try:
-            for played in self._session.play(plan.from_the_start(self._fast), with_rows=True):
+            for played in self._session.play(plan.from_the_start(self._fast), keep=Keep.ROWS):
                 self._note_lost_games(played)
         except EngineMismatchError as error:
             raise self._after_mismatch(error) from None

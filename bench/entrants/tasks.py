@@ -23,7 +23,7 @@ from bench.errors import EngineMismatchError, UnrepeatableError
 from bench.game.faults import Fault
 from bench.game.reference import Game
 from bench.game.rules import Rules
-from bench.running.batches import Played
+from bench.running.batches import Keep, Played
 from bench.running.engines import Engine
 from bench.running.job import FaultyGame, Job
 from bench.running.lineups import orders_of
@@ -256,7 +256,7 @@ class SlowPairing:
             marker.entrant = self.labels.index(seating[0])
             marker.playing = True
             try:
-                batches += runner.play({seating: [range(quota)]}, with_rows=True)
+                batches += runner.play({seating: [range(quota)]}, keep=Keep.ROWS)
             except (UnrepeatableError, EngineMismatchError) as error:
                 return error
             if runner.faults:

@@ -4,7 +4,7 @@ import numpy as np
 
 from bench.errors import EngineMismatchError, UnrepeatableError
 from bench.game.faults import Fault
-from bench.running.batches import Played, outcome
+from bench.running.batches import Keep, Played, outcome
 from bench.running.engines import KernelEngine
 from bench.running.plan import Batch
 from reports.rows import Results
@@ -29,7 +29,7 @@ class Bailouts:
         self._job = engine.job
         self.games = 0
 
-    def finish(self, batch: Batch, results: Results, with_rows: bool) -> Played:
+    def finish(self, batch: Batch, results: Results, keep: Keep) -> Played:
         """Play the games that were broken off. Mostly the first of them is a fault.
 
         Raises:
@@ -58,4 +58,4 @@ class Bailouts:
             if ended_early:
                 raise TooManyBailouts(*cause)
         self.games += len(broken)
-        return outcome(self._job, batch, results, with_rows)
+        return outcome(self._job, batch, results, keep)

@@ -1,5 +1,6 @@
 """Play one batch on either engine. The outcome is a pure function of the job and the batch."""
 
+import enum
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -12,6 +13,13 @@ from bench.running.job import FaultyGame, Job
 from bench.running.plan import Batch
 from reports.rows import Block, GameResult, Results
 from reports.stats.tally import Tally
+
+
+class Keep(enum.Flag):
+    """What a batch's outcome has beside its tally."""
+
+    TALLY = 0
+    ROWS = enum.auto()
 
 
 class Played(NamedTuple):
@@ -28,11 +36,11 @@ class Played(NamedTuple):
     refusal: UnrepeatableError | None = None
 
 
-def play_batches(engine: Engine, batches: list[Batch], with_rows: bool) -> list[Played]:
-    return [_play(engine, batch, with_rows) for batch in batches]
+def play_batches(engine: Engine, batches: list[Batch], keep: Keep) -> list[Played]:
+    return [_play(engine, batch, keep) for batch in batches]
 
 
-def _play(engine: Engine, batch: Batch, with_rows: bool) -> Played:
+def _play(engine: Engine, batch: Batch, keep: Keep) -> Played:
     try:
         results = engine.play(*batch)
     except Fault as fault:
@@ -41,10 +49,10 @@ def _play(engine: Engine, batch: Batch, with_rows: bool) -> Played:
         return Played(batch, refusal=refusal)
     if len(results) < len(batch.games) or results.guesses.min() < 0:
         return Played(batch, unfinished=results)
-    return outcome(engine.job, batch, results, with_rows)
+    return outcome(engine.job, batch, results, keep)
 
 
-def outcome(job: Job, batch: Batch, results: Results, with_rows: bool) -> Played:
+def outcome(job: Job, batch: Batch, results: Results, keep: Keep) -> Played:
     """What a batch comes to, once all its games are finished."""
     games = batch.games
     numbers = np.arange(games.start, games.stop)
@@ -52,4 +60,4 @@ def outcome(job: Job, batch: Batch, results: Results, with_rows: bool) -> Played
     short_game = int(results.guesses[:64].argmin())
     sampled_rows = len(games) - 1, short_game, 0, len(games) // 2
     samples = {games[row]: results.row(row) for row in sampled_rows}
-    return Played(batch, Tally.of(block), block if with_rows else None, samples)
+    return Played(batch, Tally.of(block), block if Keep.ROWS in keep else None, samples)

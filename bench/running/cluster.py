@@ -10,7 +10,7 @@ from typing import Any
 
 from bench.code_digest import code_digest
 from bench.errors import InputError, RunError
-from bench.running.batches import Played, play_batches
+from bench.running.batches import Keep, Played, play_batches
 from bench.running.engines import Engine
 from bench.running.plan import Batch
 from bench.running.pools import POLL_SECONDS
@@ -48,7 +48,7 @@ def play_on_worker(
     expected: str,
     payload: bytes,
     parcel: list[tuple[Any, ...]],
-    with_rows: bool,
+    keep: int,
     obstacles: dict[str, str],
 ) -> list[Played] | str:
     """The worker's build, if that is not ours. Only then is the payload opened."""
@@ -58,7 +58,7 @@ def play_on_worker(
         return []
     engine = _engine(payload)
     engine.follow(obstacles)
-    return play_batches(engine, [Batch(*batch) for batch in parcel], with_rows)
+    return play_batches(engine, [Batch(*batch) for batch in parcel], Keep(keep))
 
 
 # Bytecode can crash another version of Python, so a task travels as text, for `eval`.
@@ -209,9 +209,9 @@ class ClusterPool:
         except Exception as error:
             raise self._lost(error) from error
 
-    def submit(self, parcel: list[Batch], with_rows: bool) -> _Ticket:
+    def submit(self, parcel: list[Batch], keep: Keep) -> _Ticket:
         plain = [tuple(batch) for batch in parcel]  # the scheduler need not have the product
-        ticket = _Ticket(_task(self._payload, plain, with_rows, dict(self._engine.obstacles)))
+        ticket = _Ticket(_task(self._payload, plain, keep.value, dict(self._engine.obstacles)))
         self._tickets.add(ticket)
         ticket.futures.append(self._send(ticket.task))
         return ticket

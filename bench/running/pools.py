@@ -6,7 +6,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from bench.running.batches import Played, play_batches
+from bench.running.batches import Keep, Played, play_batches
 from bench.running.engines import Engine
 from bench.running.plan import Batch
 
@@ -20,7 +20,7 @@ class Pool(Protocol):
     parcel_games: int
     """Batches are sent in parcels that cost at least this many games."""
 
-    def submit(self, parcel: list[Batch], with_rows: bool) -> Any: ...
+    def submit(self, parcel: list[Batch], keep: Keep) -> Any: ...
 
     def poll(self, ticket: Any) -> list[Played] | None:
         """The outcome, or None if it is not there after a short wait."""
@@ -55,8 +55,8 @@ class LocalPool:
         # has the system map and clear them each time.
         np.empty(2**23, np.uint8)
 
-    def submit(self, parcel: list[Batch], with_rows: bool) -> _Ticket:
-        play = functools.partial(play_batches, self._engine, parcel, with_rows)
+    def submit(self, parcel: list[Batch], keep: Keep) -> _Ticket:
+        play = functools.partial(play_batches, self._engine, parcel, keep)
         return self._executor.submit(play) if self._engine.uses_threads else play
 
     def poll(self, ticket: _Ticket) -> list[Played] | None:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 
 from bench.errors import EngineMismatchError, UnrepeatableError
+from bench.running.batches import Keep
 from bench.running.checkpoint import Checkpoint
 from bench.running.plan import Wanted, missing
 from bench.running.session import Session
@@ -47,7 +48,7 @@ class Resumption:
             for played in session.play(self._untrusted):
                 assert played.tally
                 replayed.add(played.batch.seating, played.tally)
-            for played in session.play(wanted, with_rows=True):
+            for played in session.play(wanted, keep=Keep.ROWS):
                 self._store.write(played, lambda: runner.faults)
             if not runner.stopped:
                 completed = {seating for seating, games in wanted.items() if games}

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
 from bench.running.bailouts import Bailouts, TooManyBailouts
-from bench.running.batches import Played
+from bench.running.batches import Keep, Played
 from bench.running.checks import Checks
 from bench.running.engines import Engine, KernelEngine
 from bench.running.job import FaultyGame
@@ -43,7 +43,7 @@ class Runner:
         """By lineup."""
 
     def play(
-        self, wanted: Wanted, with_rows: bool, batch_size: BatchSize | None = None
+        self, wanted: Wanted, keep: Keep, batch_size: BatchSize | None = None
     ) -> Iterator[Played]:
         """Yield each batch that counts, in the order of the plan, once it is in `tallies`."""
         batches = plan_batches(wanted, batch_size or self._engine.batch_size, self._is_wanted)
@@ -51,7 +51,7 @@ class Runner:
         in_flight: deque[_InFlight] = deque()
         while not self.should_stop():
             for parcel in itertools.islice(parcels, max(0, self._pool.window - len(in_flight))):
-                in_flight.append(_InFlight(parcel, self._pool.submit(parcel, with_rows)))
+                in_flight.append(_InFlight(parcel, self._pool.submit(parcel, keep)))
             if not in_flight:
                 return
             if (outcomes := self._pool.poll(in_flight[0].ticket)) is None:
@@ -60,7 +60,7 @@ class Runner:
             faults_before = len(self._faults)
             for index, played in enumerate(outcomes):
                 try:
-                    accepted = self._accept(played, with_rows)
+                    accepted = self._accept(played, keep)
                 except TooManyBailouts as cause:
                     again = [parcel[index:], *self._cancel(in_flight, list(in_flight))]
                     parcels = itertools.chain(again, parcels)
@@ -95,7 +95,7 @@ class Runner:
         if parcel:
             yield parcel
 
-    def _accept(self, played: Played, with_rows: bool) -> Played | None:
+    def _accept(self, played: Played, keep: Keep) -> Played | None:
         lineup = lineup_of(played.batch.seating)
         if self._is_out(played.batch):
             return None
@@ -104,7 +104,7 @@ class Runner:
             raise played.refusal
         may_finish = is_wanted and not self._stop.is_set()
         if played.unfinished is not None and self.bailouts and may_finish:
-            played = self.bailouts.finish(played.batch, played.unfinished, with_rows)
+            played = self.bailouts.finish(played.batch, played.unfinished, keep)
         if fault := played.fault:
             if lineup not in self._faults:
                 self.on_fault(fault)

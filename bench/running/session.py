@@ -11,7 +11,7 @@ from typing import Any
 from bench.errors import FaultError, Interrupted, RunError
 from bench.game.limits import checked_threads
 from bench.running.announcements import python_notice
-from bench.running.batches import Played
+from bench.running.batches import Keep, Played
 from bench.running.engines import Engine, KernelEngine
 from bench.running.interrupts import stop_on_signals
 from bench.running.job import Job
@@ -70,18 +70,20 @@ class Session(contextlib.ExitStack):
         self,
         wanted: Wanted,
         *,
-        with_rows: bool = False,
+        keep: Keep = Keep.TALLY,
         batch_size: BatchSize | None = None,
         together: int = 1,
     ) -> Iterator[Played]:
         """The one loop of every command: play, check and tally, save the rows, show progress.
 
         Args:
-            with_rows: Give each batch its rows, even if no file needs them.
+            keep: What each batch must have, even if no file needs it.
             together: Hold batches back until there are so many. An interruption drops those held.
         """
+        if self.outputs.rows:
+            keep |= Keep.ROWS
         held = []
-        for played in self.runner.play(wanted, with_rows or bool(self.outputs.rows), batch_size):
+        for played in self.runner.play(wanted, keep, batch_size):
             held.append(played)
             if len(held) == together:
                 self.record(held)
