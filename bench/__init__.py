@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from bench.commands.best_reply import best_reply
     from bench.commands.compare import compare
     from bench.commands.exact import exact
+    from bench.commands.explain import explain
     from bench.commands.replay import replay
     from bench.commands.run import run
     from bench.commands.simulate import simulate
@@ -47,6 +48,7 @@ __all__ = [
     "deal_letters",
     "display_cards",
     "exact",
+    "explain",
     "generate_cards",
     "is_valid_guess",
     "replay",
@@ -59,7 +61,7 @@ __all__ = [
     "verify",
 ]
 
-_COMMANDS = "best_reply compare exact replay run simulate strategies tournament tune verify"
+_COMMANDS = "best_reply compare exact explain replay run simulate strategies tournament tune verify"
 _SOLITAIRE = "display_cards generate_cards is_valid_guess shuffle_cards"
 _HOMES = {
     "Summary": "reports.results",

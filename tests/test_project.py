@@ -15,8 +15,8 @@ from tests.helpers import ROOT, finish, start
 LAYERS = {
     "bench": "__main__ cli __init__ table_games commands entrants search running kernel solver "
     "game code_digest errors",
-    "reports": "__init__ analysis results render readers storage stats guesses rows setups wording "
-    "command_lines notices forks labels version errors",
+    "reports": "__init__ analysis explanation results render readers storage stats guesses "
+    "rows setups wording command_lines notices forks labels version errors",
     "strategies": "__init__ catalog entries loading hand_ins archives outlines scripts entry_names "
     "builtin fingerprint old_fingerprint reach source_text specs strategy hints seeding origins "
     "numba_cards cards view",

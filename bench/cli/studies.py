@@ -57,6 +57,23 @@ def compare(values: Values) -> None:
 
 @command(
     app,
+    argument("spec", str, "SPEC", "The strategy to explain."),
+    option("against", str, "SPEC", "It takes the other seats. Default: memory; alone, nobody."),
+    count("games", "Like 100k.", 100_000),
+    shared.SEED,
+    *shared.SEATS_AND_TABLE,
+    shared.LOAD,
+    switch("fixed_seats", "The strategy to explain is always Player 1."),
+    *shared.RESULT,
+    *shared.MACHINE,
+)
+def explain(values: Values) -> None:
+    """Show why a strategy wins or loses, by its habits."""
+    present(bench.explain, values)
+
+
+@command(
+    app,
     shared.SPECS,
     whole("players", "1 or 2.", 2),
     option("pairs", str, "N", "Pairs of cards, 1 to 128; or a range, like 2..40.", "26"),

@@ -6,8 +6,6 @@ from bench.errors import EngineMismatchError, UnrepeatableError
 from bench.game.faults import Fault
 from bench.running.batches import Keep, Played, outcome
 from bench.running.engines import KernelEngine
-from bench.running.plan import Batch
-from reports.rows import Results
 
 _GAMES_SEARCHED_FOR_A_FAULT = 8
 
@@ -29,12 +27,15 @@ class Bailouts:
         self._job = engine.job
         self.games = 0
 
-    def finish(self, batch: Batch, results: Results, keep: Keep) -> Played:
+    def finish(self, played: Played, keep: Keep) -> Played:
         """Play the games that were broken off. Mostly the first of them is a fault.
 
         Raises:
             TooManyBailouts: There were so many that the kernel ended the batch early.
         """
+        batch = played.batch
+        results = played.unfinished
+        assert results is not None
         seating, games = batch
         ended_early = len(results) < len(games)
         broken = np.flatnonzero(results.guesses < 0).tolist()
@@ -58,4 +59,8 @@ class Bailouts:
             if ended_early:
                 raise TooManyBailouts(*cause)
         self.games += len(broken)
-        return outcome(self._job, batch, results, keep)
+        guesses = played.guesses
+        if guesses is not None:
+            _, finished = self._job.record(seating, [games[row] for row in broken])
+            guesses = guesses.with_games_replaced(broken, finished)
+        return outcome(self._job, batch, results, keep, guesses)

@@ -1,12 +1,14 @@
 """Play one batch on either engine. The outcome is a pure function of the job and the batch."""
 
+from __future__ import annotations
+
 import enum
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from bench.errors import UnrepeatableError
+from bench.errors import Stopped, UnrepeatableError
 from bench.game.faults import Fault
 from bench.running.engines import Engine
 from bench.running.job import FaultyGame, Job
@@ -14,12 +16,24 @@ from bench.running.plan import Batch
 from reports.rows import Block, GameResult, Results
 from reports.stats.tally import Tally
 
+if TYPE_CHECKING:
+    from reports.guesses import Guesses, Records
+    from reports.stats.course import Course
+    from reports.stats.moments import Moments
+
 
 class Keep(enum.Flag):
     """What a batch's outcome has beside its tally."""
 
     TALLY = 0
     ROWS = enum.auto()
+    HABITS = enum.auto()
+    COURSE = enum.auto()
+    GUESSES = enum.auto()
+
+    @property
+    def needs_guesses(self) -> bool:
+        return bool(self & ~Keep.ROWS)
 
 
 class Played(NamedTuple):
@@ -34,6 +48,12 @@ class Played(NamedTuple):
     fault: FaultyGame | None = None
     unfinished: Results | None = None
     refusal: UnrepeatableError | None = None
+    guesses: Guesses | None = None
+    """If they were asked for, or if Python must finish the results."""
+    habits: Moments | None = None
+    course: Course | None = None
+    sampled_guesses: Mapping[int, Records] = {}
+    """Those of the `samples`, in a seating's first batch, if the guesses were recorded."""
 
 
 def play_batches(engine: Engine, batches: list[Batch], keep: Keep) -> list[Played]:
@@ -41,18 +61,26 @@ def play_batches(engine: Engine, batches: list[Batch], keep: Keep) -> list[Playe
 
 
 def _play(engine: Engine, batch: Batch, keep: Keep) -> Played:
+    guesses = None
     try:
-        results = engine.play(*batch)
+        if keep.needs_guesses:
+            results, guesses = engine.record(*batch)
+        else:
+            results = engine.play(*batch)
+    except Stopped:
+        return Played(batch)
     except Fault as fault:
         return Played(batch, fault=engine.job.faulty_game(fault))
     except UnrepeatableError as refusal:
         return Played(batch, refusal=refusal)
     if len(results) < len(batch.games) or results.guesses.min() < 0:
-        return Played(batch, unfinished=results)
-    return outcome(engine.job, batch, results, keep)
+        return Played(batch, unfinished=results, guesses=guesses)
+    return outcome(engine.job, batch, results, keep, guesses)
 
 
-def outcome(job: Job, batch: Batch, results: Results, keep: Keep) -> Played:
+def outcome(
+    job: Job, batch: Batch, results: Results, keep: Keep, guesses: Guesses | None
+) -> Played:
     """What a batch comes to, once all its games are finished."""
     games = batch.games
     numbers = np.arange(games.start, games.stop)
@@ -60,4 +88,19 @@ def outcome(job: Job, batch: Batch, results: Results, keep: Keep) -> Played:
     short_game = int(results.guesses[:64].argmin())
     sampled_rows = len(games) - 1, short_game, 0, len(games) // 2
     samples = {games[row]: results.row(row) for row in sampled_rows}
-    return Played(batch, Tally.of(block), block if Keep.ROWS in keep else None, samples)
+    played = Played(batch, Tally.of(block), block if Keep.ROWS in keep else None, samples)
+    return played if guesses is None else _with_guesses(job, played, keep, guesses)
+
+
+def _with_guesses(job: Job, played: Played, keep: Keep, guesses: Guesses) -> Played:
+    from reports.stats.course import Course
+    from reports.stats.habits import tally_habits
+
+    games = played.batch.games
+    sampled = played.samples if games.start == 0 else {}
+    return played._replace(
+        guesses=guesses.in_order() if Keep.GUESSES in keep else None,
+        habits=tally_habits(guesses, job.rules.players) if Keep.HABITS in keep else None,
+        course=Course.of(guesses, job.rules.setup) if Keep.COURSE in keep else None,
+        sampled_guesses={game: guesses.of_game(games.index(game)) for game in sampled},
+    )

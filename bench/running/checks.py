@@ -47,9 +47,17 @@ class Checks:
             try:
                 if self._job.result(seating, game) != result:
                     raise self._difference(seating, game, "came out differently")
+                if game in played.sampled_guesses:
+                    self._compare_guesses(played, game)
             except Fault as fault:
                 raise self._difference(seating, game, f"had a fault ({fault})") from None
             self.games += 1
+
+    def _compare_guesses(self, played: Played, game: int) -> None:
+        seating = played.batch.seating
+        _, expected = self._job.record(seating, [game])
+        if expected.records.tolist() != played.sampled_guesses[game].tolist():
+            raise self._difference(seating, game, "had other guesses")
 
     def _compare_views(self, played: Played, seat: int) -> None:
         """Compare compiled code with Python on some of a batch's Views.

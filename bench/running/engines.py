@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import abc
 import contextlib
-import itertools
 import threading
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from bench.errors import InputError, Stopped
@@ -39,6 +38,7 @@ class BatchSizes(NamedTuple):
 
 
 _CALLED_BATCH_SIZES = {RunsAs.PYTHON: BatchSizes(8, 1024), RunsAs.NUMBA: BatchSizes(64, 16384)}
+_MOST_RECORDED_GUESSES = 2**23
 _GAME_COSTS = {RunsAs.PYTHON: 512, RunsAs.NUMBA: 8, RunsAs.COMPILED: 1}
 
 
@@ -80,6 +80,11 @@ class Engine(abc.ABC):
         """
         return self.batch_sizes.nearest(start)
 
+    def recorded_size(self, seating: Seating, start: int) -> int:
+        """The same, if the guesses are recorded: even the longest games must fit in memory."""
+        fitting = _MOST_RECORDED_GUESSES // self.job.rules.guess_limit
+        return min(self.batch_size(seating, start), fitting)
+
     def cost(self, batch: Batch) -> int:
         """Roughly the work in a batch, counted in compiled games."""
         return len(batch.games) * _GAME_COSTS[RunsAs.PYTHON]
@@ -92,7 +97,7 @@ class Engine(abc.ABC):
     def play(self, seating: Seating, games: range) -> Results:
         """Play some games of a seating, and return their results.
 
-        It may raise Fault or UnrepeatableError, or end early after games that it broke off.
+        It may raise Fault, UnrepeatableError or Stopped, or end early after broken games.
         """
 
     @abc.abstractmethod
@@ -170,10 +175,7 @@ class KernelEngine(Engine):
         return answer
 
     def play(self, seating: Seating, games: range) -> Results:
-        try:
-            return self.where_it_plays(_play, seating, games)
-        except Stopped:
-            return Results.of_games([], len(seating))
+        return self.where_it_plays(_play, seating, games)
 
     def add(self, spec: Spec) -> None:
         super().add(spec)
@@ -242,12 +244,18 @@ class ReferenceEngine(Engine):
         }
 
     def play(self, seating: Seating, games: range) -> Results:
-        wanted = itertools.takewhile(lambda _: not self.stopping.is_set(), games)
+        wanted = self._until_stopped(games)
         results = [self.job.game(seating, game).result(self.job.printout) for game in wanted]
         return Results.of_games(results, len(seating))
 
     def record(self, seating: Seating, games: range) -> tuple[Results, Guesses]:
-        return self.job.record(seating, games, self.job.printout)
+        return self.job.record(seating, self._until_stopped(games), self.job.printout)
+
+    def _until_stopped(self, games: range) -> Iterator[int]:
+        for game in games:
+            if self.stopping.is_set():
+                raise Stopped
+            yield game
 
 
 def choose_engine(name: str, rules: Rules) -> type[Engine]:

@@ -46,11 +46,15 @@ class Runner:
         self, wanted: Wanted, keep: Keep, batch_size: BatchSize | None = None
     ) -> Iterator[Played]:
         """Yield each batch that counts, in the order of the plan, once it is in `tallies`."""
-        batches = plan_batches(wanted, batch_size or self._engine.batch_size, self._is_wanted)
+        usual_size = self._engine.recorded_size if keep.needs_guesses else self._engine.batch_size
+        batches = plan_batches(wanted, batch_size or usual_size, self._is_wanted)
+        window = self._pool.window
+        if Keep.GUESSES in keep:  # they take far more room than a batch's rows
+            window = max(2, window // 4)
         parcels = self._parcels(batches)
         in_flight: deque[_InFlight] = deque()
         while not self.should_stop():
-            for parcel in itertools.islice(parcels, max(0, self._pool.window - len(in_flight))):
+            for parcel in itertools.islice(parcels, max(0, window - len(in_flight))):
                 in_flight.append(_InFlight(parcel, self._pool.submit(parcel, keep)))
             if not in_flight:
                 return
@@ -104,7 +108,7 @@ class Runner:
             raise played.refusal
         may_finish = is_wanted and not self._stop.is_set()
         if played.unfinished is not None and self.bailouts and may_finish:
-            played = self.bailouts.finish(played.batch, played.unfinished, keep)
+            played = self.bailouts.finish(played, keep)
         if fault := played.fault:
             if lineup not in self._faults:
                 self.on_fault(fault)

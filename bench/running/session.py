@@ -120,6 +120,17 @@ class Session(contextlib.ExitStack):
             "play_seconds": time.perf_counter() - self._started,
         }
 
+    def summary_so_far(self, **details: Any) -> Summary:
+        """What the games so far show."""
+        runner = self.runner
+        return Summary(
+            runner.tallies,
+            complete=not (runner.stopped or runner.faults),
+            faults=[fault.message for fault in runner.faults],
+            faulty={label: fault.reason for label, fault in by_culprit(runner.faults).items()},
+            **self.details() | details,
+        )
+
     def summarise(self, **details: Any) -> Summary:
         """Finish the outputs. An unfinished job raises, with the summary of what it did play."""
         runner = self.runner
@@ -128,13 +139,7 @@ class Session(contextlib.ExitStack):
         problems = []
         if runner.tallies:
             problems = self.rows.commit(without=runner.dropped)
-            summary = Summary(
-                runner.tallies,
-                complete=not (runner.stopped or faults),
-                faults=[fault.message for fault in faults],
-                faulty={label: fault.reason for label, fault in by_culprit(faults).items()},
-                **self.details() | details,
-            )
+            summary = self.summary_so_far(**details)
             summary.standing_figures()  # the statistics belong in the time
             summary.play_seconds = time.perf_counter() - self._started
         failure = summarise_faults(faults)

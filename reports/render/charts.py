@@ -6,7 +6,9 @@ from typing import Any
 import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.colors import to_rgba_array
 from matplotlib.figure import Figure
+from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from reports.render.drawing import (
@@ -22,6 +24,8 @@ from reports.render.drawing import (
 from reports.stats.inference import Estimate
 from reports.stats.tally import Tally
 from reports.wording import percent
+
+CHOICE_COLOURS = "#56B4E9", ORANGE, "#222222", "#009E73", "#CC79A7"
 
 Curves = Mapping[str, Mapping[float, Estimate]]
 """By name, a value at each x."""
@@ -262,4 +266,67 @@ def search(
     if not are_guesses:
         panels[0].yaxis.set_major_formatter(PercentFormatter(1))
     panels[-1].set_xlabel("Candidates, in the order tried")
+    return figure
+
+
+def habit_bars(sides: Mapping[str, Mapping[str, Estimate]]) -> Figure:
+    """For each habit, a bar and a 95% interval for each side."""
+    habits = list(next(iter(sides.values())))
+    figure = new_figure(1.1 + 0.2 * len(habits) * (len(sides) + 0.5))
+    axes = figure.subplots()
+    height = 0.8 / len(sides)
+    names = short_but_distinct(list(sides), 44)
+    for index, (name, estimates) in enumerate(zip(names, sides.values(), strict=True)):
+        values, lows, highs = np.array(list(estimates.values())).T
+        rows = np.arange(len(habits)) - 0.4 + height * (index + 0.5)
+        errors = [values - lows, highs - values]
+        bars = axes.barh(rows, values, height, xerr=errors, color=COLOURS[index], label=name)
+        axes.bar_label(bars, [f"{value:,.2f}" for value in values], padding=3)
+    axes.set_yticks(range(len(habits)), habits)
+    axes.set(xlabel="Times a game", ylim=(len(habits) - 0.5, -0.5))
+    axes.margins(x=0.1)
+    axes.set_xlim(left=0)
+    figure.legend(loc="outside upper center", frameon=False, ncols=2)
+    return figure
+
+
+def progress(lines: Curves, y_title: str) -> Figure:
+    """Curves by the pairs taken so far, each in a band of its interval."""
+    figure = new_figure(3.3)
+    axes = figure.subplots()
+    axes.axhline(0, color=GREY, linewidth=1, linestyle="--")
+    _lines(axes, lines)
+    axes.set(xlabel="Pairs taken from the table", ylabel=y_title)
+    figure.legend(loc="outside upper center", frameon=False, ncols=2)
+    return figure
+
+
+def choice_maps(panels: Mapping[str, Any], choices: Sequence[str]) -> Figure:
+    """For each name, its commonest choice in each position.
+
+    A panel is counts of guesses: [pairs left, singles, choice].
+    """
+    figure = new_figure(4.1)
+    row = figure.subplots(1, len(panels), sharey=True, squeeze=False)[0]
+    palette = to_rgba_array(CHOICE_COLOURS)
+    _, singles_met, _ = np.sum(list(panels.values()), axis=0).nonzero()
+    most_singles = singles_met.max(initial=1)
+    names = short_but_distinct(list(panels))
+    shown: set[int] = set()
+    for axes, name, counts in zip(row, names, panels.values(), strict=True):
+        guesses = counts.sum(axis=2)
+        commonest = counts.argmax(axis=2)
+        cells = palette[commonest]
+        cells[..., 3] = counts.max(axis=2) / np.maximum(guesses, 1)
+        shown.update(commonest[guesses > 0].tolist())
+        axes.imshow(cells.swapaxes(0, 1), origin="lower", aspect="auto", interpolation="none")
+        axes.set(
+            xlim=(len(counts) - 0.5, 0.5), ylim=(-0.5, most_singles + 0.5), xlabel="Pairs left"
+        )
+        axes.set_title(name, loc="left", size=9, weight="bold")
+        for axis in axes.xaxis, axes.yaxis:
+            axis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
+    row[0].set_ylabel("Singles remembered")
+    keys = [Patch(color=CHOICE_COLOURS[index], label=choices[index]) for index in sorted(shown)]
+    figure.legend(handles=keys, loc="outside lower center", frameon=False, ncols=2)
     return figure

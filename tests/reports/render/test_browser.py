@@ -67,10 +67,12 @@ PAGES = {
     "best-reply": lambda: bench.best_reply("memory", pairs=8),
     "tune": lambda: bench.tune("optimal:capacity=2..20,forget=0..0.2", "memory", budget=200_000),
     "tournament": tournament,
+    "explain": lambda: bench.explain("optimal", "random-then-memory", games=2000, seed=1),
+    "explain alone": lambda: bench.explain("memory:capacity=7", players=1, games=500, seed=1),
 }
 CHARTS = dict.fromkeys(PAGES, 1) | {"two": 3, "default": 4, "many": 5, "sweep": 4}
 CHARTS |= {"grid": 5, "small grid": 5, "self-play": 3, "tournament": 2}
-CHARTS |= {"alone": 4, "seats": 2, "lineups": 3, "copies": 4}
+CHARTS |= {"alone": 4, "seats": 2, "lineups": 3, "copies": 4, "explain": 3, "explain alone": 3}
 # Tables that must be scrolled sideways.
 CUT_OFF = """() => [...document.querySelectorAll("table")]
     .filter(table => table.scrollWidth > table.parentElement.clientWidth + 1)

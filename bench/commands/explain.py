@@ -1,0 +1,113 @@
+"""`explain`: how a strategy plays, beside its opponent."""
+
+from collections.abc import Iterable
+
+from bench.errors import FaultError
+from bench.game.limits import checked_games, checked_threads
+from bench.game.rules import Rules
+from bench.running import plan
+from bench.running.batches import Keep
+from bench.running.engines import choose_engine, warn_if_slow
+from bench.running.job import Job
+from bench.running.lineups import line_up, share_games
+from bench.running.runner import summarise_faults
+from bench.running.session import Session, conclude
+from reports.command_lines import Flags, command_line
+from reports.explanation import Explanation
+from reports.labels import Seating
+from reports.notices import Notify, Progress, no_progress, to_stderr
+from reports.stats.course import Course
+from reports.stats.moments import Moments
+from reports.storage.files import Outputs, Paths
+from strategies import Catalog
+from strategies.builtin.simple import MEMORY
+from strategies.catalog import Source, SpecLike
+
+
+def explain(
+    spec: SpecLike,
+    against: SpecLike | None = None,
+    *,
+    games: int = 100_000,
+    seed: int | None = None,
+    pairs: int = 26,
+    match: str = "colour",
+    extra_turn: bool = True,
+    players: int = 2,
+    columns: int = 13,
+    load: Source | Iterable[Source] = (),
+    fixed_seats: bool = False,
+    report: Paths = (),
+    engine: str = "kernel",
+    threads: int | None = None,
+    notify: Notify = to_stderr,
+    progress: Progress = no_progress,
+) -> Explanation:
+    """The habits of `spec` and of `against`, in the games that `run` plays with that seed.
+
+    The arguments are the flags of `bench explain`.
+
+    Args:
+        against: It takes all the other seats; by default, `memory`. Alone, it plays its own games.
+
+    Raises:
+        FaultError: A strategy broke the rules.
+        Interrupted: Ctrl-C or SIGTERM. Its `result` has the finished games.
+    """
+    games = checked_games(games)
+    rules = Rules(pairs, match, extra_turn, players, columns)
+    threads = checked_threads(threads)
+    outputs = Outputs.checked((), report)
+    catalog = Catalog(load)
+    if against is None and rules.players > 1:
+        against = MEMORY.name
+    specs = [catalog.spec(one) for one in (spec, against) if one is not None]
+    job = Job.of(catalog, specs, seed, rules)
+    label = specs[0].label
+    opponent = None if against is None else specs[1].label
+    lineups = line_up(list(job.specs), rules.players, opponent, mirror=False)
+    quotas = share_games(lineups, games, bool(fixed_seats))
+    flags: Flags = {
+        "--against": opponent,
+        "--games": games,
+        "--seed": job.seed,
+        **rules.flags,
+        "--fixed-seats": bool(fixed_seats),
+    }
+
+    with Session(job, choose_engine(engine, rules), outputs, notify) as session:
+        warn_if_slow(job, quotas, notify)
+        session.start(threads, quotas)
+        session.show_progress(progress, sum(quotas.values()))
+        habits, courses = _play(session, quotas)
+        runner = session.runner
+        if runner.faults:
+            raise FaultError(summarise_faults(runner.faults))
+        problems = session.rows.commit()
+        flags = {**flags, **session.engine.flags()}
+        command = command_line("explain", [label], flags, job.load_flags.values())
+        summary = session.summary_so_far(command=command)
+
+    result = Explanation(label, opponent, summary, habits, courses) if habits else None
+    conclude(result, outputs, problems, stopped=runner.stopped, notify=notify)
+    assert result
+    return result
+
+
+def _play(
+    session: Session, quotas: dict[Seating, int]
+) -> tuple[dict[Seating, Moments], dict[Seating, Course]]:
+    """Each seating's habits and course."""
+    habits: dict[Seating, Moments] = {}
+    courses: dict[Seating, Course] = {}
+    for played in session.play(plan.from_the_start(quotas), keep=Keep.HABITS | Keep.COURSE):
+        assert played.habits
+        assert played.course
+        seating = played.batch.seating
+        if seating in habits:
+            habits[seating] += played.habits
+            courses[seating] += played.course
+        else:
+            habits[seating] = played.habits
+            courses[seating] = played.course
+    return habits, courses

@@ -1,0 +1,125 @@
+"""What `explain` says."""
+
+from reports.labels import name_in
+from reports.render import findings, habits, solo
+from reports.render.document import Chart, Document, Heading, Role, Text, Verbatim, drawing
+from reports.stats.course import Choice
+from reports.stats.explanation import ExplanationFigures, Side
+from reports.stats.habits import Habit
+from reports.version import VERSION
+from reports.wording import counted, interval, percent
+
+_MOST_HEADER_LETTERS = 24
+_CHOICES = {
+    Choice.TWO_UNSEEN: "Two unseen cards",
+    Choice.UNSEEN_THEN_KNOWN: "An unseen card, then a single",
+    Choice.PASS: "A pass",
+    Choice.KNOWN_FIRST: "A single first",
+    Choice.LEAVES_A_MATCH: "Leaves a pair or match that it remembers",
+}
+
+
+def _headline(result: ExplanationFigures) -> str:
+    sides = {side.name: result.habits_of(side) for side in result.sides}
+    if len(sides) == 2:
+        return habits.difference_in_words(sides)
+    [(name, own)] = sides.items()
+    commonest = max(list(Habit)[1:], key=lambda habit: own[habit].value)
+    return f"The commonest habit: {habits.how_often(name, commonest, own)}."
+
+
+def _outcome(result: ExplanationFigures) -> str:
+    summary = result.summary
+    if summary.players == 1:
+        return solo.headline(summary)
+    own, other = result.sides
+    score = result.score_of(own)
+    said = f"scores {percent(score.value)} (95% interval {interval(score)})"
+    fair_share = f" A fair share is {percent(1 / summary.players)}." if summary.players > 2 else ""
+    if own.strategy == other.strategy:
+        return f"{own.strategy} has every seat, and Player 1 {said}.{fair_share}"
+    copies = f"{summary.players - 1} copies of " if summary.players > 2 else ""
+    seats = {seat + 1 for seats in own.seats.values() for seat in seats}
+    where = f", as Player {min(seats)}," if len(seats) == 1 else ""
+    return f"{own.name}{where} {said} against {copies}{other.name}.{fair_share}"
+
+
+def _headers(sides: list[Side]) -> list[str]:
+    """Names that fit above a column."""
+    for names in [side.name for side in sides], [name_in(side.name) for side in sides]:
+        if len(set(names)) == len(sides) and max(map(len, names)) <= _MOST_HEADER_LETTERS:
+            return names
+    return list("AB"[: len(sides)])
+
+
+def _tables(result: ExplanationFigures) -> Document:
+    headed = dict(zip(_headers(result.sides), result.sides, strict=True))
+    table = habits.side_by_side({header: result.habits_of(side) for header, side in headed.items()})
+    notes = [f"{header} is {side.name}." for header, side in headed.items() if header != side.name]
+    if result.summary.players > 2:
+        notes.append("Each column is for one player.")
+    return [table, *(Text(note, Role.MORE) for note in notes), habits.meanings()]
+
+
+def _opening(result: ExplanationFigures) -> Document:
+    summary = result.summary
+    games = counted(summary.overall.games, "game")
+    return [
+        findings.answer(summary, _headline(result)),
+        Text(_outcome(result), Role.MORE),
+        Text(f"{games}, {summary.setup.in_words}, seed {summary.seed}.", Role.MORE),
+    ]
+
+
+def on_screen(result: ExplanationFigures) -> Document:
+    return [*_opening(result), *_tables(result)]
+
+
+def chart(result: ExplanationFigures) -> Chart:
+    sides = {
+        side.name: {habits.WORDS[key].name: mean for key, mean in result.habits_of(side).items()}
+        for side in result.sides
+    }
+    caption = "How often a player shows each habit in a game, with 95% intervals."
+    return Chart(drawing("habit_bars", sides), caption)
+
+
+def _progress(result: ExplanationFigures) -> Document:
+    band = "The band is its 95% interval."
+    if result.summary.players == 1:
+        curves = {side.name: dict(enumerate(result.guesses_so_far(side))) for side in result.sides}
+        draw = drawing("progress", curves, "Mean guesses so far")
+        caption = f"The mean number of guesses until each pair is taken. {band}"
+        return [Heading("How the table is cleared"), Chart(draw, caption)]
+    own, other = result.sides
+    rival = other.name if result.summary.players == 2 else "the mean of the others"
+    caption = f"The matches of {own.name}, less those of {rival}, on average. {band}"
+    if result.summary.overall.stalemates:
+        caption += " A game that ends in stalemate keeps its last lead."
+    draw = drawing("progress", {own.name: dict(enumerate(result.lead()))}, "Mean lead, in matches")
+    return [Heading("How the lead develops"), Chart(draw, caption)]
+
+
+def _choices(result: ExplanationFigures) -> Document:
+    panels = {side.name: result.choices_of(side)[:, :, list(_CHOICES)] for side in result.sides}
+    caption = (
+        "The commonest choice in each position, paler where others are made too. A single is a "
+        "remembered card whose match is not remembered. Guesses that take a remembered match "
+        "are left out, and white positions had no others."
+    )
+    draw = drawing("choice_maps", panels, list(_CHOICES.values()))
+    return [Heading("What it does, and when"), Chart(draw, caption)]
+
+
+def on_paper(result: ExplanationFigures) -> Document:
+    summary = result.summary
+    return [
+        *_opening(result),
+        *_tables(result),
+        chart(result),
+        *_progress(result),
+        *_choices(result),
+        Heading("Reproduce"),
+        *map(Text, findings.check(summary)),
+        Verbatim(f"These results, with concentration-bench {VERSION}", summary.command),
+    ]

@@ -1,0 +1,89 @@
+"""Habits: kinds of guess that explain a score, counted for each seat of each game."""
+
+import enum
+from collections.abc import Iterable
+
+import numpy as np
+
+from reports.guesses import Facts, Guesses, tabulated
+from reports.setups import Setup
+from reports.stats.inference import Estimate
+from reports.stats.moments import Moments, Weighted, means
+
+
+class Habit(enum.StrEnum):
+    """The value is its key in JSON."""
+
+    MATCHES = "matches"
+    LUCKY_MATCHES = "lucky_matches"
+    GIFTS = "gifts"
+    PAIRS_IGNORED = "pairs_ignored"
+    MATCHES_DECLINED = "matches_declined"
+    MATCHES_FORGOTTEN = "matches_forgotten"
+    PASSES = "passes"
+
+
+Habits = dict[Habit, Estimate]
+"""How often each is shown in a game, on average."""
+
+
+def habits_of(guess: Facts) -> list[Habit]:
+    """The habits that one guess shows."""
+    opened_with_a_pair = guess.knew_first and guess.knew_match_of_first
+    took_known_match = guess.matched and guess.knew_second
+    shown = {
+        Habit.MATCHES: guess.matched,
+        Habit.LUCKY_MATCHES: guess.matched and not guess.knew_second,
+        Habit.GIFTS: not guess.matched and not guess.knew_second and guess.knew_match_of_second,
+        Habit.PAIRS_IGNORED: guess.knew_a_pair and not opened_with_a_pair,
+        Habit.MATCHES_DECLINED: guess.knew_match_of_first and not took_known_match,
+        Habit.MATCHES_FORGOTTEN: guess.match_was_shown and not guess.knew_match_of_first,
+        Habit.PASSES: guess.passed,
+    }
+    return [habit for habit in Habit if shown[habit]]
+
+
+def _as_bits(guess: Facts) -> int:
+    shown = habits_of(guess)
+    return sum(1 << bit for bit, habit in enumerate(Habit) if habit in shown)
+
+
+_HABIT_BITS = tabulated(_as_bits)
+
+
+def tally_habits(guesses: Guesses, seats: int) -> Moments:
+    """The counts are in the order of `Habit`."""
+    games = len(guesses.layouts)
+    movers = guesses["row"] * seats + guesses["seat"]
+    bits = _HABIT_BITS.take(guesses["facts"])
+    counts = [
+        np.bincount(movers.compress(bits & 1 << bit != 0), minlength=games * seats)
+        for bit in range(len(Habit))
+    ]
+    return Moments.of(np.stack(counts, axis=1).reshape(games, seats, len(Habit)))
+
+
+def mean_habits(parts: Iterable[Weighted], setup: Setup) -> Habits:
+    parts = list(parts)
+    habits = dict(zip(Habit, means(parts, 0.0, float(setup.guess_limit)), strict=True))
+    for habit in Habit.MATCHES, Habit.LUCKY_MATCHES:
+        habits[habit] = habits[habit]._replace(high=min(habits[habit].high, float(setup.pairs)))
+    return habits
+
+
+def main_difference(one: Habits, other: Habits) -> Habit | None:
+    """The habit with the largest gap, of those whose intervals do not overlap.
+
+    Matches are left out: they are the outcome, not a reason for it. So are gifts, if the side
+    that is behind forgets more and gives fewer, since a gift needs a remembered card.
+    """
+    behind, ahead = sorted([one, other], key=lambda side: side[Habit.MATCHES].value)
+    gaps = {
+        habit: behind[habit].value - ahead[habit].value
+        for habit in Habit
+        if one[habit].low > other[habit].high or other[habit].low > one[habit].high
+    }
+    gaps.pop(Habit.MATCHES, None)
+    if gaps.get(Habit.GIFTS, 0) < 0 < gaps.get(Habit.MATCHES_FORGOTTEN, 0):
+        del gaps[Habit.GIFTS]
+    return max(gaps, key=lambda habit: abs(gaps[habit]), default=None)
