@@ -9,6 +9,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from reports.labels import Seating
+from reports.setups import Setup
+
 NEVER = 0
 """The `partner_lag` of a card whose match has not been shown."""
 
@@ -102,3 +105,20 @@ class Guesses:
         added["row"] = np.take(rows, added["row"])
         kept = self.records[~np.isin(self["row"], rows)]
         return Guesses(np.concatenate([kept, added], dtype=RECORD), self.layouts)
+
+
+@dataclass(frozen=True)
+class GuessBlock:
+    """The guesses of some games of one seating, game after game."""
+
+    seed: int
+    setup: Setup
+    seating: Seating
+    games: range
+    faces: Sequence[str]
+    """Those of the unshuffled deck."""
+    guesses: Guesses
+
+    @property
+    def height(self) -> int:
+        return len(self.guesses.records)

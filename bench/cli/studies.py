@@ -6,7 +6,17 @@ import typer
 
 import bench
 from bench.cli import options as shared
-from bench.cli.declaring import Values, argument, command, count, option, pairs, switch, whole
+from bench.cli.declaring import (
+    Values,
+    argument,
+    command,
+    count,
+    files,
+    option,
+    pairs,
+    switch,
+    whole,
+)
 from bench.cli.output import present
 
 app = typer.Typer()
@@ -64,6 +74,7 @@ def compare(values: Values) -> None:
     *shared.SEATS_AND_TABLE,
     shared.LOAD,
     switch("fixed_seats", "The strategy to explain is always Player 1."),
+    files("out", "Write a row for each guess: .parquet, .csv, or - for CSV on standard output."),
     *shared.RESULT,
     *shared.MACHINE,
 )

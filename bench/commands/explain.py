@@ -14,14 +14,20 @@ from bench.running.runner import summarise_faults
 from bench.running.session import Session, conclude
 from reports.command_lines import Flags, command_line
 from reports.explanation import Explanation
+from reports.guesses import GuessBlock
 from reports.labels import Seating
 from reports.notices import Notify, Progress, no_progress, to_stderr
 from reports.stats.course import Course
 from reports.stats.moments import Moments
-from reports.storage.files import Outputs, Paths
+from reports.storage.files import Outputs, Paths, suffix_of
 from strategies import Catalog
 from strategies.builtin.simple import MEMORY
 from strategies.catalog import Source, SpecLike
+
+_LARGE_FILE_BYTES = 250_000_000
+# Measured on 26 pairs. A CSV row has its labels besides.
+_PARQUET_ROW_BYTES = 5
+_CSV_ROW_BYTES = 65
 
 
 def explain(
@@ -37,6 +43,7 @@ def explain(
     columns: int = 13,
     load: Source | Iterable[Source] = (),
     fixed_seats: bool = False,
+    out: Paths = (),
     report: Paths = (),
     engine: str = "kernel",
     threads: int | None = None,
@@ -57,7 +64,7 @@ def explain(
     games = checked_games(games)
     rules = Rules(pairs, match, extra_turn, players, columns)
     threads = checked_threads(threads)
-    outputs = Outputs.checked((), report)
+    outputs = Outputs.checked(out, report)
     catalog = Catalog(load)
     if against is None and rules.players > 1:
         against = MEMORY.name
@@ -75,7 +82,7 @@ def explain(
         "--fixed-seats": bool(fixed_seats),
     }
 
-    with Session(job, choose_engine(engine, rules), outputs, notify) as session:
+    with Session(job, choose_engine(engine, rules), outputs, notify, Keep.GUESSES) as session:
         warn_if_slow(job, quotas, notify)
         session.start(threads, quotas)
         session.show_progress(progress, sum(quotas.values()))
@@ -104,6 +111,8 @@ def _play(
         assert played.habits
         assert played.course
         seating = played.batch.seating
+        if played.guess_block and not habits:
+            _warn_of_large_files(session, played.guess_block, sum(quotas.values()))
         if seating in habits:
             habits[seating] += played.habits
             courses[seating] += played.course
@@ -111,3 +120,19 @@ def _play(
             habits[seating] = played.habits
             courses[seating] = played.course
     return habits, courses
+
+
+def _warn_of_large_files(session: Session, first: GuessBlock, games: int) -> None:
+    """Only played games tell how long a game is."""
+    rows = games * first.height / len(first.games)
+    csv_row_bytes = _CSV_ROW_BYTES + sum(map(len, first.seating))
+    for path in session.outputs.rows:
+        is_csv = suffix_of(path) == ".csv"
+        size = rows * (csv_row_bytes if is_csv else _PARQUET_ROW_BYTES)
+        if size > _LARGE_FILE_BYTES:
+            other_remedy = ", or a name that ends in .parquet" if is_csv else ""
+            session.notify(
+                f"Warning: {path} will have about {rows / 1e6:,.1f} million rows, one for each "
+                f"guess, and take about {size / 1e9:,.1f} GB. For a smaller file, stop with "
+                f"Ctrl-C and give fewer --games{other_remedy}."
+            )

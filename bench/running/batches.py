@@ -10,6 +10,7 @@ import numpy as np
 
 from bench.errors import Stopped, UnrepeatableError
 from bench.game.faults import Fault
+from bench.game.table import deck
 from bench.running.engines import Engine
 from bench.running.job import FaultyGame, Job
 from bench.running.plan import Batch
@@ -17,7 +18,7 @@ from reports.rows import Block, GameResult, Results
 from reports.stats.tally import Tally
 
 if TYPE_CHECKING:
-    from reports.guesses import Guesses, Records
+    from reports.guesses import GuessBlock, Guesses, Records
     from reports.stats.course import Course
     from reports.stats.moments import Moments
 
@@ -49,7 +50,8 @@ class Played(NamedTuple):
     unfinished: Results | None = None
     refusal: UnrepeatableError | None = None
     guesses: Guesses | None = None
-    """If they were asked for, or if Python must finish the results."""
+    """Those of the `unfinished` games, if the guesses were recorded."""
+    guess_block: GuessBlock | None = None
     habits: Moments | None = None
     course: Course | None = None
     sampled_guesses: Mapping[int, Records] = {}
@@ -93,13 +95,18 @@ def outcome(
 
 
 def _with_guesses(job: Job, played: Played, keep: Keep, guesses: Guesses) -> Played:
+    from reports.guesses import GuessBlock
     from reports.stats.course import Course
     from reports.stats.habits import tally_habits
 
-    games = played.batch.games
+    seating, games = played.batch
+    block = None
+    if Keep.GUESSES in keep:
+        faces = [card.face for card in deck(job.rules)]
+        block = GuessBlock(job.seed, job.rules.setup, seating, games, faces, guesses.in_order())
     sampled = played.samples if games.start == 0 else {}
     return played._replace(
-        guesses=guesses.in_order() if Keep.GUESSES in keep else None,
+        guess_block=block,
         habits=tally_habits(guesses, job.rules.players) if Keep.HABITS in keep else None,
         course=Course.of(guesses, job.rules.setup) if Keep.COURSE in keep else None,
         sampled_guesses={game: guesses.of_game(games.index(game)) for game in sampled},

@@ -31,7 +31,7 @@ from reports.rows import same_code
 from reports.setups import Setup
 from reports.storage.files import PathLike, flush_to_disk, publish, reason
 from reports.storage.manifest import MANIFEST, PART_NAME, ROWS, Manifest, checksum
-from reports.storage.row_formats import WRITE_FAILURES, ParquetWriter
+from reports.storage.row_formats import WRITE_FAILURES, ParquetWriter, RowKind
 from reports.wording import counted
 
 PART_SECONDS = 8.0
@@ -143,7 +143,8 @@ class Checkpoint(contextlib.AbstractContextManager["Checkpoint"]):
             if self._seatings_in(manifest, name) & set(seatings):
                 path = self._folder / ROWS / name
                 with self._writing():
-                    writer = ParquetWriter(temporary, manifest.strategies, manifest.setup)
+                    kind = RowKind.of_games(manifest.setup)
+                    writer = ParquetWriter(temporary, manifest.strategies, kind)
                     writer.close()
                     writer.copy_without(seatings, path, temporary)
                     flush_to_disk(temporary)
@@ -240,7 +241,7 @@ class Checkpoint(contextlib.AbstractContextManager["Checkpoint"]):
         with self._writing():
             if self._writer is None:
                 self._writer = ParquetWriter(
-                    self._folder / _TEMPORARY / "part", self._loaded, block.setup
+                    self._folder / _TEMPORARY / "part", self._loaded, RowKind.of(block)
                 )
                 self._part_started = time.monotonic()
                 self._part_index = {}

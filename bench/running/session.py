@@ -34,6 +34,8 @@ class Session(contextlib.ExitStack):
     engine: type[Engine]
     outputs: Outputs
     notify: Notify
+    saves: Keep = Keep.ROWS
+    """What the files of --out get: ROWS, or GUESSES."""
 
     def __post_init__(self) -> None:
         super().__init__()
@@ -81,7 +83,7 @@ class Session(contextlib.ExitStack):
             together: Hold batches back until there are so many. An interruption drops those held.
         """
         if self.outputs.rows:
-            keep |= Keep.ROWS
+            keep |= self.saves
         held = []
         for played in self.runner.play(wanted, keep, batch_size):
             held.append(played)
@@ -93,8 +95,8 @@ class Session(contextlib.ExitStack):
     def record(self, batches: Iterable[Played]) -> None:
         """Save the rows of batches that are in the tallies, and count them as progress."""
         for played in batches:
-            if played.block:
-                self.rows.write(played.block)
+            if block := played.block or played.guess_block:
+                self.rows.write(block)
             self._games_done += len(played.batch.games)
         self._progress(min(self._games_done, self._planned or self._games_done), self._planned)
 

@@ -17,6 +17,8 @@ from reports.rows import NO_GAME, Block, Results, result_names, seat_keys
 from reports.setups import COLUMNS, MAX_PLAYERS, PLAYERS, Setup
 from reports.storage.schema import COLUMN_TYPES, every_column
 
+GUESS_COLUMN = "partner_lag"
+"""It tells the rows of `explain --out` from those of games."""
 SUMMARY_COLUMN = "most_wins"
 """It tells a table that --report saved from one of rows."""
 PLACE = "place"
@@ -66,6 +68,11 @@ def find_columns(headers: Sequence[str], name: str, given: Collection[str]) -> d
     if missing := [column for column in required if column not in present]:
         if SUMMARY_COLUMN in headers:
             raise UnrelatedFileError(f"{name} is a summary from --report.", "Give rows from --out.")
+        if column_name(GUESS_COLUMN) in spelled:
+            raise UnrelatedFileError(
+                f"{name} has a row for each guess, from `bench explain`.",
+                "Give rows of games, from `bench run --out`.",
+            )
         kind = UnrelatedFileError if len(missing) == len(required) else BadFileError
         raise kind(f"{name} lacks columns that rows of games need: {', '.join(missing)}.")
     unnamed = [key for key in seat_keys(seats) if key not in present]

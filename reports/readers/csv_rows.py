@@ -11,6 +11,7 @@ import polars as pl
 
 from reports.errors import BadFileError
 from reports.readers.checks import (
+    GUESS_COLUMN,
     PLACE,
     SUMMARY_COLUMN,
     Checked,
@@ -38,9 +39,8 @@ class CsvHeader(NamedTuple):
 
 def find_header(lines: Sequence[str]) -> CsvHeader | None:
     """The first line that names columns of results, under any titles."""
-    marks = {column_name(name) for name in (*required_columns(PLAYERS), SUMMARY_COLUMN)} - {
-        "guesses"
-    }
+    telling = *required_columns(PLAYERS), SUMMARY_COLUMN, GUESS_COLUMN
+    marks = set(map(column_name, telling)) - {"guesses"}
     for number, line in enumerate(lines, 1):
         for separator in ",;\t|":
             cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])

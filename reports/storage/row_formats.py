@@ -3,16 +3,18 @@
 import contextlib
 import queue
 import threading
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import polars as pl
 from polars.io.plugins import register_io_source
 
+from reports.guesses import GuessBlock
 from reports.labels import Seating, guard_formula
 from reports.rows import Block, LoadedStrategies, seat_keys
 from reports.setups import Setup
+from reports.storage import guess_rows
 from reports.storage.schema import full_rows, parquet_metadata, schema_for
 
 WRITE_FAILURES = (OSError, pl.exceptions.PolarsError)
@@ -22,21 +24,42 @@ _BLOCKS_AT_ONCE = 1024
 Seatings = Collection[Seating]
 
 
+class RowKind(NamedTuple):
+    """Rows of games, or of guesses."""
+
+    setup: Setup
+    schema: pl.Schema
+    frames: Callable[[Sequence[Any], Callable[[str], str]], Iterable[pl.DataFrame]]
+    """The rows of some blocks, given how to spell a label."""
+
+    @classmethod
+    def of_games(cls, setup: Setup) -> "RowKind":
+        return cls(setup, schema_for(setup), lambda blocks, spell: [full_rows(blocks, spell)])
+
+    @classmethod
+    def of(cls, block: Block | GuessBlock) -> "RowKind":
+        setup = block.setup
+        if isinstance(block, GuessBlock):
+            return cls(setup, guess_rows.schema_for(setup), guess_rows.frames)
+        return cls.of_games(setup)
+
+
 class Writer:
     """A writer of rows to one file.
 
     Small blocks wait for one another, since polars' cost is by the frame.
     """
 
-    def __init__(self, file: Path, strategies: LoadedStrategies, setup: Setup) -> None:
+    def __init__(self, file: Path, strategies: LoadedStrategies, kind: RowKind) -> None:
         self._file = file
         self._strategies = strategies
-        self._setup = setup
-        self._schema = schema_for(setup)
-        self._waiting = list[Block]()
+        self._setup = kind.setup
+        self._schema = kind.schema
+        self._frames_of = kind.frames
+        self._waiting = list[Block | GuessBlock]()
         self._rows = 0
 
-    def write(self, block: Block) -> None:
+    def write(self, block: Block | GuessBlock) -> None:
         self._waiting.append(block)
         self._rows += block.height
         if self._rows >= _ROWS_AT_ONCE or len(self._waiting) >= _BLOCKS_AT_ONCE:
@@ -49,7 +72,7 @@ class Writer:
         if blocks:
             self._write(blocks)
 
-    def _write(self, blocks: list[Block]) -> None:
+    def _write(self, blocks: list[Block | GuessBlock]) -> None:
         raise NotImplementedError
 
     def close(self) -> None:
@@ -69,8 +92,8 @@ class ParquetWriter(Writer):
     polars pulls rows from a source and cannot be pushed to, so its sink gets a thread.
     """
 
-    def __init__(self, file: Path, strategies: LoadedStrategies, setup: Setup) -> None:
-        super().__init__(file, strategies, setup)
+    def __init__(self, file: Path, strategies: LoadedStrategies, kind: RowKind) -> None:
+        super().__init__(file, strategies, kind)
         self._frames: queue.Queue[pl.DataFrame | None] = queue.Queue(maxsize=2)
         self._failure: BaseException | None = None
         self._thread = threading.Thread(target=self._sink, daemon=True)
@@ -103,10 +126,11 @@ class ParquetWriter(Writer):
             with contextlib.suppress(queue.Full):
                 return self._frames.put(frame, timeout=0.05)
 
-    def _write(self, blocks: list[Block]) -> None:
-        self._put(full_rows(blocks))
-        if self._failure:
-            raise self._failure
+    def _write(self, blocks: list[Block | GuessBlock]) -> None:
+        for frame in self._frames_of(blocks, str):
+            self._put(frame)
+            if self._failure:
+                raise self._failure
 
     def close(self) -> None:
         try:
@@ -124,14 +148,15 @@ class ParquetWriter(Writer):
 
 
 class CsvWriter(Writer):
-    def __init__(self, file: Path, strategies: LoadedStrategies, setup: Setup) -> None:
-        super().__init__(file, strategies, setup)
+    def __init__(self, file: Path, strategies: LoadedStrategies, kind: RowKind) -> None:
+        super().__init__(file, strategies, kind)
         self._opened = file.open("wb")
         self._opened.write(",".join(self._schema).encode() + b"\n")
         self._opened.flush()
 
-    def _write(self, blocks: list[Block]) -> None:
-        full_rows(blocks, guard_formula).write_csv(self._opened, include_header=False)
+    def _write(self, blocks: list[Block | GuessBlock]) -> None:
+        for frame in self._frames_of(blocks, guard_formula):
+            frame.write_csv(self._opened, include_header=False)
 
     def close(self) -> None:
         with contextlib.closing(self._opened):

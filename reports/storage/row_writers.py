@@ -12,10 +12,10 @@ from reports.forks import check_not_forked
 from reports.labels import Seating
 from reports.notices import Notify
 from reports.rows import Block, LoadedStrategies
-from reports.setups import Setup
 from reports.storage.files import KeptError, Pending, suffix_of, write_error
 
 if TYPE_CHECKING:
+    from reports.guesses import GuessBlock
     from reports.storage.row_formats import Writer
 
 SPREADSHEET_ROWS = 1_048_575  # and one for the header
@@ -46,23 +46,25 @@ class RowFiles(contextlib.ExitStack):
         except self._formats.WRITE_FAILURES as error:
             raise write_error(path, error) from error
 
-    def _open(self, path: Path, setup: Setup) -> None:
-        kind = self._formats.CsvWriter if suffix_of(path) == ".csv" else self._formats.ParquetWriter
+    def _open(self, path: Path, first: Block | GuessBlock) -> None:
+        formats = self._formats
+        writer_class = formats.CsvWriter if suffix_of(path) == ".csv" else formats.ParquetWriter
         pending = self.enter_context(Pending(path))
-        self._writers[path] = kind(pending.temporary, self._strategies, setup), pending
-        self.callback(self._abandon, self._writers[path][0])
+        writer = writer_class(pending.temporary, self._strategies, formats.RowKind.of(first))
+        self._writers[path] = writer, pending
+        self.callback(self._abandon, writer)
 
     def _abandon(self, writer: Writer) -> None:
         with contextlib.suppress(*self._formats.WRITE_FAILURES, ValueError, KeyboardInterrupt):
             writer.close()
 
-    def write(self, block: Block) -> None:
+    def write(self, block: Block | GuessBlock) -> None:
         before = self._rows
         self._rows = self._rows + block.height
         for path in self._paths:
             with self._writing(path):
                 if path not in self._writers:
-                    self._open(path, block.setup)
+                    self._open(path, block)
                 self._writers[path][0].write(block)
             if path.suffix.lower() == ".csv" and before <= SPREADSHEET_ROWS < self._rows:
                 self._notify(

@@ -1,0 +1,96 @@
+"""The rows of `explain --out`, one for each guess, as files hold them."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from reports.guesses import NEVER, GuessBlock, Records, tabulated
+from reports.rows import seat_keys
+from reports.setups import Setup
+from reports.storage import schema
+
+GUESS_COLUMNS = pl.Schema(
+    {
+        "guess": pl.Int64,
+        "seat": pl.Int64,
+        "first": pl.Int64,
+        "second": pl.Int64,
+        "first_face": pl.String,
+        "second_face": pl.String,
+        "first_was": pl.String,
+        "second_was": pl.String,
+        "partner_lag": pl.Int64,
+        "matched": pl.Boolean,
+        "passed": pl.Boolean,
+        "pairs_left": pl.Int64,
+        "singles": pl.Int64,
+        "lead": pl.Int64,
+    }
+)
+_ROWS_AT_ONCE = 65_536
+_KINDS = "unseen", "single", "pair"
+
+
+def _kind(knew_card: bool, knew_its_match: bool) -> int:
+    if not knew_card:
+        return _KINDS.index("unseen")
+    return _KINDS.index("pair" if knew_its_match else "single")
+
+
+_FIRST_WAS = tabulated(lambda guess: _kind(guess.knew_first, guess.knew_match_of_first))
+_SECOND_WAS = tabulated(lambda guess: _kind(guess.knew_second, guess.knew_match_of_second))
+_MATCHED = tabulated(lambda guess: guess.matched).view(np.bool_)
+_PASSED = tabulated(lambda guess: guess.passed).view(np.bool_)
+
+
+def schema_for(setup: Setup) -> pl.Schema:
+    """The game's identity, as rows of games spell it, and then the guess."""
+    identity = {"seed", "game", *seat_keys(setup.players), *setup._fields}
+    of_games = schema.schema_for(setup).items()
+    return pl.Schema({name: dtype for name, dtype in of_games if name in identity} | GUESS_COLUMNS)
+
+
+def frames(blocks: Sequence[GuessBlock], spell: Callable[[str], str]) -> Iterator[pl.DataFrame]:
+    """The rows, a slice at a time: they take ten times the room of their records."""
+    for block in blocks:
+        records = block.guesses.records
+        first_records = records["row"].searchsorted(np.arange(len(block.games), dtype=np.int32))
+        for start in range(0, len(records), _ROWS_AT_ONCE):
+            some = records[start : start + _ROWS_AT_ONCE]
+            numbers = np.arange(start, start + len(some)) - first_records.take(some["row"])
+            yield _frame(block, some, numbers, spell)
+
+
+def _frame(
+    block: GuessBlock, records: Records, numbers: Any, spell: Callable[[str], str]
+) -> pl.DataFrame:
+    rows = records["row"].astype(np.int64)
+    facts = records["facts"].astype(np.intp)
+    lags = pl.col("partner_lag")
+    layouts = block.guesses.layouts
+    layout_starts = rows * layouts.shape[1]
+    faces = pl.Series(block.faces)
+    kinds = pl.Series(_KINDS)
+    varying = {
+        "game": block.games.start + rows * block.games.step,
+        "guess": numbers,
+        "seat": records["seat"].astype(np.int64) + 1,
+        "first_face": faces.gather(layouts.take(layout_starts + records["first"])),
+        "second_face": faces.gather(layouts.take(layout_starts + records["second"])),
+        "first_was": kinds.gather(_FIRST_WAS.take(facts)),
+        "second_was": kinds.gather(_SECOND_WAS.take(facts)),
+        "matched": _MATCHED.take(facts),
+        "passed": _PASSED.take(facts),
+    }
+    for name in "first", "second", "partner_lag", "pairs_left", "singles", "lead":
+        varying[name] = records[name].astype(np.int64)
+    labels = zip(seat_keys(block.setup.players), map(spell, block.seating), strict=True)
+    constant = {"seed": block.seed, **block.setup._asdict(), **dict(labels)}
+    columns = {name: pl.lit(value) for name, value in constant.items()}
+    columns["partner_lag"] = pl.when(lags != NEVER).then(lags)
+    return pl.DataFrame(varying).select(
+        columns.get(name, pl.col(name)).cast(dtype).alias(name)
+        for name, dtype in schema_for(block.setup).items()
+    )
