@@ -1,7 +1,7 @@
 """The benchmark behind docs/performance.md. It prints ratios, and passes or fails nothing.
 
 Parts: yardstick, features, ways, studied, seats, analysis, startup, memory (the default);
-searches, tournament, scale, billion.
+explain, searches, tournament, scale, billion.
 """
 
 import itertools
@@ -188,6 +188,36 @@ def seats():
         note(f"Peak memory, {' '.join(command)}", f"{peak:.0f} MB", "400 MB")
 
 
+def explain():
+    """Whole commands on two threads, start-up included."""
+    for specs in ("memory", "optimal"), ("random", "unseen-first"):
+        command = "explain", specs[0], "--against", specs[1], "--threads", 2
+        bench(*command, "--games", 2)
+        explained, played = side_by_side(
+            lambda command=command: bench(*command).seconds,
+            lambda: bench("run", "--games", 100_000, "--threads", 2).seconds,
+            rounds=5,
+        )
+        show(f"Time of explain {' v '.join(specs)}, over run", explained, played, "at most 10x")
+    common = "memory", "--against", "optimal", "--seed", 1, "--threads", 2, "--json"
+    rows = 250_000 * bench("run", *common, "--games", "250k").figures["statistics"]["mean_guesses"]
+
+    def guesses_a_second(name):
+        return rows / bench("explain", *common, "--games", "250k", "--out", name).seconds
+
+    def games_a_second(name):
+        return 10_000_000 / bench("run", *common, "--games", "10m", "--out", name).seconds
+
+    for name in "rows.parquet", "rows.csv":
+        guesses, games = side_by_side(
+            lambda name=name: guesses_a_second(name), lambda name=name: games_a_second(name)
+        )
+        show(f"Rows a second of explain --out {name}, over run", guesses, games, "0.4x")
+    for games in "100k", "2m":
+        peak = bench("explain", *common, "--games", games, "--out", "rows.parquet").megabytes
+        note(f"Peak memory, explain --games {games} --out", f"{peak:.0f} MB", "400 MB")
+
+
 def searches():
     """The time of `best-reply`, and how near `tune` comes to a known optimum."""
     for spec in "memory", "optimal":
@@ -367,6 +397,7 @@ def main(names):
             analysis,
             startup,
             memory,
+            explain,
             searches,
             tournament,
             scale,
