@@ -15,7 +15,8 @@ from tests.helpers import ROOT, finish, start
 LAYERS = {
     "bench": "__main__ cli __init__ table_games commands entrants search running kernel solver "
     "game code_digest errors",
-    "reports": "__init__ analysis explanation results render readers storage stats guesses "
+    "reports": "__init__ analysis explanation results render readers storage stats "
+    "watched_game guesses "
     "rows setups wording command_lines notices forks labels version errors",
     "strategies": "__init__ catalog entries loading hand_ins archives outlines scripts entry_names "
     "builtin fingerprint old_fingerprint reach source_text specs strategy hints seeding origins "
@@ -61,6 +62,8 @@ def test_the_wheel_runs_outside_the_checkout_and_writes_nothing_to_itself(tmp_pa
     prelude = "import bench; assert 'installed' in bench.__file__"
     ran = finish(start("run", "memory", "--games", 9, "--json", prelude=prelude, env=env))
     assert ran.json["statistics"]["games"] == 9
+    replay = "replay", "memory", "--seed", 1, "--report", "game.html"
+    assert finish(start(*replay, prelude=prelude, env=env)).status == 0
     assert set(Path("installed").rglob("*")) == before
 
 

@@ -8,7 +8,17 @@ import typer
 
 import bench
 from bench.cli import options as shared
-from bench.cli.declaring import REQUIRED, Values, argument, command, count, option, switch, whole
+from bench.cli.declaring import (
+    REQUIRED,
+    Values,
+    argument,
+    command,
+    count,
+    files,
+    option,
+    switch,
+    whole,
+)
 from bench.cli.output import present, progress_bar
 from reports.notices import no_progress, to_stderr
 from reports.wording import counted
@@ -55,9 +65,10 @@ def simulate(values: Values) -> None:
     count("game", "The game's number in its seating, from 0.", 0),
     *shared.SEATS_AND_TABLE,
     shared.LOAD,
+    files("report", "Also write the game as an .html page, to watch card by card."),
 )
 def replay(values: Values) -> None:
-    """Print the transcript of any game of a run."""
+    """Show any game of a run, as a transcript or a page."""
     specs = values.pop("specs")
     present(functools.partial(bench.replay, *specs), values, unit=None)
 

@@ -1,23 +1,44 @@
-"""`replay`: the transcript of any one game, played by the reference engine."""
+"""`replay`: any one game, played by the reference engine, as a transcript and as a page."""
 
 import dataclasses
-from collections.abc import Iterable, Iterator
+import functools
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
 
-from bench.errors import FaultError
+from bench.errors import FaultError, RunError
 from bench.game.faults import Fault
 from bench.game.limits import MAX_GAMES, whole_number
 from bench.game.narration import heading, narrate
 from bench.game.printout import LINES_OF_A_REPLAY, Printout
+from bench.game.reference import Game
 from bench.game.rules import Rules
+from bench.game.watching import watch
 from bench.running.job import Job, seated_specs
-from reports.labels import Seating
+from reports.errors import WriteError
+from reports.storage.files import Paths, as_paths, check_output, replacing
+from reports.watched_game import WatchedGame
 from strategies import Catalog
 from strategies.catalog import Source, SpecLike
 
 
-def transcript(job: Job, seating: Seating, number: int) -> Iterator[str]:
-    game = job.game(seating, number)
-    yield heading(job.rules, seating, job.seed, number)
+class Replay(str):
+    """A transcript, which a notebook shows as a game to step through."""
+
+    watch: Callable[[], WatchedGame]
+
+    def _repr_html_(self) -> str:
+        from reports.render.game_page import render_frame
+
+        return render_frame(self.watch())
+
+    def __reduce__(self) -> tuple[type[str], tuple[str]]:
+        """A copy is the text alone, which can be stored without the strategies."""
+        return str, (str(self),)
+
+
+def transcript(job: Job, game: Game) -> Iterator[str]:
+    identity = game.state.identity
+    yield heading(job.rules, identity.seating, job.seed, identity.game)
     with game.supervised(job.printout):
         yield from narrate(game.state, game.play(), job.rules.columns)
 
@@ -34,23 +55,53 @@ def replay(
     players: int = 2,
     columns: int = 13,
     load: Source | Iterable[Source] = (),
-) -> str:
+    report: Paths = (),
+) -> Replay:
     """The transcript of the game with this identity. A lone spec takes every seat.
+
+    Args:
+        report: Where to save the game as an HTML page, a faulty one included.
 
     Raises:
         FaultError: A strategy broke the rules. Its `result` is the transcript up to there.
     """
     game = whole_number("--game", game, 0, MAX_GAMES)
+    pages = as_paths(report)
+    for page in pages:
+        check_output(page, "--report", [".html"])
     catalog = Catalog(load)
     rules = Rules(pairs, match, extra_turn, players, columns)
     named = [spec for spec in (p1, p2, *others) if spec is not None]
     specs = seated_specs(catalog, named, rules.players)
     job = Job.of(catalog, specs, seed, rules)
     job = dataclasses.replace(job, printout=Printout(LINES_OF_A_REPLAY))
+    played = job.game(tuple(spec.label for spec in specs), game)
     paragraphs = []
+    fault = ""
     try:
-        for paragraph in transcript(job, tuple(spec.label for spec in specs), game):
+        for paragraph in transcript(job, played):
             paragraphs.append(paragraph)
-    except Fault as fault:
-        raise FaultError(f"Fault: {fault.in_full}", "".join(paragraphs)) from None
-    return "".join(paragraphs)
+    except Fault as error:
+        fault = error.in_full
+    result = Replay("".join(paragraphs))
+    result.watch = functools.partial(watch, specs, played.state, fault)
+    problems = _write_pages(result, pages)
+    if fault:
+        raise FaultError("\n".join([f"Fault: {fault}", *problems]), result)
+    if problems:
+        raise RunError("\n".join(problems), result)
+    return result
+
+
+def _write_pages(result: Replay, pages: list[Path]) -> list[str]:
+    """Returns a message for each page that could not be written."""
+    problems = []
+    for page in pages:
+        from reports.render.game_page import render_game
+
+        try:
+            with replacing(page) as temporary:
+                temporary.write_bytes(render_game(result.watch()).encode())
+        except WriteError as error:
+            problems.append(str(error))
+    return problems

@@ -89,7 +89,7 @@ def simulate(
 
     def play(number: int) -> str:
         try:
-            return "".join(transcript(job, seating, number))
+            return "".join(transcript(job, job.game(seating, number)))
         except Fault as fault:
             raise FaultError(f"Fault: {job.faulty_game(fault).message}") from None
 

@@ -40,9 +40,14 @@ def narrate(table: Table, guesses: Iterable[Guess], columns: int) -> Iterator[st
             lines.append(f"Congrats! You matched the cards {one} and {two}!")
         cells[guess.first] = cells[guess.second] = "XX" if guess.matched else "OO"
         yield "\n".join(lines) + "\n"
+    yield "\n".join(["", *result_in_words(table), ""])
+
+
+def result_in_words(table: Table) -> list[str]:
+    """A sentence or two on how a game ended."""
     everyone = "Both" if len(table.scores) == 2 else "All"
-    yield f"\n{everyone} players passed.\n" if table.stalemate else "\n"
-    yield _result(table) + "\n"
+    stalemate = [f"{everyone} players passed."] if table.stalemate else []
+    return [*stalemate, _result(table)]
 
 
 def _result(table: Table) -> str:

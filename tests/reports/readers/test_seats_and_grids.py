@@ -38,7 +38,7 @@ def played(rules):
     job = Job.of(catalog, specs, 7, rules)
     seating = tuple(job.specs)
     results = Results.of_games([job.result(seating, game) for game in GAMES], rules.players)
-    text = "\n".join("".join(transcript(job, seating, game)) for game in GAMES)
+    text = "\n".join("".join(transcript(job, job.game(seating, game))) for game in GAMES)
     return Block(7, rules.setup, seating, np.array(GAMES), results), text
 
 

@@ -5,7 +5,10 @@ from pathlib import Path
 import pytest
 
 import bench
-from tests.helpers import GREEDY, write
+from bench.game.reference import Game
+from bench.game.rules import Rules
+from strategies import Catalog
+from tests.helpers import GREEDY, rows_of, write
 
 pytestmark = pytest.mark.browser
 
@@ -99,3 +102,95 @@ def test_every_page_renders_offline_without_overlaps(browser, kind):
     assert [url for url in requests if not url.startswith("data:")] == [address]
     assert complaints == []
     assert Path("report.html").stat().st_size < 1e6
+
+
+def open_game(browser, width=1280):
+    page = browser.new_page(offline=True, viewport={"width": width, "height": 720})
+    page.complaints = []
+    page.on("console", lambda message: page.complaints.append(message.text))
+    page.on("pageerror", lambda error: page.complaints.append(str(error)))
+    page.goto(Path("game.html").resolve().as_uri())
+    return page
+
+
+def positions(page, selector):
+    matching = "(cards, selector) => cards.map(card => card.matches(selector))"
+    found = page.locator(".card").evaluate_all(matching, selector)
+    return [position for position, matches in enumerate(found) if matches]
+
+
+@pytest.mark.parametrize(
+    ("specs", "table"),
+    [
+        (["optimal", "memory:capacity=7,forget=0.1,slip=0.1"], {}),
+        (["optimal", "optimal"], {}),
+        (["memory"], {"players": 1, "pairs": 30, "columns": 10}),
+        ([f"memory:capacity={size}" for size in range(2, 8)], {"players": 6, "pairs": 8}),
+        (["random", "memory"], {"match": "rank", "pairs": 8, "columns": 4}),
+    ],
+)
+def test_stepping_to_the_end_gives_the_row(browser, specs, table):
+    rows = rows_of(*specs, fixed_seats=True, games=1, **table)
+    [row] = rows.to_dicts()
+    transcript = bench.replay(*specs, seed=1, report="game.html", **table)
+    page = open_game(browser, 390)
+    catalog = Catalog()
+    game = Game(1, Rules(**table), list(map(catalog.spec, specs)), 0)
+    page.get_by_label(f"Player {len(specs)}").check()
+    remembered = set()
+    for number, guess in enumerate(game.play(), 1):
+        page.keyboard.press("ArrowRight")
+        assert positions(page, "[data-state=up]") == [guess.first]
+        page.get_by_role("button", name="Step").click()
+        assert positions(page, "[data-mark='2nd']") == [guess.second]
+        shown = set(positions(page, "[data-state=remembered]"))
+        assert shown == remembered - {guess.first, guess.second}
+        assert page.locator(".score").all_inner_texts() == list(map(str, game.state.scores))
+        assert page.inner_text("#deed").startswith(f"Guess {number}: Player {guess.seat + 1} ")
+        remembered = set(game.state.recalls[-1].positions)
+    page.keyboard.press("ArrowRight")
+    matches = [str(row[f"p{seat + 1}_matches"]) for seat in range(len(specs))]
+    assert number == row["guesses"]
+    assert page.locator(".score").all_inner_texts() == matches
+    assert page.inner_text("#deed").endswith(transcript.splitlines()[-1])
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390
+    assert page.evaluate("felt.scrollWidth - felt.clientWidth") == 0
+    assert page.complaints == []
+
+
+def test_play_pause_the_slider_and_the_keys(browser):
+    bench.replay("memory", seed=1, pairs=2, report="game.html")
+    page = open_game(browser)
+    page.clock.install()
+    slider = page.get_by_role("slider")
+    last_step = slider.get_attribute("max")
+    page.keyboard.press("Space")
+    page.get_by_role("button", name="Pause").click()
+    paused_at = slider.input_value()
+    page.clock.run_for(60_000)
+    assert slider.input_value() == paused_at != "0"
+    page.keyboard.press("Space")
+    page.clock.run_for(60_000)
+    assert slider.input_value() == last_step
+    assert page.inner_text("#play") == "Play"
+    slider.fill("2")
+    assert page.locator("[data-state=up]").count() == 2
+    for key, step in ("ArrowLeft", "1"), ("End", last_step), ("Home", "0"), ("ArrowLeft", "0"):
+        page.keyboard.press(key)
+        assert slider.input_value() == step
+    page.keyboard.press("m")
+    assert page.get_by_label("Player 1").is_checked()
+
+
+def test_a_fault_is_shown_as_text_in_a_notebook(browser):
+    fault = "view.match or view.unseen if view.guesses < 3 else int('</script><b>$x')"
+    write("broken.py", GREEDY.replace("view.match or view.unseen", fault))
+    with pytest.raises(bench.FaultError) as raised:
+        bench.replay("greedy", seed=1, load="broken.py")
+    write("game.html", f"<meta charset=utf-8>{raised.value.result._repr_html_()}")
+    page = open_game(browser)
+    frame = page.frame_locator("iframe")
+    frame.get_by_role("slider").press("End")
+    assert "</script><b>$x" in frame.locator("#remark").inner_text()
+    assert frame.locator("[data-state=up]").count() == 1
+    assert page.complaints == []

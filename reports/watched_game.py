@@ -1,0 +1,31 @@
+"""One game as a spectator sees it, who also knows what each player remembers."""
+
+from typing import NamedTuple
+
+from reports.guesses import Facts
+from reports.labels import Seating
+from reports.setups import Setup
+
+
+class WatchedGuess(NamedTuple):
+    seat: int
+    first: int
+    second: int
+    facts: Facts
+    recall_changes: list[list[int]]
+    """By seat: the positions that it remembers before this guess or after it, but not both."""
+
+
+class WatchedGame(NamedTuple):
+    seed: int
+    setup: Setup
+    seating: Seating
+    number: int
+    faces: list[str]
+    """By position."""
+    guesses: list[WatchedGuess]
+    ending: str
+    """Who won, or what the fault was."""
+    is_faulty: bool
+    face_up: int | None
+    """The first card of a guess that a fault cut short."""
