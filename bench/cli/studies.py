@@ -122,7 +122,7 @@ def verify(values: Values) -> None:
     option("recall", str, "SETTINGS", "For every entrant, like capacity=7."),
     option("timeout", float, "SECONDS", "Of CPU time, to load a file or play a game.", 20),
     option("memory_limit", int, "MB", "For each entry.", 2000),
-    option("feedback", Path, "DIR", "Write a Markdown page for each file here."),
+    option("feedback", Path, "DIR", "Write each author a page and a game to watch here."),
     count("games", "Games for each pairing.", 10_000),
     count("slow_games", "The same, where an entrant runs as Python. Default: 2000."),
     shared.SEED,

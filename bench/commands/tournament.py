@@ -26,7 +26,7 @@ from reports.command_lines import (
 )
 from reports.labels import RunsAs, name_in
 from reports.notices import Notify, Progress, no_progress, once, to_stderr
-from reports.render.feedback import check_feedback_folder, write_feedback
+from reports.render.feedback import Debriefing, check_feedback_folder, write_feedback
 from reports.results import Tournament
 from reports.stats.tally import Tallies
 from reports.stats.tournament import Entrant
@@ -135,14 +135,17 @@ def tournament(
                 games_played.play_slowly(children)
                 result, problems = _summarise(session, roster, games_played, slow_games)
                 result.load_flags = {**guests_job.load_flags, **result.load_flags}
+                result.recall = ",".join(
+                    f"{key}={number(value)}" for key, value in settings.items()
+                )
+                if pages:
+                    problems += _give_feedback(result, pages, session, roster, children)
                 break
 
-    result.recall = ",".join(f"{key}={number(value)}" for key, value in settings.items())
     result.command = _command(contest, written, games, slow_games, result.recall)
     result.full = full
     stopped = session.runner.stopped
     too_few = len(result.ranking) < 2
-    problems += write_feedback(result, pages) if pages and not stopped else []
     failure = (
         "Fewer than two entrants can be ranked. Mend the files, or add a spec such as memory."
         if too_few and not stopped
@@ -275,3 +278,20 @@ def _summarise(
         **details,
     )
     return result, problems
+
+
+def _give_feedback(
+    result: Tournament, folder: Path, session: Session, roster: Roster, children: Children
+) -> list[str]:
+    """Returns a message for each thing that went wrong, which must not cost the ranking."""
+    from bench.entrants.debriefing import debrief
+
+    should_stop = session.runner.should_stop
+    if should_stop():
+        return []
+    session.notify("Playing some games again, for the feedback.")
+    try:
+        debriefing = debrief(result, roster, children, should_stop)
+    except RunError as error:
+        return [str(error), *write_feedback(result, Debriefing({}, {}), folder)]
+    return [] if should_stop() else write_feedback(result, debriefing, folder)

@@ -12,7 +12,7 @@ from bench.entrants.host import Lost
 from bench.entrants.tasks import Contest, Trial, Tried, too_many
 from bench.errors import RunError
 from bench.running.job import FaultyGame
-from reports.labels import RunsAs, encodable
+from reports.labels import RunsAs, encodable, name_in
 from reports.stats.tournament import Entrant, Failing
 from strategies.hand_ins import HandIn, HandIns
 
@@ -141,6 +141,13 @@ class Roster:
             entrant.strategy: entrant
             for entrant in self.entrants
             if entrant.strategy and not entrant.reason and runs_as in (None, entrant.runs_as)
+        }
+
+    def obstacles_among(self, labels: Iterable[str]) -> dict[str, str]:
+        """By name, why Python runs those of them that it does."""
+        in_python = self.playing(RunsAs.PYTHON)
+        return {
+            name_in(label): in_python[label].refusal or "" for label in in_python.keys() & labels
         }
 
     def are_in(self, labels: Iterable[str]) -> bool:

@@ -36,7 +36,6 @@ class RoundRobin:
         """By loser and winner."""
         labels = list(roster.playing())
         compiled = roster.playing(RunsAs.COMPILED).keys()
-        in_python = roster.playing(RunsAs.PYTHON)
         pairings = pair_up(labels, None, False) if labels[1:] else []
         self._fast = share_games(
             [pairing for pairing in pairings if set(pairing) <= compiled], games, False
@@ -44,10 +43,7 @@ class RoundRobin:
         self._slow = []
         for pairing in pairings:
             if not set(pairing) <= compiled:
-                obstacles = {
-                    name_in(label): in_python[label].refusal or ""
-                    for label in in_python.keys() & pairing
-                }
+                obstacles = roster.obstacles_among(pairing)
                 quotas = share_games([pairing], slow_games if obstacles else games, False)
                 self._slow.append(SlowPairing(roster.contest, quotas, obstacles))
         slow_total = sum(sum(task.quotas.values()) for task in self._slow)

@@ -1,4 +1,4 @@
-"""What a child process does: try one file, or play one pairing that is not all compiled."""
+"""What a child process does: try one file, or play one pairing."""
 
 import builtins
 import contextlib
@@ -234,6 +234,7 @@ class SlowPairing:
     quotas: dict[Seating, int]
     obstacles: dict[str, str]
     """By name, why Python runs an entrant."""
+    keep: Keep = Keep.ROWS
 
     @property
     def labels(self) -> Seating:
@@ -256,7 +257,7 @@ class SlowPairing:
             marker.entrant = self.labels.index(seating[0])
             marker.playing = True
             try:
-                batches += runner.play({seating: [range(quota)]}, keep=Keep.ROWS)
+                batches += runner.play({seating: [range(quota)]}, keep=self.keep)
             except (UnrepeatableError, EngineMismatchError) as error:
                 return error
             if runner.faults:

@@ -2,28 +2,51 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
+from typing import NamedTuple
 
 from reports.command_lines import load_flag, replay_command
 from reports.errors import BadFileError, WriteError
-from reports.labels import name_in
+from reports.labels import name_in, player_name
+from reports.render import habits
 from reports.render.document import Document, Heading, Role, Table, Text, Verbatim
 from reports.render.markdown import render_markdown
+from reports.stats.habits import Habits
 from reports.stats.tournament import Entrant, GameName, TournamentFigures
 from reports.storage.files import PathLike, as_paths, check_output, reason, replacing
-from reports.wording import interval, percent
+from reports.watched_game import WatchedGame
+from reports.wording import counted, interval, percent
 
 _MOST_NAME_BYTES = 200
+_OWN_NAMES = re.compile(r"(?i).*(\.md|-game(-\d+)?\.html)")
+"""Those that the feedback's files may have."""
+
+
+class HeadToHead(NamedTuple):
+    """The habits of an entrant and of its best opponent, in their games with each other."""
+
+    rival: str
+    games: int
+    own_habits: Habits
+    rival_habits: Habits
+
+
+class Debriefing(NamedTuple):
+    """By label, what was learned from playing games again."""
+
+    habits: dict[str, HeadToHead]
+    games: dict[str, WatchedGame]
 
 
 def check_feedback_folder(folder: PathLike | None, outputs: list[Path]) -> Path | None:
     for path in as_paths(folder):
         if any(
-            output.resolve().parent == path.resolve() and output.suffix == ".md"
+            output.resolve().parent == path.resolve() and _OWN_NAMES.fullmatch(output.name)
             for output in outputs
         ):
             raise BadFileError(
-                f"--feedback {path}: a page could replace the Markdown report. Put that elsewhere."
+                f"--feedback {path}: a page could replace the report. Put that elsewhere."
             )
         try:
             path.mkdir(parents=True, exist_ok=True)
@@ -63,12 +86,39 @@ def _lost_game(result: TournamentFigures, entrant: Entrant, by_score: list[str])
     classmates = {other.strategy for other in result.entrants if other.file}
     for other in sorted(by_score, key=classmates.__contains__):
         if game := result.lost_games.get((str(entrant.strategy), other)):
-            caption = f"A game that it lost to {result.short_label(other)}"
+            caption = f"A game that it lost to {result.short_label(other)}, from the class's files"
             return _replays(result, entrant, caption, game)
     return [Text("It lost no game.")]
 
 
-def _about(result: TournamentFigures, entrant: Entrant) -> Document:
+def _habits(result: TournamentFigures, label: str, meeting: HeadToHead | None) -> Document:
+    if meeting is None:
+        return [Text("Its habits are not known: its games could not be played again.")]
+    rival = result.short_label(meeting.rival)
+    sides = {result.short_label(label): meeting.own_habits, rival: meeting.rival_habits}
+    title = "winner" if result.ranks[meeting.rival] == 1 else "runner-up"
+    return [
+        Heading(f"Beside the {title}, {rival}"),
+        Text(habits.difference_in_words(sides)),
+        Text(f"These figures are from {counted(meeting.games, 'game')} between the two."),
+        habits.side_by_side(sides),
+        habits.meanings()._replace(headers=["Habit", "Meaning"]),
+    ]
+
+
+def _to_watch(result: TournamentFigures, label: str, game: WatchedGame, file: str) -> Document:
+    if game.is_faulty:
+        what = "the game up to the fault"
+    else:
+        [winner] = set(game.seating) - {label}
+        what = f"a game that it lost to {result.short_label(winner)}"
+    seat = player_name(game.seating.index(label))
+    return [Text(f"To watch {what}, open {file} in a browser. It is {seat} there.")]
+
+
+def _about(
+    result: TournamentFigures, entrant: Entrant, debriefing: Debriefing, to_watch: Document
+) -> Document:
     label = entrant.strategy
     name = result.short_label(label) if label else entrant.file
     if entrant.reason:
@@ -78,6 +128,7 @@ def _about(result: TournamentFigures, entrant: Entrant) -> Document:
         return [
             Text(f"{name} is {entrant.status}.", Role.ANSWER),
             Verbatim("The reason", entrant.reason),
+            *to_watch,
             *replay,
         ]
     if not label or label not in result.ranks:
@@ -98,7 +149,9 @@ def _about(result: TournamentFigures, entrant: Entrant) -> Document:
             f"It scores {percent(score.value)} (95% interval {interval(score)}). A tie is half a "
             f"win."
         ),
+        *to_watch,
         *([Verbatim(slow, entrant.refusal)] if entrant.refusal else []),
+        *_habits(result, label, debriefing.habits.get(label)),
         Table(f"Scores of {name}", ["Opponent", "Score", "95% interval"], rows),
         Heading("To replay"),
         *_lost_game(result, entrant, hardest_first),
@@ -116,29 +169,46 @@ def _page_name(file: str) -> str:
     return name.encode()[:_MOST_NAME_BYTES].decode(errors="ignore")
 
 
-def write_feedback(result: TournamentFigures, folder: Path) -> list[str]:
+def _files_of(
+    result: TournamentFigures, debriefing: Debriefing, owner: str, name: str, own: list[Entrant]
+) -> Iterator[tuple[str, str]]:
+    """The name and the text of each file for one author."""
+    from reports.render.game_page import render_game
+
+    blocks: Document = []
+    for number, entrant in enumerate(own, 1):
+        to_watch: Document = []
+        label = entrant.strategy or ""
+        if game := debriefing.games.get(label):
+            file = f"{name}-game.html" if number == 1 else f"{name}-game-{number}.html"
+            to_watch = _to_watch(result, label, game, file)
+            yield file, render_game(game)
+        blocks += _about(result, entrant, debriefing, to_watch)
+    shared = f" All played with {result.recall}." if result.recall else ""
+    scope = Text(f"The tournament had {result.setup.in_words}, seed {result.seed}.{shared}")
+    yield f"{name}.md", render_markdown([*blocks, scope], f"Feedback on {owner}")
+
+
+def write_feedback(result: TournamentFigures, debriefing: Debriefing, folder: Path) -> list[str]:
     """Returns a message for each page that could not be written."""
-    pages: dict[str, Document] = defaultdict(list)
+    by_owner = defaultdict(list)
     names = {}
     for entrant in result.entrants:
         if entrant.file:
             owner = entrant.file.partition("/")[0]
-            pages[owner] += _about(result, entrant)
+            by_owner[owner].append(entrant)
             names[owner] = _page_name(entrant.file)
-    shared = f" All played with {result.recall}." if result.recall else ""
-    table = result.setup.in_words
-    scope = Text(f"The tournament had {table}, seed {result.seed}.{shared}")
     problems = []
     taken = set()
-    for owner, blocks in pages.items():
+    for owner, own in by_owner.items():
         name = names[owner]
         while name.lower() in taken:  # some systems ignore case
             name += "_"
         taken.add(name.lower())
-        try:
-            with replacing(folder / f"{name}.md") as temporary:
-                page = render_markdown([*blocks, scope], f"Feedback on {owner}")
-                temporary.write_text(page, "utf-8")
-        except WriteError as error:
-            problems.append(str(error))
+        for file, text in _files_of(result, debriefing, owner, name, own):
+            try:
+                with replacing(folder / file) as temporary:
+                    temporary.write_text(text, "utf-8")
+            except WriteError as error:
+                problems.append(str(error))
     return problems

@@ -133,7 +133,7 @@ def test_what_is_handed_out_has_no_path_and_the_class_reads_no_code(cli, tmp_pat
     for path in Path("class.html"), Path("class.md"), *Path("pages").iterdir():
         text = path.read_text("utf-8")
         assert str(tmp_path) not in text
-        assert ("secret" in text) == (path.name == "fails.md")
+        assert ("secret" in text) == path.name.startswith("fails")
     for text in str(result), Path("class.md").read_text("utf-8").partition("## Reproduce")[0]:
         assert text.partition("Out:")[0].count("capacity=5") == 1
         assert "ada/entry.py" in text

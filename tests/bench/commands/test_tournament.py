@@ -12,6 +12,7 @@ from bench.entrants import children
 from tests.helpers import GREEDY, finish, start, wait_for, write
 
 FUNCTIONS = GREEDY.rpartition("greedy =")[0]
+BLIND = "view.unseen or view.table"
 OPTIONS = {"games": 400, "slow_games": 6, "pairs": 6, "seed": 1}
 
 
@@ -105,6 +106,10 @@ def test_a_class_with_every_kind_of_mistake(cli):
             in Path("pages", entrant["file"][:-3] + ".md").read_text()
         )
     assert "view.match" not in Path("pages/borrows.md").read_text()
+    assert "view.match" not in Path("pages/borrows-game.html").read_text("utf-8")
+    games = {path.name for path in Path("pages").glob("*.html")}
+    assert {"dice-game.html", "rare-game.html", "two-game.html", "two-game-2.html"} <= games
+    assert "from 6 games between the two" in Path("pages/dice.md").read_text()
     assert re.search(r"=\s(.|\n)*notes: it keeps(.|\n)*python: it is not compiled", str(result))
 
     grades = pl.read_csv("grades.csv")
@@ -189,6 +194,7 @@ def test_too_few_and_bad_input(cli):
         ("pages", "no .py files"),
         ("class --recall risk=1", "--recall takes"),
         ("class --timeout 0", "--timeout"),
+        ("class --feedback pages --report pages/a-game.html", "could replace the report"),
         ("class --feedback r.csv", "cannot make that folder"),
     ]:
         ran = cli("tournament", *arguments.split())
@@ -201,6 +207,30 @@ def test_the_page_of_an_entry_that_failed_its_trial_replays_the_fault(cli):
     bench.tournament("class", "memory", feedback="pages", **OPTIONS)
     write("entry.py", changed("1 // 0"))
     commands = re.findall("bench (replay .*)", Path("pages/divides.md").read_text())
+    assert "ZeroDivisionError" in Path("pages/divides-game.html").read_text("utf-8")
     assert len(commands) == 2
     for command in commands:
         assert "ZeroDivisionError" in cli(*shlex.split(command)).err
+
+
+def test_feedback_has_the_habits_of_explain_and_a_lost_game_as_a_page():
+    hand_in({"plain.py": GREEDY, "blind.py": GREEDY.replace("view.match or view.unseen", BLIND)})
+    bench.tournament("class", "random", feedback="pages", **OPTIONS)
+    page = Path("pages/blind.md").read_text()
+    options = {"load": "class", "pairs": 6, "seed": 1}
+    bench.explain("blind", "plain", games=400, report="explained.md", **options)
+    explained = Path("explained.md").read_text().splitlines()
+    habits = [line for line in explained if "±" in line]
+    assert "## Beside the winner, plain" in page
+    assert "The main difference: blind remembered the match of its first card but" in page
+    assert len(habits) >= 4
+    assert set(habits) <= set(page.splitlines())
+    assert "## Beside the runner-up, random" in Path("pages/plain.md").read_text()
+
+    watched = Path("pages/blind-game.html").read_text("utf-8")
+    seat = int(re.search(r"lost to plain, open blind-game.html .* Player (\d)", page)[1])
+    number = int(re.search(r"Memory game (\d+)", watched)[1])
+    seating = ["blind", "plain"] if seat == 1 else ["plain", "blind"]
+    transcript = bench.replay(*seating, game=number, report="game.html", **options)
+    assert f"Player {3 - seat} wins" in transcript
+    assert watched == Path("game.html").read_text("utf-8")

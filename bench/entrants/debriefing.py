@@ -1,0 +1,123 @@
+"""Play some of a tournament's games again, in children, for each author's feedback.
+
+The ranking is settled by then, so asking for feedback changes no result.
+"""
+
+import functools
+import operator
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from bench.entrants.children import Children
+from bench.entrants.marker import Marker
+from bench.entrants.roster import Roster
+from bench.entrants.tasks import Contest, SlowPairing
+from bench.game.faults import Fault
+from bench.game.watching import watch
+from bench.running.batches import Keep, Played
+from bench.running.job import Job
+from bench.running.lineups import orders_of
+from reports.labels import Seating
+from reports.render.feedback import Debriefing, HeadToHead
+from reports.stats.habits import Habits, mean_habits
+from reports.stats.moments import Moments, Weighted
+from reports.stats.tournament import Entrant, Failing, GameName, TournamentFigures
+from reports.watched_game import WatchedGame
+
+_MOST_GAMES_IN_A_SEATING = 5_000
+
+
+@dataclass(frozen=True)
+class Rerun:
+    """One game, for its page."""
+
+    contest: Contest
+    game: GameName
+    fault: str
+    """The words for its fault, if it had one. Python's own may quote a classmate's code."""
+
+    def run(self, marker: Marker) -> WatchedGame | None:
+        """Returns None if the game went otherwise this time."""
+        seating, number = self.game
+        catalog = self.contest.catalog()
+        specs = list(map(catalog.spec, seating))
+        game = Job.of(catalog, specs, self.contest.seed, self.contest.rules).game(seating, number)
+        marker.playing = True
+        try:
+            game.result()
+        except Fault:
+            return watch(specs, game.state, self.fault) if self.fault else None
+        return None if self.fault else watch(specs, game.state)
+
+
+def debrief(
+    result: TournamentFigures, roster: Roster, children: Children, should_stop: Callable[[], bool]
+) -> Debriefing:
+    """What cannot be played again is left out."""
+    authors = {
+        entrant.strategy: entrant
+        for entrant in result.entrants
+        if entrant.file and entrant.strategy
+    }
+    for_two = children.budget._replace(megabytes=2 * children.budget.megabytes)
+    debriefing = Debriefing({}, {})
+
+    ranked = [label for label in authors if label in result.ranks]
+    pairings = [_against_the_best(result, roster, label) for label in ranked]
+    outcomes = children.results(pairings, should_stop, for_two)
+    for label, (_, batches) in zip(ranked, outcomes, strict=False):
+        if isinstance(batches, list):
+            debriefing.habits[label] = _head_to_head(result, label, batches)
+
+    reruns = {
+        label: Rerun(roster.contest, game, entrant.reason or "")
+        for label, entrant in authors.items()
+        if (game := _game_to_watch(result, entrant))
+    }
+    outcomes = children.results(reruns.values(), should_stop, for_two)
+    for label, (_, watched) in zip(reruns, outcomes, strict=False):
+        if isinstance(watched, WatchedGame):
+            debriefing.games[label] = watched
+    return debriefing
+
+
+def _opponents_best_first(result: TournamentFigures, label: str) -> list[str]:
+    return [standing.strategy for standing in result.ranking if standing.strategy != label]
+
+
+def _against_the_best(result: TournamentFigures, roster: Roster, label: str) -> SlowPairing:
+    pairing = label, _opponents_best_first(result, label)[0]
+    quotas = {
+        seating: min(result.tallies[seating].games, _MOST_GAMES_IN_A_SEATING)
+        for seating in orders_of(pairing)
+    }
+    return SlowPairing(roster.contest, quotas, roster.obstacles_among(pairing), Keep.HABITS)
+
+
+def _head_to_head(result: TournamentFigures, label: str, batches: list[Played]) -> HeadToHead:
+    by_seating: dict[Seating, list[Moments]] = {}
+    for played in batches:
+        assert played.habits
+        by_seating.setdefault(played.batch.seating, []).append(played.habits)
+
+    def habits_of(side: str) -> Habits:
+        parts = (
+            Weighted(functools.reduce(operator.add, tallies), [seat == side for seat in seating])
+            for seating, tallies in by_seating.items()
+        )
+        return mean_habits(parts, result.setup)
+
+    rival = _opponents_best_first(result, label)[0]
+    games = sum(len(played.batch.games) for played in batches)
+    return HeadToHead(rival, games, habits_of(label), habits_of(rival))
+
+
+def _game_to_watch(result: TournamentFigures, entrant: Entrant) -> GameName | None:
+    """The game that put an entrant out, or one that it lost to the best opponent that beat it."""
+    if entrant.reason:
+        return entrant.faulty_game if entrant.failing is Failing.PLAY else None
+    label = str(entrant.strategy)
+    losses = (
+        result.lost_games.get((label, other)) for other in _opponents_best_first(result, label)
+    )
+    return next(filter(None, losses), None)
