@@ -24,7 +24,8 @@ def save_files(page):
 @pytest.mark.parametrize(
     ("page", "fewest"),
     [
-        ("tutorial", 7),
+        ("tutorial", 8),
+        ("explain", 4),
         ("strategies", 6),
         ("recall", 2),
         ("players", 8),
@@ -50,7 +51,7 @@ def test_the_examples_run(cli, page, fewest):
                 status, output, errors = cli(*shlex.split(line, comments=True)[1:])
                 assert status == 0, errors
                 ran += 1
-        elif page == "tutorial":
+        elif page in ("tutorial", "explain"):
             assert output.startswith(code)
     assert ran >= fewest
 
