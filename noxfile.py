@@ -17,6 +17,13 @@ def tests(session: nox.Session) -> None:
 
 
 @nox.session
+def slow(session: nox.Session) -> None:
+    """The tests that wait on processes or a cluster, or play very many games."""
+    session.install("-e", ".[test]")
+    session.run("pytest", "-m", "slow", "-n", "auto", "--maxprocesses", "4", *session.posargs)
+
+
+@nox.session
 def generated(session: nox.Session) -> None:
     """Hundreds of generated strategies, compiled and held against Python."""
     session.install("-e", ".[test]")

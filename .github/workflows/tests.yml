@@ -22,4 +22,4 @@ jobs:
         with:
           python-version: ${{ matrix.python }}
       - run: python -m pip install nox
-      - run: python -m nox
+      - run: python -m nox -s tests slow

@@ -72,6 +72,7 @@ def test_a_parameter_called_slip_keeps_its_meaning():
         ("calls += 1; return view.table", "notes=N"),
     ],
 )
+@pytest.mark.slow
 def test_first_attempts_get_advice_that_works(cli, line, advice):
     state = "import random\ncalls = 0\n"
     write("mine.py", state + GREEDY.replace("return view.pairs or view.unseen", line))

@@ -33,6 +33,7 @@ def reasons(result):
 
 
 @pytest.mark.linux
+@pytest.mark.slow
 def test_a_pause_is_not_counted_against_an_entry():
     waits = "import os\nopen(f'begun-{os.getpid()}', 'w')\nwhile not os.path.exists('go'): pass\n"
     hand_in({"paused.py": waits + BARE})
@@ -55,6 +56,7 @@ def test_time_is_an_entrys_own_without_compiling(monkeypatch, tmp_path):
     assert "line 2: it waited for more than 1.8 seconds" in out["sleeps.py"]
 
 
+@pytest.mark.slow
 def test_memory_counts_against_whoever_holds_it():
     holds = "import random\nHELD = b'x' * 130_000_000\n"
     hand_in(

@@ -129,6 +129,7 @@ def test_a_class_with_every_kind_of_mistake(cli):
 
 
 @pytest.mark.parametrize("forks", [children.FORKS, False])
+@pytest.mark.slow
 def test_a_process_that_dies_in_play_takes_only_its_entrant(monkeypatch, forks):
     monkeypatch.setattr(children, "FORKS", forks)
     hand_in({"dies_late.py": BROKEN["dies_late.py"][0], "dice.py": SOUND["dice.py"]})
@@ -152,6 +153,7 @@ def test_an_overlong_game_is_the_fault_of_the_one_who_does_not_pass():
     ] == [("idles", True)]
 
 
+@pytest.mark.slow
 def test_one_changed_file_is_all_that_compiles(monkeypatch, tmp_path):
     hand_in({f"s{n}.py": changed(f"if view.coin < 0.{n}123: return view.table") for n in range(3)})
     monkeypatch.setenv("BENCH_CACHE", str(tmp_path / "cache"))

@@ -17,6 +17,7 @@ def tuned(spec=RANGES, against="memory", **options):
     )
 
 
+@pytest.mark.slow
 def test_it_finds_a_known_optimum_and_its_command_confirms_the_score(cli):
     command = (
         "tune",

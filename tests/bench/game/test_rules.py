@@ -45,9 +45,16 @@ STIRRED = Strategy("stirred", first, second, notes=1)
 
 @pytest.mark.parametrize(
     ("rules", "pairs"),
-    [("standard", 31), ("standard", 32), ("no-extra-turn", 33), ("standard", 63), ("rank", 32)]
-    + [("rank+no-extra-turn", 62), ("rank", 30)]
-    + [(rules, 4) for rules in RULES],
+    [
+        *((rules, 4) for rules in RULES),
+        ("standard", 31),
+        ("standard", 32),
+        ("rank", 32),
+        pytest.param("no-extra-turn", 33, marks=pytest.mark.slow),
+        pytest.param("standard", 63, marks=pytest.mark.slow),
+        pytest.param("rank+no-extra-turn", 62, marks=pytest.mark.slow),
+        pytest.param("rank", 30, marks=pytest.mark.slow),
+    ],
 )
 def test_engines_agree_move_for_move(rules, pairs):
     capacity = max(3, pairs // 2)

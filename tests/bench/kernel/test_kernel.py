@@ -253,6 +253,7 @@ def test_a_warm_run_needs_no_numba_and_a_damaged_cache_heals(monkeypatch):
         ("x86_64-pc-windows-msvc-elf", "haswell", b"\x7fELF"),
     ],
 )
+@pytest.mark.slow
 def test_code_is_emitted_for_other_systems(triple, name, start):
     """On Windows, LLVM's loader takes ELF."""
     processor = Processor(triple, name)

@@ -17,6 +17,7 @@ CHANCY = "random.choice([view.table, view.pairs])"
 
 
 @pytest.mark.linux
+@pytest.mark.slow
 def test_a_real_cluster(cli, tmp_path, monkeypatch):
     """One test, as its steps take the cluster apart in turn."""
     write("own/helper.py", "def match(view):\n    return view.match\n")

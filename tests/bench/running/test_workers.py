@@ -87,6 +87,7 @@ def test_a_strategy_with_no_faithful_copy_plays_on_one_core(second):
     ],
     ids=["exit", "hang in C"],
 )
+@pytest.mark.slow
 def test_the_loss_of_a_worker_is_the_fault_of_the_strategy_in_it(cli, impatient, body, deed):
     ran = run_greedy(cli, body, "random", "--games", 8, "--threads", 1)
     assert ran.status == 1
@@ -103,6 +104,7 @@ def test_what_workers_print_is_capped_and_kept_from_the_results(cli):
 
 @pytest.mark.linux
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.slow
 def test_no_worker_outlives_its_run(ending, tmp_path):
     write("random.py", "raise ImportError('a student called a file this')")
     write("mine.py", GREEDY.replace("return view.match", "open('up', 'w')\n    return view.match"))

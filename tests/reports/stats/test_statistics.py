@@ -154,6 +154,7 @@ def test_labels_sort_by_name_then_key_and_number():
 
 @pytest.mark.parametrize("games", [1, 2, 5, 10])
 @pytest.mark.parametrize("seatings", [1, 2, 6, 38, 380])
+@pytest.mark.slow
 def test_every_interval_covers_with_few_games(games, seatings):
     """Scores have 1 or 2 seatings in a pairing, and many in the standings and for the seat."""
     generator = np.random.default_rng(games)
