@@ -15,7 +15,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bench.game.rules import Rules
-from bench.solver.guesses import Outcome, Player, Position
+from bench.solver.guesses import Player
+from bench.solver.positions import Outcome, Position
 from bench.solver.symbolic import ScoreRead, Unknowable
 from reports.stats.exact import Exact
 

@@ -5,20 +5,16 @@ import functools
 import numbers
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
 from bench.game.faults import Fault
 from bench.game.rules import Rules
 from bench.game.supervision import Overdue, Supervisor
+from bench.solver.positions import MATCH, PAIRED, SINGLE, UNSEEN, Outcome, Position, second_cards
 from bench.solver.symbolic import Kind, KindSet, ScoreRead, Unknowable, Unknown, UnknownList
 from strategies import PASS, Spec, View
 from strategies.hints import describe_exception
 
-UNSEEN = 1 << Kind.UNSEEN
-SINGLE = 1 << Kind.SINGLE
-PAIRED = 1 << Kind.PAIRED
-MATCH = 1 << Kind.MATCH
 FACE_UP = 1 << Kind.FACE_UP
 _TABLE = UNSEEN | SINGLE | PAIRED | MATCH
 _SCORE = Unknown(ScoreRead())
@@ -31,31 +27,6 @@ _UNTRACKED: dict[str, Any] = {
     "seen_at": UnknownList(Unknowable("reads view.seen_at, as newest and oldest do")),
 }
 """What stands for each field of the View, unless the chain knows its value."""
-
-
-class Position(NamedTuple):
-    """The pairs on the table, by how many of their cards have been seen: none, one or both."""
-
-    hidden: int
-    half_seen: int
-    known: int
-
-    def moved(self, stage: int, further: int) -> "Position":
-        """With one pair gone from a stage to a later one; stage 3 is off the table."""
-        counts = [*self, 0]
-        counts[stage] -= 1
-        counts[further] += 1
-        return Position(*counts[:3])
-
-
-@dataclass(frozen=True, eq=False)
-class Outcome:
-    """What a guess leads to. `changes` has each new position, if it matched, and its chance."""
-
-    changes: tuple[tuple[Position, bool, float], ...] = ()
-    idle: float = 0.0
-    """The chance of a miss that shows nothing new."""
-    passes: bool = False
 
 
 class _FirstCard(NamedTuple):
@@ -227,22 +198,3 @@ def asking(specs: Iterable[Spec], rules: Rules) -> Iterator[dict[str, Oracle]]:
     oracles = {spec.label: Oracle(spec, rules, supervisor) for spec in specs}
     with supervisor.watching(0):
         yield oracles
-
-
-def second_cards(
-    position: Position, first: int, stage: int, chosen: int
-) -> list[tuple[int, Position, bool]]:
-    """For each way to turn the second card: how many cards, the new position, and if it matches."""
-    partner = MATCH if stage == 2 or (stage == 1 and first == UNSEEN) else UNSEEN
-    others = position.moved(stage, 3)
-    missed = position.moved(stage, stage + 1) if first == UNSEEN else position
-    ways = [
-        (partner, 1, others, True),
-        (UNSEEN, 2 * others.hidden, missed.moved(0, 1), False),
-        (UNSEEN, others.half_seen, missed.moved(1, 2), False),
-        (SINGLE, others.half_seen, missed, False),
-        (PAIRED, 2 * others.known, missed, False),
-    ]
-    return [
-        (count, after, matched) for kind, count, after, matched in ways if kind & chosen and count
-    ]

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-from bench.solver.guesses import MATCH, PAIRED, SINGLE, UNSEEN, Outcome, Position, second_cards
+from bench.solver.positions import MATCH, PAIRED, SINGLE, UNSEEN, Outcome, Position, second_cards
 
 PASSES = 0
 

@@ -14,8 +14,9 @@ from bench.game.faults import Fault
 from bench.game.rules import Rules
 from bench.solver import moves
 from bench.solver.chain import Chain
-from bench.solver.guesses import MATCH, PAIRED, SINGLE, UNSEEN, Oracle, Outcome, Position
+from bench.solver.guesses import Oracle
 from bench.solver.moves import PASS_MOVE, Move
+from bench.solver.positions import MATCH, PAIRED, SINGLE, UNSEEN, Outcome, Position
 from bench.solver.symbolic import ScoreRead, Unknowable
 from reports.notices import Progress
 

@@ -4,8 +4,8 @@ import itertools
 from collections.abc import Iterator
 
 from bench.game.rules import Rules
-from bench.solver.guesses import MATCH, PAIRED, SINGLE, UNSEEN
 from bench.solver.moves import PASSES, as_memory
+from bench.solver.positions import MATCH, PAIRED, SINGLE, UNSEEN
 from bench.solver.replies import BestReply
 
 _WORDS = {PASSES: "pass", UNSEEN: "unseen", SINGLE: "single", PAIRED: "paired", MATCH: "match"}
