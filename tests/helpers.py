@@ -26,6 +26,7 @@ def second(view):
 
 greedy = Strategy("greedy", first, second)
 """
+CAREFUL = GREEDY.replace("greedy", "careful").replace("match or", "match or view.singles or")
 
 
 class Ran(NamedTuple):

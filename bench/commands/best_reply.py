@@ -8,7 +8,7 @@ from bench.errors import FaultError, InputError
 from bench.game.faults import Fault
 from bench.game.rules import Rules
 from bench.running.job import Job
-from bench.solver.guesses import asking, obstacle
+from bench.solver.guesses import asking, capacity_of, obstacle
 from bench.solver.replies import BestReply
 from bench.solver.reply_file import reply_file
 from bench.solver.symbolic import Unknowable
@@ -65,6 +65,8 @@ def best_reply(
     try:
         if cause := obstacle(opponent, rules):
             raise Unknowable(cause)
+        if capacity_of(opponent, rules) is not None:
+            raise Unknowable("it has a capacity")
         if rules.pairs > _SLOW_PAIRS:
             notify(f"Solving {rules.pairs} pairs can take minutes.")
         with asking([opponent], rules) as oracles:

@@ -12,7 +12,7 @@ from bench.game.rules import Rules
 from bench.running.job import Job, Specs, every_seating, named_specs
 from bench.running.lineups import line_up
 from bench.solver.chain import solve
-from bench.solver.guesses import asking, obstacle
+from bench.solver.guesses import UNEQUAL_RECALL, asking, obstacle
 from bench.solver.symbolic import Unknowable
 from reports.labels import Seating, versus
 from reports.notices import Notify, Progress, no_progress, to_stderr
@@ -34,8 +34,11 @@ def _solutions(
 ) -> Generator[tuple[Seating, Exact | BaseException]]:
     with asking(job.specs.values(), job.rules) as oracles:
         for seating in seatings:
+            seated = [oracles[label] for label in seating]
             try:
-                yield seating, solve([oracles[label] for label in seating], job.rules)
+                if len({oracle.capacity for oracle in seated}) > 1:
+                    raise Unknowable(UNEQUAL_RECALL)
+                yield seating, solve(seated, job.rules)
             except (Unknowable, Fault) as error:
                 yield seating, error
 

@@ -1,6 +1,6 @@
 """Push probability forward through a seating's Markov chain.
 
-Every guess that shows or takes a card moves to a later position, so each position is visited once.
+A guess stays in its position or moves to a later one, so each position is visited once.
 Only positions that can arise are put to the strategies, and every sum is of positive terms, which
 keeps even a chance of 1e-13 accurate.
 """
@@ -8,7 +8,7 @@ keeps even a chance of 1e-13 accurate.
 import heapq
 import math
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -33,7 +33,7 @@ class _Stay(NamedTuple):
 
 
 def _stay(
-    players: list[Player], position: Position, seat: int, scores: tuple[int, int] | None
+    players: Sequence[Player], position: Position, seat: int, scores: tuple[int, int] | None
 ) -> _Stay:
     """Follow the passes and idle misses, which change only whose turn it is."""
     path: dict[tuple[int, bool], tuple[Outcome, float]] = {}
@@ -63,7 +63,7 @@ def _stay(
 
 
 class Chain:
-    def __init__(self, players: list[Player], rules: Rules) -> None:
+    def __init__(self, players: Sequence[Player], rules: Rules) -> None:
         self._players = players
         self._extra_turn = rules.extra_turn
         self._pairs = rules.pairs
@@ -80,6 +80,7 @@ class Chain:
         if position not in self._waiting:
             self._waiting[position] = np.zeros((len(self._players), self._pairs + 1))
             steps_left = 3 * position.hidden + 2 * position.half_seen + position.known
+            # At full capacity a pair can become known in no steps, but one more is then hidden.
             heapq.heappush(self._order, (-steps_left, position))
         return self._waiting[position]
 
@@ -123,7 +124,7 @@ class Chain:
                 self._mass_at(after)[to_move] += chance * mass
 
 
-def solve(players: list[Player], rules: Rules) -> Exact:
+def solve(players: Sequence[Player], rules: Rules) -> Exact:
     """Raises Unknowable where the chain does not apply, and Fault if a strategy can commit one."""
     chain = Chain(players, rules)
     chain.run()

@@ -3,7 +3,6 @@
 import contextlib
 import functools
 import numbers
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple, Protocol
 
@@ -17,6 +16,7 @@ from strategies.hints import describe_exception
 
 FACE_UP = 1 << Kind.FACE_UP
 _TABLE = UNSEEN | SINGLE | PAIRED | MATCH
+UNEQUAL_RECALL = "their recall differs, and the chain needs both players to know the same"
 _SCORE = Unknown(ScoreRead())
 _SCORES = UnknownList(ScoreRead())
 _LAST_GUESS = Unknown(Unknowable("makes a choice that depends on position (the last guess)"))
@@ -52,6 +52,7 @@ class Oracle:
     def __init__(self, spec: Spec, rules: Rules, supervisor: Supervisor) -> None:
         self._spec = spec
         self._rules = rules
+        self.capacity = capacity_of(spec, rules)
         self._arguments = spec.arguments(rules.pairs)
         self._supervisor = supervisor
         self._answers = functools.cache(self._work_out)
@@ -92,6 +93,8 @@ class Oracle:
         singles = half_seen
         paired = 2 * known
         chosen = self._ask("first", (unseen, singles, paired, 0, 0, taken), 0, False, common)
+        if known and chosen != PAIRED:
+            self._refuse_under_a_capacity("pair")
         if chosen is None:
             if not self._rules.allows_passes:
                 raise self._fault("passes, which a player alone cannot do")
@@ -107,18 +110,26 @@ class Oracle:
         ]
         firsts = [first for first in firsts if first.kind & chosen and first.cards]
         candidates = sum(first.cards for first in firsts)
-        chances: dict[tuple[Position, bool], float] = defaultdict(float)
+        changes = []
         for kind, cards, stage, sizes in firsts:
             match_is = PAIRED if kind == PAIRED else SINGLE
             second = self._ask("second", (*sizes, 1, taken), match_is, kind == UNSEEN, common)
             if second is None:
                 raise self._fault("returns PASS from `second`")
+            if sizes[Kind.MATCH] and second != MATCH:
+                self._refuse_under_a_capacity("match")
             seconds = second_cards(position, kind, stage, second)
             share = cards / candidates / sum(count for count, *_ in seconds)
-            for count, after, matched in seconds:
-                chances[after, matched] += share * count
-        idle = chances.pop((position, False), 0.0)
-        return Outcome(tuple((*key, chance) for key, chance in chances.items()), idle)
+            changes += [(after, matched, share * count) for count, after, matched in seconds]
+        return Outcome.of(position, changes, self.capacity)
+
+    def _refuse_under_a_capacity(self, left_lying: str) -> None:
+        """With known pairs left lying, it would matter how old each card is."""
+        if self.capacity is not None:
+            raise Unknowable(
+                f"does not always take a {left_lying} that it remembers, and under a capacity "
+                "the solver needs that"
+            )
 
     def _ask(
         self, role: str, sizes: tuple[int, ...], match_is: int, was_unseen: bool, common: Any
@@ -176,14 +187,17 @@ class Oracle:
         return Fault(f"in a position that can arise, {self._spec.label} {deed}")
 
 
+def capacity_of(spec: Spec, rules: Rules) -> int | None:
+    """None also for a capacity that holds the whole table."""
+    return None if spec.capacity is None or spec.capacity >= rules.cards else spec.capacity
+
+
 def obstacle(spec: Spec, rules: Rules) -> str | None:
     """Why the chain cannot apply, whatever the spec's functions do."""
     if rules.by_rank:
         return "by rank four cards are alike, and the chain counts only pairs"
-    if spec.forget or (spec.capacity is not None and spec.capacity < rules.cards):
-        if rules.players == 1:
-            return "limited recall, and the chain takes every card seen to be remembered"
-        return "limited recall, and the chain needs both players to know the same"
+    if spec.forget:
+        return "it forgets by chance, and the chain does not track which cards each player keeps"
     if spec.slip:
         return "a slip depends on where the cards lie, which the chain does not track"
     if spec.strategy.is_numba:

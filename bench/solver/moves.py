@@ -1,6 +1,5 @@
 """Every move that a View allows a player with perfect recall, and what each leads to."""
 
-from collections import defaultdict
 from typing import NamedTuple
 
 from bench.solver.positions import MATCH, PAIRED, SINGLE, UNSEEN, Outcome, Position, second_cards
@@ -53,17 +52,15 @@ def first_cards(position: Position, first: int) -> list[tuple[float, int, bool]]
     return [(cards / unseen, stage, known) for cards, stage, known in stages if cards]
 
 
-def outcome_of(position: Position, move: Move) -> Outcome:
+def outcome_of(position: Position, move: Move, capacity: int | None) -> Outcome:
     if move == PASS_MOVE:
         return Outcome(passes=True)
-    chances: dict[tuple[Position, bool], float] = defaultdict(float)
+    changes = []
     for share, stage, known in first_cards(position, move.first):
-        for chance, after, matched in ways(position, move.first, stage)[
-            move.with_match if known else move.second
-        ]:
-            chances[after, matched] += share * chance
-    idle = chances.pop((position, False), 0.0)
-    return Outcome(tuple((*key, chance) for key, chance in chances.items()), idle)
+        second = move.with_match if known else move.second
+        for chance, after, matched in ways(position, move.first, stage)[second]:
+            changes.append((after, matched, share * chance))
+    return Outcome.of(position, changes, capacity)
 
 
 def in_words(position: Position, move: Move) -> str:

@@ -1,5 +1,7 @@
 """The positions of the solver's chain, and the ways in which a guess leads from one to another."""
 
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -26,14 +28,50 @@ class Position(NamedTuple):
         return Position(*counts[:3])
 
 
+Change = tuple[Position, bool, float]
+"""A position after a guess, whether the guess matched, and the chance of both."""
+
+
 @dataclass(frozen=True, eq=False)
 class Outcome:
-    """What a guess leads to. `changes` has each new position, if it matched, and its chance."""
+    """What a guess leads to."""
 
-    changes: tuple[tuple[Position, bool, float], ...] = ()
+    changes: tuple[Change, ...] = ()
     idle: float = 0.0
-    """The chance of a miss that shows nothing new."""
+    """The chance of a miss that leaves the position as it was.
+
+    It showed nothing new, or at full capacity it pushed out as many singles as it showed.
+    """
     passes: bool = False
+
+    @classmethod
+    def of(cls, position: Position, ways: Iterable[Change], capacity: int | None) -> "Outcome":
+        """`ways` are those of a guess in `position`, before any card is forgotten."""
+        chances: dict[tuple[Position, bool], float] = defaultdict(float)
+        for shown, matched, chance in ways:
+            for after, share in _within(capacity, shown):
+                chances[after, matched] += chance * share
+        idle = chances.pop((position, False), 0.0)
+        return cls(tuple((*key, chance) for key, chance in chances.items()), idle)
+
+
+def _within(capacity: int | None, position: Position) -> list[tuple[Position, float]]:
+    """What is left of a position once the oldest cards are forgotten, with the chances.
+
+    Players who take every pair know at most one: the second card of the last guess, and an older
+    card. Cards are picked at random, so any of the older cards is as likely to be that one.
+    """
+    remembered = position.half_seen + 2 * position.known
+    if capacity is None or remembered <= capacity:
+        return [(position, 1.0)]
+    left = sum(position)
+    only_singles = Position(left - capacity, capacity, 0)
+    older = remembered - 2
+    forgotten = remembered - capacity
+    if not position.known or forgotten >= older:
+        return [(only_singles, 1.0)]
+    with_the_pair = Position(left - capacity + 1, capacity - 2, 1)
+    return [(only_singles, forgotten / older), (with_the_pair, 1 - forgotten / older)]
 
 
 def second_cards(

@@ -176,7 +176,7 @@ class BestReply:
         code = int(codes[score or 0] if codes.ndim else codes)
         key = position, Move(code & 15, code >> 4 & 15, code >> 8)
         if key not in self._outcomes:
-            self._outcomes[key] = moves.outcome_of(*key)
+            self._outcomes[key] = moves.outcome_of(*key, self._opponent.capacity)
         return self._outcomes[key]
 
     def waits_on_itself(self) -> bool:

@@ -28,6 +28,10 @@ class Exact(NamedTuple):
     def p1_score(self) -> float:
         return self.p1_win + self.tie / 2
 
+    @property
+    def p1_margin(self) -> float:
+        return self.p1_matches - self.p2_matches
+
     def flipped(self) -> Exact:
         return Exact(
             self.p2_win,
@@ -87,4 +91,4 @@ def _seating_figures(seating: Seating, exact: Exact) -> Figures:
     if len(seating) == 1:
         return {"p1": seating[0], "p1_matches": exact.p1_matches, "guesses": exact.guesses}
     p1, p2 = seating
-    return {"p1": p1, "p2": p2, **exact._asdict()}
+    return {"p1": p1, "p2": p2, **exact._asdict(), "p1_margin": exact.p1_margin}

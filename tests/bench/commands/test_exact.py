@@ -3,9 +3,9 @@ import math
 import pytest
 
 import bench
-from strategies import PASS, Strategy, count, lowest
+from strategies import PASS, Spec, Strategy, count, lowest
 from strategies.builtin.simple import match_else_unseen, pair_else_unseen
-from tests.helpers import SIX, exact_values
+from tests.helpers import CAREFUL, SIX, exact_values, write
 
 
 def mirror(spec, pairs):
@@ -102,9 +102,9 @@ def test_endless_games_limited_recall_and_faults(cli):
         bench.exact(Strategy("idle", idle, idle), pairs=4)
     with pytest.raises(bench.FaultError, match="names no card"):
         bench.exact(Strategy("lost", pair_else_unseen, lambda view: view.match), pairs=4)
-    ran = cli("exact", "memory:capacity=7")
+    ran = cli("exact", "memory:forget=0.1")
     assert ran.status == 2
-    assert "limited recall" in ran.err
+    assert "forgets by chance" in ran.err
     assert "bench run" in ran.err
     ran = cli("run", "memory", "memory:forget=0.1", "--mirror", "--exact", "--games", 9, "--json")
     exact = [pairing["exact_mean_guesses"] for pairing in ran.json["pairings"]]
@@ -170,3 +170,67 @@ def test_three_players_have_no_exact_answer(cli):
     ran = cli("run", "memory", "--players", 3, "--games", 9, "--exact")
     assert ran.status == 0
     assert "the solver takes one or two" in ran.err
+
+
+@pytest.mark.parametrize(
+    ("capacity", "pairs", "as_p1", "as_p2"),
+    [
+        (3, 26, 0.4126774002, 0.4112019228),
+        (7, 26, 0.6542879808, 0.6532092441),
+        (10, 26, 0.6363437465, 0.6356130504),
+        (7, 8, 0.4605907320, 0.5011435713),
+    ],
+)
+def test_values_at_one_capacity_known_from_a_separate_program(capacity, pairs, as_p1, as_p2):
+    careful = f"careful:capacity={capacity}"
+    memory = f"memory:capacity={capacity}"
+    values = bench.exact([careful, memory], pairs=pairs, load=write("mine.py", CAREFUL)).values
+    assert values[careful, memory].p1_score == pytest.approx(as_p1, abs=1e-10)
+    assert 1 - values[memory, careful].p1_score == pytest.approx(as_p2, abs=1e-10)
+
+
+def wayward_first(view):
+    if view.can_pass and not view.pairs and view.my_score > view.their_score + 1:
+        return PASS
+    return view.pairs or (view.table if view.my_score % 2 else view.singles or view.unseen)
+
+
+def wayward_second(view):
+    return view.match or (view.table if view.face_up_was_unseen else view.unseen)
+
+
+@pytest.mark.parametrize("capacity", [0, 1, 2, 3, 5])
+@pytest.mark.parametrize("extra_turn", [True, False])
+def test_every_way_to_forget_agrees_with_simulation(capacity, extra_turn):
+    wayward = Spec(Strategy("wayward", wayward_first, wayward_second), {"capacity": capacity})
+    specs = [wayward, f"memory:capacity={capacity}"]
+    summary = bench.run(specs, pairs=7, extra_turn=extra_turn, games=200_000, seed=1, exact=True)
+    for row in summary.seatings.iter_rows(named=True):
+        assert row["p1_wins"] / row["games"] == pytest.approx(row["exact_p1_win_rate"], abs=0.006)
+        assert row["mean_guesses"] == pytest.approx(row["exact_mean_guesses"], rel=0.005)
+
+
+def test_a_capacity_of_none_is_random_play_and_a_player_alone_may_have_one():
+    assert mirror("memory:capacity=0", 9) == pytest.approx(mirror("random", 9))
+    [alone] = bench.exact("memory:capacity=4", players=1, pairs=8).values.values()
+    assert alone.guesses == pytest.approx(14.350, abs=0.012)  # from a separate simulator
+
+
+@pytest.mark.parametrize(
+    ("specs", "reason"),
+    [
+        ("random:capacity=7", "random:capacity=7 does not always take a match"),
+        ("random-then-memory:capacity=7", "memory:capacity=7 does not always take a pair"),
+        ("memory:capacity=7 memory:capacity=6", "their recall differs"),
+        ("memory:capacity=7 memory", "their recall differs"),
+    ],
+)
+def test_under_a_capacity_a_refusal_says_what_does_not_hold(cli, specs, reason):
+    ran = cli("exact", *specs.split(), "--pairs", 8)
+    assert ran.status == 2
+    assert reason in " ".join(ran.err.split())
+
+
+def test_the_margin_is_in_the_json(cli):
+    [seating] = cli("exact", "zwick-paterson", "--json").json["seatings"]
+    assert seating["p1_margin"] == pytest.approx(-0.0097020, abs=5e-8)
