@@ -7,7 +7,7 @@ from bench.solver.positions import MATCH, PAIRED, SINGLE, UNSEEN, Outcome, Posit
 PASSES = 0
 
 
-class Move(NamedTuple):
+class Kinds(NamedTuple):
     """The kind of the first card; of the second; and of the second if a match is known."""
 
     first: int
@@ -15,20 +15,20 @@ class Move(NamedTuple):
     with_match: int = MATCH
 
 
-PASS_MOVE = Move(PASSES)
+A_PASS = Kinds(PASSES)
 
 
-def as_memory(position: Position) -> Move:
-    return Move(PAIRED if position.known else UNSEEN)
+def as_memory(position: Position) -> Kinds:
+    return Kinds(PAIRED if position.known else UNSEEN)
 
 
-def idle_move(position: Position) -> Move | None:
+def idle_move(position: Position) -> Kinds | None:
     """Two known cards that do not match, without a pass."""
     if position.half_seen >= 2:
-        return Move(SINGLE, SINGLE)
+        return Kinds(SINGLE, SINGLE)
     if position.known and position.half_seen:
-        return Move(SINGLE, PAIRED)
-    return Move(PAIRED, with_match=PAIRED) if position.known >= 2 else None
+        return Kinds(SINGLE, PAIRED)
+    return Kinds(PAIRED, with_match=PAIRED) if position.known >= 2 else None
 
 
 def ways(
@@ -52,8 +52,8 @@ def first_cards(position: Position, first: int) -> list[tuple[float, int, bool]]
     return [(cards / unseen, stage, known) for cards, stage, known in stages if cards]
 
 
-def outcome_of(position: Position, move: Move, capacity: int | None) -> Outcome:
-    if move == PASS_MOVE:
+def outcome_of(position: Position, move: Kinds, capacity: int | None) -> Outcome:
+    if move == A_PASS:
         return Outcome(passes=True)
     changes = []
     for share, stage, known in first_cards(position, move.first):
@@ -63,9 +63,9 @@ def outcome_of(position: Position, move: Move, capacity: int | None) -> Outcome:
     return Outcome.of(position, changes, capacity)
 
 
-def in_words(position: Position, move: Move) -> str:
+def in_words(position: Position, move: Kinds) -> str:
     """How a move departs from that of `memory`."""
-    if move == PASS_MOVE:
+    if move == A_PASS:
         return "passes, leaving a known pair" if position.known else "passes"
     if position.known and (move.first, move.with_match) != (PAIRED, MATCH):
         return "leaves a known pair on the table"

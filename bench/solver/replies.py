@@ -15,7 +15,7 @@ from bench.game.rules import Rules
 from bench.solver import moves
 from bench.solver.chain import Chain
 from bench.solver.guesses import Oracle
-from bench.solver.moves import PASS_MOVE, Move
+from bench.solver.moves import A_PASS, Kinds
 from bench.solver.positions import MATCH, PAIRED, SINGLE, UNSEEN, Outcome, Position
 from bench.solver.symbolic import ScoreRead, Unknowable
 from reports.notices import Progress
@@ -37,7 +37,7 @@ class _Choice(NamedTuple):
         return _Choice(np.maximum(self.value, value), np.where(better, code, self.code))
 
 
-def _code(move: Move) -> int:
+def _code(move: Kinds) -> int:
     return move.first | move.second << 4 | move.with_match << 8
 
 
@@ -50,7 +50,7 @@ class BestReply:
         self._values: dict[Position, tuple[Values, Values]] = {}  # the replier to move; the other
         self._codes: dict[Position, tuple[Values, Values]] = {}  # by whether the other has passed
         self._failure: BaseException | None = None
-        self._outcomes: dict[tuple[Position, Move], Outcome] = {}
+        self._outcomes: dict[tuple[Position, Kinds], Outcome] = {}
         self.reached: set[tuple[Position, bool]] = set()
 
     def solve(self, progress: Progress) -> tuple[float, float]:
@@ -108,7 +108,7 @@ class BestReply:
                 assert second
                 value = value + share * second.value
                 codes[known] = second.code
-            option = value, _code(Move(first, codes[False], codes[True]))
+            option = value, _code(Kinds(first, codes[False], codes[True]))
             best = best.or_else(*option) if best else _Choice(*option)
         assert best
         return best
@@ -152,19 +152,19 @@ class BestReply:
         best = after_pass = self._best_turning(position)
         theirs = value, idle, passes = self._their_guess(position, False, len(as_it_stands))
         if position.half_seen >= 2:
-            after_pass = best.or_else(as_it_stands, _code(PASS_MOVE))
+            after_pass = best.or_else(as_it_stands, _code(A_PASS))
             answer = self._their_guess(position, True, len(as_it_stands))
-            best = best.or_else(waiting(answer, as_it_stands), _code(PASS_MOVE))
+            best = best.or_else(waiting(answer, as_it_stands), _code(A_PASS))
         if idle_move := moves.idle_move(position):
             best = best.or_else(waiting(theirs, after_pass.value), _code(idle_move))
         self._codes[position] = np.int16(best.code), np.int16(after_pass.code)
         return best.value, np.where(passes, after_pass.value, value + idle * best.value)
 
-    def moves_at(self, position: Position, passed: bool) -> list[Move]:
+    def moves_at(self, position: Position, passed: bool) -> list[Kinds]:
         """By the replier's score; just one if that does not matter."""
         codes = np.atleast_1d(self._codes[position][passed]).tolist()
         return [
-            Move(code & 15, code >> 4 & 15, code >> 8)
+            Kinds(code & 15, code >> 4 & 15, code >> 8)
             for code in (codes if len(set(codes)) > 1 else codes[:1])
         ]
 
@@ -174,7 +174,7 @@ class BestReply:
         if codes.ndim and score is None and (codes != codes[0]).any():
             raise ScoreRead
         code = int(codes[score or 0] if codes.ndim else codes)
-        key = position, Move(code & 15, code >> 4 & 15, code >> 8)
+        key = position, Kinds(code & 15, code >> 4 & 15, code >> 8)
         if key not in self._outcomes:
             self._outcomes[key] = moves.outcome_of(*key, self._opponent.capacity)
         return self._outcomes[key]
