@@ -16,7 +16,7 @@ LAYERS = {
     "bench": "__main__ cli __init__ table_games commands entrants search running kernel solver "
     "game code_digest errors",
     "reports": "__init__ analysis explanation results render readers storage stats "
-    "watched_game guesses "
+    "watched_game guesses moves "
     "rows setups wording command_lines notices forks labels version errors",
     "strategies": "__init__ catalog entries loading hand_ins archives outlines scripts entry_names "
     "builtin fingerprint old_fingerprint reach source_text specs strategy hints seeding origins "

@@ -1,9 +1,9 @@
 """What `explain` says."""
 
 from reports.labels import name_in
+from reports.moves import Choice
 from reports.render import findings, habits, solo
 from reports.render.document import Chart, Document, Heading, Role, Text, Verbatim, drawing
-from reports.stats.course import Choice
 from reports.stats.explanation import ExplanationFigures, Side
 from reports.stats.habits import Habit
 from reports.version import VERSION

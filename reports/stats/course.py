@@ -2,28 +2,16 @@
 
 from __future__ import annotations
 
-import enum
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from reports.guesses import Facts, Guesses, tabulated
+from reports.moves import Choice
 from reports.setups import Setup
 from reports.stats.habits import Habit, habits_of
 from reports.stats.moments import Moments
-
-
-class Choice(enum.IntEnum):
-    """What the mover does in a guess."""
-
-    TWO_UNSEEN = 0
-    UNSEEN_THEN_KNOWN = 1
-    PASS = 2
-    KNOWN_FIRST = 3
-    LEAVES_A_MATCH = 4
-    TAKES_A_MATCH = 5
-    """One that it remembers. Every sound strategy does, so this tells nothing of it."""
 
 
 def choice_in(guess: Facts) -> Choice:

@@ -5,7 +5,7 @@ import math
 import pytest
 
 import bench
-from reports.stats.course import Choice
+from reports.moves import Choice
 from reports.stats.habits import Habit, main_difference
 from strategies import Strategy, count
 from tests.helpers import GREEDY, write
