@@ -9,8 +9,8 @@ from bench.game.faults import Fault
 from bench.game.rules import Rules
 from bench.running.job import Job
 from bench.solver.guesses import asking, capacity_of, obstacle
+from bench.solver.plan_file import reply_file
 from bench.solver.replies import BestReply
-from bench.solver.reply_file import reply_file
 from bench.solver.symbolic import Unknowable
 from reports.errors import WriteError
 from reports.notices import Notify, Progress, no_progress, to_stderr
