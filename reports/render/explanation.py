@@ -1,8 +1,7 @@
 """What `explain` says."""
 
 from reports.labels import name_in
-from reports.moves import Choice
-from reports.render import findings, habits, solo
+from reports.render import findings, habits, maps, solo
 from reports.render.document import Chart, Document, Heading, Role, Text, Verbatim, drawing
 from reports.stats.explanation import ExplanationFigures, Side
 from reports.stats.habits import Habit
@@ -10,13 +9,6 @@ from reports.version import VERSION
 from reports.wording import counted, interval, percent
 
 _MOST_HEADER_LETTERS = 24
-_CHOICES = {
-    Choice.TWO_UNSEEN: "Two unseen cards",
-    Choice.UNSEEN_THEN_KNOWN: "An unseen card, then a single",
-    Choice.PASS: "A pass",
-    Choice.KNOWN_FIRST: "A single first",
-    Choice.LEAVES_A_MATCH: "Leaves a pair or match that it remembers",
-}
 
 
 def _headline(result: ExplanationFigures) -> str:
@@ -101,14 +93,12 @@ def _progress(result: ExplanationFigures) -> Document:
 
 
 def _choices(result: ExplanationFigures) -> Document:
-    panels = {side.name: result.choices_of(side)[:, :, list(_CHOICES)] for side in result.sides}
+    panels = {side.name: result.choices_of(side) for side in result.sides}
     caption = (
-        "The commonest choice in each position, paler where others are made too. A single is a "
-        "remembered card whose match is not remembered. Guesses that take a remembered match "
-        "are left out, and white positions had no others."
+        f"The commonest choice in each position, paler where others are made too. {maps.A_SINGLE} "
+        "Guesses that take a remembered match are left out, and white positions had no others."
     )
-    draw = drawing("choice_maps", panels, list(_CHOICES.values()))
-    return [Heading("What it does, and when"), Chart(draw, caption)]
+    return [Heading("What it does, and when"), maps.chart(panels, caption)]
 
 
 def on_paper(result: ExplanationFigures) -> Document:
