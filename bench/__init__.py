@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from bench.commands.replay import replay
     from bench.commands.run import run
     from bench.commands.simulate import simulate
+    from bench.commands.solve import solve
     from bench.commands.strategies import strategies
     from bench.commands.tournament import tournament
     from bench.commands.tune import tune
@@ -55,13 +56,16 @@ __all__ = [
     "run",
     "shuffle_cards",
     "simulate",
+    "solve",
     "strategies",
     "tournament",
     "tune",
     "verify",
 ]
 
-_COMMANDS = "best_reply compare exact explain replay run simulate strategies tournament tune verify"
+_COMMANDS = (
+    "best_reply compare exact explain replay run simulate solve strategies tournament tune verify"
+)
 _SOLITAIRE = "display_cards generate_cards is_valid_guess shuffle_cards"
 _HOMES = {
     "Summary": "reports.results",

@@ -15,7 +15,7 @@ from tests.helpers import ROOT, finish, start
 LAYERS = {
     "bench": "__main__ cli __init__ table_games commands entrants search running kernel solver "
     "game code_digest errors",
-    "reports": "__init__ analysis explanation results render readers storage stats "
+    "reports": "__init__ analysis explanation solution results render readers storage stats "
     "watched_game guesses moves "
     "rows setups wording command_lines notices forks labels version errors",
     "strategies": "__init__ catalog entries loading hand_ins archives outlines scripts entry_names "

@@ -26,7 +26,7 @@ INTERRUPTED = 130
 
 _AIMS = {
     "Learn which strategy wins": "run compare exact tournament",
-    "Write and improve a strategy": "strategies explain tune best-reply verify",
+    "Write and improve a strategy": "strategies explain tune best-reply solve verify",
     "Look at games": "simulate replay analyze",
     "Play yourself": "play deal",
 }

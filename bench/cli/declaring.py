@@ -67,6 +67,11 @@ def option(name: str, value_type: object, metavar: str, text: str, default: obje
     return _flag(name, value_type, default, typer.Option(metavar=metavar, help=text))
 
 
+def keyword(name: str, spelling: str, metavar: str, text: str, default: str) -> Flag:
+    """An option whose spelling Python does not allow as a name."""
+    return _flag(name, str, default, typer.Option(spelling, metavar=metavar, help=text))
+
+
 def switch(name: str, text: str) -> Flag:
     spelling = "--" + name.replace("_", "-")
     return _flag(name, bool, False, typer.Option(spelling, help=text))

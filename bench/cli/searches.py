@@ -6,7 +6,7 @@ import typer
 
 import bench
 from bench.cli import options as shared
-from bench.cli.declaring import Values, argument, command, count, option
+from bench.cli.declaring import Values, argument, command, count, keyword, option, whole
 from bench.cli.output import present
 
 app = typer.Typer()
@@ -34,6 +34,20 @@ def strategies(values: Values) -> None:
 def best_reply(values: Values) -> None:
     """Solve for the strategy that beats another by most."""
     present(bench.best_reply, values, unit="positions")
+
+
+@command(
+    app,
+    whole("capacity", "Cards that each player remembers. Default: all."),
+    keyword("goal", "--for", "GOAL", "win, or margin: own matches less the opponent's.", "win"),
+    option("at", str, "POSITION", "Each move's value there, like left=8,singles=5,lead=0."),
+    option("save", Path, "FILE.py", "Write that play as a strategy file."),
+    *shared.TABLE_FOR_TWO,
+    *shared.RESULT,
+)
+def solve(values: Values) -> None:
+    """Work out the best move in every position."""
+    present(bench.solve, values, unit=None)
 
 
 @command(

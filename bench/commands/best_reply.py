@@ -9,10 +9,9 @@ from bench.game.faults import Fault
 from bench.game.rules import Rules
 from bench.running.job import Job
 from bench.solver.guesses import asking, capacity_of, obstacle
-from bench.solver.plan_file import reply_file
+from bench.solver.plan_file import PlanFile
 from bench.solver.replies import BestReply
 from bench.solver.symbolic import Unknowable
-from reports.errors import WriteError
 from reports.notices import Notify, Progress, no_progress, to_stderr
 from reports.results import Reply
 from reports.storage.files import (
@@ -22,7 +21,6 @@ from reports.storage.files import (
     as_paths,
     check_distinct,
     check_output,
-    replacing,
 )
 from strategies import Catalog
 from strategies.catalog import Source, SpecLike
@@ -80,14 +78,10 @@ def best_reply(
         ) from None
     except Fault as fault:
         raise FaultError(f"No best reply to {opponent.label}: {fault}. Mend that first.") from None
-    problems = []
-    try:
-        for path in saved:
-            with replacing(path) as temporary:
-                temporary.write_text(reply_file(solver, opponent.label, rules, scores), "utf-8")
-    except WriteError as error:
-        problems = [str(error)]
-        saved = []
+    title = f"The best reply to {opponent.label}"
+    remark = "It scores {:.9f} as Player 1 and {:.9f} as Player 2 against that opponent."
+    file = PlanFile("reply", title, remark.format(*scores), rules, solver.steps())
+    written, problems = file.save(saved)
     result = Reply(
         opponent.label,
         rules.pairs,
@@ -95,7 +89,7 @@ def best_reply(
         *scores,
         shares,
         solver.waits_on_itself(),
-        str(saved[0]) if saved else None,
+        written,
         flags,
         _free_name(catalog),
         rules.columns,

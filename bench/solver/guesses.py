@@ -16,6 +16,7 @@ from strategies.hints import describe_exception
 
 FACE_UP = 1 << Kind.FACE_UP
 _TABLE = UNSEEN | SINGLE | PAIRED | MATCH
+BY_RANK = "by rank four cards are alike, and the chain counts only pairs"
 UNEQUAL_RECALL = "their recall differs, and the chain needs both players to know the same"
 _SCORE = Unknown(ScoreRead())
 _SCORES = UnknownList(ScoreRead())
@@ -195,7 +196,7 @@ def capacity_of(spec: Spec, rules: Rules) -> int | None:
 def obstacle(spec: Spec, rules: Rules) -> str | None:
     """Why the chain cannot apply, whatever the spec's functions do."""
     if rules.by_rank:
-        return "by rank four cards are alike, and the chain counts only pairs"
+        return BY_RANK
     if spec.forget:
         return "it forgets by chance, and the chain does not track which cards each player keeps"
     if spec.slip:

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from bench.solver.positions import MATCH, PAIRED, SINGLE, UNSEEN, Outcome, Position, second_cards
+from reports.moves import Move
 
 PASSES = 0
 
@@ -16,6 +17,12 @@ class Kinds(NamedTuple):
 
 
 A_PASS = Kinds(PASSES)
+KINDS_OF = {Move.UNSEEN: Kinds(UNSEEN), Move.SINGLE: Kinds(UNSEEN, SINGLE), Move.PASS: A_PASS}
+"""Of moves that are equally good, the earlier is played."""
+
+
+def turning_moves(position: Position) -> list[Move]:
+    return [Move.UNSEEN, Move.SINGLE] if position.half_seen else [Move.UNSEEN]
 
 
 def as_memory(position: Position) -> Kinds:

@@ -1,18 +1,25 @@
-"""A best reply as a strategy file that stands alone."""
+"""A plan, such as a best reply, as a strategy file that stands alone."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from bench.game.rules import Rules
-from bench.solver.moves import PASSES, as_memory
-from bench.solver.positions import MATCH, PAIRED, SINGLE, UNSEEN
-from bench.solver.replies import BestReply
+from bench.solver.moves import KINDS_OF, PASSES, Kinds, as_memory
+from bench.solver.positions import MATCH, PAIRED, SINGLE, UNSEEN, Position
+from reports.errors import WriteError
+from reports.moves import Move
+from reports.storage.files import replacing
 
 _WORDS = {PASSES: "pass", UNSEEN: "unseen", SINGLE: "single", PAIRED: "paired", MATCH: "match"}
 _FILE = '''\
-"""The best reply to {opponent}, with {pairs} pairs and the {rules} rules.
+"""{title}, with {pairs} pairs and the {rules} rules.
 
-It scores {scores[0]:.9f} as Player 1 and {scores[1]:.9f} as Player 2 against that opponent.
+{remark}
 It plays as `memory` does, except where a line of PLAN, at the end, says otherwise.
 """
 
@@ -28,7 +35,7 @@ FIRST, SECOND, SECOND_WITH_MATCH = range(3)
 
 def read_plan(pairs):
     if pairs != PAIRS:
-        raise ValueError(f"this reply was solved for {{PAIRS}} pairs")
+        raise ValueError(f"this plan was made for {{PAIRS}} pairs")
     lines = [line.split() for line in PLAN.splitlines()[2:]]
     most_known = max([int(line[2]) for line in lines], default=0)
     plan = np.zeros((pairs + 1, pairs + 1, most_known + 2, 2, pairs + 1, 3), np.int8)
@@ -64,14 +71,14 @@ def second(view, plan):
     return choose(view, plan, SECOND_WITH_MATCH if view.match else SECOND)
 
 
-reply = Strategy(
-    "reply",
+{name} = Strategy(
+    "{name}",
     first,
     second,
     lookup=read_plan,
     rules="{rules}",
     players=2,
-    description="The best reply to {opponent}.",
+    description="{title}.",
 )
 
 # A line has the pairs left, the singles, the known pairs, whether the opponent has just passed, and
@@ -82,26 +89,58 @@ left singles known passed scores first  second with-match
 '''
 
 
-def _lines(reply: BestReply, pairs: int) -> Iterator[str]:
-    for position, passed in sorted(
-        reply.reached, key=lambda key: (-sum(key[0]), key[0][1:], key[1])
-    ):
-        by_score = reply.moves_at(position, passed)
+class Step(NamedTuple):
+    """What a plan does in one position."""
+
+    position: Position
+    passed: bool
+    by_score: Sequence[Kinds]
+    """For each number of matches that the mover may have."""
+
+
+def steps_of(moves: NDArray[np.int8]) -> Iterator[Step]:
+    """`moves` is [pairs left, singles, the opponent has just passed, the mover's matches]."""
+    pairs = len(moves) - 1
+    for left in range(1, pairs + 1):
+        for singles, passed in itertools.product(range(left + 1), (False, True)):
+            by_score = moves[left, singles, int(passed), : pairs - left + 1].tolist()
+            position = Position(left - singles, singles, 0)
+            yield Step(position, passed, [KINDS_OF[Move(move)] for move in by_score])
+
+
+def _in_order_of_play(step: Step) -> tuple[int, ...]:
+    return -sum(step.position), step.position.half_seen, step.position.known, step.passed
+
+
+def _lines(steps: Iterable[Step]) -> Iterator[str]:
+    for position, passed, by_score in sorted(steps, key=_in_order_of_play):
         low = 0
-        left = sum(position)
-        for move, run in itertools.groupby(
-            by_score if by_score[1:] else by_score * (pairs - left + 1)
-        ):
+        for kinds, run in itertools.groupby(by_score):
             high = low + len(list(run)) - 1
-            if move != as_memory(position):
-                counts = f"{left:4} {position.half_seen:7} {position.known:5}"
-                kinds = " ".join(f"{_WORDS[kind]:6}" for kind in move).rstrip()
-                yield f"{counts} {'yes' if passed else 'no':6} {f'{low}-{high}':6} {kinds}\n"
+            if kinds != as_memory(position):
+                counts = f"{sum(position):4} {position.half_seen:7} {position.known:5}"
+                words = " ".join(f"{_WORDS[kind]:6}" for kind in kinds).rstrip()
+                yield f"{counts} {'yes' if passed else 'no':6} {f'{low}-{high}':6} {words}\n"
             low = high + 1
 
 
-def reply_file(reply: BestReply, opponent: str, rules: Rules, scores: tuple[float, float]) -> str:
-    plan = "".join(_lines(reply, rules.pairs))
-    return _FILE.format(
-        opponent=opponent, pairs=rules.pairs, rules=rules.label, scores=scores, plan=plan
-    )
+class PlanFile(NamedTuple):
+    name: str
+    title: str
+    remark: str
+    rules: Rules
+    steps: Iterable[Step]
+
+    def save(self, paths: Sequence[Path]) -> tuple[str | None, list[str]]:
+        """Returns the file that was written, if any, and what went wrong."""
+        if not paths:
+            return None, []
+        table = {"pairs": self.rules.pairs, "rules": self.rules.label}
+        text = _FILE.format_map(self._asdict() | table | {"plan": "".join(_lines(self.steps))})
+        try:
+            for path in paths:
+                with replacing(path) as temporary:
+                    temporary.write_text(text, "utf-8")
+        except WriteError as error:
+            return None, [str(error)]
+        return str(paths[0]), []

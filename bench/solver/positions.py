@@ -91,3 +91,13 @@ def second_cards(
     return [
         (count, after, matched) for kind, count, after, matched in ways if kind & chosen and count
     ]
+
+
+def tidy_positions(left: int, capacity: int | None) -> list[Position]:
+    """Those of players who take every pair and match. A miss never leads to a later one."""
+    room = 2 * left if capacity is None else capacity
+    with_a_pair = [
+        Position(left - 1 - singles, singles, 1) for singles in range(min(left, room - 1))
+    ]
+    without = [Position(left - singles, singles, 0) for singles in range(min(left, room), -1, -1)]
+    return with_a_pair + without

@@ -5,7 +5,7 @@ where the opponent can be led to fail, so a position that cannot arise does no h
 """
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,6 +16,7 @@ from bench.solver import moves
 from bench.solver.chain import Chain
 from bench.solver.guesses import Oracle
 from bench.solver.moves import A_PASS, Kinds
+from bench.solver.plan_file import Step
 from bench.solver.positions import MATCH, PAIRED, SINGLE, UNSEEN, Outcome, Position
 from bench.solver.symbolic import ScoreRead, Unknowable
 from reports.notices import Progress
@@ -167,6 +168,13 @@ class BestReply:
             Kinds(code & 15, code >> 4 & 15, code >> 8)
             for code in (codes if len(set(codes)) > 1 else codes[:1])
         ]
+
+    def steps(self) -> Iterator[Step]:
+        """Those in the positions that have been `reached`."""
+        for position, passed in self.reached:
+            by_score = self.moves_at(position, passed)
+            scores = self._rules.pairs - sum(position) + 1
+            yield Step(position, passed, by_score if by_score[1:] else by_score * scores)
 
     def outcome(self, position: Position, passed: bool, score: int | None) -> Outcome:
         self.reached.add((position, passed))

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 Figures = dict[str, Any]
 _TEXT = ("better", "faulty_strategies", "reason", "file", "strategy", "engine", "verdict")
-_WHOLE = ("seed", "rank")
+_WHOLE = ("seed", "rank", "capacity")
 
 
 def frame(figures: list[Figures]) -> DataFrame:

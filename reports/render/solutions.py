@@ -1,0 +1,111 @@
+"""What `solve` says."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reports.command_lines import command_line, load_flag
+from reports.moves import Choice, Move
+from reports.render import maps
+from reports.render.document import Chart, Document, Role, Table, Text, Verbatim
+from reports.stats.solutions import Goal, Place, SolutionFigures
+from reports.wording import counted, percent
+
+_MOVES = {
+    Move.PASS: "Two singles, which shows nothing new",
+    Move.SINGLE: "An unseen card, then a single",
+    Move.UNSEEN: "Two unseen cards",
+}
+_ALWAYS = "Every move takes a remembered pair or match first."
+
+
+def _panel(solution: SolutionFigures, lead: int) -> NDArray[np.bool_]:
+    """[pairs left, singles, Choice]: whether that is the best move."""
+    play = solution.play
+    best = play.moves[:, :, 0, play.pairs + lead]
+    panel = np.zeros((*best.shape, len(Choice)), bool)
+    for move in Move:
+        panel[:, :, move.choice] = play.arises & (best == move)
+    return panel
+
+
+def chart(solution: SolutionFigures) -> Chart:
+    leads = {"One match behind": -1, "Level": 0, "One match ahead": 1}
+    if solution.goal is Goal.MARGIN:
+        leads = {"At any score": 0}
+    panels = {name: _panel(solution, lead) for name, lead in leads.items()}
+    caption = f"The best move in each position, after no pass. {_ALWAYS} {maps.A_SINGLE}"
+    return maps.chart(panels, caption)
+
+
+def _opening(solution: SolutionFigures) -> list[Text]:
+    if solution.goal is Goal.WIN:
+        answer = f"With best play on both sides, Player 1 scores {percent(solution.value, 4)}."
+        goal = "for the best score, in which a tie is half a win"
+    else:
+        margin = f"{solution.value:+.4f} matches"
+        answer = f"With best play on both sides, Player 1's mean margin is {margin}."
+        goal = "for the best margin: their own matches, less the opponent's"
+    recall = "have perfect recall"
+    if solution.capacity is not None:
+        recall = f"remember the last {counted(solution.capacity, 'card')}"
+    scope = f"Both players {recall}, and play {goal}. Exact, with {solution.setup.in_words}."
+    return [Text(answer, Role.ANSWER), Text(scope, Role.MORE)]
+
+
+def _score_in_words(lead: int) -> str:
+    if not lead:
+        return "a level score"
+    return f"{counted(abs(lead), 'match', 'matches')} {'ahead' if lead > 0 else 'behind'}"
+
+
+def _one_position(solution: SolutionFigures, place: Place) -> Document:
+    play = solution.play
+    best = play.best(place)
+    answer = (
+        f"With {counted(place.pairs_left, 'pair')} left, {counted(place.singles, 'single')} and "
+        f"{_score_in_words(place.lead)}, the best move is `{best.word}`."
+    )
+    if (after_a_pass := play.best(place, after_a_pass=True)) is not best:
+        answer += f" If the opponent has just passed, it is `{after_a_pass.word}`."
+    for_winning = solution.goal is Goal.WIN
+    rows = [
+        [move.word, _MOVES[move], percent(value, 4) if for_winning else f"{value:+.4f}"]
+        for move, value in play.values_at(place).items()
+    ]
+    headers = ["Move", "What it turns", "Score" if for_winning else "Margin to come"]
+    return [
+        Text(answer, Role.ANSWER),
+        _opening(solution)[1],
+        Table("What the mover can expect, with best play afterwards", headers, rows, left=(0, 1)),
+        Text(f"{_ALWAYS} {maps.A_SINGLE}", Role.NOTE),
+    ]
+
+
+def _to_play(solution: SolutionFigures) -> Document:
+    if not solution.saved:
+        return [Text("--save solved.py writes it as a strategy file.", Role.NOTE)]
+    recall = "" if solution.capacity is None else f":capacity={solution.capacity}"
+    specs = [f"solved{recall}", f"memory{recall}"]
+    command = command_line("run", specs, solution.setup.flags, [load_flag(solution.saved)])
+    return [Verbatim("To play it", command)]
+
+
+def on_screen(solution: SolutionFigures) -> Document:
+    if solution.at:
+        return [*_one_position(solution, solution.at), *_to_play(solution)]
+    for_winning = solution.goal is Goal.WIN
+    score = "a level score" if for_winning else "any score"
+    left = min(solution.setup.pairs, 8)
+    singles = np.flatnonzero(solution.play.arises[left, :6])[-1]
+    example = f"--at left={left},singles={singles}{',lead=-2' if for_winning and left > 2 else ''}"
+    return [
+        *_opening(solution),
+        maps.in_letters(_panel(solution, 0), f"The best move at {score}"),
+        Text(f"{_ALWAYS} {maps.A_SINGLE} {example} gives the value of each move there.", Role.NOTE),
+        *_to_play(solution),
+    ]
+
+
+def on_paper(solution: SolutionFigures) -> Document:
+    opening = _one_position(solution, solution.at) if solution.at else _opening(solution)
+    return [*opening, chart(solution), *_to_play(solution)]
