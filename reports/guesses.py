@@ -26,6 +26,7 @@ RECORD = np.dtype(
         ("pairs_left", "u1"),
         ("singles", "u1"),
         ("lead", "i1"),
+        ("die", "u1"),  # on which a coach's trial of another move depends
     ],
     align=True,
 )

@@ -7,6 +7,7 @@ import sys
 from types import FrameType
 from typing import Any
 
+from bench.game.coaching import coaching_of
 from bench.game.faults import Fault, fault_at, overdue_at
 from bench.game.notes import Notes
 from bench.game.numba_arguments import numba_notes, numba_view
@@ -26,6 +27,7 @@ class Player:
         self.state = state
         self.supervisor = Supervisor()
         self._is_numba = spec.strategy.is_numba
+        self._coaching = coaching_of(spec)
         self._arguments = spec.arguments(state.rules.pairs)
         if count := spec.strategy.notes:
             self._arguments += (numba_notes(count) if self._is_numba else Notes([0] * count),)
@@ -35,7 +37,9 @@ class Player:
         state = self.state
         role = ROLES[state.card]
         view = state.view(state.seat)
-        cards = self._ask(role, view)
+        cards = self._coaching.answer(view) if self._coaching else None
+        if cards is None:
+            cards = self._ask(role, view)
         if cards == PASS:
             self._check_may_pass(role, view)
             return state.pass_()

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from bench.game.coaching import die_of
 from bench.game.state import State
 from bench.game.table import Guess, deck
 from reports.guesses import NEVER, RECORD, Facts, Guesses
@@ -45,6 +46,7 @@ class Recorder:
             "pairs_left": count(view.table) // 2,
             "singles": count(view.singles),
             "lead": view.my_score - view.their_score,
+            "die": die_of(view.coin),
         }
         self._records.append(tuple(fields[name] for name in RECORD.names or ()))
         self._shown_in[guess.first] = view.guesses

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bench.game.chance import forgetting_stream, seating_key, stream_offset, swap_groups
+from bench.game.coaching import coaching_of
 from bench.game.printout import Printout
 from bench.game.rules import Rules
 from bench.kernel.calling.called_batch import CalledBatch
@@ -73,7 +74,11 @@ class Kernel:
     def add(self, spec: Spec) -> None:
         if spec.strategy not in self._choosers:
             self._choosers[spec.strategy] = self._load_choosers(spec)
-        self.seats[spec.label] = Seat(spec, self.rules, self._choosers[spec.strategy])
+        seat = Seat(spec, self.rules, self._choosers[spec.strategy])
+        if coaching := coaching_of(spec):
+            key = "coach", self.form.of_the_passes
+            seat.coach_with(native.load(key, self._write_coach, self._notify), coaching)
+        self.seats[spec.label] = seat
 
     def leave_to_python(self, name: str, obstacle: str) -> None:
         """From now on, Python runs the strategy of that name."""
@@ -109,6 +114,11 @@ class Kernel:
         from bench.kernel.lanes.passes import write_kernel
 
         return write_kernel(self.form, processor)
+
+    def _write_coach(self, _: Processor) -> native.Unit:
+        from bench.kernel.lanes.coach import write_coach
+
+        return write_coach(self.form)
 
     def _blank_state(self) -> Any:
         rules = self.rules
@@ -259,6 +269,7 @@ def _seat_locating_code(
     seat: int, code: native.Loaded, place: NDArray[np.int64], state: Any, _: Any
 ) -> None:
     """Seat code that writes to `place` where it bails out."""
-    state["seats"]["choose"][0, seat] = code.addresses
+    choosers = "own_choose" if state["seats"]["coaching"][0, seat] else "choose"
+    state["seats"][choosers][0, seat] = code.addresses
     state["shared"] = 0
     state["bailout_place"] = place.ctypes.data

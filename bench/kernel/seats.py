@@ -9,10 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bench.game.chance import lifetime_bounds, slip_bound
+from bench.game.coaching import Coaching
 from bench.game.rules import Rules
 from bench.kernel.arguments import pack
 from bench.kernel.jit.native import Loaded
-from bench.kernel.lanes.layout import EPOCH, GUIDE_BITS, LANES, LATER, Form, Upkeep
+from bench.kernel.lanes.layout import COACHING, EPOCH, GUIDE_BITS, LANES, LATER, Form, Upkeep
 from reports.labels import RunsAs, Seating
 from strategies import Spec
 from strategies.strategy import ROLES
@@ -61,6 +62,19 @@ class Seat:
             **{name: table.ctypes.data for name, table in self._tables.items()},
         }
 
+    def coach_with(self, coach: Loaded, coaching: Coaching) -> None:
+        """`coach` is the code of `lanes/coach.py`."""
+        self._moves = np.ascontiguousarray(coaching.moves, np.int8)
+        self._coaching = np.zeros(1, COACHING)
+        self._coaching["moves"] = self._moves.ctypes.data
+        self._coaching["size"] = len(self._moves)
+        for name in "trial_faces", "takes_pairs", "takes_matches":
+            self._coaching[name] = getattr(coaching, name)
+        self.upkeep |= Upkeep.KNOWN | Upkeep.HINTED
+        self.fields["own_choose"] = self.choosers.code.addresses
+        self.fields["choose"] = coach.addresses
+        self.fields["coaching"] = self._coaching.ctypes.data
+
     def shares_with(self, other: "Seat", role: str) -> bool:
         """Whether one call of compiled code can answer for both players."""
         ours = self.spec.strategy
@@ -69,6 +83,7 @@ class Seat:
             self.runs_as is other.runs_as is RunsAs.COMPILED
             and getattr(ours, role) is getattr(theirs, role)
             and not (ours.notes or theirs.notes)
+            and not ("coaching" in self.fields or "coaching" in other.fields)
             and list(map(type, self.arguments)) == list(map(type, other.arguments))
             and np.array_equal(self.packed, other.packed)
         )

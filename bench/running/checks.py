@@ -4,6 +4,7 @@ import itertools
 from collections import Counter
 
 from bench.errors import EngineMismatchError, UnrepeatableError
+from bench.game.coaching import coaching_of
 from bench.game.faults import Fault
 from bench.running.batches import Played
 from bench.running.engines import KernelEngine
@@ -18,6 +19,12 @@ VIEWS_WITH_LOOPS = 4_000
 _GAMES_FOR_A_FURTHER_VIEW = 4_000
 _FEWEST_VIEWS_AT_ONCE = 2_000  # recording costs much the same for few lanes as for all
 _FEWEST_GAMES_AT_ONCE = 16
+
+
+def _kind_of(spec: Spec) -> object:
+    """Specs of one kind use the same parts of the kernel."""
+    recall = spec.capacity is None, not spec.forget, not spec.slip
+    return spec.strategy, recall, not coaching_of(spec)
 
 
 class Checks:
@@ -36,11 +43,10 @@ class Checks:
         seating = played.batch.seating
         specs = self._job.seated(seating)
         for seat, spec in enumerate(specs):
-            if spec.strategy not in BUILT_IN and self._engine.kernel.is_compiled(spec.label):
+            is_a_users_own = spec.strategy not in BUILT_IN and not coaching_of(spec)
+            if is_a_users_own and self._engine.kernel.is_compiled(spec.label):
                 self._compare_views(played, seat)
-        kinds = {
-            (spec.strategy, spec.capacity is None, not spec.forget, not spec.slip) for spec in specs
-        }
+        kinds = set(map(_kind_of, specs))
         wanted = max(FEWEST_GAMES - self.games, int(not kinds <= self._kinds))
         self._kinds |= kinds
         for game, result in itertools.islice(played.samples.items(), wanted):

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from bench.errors import RunError
 from bench.game import patience
 from bench.game.chance import Identity
+from bench.game.coaching import Coaching, coached, coaching_of
 from bench.game.faults import crashed_at, overdue_at
 from bench.game.limits import MAX_THREADS
 from reports.labels import Seating, versus
@@ -75,7 +76,10 @@ class Isolation:
         from bench.running.workers import WorkerLost
 
         assert self._workers
-        settings = [(spec.strategy.name, dict(spec.settings)) for spec in job.seated(seating)]
+        settings = [
+            (spec.strategy.name, dict(spec.settings), coaching_of(spec))
+            for spec in job.seated(seating)
+        ]
         try:
             answer: Answer = self._workers.call(_with_specs, task, settings, arguments, stop=stop)
             return answer
@@ -102,12 +106,12 @@ def _arrive(job: Job) -> None:
 def _with_specs(
     job: Job,
     task: Callable[..., Answer],
-    settings: list[tuple[str, dict[str, float]]],
+    settings: list[tuple[str, dict[str, float], Coaching | None]],
     arguments: tuple[Any, ...],
 ) -> Answer:
-    """`tune` makes specs after the job has been sent, so each task brings its own."""
+    """A search makes specs after the job has been sent, so each task brings its own."""
     strategies = {spec.strategy.name: spec.strategy for spec in job.specs.values()}
-    specs = [Spec(strategies[name], own) for name, own in settings]
+    specs = [coached(Spec(strategies[name], own), coaching) for name, own, coaching in settings]
     for spec in specs:
         job.specs.setdefault(spec.label, spec)
     return task(job, tuple(spec.label for spec in specs), *arguments)

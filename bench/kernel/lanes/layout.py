@@ -43,6 +43,15 @@ def _record(*fields: tuple[Any, ...]) -> np.dtype[np.void]:
     return np.dtype([*fields, ("padding", "u1", padding)], align=True)
 
 
+COACHING = _record(
+    ("moves", "i8"),  # address
+    ("size", "i8"),  # of their axes of pairs, singles and matches
+    ("trial_faces", "i8"),
+    ("takes_pairs", "i8"),
+    ("takes_matches", "i8"),
+)
+
+
 @dataclass(frozen=True)
 class Form:
     """What the kernel's code takes as constant. It is compiled once for each Form."""
@@ -101,7 +110,8 @@ class Form:
             ("lifetime_guide", "i8"),  # the same in bytes; LATER where it is long or not certain
             ("callee", "i8", 2),  # addresses of the functions that `choose` calls, if it does
             ("forgetting_stream", "u8"),  # added to a clock, it reads this seat's own stream
-            ("unused", "i8", 3),
+            ("coaching", "i8"),  # address of a COACHING, or 0. With one, `choose` is the coach's
+            ("own_choose", "i8", 2),  # and these are the strategy's
             ("queue", "u1", (self.places, rows, LANES)),  # remembered positions, newest first
             ("due", "u1", (LANES, rows, self.places)),  # when in the epoch each card is forgotten
             ("due_exactly", "i4", (LANES, self.places)),  # where `due` is LATER

@@ -92,6 +92,7 @@ def _write_record(lanes: Lanes, lane: Word, shown_at: Memory, record: Memory) ->
         "pairs_left": table.count() >> 1,
         "singles": view.singles().count(),
         "lead": view.my_score() - view.their_score(),
+        "die": view.die(),
     }
     for name, value in fields.items():
         getattr(record, name).set(value)

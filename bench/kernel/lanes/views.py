@@ -6,7 +6,8 @@ import operator
 from llvmlite import ir
 
 from bench.game.chance import Stream, stream_offset
-from bench.kernel.jit.code import F64, I1, I32, Memory, Word
+from bench.game.coaching import DIE_FACES
+from bench.kernel.jit.code import F64, I1, I32, I64, Memory, Word
 from bench.kernel.lanes.lanes import mix, of_the_mover, whole_set
 from bench.kernel.lanes.layout import Form, Upkeep
 
@@ -130,6 +131,10 @@ class LaneView:
         clock = self._state.clock[self._lane].get() + self._state.tick.get()
         bits = mix(clock + stream_offset(Stream.COIN)) >> 11
         return bits.cast("sitofp", F64) * 2.0**-53
+
+    def die(self) -> Word:
+        """As `die_of` makes it from the coin."""
+        return (self.coin() * float(DIE_FACES**2)).cast("fptosi", I64) & DIE_FACES - 1
 
     def by_rank(self) -> bool:
         return self._form.mates > 1
