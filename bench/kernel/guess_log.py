@@ -43,6 +43,7 @@ class GuessLog:
 
     def guesses(self, games: int) -> Guesses:
         """What was recorded, once that many games have been played."""
-        records = self._records[: self._log["written"][0]].copy()
+        written = self._records[: self._log["written"][0]]
+        records = written.view(np.uint8).copy().view(RECORD)  # far quicker than field by field
         by_game = self._layouts[:, : self._cards].transpose(0, 2, 1).reshape(-1, self._cards)
         return Guesses(records, by_game[:games])
