@@ -3,11 +3,22 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from reports.render import comparison, exact, groups, paper, screen, searches, solo, tournament
+from reports.render import (
+    comparison,
+    exact,
+    groups,
+    paper,
+    replies,
+    screen,
+    searches,
+    solo,
+    tournament,
+)
 from reports.render.document import Chart, Document
 from reports.render.exports import Result
 from reports.stats.exact import ExactFigures
-from reports.stats.searches import ReplyFigures, TuningFigures
+from reports.stats.replies import ReplyFigures
+from reports.stats.searches import TuningFigures
 from reports.stats.sequential import ComparisonFigures
 from reports.stats.summary import SummaryFigures
 from reports.stats.tournament import TournamentFigures
@@ -53,8 +64,8 @@ class ExactResults(ExactFigures, Result):
 
 
 class Reply(ReplyFigures, Result):
-    _on_screen = searches.describe_reply
-    _main_chart = searches.reply_chart
+    _on_screen = replies.describe_reply
+    _main_chart = replies.reply_chart
 
 
 class Tuning(TuningFigures, Result):

@@ -7,6 +7,7 @@ import statistics
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+from bench.commands.recall_flag import checked_recall
 from bench.entrants.budget import Budget
 from bench.entrants.children import Children
 from bench.entrants.discretion import as_shown
@@ -34,9 +35,7 @@ from reports.storage.files import Outputs, PathLike, Paths, as_paths
 from reports.wording import counted, duration, number
 from strategies import BUILT_IN, Catalog, Spec, StrategyError
 from strategies.archives import NoRoom
-from strategies.builtin.simple import RANDOM
 from strategies.hand_ins import HandIns
-from strategies.specs import expand_settings
 
 SLOW_GAMES = 2_000
 REFERENCE_GAMES = 100
@@ -99,7 +98,7 @@ def tournament(
         )
     path = as_paths(folder)[0]
     seed = checked_seed(seed)
-    settings = _recall(recall)
+    settings = checked_recall(recall)
     catalog = Catalog(sources)
     guests = catalog.specs(
         Spec(spec.strategy, {**spec.settings, **settings}) for spec in catalog.specs(written)
@@ -153,23 +152,6 @@ def tournament(
     )
     conclude(result, outputs, problems, failure, stopped, notify=notify)
     return result
-
-
-def _recall(recall: str | Mapping[str, float]) -> Mapping[str, float]:
-    """The settings of --recall, checked on a strategy that has no parameters of its own."""
-    try:
-        if not isinstance(recall, str):
-            return Spec(RANDOM, recall or {}).settings
-        first, *others = expand_settings(RANDOM, recall) if recall else [Spec(RANDOM)]
-    except StrategyError as error:
-        raise InputError(
-            f"--recall takes settings like capacity=7: {str(error).replace('random:', '')}"
-        ) from None
-    if others:
-        raise InputError(
-            f"--recall takes one value for each setting, like capacity=7; not {recall}."
-        )
-    return first.settings
 
 
 def _hand_ins(path: Path) -> HandIns:

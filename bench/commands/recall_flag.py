@@ -1,0 +1,25 @@
+"""The flag --recall, which `tournament` and `best-reply` share."""
+
+from collections.abc import Mapping
+
+from bench.errors import InputError
+from strategies import Spec, StrategyError
+from strategies.builtin.simple import RANDOM
+from strategies.specs import expand_settings
+
+
+def checked_recall(recall: str | Mapping[str, float]) -> Mapping[str, float]:
+    """The settings of --recall, checked on a strategy that has no parameters of its own."""
+    try:
+        if not isinstance(recall, str):
+            return Spec(RANDOM, recall or {}).settings
+        first, *others = expand_settings(RANDOM, recall) if recall else [Spec(RANDOM)]
+    except StrategyError as error:
+        raise InputError(
+            f"--recall takes settings like capacity=7: {str(error).replace('random:', '')}"
+        ) from None
+    if others:
+        raise InputError(
+            f"--recall takes one value for each setting, like capacity=7; not {recall}."
+        )
+    return first.settings
