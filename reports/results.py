@@ -64,8 +64,9 @@ class ExactResults(ExactFigures, Result):
 
 
 class Reply(ReplyFigures, Result):
-    _on_screen = replies.describe_reply
-    _main_chart = replies.reply_chart
+    _on_screen = replies.on_screen
+    _on_paper = _in_notebook = replies.on_paper
+    _main_chart = replies.chart
 
 
 class Tuning(TuningFigures, Result):

@@ -10,7 +10,7 @@ from bench.game.rules import Rules
 from bench.running.job import Job
 from bench.solver.guesses import asking, capacity_of, obstacle
 from bench.solver.plan_file import PlanFile
-from bench.solver.replies import BestReply
+from bench.solver.replies import BestReply, ReplyUnderCapacity
 from bench.solver.symbolic import Unknowable
 from reports.notices import Notify, Progress, no_progress, to_stderr
 from reports.results import Reply
@@ -56,6 +56,7 @@ def best_reply(
     saved = as_paths(save)
     opponent = catalog.spec(spec)
     rules = Rules(pairs, match, extra_turn, players, columns).for_two_players("best-reply")
+    capacity = capacity_of(opponent, rules)
     flags = list(Job.of(catalog, [opponent], 0, rules).load_flags.values())
     for path in saved:
         check_output(path, "--save", [".py"])
@@ -63,14 +64,13 @@ def best_reply(
     try:
         if cause := obstacle(opponent, rules):
             raise Unknowable(cause)
-        if capacity_of(opponent, rules) is not None:
-            raise Unknowable("it has a capacity")
         if rules.pairs > _SLOW_PAIRS:
             notify(f"Solving {rules.pairs} pairs can take minutes.")
         with asking([opponent], rules) as oracles:
-            solver = BestReply(oracles[opponent.label], rules)
+            kind = BestReply if capacity is None else ReplyUnderCapacity
+            solver = kind(oracles[opponent.label], rules)
             scores = solver.solve(progress)
-            shares = solver.shares_of_guesses()
+            departures = solver.departures()
     except Unknowable as error:
         raise InputError(
             f"No exact best reply to {opponent.label}: {error}. `bench tune` searches the "
@@ -87,12 +87,13 @@ def best_reply(
         rules.pairs,
         rules.label,
         *scores,
-        shares,
+        departures,
         solver.waits_on_itself(),
         written,
         flags,
         _free_name(catalog),
         rules.columns,
+        "" if capacity is None else f"{capacity=}",
     )
     result.write(outputs.reports, problems, notify)
     return result

@@ -71,8 +71,8 @@ class Chain:
         self._waiting: dict[Position, Mass] = {}  # by seat to move, then by score
         self._order: list[tuple[int, Position]] = []
         self.endings = np.zeros((pairs + 1, pairs + 1))  # by pairs taken, then by score
-        self.guesses: dict[Outcome, float] = defaultdict(float)
-        """How often, on average, each is made in a game."""
+        self.guesses: dict[Outcome, Mass] = defaultdict(lambda: np.zeros(pairs + 1))
+        """How often, on average, each is made in a game at each score."""
         self._only_score = np.eye(pairs + 1)
         self._mass_at(Position(pairs, 0, 0))[0, 0] = 1.0
 
@@ -115,7 +115,7 @@ class Chain:
                     yield stay, mass * self._only_score[score]
 
     def _guess(self, mover: int, outcome: Outcome, mass: Mass) -> None:
-        self.guesses[outcome] += float(mass.sum())
+        self.guesses[outcome] += mass
         for after, matched, chance in outcome.changes:
             to_move = mover if matched and self._extra_turn else (mover + 1) % len(self._players)
             if matched and mover == 0:
@@ -140,6 +140,6 @@ def solve(players: Sequence[Player], rules: Rules) -> Exact:
         p2_win,
         p1_matches,
         p2_matches,
-        math.fsum(chain.guesses.values()),
+        math.fsum(float(mass.sum()) for mass in chain.guesses.values()),
         float(chances[:-1].sum()),
     )

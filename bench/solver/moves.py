@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from bench.solver.positions import MATCH, PAIRED, SINGLE, UNSEEN, Outcome, Position, second_cards
-from reports.moves import Move
+from reports.moves import Choice, Move
 
 PASSES = 0
 
@@ -87,3 +87,15 @@ def in_words(position: Position, move: Kinds) -> str:
     if move.second != UNSEEN:
         return "opens an unseen card; without a match, turns a single"
     return "plays as memory does"
+
+
+def choice_of(position: Position, move: Kinds) -> Choice:
+    if move == A_PASS:
+        return Choice.PASS
+    if move.with_match != MATCH or (position.known and move.first != PAIRED):
+        return Choice.LEAVES_A_MATCH
+    if position.known:
+        return Choice.TAKES_A_MATCH
+    if move.first == SINGLE:
+        return Choice.KNOWN_FIRST
+    return Choice.TWO_UNSEEN if move.second == UNSEEN else Choice.UNSEEN_THEN_KNOWN

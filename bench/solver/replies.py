@@ -4,7 +4,7 @@ A value is the replier's expected score, as an array by the matches that it has 
 where the opponent can be led to fail, so a position that cannot arise does no harm.
 """
 
-from collections import defaultdict
+import functools
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
@@ -14,12 +14,14 @@ from bench.game.faults import Fault
 from bench.game.rules import Rules
 from bench.solver import moves
 from bench.solver.chain import Chain
-from bench.solver.guesses import Oracle
+from bench.solver.departures import DepartureTally
+from bench.solver.guesses import Oracle, Player
 from bench.solver.moves import A_PASS, Kinds
 from bench.solver.plan_file import Step
-from bench.solver.positions import MATCH, PAIRED, SINGLE, UNSEEN, Outcome, Position
+from bench.solver.positions import MATCH, PAIRED, SINGLE, UNSEEN, Outcome, Position, tidy_positions
 from bench.solver.symbolic import ScoreRead, Unknowable
 from reports.notices import Progress
+from reports.stats.replies import Departures
 
 _TOLERANCE = 1e-13  # a departure from `memory` must gain more than rounding does
 Values = Any
@@ -42,6 +44,13 @@ def _code(move: Kinds) -> int:
     return move.first | move.second << 4 | move.with_match << 8
 
 
+def _waiting(guess: tuple[Values, Values, Values], if_passes: Values) -> Values:
+    """Waiting is worth what the opponent does in the end. For ever is no option."""
+    value, idle, passes = guess
+    ends = value / np.maximum(1 - idle, 1e-300) - (idle >= 1)
+    return np.where(passes, if_passes, ends)
+
+
 class BestReply:
     """After `solve`, it answers as an Oracle does."""
 
@@ -57,26 +66,31 @@ class BestReply:
     def solve(self, progress: Progress) -> tuple[float, float]:
         """The scores as Player 1 and as Player 2. Raises what the opponent's Oracle does."""
         pairs = self._rules.pairs
+        positions = sum(len(self._positions(left)) for left in range(1, pairs + 1))
         for left in range(pairs + 1):
             taken = pairs - left
             as_it_stands = (1 + np.sign(2 * np.arange(taken + 1) - taken)) / 2
             self._values = {
                 key: values for key, values in self._values.items() if sum(key) == left - 1
             }
-            for hidden in range(left + 1):
-                for half_seen in range(left - hidden + 1):
-                    position = Position(hidden, half_seen, left - hidden - half_seen)
-                    self._values[position] = (
-                        self._settle(position, as_it_stands)
-                        if left
-                        else (as_it_stands, as_it_stands)
-                    )
+            for position in self._positions(left):
+                self._values[position] = (
+                    self._settle(position, as_it_stands) if left else (as_it_stands, as_it_stands)
+                )
             self._opponent.forget()
-            progress(len(self._codes), (pairs + 1) * (pairs + 2) * (pairs + 3) // 6 - 1)
+            progress(len(self._codes), positions)
         as_p1, as_p2 = (float(values[0]) for values in self._values[Position(pairs, 0, 0)])
         if self._failure and np.isnan(as_p1 + as_p2):
             raise self._failure
         return min(as_p1, 1.0), min(as_p2, 1.0)
+
+    def _positions(self, left: int) -> list[Position]:
+        """A miss never leads to a later one."""
+        return [
+            Position(hidden, half_seen, left - hidden - half_seen)
+            for hidden in range(left + 1)
+            for half_seen in range(left - hidden + 1)
+        ]
 
     def _after(self, changes: Iterable[tuple[float, Position, bool]], mover: int) -> Values:
         value = 0.0
@@ -143,21 +157,14 @@ class BestReply:
             return np.diagonal(values), np.array(idle), np.array(passes)
 
     def _settle(self, position: Position, as_it_stands: Values) -> tuple[Values, Values]:
-        """Waiting is worth what the opponent does in the end. For ever is no option."""
-
-        def waiting(guess: tuple[Values, Values, Values], if_passes: Values) -> Values:
-            value, idle, passes = guess
-            ends = value / np.maximum(1 - idle, 1e-300) - (idle >= 1)
-            return np.where(passes, if_passes, ends)
-
         best = after_pass = self._best_turning(position)
         theirs = value, idle, passes = self._their_guess(position, False, len(as_it_stands))
         if position.half_seen >= 2:
             after_pass = best.or_else(as_it_stands, _code(A_PASS))
             answer = self._their_guess(position, True, len(as_it_stands))
-            best = best.or_else(waiting(answer, as_it_stands), _code(A_PASS))
+            best = best.or_else(_waiting(answer, as_it_stands), _code(A_PASS))
         if idle_move := moves.idle_move(position):
-            best = best.or_else(waiting(theirs, after_pass.value), _code(idle_move))
+            best = best.or_else(_waiting(theirs, after_pass.value), _code(idle_move))
         self._codes[position] = np.int16(best.code), np.int16(after_pass.code)
         return best.value, np.where(passes, after_pass.value, value + idle * best.value)
 
@@ -196,17 +203,61 @@ class BestReply:
             for mine, theirs in zip(by_score, reversed(by_score), strict=True)
         )
 
-    def shares_of_guesses(self) -> dict[str, float]:
-        """What the reply does, most often first, over both seats. This also fills `reached`."""
-        guesses: dict[str, float] = defaultdict(float)
-        for chain in (
-            Chain([self, self._opponent], self._rules),
-            Chain([self._opponent, self], self._rules),
-        ):
+    def departures(self) -> Departures:
+        """What the reply does, over both seats. This also fills `reached`."""
+        tally = DepartureTally(self._rules.pairs)
+        seatings: list[list[Player]] = [[self, self._opponent], [self._opponent, self]]
+        for seat, players in enumerate(seatings):
+            chain = Chain(players, self._rules)
             chain.run()
-            for key, outcome in self._outcomes.items():
-                guesses[moves.in_words(*key)] += chain.guesses.get(outcome, 0.0)
-        total = sum(guesses.values())
-        return {
-            words: n / total for words, n in sorted(guesses.items(), key=lambda item: -item[1]) if n
-        }
+            for (position, move), outcome in self._outcomes.items():
+                if outcome in chain.guesses:
+                    by_p1_score = chain.guesses[outcome][: self._rules.pairs - sum(position) + 1]
+                    tally.add(position, move, (by_p1_score[::-1] if seat else by_p1_score) / 2)
+        return tally.departures()
+
+
+class ReplyUnderCapacity(BestReply):
+    """It takes every pair and match, as its opponent must, and chooses among the three moves."""
+
+    def _positions(self, left: int) -> list[Position]:
+        return tidy_positions(left, self._opponent.capacity)
+
+    def _settle(self, position: Position, as_it_stands: Values) -> tuple[Values, Values]:
+        """At full capacity, a miss by either player may bring the position round again."""
+        kinds = [moves.KINDS_OF[move] for move in moves.turning_moves(position)]
+        if position.known:
+            kinds = [moves.as_memory(position)]
+        turning = []
+        for move in kinds:
+            outcome = moves.outcome_of(position, move, self._opponent.capacity)
+            changes = ((chance, after, matched) for after, matched, chance in outcome.changes)
+            turning.append((_code(move), self._after(changes, 0), outcome.idle))
+        can_pass = position.half_seen >= 2 and not position.known
+
+        def best_turning(if_it_stays: Values, comes_back: Values) -> _Choice:
+            """After a miss that stays, the value is `if_it_stays` plus `comes_back` times this."""
+            options = (
+                _Choice(
+                    (value + idle * if_it_stays) / (1 - idle * comes_back) if idle else value, code
+                )
+                for code, value, idle in turning
+            )
+            return functools.reduce(lambda best, option: best.or_else(*option), options)
+
+        def or_ending(choice: _Choice) -> _Choice:
+            return choice.or_else(as_it_stands, _code(A_PASS)) if can_pass else choice
+
+        value, idle, passes = self._their_guess(position, False, len(as_it_stands))
+        if_it_stays = np.where(passes, or_ending(best_turning(0, 1)).value, value)
+        comes_back = np.where(passes, 0, idle)
+        best = best_turning(if_it_stays, comes_back)
+        if can_pass:
+            answer = self._their_guess(position, True, len(as_it_stands))
+            best = best.or_else(_waiting(answer, as_it_stands), _code(A_PASS))
+        theirs = if_it_stays + np.where(comes_back, comes_back * best.value, 0)
+        self._codes[position] = (
+            np.int16(best.code),
+            np.int16(or_ending(best_turning(theirs, 0)).code),
+        )
+        return best.value, theirs

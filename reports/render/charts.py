@@ -317,7 +317,7 @@ def choice_maps(panels: Mapping[str, Any], choices: Sequence[str]) -> Figure:
         guesses = counts.sum(axis=2)
         commonest = counts.argmax(axis=2)
         cells = palette[commonest]
-        cells[..., 3] = counts.max(axis=2) / np.maximum(guesses, 1)
+        cells[..., 3] = counts.max(axis=2) / np.where(guesses, guesses, 1)
         shown.update(commonest[guesses > 0].tolist())
         axes.imshow(cells.swapaxes(0, 1), origin="lower", aspect="auto", interpolation="none")
         axes.set(

@@ -1,41 +1,83 @@
 """What `best-reply` says."""
 
 from reports.command_lines import command_line, load_flag
-from reports.render.document import Chart, Document, Role, Table, Text, Verbatim, drawing
-from reports.stats.replies import ReplyFigures
+from reports.render import maps
+from reports.render.document import Block, Chart, Document, Role, Table, Text, Verbatim
+from reports.stats.replies import ReplyFigures, Standing
 from reports.wording import percent
 
+_STANDINGS = {
+    Standing.BEHIND: "Two or more behind",
+    Standing.CLOSE: "Within one match",
+    Standing.AHEAD: "Two or more ahead",
+}
+_AS_MEMORY = "`memory` always turns two unseen cards, unless it remembers a pair or match."
 
-def reply_chart(reply: ReplyFigures) -> Chart:
-    title = "Share of the reply's guesses"
-    return Chart(drawing("shares", reply.moves, title), f"{title}, over both seats.")
+
+def chart(reply: ReplyFigures) -> Chart:
+    panels = {name: reply.departures.guesses[standing] for standing, name in _STANDINGS.items()}
+    caption = (
+        "The reply's commonest choice in each position, paler where it makes others too. It "
+        f"hardly ever meets the white ones. {_AS_MEMORY} {maps.A_SINGLE}"
+    )
+    return maps.chart(panels, caption)
 
 
-def describe_reply(reply: ReplyFigures) -> Document:
+def _solved(reply: ReplyFigures) -> Document:
     answer = (
         f"The best reply to {reply.opponent} scores {percent(reply.score)}: "
         f"its exploitability is {100 * reply.exploitability:.2f} points."
     )
     if reply.exploitability < 1e-9:
+        how = " by the three moves" if reply.recall else ""
         answer = (
-            f"{reply.opponent} cannot be exploited: the best reply scores {percent(reply.score)}."
+            f"{reply.opponent} cannot be exploited{how}: the best reply scores "
+            f"{percent(reply.score)}."
         )
     seats = (
         f"Exactly {percent(reply.score_as_p1, 4)} as Player 1 and {percent(reply.score_as_p2, 4)} "
         f"as Player 2, with {reply.setup.in_words}."
     )
-    rows = [[words, percent(share)] for words, share in reply.moves.items()]
+    if reply.recall:
+        seats += f" {_means(reply)}"
+    return [Text(answer, Role.ANSWER), Text(seats, Role.MORE)]
+
+
+def _means(reply: ReplyFigures) -> str:
+    return (
+        f"The reply has {reply.recall or 'perfect recall'}, takes every pair and match that it "
+        "remembers, and chooses among the moves pass, single and unseen."
+    )
+
+
+def _to_play(reply: ReplyFigures) -> Document:
     ending: Document = [Text("--save reply.py writes it as a strategy file.", Role.NOTE)]
     if reply.saved:
         name = reply.free_name
         source = reply.saved if name == "reply" else f"{name}={reply.saved}"
-        table = reply.setup.flags
+        spec = f"{name}:{reply.recall}" if reply.recall else name
         load_flags = [load_flag(source), *reply.load_flags]
-        command = command_line("run", [name, reply.opponent], table, load_flags)
+        command = command_line("run", [spec, reply.opponent], reply.setup.flags, load_flags)
         ending = [Verbatim("To play it", command)]
     if reply.waits_on_itself:
         ending.append(
             Text("It may wait for the opponent to move, so a game against itself may never end.")
         )
+    return ending
+
+
+def _describe(reply: ReplyFigures, *its_map: Block) -> Document:
+    rows = [[words, percent(share)] for words, share in reply.moves.items()]
     moves = Table("What the reply does", ["Move", "Its guesses"], rows)
-    return [Text(answer, Role.ANSWER), Text(seats, Role.MORE), moves, reply_chart(reply), *ending]
+    return [*_solved(reply), moves, *its_map, *_to_play(reply)]
+
+
+def on_screen(reply: ReplyFigures) -> Document:
+    at_any_score = reply.departures.guesses.sum(axis=0)
+    note = f"{_AS_MEMORY} {maps.A_SINGLE} --report reply.html shows how the score matters."
+    its_map = maps.in_letters(at_any_score, "Its commonest choice in each position")
+    return _describe(reply, its_map, Text(note, Role.NOTE))
+
+
+def on_paper(reply: ReplyFigures) -> Document:
+    return _describe(reply, chart(reply))

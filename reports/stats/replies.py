@@ -2,17 +2,36 @@
 
 from __future__ import annotations
 
+import enum
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from reports.setups import COLUMNS, Setup
 from reports.stats.frames import Figures, frame
 
 if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
     from polars import DataFrame
 
 _ROUNDING = 1e-12  # of the solver's sums
+
+
+class Standing(enum.IntEnum):
+    BEHIND = 0
+    CLOSE = 1
+    """Within one match."""
+    AHEAD = 2
+
+
+class Departures(NamedTuple):
+    """What a reply does, over both seats."""
+
+    shares: Mapping[str, float]
+    """In words, and in what share of its guesses. The commonest is first."""
+    guesses: NDArray[np.float64]
+    """[Standing, pairs left, singles, Choice]: how many in a game."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -22,8 +41,7 @@ class ReplyFigures:
     rules: str
     score_as_p1: float
     score_as_p2: float
-    moves: Mapping[str, float]
-    """What the reply does, in words, and in what share of its guesses."""
+    departures: Departures
     waits_on_itself: bool
     """Whether a game against itself might never end."""
     saved: str | None
@@ -31,6 +49,12 @@ class ReplyFigures:
     free_name: str = "reply"
     """One under which the saved reply can be loaded beside its opponent."""
     columns: int = COLUMNS
+    recall: str = ""
+    """The reply's settings, like capacity=7. With none, its recall is perfect."""
+
+    @property
+    def moves(self) -> Mapping[str, float]:
+        return self.departures.shares
 
     @property
     def setup(self) -> Setup:
@@ -47,7 +71,8 @@ class ReplyFigures:
 
     def _figures(self) -> Figures:
         keys = "opponent pairs rules score_as_p1 score_as_p2 score exploitability"
-        return {key: getattr(self, key) for key in keys.split()}
+        figures = {key: getattr(self, key) for key in keys.split()}
+        return figures | {"recall": self.recall or "perfect"}
 
     def to_dict(self) -> Figures:
         return self._figures() | self.setup.seats_and_grid | {"moves": dict(self.moves)}

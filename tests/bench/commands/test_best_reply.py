@@ -4,6 +4,7 @@ import shlex
 import pytest
 
 import bench
+from reports.moves import Choice
 from tests.helpers import GREEDY, write
 
 
@@ -16,6 +17,10 @@ from tests.helpers import GREEDY, write
         ("memory", 26, 0.7348275691, 0.7347424153),
         ("zwick-paterson", 26, 0.8057420602, 0.8069161534),
         ("optimal", 26, 0.4995721207, 0.5004278793),
+        ("memory:capacity=3", 26, 0.5440419695, 0.5426290183),
+        ("memory:capacity=7", 26, 0.7417711783, 0.7408710152),
+        ("memory:capacity=10", 26, 0.7441136824, 0.7435289688),
+        ("memory:capacity=7", 8, 0.6513835055, 0.6656261211),
     ],
 )
 def test_values_known_from_a_separate_program(cli, opponent, pairs, as_p1, as_p2):
@@ -40,6 +45,11 @@ def test_optimal_cannot_be_exploited(pairs):
         ("zwick-paterson", {}),
         ("random", {"pairs": 4}),
         ("greedy", {"extra_turn": False}),
+        ("memory:capacity=0", {}),
+        ("memory:capacity=1", {}),
+        ("zwick-paterson:capacity=2", {}),
+        ("optimal:capacity=3", {}),
+        ("greedy:capacity=4", {"extra_turn": False}),
     ],
 )
 def test_the_saved_file_scores_what_was_promised(opponent, options):
@@ -47,22 +57,24 @@ def test_the_saved_file_scores_what_was_promised(opponent, options):
     load = [write("mine.py", GREEDY)]
     reply = bench.best_reply(opponent, save="reply.py", load=load, **options)
     options["load"] = [*load, "reply.py"]
+    spec = f"reply:{reply.recall}".rstrip(":")
     try:
-        solved = bench.exact(["reply", opponent], **options).values
+        solved = bench.exact([spec, opponent], **options).values
         endless = False
     except bench.InputError as error:
         solved = error.result.values
         endless = True
     assert endless <= reply.waits_on_itself
-    scores = solved["reply", opponent].p1_score, 1 - solved[opponent, "reply"].p1_score
+    scores = solved[spec, opponent].p1_score, 1 - solved[opponent, spec].p1_score
     assert scores == pytest.approx((reply.score_as_p1, reply.score_as_p2), abs=1e-11)
-    played = bench.run(["reply", opponent], games=100_000, seed=1, **options)
-    assert played.ranking[0].score.value == pytest.approx(reply.score, abs=0.006)
+    played = bench.run([spec, opponent], games=100_000, seed=1, **options)
+    scores = {standing.strategy: standing.score.value for standing in played.ranking}
+    assert scores[spec] == pytest.approx(reply.score, abs=0.006)
 
 
 def test_refusals_point_to_tune_and_a_fault_is_named(cli):
     write("coin.py", GREEDY.replace("view.pairs or", "view.coin < 0.5 and view.pairs or"))
-    for arguments in "memory:capacity=7", "memory --match rank", "greedy --load coin.py":
+    for arguments in "memory:forget=0.1", "memory --match rank", "greedy --load coin.py":
         ran = cli("best-reply", *arguments.split())
         assert ran.status == 2
         assert "bench tune" in ran.err
@@ -85,3 +97,22 @@ def test_the_command_for_a_reply_to_a_reply_runs(cli):
 def test_rounding_gives_no_negative_exploitability():
     found = {bench.best_reply("optimal", pairs=pairs).exploitability for pairs in range(2, 13)}
     assert found == {0}
+
+
+@pytest.mark.parametrize("capacity", [1, 2, 3, 4, 7])
+@pytest.mark.parametrize("extra_turn", [True, False])
+def test_solved_play_under_a_capacity_cannot_be_exploited(capacity, extra_turn):
+    table = {"pairs": 12, "extra_turn": extra_turn}
+    solution = bench.solve(capacity=capacity, save="solved.py", **table)
+    reply = bench.best_reply(f"solved:{capacity=}", load="solved.py", **table)
+    assert reply.score_as_p1 == pytest.approx(solution.value, abs=1e-11)
+    assert reply.exploitability == pytest.approx(0, abs=1e-11)
+
+
+def test_the_map_shows_what_the_saved_reply_does_in_played_games():
+    reply = bench.best_reply("zwick-paterson:capacity=5", pairs=8, save="reply.py")
+    played = bench.explain("reply:capacity=5", reply.opponent, pairs=8, seed=1, load="reply.py")
+    passes = played.choices_of(played.sides[0])[..., Choice.PASS] / 100_000
+    assert passes.sum() > 0.1
+    assert reply.departures.guesses.sum(axis=0)[..., Choice.PASS] == pytest.approx(passes, abs=0.01)
+    assert re.search(r"\n +\d .* P", str(reply))

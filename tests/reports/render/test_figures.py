@@ -28,7 +28,7 @@ AXIS_TITLES = {
     "exact": "Player 1's score",
     "exact range": "Pairs on the table",
     "self-play": "capacity of memory",
-    "best reply": "Share of the reply's guesses",
+    "best reply": "Singles remembered",
     "tune": "Candidates, in the order tried",
 }
 
@@ -105,11 +105,12 @@ def test_self_play_draws_score_and_guesses_by_the_swept_setting():
     np.testing.assert_allclose(guesses, pairings.select("a_param_capacity", "mean_guesses").rows())
 
 
-def test_a_best_reply_draws_the_share_of_each_move():
-    reply = RESULTS["best reply"]()
-    axes = reply.plot().axes[0]
-    assert [label.get_text() for label in axes.get_yticklabels()] == list(reply.moves)
-    assert [bar.get_width() for bar in axes.patches] == list(reply.moves.values())
+def test_a_best_reply_draws_where_it_passes_by_the_score():
+    figure = bench.best_reply("optimal", pairs=8).plot()
+    black = [(axes.images[0].get_array()[..., :3].max(axis=2) < 0.2).any() for axes in figure.axes]
+    assert [axes.get_title("left") for axes in figure.axes][2] == "Two or more ahead"
+    assert black[2]
+    assert not black[0]
 
 
 def test_a_search_draws_each_candidate_and_marks_the_winner():
