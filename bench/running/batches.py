@@ -9,15 +9,18 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from bench.errors import Stopped, UnrepeatableError
+from bench.game.coaching import coaching_of
 from bench.game.faults import Fault
 from bench.game.table import deck
 from bench.running.engines import Engine
 from bench.running.job import FaultyGame, Job
 from bench.running.plan import Batch
+from reports.labels import Seating
 from reports.rows import Block, GameResult, Results
 from reports.stats.tally import Tally
 
 if TYPE_CHECKING:
+    from bench.solver.decisions import Decisions
     from reports.guesses import GuessBlock, Guesses, Records
     from reports.stats.course import Course
     from reports.stats.moments import Moments
@@ -31,6 +34,7 @@ class Keep(enum.Flag):
     HABITS = enum.auto()
     COURSE = enum.auto()
     GUESSES = enum.auto()
+    DECISIONS = enum.auto()
 
     @property
     def needs_guesses(self) -> bool:
@@ -54,6 +58,8 @@ class Played(NamedTuple):
     guess_block: GuessBlock | None = None
     habits: Moments | None = None
     course: Course | None = None
+    decisions: Decisions | None = None
+    """Those of the coached player."""
     sampled_guesses: Mapping[int, Records] = {}
     """Those of the `samples`, in a seating's first batch, if the guesses were recorded."""
 
@@ -91,7 +97,17 @@ def outcome(
     sampled_rows = len(games) - 1, short_game, 0, len(games) // 2
     samples = {games[row]: results.row(row) for row in sampled_rows}
     played = Played(batch, Tally.of(block), block if Keep.ROWS in keep else None, samples)
+    if guesses is not None and Keep.DECISIONS in keep:
+        played = played._replace(decisions=_decisions(job, batch.seating, results, guesses))
     return played if guesses is None else _with_guesses(job, played, keep, guesses)
+
+
+def _decisions(job: Job, seating: Seating, results: Results, guesses: Guesses) -> Decisions:
+    from bench.solver.decisions import Decisions
+
+    coachings = enumerate(map(coaching_of, job.seated(seating)))
+    [(seat, coaching)] = [(seat, coaching) for seat, coaching in coachings if coaching]
+    return Decisions.of(guesses, results, seat, coaching)
 
 
 def _with_guesses(job: Job, played: Played, keep: Keep, guesses: Guesses) -> Played:
