@@ -37,7 +37,8 @@ def progress_bar(unit: str = "games") -> Iterator[Progress]:
             bar.start()
         task = bar.tasks[0]
         count = f"{done:,}" if total is None else f"{done / total:.0%} of {total:,}"
-        bar.update(task.id, completed=done, description=f"{count} {unit}, {task.speed or 0:,.0f}/s")
+        description = f"{count} {unit}, {task.speed or 0:,.0f}/s"
+        bar.update(task.id, completed=done, total=total, description=description)
 
     try:
         yield show

@@ -6,7 +6,7 @@ import typer
 
 import bench
 from bench.cli import options as shared
-from bench.cli.declaring import Values, argument, command, count, keyword, option, whole
+from bench.cli.declaring import Values, argument, command, count, keyword, option, switch, whole
 from bench.cli.output import present
 
 app = typer.Typer()
@@ -26,14 +26,19 @@ def strategies(values: Values) -> None:
 @command(
     app,
     argument("spec", str, "SPEC", "The opponent."),
+    option("recall", str, "SETTINGS", "The reply's, like capacity=7 or perfect. Default: SPEC's."),
+    switch("learn", "Learn the reply from games, even where there is an exact one."),
+    count("budget", "The most games for a learned reply.", 5_000_000),
+    shared.SEED,
     option("save", Path, "FILE.py", "Write the reply as a strategy file."),
     *shared.TABLE_FOR_TWO,
     shared.LOAD,
     *shared.RESULT,
+    *shared.MACHINE,
 )
 def best_reply(values: Values) -> None:
-    """Solve for the strategy that beats another by most."""
-    present(bench.best_reply, values, unit="positions")
+    """Solve for, or learn, the strategy that beats another by most."""
+    present(bench.best_reply, values, unit="steps")
 
 
 @command(

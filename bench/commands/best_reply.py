@@ -1,36 +1,52 @@
-"""`best-reply`: solve for the strategy that scores most against a given one."""
+"""`best-reply`: solve for the strategy that scores most against a given one, or else learn it."""
 
 import itertools
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import NamedTuple
 
-from bench.errors import FaultError, InputError
+from bench.commands.recall_flag import checked_recall
+from bench.errors import FaultError
 from bench.game.faults import Fault
+from bench.game.limits import MAX_GAMES, checked_threads, whole_number
 from bench.game.rules import Rules
+from bench.running.engines import choose_engine, warn_if_slow
 from bench.running.job import Job
-from bench.solver.guesses import asking, capacity_of, obstacle
-from bench.solver.plan_file import PlanFile
+from bench.running.lineups import orders_of
+from bench.running.session import Session, conclude
+from bench.search.learning import LEAST_BUDGET, learn_reply
+from bench.search.sparring import BrokenOff, Sparring
+from bench.solver.guesses import UNEQUAL_RECALL, asking, capacity_of, obstacle
+from bench.solver.plan_file import PlanFile, Step, steps_of
 from bench.solver.replies import BestReply, ReplyUnderCapacity
 from bench.solver.symbolic import Unknowable
 from reports.notices import Notify, Progress, no_progress, to_stderr
 from reports.results import Reply
-from reports.storage.files import (
-    Outputs,
-    PathLike,
-    Paths,
-    as_paths,
-    check_distinct,
-    check_output,
-)
-from strategies import Catalog
+from reports.stats.replies import Departures, Learning
+from reports.storage.files import Outputs, PathLike, Paths, as_paths, check_distinct, check_output
+from strategies import Catalog, Spec
+from strategies.builtin.simple import MEMORY
 from strategies.catalog import Source, SpecLike
 
 _SLOW_PAIRS = 60
 
 
+class _Found(NamedTuple):
+    scores: tuple[float, float]
+    """As Player 1, and as Player 2."""
+    steps: Iterable[Step]
+    departures: Departures
+    waits_on_itself: bool = False
+    learning: Learning | None = None
+
+
 def best_reply(
     spec: SpecLike,
     *,
+    recall: str | Mapping[str, float] | None = None,
+    learn: bool = False,
+    budget: int = 5_000_000,
+    seed: int | None = None,
     save: PathLike | None = None,
     pairs: int = 26,
     match: str = "colour",
@@ -39,64 +55,127 @@ def best_reply(
     columns: int = 13,
     load: Source | Iterable[Source] = (),
     report: Paths = (),
+    engine: str = "kernel",
+    threads: int | None = None,
     notify: Notify = to_stderr,
     progress: Progress = no_progress,
 ) -> Reply:
-    """The highest score that a player with perfect recall can have against `spec`.
+    """The highest score against `spec`: exact wherever it can be, and elsewhere learned from games.
 
     Args:
+        recall: The reply's, like "capacity=7" or "perfect". By default, that of `spec`.
+        learn: Learn the reply even where there is an exact one.
+        budget: The most games for a learned reply.
         save: A .py file for the reply, as a strategy named `reply`.
 
     Raises:
-        InputError: The solver does not apply to `spec`.
         FaultError: A reply can lead `spec` to break the rules.
+        Interrupted: Ctrl-C or SIGTERM. Its `result` has the best reply learned so far.
     """
     outputs = Outputs.checked((), report)
     catalog = Catalog(load)
     saved = as_paths(save)
     opponent = catalog.spec(spec)
+    player = Spec(MEMORY, _recall_of_the_reply(recall, opponent))
     rules = Rules(pairs, match, extra_turn, players, columns).for_two_players("best-reply")
-    capacity = capacity_of(opponent, rules)
-    flags = list(Job.of(catalog, [opponent], 0, rules).load_flags.values())
+    budget = whole_number("--budget", budget, LEAST_BUDGET, MAX_GAMES)
+    threads = checked_threads(threads)
+    job = Job.of(catalog, [opponent, player], seed, rules)
+    session = Session(job, choose_engine(engine, rules), outputs, notify)
     for path in saved:
         check_output(path, "--save", [".py"])
     check_distinct([*saved, *outputs.paths], map(Path, catalog.files.values()))
+    name = _free_name(catalog)
+    settings = player.label.removeprefix(MEMORY.name)
+
+    found = None if learn else _solve(opponent, player, rules, notify, progress)
+    if found is None:
+        session.show_progress(progress, budget)
+        found = _learn(Sparring(session, player, opponent.label), name + settings, budget, threads)
+
+    written, problems = _file(found, opponent.label, player, rules).save(saved)
+    result = Reply(
+        opponent.label,
+        rules.pairs,
+        rules.label,
+        *found.scores,
+        found.departures,
+        found.waits_on_itself,
+        written,
+        list(job.load_flags.values()),
+        name,
+        rules.columns,
+        settings.removeprefix(":"),
+        found.learning,
+    )
+    conclude(result, outputs, problems, stopped=not result.complete, notify=notify)
+    return result
+
+
+def _recall_of_the_reply(
+    recall: str | Mapping[str, float] | None, opponent: Spec
+) -> Mapping[str, float]:
+    if recall is None:
+        capacity = {} if opponent.capacity is None else {"capacity": opponent.capacity}
+        return {**capacity, "forget": opponent.forget, "slip": opponent.slip}
+    return {} if str(recall).strip().lower() == "perfect" else checked_recall(recall)
+
+
+def _solve(
+    opponent: Spec, player: Spec, rules: Rules, notify: Notify, progress: Progress
+) -> _Found | None:
+    """Where there is no exact reply, it says why and returns None."""
+    capacity = capacity_of(opponent, rules)
     try:
         if cause := obstacle(opponent, rules):
             raise Unknowable(cause)
-        if rules.pairs > _SLOW_PAIRS:
+        if player.forget or capacity_of(player, rules) != capacity:
+            raise Unknowable(UNEQUAL_RECALL)
+        if cause := obstacle(player, rules):
+            raise Unknowable(cause)
+        if rules.pairs > _SLOW_PAIRS and capacity is None:
             notify(f"Solving {rules.pairs} pairs can take minutes.")
         with asking([opponent], rules) as oracles:
             kind = BestReply if capacity is None else ReplyUnderCapacity
             solver = kind(oracles[opponent.label], rules)
             scores = solver.solve(progress)
             departures = solver.departures()
-    except Unknowable as error:
-        raise InputError(
-            f"No exact best reply to {opponent.label}: {error}. `bench tune` searches the "
-            "parameters of a strategy of yours against any opponent."
-        ) from None
+    except Unknowable as cause:
+        notify(f"No exact best reply to {opponent.label}: {cause}. One is learned from games.")
+        return None
     except Fault as fault:
         raise FaultError(f"No best reply to {opponent.label}: {fault}. Mend that first.") from None
-    title = f"The best reply to {opponent.label}"
+    return _Found(scores, solver.steps(), departures, solver.waits_on_itself())
+
+
+def _learn(sparring: Sparring, label: str, budget: int, threads: int) -> _Found:
+    session = sparring.session
+    quotas = dict.fromkeys(orders_of((sparring.player.label, sparring.opponent)), budget // 2)
+    warn_if_slow(session.job, quotas, session.notify)
+    with session:
+        session.start(threads, quotas)
+        try:
+            reply = learn_reply(sparring, label, budget)
+        except BrokenOff as error:
+            raise FaultError(
+                f"No best reply to {sparring.opponent}: {error.fault.reason} Mend that first."
+            ) from None
+    fresh = reply.fresh
+    learning = Learning(fresh.score, session.job.seed, reply.games, fresh.games, reply.complete)
+    scores = fresh.outcomes[0].score, fresh.outcomes[1].score
+    return _Found(scores, steps_of(reply.plan), reply.departures, learning=learning)
+
+
+def _file(found: _Found, opponent: str, player: Spec, rules: Rules) -> PlanFile:
+    title = f"The best reply to {opponent}"
     remark = "It scores {:.9f} as Player 1 and {:.9f} as Player 2 against that opponent."
-    file = PlanFile("reply", title, remark.format(*scores), rules, solver.steps())
-    written, problems = file.save(saved)
-    result = Reply(
-        opponent.label,
-        rules.pairs,
-        rules.label,
-        *scores,
-        departures,
-        solver.waits_on_itself(),
-        written,
-        flags,
-        _free_name(catalog),
-        rules.columns,
-        "" if capacity is None else f"{capacity=}",
-    )
-    result.write(outputs.reports, problems, notify)
-    return result
+    remark = remark.format(*found.scores)
+    if learning := found.learning:
+        title = f"A learned reply to {opponent}"
+        remark = f"It scored {learning.score.value:.4f} in {learning.fresh_games:,} fresh games."
+    if player.settings:
+        remark += f"\nPlay it as reply{player.label.removeprefix(MEMORY.name)}."
+    return PlanFile("reply", title, remark, rules, found.steps)
 
 
 def _free_name(catalog: Catalog) -> str:

@@ -29,6 +29,10 @@ class DepartureTally:
         self._guesses[:, *cell] += np.bincount(standings, by_score, len(Standing))
         self._by_words[moves.in_words(position, move)] += float(by_score.sum())
 
+    def add_pairs_taken(self, guesses: float) -> None:
+        """Guesses that open with a remembered pair, in positions that are not known."""
+        self._by_words[moves.AS_MEMORY] += guesses
+
     def departures(self) -> Departures:
         total = sum(self._by_words.values())
         commonest_first = sorted(self._by_words.items(), key=lambda item: -item[1])

@@ -6,6 +6,7 @@ from bench.solver.positions import MATCH, PAIRED, SINGLE, UNSEEN, Outcome, Posit
 from reports.moves import Choice, Move
 
 PASSES = 0
+AS_MEMORY = "plays as memory does"
 
 
 class Kinds(NamedTuple):
@@ -86,7 +87,7 @@ def in_words(position: Position, move: Kinds) -> str:
         return "opens an unseen card, and declines a known match"
     if move.second != UNSEEN:
         return "opens an unseen card; without a match, turns a single"
-    return "plays as memory does"
+    return AS_MEMORY
 
 
 def choice_of(position: Position, move: Kinds) -> Choice:

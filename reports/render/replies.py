@@ -1,10 +1,10 @@
 """What `best-reply` says."""
 
-from reports.command_lines import command_line, load_flag
+from reports.command_lines import Flags, command_line, load_flag
 from reports.render import maps
 from reports.render.document import Block, Chart, Document, Role, Table, Text, Verbatim
-from reports.stats.replies import ReplyFigures, Standing
-from reports.wording import percent
+from reports.stats.replies import Learning, ReplyFigures, Standing
+from reports.wording import counted, interval, percent
 
 _STANDINGS = {
     Standing.BEHIND: "Two or more behind",
@@ -43,6 +43,27 @@ def _solved(reply: ReplyFigures) -> Document:
     return [Text(answer, Role.ANSWER), Text(seats, Role.MORE)]
 
 
+def _learned(reply: ReplyFigures, learning: Learning) -> Document:
+    answer = (
+        f"A learned reply to {reply.opponent} scores {percent(reply.score)} (95% interval "
+        f"{interval(learning.score)})."
+    )
+    bound = "That is a lower bound, as a better reply may exist"
+    if learning.score.low > 0.5:
+        bound += f": the exploitability is at least about {100 * reply.exploitability:.2f} points."
+    else:
+        bound += ". This one is not shown to beat its opponent."
+    scope = (
+        f"The score is from {counted(learning.fresh_games, 'game')} that the learning never saw. "
+        f"In all: {counted(learning.games, 'game')}, {reply.setup.in_words}, seed {learning.seed}."
+    )
+    return [
+        Text(answer if reply.complete else f"PARTIAL: interrupted. {answer}", Role.ANSWER),
+        Text(bound, Role.MORE),
+        Text(f"{_means(reply)} {scope}"),
+    ]
+
+
 def _means(reply: ReplyFigures) -> str:
     return (
         f"The reply has {reply.recall or 'perfect recall'}, takes every pair and match that it "
@@ -57,8 +78,12 @@ def _to_play(reply: ReplyFigures) -> Document:
         source = reply.saved if name == "reply" else f"{name}={reply.saved}"
         spec = f"{name}:{reply.recall}" if reply.recall else name
         load_flags = [load_flag(source), *reply.load_flags]
-        command = command_line("run", [spec, reply.opponent], reply.setup.flags, load_flags)
-        ending = [Verbatim("To play it", command)]
+        caption = "To play it"
+        flags: Flags = reply.setup.flags
+        if reply.learning:
+            caption = "To confirm it (another seed plays other games)"
+            flags = {"--games": reply.learning.fresh_games, "--seed": reply.learning.seed, **flags}
+        ending = [Verbatim(caption, command_line("run", [spec, reply.opponent], flags, load_flags))]
     if reply.waits_on_itself:
         ending.append(
             Text("It may wait for the opponent to move, so a game against itself may never end.")
@@ -69,7 +94,8 @@ def _to_play(reply: ReplyFigures) -> Document:
 def _describe(reply: ReplyFigures, *its_map: Block) -> Document:
     rows = [[words, percent(share)] for words, share in reply.moves.items()]
     moves = Table("What the reply does", ["Move", "Its guesses"], rows)
-    return [*_solved(reply), moves, *its_map, *_to_play(reply)]
+    opening = _learned(reply, reply.learning) if reply.learning else _solved(reply)
+    return [*opening, moves, *its_map, *_to_play(reply)]
 
 
 def on_screen(reply: ReplyFigures) -> Document:

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
 from reports.setups import COLUMNS, Setup
-from reports.stats.frames import Figures, frame
+from reports.stats.frames import Figures, frame, with_interval
+from reports.stats.inference import Estimate
 
 if TYPE_CHECKING:
     import numpy as np
@@ -34,6 +35,17 @@ class Departures(NamedTuple):
     """[Standing, pairs left, singles, Choice]: how many in a game."""
 
 
+class Learning(NamedTuple):
+    """The games behind a learned reply."""
+
+    score: Estimate
+    """It is from the fresh games and no others."""
+    seed: int
+    games: int
+    fresh_games: int
+    complete: bool
+
+
 @dataclass(frozen=True, repr=False)
 class ReplyFigures:
     opponent: str
@@ -51,6 +63,20 @@ class ReplyFigures:
     columns: int = COLUMNS
     recall: str = ""
     """The reply's settings, like capacity=7. With none, its recall is perfect."""
+    learning: Learning | None = None
+
+    @property
+    def method(self) -> str:
+        return "learned" if self.learning else "exact"
+
+    @property
+    def complete(self) -> bool:
+        return self.learning.complete if self.learning else True
+
+    @property
+    def estimate(self) -> Estimate:
+        """The score with its 95% interval, which for an exact reply has no width."""
+        return self.learning.score if self.learning else Estimate(*[self.score] * 3)
 
     @property
     def moves(self) -> Mapping[str, float]:
@@ -72,7 +98,12 @@ class ReplyFigures:
     def _figures(self) -> Figures:
         keys = "opponent pairs rules score_as_p1 score_as_p2 score exploitability"
         figures = {key: getattr(self, key) for key in keys.split()}
-        return figures | {"recall": self.recall or "perfect"}
+        figures |= with_interval("score", self.estimate._replace(value=self.score))
+        figures |= {"method": self.method, "recall": self.recall or "perfect"}
+        if self.learning:
+            keys = "seed games fresh_games complete"
+            figures |= {key: getattr(self.learning, key) for key in keys.split()}
+        return figures
 
     def to_dict(self) -> Figures:
         return self._figures() | self.setup.seats_and_grid | {"moves": dict(self.moves)}

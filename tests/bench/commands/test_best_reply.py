@@ -72,12 +72,7 @@ def test_the_saved_file_scores_what_was_promised(opponent, options):
     assert scores[spec] == pytest.approx(reply.score, abs=0.006)
 
 
-def test_refusals_point_to_tune_and_a_fault_is_named(cli):
-    write("coin.py", GREEDY.replace("view.pairs or", "view.coin < 0.5 and view.pairs or"))
-    for arguments in "memory:forget=0.1", "memory --match rank", "greedy --load coin.py":
-        ran = cli("best-reply", *arguments.split())
-        assert ran.status == 2
-        assert "bench tune" in ran.err
+def test_a_fault_is_named(cli):
     write("bad.py", GREEDY.replace("view.pairs or", ""))
     ran = cli("best-reply", "greedy", "--load", "bad.py", "--pairs", 4)
     assert ran.status == 1

@@ -104,7 +104,7 @@ def test_what_numba_cannot_compile_is_a_short_fault_with_its_line(cli):
     [
         (["run", "greedy", "--pairs", 32], "on a table of 31 pairs, but not of 32"),
         (["run", "greedy", "--pairs", 90, "--engine", "reference"], "Give a smaller --pairs"),
-        (["best-reply", "greedy"], "numba runs it"),
+        (["exact", "greedy"], "numba runs it"),
     ],
 )
 def test_what_cannot_work_is_refused_with_the_reason(cli, command, words):

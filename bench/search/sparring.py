@@ -1,0 +1,75 @@
+"""Games of a coached player against one opponent, for a learned reply or for advice."""
+
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+from bench.errors import Stopped
+from bench.game.coaching import Coaching, coached
+from bench.running.batches import Keep
+from bench.running.job import FaultyGame
+from bench.running.plan import Wanted
+from bench.running.session import Session
+from bench.solver.decisions import Decisions
+from reports.stats.inference import Estimate, Outcomes, mean_score
+from strategies import Spec
+
+
+class BrokenOff(Exception):
+    """One of the two broke the rules."""
+
+    def __init__(self, fault: FaultyGame) -> None:
+        self.fault = fault
+
+
+class Bout(NamedTuple):
+    """What some games came to."""
+
+    outcomes: Mapping[int, Outcomes]
+    """The coached player's, by its seat."""
+
+    @property
+    def games(self) -> int:
+        return sum(outcomes.games for outcomes in self.outcomes.values())
+
+    @property
+    def score(self) -> Estimate:
+        return mean_score(list(self.outcomes.values()))
+
+
+class Sparring(NamedTuple):
+    session: Session
+    player: Spec
+    opponent: str
+    seats: tuple[int, ...] = (0, 1)
+    """Those that the player takes in turn."""
+
+    def play(
+        self, coaching: Coaching, games: int, watch: Callable[[Decisions], None] | None = None
+    ) -> Bout:
+        """Play `games` in each seat. They are new ones, if the coaching's label is.
+
+        `watch` gets the player's decisions, batch by batch.
+
+        Raises:
+            BrokenOff: For a fault.
+            Stopped: For Ctrl-C.
+        """
+        runner = self.session.runner
+        self.session.player.add(coached(self.player, coaching))
+        orders = (coaching.label, self.opponent), (self.opponent, coaching.label)
+        seatings = {seat: orders[seat] for seat in self.seats}
+        wanted: Wanted = {seating: [range(games)] for seating in seatings.values()}
+        for played in self.session.play(wanted, keep=Keep.DECISIONS if watch else Keep.TALLY):
+            if watch and played.decisions:
+                watch(played.decisions)
+        tallies = {seat: runner.tallies.pop(seating, None) for seat, seating in seatings.items()}
+        for fault in runner.faults:
+            if coaching.label in fault.seating:
+                raise BrokenOff(fault)
+        if runner.stopped:
+            raise Stopped
+        outcomes = {}
+        for seat, tally in tallies.items():
+            assert tally
+            outcomes[seat] = tally.outcomes.flipped() if seat else tally.outcomes
+        return Bout(outcomes)
