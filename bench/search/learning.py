@@ -17,6 +17,7 @@ from bench.solver.moves import KINDS_OF
 from bench.solver.positions import Position
 from bench.solver.transitions import Transitions
 from reports.moves import Move
+from reports.stats.inference import Z_95
 from reports.stats.replies import Departures
 
 LEAST_BUDGET = 1_000
@@ -113,10 +114,10 @@ def learn_reply(sparring: Sparring, label: str, budget: int) -> LearnedReply:
         Interrupted: Ctrl-C came before there was a reply to show.
     """
     fresh = int(_FRESH_SHARE * budget / 2)
-    standard_error = 0.5 / math.sqrt(2 * fresh)
+    least_shown = Z_95 * 0.5 / math.sqrt(2 * fresh)  # the fresh games could not show a smaller gain
     learner = _Learner(sparring)
     with contextlib.suppress(Stopped):
-        learner.learn(budget // 2 - fresh, least_gain=standard_error)
+        learner.learn(budget // 2 - fresh, least_gain=least_shown)
         bout, departures = _try_out(sparring, Coaching(label, learner.plan), fresh)
         return LearnedReply(learner.plan, bout, departures, learner.games + bout.games, True)
 

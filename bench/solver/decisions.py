@@ -72,9 +72,8 @@ class Decisions(NamedTuple):
         after_a_pass &= indices > 0
         matches = (pairs - left + chosen["lead"]) >> 1
         states = States(left, chosen["singles"], after_a_pass.astype(np.int64), matches)
-        moves = _moves_made(coaching, states, chosen["die"])
-
         numbers = _numbered(states, pairs)
+        moves = _moves_made(coaching, states, chosen["die"])
         following = np.roll(numbers, -1)
         is_last = np.diff(rows, append=-1) != 0
         following[is_last] = _numbered(_ends(results, seat, pairs), pairs)[rows[is_last]]
@@ -83,10 +82,13 @@ class Decisions(NamedTuple):
 
 def _moves_made(coaching: Coaching, states: States, dice: NDArray[np.uint8]) -> Numbers:
     """As the coach chose them. The cards do not tell, since a hand may slip."""
-    tried = dice % len(Move)
-    is_legal = states.singles + tried >= Move.PASS.singles_needed
-    is_a_trial = (dice < len(Move) * coaching.trial_faces) & is_legal
-    moves: Numbers = np.where(is_a_trial, tried, coaching.moves[states]).astype(np.int64)
+    size = len(coaching.moves)
+    place = (states.left * size + states.singles) * Status.ENDED + states.status
+    moves: Numbers = coaching.moves.take(place * size + states.matches).astype(np.int64)
+    trials = np.flatnonzero(dice < len(Move) * coaching.trial_faces)
+    tried = dice.take(trials) % len(Move)
+    is_legal = states.singles.take(trials) + tried >= Move.PASS.singles_needed
+    moves[trials[is_legal]] = tried[is_legal]
     return moves
 
 

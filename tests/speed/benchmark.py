@@ -218,6 +218,38 @@ def explain():
         note(f"Peak memory, explain --games {games} --out", f"{peak:.0f} MB", "400 MB")
 
 
+def replies():
+    """How near a learned reply comes to the exact one, and the times of it and of `solve`."""
+
+    def plain_run():
+        return bench("run", "--games", 100_000, "--threads", 2).seconds
+
+    plain_run()
+    for spec in "memory", "zwick-paterson", "optimal", "memory:capacity=3", "optimal:capacity=7":
+        best = bench("best-reply", spec, "--json").figures
+        learn = "best-reply", spec, "--learn", "--save", "reply.py", "--threads", 2
+        reply = "reply" if best["recall"] == "perfect" else f"reply:{best['recall']}"
+        gaps = []
+
+        def learned(spec=spec, learn=learn, reply=reply, best=best, gaps=gaps):
+            seconds = bench(*learn, "--seed", len(gaps)).seconds
+            seatings = bench("exact", reply, spec, "--load", "reply.py", "--json").figures
+            edges = [
+                (one["p1_win"] - one["p2_win"]) * (1 if one["p1"] == reply else -1)
+                for one in seatings["seatings"]
+                if one["p1"] != one["p2"]
+            ]
+            gaps.append(100 * (best["score"] - 0.5 - sum(edges) / 4))
+            return seconds
+
+        show(
+            f"Time of a learned reply to {spec}, over run", *side_by_side(learned, plain_run), "30x"
+        )
+        note("Its exact score below the best, at most", f"{max(gaps):.2f} points", "0.5")
+    solved, played = side_by_side(lambda: bench("solve").seconds, plain_run)
+    show("Time of solve, over run", solved, played, "-")
+
+
 def searches():
     """The time of `best-reply`, and how near `tune` comes to a known optimum."""
     for spec in "memory", "optimal":
@@ -398,6 +430,7 @@ def main(names):
             startup,
             memory,
             explain,
+            replies,
             searches,
             tournament,
             scale,
