@@ -99,8 +99,9 @@ def command(app: typer.Typer, *flags: Flag) -> Callable[[Action], None]:
     def register(action: Action) -> None:
         def invoke(**given: Any) -> None:
             values = {name: value for name, value in given.items() if value is not None}
-            if values.pop("no_extra_turn", False):
-                values["extra_turn"] = False
+            for name in "extra_turn", "advice":
+                if values.pop(f"no_{name}", False):
+                    values[name] = False
             action(values)
 
         invoke.__signature__ = inspect.Signature(flags)  # type: ignore[attr-defined]

@@ -74,12 +74,13 @@ def compare(values: Values) -> None:
     *shared.SEATS_AND_TABLE,
     shared.LOAD,
     switch("fixed_seats", "The strategy to explain is always Player 1."),
+    switch("no_advice", "Skip the further games that try changes to it."),
     files("out", "Write a row for each guess: .parquet, .csv, or - for CSV on standard output."),
     *shared.RESULT,
     *shared.MACHINE,
 )
 def explain(values: Values) -> None:
-    """Show why a strategy wins or loses, by its habits."""
+    """Show why a strategy wins or loses, and what it could change."""
     present(bench.explain, values)
 
 

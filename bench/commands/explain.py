@@ -1,8 +1,9 @@
 """`explain`: how a strategy plays, beside its opponent."""
 
+import contextlib
 from collections.abc import Iterable
 
-from bench.errors import FaultError
+from bench.errors import FaultError, Stopped
 from bench.game.limits import checked_games, checked_threads
 from bench.game.rules import Rules
 from bench.running import plan
@@ -12,11 +13,14 @@ from bench.running.job import Job
 from bench.running.lineups import line_up, share_games
 from bench.running.runner import summarise_faults
 from bench.running.session import Session, conclude
+from bench.search.advice import MOST_BOUTS, advise, games_for_a_change
+from bench.search.sparring import Sparring
 from reports.command_lines import Flags, command_line
 from reports.explanation import Explanation
 from reports.guesses import GuessBlock
 from reports.labels import Seating
 from reports.notices import Notify, Progress, no_progress, to_stderr
+from reports.stats.advice import Advice
 from reports.stats.course import Course
 from reports.stats.moments import Moments
 from reports.storage.files import Outputs, Paths, suffix_of
@@ -43,6 +47,7 @@ def explain(
     columns: int = 13,
     load: Source | Iterable[Source] = (),
     fixed_seats: bool = False,
+    advice: bool = True,
     out: Paths = (),
     report: Paths = (),
     engine: str = "kernel",
@@ -56,6 +61,7 @@ def explain(
 
     Args:
         against: It takes all the other seats; by default, `memory`. Alone, it plays its own games.
+        advice: With two players, also try changes to `spec` on further games.
 
     Raises:
         FaultError: A strategy broke the rules.
@@ -80,6 +86,7 @@ def explain(
         "--seed": job.seed,
         **rules.flags,
         "--fixed-seats": bool(fixed_seats),
+        "--no-advice": not advice,
     }
 
     with Session(job, choose_engine(engine, rules), outputs, notify, Keep.GUESSES) as session:
@@ -94,8 +101,12 @@ def explain(
         flags = {**flags, **session.engine.flags()}
         command = command_line("explain", [label], flags, job.load_flags.values())
         summary = session.summary_so_far(command=command)
+        result = Explanation(label, opponent, summary, habits, courses) if habits else None
+        if result and opponent and advice and rules.players == 2 and not runner.stopped:
+            sparring = Sparring(session, specs[0], opponent, (0,) if fixed_seats else (0, 1))
+            with contextlib.suppress(Stopped):
+                result.advice = _advise(sparring, result, progress)
 
-    result = Explanation(label, opponent, summary, habits, courses) if habits else None
     conclude(result, outputs, problems, stopped=runner.stopped, notify=notify)
     assert result
     return result
@@ -120,6 +131,13 @@ def _play(
             habits[seating] = played.habits
             courses[seating] = played.course
     return habits, courses
+
+
+def _advise(sparring: Sparring, result: Explanation, progress: Progress) -> Advice:
+    overall = result.summary.overall
+    games = games_for_a_change(sparring, overall.games, overall.guesses.sum / overall.games)
+    sparring.session.show_progress(progress, MOST_BOUTS * games)
+    return advise(sparring, result.habits_of(result.sides[0]), games)
 
 
 def _warn_of_large_files(session: Session, first: GuessBlock, games: int) -> None:

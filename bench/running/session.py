@@ -75,14 +75,16 @@ class Session(contextlib.ExitStack):
         keep: Keep = Keep.TALLY,
         batch_size: BatchSize | None = None,
         together: int = 1,
+        saving: bool = True,
     ) -> Iterator[Played]:
         """The one loop of every command: play, check and tally, save the rows, show progress.
 
         Args:
             keep: What each batch must have, even if no file needs it.
             together: Hold batches back until there are so many. An interruption drops those held.
+            saving: Whether these games belong in the files of --out.
         """
-        if self.outputs.rows:
+        if saving and self.outputs.rows:
             keep |= self.saves
         held = []
         for played in self.runner.play(wanted, keep, batch_size):

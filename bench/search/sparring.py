@@ -59,7 +59,8 @@ class Sparring(NamedTuple):
         orders = (coaching.label, self.opponent), (self.opponent, coaching.label)
         seatings = {seat: orders[seat] for seat in self.seats}
         wanted: Wanted = {seating: [range(games)] for seating in seatings.values()}
-        for played in self.session.play(wanted, keep=Keep.DECISIONS if watch else Keep.TALLY):
+        keep = Keep.DECISIONS if watch else Keep.TALLY
+        for played in self.session.play(wanted, keep=keep, saving=False):
             if watch and played.decisions:
                 watch(played.decisions)
         tallies = {seat: runner.tallies.pop(seating, None) for seat, seating in seatings.items()}

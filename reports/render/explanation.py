@@ -1,7 +1,7 @@
 """What `explain` says."""
 
 from reports.labels import name_in
-from reports.render import findings, habits, maps, solo
+from reports.render import advice, findings, habits, maps, solo
 from reports.render.document import Chart, Document, Heading, Role, Text, Verbatim, drawing
 from reports.stats.explanation import ExplanationFigures, Side
 from reports.stats.habits import Habit
@@ -63,8 +63,15 @@ def _opening(result: ExplanationFigures) -> Document:
     ]
 
 
+def _advice(result: ExplanationFigures) -> Document:
+    if result.advice is None or result.against is None:
+        return []
+    heading = Heading("What to change")
+    return [heading, *advice.describe(result.advice, result.strategy, result.against)]
+
+
 def on_screen(result: ExplanationFigures) -> Document:
-    return [*_opening(result), *_tables(result)]
+    return [*_opening(result), *_tables(result), *_advice(result)]
 
 
 def chart(result: ExplanationFigures) -> Chart:
@@ -107,6 +114,7 @@ def on_paper(result: ExplanationFigures) -> Document:
         *_opening(result),
         *_tables(result),
         chart(result),
+        *_advice(result),
         *_progress(result),
         *_choices(result),
         Heading("Reproduce"),

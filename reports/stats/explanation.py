@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reports.labels import Seating
+from reports.stats.advice import Advice
 from reports.stats.course import Course
 from reports.stats.frames import Figures, frame, with_interval
 from reports.stats.habits import Habits, mean_habits
@@ -48,6 +49,8 @@ class ExplanationFigures:
     """That of `run`, for the same games."""
     habit_tallies: Mapping[Seating, Moments]
     courses: Mapping[Seating, Course]
+    advice: Advice | None = None
+    """For two players, unless it was not wanted or not finished."""
 
     @cached_property
     def sides(self) -> list[Side]:
@@ -136,7 +139,10 @@ class ExplanationFigures:
 
     def to_dict(self) -> Figures:
         runs_as = dict(self.summary.runs_as)
-        return self._shared_figures() | {"runs_as": runs_as, "habits": self._habit_figures()}
+        figures = self._shared_figures() | {"runs_as": runs_as, "habits": self._habit_figures()}
+        if self.summary.players == 2:
+            figures["advice"] = self.advice.figures() if self.advice else None
+        return figures
 
     def to_frame(self) -> DataFrame:
         return frame([row | self._shared_figures() for row in self._habit_figures()])

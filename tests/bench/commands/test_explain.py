@@ -102,7 +102,7 @@ def test_memory_with_perfect_recall_has_no_bad_habit(match):
     ],
 )
 def test_it_opens_with_the_main_difference(spec, sentence):
-    report = str(bench.explain(spec, load=[BLIND, CAREFUL], games=500, seed=1))
+    report = str(bench.explain(spec, load=[BLIND, CAREFUL], games=500, advice=False, seed=1))
     assert " ".join(report.split()).startswith(f"The main difference: {sentence} ")
     assert len(report.splitlines()) <= 23
     assert max(map(len, report.splitlines())) <= 80

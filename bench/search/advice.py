@@ -1,0 +1,99 @@
+"""Advice: a model of the strategy's games suggests changes, and fresh games measure each."""
+
+import itertools
+import math
+from statistics import NormalDist
+
+import numpy as np
+
+from bench.game.coaching import OWN, Coaching
+from bench.running.plan import Batch
+from bench.search import changes
+from bench.search.sparring import BrokenOff, Sparring
+from bench.solver.model import Model
+from reports.moves import Move
+from reports.stats.advice import Advice, Piece
+from reports.stats.habits import Habits
+from reports.stats.inference import Z_95, Estimate
+
+_MOST_PIECES = 5
+_MOST_RULES = 4
+_FALSE_ADVICE = 0.001
+"""The chance of any advice that gains nothing."""
+_TRIAL_FACES = 16
+_FEWEST_GAMES = 100
+_MOST_GAMES = 1_000_000
+_MOST_COST = 5_000_000  # in compiled games
+_LONG_GAME = 100  # guesses
+MOST_BOUTS = 2 + 3 + _MOST_RULES
+"""The model's games and the unchanged strategy's; then the changes."""
+
+
+def games_for_a_change(sparring: Sparring, games: int, mean_guesses: float) -> int:
+    """As many as `games`, but fewer where they are slow or long."""
+    one_game = Batch((sparring.player.label, sparring.opponent), range(1))
+    affordable = _MOST_COST // sparring.session.player.cost(one_game)
+    games = min(games, _MOST_GAMES, affordable)
+    return max(int(games * min(1, _LONG_GAME / mean_guesses)), min(games, _FEWEST_GAMES))
+
+
+def _suggested_rules(sparring: Sparring, games: int) -> list[Coaching]:
+    """A first, short round gives the model a forecast to hold the second against."""
+    pairs = sparring.session.job.rules.pairs
+    model = Model(pairs, allowed=[OWN])
+    played = 0
+    for number, quarters in enumerate((1, 3), 1):
+        label = f"{sparring.player.label} with other moves tried, round {number}"
+        coaching = Coaching(label, changes.own_moves(pairs), _TRIAL_FACES)
+        played += sparring.play(coaching, quarters * games // 4, model.add).games
+        values = model.solve()
+    advantages = np.nan_to_num(values[..., : len(Move)] - values[..., OWN, None])
+    visits = model.transitions.visits().sum(axis=-1, keepdims=True)
+    too_small_to_show = 0.5 / math.sqrt(played)
+    rules = changes.promising_rules(advantages * visits / played, too_small_to_show)
+    return list(itertools.islice(rules, _MOST_RULES))
+
+
+def _gain(changed: Estimate, unchanged: Estimate) -> Estimate:
+    gain = changed.value - unchanged.value
+    below = math.hypot(changed.value - changed.low, unchanged.high - unchanged.value)
+    above = math.hypot(changed.high - changed.value, unchanged.value - unchanged.low)
+    return Estimate(gain, gain - below, gain + above)
+
+
+def _is_shown(gain: Estimate, changes_tried: int) -> bool:
+    standard_error = (gain.value - gain.low) / Z_95
+    return gain.value > standard_error * NormalDist().inv_cdf(1 - _FALSE_ADVICE / changes_tried)
+
+
+def advise(sparring: Sparring, habits: Habits, games: int) -> Advice:
+    """Each change plays `games`. `habits` are the strategy's against this opponent.
+
+    Raises:
+        Stopped: For Ctrl-C.
+    """
+    if games < _FEWEST_GAMES:
+        return Advice([], 0)
+    pairs = sparring.session.job.rules.pairs
+    in_each_seat = games // len(sparring.seats)
+    candidates = changes.taking_what_it_knows(habits, pairs)
+    faults = []
+    scores = {}
+    try:
+        candidates += _suggested_rules(sparring, in_each_seat)
+    except BrokenOff as error:
+        faults.append(error.fault)
+    as_it_is = Coaching(f"{sparring.player.label} as it is", changes.own_moves(pairs))
+    for coaching in [*candidates, as_it_is] if candidates else []:
+        try:
+            scores[coaching.label] = sparring.play(coaching, in_each_seat).score
+        except BrokenOff as error:
+            faults.append(error.fault)
+
+    pieces = []
+    if unchanged := scores.pop(as_it_is.label, None):
+        pieces = [Piece(sentence, _gain(score, unchanged)) for sentence, score in scores.items()]
+    shown = [piece for piece in pieces if _is_shown(piece.gain, len(pieces))]
+    shown.sort(key=lambda piece: -piece.gain.value)
+    fault = faults[0].reason if faults else None
+    return Advice(shown[:_MOST_PIECES], in_each_seat * len(sparring.seats), fault)

@@ -1,0 +1,152 @@
+"""Changes that a person can state in a sentence, and those of them that a model expects to gain."""
+
+import itertools
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bench.game.coaching import OWN, Coaching
+from bench.solver.hindsight import Values
+from reports.moves import Move
+from reports.stats.habits import Habit, Habits
+from reports.wording import counted, listed
+
+Mask = NDArray[np.bool_]
+
+_COST_OF_A_CONDITION = 0.85  # a longer sentence must promise so much more
+_MOST_CONDITIONS = 3
+_THEN = "turn an unseen card, then its match if you remember it, or else"
+_ACTIONS = {
+    Move.PASS: "pass",
+    Move.SINGLE: f"{_THEN} a single",
+    Move.UNSEEN: f"{_THEN} another unseen card",
+}
+
+
+def own_moves(pairs: int) -> NDArray[np.int8]:
+    return np.full((pairs + 1, pairs + 1, 2, pairs + 1), OWN, np.int8)
+
+
+def taking_what_it_knows(habits: Habits, pairs: int) -> list[Coaching]:
+    """For a strategy that leaves remembered pairs or matches lying."""
+    a_match = "When you remember the match of your first card, turn it."
+    a_pair = "When you remember a pair, open with one of its cards."
+    both = "Open with a pair whenever you remember one, and always turn a match that you remember."
+    moves = own_moves(pairs)
+    found = []
+    if habits[Habit.MATCHES_DECLINED].value:
+        found.append(Coaching(a_match, moves, takes_matches=True))
+    if habits[Habit.PAIRS_IGNORED].value:
+        found.append(Coaching(a_pair, moves, takes_pairs=True))
+    if len(found) == 2:
+        found.append(Coaching(both, moves, takes_pairs=True, takes_matches=True))
+    return found
+
+
+class _Condition(NamedTuple):
+    words: str
+    """Empty if it always holds."""
+    holds: Mask
+
+
+def _situations(pairs: int) -> Iterator[list[_Condition]]:
+    """The conditions beside ranges, on the axes of a plan."""
+    counts = np.arange(pairs + 1)
+    left, singles, passed, matches = np.ix_(counts, counts, np.arange(2), counts)
+    lead = 2 * matches - (pairs - left)
+    always = _Condition("", np.ones((1, 1, 1, 1), bool))
+    on_the_table = [
+        _Condition("an even sum of pairs left and singles", (left + singles) % 2 == 0),
+        _Condition("an odd sum of pairs left and singles", (left + singles) % 2 == 1),
+        *(
+            _Condition(
+                f"exactly {counted(gap, 'more pair')} left than singles", left - singles == gap
+            )
+            for gap in (1, 2, 3)
+        ),
+    ]
+    on_the_score = [
+        _Condition("more matches than the opponent", lead > 0),
+        _Condition("fewer matches than the opponent", lead < 0),
+        _Condition("no fewer matches than the opponent", lead >= 0),
+        _Condition("no more matches than the opponent", lead <= 0),
+    ]
+    on_the_last_guess = [_Condition("the opponent having just passed", passed == 1)]
+    kinds = ([always, *kind] for kind in (on_the_table, on_the_score, on_the_last_guess))
+    for conditions in itertools.product(*kinds):
+        yield [condition for condition in conditions if condition.words]
+
+
+class _Ranges:
+    """Those of a count that are quick to say: all, up to a number, from one, or just one."""
+
+    def __init__(self, least: int, most: int) -> None:
+        self._most = most
+        inner = range(least, most + 1)
+        spans = [(least, most), *((least, n) for n in inner), *((n, most) for n in inner)]
+        self.spans = list(dict.fromkeys([*spans, *((n, n) for n in inner)]))
+        lows, highs = np.transpose(self.spans)[..., None]
+        self.masks = (lows <= np.arange(most + 1)) & (np.arange(most + 1) <= highs)
+        self.conditions = np.minimum(np.arange(len(self.spans)), 1)
+
+    def words(self, index: int, noun: str, fewest: int) -> str:
+        """Empty for all that there can be, which is from `fewest` up."""
+        low, high = self.spans[index]
+        if high == self._most:
+            return "" if low == fewest else f"at least {counted(low, noun)}"
+        if low == high:
+            return f"exactly {counted(low, noun)}"
+        return f"at most {counted(high, noun)}" if low == fewest else f"{low} to {high} {noun}s"
+
+
+class _Rule(NamedTuple):
+    merit: float
+    sentence: str
+    move: Move
+    holds: Mask
+
+
+def _best_rule(gains: Values, gains_left: Values, move: Move, situation: list[_Condition]) -> _Rule:
+    """A rule must gain by itself, and in positions that no earlier rule has covered."""
+    pairs = len(gains) - 1
+    holds = np.ones(gains.shape[:-1], bool)
+    for condition in situation:
+        holds &= condition.holds
+    lefts = _Ranges(1, pairs)
+    singles = _Ranges(move.singles_needed, pairs)
+    grids = (np.sum(one[..., move], axis=(2, 3), where=holds) for one in (gains, gains_left))
+    sums = np.minimum(*(lefts.masks @ grid @ singles.masks.T for grid in grids))
+    conditions = len(situation) + np.add.outer(lefts.conditions, singles.conditions)
+    merits = sums.round(9) * _COST_OF_A_CONDITION**conditions * (conditions <= _MOST_CONDITIONS)
+    by_left, by_singles = map(int, np.unravel_index(merits.argmax(), merits.shape))
+
+    on_pairs = lefts.words(by_left, "pair", fewest=1)
+    parts = [
+        "no pair remembered",
+        on_pairs and f"{on_pairs} left",
+        singles.words(by_singles, "single", fewest=0),
+        *(condition.words for condition in situation),
+    ]
+    sentence = f"With {listed(list(filter(None, parts)), len(parts))}: {_ACTIONS[move]}."
+    holds &= np.outer(lefts.masks[by_left], singles.masks[by_singles])[..., None, None]
+    return _Rule(float(merits.max()), sentence, move, holds)
+
+
+def promising_rules(gains: Values, least_gain: float) -> Iterator[Coaching]:
+    """Each is labelled with its sentence. The most promising is first.
+
+    `gains` has the axes of a plan, and the move: the score that making it just there would gain.
+    """
+    pairs = len(gains) - 1
+    moves = [move for move in Move if move.singles_needed <= pairs]
+    gains_left = gains
+    while True:
+        candidates = itertools.product(moves, _situations(pairs))
+        rules = (_best_rule(gains, gains_left, *candidate) for candidate in candidates)
+        best = max(rules, key=lambda rule: rule.merit)
+        if best.merit < least_gain:
+            return
+        yield Coaching(best.sentence, np.where(best.holds, best.move, OWN).astype(np.int8))
+        gains_left = np.where(best.holds[..., None], 0, gains_left)
