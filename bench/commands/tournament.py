@@ -275,5 +275,5 @@ def _give_feedback(
     try:
         debriefing = debrief(result, roster, children, should_stop)
     except RunError as error:
-        return [str(error), *write_feedback(result, Debriefing({}, {}), folder)]
+        return [str(error), *write_feedback(result, Debriefing({}, {}, {}), folder)]
     return [] if should_stop() else write_feedback(result, debriefing, folder)

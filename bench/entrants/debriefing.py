@@ -17,11 +17,17 @@ from bench.game.watching import watch
 from bench.running.batches import Keep, Played
 from bench.running.job import Job
 from bench.running.lineups import orders_of
+from bench.running.session import Session
+from bench.search.advice import advise, games_for_a_change
+from bench.search.sparring import Sparring
 from reports.labels import Seating
+from reports.notices import no_notices
 from reports.render.feedback import Debriefing, HeadToHead
+from reports.stats.advice import Advice
 from reports.stats.habits import Habits, mean_habits
 from reports.stats.moments import Moments, Weighted
 from reports.stats.tournament import Entrant, Failing, GameName, TournamentFigures
+from reports.storage.files import Outputs
 from reports.watched_game import WatchedGame
 
 _MOST_GAMES_IN_A_SEATING = 5_000
@@ -50,6 +56,29 @@ class Rerun:
         return None if self.fault else watch(specs, game.state)
 
 
+@dataclass(frozen=True)
+class Consultation:
+    """The search for advice to one entrant."""
+
+    contest: Contest
+    label: str
+    meeting: HeadToHead
+    games: int
+    mean_guesses: float
+
+    def run(self, marker: Marker) -> Advice:
+        contest = self.contest
+        catalog = contest.catalog()
+        own, rival = map(catalog.spec, (self.label, self.meeting.rival))
+        job = Job.of(catalog, [own, rival], contest.seed, contest.rules)
+        with Session(job, contest.engine, Outputs.checked((), ()), no_notices) as session:
+            session.start(threads=1, quotas={})
+            marker.playing = True
+            sparring = Sparring(session, own, rival.label)
+            games = games_for_a_change(sparring, self.games, self.mean_guesses)
+            return advise(sparring, self.meeting.own_habits, games)
+
+
 def debrief(
     result: TournamentFigures, roster: Roster, children: Children, should_stop: Callable[[], bool]
 ) -> Debriefing:
@@ -60,7 +89,7 @@ def debrief(
         if entrant.file and entrant.strategy
     }
     for_two = children.budget._replace(megabytes=2 * children.budget.megabytes)
-    debriefing = Debriefing({}, {})
+    debriefing = Debriefing({}, {}, {})
 
     ranked = [label for label in authors if label in result.ranks]
     pairings = [_against_the_best(result, roster, label) for label in ranked]
@@ -68,6 +97,14 @@ def debrief(
     for label, (_, batches) in zip(ranked, outcomes, strict=False):
         if isinstance(batches, list):
             debriefing.habits[label] = _head_to_head(result, label, batches)
+
+    consultations = [
+        _consultation(result, roster, label, meeting)
+        for label, meeting in debriefing.habits.items()
+    ]
+    for consultation, advice in children.results(consultations, should_stop, for_two):
+        if isinstance(advice, Advice):
+            debriefing.advice[consultation.label] = advice
 
     reruns = {
         label: Rerun(roster.contest, game, entrant.reason or "")
@@ -110,6 +147,15 @@ def _head_to_head(result: TournamentFigures, label: str, batches: list[Played]) 
     rival = _opponents_best_first(result, label)[0]
     games = sum(len(played.batch.games) for played in batches)
     return HeadToHead(rival, games, habits_of(label), habits_of(rival))
+
+
+def _consultation(
+    result: TournamentFigures, roster: Roster, label: str, meeting: HeadToHead
+) -> Consultation:
+    tallies = [result.tallies[seating] for seating in orders_of((label, meeting.rival))]
+    games = sum(tally.games for tally in tallies)
+    guesses = sum(tally.guesses.sum for tally in tallies)
+    return Consultation(roster.contest, label, meeting, games, guesses / games)
 
 
 def _game_to_watch(result: TournamentFigures, entrant: Entrant) -> GameName | None:

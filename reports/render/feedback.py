@@ -10,8 +10,10 @@ from reports.command_lines import load_flag, replay_command
 from reports.errors import BadFileError, WriteError
 from reports.labels import name_in, player_name
 from reports.render import habits
+from reports.render.advice import gain_in_words
 from reports.render.document import Document, Heading, Role, Table, Text, Verbatim
 from reports.render.markdown import render_markdown
+from reports.stats.advice import Advice
 from reports.stats.habits import Habits
 from reports.stats.tournament import Entrant, GameName, TournamentFigures
 from reports.storage.files import PathLike, as_paths, check_output, reason, replacing
@@ -37,6 +39,8 @@ class Debriefing(NamedTuple):
 
     habits: dict[str, HeadToHead]
     games: dict[str, WatchedGame]
+    advice: dict[str, Advice]
+    """Against the rival of its `habits`."""
 
 
 def check_feedback_folder(folder: PathLike | None, outputs: list[Path]) -> Path | None:
@@ -106,6 +110,23 @@ def _habits(result: TournamentFigures, label: str, meeting: HeadToHead | None) -
     ]
 
 
+def _first_piece(result: TournamentFigures, label: str, debriefing: Debriefing) -> Document:
+    """A fault is not shown, as its words may quote a classmate's code."""
+    advice = debriefing.advice.get(label)
+    if not (advice and advice.pieces):
+        return []
+    piece = advice.pieces[0]
+    rival = result.short_label(debriefing.habits[label].rival)
+    return [
+        Heading("One thing to try"),
+        Text(piece.change),
+        Text(
+            f"In {counted(advice.games, 'fresh game')} against {rival}, that change alone gained "
+            f"{gain_in_words(piece)}. `bench explain` gives more advice."
+        ),
+    ]
+
+
 def _to_watch(result: TournamentFigures, label: str, game: WatchedGame, file: str) -> Document:
     if game.is_faulty:
         what = "the game up to the fault"
@@ -151,6 +172,7 @@ def _about(
         ),
         *to_watch,
         *([Verbatim(slow, entrant.refusal)] if entrant.refusal else []),
+        *_first_piece(result, label, debriefing),
         *_habits(result, label, debriefing.habits.get(label)),
         Table(f"Scores of {name}", ["Opponent", "Score", "95% interval"], rows),
         Heading("To replay"),

@@ -227,6 +227,7 @@ def test_feedback_has_the_habits_of_explain_and_a_lost_game_as_a_page():
     assert "The main difference: blind remembered the match of its first card but" in page
     assert len(habits) >= 4
     assert set(habits) <= set(page.splitlines())
+    assert "## One thing to try\n\nWhen you remember the match of your first card, turn it." in page
     assert "## Beside the runner-up, random" in Path("pages/plain.md").read_text()
 
     watched = Path("pages/blind-game.html").read_text("utf-8")
