@@ -46,7 +46,8 @@ class LearnedReply(NamedTuple):
 class _Learner:
     def __init__(self, sparring: Sparring) -> None:
         size = sparring.session.job.rules.pairs + 1
-        self.plan: Plan = np.full((size, size, 2, size), Move.UNSEEN, np.int8)
+        self._as_memory: Plan = np.full((size, size, 2, size), Move.UNSEEN, np.int8)
+        self.plan = self._as_memory
         self.games = 0
         self._sparring = sparring
         self._model = Model(size - 1, allowed=list(Move))
@@ -63,6 +64,16 @@ class _Learner:
             rounds += 1
             if rounds >= _FEWEST_ROUNDS and gain < least_gain:
                 return
+
+    def keep_only_if_better(self, games: int) -> None:
+        """Where `memory` plays about as well as can be, all that a plan has learned is noise."""
+        learned = self._sparring.play(Coaching("the learned reply", self.plan), games)
+        plain = self._sparring.play(Coaching("the plain reply", self._as_memory), games)
+        self.games += learned.games + plain.games
+        radii = (bout.score.high - bout.score.value for bout in (learned, plain))
+        standard_error = math.hypot(*radii) / Z_95
+        if learned.score.value - plain.score.value < standard_error:
+            self.plan = self._as_memory
 
     def _play_a_round(self, number: int, games: int) -> float:
         """Returns the score that the new plan gains on the old, in the model."""
@@ -117,7 +128,8 @@ def learn_reply(sparring: Sparring, label: str, budget: int) -> LearnedReply:
     least_shown = Z_95 * 0.5 / math.sqrt(2 * fresh)  # the fresh games could not show a smaller gain
     learner = _Learner(sparring)
     with contextlib.suppress(Stopped):
-        learner.learn(budget // 2 - fresh, least_gain=least_shown)
+        learner.learn(budget // 2 - 2 * fresh, least_gain=least_shown)
+        learner.keep_only_if_better(fresh // 2)
         bout, departures = _try_out(sparring, Coaching(label, learner.plan), fresh)
         return LearnedReply(learner.plan, bout, departures, learner.games + bout.games, True)
 

@@ -36,10 +36,15 @@ def test_it_comes_within_half_a_point_of_the_exact_reply(opponent, options):
     assert learned.to_dict()["games"] <= 10**6
 
 
+@pytest.mark.slow
 def test_under_forgetting_it_allows_for_what_its_singles_remind_the_opponent_of():
-    # A model of the reply's own positions alone turns too many singles, and scores below 48.5%.
-    reply = bench.best_reply("memory:forget=0.1", budget=600_000, seed=1)
-    assert reply.score > 0.49
+    # A model of the reply's own positions alone turns too many singles, and gains nothing.
+    assert bench.best_reply("memory:forget=0.05", seed=1).estimate.low > 0.503
+
+
+def test_where_it_finds_nothing_better_it_plays_as_memory_does():
+    reply = bench.best_reply("memory:forget=0.3", pairs=12, budget=50_000, seed=1)
+    assert reply.moves == {"plays as memory does": 1}
 
 
 @pytest.mark.parametrize(
