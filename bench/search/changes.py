@@ -109,7 +109,7 @@ class _Rule(NamedTuple):
 
 
 def _best_rule(gains: Values, gains_left: Values, move: Move, situation: list[_Condition]) -> _Rule:
-    """A rule must gain by itself, and in positions that no earlier rule has covered."""
+    """A rule must gain by itself, and beyond what the earlier rules gain."""
     pairs = len(gains) - 1
     holds = np.ones(gains.shape[:-1], bool)
     for condition in situation:
@@ -149,4 +149,5 @@ def promising_rules(gains: Values, least_gain: float) -> Iterator[Coaching]:
         if best.merit < least_gain:
             return
         yield Coaching(best.sentence, np.where(best.holds, best.move, OWN).astype(np.int8))
-        gains_left = np.where(best.holds[..., None], 0, gains_left)
+        already_had = np.maximum(gains_left[..., [best.move]], 0) * best.holds[..., None]
+        gains_left = gains_left - already_had
