@@ -98,12 +98,16 @@ def _describe(reply: ReplyFigures, *its_map: Block) -> Document:
     return [*opening, moves, *its_map, *_to_play(reply)]
 
 
-def on_screen(reply: ReplyFigures) -> Document:
+def _in_letters(reply: ReplyFigures) -> Verbatim:
     at_any_score = reply.departures.guesses.sum(axis=0)
+    return maps.in_letters(at_any_score, "Its commonest choice in each position, at any score")
+
+
+def on_screen(reply: ReplyFigures) -> Document:
     note = f"{_AS_MEMORY} {maps.A_SINGLE} --report reply.html shows how the score matters."
-    its_map = maps.in_letters(at_any_score, "Its commonest choice in each position")
-    return _describe(reply, its_map, Text(note, Role.NOTE))
+    return _describe(reply, _in_letters(reply), Text(note, Role.NOTE))
 
 
 def on_paper(reply: ReplyFigures) -> Document:
-    return _describe(reply, chart(reply))
+    """Markdown and notebooks leave out the chart."""
+    return _describe(reply, chart(reply), _in_letters(reply))

@@ -90,22 +90,29 @@ def _to_play(solution: SolutionFigures) -> Document:
     return [Verbatim("To play it", command)]
 
 
+def _level_map(solution: SolutionFigures) -> Verbatim:
+    score = "a level score" if solution.goal is Goal.WIN else "any score"
+    return maps.in_letters(_panel(solution, 0), f"The best move at {score}")
+
+
 def on_screen(solution: SolutionFigures) -> Document:
     if solution.at:
         return [*_one_position(solution, solution.at), *_to_play(solution)]
-    for_winning = solution.goal is Goal.WIN
-    score = "a level score" if for_winning else "any score"
     left = min(solution.setup.pairs, 8)
     singles = np.flatnonzero(solution.play.arises[left, :6])[-1]
-    example = f"--at left={left},singles={singles}{',lead=-2' if for_winning and left > 2 else ''}"
+    lead = ",lead=-2" if solution.goal is Goal.WIN and left > 2 else ""
+    example = f"--at left={left},singles={singles}{lead}"
     return [
         *_opening(solution),
-        maps.in_letters(_panel(solution, 0), f"The best move at {score}"),
+        _level_map(solution),
         Text(f"{_ALWAYS} {maps.A_SINGLE} {example} gives the value of each move there.", Role.NOTE),
         *_to_play(solution),
     ]
 
 
 def on_paper(solution: SolutionFigures) -> Document:
-    opening = _one_position(solution, solution.at) if solution.at else _opening(solution)
-    return [*opening, chart(solution), *_to_play(solution)]
+    if solution.at:
+        return [*_one_position(solution, solution.at), chart(solution), *_to_play(solution)]
+    rows = [[move.word, words] for move, words in _MOVES.items()]
+    moves = Table("The moves", ["Move", "What it turns"], rows, left=(0, 1))
+    return [*_opening(solution), chart(solution), moves, _level_map(solution), *_to_play(solution)]

@@ -68,6 +68,8 @@ PAGES = {
     "exact": lambda: bench.exact(["memory", "random-then-memory"], pairs=8),
     "tables": lambda: bench.exact(["memory", "optimal"], pairs="2..12"),
     "best-reply": lambda: bench.best_reply("memory", pairs=8),
+    "learned": lambda: bench.best_reply("memory:forget=0.02", pairs=8, budget=50_000, seed=1),
+    "solve": lambda: bench.solve(capacity=7, at="left=8,singles=5"),
     "tune": lambda: bench.tune("optimal:capacity=2..20,forget=0..0.2", "memory", budget=200_000),
     "tournament": tournament,
     "explain": lambda: bench.explain("optimal", "random-then-memory", games=2000, seed=1),

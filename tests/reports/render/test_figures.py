@@ -20,6 +20,7 @@ RESULTS = {
     "exact range": lambda: bench.exact("memory", pairs="2..5"),
     "self-play": lambda: bench.run("memory:capacity=1..4", self_play=True, games=50, **SMALL),
     "best reply": lambda: bench.best_reply("memory", pairs=4),
+    "solve": lambda: bench.solve(pairs=4),
     "tune": lambda: bench.tune("memory:forget=0..1", "random", budget=2000, **SMALL),
 }
 AXIS_TITLES = {
@@ -29,6 +30,7 @@ AXIS_TITLES = {
     "exact range": "Pairs on the table",
     "self-play": "capacity of memory",
     "best reply": "Singles remembered",
+    "solve": "Singles remembered",
     "tune": "Candidates, in the order tried",
 }
 
