@@ -6,7 +6,7 @@ import shlex
 import pytest
 
 import bench
-from tests.helpers import GREEDY, ROOT, write
+from tests.helpers import CAREFUL, GREEDY, ROOT, write
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -26,6 +26,7 @@ def save_files(page):
     [
         ("tutorial", 8),
         ("explain", 4),
+        ("solving", 4),
         ("strategies", 6),
         ("recall", 2),
         ("players", 8),
@@ -51,7 +52,7 @@ def test_the_examples_run(cli, page, fewest):
                 status, output, errors = cli(*shlex.split(line, comments=True)[1:])
                 assert status == 0, errors
                 ran += 1
-        elif page in ("tutorial", "explain"):
+        elif page in ("tutorial", "explain", "solving"):
             assert output.startswith(code)
     assert ran >= fewest
 
@@ -61,8 +62,6 @@ def test_the_examples_run(cli, page, fewest):
     [
         ("recall.md", "recent:capacity=7", "65.3%"),
         ("recall.md", "tracker:capacity=10", "94.6%"),
-        ("findings.md", "endgame:capacity=7", "73.1%"),
-        ("findings.md", "patient:capacity=7,dare=9,full=6,wait=6", "71.9%"),
     ],
 )
 def test_quoted_scores_against_a_capacity_of_seven(page, spec, score):
@@ -71,6 +70,22 @@ def test_quoted_scores_against_a_capacity_of_seven(page, spec, score):
     assert 100 * found == pytest.approx(float(score[:-1]), abs=0.6)
     assert set(summary.runs_as.values()) == {"compiled"}
     assert score in (ROOT / "docs" / page).read_text("utf-8")
+
+
+def test_the_findings_at_a_capacity_of_seven():
+    bench.solve(capacity=7, save="solved.py")
+    reply = bench.best_reply("memory:capacity=7")
+    memory = reply.opponent
+    best = "solved:capacity=7"
+    careful = "careful:capacity=7"
+    load = "solved.py", write("mine.py", CAREFUL)
+    values = bench.exact([best, careful, memory], load=load).values
+    scores = [
+        (values[one, memory].p1_score + 1 - values[memory, one].p1_score) / 2
+        for one in (careful, best)
+    ]
+    cells = [f"{share:.1%}" for share in (*scores, reply.score, values[best, best].stalemate)]
+    assert f"| 7 | {' | '.join(cells)} |" in (ROOT / "docs" / "findings.md").read_text("utf-8")
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
