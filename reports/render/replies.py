@@ -11,7 +11,7 @@ _STANDINGS = {
     Standing.CLOSE: "Within one match",
     Standing.AHEAD: "Two or more ahead",
 }
-_AS_MEMORY = "`memory` always turns two unseen cards, unless it remembers a pair or match."
+_AS_MEMORY = "Plain memory turns two unseen cards, unless it remembers a pair or match."
 
 
 def chart(reply: ReplyFigures) -> Chart:
