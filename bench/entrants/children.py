@@ -13,8 +13,9 @@ from pathlib import Path
 from typing import Any
 
 from bench.entrants.budget import Budget, Loss
-from bench.entrants.host import Broken, Lost, kill_descendants
+from bench.entrants.host import Broken, Lost
 from bench.errors import RunError
+from bench.running.descendants import kill_descendants
 
 FORKS = sys.platform == "linux"
 """Elsewhere a fork is missing or unsafe, so each task starts a new Python."""

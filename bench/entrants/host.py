@@ -19,6 +19,7 @@ import psutil
 from bench.entrants.budget import TICK_SECONDS, Budget, Loss, Meter, start_clerk
 from bench.entrants.marker import Marker
 from bench.game import patience
+from bench.running.descendants import kill_descendants
 from strategies.archives import is_for_lack_of_room
 
 _PARENT_POLL_SECONDS = 0.2
@@ -66,13 +67,6 @@ def _end_with(parent: psutil.Process) -> None:
             threading.Event().wait(_PARENT_POLL_SECONDS)
     kill_descendants(os.getpid())
     os._exit(1)
-
-
-def kill_descendants(process_id: int) -> None:
-    with contextlib.suppress(psutil.Error):
-        for process in psutil.Process(process_id).children(recursive=True):
-            with contextlib.suppress(psutil.Error):
-                process.kill()
 
 
 def _run(task: Any, budget: Budget, start_method: str, pipes: list[Any]) -> tuple[bytes, bool]:
