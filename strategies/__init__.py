@@ -1,5 +1,6 @@
-"""How a player chooses: the View, the built-in strategies, specs and users' files."""
+"""How a player chooses: the View, the built-in strategies, agents, specs and users' files."""
 
+from strategies.agents import Agent
 from strategies.builtin import BUILT_IN
 from strategies.cards import at, each, neighbours, newest, oldest, position
 from strategies.catalog import Catalog
@@ -11,6 +12,7 @@ from strategies.view import PASS, Cards, View, count, lowest
 __all__ = [
     "BUILT_IN",
     "PASS",
+    "Agent",
     "Cards",
     "Catalog",
     "Spec",

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
+from strategies.agents import Agent, AgentStrategy, python_agent
 from strategies.archives import is_zip
 from strategies.builtin import BUILT_IN
 from strategies.builtin.simple import MEMORY, RANDOM, RANDOM_THEN_MEMORY, UNSEEN_FIRST
@@ -18,10 +19,17 @@ from strategies.strategy import Strategy, StrategyError, canonical_name
 
 DEFAULTS = (RANDOM, UNSEEN_FIRST, RANDOM_THEN_MEMORY, MEMORY)
 
-SpecLike = str | Strategy | Spec
-Source = str | os.PathLike[str] | Strategy
+SpecLike = str | Strategy | Spec | Agent | type
+"""The type is a subclass of Agent."""
+Source = str | os.PathLike[str] | Strategy | Agent | type
 _UNPACKED: list[HandIns] = []
 """Kept until the process ends, as a strategy may outlive its Catalog and read files beside it."""
+
+
+def as_sources(load: Source | Iterable[Source]) -> list[Source]:
+    if isinstance(load, str | os.PathLike | Strategy | Agent | type):
+        return [load]
+    return list(load)
 
 
 class Catalog:
@@ -39,9 +47,9 @@ class Catalog:
         self._after_their_files: dict[str, list[tuple[Strategy, str]]] = defaultdict(list)
         """The loaded files' strategies again, by the names that a tournament gives them."""
         self._read: set[str] = set()
-        for source in [load] if isinstance(load, str | os.PathLike | Strategy) else load:
-            if isinstance(source, Strategy):
-                self._add(source)
+        for source in as_sources(load):
+            if isinstance(source, Strategy | Agent | type):
+                self.expand(source)
             elif os.path.isdir(source) or is_zip(Path(source)):
                 hand_ins = HandIns(
                     Path(source).absolute(), [strategy.name for strategy in BUILT_IN]
@@ -107,6 +115,8 @@ class Catalog:
         """The specs that one spec stands for: several where it has a range."""
         if not isinstance(spec, SpecLike):
             raise StrategyError(f"{spec!r} is not a spec. Give a name or a Strategy.")
+        if isinstance(spec, Agent | type):
+            spec = self._of_an_agent(spec)
         if not isinstance(spec, str):
             spec = Spec(spec) if isinstance(spec, Strategy) else spec
             self._add(spec.strategy)
@@ -117,6 +127,11 @@ class Catalog:
             return expand_settings(strategy, settings) if colon else [Spec(strategy)]
         except StrategyError as error:
             raise StrategyError(f"In {spec!r}: {error}") from None
+
+    def _of_an_agent(self, agent: object) -> Strategy:
+        made = python_agent(agent)
+        known = self.strategies.get(made.name)
+        return known if isinstance(known, AgentStrategy) and known.python is agent else made
 
     def spec(self, spec: SpecLike) -> Spec:
         """One spec, where a range makes no sense."""

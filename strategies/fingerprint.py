@@ -4,9 +4,11 @@ import contextlib
 import hashlib
 import marshal
 from collections.abc import Callable
+from pathlib import Path
 from types import CodeType
 from typing import Any
 
+from strategies.agents import AgentStrategy
 from strategies.old_fingerprint import old_fingerprints
 from strategies.reach import Reach
 from strategies.source_text import source_of
@@ -20,6 +22,8 @@ def fingerprints(strategy: Strategy, pairs: int) -> dict[str, str]:
 
     That of the source holds across versions of Python, but not all code has a source.
     """
+    if isinstance(strategy, AgentStrategy):
+        return dict.fromkeys(["fingerprint", "fingerprint_2"], _of_an_agent(strategy))
     values = dict(strategy.params), strategy.lookup_table(pairs), strategy.notes
     facts = Reach([strategy.first, strategy.second], *values).facts
     found = {"fingerprint_2": _digest(facts, _bytecode_of)}
@@ -29,6 +33,19 @@ def fingerprints(strategy: Strategy, pairs: int) -> dict[str, str]:
     with contextlib.suppress(RecursionError, ValueError):  # the old releases failed on it too
         return old_fingerprints(strategy, pairs) | found
     return {"fingerprint": found["fingerprint_2"]} | found
+
+
+def _of_an_agent(agent: AgentStrategy) -> str:
+    """Of a program, only the command and the files that it names can be known."""
+    if agent.python:
+        return _digest(Reach(agent.code).facts, lambda code: source_of(code) or _bytecode_of(code))
+    facts = [agent.command]
+    for word in agent.words:
+        with contextlib.suppress(OSError):
+            if (path := Path(agent.folder, word)).is_file():
+                with path.open("rb") as file:
+                    facts.append(hashlib.file_digest(file, "sha256").hexdigest())
+    return _digest(facts, _bytecode_of)
 
 
 def _digest(facts: list[Any], spell: Callable[[CodeType], object]) -> str:

@@ -12,6 +12,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import NamedTuple
 
+from strategies.agents import is_python_agent, python_agent
 from strategies.builtin import BUILT_IN
 from strategies.entry_names import entry_name, legal_name
 from strategies.hints import describe_exception, hint_for
@@ -94,7 +95,7 @@ def own_strategies(module: ModuleType, path: Path, name: str) -> list[Strategy]:
 
     Those that the file makes; or else its `first` and `second`; or else those it imports.
     """
-    if found := _strategies_in(module, _assigned_in(path)):
+    if found := [*_strategies_in(module, _assigned_in(path)), *_agents_in(module)]:
         return found
     if all(callable(vars(module).get(role)) for role in ROLES):
         try:
@@ -102,11 +103,12 @@ def own_strategies(module: ModuleType, path: Path, name: str) -> list[Strategy]:
         except StrategyError as error:
             line = getattr(getattr(module.first, "__code__", None), "co_firstlineno", 1)
             raise StrategyError(f"{path}, line {line}: {error}") from None
-    if found := _strategies_in(module):
+    if found := [*_strategies_in(module), *_agents_in(module, also_imported=True)]:
         return found
     raise NoStrategy(
         f"{path}, line 1: the file defines no strategy. Write two functions, first(view) and "
-        "second(view), at its top level and not under `if __name__`."
+        "second(view), at its top level and not under `if __name__`; or a subclass of Agent with "
+        "a method `pick`."
     )
 
 
@@ -124,6 +126,15 @@ def _strategies_in(module: ModuleType, names: Collection[str] | None = None) -> 
         if isinstance(item, Strategy)
     ]
     return list(dict.fromkeys(found))
+
+
+def _agents_in(module: ModuleType, also_imported: bool = False) -> list[Strategy]:
+    classes = dict.fromkeys(value for value in vars(module).values() if isinstance(value, type))
+    return [
+        python_agent(one)
+        for one in classes
+        if is_python_agent(one) and (also_imported or one.__module__ == _MODULE_NAME)
+    ]
 
 
 @contextlib.contextmanager

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any
 
+from strategies.agents import AgentStrategy
 from strategies.strategy import RECALL_KEYS, Strategy, StrategyError, canonical_name
 
 MAX_SPECS = 1000
@@ -27,6 +28,11 @@ class Spec:
     def __post_init__(self) -> None:
         if not isinstance(self.strategy, Strategy) or not isinstance(self.settings, Mapping):
             raise StrategyError('Write a Spec like Spec(mine, {"capacity": 7}).')
+        if self.settings and self.is_agent:
+            raise StrategyError(
+                f"{self.strategy.name} is an agent, which does its own remembering and takes no "
+                "settings. Leave them out."
+            )
         defaults = {"forget": 0.0, "slip": 0.0, **self.strategy.params}
         settings: dict[str, float] = {}
         for key, value in zip(
@@ -44,6 +50,10 @@ class Spec:
         items = sorted((key.lower(), value) for key, value in self.settings.items())
         settings = ",".join(f"{key}={_shortest(value)}" for key, value in items)
         return f"{self.strategy.name}:{settings}" if settings else self.strategy.name
+
+    @property
+    def is_agent(self) -> bool:
+        return isinstance(self.strategy, AgentStrategy)
 
     @property
     def capacity(self) -> int | None:

@@ -144,6 +144,11 @@ class Strategy:
         return list(self.players)
 
     @property
+    def code(self) -> tuple[object, ...]:
+        """The user's objects from which all else that it runs is reached."""
+        return self.first, self.second, self.lookup
+
+    @property
     def is_numba(self) -> bool:
         """Whether numba compiles it whole."""
         return is_njit(self.first) and is_njit(self.second)

@@ -13,13 +13,14 @@ from tests.helpers import ROOT, finish, start
 
 # Top first. A file or folder imports only from its own layer, if that is a folder, and those below.
 LAYERS = {
-    "bench": "__main__ cli __init__ table_games commands entrants search running kernel solver "
-    "game code_digest errors",
+    "bench": "__main__ cli __init__ table_games environments commands entrants search running "
+    "kernel solver game code_digest errors",
     "reports": "__init__ analysis explanation solution results render readers storage stats "
     "watched_game guesses moves "
     "rows setups wording command_lines notices forks labels version errors",
-    "strategies": "__init__ catalog entries loading hand_ins archives outlines scripts entry_names "
-    "builtin fingerprint old_fingerprint reach source_text specs strategy hints seeding origins "
+    "strategies": "__init__ catalog entries loading hand_ins archives outlines scripts "
+    "builtin fingerprint old_fingerprint reach source_text specs agents entry_names strategy "
+    "hints seeding origins "
     "numba_cards cards view",
 }
 

@@ -91,7 +91,7 @@ def pack(content: Any, strategies: Iterable[Strategy], runs_python: bool) -> byt
     """
     sources = {name: entry for name, entry in linecache.cache.items() if entry[1:2] == (None,)}
     parcel = _Parcel(sys.getrecursionlimit(), np.geterr(), decimal.getcontext(), sources, content)
-    functions = [part for one in strategies for part in (one.first, one.second, one.lookup)]
+    functions = [part for one in strategies for part in one.code]
     stream = io.BytesIO()
     pickler = (_OrderKeepingPickler if runs_python else _Pickler)(stream)
     with contextlib.ExitStack() as stack:

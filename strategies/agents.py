@@ -1,0 +1,116 @@
+"""Agents: players that see the faces of the cards, and do their own remembering."""
+
+import abc
+import inspect
+import os
+import shlex
+import subprocess
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NoReturn
+
+from strategies.entry_names import legal_name
+from strategies.strategy import Strategy, StrategyError
+
+Commands = str | Iterable[str] | Mapping[str, str | Sequence[str]]
+"""`NAME=COMMAND`, or several; or by name, a command or its words."""
+
+
+class Agent(abc.ABC):
+    """Subclass this, and write `pick` and whichever other methods you need.
+
+    One object plays many games, in a process of its own. Positions count from 0 and seats from 1.
+    It is named after its class, unless that has a `name`.
+    """
+
+    def game(  # noqa: B027
+        self, pairs: int, columns: int, players: int, seat: int, rules: str, seed: int
+    ) -> None:
+        """A new game begins. `random` and `numpy.random` have been seeded with `seed`."""
+
+    def shown(self, seat: int, position: int, kind: int, face: str) -> None:  # noqa: B027
+        """Anyone has turned a card. Cards match if their `kind` is the same."""
+
+    def taken(self, seat: int, first: int, second: int) -> None:  # noqa: B027
+        """A pair leaves the table."""
+
+    @abc.abstractmethod
+    def pick(self, card: int, may_pass: bool) -> int | str:
+        """The position for card 1 or 2 of a guess; or "pass", if `may_pass`."""
+
+    def end(self, matches: list[int]) -> None:  # noqa: B027
+        """The game is over, with these matches for each seat."""
+
+
+def _has_no_view(view: object) -> NoReturn:
+    raise TypeError("an agent is told of cards, and is never shown a View")
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class AgentStrategy(Strategy):
+    """An agent, as specs and rows know it. It has `python` or a `command`."""
+
+    python: Any = None
+    """A subclass of Agent, or an object of one."""
+    command: str = ""
+    environment: Mapping[str, str] = field(default_factory=lambda: dict(os.environ), repr=False)
+    """The user's own. That of a worker process has more."""
+    folder: str = field(default_factory=os.getcwd)
+
+    @property
+    def code(self) -> tuple[object, ...]:
+        return (self.python,)
+
+    @property
+    def words(self) -> list[str]:
+        """Those of the command, as this system reads them."""
+        if os.name == "nt":
+            return [word.strip('"') for word in shlex.split(self.command, posix=False)]
+        return list(map(os.path.expanduser, shlex.split(self.command)))
+
+
+def is_python_agent(value: object) -> bool:
+    if isinstance(value, type):
+        return issubclass(value, Agent) and not inspect.isabstract(value)
+    return isinstance(value, Agent)
+
+
+def python_agent(agent: object) -> AgentStrategy:
+    if not is_python_agent(agent):
+        raise StrategyError(
+            f"{agent!r} cannot play. Write a subclass of strategies.Agent with a method `pick`."
+        )
+    its_class = agent if isinstance(agent, type) else type(agent)
+    name = vars(agent).get("name") or vars(its_class).get("name") or its_class.__name__
+    description = (its_class.__doc__ or "An agent.").strip().partition("\n")[0]
+    return AgentStrategy(
+        legal_name(str(name)), _has_no_view, _has_no_view, python=agent, description=description
+    )
+
+
+def _program(name: str, command: str | Sequence[str]) -> AgentStrategy:
+    if not isinstance(command, str):
+        join = subprocess.list2cmdline if os.name == "nt" else shlex.join
+        command = join(map(os.fspath, command))
+    agent = AgentStrategy(name, _has_no_view, _has_no_view, command=command.strip())
+    try:
+        is_empty = not agent.words
+    except ValueError as error:
+        raise StrategyError(f"--agent {name}: mend the quotes of its command ({error}).") from None
+    if is_empty:
+        raise StrategyError(f'--agent {name}: give a command too, like {name}="java Player".')
+    return agent
+
+
+def programs(commands: Commands) -> list[AgentStrategy]:
+    if isinstance(commands, Mapping):
+        return [_program(name, command) for name, command in commands.items()]
+    found = []
+    for written in [commands] if isinstance(commands, str) else commands:
+        name, equals, command = str(written).partition("=")
+        if not equals:
+            raise StrategyError(
+                f'--agent takes NAME=COMMAND, like --agent mine="java Player"; not {written!r}.'
+            )
+        found.append(_program(name, command))
+    return found
