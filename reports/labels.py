@@ -17,11 +17,12 @@ _FORMULA = re.compile(r"'*[\s=+\-@]")
 
 
 class RunsAs(enum.StrEnum):
-    """What runs a strategy's two functions."""
+    """What runs a strategy's two functions. An agent has none."""
 
     COMPILED = "compiled"
     NUMBA = "numba"
     PYTHON = "python"
+    AGENT = "agent"
 
 
 def rules_label(match: str, extra_turn: bool) -> str:

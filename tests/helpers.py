@@ -1,6 +1,7 @@
 import csv
 import json
 import os
+import shlex
 import subprocess
 import sys
 import time
@@ -27,6 +28,55 @@ def second(view):
 greedy = Strategy("greedy", first, second)
 """
 CAREFUL = GREEDY.replace("greedy", "careful").replace("match or", "match or view.singles or")
+
+REMEMBERER = """\
+import random
+
+from strategies import Agent
+
+
+class Rememberer(Agent):
+    def game(self, pairs, columns, players, seat, rules, seed):
+        self.kinds = dict.fromkeys(range(2 * pairs))
+
+    def shown(self, seat, position, kind, face):
+        self.kinds[position] = kind
+        self.last = position
+
+    def taken(self, seat, first, second):
+        del self.kinds[first], self.kinds[second]
+
+    def pick(self, card, may_pass):
+        kinds = self.kinds
+        known = [place for place in kinds if kinds[place] is not None]
+        firsts = known if card == 1 else [self.last]
+        good = [a for a in known for b in firsts if a != b and kinds[a] == kinds[b]]
+        return random.choice(good or [place for place in kinds if kinds[place] is None])
+"""
+PROGRAM = """\
+import random, sys
+
+with open(sys.argv[1], "a", buffering=1) as log:
+    for line in sys.stdin:
+        log.write(line)
+        event, *fields = line.split()
+        if event == "game":
+            random.seed(fields[5])
+            places = list(range(2 * int(fields[0])))
+        elif event == "taken":
+            places = [place for place in places if str(place) not in fields[1:]]
+        elif event == "pick":
+            if fields[0] == "1":
+                random.shuffle(places)
+            print(places[int(fields[0]) - 1], end="\\r\\n", flush=True)
+    log.write("goodbye\\n")
+"""
+
+
+def agent_flag(name, *arguments):
+    """The value of --agent for a script of Python."""
+    join = subprocess.list2cmdline if os.name == "nt" else shlex.join
+    return f"{name}={join([sys.executable, *arguments])}"
 
 
 class Ran(NamedTuple):

@@ -12,6 +12,9 @@ SPECS = argument(
 )
 SEED = whole("seed", "Repeats the same games. Default: a new one, printed.")
 LOAD = files("load", "Add the strategies in a file or notebook, or in a class's folder or zip.")
+AGENT = option("agent", list[str], "NAME=COMMAND", "A program that plays as NAME. May repeat.")
+MOVE_TIMEOUT = option("move_timeout", float, "SECONDS", "For each answer of an agent.", 10)
+LOAD_AND_AGENTS = LOAD, AGENT, MOVE_TIMEOUT
 
 PAIRS = pairs("Pairs of cards on the table, 1 to 128.", 26)
 MATCH = option("match", str, "RULE", "colour, or rank: any two of a rank match.", "colour")

@@ -38,7 +38,7 @@ app = typer.Typer()
     count("games", "Default: 1 to 40, by the seed."),
     shared.SEED,
     *shared.SEATS_AND_TABLE,
-    shared.LOAD,
+    *shared.LOAD_AND_AGENTS,
     switch("mirror", "A lone spec meets itself."),
     option("out", str, "FILE", "- is standard output.", "games.txt"),
 )
@@ -64,7 +64,7 @@ def simulate(values: Values) -> None:
     whole("seed", "The seed of the run.", REQUIRED),
     count("game", "The game's number in its seating, from 0.", 0),
     *shared.SEATS_AND_TABLE,
-    shared.LOAD,
+    *shared.LOAD_AND_AGENTS,
     files("report", "Also write the game as an .html page, to watch card by card."),
 )
 def replay(values: Values) -> None:

@@ -7,7 +7,7 @@ from bench.errors import FaultError, InputError
 from bench.game.limits import MAX_GAMES, checked_threads, whole_number
 from bench.game.rules import Rules
 from bench.running.engines import choose_engine, warn_if_slow
-from bench.running.job import Job
+from bench.running.job import MOVE_TIMEOUT, Job, catalog_with_agents
 from bench.running.plan import from_the_start
 from bench.running.runner import summarise_faults
 from bench.running.session import Session, conclude
@@ -16,7 +16,7 @@ from reports.notices import Notify, Progress, no_progress, to_stderr
 from reports.results import Comparison
 from reports.stats.sequential import score_sequence
 from reports.storage.files import Outputs, Paths
-from strategies import Catalog
+from strategies.agents import Commands
 from strategies.catalog import Source, SpecLike
 
 _GAMES_TO_QUOTE = 100_000
@@ -26,6 +26,10 @@ _GAMES_TO_QUOTE = 100_000
 def _look_after(seating: Seating, start: int) -> int:
     """Games in each seat until the next look: a fifth more, so that few are played in vain."""
     return min(max(start // 5, 16), 32768)
+
+
+def _look_at_every_game(seating: Seating, start: int) -> int:
+    return 1
 
 
 def compare(
@@ -42,6 +46,8 @@ def compare(
     players: int = 2,
     columns: int = 13,
     load: Source | Iterable[Source] = (),
+    agent: Commands = (),
+    move_timeout: float = MOVE_TIMEOUT,
     out: Paths = (),
     report: Paths = (),
     engine: str = "kernel",
@@ -63,8 +69,8 @@ def compare(
     outputs = Outputs.checked(out, report)
     rules = Rules(pairs, match, extra_turn, players, columns).for_two_players("compare")
     threads = checked_threads(threads)
-    catalog = Catalog(load)
-    job = Job.of(catalog, [catalog.spec(one), catalog.spec(other)], seed, rules)
+    catalog = catalog_with_agents(load, agent)
+    job = Job.of(catalog, [catalog.spec(one), catalog.spec(other)], seed, rules, move_timeout)
     if len(job.specs) == 1:
         raise InputError(f"{next(iter(job.specs))} is given twice. Name two different strategies.")
     a, b = sorted(job.specs, key=sort_key)
@@ -76,7 +82,8 @@ def compare(
         result = None
         wanted = from_the_start(dict.fromkeys([(a, b), (b, a)], each_seat))
         runner = session.runner
-        for played in session.play(wanted, batch_size=_look_after, together=len(wanted)):
+        batch_size = _look_at_every_game if job.has_agents(job.specs) else _look_after
+        for played in session.play(wanted, batch_size=batch_size, together=len(wanted)):
             if played.batch.seating == (a, b):
                 continue  # look only when the seatings are level
             outcomes = (runner.tallies[a, b] + runner.tallies[b, a].flipped()).outcomes

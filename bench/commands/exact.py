@@ -9,7 +9,14 @@ from bench.errors import FaultError, InputError
 from bench.game.faults import Fault
 from bench.game.limits import whole_number
 from bench.game.rules import Rules
-from bench.running.job import Job, Specs, every_seating, named_specs
+from bench.running.job import (
+    MOVE_TIMEOUT,
+    Job,
+    Specs,
+    catalog_with_agents,
+    every_seating,
+    named_specs,
+)
 from bench.running.lineups import line_up
 from bench.solver.chain import solve
 from bench.solver.guesses import UNEQUAL_RECALL, asking, obstacle
@@ -21,7 +28,7 @@ from reports.setups import MAX_PAIRS
 from reports.stats.exact import Exact
 from reports.storage.files import Outputs, Paths
 from reports.wording import listed
-from strategies import Catalog
+from strategies.agents import Commands
 from strategies.catalog import Source
 
 _SLOW_PAIRS = 50
@@ -120,6 +127,7 @@ def exact(
     players: int = 2,
     columns: int = 13,
     load: Source | Iterable[Source] = (),
+    agent: Commands = (),
     report: Paths = (),
     notify: Notify = to_stderr,
     progress: Progress = no_progress,
@@ -133,13 +141,16 @@ def exact(
         FaultError: A strategy can break the rules. Likewise.
     """
     outputs = Outputs.checked((), report)
-    catalog = Catalog(load)
+    catalog = catalog_with_agents(load, agent)
     named = named_specs(catalog, specs)
     tables = _tables(pairs)
     rules = Rules(tables[-1], match, extra_turn, players, columns)
     if rules.players > _MOST_PLAYERS:
         raise InputError(f"{_too_many_players(rules)} {_ADVICE}")
-    jobs = [Job.of(catalog, named, 0, dataclasses.replace(rules, pairs=size)) for size in tables]
+    jobs = [
+        Job.of(catalog, named, 0, dataclasses.replace(rules, pairs=size), MOVE_TIMEOUT)
+        for size in tables
+    ]
     unsolvable, why = _obstacles(jobs[-1])
     if unsolvable:
         raise InputError(f"{why} {_ADVICE}")

@@ -9,7 +9,7 @@ from bench.game.rules import Rules
 from bench.running import plan
 from bench.running.batches import Keep
 from bench.running.engines import choose_engine, warn_if_slow
-from bench.running.job import Job
+from bench.running.job import MOVE_TIMEOUT, Job, catalog_with_agents
 from bench.running.lineups import line_up, share_games
 from bench.running.runner import summarise_faults
 from bench.running.session import Session, conclude
@@ -24,7 +24,7 @@ from reports.stats.advice import Advice
 from reports.stats.course import Course
 from reports.stats.moments import Moments
 from reports.storage.files import Outputs, Paths, suffix_of
-from strategies import Catalog
+from strategies.agents import Commands
 from strategies.builtin.simple import MEMORY
 from strategies.catalog import Source, SpecLike
 
@@ -46,6 +46,8 @@ def explain(
     players: int = 2,
     columns: int = 13,
     load: Source | Iterable[Source] = (),
+    agent: Commands = (),
+    move_timeout: float = MOVE_TIMEOUT,
     fixed_seats: bool = False,
     advice: bool = True,
     out: Paths = (),
@@ -71,11 +73,11 @@ def explain(
     rules = Rules(pairs, match, extra_turn, players, columns)
     threads = checked_threads(threads)
     outputs = Outputs.checked(out, report)
-    catalog = Catalog(load)
+    catalog = catalog_with_agents(load, agent)
     if against is None and rules.players > 1:
         against = MEMORY.name
     specs = [catalog.spec(one) for one in (spec, against) if one is not None]
-    job = Job.of(catalog, specs, seed, rules)
+    job = Job.of(catalog, specs, seed, rules, move_timeout)
     label = specs[0].label
     opponent = None if against is None else specs[1].label
     lineups = line_up(list(job.specs), rules.players, opponent, mirror=False)
@@ -102,7 +104,8 @@ def explain(
         command = command_line("explain", [label], flags, job.load_flags.values())
         summary = session.summary_so_far(command=command)
         result = Explanation(label, opponent, summary, habits, courses) if habits else None
-        if result and opponent and advice and rules.players == 2 and not runner.stopped:
+        can_advise = rules.players == 2 and not job.has_agents(job.specs)
+        if result and opponent and advice and can_advise and not runner.stopped:
             sparring = Sparring(session, specs[0], opponent, (0,) if fixed_seats else (0, 1))
             with contextlib.suppress(Stopped):
                 result.advice = _advise(sparring, result, progress)

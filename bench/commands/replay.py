@@ -13,11 +13,13 @@ from bench.game.printout import LINES_OF_A_REPLAY, Printout
 from bench.game.reference import Game
 from bench.game.rules import Rules
 from bench.game.watching import watch
-from bench.running.job import Job, seated_specs
+from bench.running.job import MOVE_TIMEOUT, Job, catalog_with_agents, seated_specs
 from reports.errors import WriteError
+from reports.notices import Notify, to_stderr
 from reports.storage.files import Paths, as_paths, check_output, replacing
 from reports.watched_game import WatchedGame
-from strategies import Catalog
+from reports.wording import listed
+from strategies.agents import Commands
 from strategies.catalog import Source, SpecLike
 
 
@@ -55,7 +57,10 @@ def replay(
     players: int = 2,
     columns: int = 13,
     load: Source | Iterable[Source] = (),
+    agent: Commands = (),
+    move_timeout: float = MOVE_TIMEOUT,
     report: Paths = (),
+    notify: Notify = to_stderr,
 ) -> Replay:
     """The transcript of the game with this identity. A lone spec takes every seat.
 
@@ -69,11 +74,11 @@ def replay(
     pages = as_paths(report)
     for page in pages:
         check_output(page, "--report", [".html"])
-    catalog = Catalog(load)
+    catalog = catalog_with_agents(load, agent)
     rules = Rules(pairs, match, extra_turn, players, columns)
     named = [spec for spec in (p1, p2, *others) if spec is not None]
     specs = seated_specs(catalog, named, rules.players)
-    job = Job.of(catalog, specs, seed, rules)
+    job = Job.of(catalog, specs, seed, rules, move_timeout)
     job = dataclasses.replace(job, printout=Printout(LINES_OF_A_REPLAY))
     played = job.game(tuple(spec.label for spec in specs), game)
     paragraphs = []
@@ -83,6 +88,13 @@ def replay(
             paragraphs.append(paragraph)
     except Fault as error:
         fault = error.in_full
+    finally:
+        job.close()
+    if agents := [label for label, spec in job.specs.items() if spec.is_agent]:
+        notify(
+            f"The deal is that of the run. But an agent need not play the same way twice, so with "
+            f"{listed(agents)} this game may differ from its row."
+        )
     result = Replay("".join(paragraphs))
     result.watch = functools.partial(watch, specs, played.state, fault)
     problems = _write_pages(result, pages)

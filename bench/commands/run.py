@@ -3,18 +3,21 @@
 from collections.abc import Iterable
 from typing import Any
 
+from bench.errors import InputError
 from bench.game.limits import checked_games, checked_threads
 from bench.game.rules import Rules
 from bench.running import plan
+from bench.running.announcements import warn_of_idle_agents
 from bench.running.engines import choose_engine, warn_if_slow
-from bench.running.job import Job, Specs
+from bench.running.job import MOVE_TIMEOUT, Job, Specs, catalog_with_agents
 from bench.running.lineups import Meeting, share_games
 from bench.running.session import Session
 from reports.command_lines import Flags, command_line
 from reports.notices import Notify, Progress, no_progress, to_stderr
 from reports.results import Summary
 from reports.storage.files import Outputs, PathLike, Paths
-from strategies import Catalog, Spec, Strategy
+from strategies import Catalog
+from strategies.agents import Commands
 from strategies.catalog import Source, SpecLike
 
 
@@ -29,6 +32,8 @@ def run(
     players: int = 2,
     columns: int = 13,
     load: Source | Iterable[Source] = (),
+    agent: Commands = (),
+    move_timeout: float = MOVE_TIMEOUT,
     against: SpecLike | None = None,
     mirror: bool = False,
     self_play: bool = False,
@@ -47,8 +52,9 @@ def run(
     """Play `games` games of every lineup of `specs`. The arguments are the flags of `bench run`.
 
     Args:
-        specs: Spec strings and Strategy objects. By default, the first four and all in `load`.
+        specs: Spec strings, Strategies and Agents. By default, the first four and all loaded.
         load: Python files, or Strategy objects, that spec strings may name.
+        agent: Programs that spec strings may name: "NAME=COMMAND", a list of those, or a dict.
         scheduler: A Dask scheduler's address, or a `distributed.Client`.
         notify: Receives notices, which are no part of the result.
         progress: Receives the games finished and the games planned.
@@ -62,7 +68,7 @@ def run(
     rules = Rules(pairs, match, extra_turn, players, columns)
     threads = checked_threads(threads)
     outputs = Outputs.checked(out, report)
-    catalog = Catalog(load)
+    catalog = catalog_with_agents(load, agent)
     written = [specs] if isinstance(specs, SpecLike) else list(specs or ())
     opponents = [] if against is None else [catalog.spec(against)]
     opponent = opponents[0].label if opponents else None
@@ -70,7 +76,13 @@ def run(
     named = meeting.specs(catalog, written)
     lineups = meeting.lineups([spec.label for spec in named])
     quotas = share_games(lineups, games, meeting.fixed_seats)
-    job = Job.of(catalog, [*named, *opponents], seed, rules)
+    job = Job.of(catalog, [*named, *opponents], seed, rules, move_timeout)
+    if scheduler is not None and job.has_agents(job.specs):
+        raise InputError(
+            "Agents play on this machine alone, as a cluster may not have their programs. "
+            "Leave out --scheduler."
+        )
+    warn_of_idle_agents(catalog, job, notify)
 
     with Session(job, choose_engine(engine, rules), outputs, notify) as session:
         resumption = None
@@ -102,12 +114,12 @@ def run(
             "--fixed-seats": bool(fixed_seats),
             "--exact": bool(exact),
         }
-        command = command_line("run", map(_as_written, written), flags, job.load_flags.values())
+        command = command_line(
+            "run", [_as_written(catalog, spec) for spec in written], flags, job.load_flags.values()
+        )
         return session.summarise(command=command, exact=exact_values, full=full)
 
 
-def _as_written(spec: SpecLike) -> str:
+def _as_written(catalog: Catalog, spec: SpecLike) -> str:
     """A spec as a command line gives it. A sweep stays one word."""
-    if isinstance(spec, Spec):
-        return spec.label
-    return spec.name if isinstance(spec, Strategy) else spec
+    return spec if isinstance(spec, str) else catalog.spec(spec).label

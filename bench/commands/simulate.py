@@ -1,7 +1,6 @@
 """`simulate`: whole games as transcripts, played by the reference engine."""
 
 import contextlib
-import itertools
 import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -13,7 +12,7 @@ from bench.game.chance import word
 from bench.game.faults import Fault
 from bench.game.limits import checked_games
 from bench.game.rules import Rules
-from bench.running.job import Job, seated_specs
+from bench.running.job import MOVE_TIMEOUT, Job, catalog_with_agents, seated_specs
 from reports.notices import Notify, Progress, no_progress, to_stderr
 from reports.storage.files import (
     PathLike,
@@ -23,6 +22,7 @@ from reports.storage.files import (
     replacing,
 )
 from strategies import Catalog
+from strategies.agents import Commands
 from strategies.builtin.simple import UNSEEN_FIRST
 from strategies.catalog import Source, SpecLike
 
@@ -63,6 +63,8 @@ def simulate(
     players: int = 2,
     columns: int = 13,
     load: Source | Iterable[Source] = (),
+    agent: Commands = (),
+    move_timeout: float = MOVE_TIMEOUT,
     mirror: bool = False,
     out: PathLike = "games.txt",
     notify: Notify = to_stderr,
@@ -74,14 +76,14 @@ def simulate(
     set. Without `games`, the seed decides on 1 to 40. If it is interrupted, the file keeps the
     finished games.
     """
-    catalog = Catalog(load)
+    catalog = catalog_with_agents(load, agent)
     rules = Rules(pairs, match, extra_turn, players, columns)
     named = [spec for spec in (p1, p2, *others) if spec is not None]
     if len(named) == 1 and rules.players == 2 and not mirror:
         named.append(UNSEEN_FIRST)
     specs = seated_specs(catalog, named, rules.players)
     seating = tuple(spec.label for spec in specs)
-    job = Job.of(catalog, specs, seed, rules)
+    job = Job.of(catalog, specs, seed, rules, move_timeout)
     games = checked_games(1 + word(job.seed, 1) % _MOST_DRAWN_GAMES if games is None else games)
     path = Path(out).expanduser()
     if not is_standard_output(path):
@@ -93,23 +95,31 @@ def simulate(
         except Fault as fault:
             raise FaultError(f"Fault: {job.faulty_game(fault).message}") from None
 
-    sample = list(map(play, range(min(games, _SAMPLE_GAMES))))
-    if (size := sum(map(len, sample)) / len(sample) * games) > LARGE_BYTES:
+    written = 0
+    size = 0
+    with (
+        contextlib.closing(job),
+        _opened(None if is_standard_output(path) else path) as file,
+        contextlib.suppress(KeyboardInterrupt),
+    ):
+        for text in map(play, range(games)):
+            file.write(f"\n{text}" if written else text)
+            written += 1
+            size += len(text)
+            if written == _SAMPLE_GAMES:
+                _warn_if_large(size / written * games, notify)
+            progress(written, games)
+    if written < games:
+        raise Interrupted(f"The first {written:,} games were written (seed {job.seed}).")
+    return Simulation(games, job.seed, seating[0], seating[1] if rules.players > 1 else "")
+
+
+def _warn_if_large(size: float, notify: Notify) -> None:
+    if size > LARGE_BYTES:
         notify(
             f"Warning: this transcript will take about {size / 1e9:,.1f} GB. Ctrl-C stops it; "
             "`bench run --out games.parquet` keeps results in far less."
         )
-    written = 0
-    with (
-        _opened(None if is_standard_output(path) else path) as file,
-        contextlib.suppress(KeyboardInterrupt),
-    ):
-        for text in itertools.chain(sample, map(play, range(len(sample), games))):
-            file.write(f"\n{text}" if written else text)
-            progress(written := written + 1, games)
-    if written < games:
-        raise Interrupted(f"The first {written:,} games were written (seed {job.seed}).")
-    return Simulation(games, job.seed, seating[0], seating[1] if rules.players > 1 else "")
 
 
 @contextlib.contextmanager

@@ -21,15 +21,15 @@ class Printout(io.TextIOBase):
         self._lines = lines
         self._lines_left = lines
         self._characters_left = lines * _LONG_LINE
-        self._is_full = lines == 0
+        self.is_full = lines == 0
 
     def write(self, text: str) -> int:
-        if self._is_full:
+        if self.is_full:
             return len(text)
         for line in text.splitlines(keepends=True):
             room = self._characters_left if self._lines_left else 0
             if len(line) > room:
-                self._is_full = True
+                self.is_full = True
                 self._stream.write(f"{line[:room]}\n{_THE_REST}\n")
                 break
             self._stream.write(line)

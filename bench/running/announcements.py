@@ -6,14 +6,22 @@ from collections.abc import Mapping
 from bench.errors import Stopped
 from bench.game.faults import Fault
 from bench.running.engines import KernelEngine
+from bench.running.job import Job
 from reports.labels import Seating
+from reports.notices import Notify
 from reports.wording import counted, duration
+from strategies import Catalog
+from strategies.agents import AgentStrategy
 
 _SAMPLE_SECONDS = 0.05
 _WITNESSES = 2  # games of a small batch that are played again
 _REMEDY = (
     "The results are the same either way. For hundreds of times the speed, keep to what compiles "
     "(docs/compiling.md), or make `first` and `second` @numba.njit."
+)
+AGENTS_ARE_SLOW = (
+    "Agents play on the reference engine, at a few hundred games a second on each core or fewer. "
+    "Ctrl-C keeps the finished games."
 )
 
 
@@ -62,3 +70,11 @@ def _seconds_a_game(engine: KernelEngine, seating: Seating, quota: int) -> float
         if seconds >= _SAMPLE_SECONDS or games >= quota:
             return seconds / (games + _WITNESSES)
         games = min(4 * games, quota)
+
+
+def warn_of_idle_agents(catalog: Catalog, job: Job, notify: Notify) -> None:
+    for name, strategy in catalog.strategies.items():
+        if isinstance(strategy, AgentStrategy) and strategy.command and name not in job.specs:
+            notify(
+                f"The agent {name} does not play, as it is not among the specs. Name it there too."
+            )

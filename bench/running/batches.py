@@ -71,7 +71,9 @@ def play_batches(engine: Engine, batches: list[Batch], keep: Keep) -> list[Playe
 def _play(engine: Engine, batch: Batch, keep: Keep) -> Played:
     guesses = None
     try:
-        if keep.needs_guesses:
+        if engine.is_for_agents(batch.seating):
+            results, guesses = engine.agents.play(*batch, recorded=keep.needs_guesses)
+        elif keep.needs_guesses:
             results, guesses = engine.record(*batch)
         else:
             results = engine.play(*batch)

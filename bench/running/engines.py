@@ -6,12 +6,14 @@ import abc
 import contextlib
 import threading
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
-from bench.errors import InputError, Stopped
+from bench.errors import InputError
 from bench.game.faults import Fault
 from bench.game.rules import Rules
+from bench.running.agents.batches import AgentBatches
+from bench.running.interrupts import until
 from bench.running.isolation import Answer
 from bench.running.job import Job
 from bench.running.plan import Batch
@@ -39,7 +41,7 @@ class BatchSizes(NamedTuple):
 
 _CALLED_BATCH_SIZES = {RunsAs.PYTHON: BatchSizes(8, 1024), RunsAs.NUMBA: BatchSizes(64, 16384)}
 _MOST_RECORDED_GUESSES = 2**23
-_GAME_COSTS = {RunsAs.PYTHON: 512, RunsAs.NUMBA: 8, RunsAs.COMPILED: 1}
+_GAME_COSTS = {RunsAs.AGENT: 4096, RunsAs.PYTHON: 512, RunsAs.NUMBA: 8, RunsAs.COMPILED: 1}
 
 
 class Engine(abc.ABC):
@@ -56,6 +58,9 @@ class Engine(abc.ABC):
     ) -> None:
         self.job = job
         self.stopping = threading.Event()
+        self.agents = AgentBatches(job, lambda: self.stopping.is_set())
+        """They play each seating that has an agent."""
+        self._has_agents = job.has_agents(job.specs)
         self.obstacles = dict(obstacles or {})
         """By name, why Python runs a strategy that this engine would rather have compiled."""
 
@@ -71,13 +76,18 @@ class Engine(abc.ABC):
     @property
     def uses_threads(self) -> bool:
         """Whether other threads than the caller's may play."""
-        return False
+        return self._has_agents and self.job.isolation.is_available(self.job)
+
+    def is_for_agents(self, seating: Seating) -> bool:
+        return self._has_agents and self.job.has_agents(seating)
 
     def batch_size(self, seating: Seating, start: int) -> int:
         """The size of the batch that starts at a game.
 
         Small at first, so that every pairing soon has games; then large, for less overhead.
         """
+        if self.is_for_agents(seating):
+            return self.agents.size(seating)
         return self.batch_sizes.nearest(start)
 
     def recorded_size(self, seating: Seating, start: int) -> int:
@@ -89,9 +99,15 @@ class Engine(abc.ABC):
         """Roughly the work in a batch, counted in compiled games."""
         return len(batch.games) * _GAME_COSTS[RunsAs.PYTHON]
 
-    @abc.abstractmethod
     def runs_as(self) -> dict[str, str]:
         """By name, what runs each strategy."""
+        specs = self.job.specs.values()
+        return {spec.strategy.name: self._way_of(spec).value for spec in specs}
+
+    def _way_of(self, spec: Spec) -> RunsAs:
+        if spec.is_agent:
+            return RunsAs.AGENT
+        return RunsAs.NUMBA if spec.strategy.is_numba else RunsAs.PYTHON
 
     @abc.abstractmethod
     def play(self, seating: Seating, games: range) -> Results:
@@ -135,7 +151,8 @@ class KernelEngine(Engine):
         from bench.kernel.engine import Kernel
 
         super().__init__(job, notify)
-        self.kernel = Kernel(job.specs.values(), job.seed, job.rules, notify, obstacles)
+        specs = [spec for spec in job.specs.values() if not spec.is_agent]
+        self.kernel = Kernel(specs, job.seed, job.rules, notify, obstacles)
         self.kernel.should_stop = lambda: self.stopping.is_set()
         self.obstacles = self.kernel.obstacles
         # Later changes do not count, or the plan would depend on how far ahead it had been read.
@@ -144,7 +161,8 @@ class KernelEngine(Engine):
     @property
     def uses_threads(self) -> bool:
         kernel = self.kernel
-        return kernel.is_compiled(*kernel.seats) or self.job.isolation.is_available(self.job)
+        all_compiled = not self._has_agents and kernel.is_compiled(*kernel.seats)
+        return all_compiled or self.job.isolation.is_available(self.job)
 
     def _slower_way(self, seating: Seating) -> RunsAs:
         names = (self.job.specs[label].strategy.name for label in seating)
@@ -158,9 +176,8 @@ class KernelEngine(Engine):
     def cost(self, batch: Batch) -> int:
         return len(batch.games) * _GAME_COSTS[self._slower_way(batch.seating)]
 
-    def runs_as(self) -> dict[str, str]:
-        seats = self.kernel.seats.values()
-        return {seat.spec.strategy.name: seat.runs_as.value for seat in seats}
+    def _way_of(self, spec: Spec) -> RunsAs:
+        return RunsAs.AGENT if spec.is_agent else self.kernel.seats[spec.label].runs_as
 
     def where_it_plays(
         self, task: Callable[..., Answer], seating: Seating, *arguments: Any
@@ -236,26 +253,11 @@ class ReferenceEngine(Engine):
     batch_sizes = BatchSizes(1, 16)
     most_pairs = MAX_PAIRS
 
-    def runs_as(self) -> dict[str, str]:
-        strategies = (spec.strategy for spec in self.job.specs.values())
-        return {
-            strategy.name: (RunsAs.NUMBA if strategy.is_numba else RunsAs.PYTHON).value
-            for strategy in strategies
-        }
-
     def play(self, seating: Seating, games: range) -> Results:
-        wanted = self._until_stopped(games)
-        results = [self.job.game(seating, game).result(self.job.printout) for game in wanted]
-        return Results.of_games(results, len(seating))
+        return self.job.results(seating, until(self.stopping.is_set, games))
 
     def record(self, seating: Seating, games: range) -> tuple[Results, Guesses]:
-        return self.job.record(seating, self._until_stopped(games), self.job.printout)
-
-    def _until_stopped(self, games: range) -> Iterator[int]:
-        for game in games:
-            if self.stopping.is_set():
-                raise Stopped
-            yield game
+        return self.job.record(seating, until(self.stopping.is_set, games), self.job.printout)
 
 
 def choose_engine(name: str, rules: Rules) -> type[Engine]:

@@ -3,7 +3,9 @@
 import contextlib
 import signal
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+
+from bench.errors import Stopped
 
 
 def stopping_signals() -> list[int]:
@@ -32,3 +34,11 @@ def stop_on_signals() -> Iterator[threading.Event]:
     finally:
         for number, handler in before.items():
             signal.signal(number, signal.SIG_DFL if handler is None else handler)
+
+
+def until(should_stop: Callable[[], bool], games: range) -> Iterator[int]:
+    """The games, one by one. Raises Stopped."""
+    for game in games:
+        if should_stop():
+            raise Stopped
+        yield game

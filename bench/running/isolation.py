@@ -94,6 +94,11 @@ class Isolation:
             call = identity, mark.seat, mark.guess, ROLES[mark.card]
             raise overdue_at(*call, loss.limit, None) if loss.limit else crashed_at(*call) from None
 
+    def tell_all(self, task: Callable[[Job], None]) -> None:
+        """Run `task(job)` in each worker that is idle."""
+        if self._workers:
+            self._workers.tell_all(task)
+
     def close(self) -> None:
         if self._workers:
             self._workers.close()

@@ -1,6 +1,8 @@
 """A job: the specs, seed and table that a command's games share."""
 
+import functools
 import itertools
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -19,19 +21,36 @@ from reports.command_lines import (
     UNKNOWN_FILE,
     load_flag,
     replay_command,
+    spell,
 )
 from reports.labels import Seating, sort_key
 from reports.rows import GameResult, Results
 from reports.setups import MAX_PLAYERS
 from reports.wording import counted, numbers_of_players
-from strategies import Catalog, Spec, Strategy
-from strategies.catalog import DEFAULTS, SpecLike
+from strategies import Catalog, Spec, Strategy, StrategyError
+from strategies.agents import AgentStrategy, Commands, programs
+from strategies.catalog import DEFAULTS, Source, SpecLike, as_sources
 from strategies.fingerprint import fingerprints
 
 if TYPE_CHECKING:
+    from bench.running.agents.stable import Stable
     from reports.guesses import Guesses
 
 Specs = SpecLike | Iterable[SpecLike]
+MOVE_TIMEOUT = 10
+"""Seconds for each answer of an agent."""
+
+
+def catalog_with_agents(load: Source | Iterable[Source], agent: Commands) -> Catalog:
+    return Catalog([*as_sources(load), *programs(agent)])
+
+
+def checked_move_timeout(seconds: float) -> float:
+    if not (isinstance(seconds, int | float) and 0 < seconds < math.inf):
+        raise InputError(
+            f"--move-timeout is a number of seconds above 0, like 10; not {seconds!r}."
+        )
+    return seconds
 
 
 def named_specs(catalog: Catalog, specs: Specs | None) -> list[Spec]:
@@ -73,6 +92,36 @@ def _check_is_meant_for(strategy: Strategy, rules: Rules) -> None:
         )
 
 
+def _check_can_play(agent: AgentStrategy, move_timeout: float | None) -> None:
+    if move_timeout is None:
+        raise InputError(
+            f"{agent.name} is an agent, and this command needs a strategy with a View. "
+            "Agents play in run, compare, tournament, explain, simulate and replay."
+        )
+    if agent.python:
+        from bench.running.agents.stable import packed
+        from bench.running.shipping import CannotShip
+
+        try:
+            packed(agent)
+        except CannotShip as error:
+            raise StrategyError(
+                f"{agent.name} cannot be copied to the process in which it plays ({error}). "
+                "Open files and connections in the `__init__` of its class."
+            ) from None
+
+
+def _flags_to_find(strategy: Strategy, catalog: Catalog, move_timeout: float) -> str:
+    """What a command line needs for a strategy that is not built in."""
+    if isinstance(strategy, AgentStrategy) and strategy.command:
+        found = spell({"--agent": f"{strategy.name}={strategy.command}"})
+    else:
+        found = load_flag(catalog.files.get(strategy.name, UNKNOWN_FILE))
+    if isinstance(strategy, AgentStrategy) and move_timeout != MOVE_TIMEOUT:
+        return f"{found} --move-timeout {move_timeout:g}"
+    return found
+
+
 class FaultyGame(NamedTuple):
     seating: Seating
     game: int
@@ -98,6 +147,7 @@ class Job:
     load_flags: dict[str, str]
     """By name, for each strategy that is not built in: what a command needs to find it."""
     printout: Printout = field(default_factory=Printout)
+    move_timeout: float = MOVE_TIMEOUT
     isolation: Isolation = field(default_factory=Isolation)
     _numba_users: set[Strategy] = field(default_factory=set, init=False)
 
@@ -106,20 +156,50 @@ class Job:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy in another process is prepared anew, and starts workers of its own."""
-        return Job, (self.specs, self.seed, self.rules, self.load_flags, self.printout)
+        shared = self.load_flags, self.printout, self.move_timeout
+        return Job, (self.specs, self.seed, self.rules, *shared)
+
+    @functools.cached_property
+    def stable(self) -> "Stable":
+        from bench.running.agents.stable import Stable
+
+        return Stable(self.move_timeout)
+
+    def close(self) -> None:
+        """End the processes that it has started."""
+        try:
+            if self.has_agents(self.specs):
+                self.stable.close()
+                self.isolation.tell_all(Job.close)
+        finally:
+            self.isolation.close()
+
+    def has_agents(self, labels: Iterable[str]) -> bool:
+        return any(self.specs[label].is_agent for label in labels)
 
     @classmethod
-    def of(cls, catalog: Catalog, specs: Iterable[Spec], seed: int | None, rules: Rules) -> "Job":
+    def of(
+        cls,
+        catalog: Catalog,
+        specs: Iterable[Spec],
+        seed: int | None,
+        rules: Rules,
+        move_timeout: float | None = None,
+    ) -> "Job":
+        """Without a `move_timeout`, agents are refused."""
+        seconds = MOVE_TIMEOUT if move_timeout is None else checked_move_timeout(move_timeout)
         by_label = {spec.label: spec for spec in specs}
         used = {spec.strategy for spec in by_label.values()}
         load_flags = {
-            strategy.name: load_flag(catalog.files.get(strategy.name, UNKNOWN_FILE))
+            strategy.name: _flags_to_find(strategy, catalog, seconds)
             for strategy in catalog.loaded
             if strategy in used
         }
-        job = cls(by_label, checked_seed(seed), rules, load_flags)
+        job = cls(by_label, checked_seed(seed), rules, load_flags, move_timeout=seconds)
         for strategy in sorted(used, key=lambda strategy: strategy.name):
             _check_is_meant_for(strategy, rules)
+            if isinstance(strategy, AgentStrategy):
+                _check_can_play(strategy, move_timeout)
             # Built now, so that a broken lookup is bad input and not a fault.
             strategy.lookup_table(rules.pairs, afresh=True)
         for spec in by_label.values():
@@ -135,6 +215,10 @@ class Job:
         runs_numba = any(spec.strategy in self._numba_users for spec in specs)
         if runs_numba and self.isolation.is_available(self):
             return RecordedGame(self, seating, game)
+        if self.has_agents(seating):
+            from bench.running.agents.game import AgentGame
+
+            return AgentGame(self.seed, self.rules, specs, game, self.stable)
         return Game(self.seed, self.rules, specs, game)
 
     def replay_command(self, seating: Seating, game: int) -> str:
@@ -142,6 +226,10 @@ class Job:
 
     def result(self, seating: Seating, game: int) -> GameResult:
         return self.game(seating, game).result()
+
+    def results(self, seating: Seating, games: Iterable[int]) -> Results:
+        results = [self.game(seating, game).result(self.printout) for game in games]
+        return Results.of_games(results, len(seating))
 
     def new_state(self, seating: Seating, game: int) -> State:
         return State(self.seed, self.rules, self.seated(seating), game)

@@ -119,7 +119,7 @@ class Runner:
                 self.tallies.pop(seating, None)
         if played.tally is None or lineup in self._faults:
             return None
-        if self.checks:
+        if self.checks and not self._engine.is_for_agents(played.batch.seating):
             self.checks.check(played)
         self.tallies.add(played.batch.seating, played.tally)
         return played

@@ -10,7 +10,7 @@ from typing import Any
 
 from bench.errors import FaultError, Interrupted, RunError
 from bench.game.limits import checked_threads
-from bench.running.announcements import python_notice
+from bench.running.announcements import AGENTS_ARE_SLOW, python_notice
 from bench.running.batches import Keep, Played
 from bench.running.engines import Engine, KernelEngine
 from bench.running.interrupts import stop_on_signals
@@ -44,8 +44,11 @@ class Session(contextlib.ExitStack):
     def start(self, threads: int, quotas: Mapping[Seating, int], scheduler: Any = None) -> None:
         """Compile, and open the pool and the row files. `quotas` are the games expected."""
         self.job.isolation.most_workers = threads
-        self.callback(self.job.isolation.close)
+        self.callback(self.job.close)
         self.player = self.engine(self.job, self.notify)
+        with_agents = {
+            seats: games for seats, games in quotas.items() if self.job.has_agents(seats)
+        }
         if scheduler is None:
             pool: Pool = LocalPool(self.player, threads)
         else:
@@ -57,9 +60,12 @@ class Session(contextlib.ExitStack):
         def announce(name: str) -> None:
             assert isinstance(self.player, KernelEngine)
             cores = min(threads, checked_threads(None)) if scheduler is None else 1
-            if notice := python_notice(self.player, name, quotas, cores):
+            others = {seats: quotas[seats] for seats in quotas if seats not in with_agents}
+            if notice := python_notice(self.player, name, others, cores):
                 self.notify(notice)
 
+        if with_agents:
+            self.notify(AGENTS_ARE_SLOW)
         self.loaded = self.job.loaded(with_fingerprints=bool(self.outputs.rows))
         for name in list(self.player.obstacles):
             announce(name)

@@ -13,6 +13,7 @@ from typing import Any
 import psutil
 
 from bench.game import patience
+from bench.running.descendants import kill_descendants
 from bench.running.shipping import unpack
 
 _PARENT_POLL_SECONDS = 0.5
@@ -40,6 +41,7 @@ def _end_with(parent: int) -> None:
         while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
             time.sleep(_PARENT_POLL_SECONDS)
     finally:
+        kill_descendants(os.getpid())
         os._exit(1)
 
 

@@ -3,6 +3,7 @@
 Each has an executor to itself, since loky gives up on all of an executor's work when one dies.
 """
 
+import concurrent.futures
 import contextlib
 import multiprocessing
 import multiprocessing.sharedctypes
@@ -166,6 +167,16 @@ class Workers:
                 worker.kill()
                 raise
             self._idle.append(worker)
+
+    def tell_all(self, task: Callable[..., None]) -> None:
+        """`task(content)` in every idle worker at once."""
+
+        def tell(worker: _Worker) -> None:
+            with contextlib.suppress(WorkerLost):
+                self._show(worker.call(task, (), bool)[1])
+
+        with concurrent.futures.ThreadPoolExecutor(len(self._idle) or 1) as threads:
+            list(threads.map(tell, self._idle))
 
     def close(self) -> None:
         """End the idle processes. Busy ones end when their callers stop."""

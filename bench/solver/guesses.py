@@ -195,6 +195,8 @@ def capacity_of(spec: Spec, rules: Rules) -> int | None:
 
 def obstacle(spec: Spec, rules: Rules) -> str | None:
     """Why the chain cannot apply, whatever the spec's functions do."""
+    if spec.is_agent:
+        return "it is an agent, whose own memory the chain cannot know"
     if rules.by_rank:
         return BY_RANK
     if spec.forget:

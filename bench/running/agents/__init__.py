@@ -1,0 +1,1 @@
+"""Games of agents: programs that are told of each card in lines of text."""

@@ -1,0 +1,46 @@
+"""The program that plays a subclass of Agent: it turns the protocol's lines into calls."""
+
+import os
+import sys
+import traceback
+from typing import Any, TextIO
+
+from bench.running.shipping import unpack
+from strategies.origins import is_users_file
+from strategies.seeding import reseed
+
+STARTER = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
+
+
+def serve() -> None:
+    """Its input starts with a size and that many bytes: the agent, packed."""
+    lines = os.fdopen(os.dup(0), "rb")
+    answers = os.fdopen(os.dup(1), "w", buffering=1, encoding="utf-8")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)  # what the agent prints is no answer
+    sys.stdout = sys.stderr
+    try:
+        given = unpack(lines.read(int(lines.readline())))
+        agent = given() if isinstance(given, type) else given
+        print("ready", file=answers)
+        for line in lines:
+            _act(agent, *line.decode().split(), answers=answers)
+    except Exception as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        traceback.print_list([frame for frame in frames if is_users_file(frame.filename)])
+        sys.exit("".join(traceback.format_exception_only(error)).rstrip())
+
+
+def _act(agent: Any, event: str, *fields: str, answers: TextIO) -> None:
+    match event, fields:
+        case "game", (*table, rules, seed):
+            reseed(int(seed))
+            agent.game(*map(int, table), rules, int(seed))
+        case "shown", (*numbers, face):
+            agent.shown(*map(int, numbers), face)
+        case "taken", _:
+            agent.taken(*map(int, fields))
+        case "pick", (card, *offer):
+            print(agent.pick(int(card), bool(offer)), file=answers)
+        case "end", _:
+            agent.end(list(map(int, fields)))

@@ -1,0 +1,63 @@
+"""The agents' processes that wait between games. Each process of ours has a stable of its own."""
+
+import atexit
+import os
+import sys
+from collections import defaultdict
+
+from bench.running.agents.program import Misconduct, Program
+from bench.running.agents.serving import STARTER
+from bench.running.shipping import CannotShip, pack
+from strategies.agents import AgentStrategy
+
+_SECONDS_TO_LOAD = 120
+
+
+def packed(agent: AgentStrategy) -> bytes:
+    """Raises CannotShip."""
+    return pack(agent.python, [agent], runs_python=False)
+
+
+def _command_of(agent: AgentStrategy) -> str | list[str]:
+    if agent.python:
+        return [sys.executable, "-P", "-c", STARTER, *map(os.path.abspath, sys.path)]
+    return agent.command if os.name == "nt" else agent.words  # Windows parts the words itself
+
+
+class Stable:
+    def __init__(self, move_timeout: float) -> None:
+        self._move_timeout = move_timeout
+        self._idle: dict[str, list[Program]] = defaultdict(list)
+        atexit.register(self.close)
+
+    def take(self, agent: AgentStrategy) -> Program:
+        """One that is not in a game. Raises Misconduct if none starts."""
+        if self._idle[agent.name]:
+            return self._idle[agent.name].pop()
+        program = Program(_command_of(agent), agent.folder, agent.environment, self._move_timeout)
+        try:
+            if agent.python:
+                payload = packed(agent)
+                program.hand_over(b"%d\n" % len(payload) + payload, _SECONDS_TO_LOAD)
+        except (Misconduct, CannotShip) as error:
+            raise Misconduct(f"did not start: it {error}", program.last_words().rstrip()) from None
+        except BaseException:
+            program.kill()
+            raise
+        return program
+
+    def put_back(self, agent: AgentStrategy, program: Program) -> None:
+        self._idle[agent.name].append(program)
+
+    def close(self) -> None:
+        atexit.unregister(self.close)
+        programs = [program for idle in self._idle.values() for program in idle]
+        self._idle.clear()
+        try:
+            for program in programs:
+                program.end_input()
+            for program in programs:
+                program.dismiss()
+        finally:
+            for program in programs:
+                program.kill()
