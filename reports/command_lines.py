@@ -35,6 +35,10 @@ def load_flag(source: str) -> str:
     return spell({"--load": source})
 
 
+def agent_flag(name: str, command: str) -> str:
+    return spell({"--agent": f"{name}={command}"})
+
+
 def rules_flags(rules: str) -> Flags:
     """The flags that choose the rules of this label. The standard rules need none."""
     variants = rules.split("+")

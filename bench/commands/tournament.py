@@ -17,11 +17,13 @@ from bench.entrants.tasks import MOST_ENTRANTS, Contest
 from bench.errors import InputError, RunError
 from bench.game.limits import MAX_GAMES, checked_seed, checked_threads, whole_number
 from bench.game.rules import Rules
+from bench.running.announcements import warn_of_idle_agents
 from bench.running.engines import Engine, KernelEngine, choose_engine
-from bench.running.job import Job
+from bench.running.job import MOVE_TIMEOUT, Job
 from bench.running.session import Session, conclude
 from reports.command_lines import (
     Flags,
+    agent_flag,
     command_line,
     load_flag,
 )
@@ -34,6 +36,7 @@ from reports.stats.tournament import Entrant
 from reports.storage.files import Outputs, PathLike, Paths, as_paths
 from reports.wording import counted, duration, number
 from strategies import BUILT_IN, Catalog, Spec, StrategyError
+from strategies.agents import Commands, programs
 from strategies.archives import NoRoom
 from strategies.hand_ins import HandIns
 
@@ -59,6 +62,8 @@ def tournament(
     players: int = 2,
     columns: int = 13,
     load: Paths = (),
+    agent: Commands = (),
+    move_timeout: float = MOVE_TIMEOUT,
     full: bool = False,
     out: Paths = (),
     report: Paths = (),
@@ -99,12 +104,14 @@ def tournament(
     path = as_paths(folder)[0]
     seed = checked_seed(seed)
     settings = checked_recall(recall)
-    catalog = Catalog(sources)
+    agents = tuple(programs(agent))
+    catalog = Catalog([*sources, *agents])
     guests = catalog.specs(
         Spec(spec.strategy, {**spec.settings, **settings}) for spec in catalog.specs(written)
     )
     catalog.files = {name: as_shown(file) for name, file in catalog.files.items()}
-    guests_job = Job.of(catalog, guests, seed, rules)
+    guests_job = Job.of(catalog, guests, seed, rules, move_timeout)
+    warn_of_idle_agents(catalog, guests_job, notify)
     room = MOST_ENTRANTS - len(guests)
 
     with contextlib.ExitStack() as stack:
@@ -113,7 +120,9 @@ def tournament(
         pages = check_feedback_folder(feedback, outputs.paths)
         entries = tuple(hand_ins.entries)
         loads = tuple(os.fspath(source) for source in sources)
-        contest = Contest(as_shown(path), entries, loads, seed, rules, settings, player)
+        contest = Contest(
+            as_shown(path), entries, loads, seed, rules, settings, player, agents, move_timeout
+        )
         roster = Roster(contest, hand_ins, budget)
         children = stack.enter_context(Children(min(threads, max(len(entries), 2)), budget))
         for entry in hand_ins.clashes:
@@ -174,11 +183,10 @@ def _check_entries(hand_ins: HandIns, path: Path, catalog: Catalog, room: int) -
             f"{path} holds {len(files):,} entries, and the limit is {MOST_ENTRANTS} with the "
             "specs. Split the class."
         )
-    for name in catalog.files:
+    for name in (strategy.name for strategy in catalog.loaded):
         if clash := files.get(name.partition(".")[0]):
-            raise InputError(
-                f"{name} of {catalog.files[name]} has the name of the entry {clash}. Rename one."
-            )
+            source = catalog.files.get(name, "--agent")
+            raise InputError(f"{name} of {source} has the name of the entry {clash}. Rename one.")
 
 
 def _as_entrant(guest: Spec, engine: Engine) -> Entrant:
@@ -207,15 +215,18 @@ def _warn_if_slow(roster: Roster, slow_games: int, threads: int, notify: Notify)
 
 def _command(contest: Contest, specs: list[str], games: int, slow_games: int, recall: str) -> str:
     """The command that gives the same result. The class will read it, so it has no whole path."""
+    seconds = contest.move_timeout
     flags: Flags = {
         "--games": games,
         "--slow-games": slow_games,
         "--seed": contest.seed,
         **contest.rules.flags,
         "--recall": recall or None,
+        "--move-timeout": None if seconds == MOVE_TIMEOUT else number(seconds),
         **contest.engine.flags(),
     }
     load_flags = [load_flag(as_shown(path)) for path in contest.load]
+    load_flags += [agent_flag(program.name, program.command) for program in contest.programs]
     return command_line("tournament", [contest.source, *specs], flags, load_flags)
 
 
@@ -231,7 +242,7 @@ def _job(catalog: Catalog, roster: Roster) -> Job:
             specs.append(catalog.spec(label))
         except StrategyError as error:
             roster.put_out(entrant, f"It did not load the same way twice: {error}")
-    return Job.of(catalog, specs, contest.seed, contest.rules)
+    return contest.job_of(catalog, specs)
 
 
 def _summarise(

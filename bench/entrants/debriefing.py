@@ -3,6 +3,7 @@
 The ranking is settled by then, so asking for feedback changes no result.
 """
 
+import contextlib
 import functools
 import operator
 from collections.abc import Callable
@@ -15,12 +16,11 @@ from bench.entrants.tasks import Contest, SlowPairing
 from bench.game.faults import Fault
 from bench.game.watching import watch
 from bench.running.batches import Keep, Played
-from bench.running.job import Job
 from bench.running.lineups import orders_of
 from bench.running.session import Session
 from bench.search.advice import advise, games_for_a_change
 from bench.search.sparring import Sparring
-from reports.labels import Seating
+from reports.labels import RunsAs, Seating
 from reports.notices import no_notices
 from reports.render.feedback import Debriefing, HeadToHead
 from reports.stats.advice import Advice
@@ -38,6 +38,8 @@ class Rerun:
     """One game, for its page."""
 
     contest: Contest
+    label: str
+    """That of the entrant who lost it, or had a fault."""
     game: GameName
     fault: str
     """The words for its fault, if it had one. Python's own may quote a classmate's code."""
@@ -47,13 +49,16 @@ class Rerun:
         seating, number = self.game
         catalog = self.contest.catalog()
         specs = list(map(catalog.spec, seating))
-        game = Job.of(catalog, specs, self.contest.seed, self.contest.rules).game(seating, number)
-        marker.playing = True
-        try:
-            game.result()
-        except Fault:
-            return watch(specs, game.state, self.fault) if self.fault else None
-        return None if self.fault else watch(specs, game.state)
+        with contextlib.closing(self.contest.job_of(catalog, specs)) as job:
+            game = job.game(seating, number)
+            marker.playing = True
+            try:
+                game.result()
+            except Fault:
+                return watch(specs, game.state, self.fault) if self.fault else None
+        winner = game.state.leader
+        is_lost_again = winner is not None and seating[winner] != self.label
+        return watch(specs, game.state) if is_lost_again and not self.fault else None
 
 
 @dataclass(frozen=True)
@@ -70,7 +75,7 @@ class Consultation:
         contest = self.contest
         catalog = contest.catalog()
         own, rival = map(catalog.spec, (self.label, self.meeting.rival))
-        job = Job.of(catalog, [own, rival], contest.seed, contest.rules)
+        job = contest.job_of(catalog, [own, rival])
         with Session(job, contest.engine, Outputs.checked((), ()), no_notices) as session:
             session.start(threads=1, quotas={})
             marker.playing = True
@@ -101,13 +106,14 @@ def debrief(
     consultations = [
         _consultation(result, roster, label, meeting)
         for label, meeting in debriefing.habits.items()
+        if roster.playing(RunsAs.AGENT).keys().isdisjoint([label, meeting.rival])
     ]
     for consultation, advice in children.results(consultations, should_stop, for_two):
         if isinstance(advice, Advice):
             debriefing.advice[consultation.label] = advice
 
     reruns = {
-        label: Rerun(roster.contest, game, entrant.reason or "")
+        label: Rerun(roster.contest, label, game, entrant.reason or "")
         for label, entrant in authors.items()
         if (game := _game_to_watch(result, entrant))
     }

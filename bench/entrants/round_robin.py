@@ -5,11 +5,11 @@ import itertools
 from collections.abc import Iterable
 from typing import Any
 
-from bench.entrants.budget import Loss
+from bench.entrants.budget import Budget, Loss
 from bench.entrants.children import Children
 from bench.entrants.host import Lost
 from bench.entrants.roster import Roster
-from bench.entrants.tasks import SlowPairing
+from bench.entrants.tasks import Contest, SlowPairing
 from bench.errors import EngineMismatchError, UnrepeatableError
 from bench.running import plan
 from bench.running.batches import Keep, Played
@@ -26,6 +26,13 @@ class SlowedDown(Exception):
     """An entrant was left to Python in the middle of play, so play must start again."""
 
 
+def for_agents(budget: Budget, contest: Contest) -> Budget:
+    """An agent's time is bounded answer by answer, so its games may take longer."""
+    return budget._replace(
+        seconds=budget.seconds + contest.move_timeout * contest.rules.guess_limit
+    )
+
+
 class RoundRobin:
     def __init__(
         self, session: Session, roster: Roster, games: int, slow_games: int, progress: Progress
@@ -40,11 +47,13 @@ class RoundRobin:
         self._fast = share_games(
             [pairing for pairing in pairings if set(pairing) <= compiled], games, False
         )
-        self._slow = []
+        self._slow: list[SlowPairing] = []
+        self._agents = set(roster.playing(RunsAs.AGENT))
         for pairing in pairings:
             if not set(pairing) <= compiled:
                 obstacles = roster.obstacles_among(pairing)
-                quotas = share_games([pairing], slow_games if obstacles else games, False)
+                is_slow = obstacles or self._agents.intersection(pairing)
+                quotas = share_games([pairing], slow_games if is_slow else games, False)
                 self._slow.append(SlowPairing(roster.contest, quotas, obstacles))
         slow_total = sum(sum(task.quotas.values()) for task in self._slow)
         session.show_progress(progress, sum(self._fast.values()) + slow_total)
@@ -88,11 +97,21 @@ class RoundRobin:
 
         Results count in the order of the plan, so who is out never depends on timing.
         """
+        with_agents = [task for task in self._slow if self._agents.intersection(task.labels)]
+        others = [task for task in self._slow if self._agents.isdisjoint(task.labels)]
+        self._play_in_children(children, others, children.budget)
+        self._play_in_children(
+            children, with_agents, for_agents(children.budget, self._roster.contest)
+        )
+
+    def _play_in_children(
+        self, children: Children, slow: list[SlowPairing], budget: Budget
+    ) -> None:
         roster = self._roster
         runner = self._session.runner
         entrants = roster.playing()
-        tasks = (task for task in self._slow if roster.are_in(task.labels))
-        for task, result in children.results(tasks, runner.should_stop):
+        tasks = (task for task in slow if roster.are_in(task.labels))
+        for task, result in children.results(tasks, runner.should_stop, budget):
             if not roster.are_in(task.labels):
                 continue
             if isinstance(result, Lost) and result.cause is Loss.MEMORY:

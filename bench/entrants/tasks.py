@@ -7,7 +7,7 @@ import random
 import sys
 import threading
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from types import FrameType
@@ -32,6 +32,7 @@ from bench.running.runner import Runner
 from reports.labels import RunsAs, Seating
 from reports.notices import no_notices
 from strategies import Catalog, Spec, Strategy, StrategyError
+from strategies.agents import AgentStrategy
 from strategies.archives import is_for_lack_of_room
 from strategies.builtin.simple import MEMORY, RANDOM
 from strategies.entries import load_entry
@@ -65,9 +66,12 @@ class Contest:
     rules: Rules
     recall: Mapping[str, float]
     engine: type[Engine]
+    programs: tuple[AgentStrategy, ...]
+    """Those of --agent."""
+    move_timeout: float
 
     def catalog(self) -> Catalog:
-        catalog = Catalog(self.load)
+        catalog = Catalog([*self.load, *self.programs])
         catalog.files = {name: as_shown(file) for name, file in catalog.files.items()}
         catalog.add_entries(self.entries, self.source)
         return catalog
@@ -76,7 +80,10 @@ class Contest:
         """The job that tries a file's strategies."""
         catalog = Catalog([spec.strategy for spec in specs])
         catalog.files = dict.fromkeys([strategy.name for strategy in catalog.loaded], self.source)
-        return Job.of(catalog, specs, self.seed, self.rules)
+        return self.job_of(catalog, specs)
+
+    def job_of(self, catalog: Catalog, specs: Iterable[Spec]) -> Job:
+        return Job.of(catalog, specs, self.seed, self.rules, self.move_timeout)
 
 
 class Tried(NamedTuple):
@@ -128,7 +135,8 @@ class Trial:
             return [Tried(None, str(error), empty=isinstance(error, NoStrategy))]
         if len(found) > self.most_strategies:
             return [Tried(None, too_many(len(found)))]
-        return [self._try(strategy, marker) for strategy in found]
+        with contextlib.ExitStack() as jobs:
+            return [self._try(strategy, marker, jobs) for strategy in found]
 
     @contextlib.contextmanager
     def _following(self, marker: Marker) -> Iterator[None]:
@@ -182,7 +190,7 @@ class Trial:
         )
         return f"{self.path}, line {next(found, 1)}:"
 
-    def _try(self, strategy: Strategy, marker: Marker) -> Tried:
+    def _try(self, strategy: Strategy, marker: Marker, jobs: contextlib.ExitStack) -> Tried:
         marker.playing = True
         marker.line = line = _line_of(strategy)
         tried = Tried(strategy.name, notes=strategy.notes, line=line)
@@ -195,6 +203,7 @@ class Trial:
             spec = Spec(strategy, contest.recall)
             tried = tried._replace(label=spec.label)
             job = contest.job([spec, Spec(MEMORY), Spec(RANDOM)])
+            jobs.callback(job.close)
             tried = tried._replace(loaded=job.loaded())
             games = _trial_games(spec.label)
             started = time.thread_time()
@@ -204,7 +213,7 @@ class Trial:
             tried = tried._replace(
                 runs_as=engine.runs_as()[strategy.name], refusal=engine.obstacles.get(strategy.name)
             )
-            if tried.runs_as != RunsAs.COMPILED:
+            if tried.runs_as in (RunsAs.PYTHON, RunsAs.NUMBA):
                 for game, guesses in zip(games[::-1], played[::-1], strict=True):
                     if _guesses(job.game(*game)) != guesses:
                         raise UnrepeatableError.of([spec.label], *game)
@@ -249,8 +258,13 @@ class SlowPairing:
         for index, label in enumerate(self.labels):
             marker.entrant = index
             specs.append(catalog.spec(label))
-        job = Job.of(catalog, specs, contest.seed, contest.rules)
-        engine = contest.engine(job, no_notices, self.obstacles)
+        with contextlib.closing(contest.job_of(catalog, specs)) as job:
+            return self._play(job, marker)
+
+    def _play(
+        self, job: Job, marker: Marker
+    ) -> list[Played] | FaultyGame | UnrepeatableError | EngineMismatchError:
+        engine = self.contest.engine(job, no_notices, self.obstacles)
         runner = Runner(engine, LocalPool(engine, 1), threading.Event())
         batches: list[Played] = []
         for seating, quota in self.quotas.items():

@@ -19,9 +19,9 @@ from bench.running.numba_users import check_fits_numba, prepare_numba_users
 from bench.running.recorded_game import RecordedGame
 from reports.command_lines import (
     UNKNOWN_FILE,
+    agent_flag,
     load_flag,
     replay_command,
-    spell,
 )
 from reports.labels import Seating, sort_key
 from reports.rows import GameResult, Results
@@ -114,7 +114,7 @@ def _check_can_play(agent: AgentStrategy, move_timeout: float | None) -> None:
 def _flags_to_find(strategy: Strategy, catalog: Catalog, move_timeout: float) -> str:
     """What a command line needs for a strategy that is not built in."""
     if isinstance(strategy, AgentStrategy) and strategy.command:
-        found = spell({"--agent": f"{strategy.name}={strategy.command}"})
+        found = agent_flag(strategy.name, strategy.command)
     else:
         found = load_flag(catalog.files.get(strategy.name, UNKNOWN_FILE))
     if isinstance(strategy, AgentStrategy) and move_timeout != MOVE_TIMEOUT:

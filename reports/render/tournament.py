@@ -10,7 +10,8 @@ from reports.wording import WIDTH, counted, interval, percent
 
 
 def _marks(entrant: Entrant) -> str:
-    marks = {"notes": entrant.notes, "python": entrant.runs_as == RunsAs.PYTHON}
+    marks = {"notes": bool(entrant.notes)}
+    marks |= {way: entrant.runs_as == way for way in (RunsAs.PYTHON, RunsAs.AGENT)}
     return ", ".join(mark for mark, applies in marks.items() if applies)
 
 
@@ -42,6 +43,10 @@ def _standings(result: TournamentFigures, width: float) -> Document:
             "notes: it keeps notes, which recall does not limit.",
         ),
         (slow, f"python: it is not compiled, and played {result.slow_games:,} games a pairing."),
+        (
+            any(entrant.runs_as == RunsAs.AGENT for entrant in ranked),
+            f"agent: it remembers for itself, and played {result.slow_games:,} games a pairing.",
+        ),
     ]
     notes = [Text(words, Role.MORE) for applies, words in legend if applies]
     headers = ["Entrant", "Score", "95% interval", "Next", "Marks", "File"]

@@ -1,3 +1,4 @@
+import os
 import re
 import shlex
 import signal
@@ -9,7 +10,7 @@ import pytest
 
 import bench
 from bench.entrants import children
-from tests.helpers import GREEDY, finish, start, wait_for, write
+from tests.helpers import GREEDY, PROGRAM, REMEMBERER, agent_flag, finish, start, wait_for, write
 
 FUNCTIONS = GREEDY.rpartition("greedy =")[0]
 BLIND = "view.unseen or view.table"
@@ -237,3 +238,23 @@ def test_feedback_has_the_habits_of_explain_and_a_lost_game_as_a_page():
     transcript = bench.replay(*seating, game=number, report="game.html", **options)
     assert f"Player {3 - seat} wins" in transcript
     assert watched == Path("game.html").read_text("utf-8")
+
+
+def test_agents_enter_as_files_and_as_guests(cli):
+    broken = REMEMBERER.replace("return random", "return -1 or random")
+    hand_in({"plain.py": GREEDY, "own/memo.py": REMEMBERER, "own/notes.py": "", "bad.py": broken})
+    guest = agent_flag("guest", write("program.py", PROGRAM), os.devnull)
+    agents = "guest", "absent", "--agent", guest, "--agent", "absent=no-such-program"
+    flags = "--pairs", 4, "--seed", 1, "--slow-games", 40, "--feedback", "pages", "--json"
+    result = cli("tournament", "class", *agents, *flags).json
+    entrants = {entrant["strategy"]: entrant for entrant in result["entrants"]}
+    assert {pairing["games"] for pairing in result["pairings"]} == {40}
+    assert [one["strategy"] for one in result["standings"]][-1] == "guest"
+    assert entrants["own"]["runs_as"] == entrants["guest"]["runs_as"] == "agent"
+    assert "named position -1" in entrants["bad"]["reason"]
+    assert "did not start" in entrants["absent"]["reason"]
+    assert Path("pages/own-game.html").exists()
+
+    limited = cli("tournament", "class", "memory", *flags, "--recall", "capacity=7").json
+    [own] = [one for one in limited["entrants"] if one["file"] == "own/memo.py"]
+    assert "does its own remembering" in own["reason"]
