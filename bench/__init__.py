@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from bench.commands.tournament import tournament
     from bench.commands.tune import tune
     from bench.commands.verify import verify
+    from bench.environments import env, pettingzoo_env
     from bench.table_games.letters import deal_letters
     from bench.table_games.solitaire import (
         display_cards,
@@ -48,10 +49,12 @@ __all__ = [
     "compare",
     "deal_letters",
     "display_cards",
+    "env",
     "exact",
     "explain",
     "generate_cards",
     "is_valid_guess",
+    "pettingzoo_env",
     "replay",
     "run",
     "shuffle_cards",
@@ -70,6 +73,8 @@ _SOLITAIRE = "display_cards generate_cards is_valid_guess shuffle_cards"
 _HOMES = {
     "Summary": "reports.results",
     "analyze": "reports.analysis",
+    "env": "bench.environments",
+    "pettingzoo_env": "bench.environments",
     "deal_letters": "bench.table_games.letters",
     **{name: f"bench.commands.{name}" for name in _COMMANDS.split()},
     **dict.fromkeys(_SOLITAIRE.split(), "bench.table_games.solitaire"),
