@@ -61,7 +61,7 @@ class Episode:
             )
         is_illegal = position not in state.face_down
         if is_illegal:
-            position = state.reach_for(state.view(state.seat).table)
+            position = state.reach_for(2 ** len(state.cards) - 1)
         self._shown[state.seat] = 0
         guess = state.turn(position)
         self._show(position)
