@@ -34,7 +34,7 @@ def generated(session: nox.Session) -> None:
 @nox.session
 def speed(session: nox.Session) -> None:
     """The benchmark. Needs Linux and a C compiler. Arguments after `--` choose its parts."""
-    session.install("-e", ".[cluster]")
+    session.install("-e", ".[cluster,rl]", "popgym")
     session.run("python", "-m", "tests.speed.benchmark", *session.posargs)
 
 

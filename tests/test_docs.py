@@ -2,6 +2,8 @@
 
 import re
 import shlex
+import shutil
+from pathlib import Path
 
 import pytest
 
@@ -16,8 +18,8 @@ def blocks(page):
 
 
 def save_files(page):
-    """The Python blocks that start with a file's name."""
-    named = (re.match(r"# (\w+\.py)\n.*", code, re.S) for _, code in blocks(page))
+    """The blocks that start with a file's name."""
+    named = (re.match(r"(?:#|//) (\w+\.(?:py|java))\n.*", code, re.S) for _, code in blocks(page))
     return [write(found[1], found[0]) for found in named if found]
 
 
@@ -27,6 +29,7 @@ def save_files(page):
         ("tutorial", 8),
         ("explain", 4),
         ("solving", 4),
+        ("agents", 3),
         ("strategies", 6),
         ("recall", 2),
         ("players", 8),
@@ -49,6 +52,8 @@ def test_the_examples_run(cli, page, fewest):
             ran += not code.startswith("# ")
         elif language == "sh":
             for line in code.splitlines():
+                if "java" in line:
+                    continue  # it has a test of its own
                 status, output, errors = cli(*shlex.split(line, comments=True)[1:])
                 assert status == 0, errors
                 ran += 1
@@ -86,6 +91,47 @@ def test_the_findings_at_a_capacity_of_seven():
     ]
     cells = [f"{share:.1%}" for share in (*scores, reply.score, values[best, best].stalemate)]
     assert f"| 7 | {' | '.join(cells)} |" in (ROOT / "docs" / "findings.md").read_text("utf-8")
+
+
+@pytest.mark.skipif(not shutil.which("javac"), reason="needs a JDK")
+def test_the_player_in_java_beats_a_short_memory(cli):
+    save_files("agents.md")
+    [line] = [code for language, code in blocks("agents.md") if language == "sh" and "java" in code]
+    best = cli(*shlex.split(line)[1:], "--seed", 1, "--json").json["standings"][0]
+    assert best["strategy"] == "player"
+    assert best["score_low"] > 0.9
+
+
+def test_the_agent_for_a_policy_builds_the_observations_of_the_environment():
+    save_files("agents.md")
+    env = bench.pettingzoo_env(pairs=5)
+    env.reset(seed=1)
+    for player in env.agents:
+        env.action_space(player).seed(1)
+    state = env._episode.state
+    expected = []
+
+    def policy(observation, mask, _):
+        seen = env.observe("player_2")
+        expected.append(observation.tolist() == seen["observation"].tolist())
+        expected.append(mask.tolist() == seen["action_mask"].tolist())
+        return env.action_space("player_2").sample(mask), None
+
+    source = {}
+    exec(Path("trained.py").read_text(), source)
+    source["policy"] = policy
+    agent = source["Trained"]()
+    agent.game(5)
+    while not state.over:
+        guesses = len(state.guesses)
+        at_random = env.action_space("player_1").sample(env.last()[0]["action_mask"])
+        action = agent.pick(state.card + 1, False) if state.seat else at_random
+        env.step(action)
+        agent.shown(0, action, state.cards[action].pair, "")
+        if state.guesses[guesses:] and state.guesses[-1].matched:
+            agent.taken(0, *state.guesses[-1][1:3])
+    assert expected
+    assert all(expected)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

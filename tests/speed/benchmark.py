@@ -1,7 +1,7 @@
 """The benchmark behind docs/performance.md. It prints ratios, and passes or fails nothing.
 
 Parts: yardstick, features, ways, studied, seats, analysis, startup, memory (the default);
-explain, searches, tournament, scale, billion.
+explain, replies, agents, searches, tournament, scale, billion.
 """
 
 import itertools
@@ -10,6 +10,7 @@ import os
 import re
 import shutil
 import statistics
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -250,6 +251,49 @@ def replies():
     show("Time of solve, over run", solved, played, "-")
 
 
+STEPS = """
+import time, numpy as np
+env = {make}
+env.reset(seed=1)
+actions = np.random.default_rng(1).integers(52, size=200_000).tolist()
+started = time.perf_counter()
+for action in actions:
+    if any(env.step(action)[2:4]):
+        env.reset()
+print(len(actions) / (time.perf_counter() - started))
+"""
+
+
+def agents():
+    """A trivial program's games beside the reference engine's, and the steps of an environment."""
+    subprocess.run(["cc", "-O2", HERE / "agent.c", "-o", "agent"], check=True)
+    games = "--games", 3000
+
+    def with_agent(cores):
+        return run("c", "memory", "--agent", "c=./agent", *games, cores=cores).games_per_second
+
+    def reference():
+        return run("memory", "--self-play", "--engine", "reference", *games).games_per_second
+
+    one, two, plain = side_by_side(lambda: with_agent(1), lambda: with_agent(2), reference)
+    show("Time of a game with a C agent, over the reference engine's", plain, one, "at most 2x")
+    show("Its games a second on two cores, over one", two, one, "-")
+    note("Its games a second on one core", f"{statistics.median(one):,.0f}")
+
+    def steps(imports, make):
+        code = imports + STEPS.format(make=make)
+        return lambda: float(measure(sys.executable, "-c", code, cores=1).output)
+
+    alone, against, theirs = side_by_side(
+        steps("import bench", "bench.env()"),
+        steps("import bench", "bench.env('memory')"),
+        steps("from popgym.envs.concentration import Concentration", "Concentration()"),
+    )
+    show("Steps a second of bench.env alone, over popgym's", alone, theirs, "-")
+    for name, values in {"alone": alone, "against memory": against, "popgym": theirs}.items():
+        note(f"Steps a second, {name}", f"{statistics.median(values):,.0f}")
+
+
 def searches():
     """The time of `best-reply`, and how near `tune` comes to a known optimum."""
     for spec in "memory", "optimal":
@@ -431,6 +475,7 @@ def main(names):
             memory,
             explain,
             replies,
+            agents,
             searches,
             tournament,
             scale,
