@@ -1,6 +1,6 @@
 """The rows of `explain --out`, one for each guess, as files hold them."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -52,7 +52,7 @@ def schema_for(setup: Setup) -> pl.Schema:
     return pl.Schema({name: dtype for name, dtype in of_games if name in identity} | GUESS_COLUMNS)
 
 
-def frames(blocks: Sequence[GuessBlock], spell: Callable[[str], str]) -> Iterator[pl.DataFrame]:
+def frames(blocks: Sequence[GuessBlock], as_text: schema.AsText) -> Iterator[pl.DataFrame]:
     """The rows, a slice at a time: they take ten times the room of their records."""
     for block in blocks:
         records = block.guesses.records
@@ -60,22 +60,21 @@ def frames(blocks: Sequence[GuessBlock], spell: Callable[[str], str]) -> Iterato
         for start in range(0, len(records), _ROWS_AT_ONCE):
             some = records[start : start + _ROWS_AT_ONCE]
             numbers = np.arange(start, start + len(some)) - first_records.take(some["row"])
-            yield _frame(block, some, numbers, spell)
+            yield _frame(block, some, numbers, as_text)
 
 
 def _frame(
-    block: GuessBlock, records: Records, numbers: Any, spell: Callable[[str], str]
+    block: GuessBlock, records: Records, numbers: Any, as_text: schema.AsText
 ) -> pl.DataFrame:
     rows = records["row"].astype(np.int64)
     facts = records["facts"].astype(np.intp)
-    lags = pl.col("partner_lag")
     layouts = block.guesses.layouts
     layout_starts = rows * layouts.shape[1]
-    faces = pl.Series(block.faces)
-    kinds = pl.Series(_KINDS)
+    faces = as_text(block.faces)
+    kinds = as_text(_KINDS)
     varying = {
         "game": block.games.start + rows * block.games.step,
-        "guess": numbers,
+        "guess": numbers.astype(np.int64, copy=False),
         "seat": records["seat"].astype(np.int64) + 1,
         "first_face": faces.gather(layouts.take(layout_starts + records["first"])),
         "second_face": faces.gather(layouts.take(layout_starts + records["second"])),
@@ -86,11 +85,10 @@ def _frame(
     }
     for name in "first", "second", "partner_lag", "pairs_left", "singles", "lead":
         varying[name] = records[name].astype(np.int64)
-    labels = zip(seat_keys(block.setup.players), map(spell, block.seating), strict=True)
-    constant = {"seed": block.seed, **block.setup._asdict(), **dict(labels)}
-    columns = {name: pl.lit(value) for name, value in constant.items()}
-    columns["partner_lag"] = pl.when(lags != NEVER).then(lags)
-    return pl.DataFrame(varying).select(
-        columns.get(name, pl.col(name)).cast(dtype).alias(name)
-        for name, dtype in schema_for(block.setup).items()
-    )
+    columns = {name: pl.Series(values) for name, values in varying.items()}
+    columns["partner_lag"] = columns["partner_lag"].set(columns["partner_lag"] == NEVER, None)
+    columns["seed"] = pl.Series([block.seed]).new_from_index(0, len(records))
+    for seat, key in enumerate(seat_keys(block.setup.players)):
+        columns[key] = as_text(block.seating).new_from_index(seat, len(records))
+    columns |= schema.constant_columns(block.setup, len(records), as_text)
+    return pl.DataFrame({name: columns[name] for name in schema_for(block.setup)})

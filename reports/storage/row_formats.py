@@ -1,9 +1,13 @@
 """Stream rows into Parquet and CSV, in bounded memory."""
 
 import contextlib
+import functools
+import io
 import queue
 import threading
+from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,12 +19,14 @@ from reports.labels import Seating, guard_formula
 from reports.rows import Block, LoadedStrategies, seat_keys
 from reports.setups import Setup
 from reports.storage import guess_rows
-from reports.storage.schema import full_rows, parquet_metadata, schema_for
+from reports.storage.schema import AsText, full_rows, parquet_metadata, schema_for
 
 WRITE_FAILURES = (OSError, pl.exceptions.PolarsError)
 _ROW_GROUP = 131_072
 _ROWS_AT_ONCE = 16_384
 _BLOCKS_AT_ONCE = 1024
+_FORMATTING_THREADS = 2
+_ENCODED_TEXT = pl.Categorical(pl.Categories("concentration-bench"))
 Seatings = Collection[Seating]
 
 
@@ -29,12 +35,12 @@ class RowKind(NamedTuple):
 
     setup: Setup
     schema: pl.Schema
-    frames: Callable[[Sequence[Any], Callable[[str], str]], Iterable[pl.DataFrame]]
-    """The rows of some blocks, given how to spell a label."""
+    frames: Callable[[Sequence[Any], AsText], Iterable[pl.DataFrame]]
+    """The rows of some blocks."""
 
     @classmethod
     def of_games(cls, setup: Setup) -> "RowKind":
-        return cls(setup, schema_for(setup), lambda blocks, spell: [full_rows(blocks, spell)])
+        return cls(setup, schema_for(setup), lambda blocks, as_text: [full_rows(blocks, as_text)])
 
     @classmethod
     def of(cls, block: Block | GuessBlock) -> "RowKind":
@@ -86,10 +92,23 @@ class Writer:
         return ~seating.is_in([" ".join(labels) for labels in seatings])
 
 
+def _as_categories(texts: Sequence[str]) -> pl.Series:
+    return pl.Series(texts, dtype=_ENCODED_TEXT)
+
+
+def _schema_metadata(schema: pl.Schema) -> dict[str, str]:
+    """What a Parquet file of that schema records of it."""
+    empty = io.BytesIO()
+    pl.DataFrame(schema=schema).write_parquet(empty)
+    empty.seek(0)
+    return pl.read_parquet_metadata(empty)
+
+
 class ParquetWriter(Writer):
     """A writer of rows to a Parquet file.
 
-    polars pulls rows from a source and cannot be pushed to, so its sink gets a thread.
+    polars pulls rows from a source and cannot be pushed to, so its sink gets a thread. It is given
+    text as categories, which saves it finding them; the file's schema says that they are strings.
     """
 
     def __init__(self, file: Path, strategies: LoadedStrategies, kind: RowKind) -> None:
@@ -105,7 +124,11 @@ class ParquetWriter(Writer):
                 yield frame
 
         try:
-            self._save(register_io_source(source, schema=self._schema), self._file)
+            schema = {
+                name: _ENCODED_TEXT if dtype == pl.String else dtype
+                for name, dtype in self._schema.items()
+            }
+            self._save(register_io_source(source, schema=schema), self._file)
         except BaseException as error:
             self._failure = error
 
@@ -115,9 +138,8 @@ class ParquetWriter(Writer):
             file,
             compression_level=1,
             row_group_size=_ROW_GROUP,
-            metadata=lambda context: (
-                {"ARROW:schema": context.arrow_schema}
-                | parquet_metadata(self._strategies, self._setup)
+            metadata=lambda _: (
+                _schema_metadata(self._schema) | parquet_metadata(self._strategies, self._setup)
             ),
         )
 
@@ -127,7 +149,7 @@ class ParquetWriter(Writer):
                 return self._frames.put(frame, timeout=0.05)
 
     def _write(self, blocks: list[Block | GuessBlock]) -> None:
-        for frame in self._frames_of(blocks, str):
+        for frame in self._frames_of(blocks, _as_categories):
             self._put(frame)
             if self._failure:
                 raise self._failure
@@ -147,20 +169,53 @@ class ParquetWriter(Writer):
         self._save(pl.scan_parquet(source, glob=False).filter(self._not_among(seatings)), path)
 
 
+@functools.lru_cache(maxsize=4096)
+def _as_a_cell(text: str) -> str:
+    return pl.DataFrame([[guard_formula(text)]]).write_csv(include_header=False).removesuffix("\n")
+
+
+def _as_cells(texts: Sequence[str]) -> pl.Series:
+    return pl.Series(list(map(_as_a_cell, texts)))
+
+
+def _as_lines(frame: pl.DataFrame, is_of_one_seating: bool) -> io.BytesIO:
+    """Its text is quoted already. So the cells before `game`, if they never change, can be one."""
+    options: dict[str, Any] = {"include_header": False, "quote_style": "never"}
+    if is_of_one_seating:
+        constant = frame.columns[: frame.get_column_index("game")]
+        start = frame.head(1).select(constant).write_csv(**options).removesuffix("\n")
+        frame = frame.drop(constant).insert_column(
+            0, pl.Series([start]).new_from_index(0, len(frame))
+        )
+    frame.write_csv(lines := io.BytesIO(), **options)
+    return lines
+
+
 class CsvWriter(Writer):
+    """Other threads make the lines, while the caller's writes them."""
+
     def __init__(self, file: Path, strategies: LoadedStrategies, kind: RowKind) -> None:
         super().__init__(file, strategies, kind)
+        self._threads = ThreadPoolExecutor(_FORMATTING_THREADS)
+        self._unwritten = deque[Future[io.BytesIO]]()
         self._opened = file.open("wb")
         self._opened.write(",".join(self._schema).encode() + b"\n")
         self._opened.flush()
 
     def _write(self, blocks: list[Block | GuessBlock]) -> None:
-        for frame in self._frames_of(blocks, guard_formula):
-            frame.write_csv(self._opened, include_header=False)
+        is_of_one_seating = len({(block.seed, block.seating) for block in blocks}) == 1
+        for frame in self._frames_of(blocks, _as_cells):
+            self._unwritten.append(self._threads.submit(_as_lines, frame, is_of_one_seating))
+            self._catch_up(leaving=_FORMATTING_THREADS)
+
+    def _catch_up(self, leaving: int) -> None:
+        while len(self._unwritten) > leaving:
+            self._opened.write(self._unwritten.popleft().result().getbuffer())
 
     def close(self) -> None:
-        with contextlib.closing(self._opened):
+        with contextlib.closing(self._opened), self._threads:
             self._flush()
+            self._catch_up(leaving=0)
 
     def copy_without(self, seatings: Seatings, source: Path, path: Path) -> None:
         rows = pl.scan_csv(source, schema=self._schema, glob=False)

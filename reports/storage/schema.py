@@ -3,7 +3,6 @@
 import functools
 import json
 from collections.abc import Callable, Sequence
-from typing import Any
 
 import numpy as np
 import polars as pl
@@ -13,6 +12,8 @@ from reports.setups import MAX_PLAYERS, Setup
 from reports.version import VERSION
 
 METADATA_KEY = "concentration-bench"
+AsText = Callable[[Sequence[str]], pl.Series]
+"""Makes a column of text, in the form that a writer is quickest with."""
 _FIRST_FORMAT_WITH = {"rules": 2, "players": 3, "columns": 3}
 
 
@@ -40,6 +41,7 @@ def every_column(seats: int) -> pl.Schema:
 COLUMN_TYPES = every_column(MAX_PLAYERS)
 
 
+@functools.cache
 def schema_for(setup: Setup) -> pl.Schema:
     columns = every_column(setup.players).items()
     return pl.Schema(
@@ -52,35 +54,38 @@ def parquet_metadata(strategies: LoadedStrategies, setup: Setup) -> dict[str, st
     return {METADATA_KEY: json.dumps(content)}
 
 
-def full_rows(blocks: Sequence[Block], spell: Callable[[str], str] = str) -> pl.DataFrame:
+def full_rows(blocks: Sequence[Block], as_text: AsText) -> pl.DataFrame:
     """Blocks of one setup as one frame. Many small blocks cost little more than one large one."""
     setup = blocks[0].setup
-    schema = schema_for(setup)
     results = Results.joined([block.results for block in blocks])
     heights = [block.height for block in blocks]
     block_of_row = np.repeat(np.arange(len(blocks), dtype=np.uint32), heights)
 
-    def repeated(name: str, by_block: Sequence[object]) -> pl.Series:
-        values = pl.Series(by_block, dtype=schema[name])
-        if len(set(by_block)) == 1:
-            return values.new_from_index(0, len(results))
-        return values.gather(block_of_row)
+    def repeated(by_block: pl.Series) -> pl.Series:
+        if by_block.n_unique() == 1:
+            return by_block.new_from_index(0, len(results))
+        return by_block.gather(block_of_row)
 
     games = np.concatenate([block.games for block in blocks])
     winners = results.winners()
-    labels = pl.Series([spell(label) for block in blocks for label in ("tie", *block.seating)])
-    columns: dict[str, Any] = {
-        "seed": repeated("seed", [block.seed for block in blocks]),
-        "game": pl.Series(games).replace(NO_GAME, None) if games.min() == NO_GAME else games,
-        **results.columns(),
-        "winner": winners,
-        "winner_label": labels.gather((1 + setup.players) * block_of_row + winners),
-    }
+    labels = as_text([label for block in blocks for label in ("tie", *block.seating)])
+    numbers = {**results.columns(), "winner": winners}
+    columns = {name: pl.Series(values).cast(COLUMN_TYPES[name]) for name, values in numbers.items()}
+    columns["seed"] = repeated(pl.Series([block.seed for block in blocks], dtype=pl.Int64))
+    columns["game"] = pl.Series(games, dtype=pl.Int64)
+    if games.min() == NO_GAME:
+        columns["game"] = columns["game"].replace(NO_GAME, None)
+    columns["winner_label"] = labels.gather((1 + setup.players) * block_of_row + winners)
     for seat, key in enumerate(seat_keys(setup.players)):
-        columns[key] = repeated(key, [spell(block.seating[seat]) for block in blocks])
-    for name, value in setup._asdict().items():
-        if name in schema:
-            columns[name] = repeated(name, [value])
-    return pl.DataFrame(
-        [pl.Series(name, columns[name]).cast(dtype) for name, dtype in schema.items()]
-    )
+        columns[key] = repeated(labels.gather_every(1 + setup.players, 1 + seat))
+    columns |= constant_columns(setup, len(results), as_text)
+    return pl.DataFrame({name: columns[name] for name in schema_for(setup)})
+
+
+def constant_columns(setup: Setup, rows: int, as_text: AsText) -> dict[str, pl.Series]:
+    """Those of the setup that its format has."""
+    return {
+        name: (as_text([value]) if name == "rules" else pl.Series([value])).new_from_index(0, rows)
+        for name, value in setup._asdict().items()
+        if name in schema_for(setup)
+    }

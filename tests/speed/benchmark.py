@@ -1,7 +1,7 @@
 """The benchmark behind docs/performance.md. It prints ratios, and passes or fails nothing.
 
 Parts: yardstick, features, ways, studied, seats, analysis, startup, memory (the default);
-explain, replies, agents, searches, tournament, scale, billion.
+output, explain, replies, agents, searches, tournament, scale, billion.
 """
 
 import itertools
@@ -36,13 +36,7 @@ rows.group_by("p1", "p2").agg(
 ).collect(engine="streaming")
 """
 BARE_IMPORTS = """
-import numba, polars, typer
-
-@numba.njit(cache=True)
-def double(number):
-    return 2 * number
-
-double(1)
+import numpy, llvmlite.binding, typer
 """
 
 
@@ -87,13 +81,11 @@ def features():
         rounds=5,
     )
     show("Two threads over one", two, one, "1.85x")
-    plain, parquet, portable = side_by_side(
+    plain, portable = side_by_side(
         lambda: run("memory", *many).guesses_per_second,
-        lambda: run("memory", *many, "--out", "rows.parquet").guesses_per_second,
         lambda: run("memory", *many, BENCH_PORTABLE="1").guesses_per_second,
         rounds=5,
     )
-    show("With --out rows.parquet, over no output", parquet, plain, "0.6x")
     loaded, built_in = side_by_side(
         lambda: run("mine", *OWN, "--games", "20m").guesses_per_second,
         lambda: run("memory", "--games", "20m").guesses_per_second,
@@ -381,10 +373,31 @@ def startup():
         lambda: bench(*command, BENCH_CACHE=tempfile.mkdtemp(dir=".")).seconds,
         rounds=5,
     )
-    show("Warm run, over bare imports", warm, bare, "at most 1.6x")
+    show("Importing numpy, llvmlite and typer, over a warm run", bare, warm, "0.5x")
     extra = [one - other for one, other in zip(cold, warm, strict=True)]
-    show("What a cold cache adds, over bare imports", extra, bare, "at most 10x")
+    show("What a cold cache adds, over a warm run", extra, warm, "-")
     note("Bare, warm, cold", ", ".join(f"{statistics.median(t):.1f} s" for t in (bare, warm, cold)))
+
+
+def output():
+    """Whole commands on two cores."""
+
+    def seconds(*flags):
+        shutil.rmtree("study", ignore_errors=True)
+        for path in Path().glob("rows.*"):
+            path.unlink()
+        return run("memory", "--games", "20m", *flags, cores=2).seconds
+
+    kinds = {
+        ("--out", "rows.parquet"): "0.65x",
+        ("--out", "rows.csv"): "0.4x",
+        ("--checkpoint", "study"): "0.6x",
+    }
+    plain, *saving = side_by_side(
+        seconds, *(lambda flags=flags: seconds(*flags) for flags in kinds), rounds=5
+    )
+    for (flags, target), times in zip(kinds.items(), saving, strict=True):
+        show(f"Speed with {' '.join(flags)}, over no output", plain, times, target)
 
 
 def memory():
@@ -473,6 +486,7 @@ def main(names):
             analysis,
             startup,
             memory,
+            output,
             explain,
             replies,
             agents,
