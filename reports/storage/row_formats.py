@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import io
+import os
 import queue
 import threading
 from collections import deque
@@ -137,6 +138,7 @@ class ParquetWriter(Writer):
         rows.sink_parquet(
             file,
             compression_level=1,
+            statistics=False,  # every row group has much the same values
             row_group_size=_ROW_GROUP,
             metadata=lambda _: (
                 _schema_metadata(self._schema) | parquet_metadata(self._strategies, self._setup)
@@ -211,6 +213,8 @@ class CsvWriter(Writer):
     def _catch_up(self, leaving: int) -> None:
         while len(self._unwritten) > leaving:
             self._opened.write(self._unwritten.popleft().result().getbuffer())
+        if hasattr(os, "posix_fadvise"):  # the disk starts now, and the same memory serves again
+            os.posix_fadvise(self._opened.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
 
     def close(self) -> None:
         with contextlib.closing(self._opened), self._threads:
