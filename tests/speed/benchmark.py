@@ -4,6 +4,7 @@ Parts: yardstick, features, ways, studied, seats, analysis, startup, memory (the
 output, explain, replies, agents, searches, tournament, scale, billion.
 """
 
+import compileall
 import itertools
 import operator
 import os
@@ -475,6 +476,8 @@ def billion():
 
 
 def main(names):
+    for package in "bench", "reports", "strategies":  # as an installation does
+        compileall.compile_dir(HERE.parent.parent / package, quiet=1)
     parts = {
         part.__name__: part
         for part in (
