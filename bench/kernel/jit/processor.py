@@ -21,6 +21,10 @@ class Processor(NamedTuple):
         return self.has("avx512vbmi", "avx512bitalg")
 
     @property
+    def is_x86(self) -> bool:
+        return self.triple.startswith("x86")
+
+    @property
     def words(self) -> int:
         """The 64-bit words that the kernel handles at once."""
         return 8 if self.wide_vectors else 4
@@ -33,7 +37,7 @@ class Processor(NamedTuple):
             # Without this, LLVM works out a lookup's index one lane at a time.
             features=self.features + (",+fast-gather" if self.has("avx2") else ""),
             opt=3,
-            reloc="static" if self.triple.startswith("x86") else "default",
+            reloc="static" if self.is_x86 else "default",
             codemodel="jitdefault",
             jit=True,
         )

@@ -9,6 +9,7 @@ from llvmlite import ir
 from bench.game.chance import GAMMA, SWAPS_PER_WORD, Stream, stream_offset
 from bench.kernel.jit.code import I8, I64, Variable, Word
 from bench.kernel.lanes.lanes import Lanes, mix
+from bench.kernel.lanes.layout import ALL_LANES
 from bench.kernel.lanes.pick import interleave, planes_of
 
 _DEAL = stream_offset(Stream.DEAL)
@@ -25,8 +26,11 @@ def deal_ahead(lanes: Lanes) -> None:
     for lane in lanes.by_words():
         games = code.constant(list(range(lanes.words))) + (first + lane)
         state.next_keys[lane].set(mix(games * GAMMA + state.key.get()))
-    for deck in code.each_bit(_draw_swaps(lanes, cards)):
-        _draw_swaps_again(lanes, deck, cards)
+    in_vectors = lanes.processor.wide_vectors  # narrower ones lose to plain multiplication
+    for deck in code.each_bit(
+        _draw_swaps(lanes, cards) if in_vectors else code.constant(ALL_LANES)
+    ):
+        _draw_swaps_of_one_deck(lanes, deck, cards)
     for lane in code.loop(0, 64, lanes.bytes):
         for beyond in range(_AT_ONCE):
             state.swaps[cards + beyond][lane].set(lanes.form.nowhere, lanes.bytes)
@@ -56,27 +60,28 @@ def _draw_swaps(lanes: Lanes, cards: Word) -> Word:
             state.side_word[lane].set(eight)
             doubtful.set(doubtful.get() | (high & _HALF <= floor).as_mask() << lane)
         for start in lanes.by_bytes():
-            for step, plane in enumerate(planes_of(state.side_word[start].get(lanes.bytes))):
+            for step, plane in enumerate(planes_of(lanes, state.side_word[start].get(lanes.bytes))):
                 state.swaps[card + step][start].set(plane)
     return doubtful.get()
 
 
-def _draw_swaps_again(lanes: Lanes, deck: Word, cards: Word) -> None:
-    """One deck, word by word, passing over those that would be biased."""
+def _draw_swaps_of_one_deck(lanes: Lanes, deck: Word, cards: Word) -> None:
+    """Word by word, passing over those that would be biased."""
     code = lanes.code
     state = lanes.state
     double = ir.IntType(128)
     clock = Variable(state.next_keys[deck].get() + _DEAL)
     card = Variable(code.constant(0))
     with code.repeat(lambda: card.get() < cards):
-        digits = Variable(mix(clock.get()))
+        digits = mix(clock.get())
         start = card.get()
-        for index in code.loop(start, start + SWAPS_PER_WORD):
-            product = digits.get().to(double) * state.swap_sizes[index].get().to(double)
-            state.swaps[index][deck].set(product >> 64)
-            digits.set(product.to(I64))
-        biased = digits.get().below(state.swap_floors[start >> 3].get())
-        card.set(biased.choose(start, start + SWAPS_PER_WORD))
+        for step in range(SWAPS_PER_WORD):
+            product = digits.to(double) * state.swap_sizes[start + step].get().to(double)
+            state.swaps[start + step][deck].set(product >> 64)
+            digits = product.to(I64)
+        card.set(start + SWAPS_PER_WORD)
+        with code.when(digits.below(state.swap_floors[start >> 3].get()), likely=False):
+            card.set(start.hidden())  # as a branch, it lets the next word start at once
         clock.set(clock.get() + GAMMA)
 
 

@@ -83,7 +83,14 @@ class Lanes:
         """Writes `side_word`: this guess's word of a stream, for every lane."""
         tick = self.state.tick.get() + stream
         for lane in self.by_words():
-            self.state.side_word[lane].set(mix(self.state.clock[lane].get(self.words) + tick))
+            self.draw_words(self.state.side_word, lane, tick)
+
+    def draw_words(self, words: Memory, first_lane: Word | int, tick: Word) -> None:
+        """Writes a random word for each of a vector of lanes. NEON cannot multiply such words."""
+        width = self.words if self.processor.is_x86 else 0
+        for step in range(0, self.words, width or 1):
+            lane = first_lane + step
+            words[lane].set(mix(self.state.clock[lane].get(width) + tick))
 
     def find_mates(self, lane: Word | int, card: int, position: Word) -> None:
         """Writes a turned card's mates, in one lane."""

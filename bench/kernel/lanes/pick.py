@@ -9,14 +9,14 @@ import operator
 
 from bench.game.chance import GAMMA
 from bench.kernel.jit.code import I8, I16, I32, I64, Word
-from bench.kernel.lanes.lanes import Lanes, as_condition, mix
+from bench.kernel.lanes.lanes import Lanes, as_condition
 from bench.kernel.lanes.layout import LANES, Upkeep
 
 _PIECE_BYTES = 16
 """AVX2's quick shuffles keep within each piece of a vector that is this long."""
 
 
-def planes_of(words: Word) -> list[Word]:
+def planes_of(lanes: Lanes, words: Word) -> list[Word]:
     """Transpose a 64-bit word for each lane into eight planes.
 
     With three lanes a, b, c, and words of two bytes:
@@ -24,10 +24,22 @@ def planes_of(words: Word) -> list[Word]:
         a0 a1 | b0 b1 | c0 c1   ->   a0 b0 c0
                                      a1 b1 c1
 
-    Any way to do so is right. The two below suit x86's shuffles.
+    Any way to do so is right. Each of the three below suits one kind of processor.
     """
     flat = words.seen_as(I8, 8 * words.width)
+    if not lanes.processor.is_x86:
+        return _planes_by_unzipping(flat)
     return _planes_of_64_lanes(flat) if words.width == 64 else _planes_of_32_lanes(flat)
+
+
+def _planes_by_unzipping(flat: Word) -> list[Word]:
+    """Part the even bytes from the odd, three times over. NEON has an instruction for each."""
+    planes = [flat]
+    for _ in range(3):
+        planes = [
+            plane.shuffle(range(start, plane.width, 2)) for start in (0, 1) for plane in planes
+        ]
+    return planes
 
 
 def _planes_of_64_lanes(flat: Word) -> list[Word]:
@@ -160,7 +172,7 @@ def _wide_ranks(lanes: Lanes, lane: int, card: int, sets: list[Word]) -> Word:
     """The same with AVX-512, in 64-bit words: the rank is byte 4 of the product."""
     first, *others = [words.count() for words in sets]  # quicker than widening the bytes' counts
     draws = (lanes.state.word[lane].get(lanes.bytes) >> 32 * card) & (2**32 - 1)
-    return planes_of(draws * sum(others, first))[4]
+    return planes_of(lanes, draws * sum(others, first))[4]
 
 
 def draw_picks(lanes: Lanes) -> None:
@@ -193,7 +205,7 @@ def pick(lanes: Lanes, card: int) -> None:
     state = lanes.state
     for lane in lanes.by_bytes():
         sets = [state.offers[word][lane].get(lanes.bytes) for word in range(lanes.form.words)]
-        planes = [plane for words in sets for plane in planes_of(words)]
+        planes = [plane for words in sets for plane in planes_of(lanes, words)]
         if card == 0:  # the top bit marks a pass
             state.passing[lane].set(as_condition(planes[-1] < 0))
             planes[-1] = planes[-1] & 0x7F
@@ -210,5 +222,4 @@ def pick(lanes: Lanes, card: int) -> None:
             for lane in range(first_lane, first_lane + lanes.words):
                 lanes.find_mates(lane, card, state.turned[card][0][lane].get())
             if card == 0:  # the search leaves the vector units idle
-                clocks = state.clock[first_lane].get(lanes.words)
-                state.next_word[first_lane].set(mix(clocks + tick))
+                lanes.draw_words(state.next_word, first_lane, tick)
