@@ -67,7 +67,7 @@ def load(key: object, build: Callable[[Processor], Unit], notify: Notify) -> Loa
             path = cache_folder() / f"{name}.bin"
             if (stored := _read(path)) is None:
                 unit = build(processor)
-                stored = assemble(unit, processor), unit.entries, unit.facts
+                stored = assemble(unit, processor), unit.entries, unit.facts, _calls_math(unit)
                 _write(path, stored, notify)
             _loaded[name] = _link(processor, *stored)
         return _loaded[name]
@@ -110,8 +110,17 @@ def assemble(unit: Unit, processor: Processor) -> bytes:
     return bytes(machine.emit_object(optimised(unit, machine)))
 
 
-def _link(processor: Processor, code: bytes, entries: tuple[str, ...], facts: Any) -> Loaded:
-    if sys.platform != "linux":  # numba tells LLVM where the C library's functions are
+def _calls_math(unit: Unit) -> bool:
+    """Whether it may need the C library's functions of real numbers."""
+    outside = (function for function in unit.module.functions if function.is_declaration)
+    return any("double" in str(function.return_value.type) for function in outside)
+
+
+def _link(
+    processor: Processor, code: bytes, entries: tuple[str, ...], facts: Any, calls_math: bool
+) -> Loaded:
+    # A process may hold several C libraries, and numba tells LLVM which is Python's.
+    if calls_math and sys.platform != "linux":
         from numba.core.registry import cpu_target
 
         cpu_target.target_context.refresh()
