@@ -41,6 +41,8 @@ class BatchSizes(NamedTuple):
 
 _CALLED_BATCH_SIZES = {RunsAs.PYTHON: BatchSizes(8, 1024), RunsAs.NUMBA: BatchSizes(64, 16384)}
 _MOST_RECORDED_GUESSES = 2**23
+_MOST_TALLIED_GAMES = 2**17
+_BATCHES_BEFORE_ONE_AS_LARGE = 8  # so that the threads finish together
 _GAME_COSTS = {RunsAs.AGENT: 4096, RunsAs.PYTHON: 512, RunsAs.NUMBA: 8, RunsAs.COMPILED: 1}
 
 
@@ -89,6 +91,10 @@ class Engine(abc.ABC):
         if self.is_for_agents(seating):
             return self.agents.size(seating)
         return self.batch_sizes.nearest(start)
+
+    def tallied_size(self, seating: Seating, start: int) -> int:
+        """The same, if only its tally is kept, which takes no room."""
+        return self.batch_size(seating, start)
 
     def recorded_size(self, seating: Seating, start: int) -> int:
         """The same, if the guesses are recorded: even the longest games must fit in memory."""
@@ -172,6 +178,12 @@ class KernelEngine(Engine):
         if sizes := _CALLED_BATCH_SIZES.get(self._slower_way(seating)):
             return sizes.nearest(start // 4)
         return super().batch_size(seating, start)
+
+    def tallied_size(self, seating: Seating, start: int) -> int:
+        size = self.batch_size(seating, start)
+        if self._slower_way(seating) is not RunsAs.COMPILED:
+            return size
+        return max(size, min(start // _BATCHES_BEFORE_ONE_AS_LARGE, _MOST_TALLIED_GAMES))
 
     def cost(self, batch: Batch) -> int:
         return len(batch.games) * _GAME_COSTS[self._slower_way(batch.seating)]

@@ -46,7 +46,9 @@ class Runner:
         self, wanted: Wanted, keep: Keep, batch_size: BatchSize | None = None
     ) -> Iterator[Played]:
         """Yield each batch that counts, in the order of the plan, once it is in `tallies`."""
-        usual_size = self._engine.recorded_size if keep.needs_guesses else self._engine.batch_size
+        usual_size = self._engine.batch_size if keep else self._engine.tallied_size
+        if keep.needs_guesses:
+            usual_size = self._engine.recorded_size
         batches = plan_batches(wanted, batch_size or usual_size, self._is_wanted)
         window = self._pool.window
         if Keep.GUESSES in keep:  # they take far more room than a batch's rows
