@@ -3,6 +3,7 @@
 import functools
 import json
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -61,25 +62,33 @@ def full_rows(blocks: Sequence[Block], as_text: AsText) -> pl.DataFrame:
     heights = [block.height for block in blocks]
     block_of_row = np.repeat(np.arange(len(blocks), dtype=np.uint32), heights)
 
-    def repeated(by_block: pl.Series) -> pl.Series:
-        if by_block.n_unique() == 1:
-            return by_block.new_from_index(0, len(results))
-        return by_block.gather(block_of_row)
+    def repeated(
+        by_block: Sequence[Any], as_column: Callable[[Sequence[Any]], pl.Series]
+    ) -> pl.Series:
+        if len(set(by_block)) == 1:
+            return as_column(by_block[:1]).new_from_index(0, len(results))
+        return as_column(by_block).gather(block_of_row)
 
     games = np.concatenate([block.games for block in blocks])
     winners = results.winners()
     labels = as_text([label for block in blocks for label in ("tie", *block.seating)])
-    numbers = {**results.columns(), "winner": winners}
-    columns = {name: pl.Series(values).cast(COLUMN_TYPES[name]) for name, values in numbers.items()}
-    columns["seed"] = repeated(pl.Series([block.seed for block in blocks], dtype=pl.Int64))
-    columns["game"] = pl.Series(games, dtype=pl.Int64)
+    numbers = {**results.columns(), "winner": winners, "game": games}
+    columns = {
+        name: pl.Series(values.astype(bool if name == "stalemate" else np.int64, copy=False))
+        for name, values in numbers.items()
+    }
+    columns["seed"] = repeated([block.seed for block in blocks], _as_whole_numbers)
     if games.min() == NO_GAME:
         columns["game"] = columns["game"].replace(NO_GAME, None)
     columns["winner_label"] = labels.gather((1 + setup.players) * block_of_row + winners)
     for seat, key in enumerate(seat_keys(setup.players)):
-        columns[key] = repeated(labels.gather_every(1 + setup.players, 1 + seat))
+        columns[key] = repeated([block.seating[seat] for block in blocks], as_text)
     columns |= constant_columns(setup, len(results), as_text)
     return pl.DataFrame({name: columns[name] for name in schema_for(setup)})
+
+
+def _as_whole_numbers(values: Sequence[int | None]) -> pl.Series:
+    return pl.Series(values, dtype=pl.Int64)
 
 
 def constant_columns(setup: Setup, rows: int, as_text: AsText) -> dict[str, pl.Series]:
