@@ -147,7 +147,7 @@ class Engine(abc.ABC):
 class KernelEngine(Engine):
     name = "kernel"
     compiled = True
-    batch_sizes = BatchSizes(2048, 32768)
+    batch_sizes = BatchSizes(2048, 65536)
     most_pairs = 63
     limit = f"The kernel plays up to {most_pairs} pairs"
 

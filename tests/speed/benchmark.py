@@ -1,7 +1,7 @@
 """The benchmark behind docs/performance.md. It prints ratios, and passes or fails nothing.
 
 Parts: yardstick, features, ways, studied, seats, analysis, startup, memory (the default);
-output, explain, replies, agents, searches, tournament, scale, billion.
+lists, output, explain, replies, agents, searches, tournament, scale, billion.
 """
 
 import compileall
@@ -66,9 +66,9 @@ def yardstick():
         )
         medians.append([ratio(ours, rates)[0] for rates in theirs])
         speed = f"{statistics.median(ours):,.0f} games/s"
-        note(f"{a} v {b}", "{:.2f}x, {:.2f}x without pdep; {}".format(*medians[-1], speed), "0.9x")
+        note(f"{a} v {b}", "{:.2f}x, {:.2f}x without pdep; {}".format(*medians[-1], speed), "1.3x")
     means = [statistics.geometric_mean(column) for column in zip(*medians, strict=True)]
-    note("Geometric mean", "{:.2f}x, {:.2f}x without pdep".format(*means), "2x")
+    note("Geometric mean", "{:.2f}x, {:.2f}x without pdep".format(*means), "3x")
 
 
 def features():
@@ -160,6 +160,19 @@ def show_guesses_over(command, base, target):
         rounds=5,
     )
     show(re.sub(r" --games \w+", "", f"{command}, over {base}"), ours, theirs, target)
+
+
+def lists():
+    """The strategy of docs/recall.md that builds lists in every call."""
+    page = (HERE.parent.parent / "docs" / "recall.md").read_text("utf-8")
+    Path("tracker.py").write_text(re.search(r"# tracker.py.*?(?=```)", page, re.S)[0])
+    tracking = "tracker:capacity=7", "memory:capacity=7", "--load", "tracker.py", "--games"
+    run(*tracking, 2)
+    tracker, plain = side_by_side(
+        lambda: run(*tracking, "500k").guesses_per_second,
+        lambda: run("memory:capacity=7", "--games", "3m").guesses_per_second,
+    )
+    show("Guesses a second of tracker v memory, over memory, at capacity 7", tracker, plain, "0.1x")
 
 
 def seats():
@@ -489,6 +502,7 @@ def main(names):
             analysis,
             startup,
             memory,
+            lists,
             output,
             explain,
             replies,
