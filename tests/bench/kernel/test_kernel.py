@@ -269,6 +269,21 @@ def test_code_is_emitted_for_other_systems(triple, name, start):
         assert not re.search(rb"chkstk|__[a-z]+ti[34]", code)  # helpers that a JIT would not find
 
 
+def test_the_forms_for_arm_play_the_same_games_here(monkeypatch):
+    class AsOnArm(Processor):
+        is_x86 = False
+        wide_vectors = False
+
+        def machine(self):
+            return Processor(*self).machine()
+
+    specs = "optimal", "memory:forget=0.1,slip=0.1"
+    expected = rows_of(*specs, games=300)
+    host = native.target()
+    monkeypatch.setattr(native, "target", lambda: AsOnArm(*host))
+    assert rows_of(*specs, games=300).equals(expected)
+
+
 def test_old_machine_code_is_pruned_and_nothing_else(monkeypatch):
     monkeypatch.setenv("BENCH_CACHE", ".")
     old, recent, other = (
