@@ -129,7 +129,7 @@ def start(*arguments, prelude="", **options):
     command = [sys.executable, *launch, *map(str, arguments)]
     options["env"] = os.environ | options.get("env", {})
     pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
-    return subprocess.Popen(command, text=True, **pipes | options)
+    return subprocess.Popen(command, encoding="utf-8", errors="replace", **pipes | options)
 
 
 def finish(process, text=""):

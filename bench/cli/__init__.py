@@ -2,7 +2,6 @@
 
 import contextlib
 import gc
-import io
 import logging
 import os
 import signal
@@ -13,6 +12,7 @@ import typer
 from typer.core import TyperGroup
 
 from bench.cli import play, records, searches, studies
+from bench.cli.streams import prepare_streams
 from bench.errors import InputError, RunError
 from bench.running.interrupts import stopping_signals
 from reports.errors import BadFileError, WriteError
@@ -105,20 +105,8 @@ def _complain(message: str, status: int) -> int:
     return status
 
 
-def _keep_standard_output_for_results() -> None:
-    """A program that a strategy starts inherits descriptor 1, so that now leads to the notices."""
-    with contextlib.suppress(OSError, AttributeError):  # either stream may be closed
-        results = open(os.dup(1), "w", encoding=sys.stdout.encoding)  # noqa: SIM115
-        os.dup2(2, 1)
-        sys.stdout = results
-
-
 def main() -> NoReturn:
-    if any(argument.startswith("--load") for argument in sys.argv):
-        _keep_standard_output_for_results()
-    for stream in sys.stdin, sys.stdout:
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
+    prepare_streams(runs_users_code=any(argument.startswith("--load") for argument in sys.argv))
     # numpy's BLAS would start a spinning thread for every core, and nothing here uses it.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     logging.disable()  # our messages say what went wrong; those of Dask add tracebacks
