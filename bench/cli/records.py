@@ -1,6 +1,8 @@
 """The commands that write and read games."""
 
 import functools
+import glob
+import os
 import sys
 from pathlib import Path
 
@@ -102,4 +104,12 @@ def analyze(values: Values) -> None:
     """Work out the statistics from transcripts or rows."""
     if "files" not in values and Path("/dev/stdin").is_fifo():
         to_stderr("Reading games.txt. To read standard input, write: bench analyze -")
+    if "files" in values:
+        values["files"] = [path for given in values["files"] for path in _matching(given)]
     present(bench.analyze, values)
+
+
+def _matching(given: Path) -> list[Path]:
+    """The files that a wildcard stands for. The shells of Windows leave that to the program."""
+    found = [] if os.path.exists(given) else sorted(glob.glob(os.path.expanduser(given)))
+    return list(map(Path, found)) or [given]

@@ -1,8 +1,8 @@
 """What differs between systems, and between the folders that people work in."""
 
-
 import pytest
 
+import bench
 from tests.helpers import GREEDY, finish, start, write
 
 
@@ -21,3 +21,11 @@ def test_a_reader_that_leaves_early_is_no_error(command):
     errors = process.stderr.read()
     assert process.wait() == 0
     assert "Error" not in errors
+
+
+def test_analyze_expands_wildcards_that_the_shell_has_left(cli):
+    for seed, name in enumerate(["g1.csv", "g2.csv", "g[1].csv"]):
+        bench.run("memory", games=10, seed=seed, out=name)
+    assert cli("analyze", "g?.csv", "--json").json["statistics"]["games"] == 20
+    assert cli("analyze", "g[1].csv", "--json").json["seed"] == 2
+    assert "h*.csv" in cli("analyze", "h*.csv").err
