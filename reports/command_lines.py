@@ -1,6 +1,8 @@
 """Command lines for the reader to copy, which play or count the same games again."""
 
+import os
 import shlex
+import subprocess
 from collections.abc import Iterable, Mapping
 
 from reports.labels import Seating, name_in
@@ -13,11 +15,16 @@ LoadFlags = Mapping[str, str]
 UNKNOWN_FILE = "FILE.py"
 
 
+def _joined(words: Iterable[str]) -> str:
+    """Quoted for this system's shell. That of Windows knows only double quotes."""
+    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+
+
 def command_line(
     command: str, arguments: Iterable[str], flags: Flags, load_flags: Iterable[str] = ()
 ) -> str:
     """A whole command, quoted for a shell. It loads each file once."""
-    parts = [shlex.join(["bench", command, *arguments]), spell(flags), *dict.fromkeys(load_flags)]
+    parts = [_joined(["bench", command, *arguments]), spell(flags), *dict.fromkeys(load_flags)]
     return " ".join(filter(None, parts))
 
 
@@ -28,7 +35,7 @@ def spell(flags: Flags) -> str:
             words.append(flag)
         elif value is not None and value is not False:
             words += [flag, str(value)]
-    return shlex.join(words)
+    return _joined(words)
 
 
 def load_flag(source: str) -> str:

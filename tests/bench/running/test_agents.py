@@ -219,7 +219,7 @@ def test_the_other_pairings_finish(cli):
     assert len(json.loads(ran.out)["pairings"]) == 10
     assert "absent, as Player" in ran.err
     assert "did not start" in ran.err
-    assert "--agent 'bad=" in ran.err
+    assert re.search("--agent .bad=", ran.err)
     assert not processes_here()
 
 
