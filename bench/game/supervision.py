@@ -2,6 +2,8 @@
 
 import contextlib
 import ctypes
+import functools
+import os
 import signal
 import sys
 import threading
@@ -94,26 +96,65 @@ class Supervisor:
 
     @contextlib.contextmanager
     def _by_thread(self) -> Iterator[None]:
-        timer = Patience(self.mark)
-        done = threading.Event()
-        watched = threading.get_ident()
-        cpu_clock = _cpu_clock_of_this_thread()
-
-        def watch() -> None:
-            while not done.wait(tick_seconds()):
-                raised_before = self.passed is Limit.COMPUTING
-                if self._is_stuck(timer, sys._current_frames().get(watched), cpu_clock()):
-                    if raised_before:
-                        self.mark.stubborn = self.mark.calls
-                    ctypes.pythonapi.PyThreadState_SetAsyncExc(
-                        ctypes.c_ulong(watched), ctypes.py_object(Overdue)
-                    )
-
-        threading.Thread(target=watch, daemon=True).start()
-        try:
+        with contextlib.ExitStack() as stack:
+            interrupt: Callable[[], None] = functools.partial(
+                _raise_in_thread, threading.get_ident()
+            )
+            if os.name == "nt" and threading.current_thread() is threading.main_thread():
+                interrupt = stack.enter_context(self._borrowing_ctrl_c())
+            stack.callback((done := threading.Event()).set)
+            watched = threading.get_ident(), _cpu_clock_of_this_thread()
+            threading.Thread(
+                target=self._watch, args=(*watched, interrupt, done), daemon=True
+            ).start()
             yield
+
+    def _watch(
+        self,
+        thread: int,
+        cpu_clock: Callable[[], float],
+        interrupt: Callable[[], None],
+        done: threading.Event,
+    ) -> None:
+        timer = Patience(self.mark)
+        while not done.wait(tick_seconds()):
+            raised_before = self.passed is Limit.COMPUTING
+            if self._is_stuck(timer, sys._current_frames().get(thread), cpu_clock()):
+                if raised_before:
+                    self.mark.stubborn = self.mark.calls
+                interrupt()
+
+    @contextlib.contextmanager
+    def _borrowing_ctrl_c(self) -> Iterator[Callable[[], None]]:
+        """On Windows, that signal alone ends a sleep. The user's own still has its usual effect."""
+        is_ours = threading.Event()
+
+        def interrupt() -> None:
+            is_ours.set()
+            signal.raise_signal(signal.SIGINT)
+
+        def handle(number: int, frame: FrameType | None) -> None:
+            if not is_ours.is_set():
+                if callable(usual):
+                    usual(number, frame)
+                return
+            is_ours.clear()
+            if self.mark.calling:
+                _raise_in_handlers_too(frame)
+                raise Overdue
+
+        tracer = sys.gettrace()
+        usual = signal.signal(signal.SIGINT, handle)
+        try:
+            yield interrupt
         finally:
-            done.set()
+            signal.signal(signal.SIGINT, signal.SIG_DFL if usual is None else usual)
+            if sys.gettrace() is not tracer:
+                sys.settrace(tracer)
+
+
+def _raise_in_thread(thread: int) -> None:
+    ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), ctypes.py_object(Overdue))
 
 
 def _cpu_clock_of_this_thread() -> Callable[[], float]:
