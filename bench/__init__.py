@@ -3,14 +3,17 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from bench.errors import (
-    EngineMismatchError,
-    FaultError,
-    InputError,
-    Interrupted,
-    RunError,
-    UnrepeatableError,
-)
+from bench.neighbours import naming_what_is_in_the_way
+
+with naming_what_is_in_the_way():
+    from bench.errors import (
+        EngineMismatchError,
+        FaultError,
+        InputError,
+        Interrupted,
+        RunError,
+        UnrepeatableError,
+    )
 
 if TYPE_CHECKING:
     from bench.commands.best_reply import best_reply
@@ -85,7 +88,8 @@ def __getattr__(name: str) -> Any:
     """Import each job when it is first used, so that none pays for another's libraries."""
     if name not in _HOMES:
         raise AttributeError(f"module 'bench' has no attribute {name!r}")
-    return getattr(importlib.import_module(_HOMES[name]), name)
+    with naming_what_is_in_the_way():
+        return getattr(importlib.import_module(_HOMES[name]), name)
 
 
 def __dir__() -> list[str]:

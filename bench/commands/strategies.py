@@ -76,6 +76,11 @@ def _write_starter(path: Path) -> str:
             f"--new {path}: that file exists, and is left as it is. Choose another name."
         )
     check_output(path, "--new", [".py"])
+    if path.stem.lower() in ("bench", "reports", "strategies"):
+        raise InputError(
+            f"--new {path}: that is the name of one of this program's own packages, which the file "
+            "would hide from your scripts. Choose another, like mine.py."
+        )
     name = legal_name(path.stem)[:40].strip("-")
     name = f"my-{name}" if name in ("tie", *(strategy.name for strategy in BUILT_IN)) else name
     command = command_line("run", [name, "memory"], {}, [load_flag(str(path))])
