@@ -41,7 +41,6 @@ def test_a_short_sleep_is_no_fault(impatient):
     assert "Congrats" in replay_with(first)
 
 
-@pytest.mark.linux
 def test_an_endless_sleep_is_a_fault(impatient, monkeypatch):
     monkeypatch.setattr(patience, "SLEEP_SECONDS", 0.2)
     with pytest.raises(bench.FaultError, match=r"(?s)within 0.2 seconds.*It was waiting"):

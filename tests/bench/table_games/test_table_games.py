@@ -1,6 +1,5 @@
 import io
 import os
-import pty
 import re
 import signal
 from collections import Counter
@@ -156,7 +155,7 @@ def test_a_person_may_pass_and_so_agree_to_a_stalemate(play):
 @pytest.mark.linux
 @pytest.mark.parametrize("no_color", ["", "1"])
 def test_on_a_terminal_a_miss_is_really_hidden(no_color):
-    ours, theirs = pty.openpty()
+    ours, theirs = pytest.importorskip("pty", exc_type=ImportError).openpty()
     env = {"TERM": "xterm", "NO_COLOR": no_color}
     process = start("play", "cards", "--seed", 1, stdin=theirs, stdout=theirs, env=env)
     os.close(theirs)
