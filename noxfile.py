@@ -4,6 +4,7 @@ import nox
 
 nox.options.sessions = ["tests"]
 nox.options.reuse_venv = "yes"
+IN_PARALLEL = "-n", "auto", "--maxprocesses", "4"
 
 
 @nox.session
@@ -13,14 +14,31 @@ def tests(session: nox.Session) -> None:
     session.run("ruff", "check", ".")
     session.run("ruff", "format", "--check", ".")
     session.run("mypy")
-    session.run("pytest", *(session.posargs or ["-n", "auto", "--maxprocesses", "4"]))
+    session.run("pytest", *(session.posargs or IN_PARALLEL))
 
 
 @nox.session
 def slow(session: nox.Session) -> None:
     """The tests that wait on processes or a cluster, or play very many games."""
     session.install("-e", ".[test]")
-    session.run("pytest", "-m", "slow", "-n", "auto", "--maxprocesses", "4", *session.posargs)
+    session.run("pytest", "-m", "slow", *IN_PARALLEL, *session.posargs)
+
+
+@nox.session(python=["3.11", "3.12", "3.13", "3.14", "3.15"])
+def pythons(session: nox.Session) -> None:
+    """The tests on each of these Pythons that is on PATH."""
+    session.install("-e", ".[test]")
+    session.run("pytest", *(session.posargs or IN_PARALLEL))
+
+
+@nox.session
+def oldest(session: nox.Session) -> None:
+    """The tests with every dependency at its lower bound. Run it on the oldest Python."""
+    project = nox.project.load_toml("pyproject.toml")["project"]
+    extras = project["optional-dependencies"]
+    needs = *project["dependencies"], *extras["cluster"], *extras["rl"]
+    session.install("-e", ".[test]", *(need.split(",")[0].replace(">=", "==") for need in needs))
+    session.run("pytest", *(session.posargs or IN_PARALLEL))
 
 
 @nox.session
