@@ -21,7 +21,7 @@ def _needing_the_extra() -> Iterator[None]:
     except ModuleNotFoundError as error:
         raise ModuleNotFoundError(
             f"The environments need {error.name}. Install the project with its extra rl: in its "
-            "folder, pip install '.[rl]'",
+            "folder, pip install '.[rl]'. PettingZoo has no release for Python 3.15.",
             name=error.name,
         ) from None
 

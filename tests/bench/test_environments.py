@@ -5,7 +5,6 @@ import gymnasium
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
-from pettingzoo.test import api_test, render_test, seed_test
 
 import bench
 from strategies import Strategy
@@ -55,9 +54,10 @@ def test_gymnasium_accepts_it(options):
 @pytest.mark.filterwarnings("ignore::UserWarning")  # it wants no dict, but for its own games
 @pytest.mark.parametrize("rules", [*RULES, {"players": 1, "pairs": 3}])
 def test_pettingzoo_accepts_it(rules):
-    api_test(bench.pettingzoo_env(**rules), num_cycles=300)
-    seed_test(lambda: bench.pettingzoo_env(**rules), num_cycles=50)
-    render_test(lambda render_mode: bench.pettingzoo_env(render_mode=render_mode, **rules))
+    checks = pytest.importorskip("pettingzoo.test")
+    checks.api_test(bench.pettingzoo_env(**rules), num_cycles=300)
+    checks.seed_test(lambda: bench.pettingzoo_env(**rules), num_cycles=50)
+    checks.render_test(lambda render_mode: bench.pettingzoo_env(render_mode=render_mode, **rules))
 
 
 def test_observations_are_enough_to_score_as_memory_does_and_rewards_are_the_score():
@@ -77,6 +77,7 @@ def test_alone_the_rewards_count_the_guesses():
 
 
 def test_the_observation_holds_only_what_was_shown_since_the_player_last_acted():
+    pytest.importorskip("pettingzoo")
     env = bench.pettingzoo_env(extra_turn=False)
     env.reset(seed=1)
 
