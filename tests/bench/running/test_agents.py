@@ -156,7 +156,7 @@ MISDEEDS = {
         "exited with status 1.*standard error:\n  out of cheese",
     ),
     "is silent": ("time.sleep(99)", "did not answer within 2 seconds"),
-    "floods": ("while True: print(0)", "more than one short line"),
+    "floods": ("while True: os.write(1, b'0\\n' * 99)", "more than one short line"),
     "floods one line": ("while True: print(end='x' * 99)", "more than one short line"),
     "floods its errors": ("while True: print('e' * 99, file=sys.stderr)", "did not answer"),
     "talks nonsense": ("print('\\x1b[2Jseven', flush=True)", r"answered '\\x1b\[2Jseven'"),
