@@ -14,7 +14,7 @@ from reports.render import (
     solo,
     tournament,
 )
-from reports.render.document import Chart, Document
+from reports.render.document import Chart, Document, Screen
 from reports.render.exports import Result
 from reports.stats.exact import ExactFigures
 from reports.stats.replies import ReplyFigures
@@ -27,8 +27,8 @@ from reports.stats.tournament import TournamentFigures
 class _Layout(NamedTuple):
     """How a summary is shown, which depends on the number of players."""
 
-    brief: Callable[[SummaryFigures], Document]
-    in_full: Callable[[SummaryFigures], Document]
+    brief: Callable[[SummaryFigures], Screen]
+    in_full: Callable[[SummaryFigures], Screen]
     on_paper: Callable[[SummaryFigures], Document]
     main_chart: Callable[[SummaryFigures], Chart]
 
@@ -42,7 +42,7 @@ class Summary(SummaryFigures, Result):
             return _Layout(screen.brief, screen.in_full, paper.on_paper, paper.main_chart)
         return _Layout(groups.brief, groups.in_full, groups.on_paper, groups.main_chart)
 
-    def _on_screen(self) -> Document:
+    def _on_screen(self) -> Screen:
         return self._layout.in_full(self) if self.full else self._layout.brief(self)
 
     def _on_paper(self) -> Document:

@@ -90,6 +90,11 @@ class Ran(NamedTuple):
         return json.loads(self.out)
 
 
+def answer_in(report):
+    """The last paragraph, on one line."""
+    return " ".join(str(report).split("\n\n")[-1].split())
+
+
 def exact_values():
     """From a separately written solver, to ten digits. `data/README.md` has the source."""
     with (DATA / "exact-values.csv").open() as file:

@@ -41,7 +41,7 @@ def save_files(page):
     ],
 )
 def test_the_examples_run(cli, page, fewest):
-    """A text block right after a command is how its output starts."""
+    """A text block right after a command is a part of its output."""
     write("class/entry.py", GREEDY)
     save_files(f"{page}.md")
     namespace = {}
@@ -61,7 +61,7 @@ def test_the_examples_run(cli, page, fewest):
                 assert status == 0, errors
                 ran += 1
         elif page in ("tutorial", "explain", "solving"):
-            assert output.startswith(code)
+            assert code in output
     assert ran >= fewest
 
 

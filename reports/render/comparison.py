@@ -1,6 +1,6 @@
 """What a comparison says."""
 
-from reports.render.document import Chart, Document, Role, Table, Text, drawing
+from reports.render.document import Chart, Document, Role, Screen, Table, Text, drawing
 from reports.render.findings import views_checked
 from reports.stats.sequential import ComparisonFigures, elo
 from reports.wording import counted, interval, percent
@@ -26,7 +26,7 @@ def chart(result: ComparisonFigures) -> Chart:
     return Chart(drawing("intervals", scores, title, False), f"{title}.")
 
 
-def describe(result: ComparisonFigures) -> Document:
+def describe(result: ComparisonFigures) -> Screen:
     leader = result.a
     score = result.score
     outcomes = result.outcomes
@@ -51,16 +51,11 @@ def describe(result: ComparisonFigures) -> Document:
         f"It took {counted(result.games, 'game')}, half in each seat "
         f"({result.setup.in_words}, seed {result.seed})."
     )
-    return [
-        Text(
-            ("" if result.complete else "PARTIAL: interrupted. ") + _sentence(result), Role.ANSWER
-        ),
-        Text(lines[0]),
-        *(
-            Text(line, Role.MORE)
-            for line in [*lines[1:], scope, *views_checked(result.checked_views)]
-        ),
-    ]
+    partial = "" if result.complete else "PARTIAL: interrupted. "
+    answer: Document = [Text(partial + _sentence(result), Role.ANSWER), Text(scope, Role.MORE)]
+    figures: Document = [Text(lines[0]), *(Text(line, Role.MORE) for line in lines[1:])]
+    checks = [Text(sentence, Role.NOTE) for sentence in views_checked(result.checked_views)]
+    return Screen(answer, [figures], checks)
 
 
 def with_table(result: ComparisonFigures) -> Document:
@@ -80,4 +75,4 @@ def with_table(result: ComparisonFigures) -> Document:
         "Ties",
         "Losses",
     ]
-    return [*describe(result), Table("Scores", headers, rows), chart(result)]
+    return [*describe(result).answer_first(), Table("Scores", headers, rows), chart(result)]

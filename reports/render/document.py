@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import enum
 import importlib
+import itertools
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
@@ -63,6 +64,25 @@ class Chart(NamedTuple):
 
 Block = Text | Heading | Table | Verbatim | Chart
 Document = list[Block]
+
+
+class Screen(NamedTuple):
+    """A short report. A terminal ends with the answer, and a notebook begins with it.
+
+    Attributes:
+        answer: the verdict, and what it rests on.
+        results: the sections behind it, the most telling first.
+        details: everything else.
+        leaders: the standings, best first. Their top is repeated if the first section is long.
+    """
+
+    answer: Document
+    results: Sequence[Document] = ()
+    details: Sequence[Block] = ()
+    leaders: Table | None = None
+
+    def answer_first(self) -> Document:
+        return [*self.answer, *itertools.chain(*self.results), *self.details]
 
 
 def spread(items: Sequence[Item], most: int, things: str) -> tuple[list[Item], str]:

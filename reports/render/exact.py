@@ -3,7 +3,17 @@
 from collections import defaultdict
 
 from reports.labels import versus
-from reports.render.document import MOST_CURVES, Chart, Document, Role, Table, Text, drawing, spread
+from reports.render.document import (
+    MOST_CURVES,
+    Chart,
+    Document,
+    Role,
+    Screen,
+    Table,
+    Text,
+    drawing,
+    spread,
+)
 from reports.stats.exact import Exact, ExactFigures
 from reports.stats.inference import Estimate
 from reports.wording import counted, percent
@@ -36,7 +46,7 @@ def _guesses_chart(results: ExactFigures) -> Chart:
     return Chart(draw, f"Mean guesses to clear the table, exactly.{sample}")
 
 
-def _describe_alone(results: ExactFigures, table: str) -> Document:
+def _describe_alone(results: ExactFigures, table: str) -> Screen:
     by_label = _by_seating(results)
     if len(results.tables) > 1:
         tables = [
@@ -51,7 +61,7 @@ def _describe_alone(results: ExactFigures, table: str) -> Document:
         fewest_first = sorted(results.values.items(), key=lambda item: item[1].guesses)
         rows = [[label, f"{exact.guesses:,.4f}"] for (label,), exact in fewest_first]
         tables = [Table("Guesses to clear the table", ["Strategy", "Mean guesses"], rows)]
-    return [Text(f"Exact results with {table}.", Role.ANSWER), chart(results), *tables]
+    return Screen([Text(f"Exact results with {table}.", Role.ANSWER)], [[chart(results), *tables]])
 
 
 def chart(results: ExactFigures) -> Chart:
@@ -80,17 +90,14 @@ def chart(results: ExactFigures) -> Chart:
     return Chart(draw, f"{title}, exactly. The first named is Player 1.{sample}")
 
 
-def describe(results: ExactFigures) -> Document:
+def describe(results: ExactFigures) -> Screen:
     table = results.setup.in_words
     if len(results.tables) > 1:
         most = counted(results.setup.pairs, "pair")
         table = table.replace(most, f"{min(results.tables)} to {most}")
     if results.players == 1:
         return _describe_alone(results, table)
-    opening: Document = [
-        Text(f"Exact results with {table}. Player 1 (P1) starts.", Role.ANSWER),
-        chart(results),
-    ]
+    answer: Document = [Text(f"Exact results with {table}. Player 1 (P1) starts.", Role.ANSWER)]
     stalemates = any(
         exact.stalemate for values in results.tables.values() for exact in values.values()
     )
@@ -113,7 +120,7 @@ def describe(results: ExactFigures) -> Document:
 
     if len(results.tables) > 1:
         headers = ["Pairs", *chance_headers, *mean_headers]
-        return opening + [
+        tables = [
             Table(
                 name,
                 headers,
@@ -121,9 +128,9 @@ def describe(results: ExactFigures) -> Document:
             )
             for name, values in _by_seating(results).items()
         ]
+        return Screen(answer, [[chart(results)]], tables)
     named = [(versus(seating), exact) for seating, exact in results.values.items()]
-    return [
-        *opening,
+    tables = [
         Table(
             "Chances",
             ["P1 v P2", *chance_headers],
@@ -133,3 +140,4 @@ def describe(results: ExactFigures) -> Document:
             "Means", ["P1 v P2", *mean_headers], [[name, *means(exact)] for name, exact in named]
         ),
     ]
+    return Screen(answer, [[chart(results)]], tables)

@@ -2,7 +2,7 @@
 
 from reports.labels import name_in
 from reports.render import advice, findings, habits, maps, solo
-from reports.render.document import Chart, Document, Heading, Role, Text, Verbatim, drawing
+from reports.render.document import Chart, Document, Heading, Role, Screen, Text, Verbatim, drawing
 from reports.stats.explanation import ExplanationFigures, Side
 from reports.stats.habits import Habit
 from reports.version import VERSION
@@ -70,8 +70,8 @@ def _advice(result: ExplanationFigures) -> Document:
     return [heading, *advice.describe(result.advice, result.strategy, result.against)]
 
 
-def on_screen(result: ExplanationFigures) -> Document:
-    return [*_opening(result), *_tables(result), *_advice(result)]
+def on_screen(result: ExplanationFigures) -> Screen:
+    return Screen(_opening(result), [_advice(result), _tables(result)])
 
 
 def chart(result: ExplanationFigures) -> Chart:

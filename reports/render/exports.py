@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING, Any
 from reports.errors import WriteError
 from reports.labels import encodable, guard_formula
 from reports.notices import Notify, to_stderr
-from reports.render.document import Chart, Document
-from reports.render.terminal import render_text
+from reports.render.document import Chart, Document, Screen
+from reports.render.terminal import answer_last, render_text
 from reports.storage.files import (
     FIGURE_SUFFIXES,
     REPORT_SUFFIXES,
@@ -46,19 +46,19 @@ class Result(abc.ABC):
     def to_frame(self) -> DataFrame: ...
 
     @abc.abstractmethod
-    def _on_screen(self) -> Document: ...
+    def _on_screen(self) -> Screen: ...
 
     @abc.abstractmethod
     def _main_chart(self) -> Chart: ...
 
     def _on_paper(self) -> Document:
-        return self._on_screen()
+        return self._on_screen().answer_first()
 
     def _in_notebook(self) -> Document:
-        return self._on_screen()
+        return self._on_screen().answer_first()
 
     def __repr__(self) -> str:
-        return render_text(self._on_screen())
+        return render_text(answer_last(self._on_screen()))
 
     def _repr_html_(self) -> str:
         from reports.render.page import render_fragment

@@ -1,4 +1,4 @@
-"""What a summary of three or more players says: on one screen, in full, and on a page."""
+"""What a summary of three or more players says: briefly, in full, and on a page."""
 
 import functools
 
@@ -9,6 +9,7 @@ from reports.render.document import (
     Document,
     Heading,
     Role,
+    Screen,
     Table,
     Text,
     drawing,
@@ -60,19 +61,25 @@ def _self_play(summary: SummaryFigures) -> Table:
 
 def _results(summary: SummaryFigures, most: int) -> list[Table]:
     mirrors = spaced(_self_play(summary), max(2, most // 3 if summary.group.contests else most))
-    return [*_standings_and_leads(summary, max(1, most - len(mirrors.rows))), mirrors]
+    standings = _standings_and_leads(summary, max(1, most - len(mirrors.rows)))
+    return [*standings, mirrors, group_tables.seats(summary)]
 
 
-def brief(summary: SummaryFigures) -> Document:
-    closing = [
-        group_tables.seats(summary),
+def _leaders(summary: SummaryFigures) -> Table | None:
+    if not summary.group.contests:
+        return None
+    return screen.without(group_tables.standings(summary), summary.group.common_opponent)
+
+
+def brief(summary: SummaryFigures) -> Screen:
+    details = [
         tables.by_seat(summary),
         *findings.replays(summary),
         *screen.ending(summary, group_findings.SCORE, "--full shows more."),
     ]
     results = functools.partial(_results, summary)
-    opening = group_findings.opening(summary)
-    return screen.on_one_screen(opening, results, closing) + findings.faulty(summary)
+    answer = group_findings.opening(summary)
+    return screen.shortened(summary, answer, results, details, _leaders(summary))
 
 
 def _seat_sentence(summary: SummaryFigures) -> Document:
@@ -92,19 +99,22 @@ def _seven_statistics(summary: SummaryFigures) -> list[Table]:
     return [tables.by_seat(summary), *(by_seating if len(summary.tallies) > 1 else [])]
 
 
-def in_full(summary: SummaryFigures) -> Document:
-    return [
-        *group_findings.opening(summary),
-        *findings.faulty(summary),
+def in_full(summary: SummaryFigures) -> Screen:
+    results = [
         *_standings_and_leads(summary, None),
         *_each_lineup(summary),
         _self_play(summary),
-        *_seat_sentence(summary),
         group_tables.seats(summary),
+    ]
+    details = [
+        *findings.faulty(summary),
         *_seven_statistics(summary),
         *findings.replays(summary),
         *screen.ending(summary, group_findings.METHOD),
+        *_seat_sentence(summary),
     ]
+    answer = group_findings.opening(summary)
+    return Screen(answer, screen.sections(results), details, _leaders(summary))
 
 
 def _score_title(summary: SummaryFigures) -> str:

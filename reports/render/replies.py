@@ -2,7 +2,7 @@
 
 from reports.command_lines import Flags, command_line, load_flag
 from reports.render import maps
-from reports.render.document import Block, Chart, Document, Role, Table, Text, Verbatim
+from reports.render.document import Block, Chart, Document, Role, Screen, Table, Text, Verbatim
 from reports.stats.replies import Learning, ReplyFigures, Standing
 from reports.wording import counted, interval, percent
 
@@ -91,11 +91,11 @@ def _to_play(reply: ReplyFigures) -> Document:
     return ending
 
 
-def _describe(reply: ReplyFigures, *its_map: Block) -> Document:
+def _describe(reply: ReplyFigures, *its_map: Block) -> Screen:
     rows = [[words, percent(share)] for words, share in reply.moves.items()]
     moves = Table("What the reply does", ["Move", "Its guesses"], rows)
     opening = _learned(reply, reply.learning) if reply.learning else _solved(reply)
-    return [*opening, moves, *its_map, *_to_play(reply)]
+    return Screen(opening, [[moves]], [*its_map, *_to_play(reply)])
 
 
 def _in_letters(reply: ReplyFigures) -> Verbatim:
@@ -103,11 +103,11 @@ def _in_letters(reply: ReplyFigures) -> Verbatim:
     return maps.in_letters(at_any_score, "Its commonest choice in each position, at any score")
 
 
-def on_screen(reply: ReplyFigures) -> Document:
+def on_screen(reply: ReplyFigures) -> Screen:
     note = f"{_AS_MEMORY} {maps.A_SINGLE} --report reply.html shows how the score matters."
     return _describe(reply, _in_letters(reply), Text(note, Role.NOTE))
 
 
 def on_paper(reply: ReplyFigures) -> Document:
     """Markdown and notebooks leave out the chart."""
-    return _describe(reply, chart(reply), _in_letters(reply))
+    return _describe(reply, chart(reply), _in_letters(reply)).answer_first()

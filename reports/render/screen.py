@@ -1,11 +1,11 @@
-"""What a summary says in a terminal or a notebook: on one screen, or in full."""
+"""What a summary says in a terminal or a notebook: briefly, or in full."""
 
 import functools
 from collections.abc import Callable, Sequence
 
 from reports.render import findings, tables
-from reports.render.document import Block, Document, Role, Table, Text, Verbatim, spaced
-from reports.render.terminal import render_text
+from reports.render.document import Document, Role, Screen, Table, Text, Verbatim, spaced
+from reports.render.terminal import height
 from reports.stats.inference import ERROR_RATE, p_value
 from reports.stats.pairings import Pairing
 from reports.stats.summary import SummaryFigures, most_wins
@@ -54,20 +54,42 @@ def ending(summary: SummaryFigures, *advice: str) -> Document:
     return [Text(" ".join(notes), Role.NOTE)] if notes else []
 
 
-def on_one_screen(
-    opening: Document, results: Callable[[int], Sequence[Block]], closing: Document
-) -> Document:
-    """Leave out commands and rows until all fits. `results` gives about so many rows."""
+def sections(results: Sequence[Table]) -> list[Document]:
+    """A section for each table that has rows."""
+    return [[table] for table in results if table.rows]
+
+
+def shortened(
+    summary: SummaryFigures,
+    answer: Document,
+    results: Callable[[int], Sequence[Table]],
+    details: Document,
+    leaders: Table | None,
+) -> Screen:
+    """Leave out commands and rows until all fits. Faults come on top of that.
+
+    `results` gives about so many rows.
+    """
     for most in range(MOST_LINES - 15, 3, -1):
-        document = [*opening, *results(most), *closing]
-        if render_text(document).count("\n") < MOST_LINES:
+        screen = Screen(answer, sections(results(most)), details, leaders)
+        if height(screen.answer_first()) <= MOST_LINES:
             break
-        closing = [block for block in closing if not isinstance(block, Verbatim)]
-    return document
+        details = [block for block in details if not isinstance(block, Verbatim)]
+    return screen._replace(details=[*screen.details, *findings.faulty(summary)])
 
 
-def brief(summary: SummaryFigures) -> Document:
-    """A summary on one screen. Faults come on top of that."""
+def leaders(summary: SummaryFigures) -> Table | None:
+    if not summary.rivalries:
+        return None
+    return without(tables.standings(summary), summary.common_opponent)
+
+
+def without(standings: Table, opponent: str | None) -> Table:
+    """The standings less the opponent that all the others met, whose score means another thing."""
+    return standings._replace(rows=[row for row in standings.rows if row[0] != opponent])
+
+
+def brief(summary: SummaryFigures) -> Screen:
     seats = (
         [Text(findings.seat_advantage(summary))] if summary.p1_score and summary.rivalries else []
     )
@@ -76,14 +98,14 @@ def brief(summary: SummaryFigures) -> Document:
         if summary.head_to_head
         else []
     )
-    closing = [
+    details = [
         tables.by_seat(summary),
         *seats,
         *findings.replays(summary),
         *ending(summary, *advice),
     ]
     results = functools.partial(_results, summary)
-    return on_one_screen(findings.opening(summary), results, closing) + findings.faulty(summary)
+    return shortened(summary, findings.opening(summary), results, details, leaders(summary))
 
 
 def _pairing(summary: SummaryFigures, pairing: Pairing) -> Document:
@@ -110,17 +132,19 @@ def _pairing(summary: SummaryFigures, pairing: Pairing) -> Document:
     return [tables.one_pairing(summary, pairing), Text(f"{outcome} {length}", Role.MORE)]
 
 
-def in_full(summary: SummaryFigures) -> Document:
-    return [*findings.opening(summary), *every_table(summary)]
+def in_full(summary: SummaryFigures) -> Screen:
+    standings = []
+    if opponent := summary.common_opponent:
+        standings = [tables.gauntlet(summary, opponent)]
+    elif summary.rivalries:
+        standings = [tables.standings(summary)]
+    answer = findings.opening(summary)
+    return Screen(answer, sections(standings), every_table(summary), leaders(summary))
 
 
 def every_table(summary: SummaryFigures) -> Document:
-    """All that follows the opening."""
+    """All but the answer and the standings."""
     document = findings.faulty(summary)
-    if opponent := summary.common_opponent:
-        document.append(tables.gauntlet(summary, opponent))
-    elif summary.rivalries:
-        document.append(tables.standings(summary))
     for pairing in summary.head_to_head:
         document += _pairing(summary, pairing)
     if summary.p1_score:

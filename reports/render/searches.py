@@ -1,6 +1,6 @@
 """What `tune` says."""
 
-from reports.render.document import Chart, Document, Role, Table, Text, Verbatim, drawing
+from reports.render.document import Chart, Document, Role, Screen, Table, Text, Verbatim, drawing
 from reports.render.findings import views_checked
 from reports.stats.inference import Estimate
 from reports.stats.searches import TuningFigures
@@ -50,17 +50,17 @@ def _cautions(tuning: TuningFigures) -> Document:
             f"The best lies on the edge of the range of {listed(tuning.on_edge)}, so a wider range "
             "may hold a better value."
         )
-    return [Text(caution) for caution in cautions]
+    return [Text(caution, Role.MORE) for caution in cautions]
 
 
-def describe_tuning(tuning: TuningFigures) -> Document:
+def describe_tuning(tuning: TuningFigures) -> Screen:
     lead = "Best found:"
     if len(tuning.candidates) > 1 and not tuning.candidates_differ:
         lead = (
             "No candidate is shown to differ from another: try other ranges, or a larger --budget. "
             "One of them is"
         )
-    answer = f"{lead} {tuning.best}. It {_achieves(tuning, tuning.estimate)}{_company(tuning)}."
+    found = f"{lead} {tuning.best}. It {_achieves(tuning, tuning.estimate)}{_company(tuning)}."
     scope = (
         f"The {'mean' if tuning.is_alone else 'score'} is from "
         f"{counted(tuning.fresh_games, 'game')} that the search never saw. In all: "
@@ -71,14 +71,17 @@ def describe_tuning(tuning: TuningFigures) -> Document:
         Verbatim(f"Left out for a fault: {label}", why) for label, why in tuning.faulty.items()
     ]
     others = [Text(f"In all, {len(faults):,} candidates had a fault; --json lists them.")]
-    return [
-        Text(answer if tuning.complete else f"PARTIAL: interrupted. {answer}", Role.ANSWER),
-        Text(scope, Role.MORE),
+    answer = [
+        Text(found if tuning.complete else f"PARTIAL: interrupted. {found}", Role.ANSWER),
         *_cautions(tuning),
-        Table("Settings", ["", ""], [[key, number(value)] for key, value in tuning.params.items()]),
-        search_chart(tuning),
+        Text(scope, Role.MORE),
+    ]
+    settings = [[key, number(value)] for key, value in tuning.params.items()]
+    results: Document = [Table("Settings", ["", ""], settings), search_chart(tuning)]
+    details: Document = [
         Verbatim("To confirm it (another seed plays other games)", tuning.command),
         *faults[:_MOST_FAULTS],
         *(others if faults[_MOST_FAULTS:] else []),
         *(Text(sentence, Role.NOTE) for sentence in views_checked(tuning.checked_views)),
     ]
+    return Screen(answer, [results], details)

@@ -9,6 +9,7 @@ from reports.render.document import (
     Document,
     Heading,
     Role,
+    Screen,
     Table,
     Text,
     drawing,
@@ -92,27 +93,31 @@ def _some_standings(summary: SummaryFigures, most: int) -> list[Table]:
     return [spaced(Table(table.title, table.headers[:-1], rows), most)]
 
 
-def brief(summary: SummaryFigures) -> Document:
+def _leaders(summary: SummaryFigures) -> Table | None:
+    return standings(summary) if summary.solo.standings else None
+
+
+def brief(summary: SummaryFigures) -> Screen:
     advice = ["--full shows more."] if len(summary.tallies) > 1 else []
-    closing = [
+    details = [
         tables.by_seat(summary),
         *findings.replays(summary),
         *screen.ending(summary, *advice),
     ]
     results = functools.partial(_some_standings, summary)
-    return screen.on_one_screen(_opening(summary), results, closing) + findings.faulty(summary)
+    return screen.shortened(summary, _opening(summary), results, details, _leaders(summary))
 
 
-def in_full(summary: SummaryFigures) -> Document:
-    return [
-        *_opening(summary),
+def in_full(summary: SummaryFigures) -> Screen:
+    details = [
         *findings.faulty(summary),
-        standings(summary),
         tables.by_seat(summary),
         *([tables.by_seating(summary)] if len(summary.tallies) > 1 else []),
         *findings.replays(summary),
         *screen.ending(summary, METHOD),
     ]
+    results = screen.sections([standings(summary)])
+    return Screen(_opening(summary), results, details, _leaders(summary))
 
 
 def _sweep_chart(sweep: Sweep) -> Chart:

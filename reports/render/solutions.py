@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from reports.command_lines import command_line, load_flag
 from reports.moves import Choice, Move
 from reports.render import maps
-from reports.render.document import Chart, Document, Role, Table, Text, Verbatim
+from reports.render.document import Chart, Document, Role, Screen, Table, Text, Verbatim
 from reports.stats.solutions import Goal, Place, SolutionFigures
 from reports.wording import counted, percent
 
@@ -37,7 +37,7 @@ def chart(solution: SolutionFigures) -> Chart:
     return maps.chart(panels, caption)
 
 
-def _opening(solution: SolutionFigures) -> list[Text]:
+def _opening(solution: SolutionFigures) -> Document:
     if solution.goal is Goal.WIN:
         answer = f"With best play on both sides, Player 1 scores {percent(solution.value, 4)}."
         goal = "for the best score, in which a tie is half a win"
@@ -58,7 +58,7 @@ def _score_in_words(lead: int) -> str:
     return f"{counted(abs(lead), 'match', 'matches')} {'ahead' if lead > 0 else 'behind'}"
 
 
-def _one_position(solution: SolutionFigures, place: Place) -> Document:
+def _one_position(solution: SolutionFigures, place: Place) -> Screen:
     play = solution.play
     best = play.best(place)
     answer = (
@@ -73,12 +73,12 @@ def _one_position(solution: SolutionFigures, place: Place) -> Document:
         for move, value in play.values_at(place).items()
     ]
     headers = ["Move", "What it turns", "Score" if for_winning else "Margin to come"]
-    return [
-        Text(answer, Role.ANSWER),
-        _opening(solution)[1],
+    values: Document = [
         Table("What the mover can expect, with best play afterwards", headers, rows, left=(0, 1)),
         Text(f"{_ALWAYS} {maps.A_SINGLE}", Role.NOTE),
     ]
+    _, scope = _opening(solution)
+    return Screen([Text(answer, Role.ANSWER), scope], [values], _to_play(solution))
 
 
 def _to_play(solution: SolutionFigures) -> Document:
@@ -95,24 +95,24 @@ def _level_map(solution: SolutionFigures) -> Verbatim:
     return maps.in_letters(_panel(solution, 0), f"The best move at {score}")
 
 
-def on_screen(solution: SolutionFigures) -> Document:
+def on_screen(solution: SolutionFigures) -> Screen:
     if solution.at:
-        return [*_one_position(solution, solution.at), *_to_play(solution)]
+        return _one_position(solution, solution.at)
     left = min(solution.setup.pairs, 8)
     singles = np.flatnonzero(solution.play.arises[left, :6])[-1]
     lead = ",lead=-2" if solution.goal is Goal.WIN and left > 2 else ""
     example = f"--at left={left},singles={singles}{lead}"
-    return [
-        *_opening(solution),
+    details = [
         _level_map(solution),
         Text(f"{_ALWAYS} {maps.A_SINGLE} {example} gives the value of each move there.", Role.NOTE),
         *_to_play(solution),
     ]
+    return Screen(_opening(solution), details=details)
 
 
 def on_paper(solution: SolutionFigures) -> Document:
     if solution.at:
-        return [*_one_position(solution, solution.at), chart(solution), *_to_play(solution)]
+        return [*_one_position(solution, solution.at).answer_first(), chart(solution)]
     rows = [[move.word, words] for move, words in _MOVES.items()]
     moves = Table("The moves", ["Move", "What it turns"], rows, left=(0, 1))
     return [*_opening(solution), chart(solution), moves, _level_map(solution), *_to_play(solution)]

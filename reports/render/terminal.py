@@ -1,10 +1,14 @@
-"""The report as plain text, 80 columns wide, to be pasted as it is."""
+"""The report as plain text, to be pasted as it is."""
 
 import itertools
 
 from reports.labels import printable
-from reports.render.document import Document, Role, Table, Text, Verbatim
+from reports.render.document import Document, Role, Screen, Table, Text, Verbatim
 from reports.wording import WIDTH, wrap
+
+LAST_LINES = 22
+"""What a terminal of 24 lines still shows, with a prompt below."""
+_MOST_LEADERS = 5
 
 
 def render_table(table: Table) -> str:
@@ -60,3 +64,24 @@ def render_text(document: Document) -> str:
             text += gap + "\n".join([wrap(f"{block.caption}:"), *lines])
         previous = previous if isinstance(block, Text) and block.role is Role.MORE else block
     return text.lstrip("\n")
+
+
+def height(document: Document) -> int:
+    return render_text(document).count("\n") + 1
+
+
+def _best_few(leaders: Table, answer: Document) -> Document:
+    """As many of the leaders as can be seen together with the answer."""
+    for count in range(min(_MOST_LEADERS, len(leaders.rows) - 1), 0, -1):
+        title = f"The best {count} of {len(leaders.rows):,}"
+        table = leaders._replace(title=title, rows=leaders.rows[:count])
+        if height([table, *answer]) <= LAST_LINES:
+            return [table]
+    return []
+
+
+def answer_last(screen: Screen) -> Document:
+    document = [*screen.details, *itertools.chain(*reversed(screen.results))]
+    if screen.leaders and height([*screen.results[0], *screen.answer]) > LAST_LINES:
+        document += _best_few(screen.leaders, screen.answer)
+    return document + screen.answer

@@ -4,7 +4,17 @@ import math
 
 from reports.labels import RunsAs
 from reports.render import findings, paper, screen, tables
-from reports.render.document import Chart, Document, Heading, Role, Table, Text, Verbatim, drawing
+from reports.render.document import (
+    Chart,
+    Document,
+    Heading,
+    Role,
+    Screen,
+    Table,
+    Text,
+    Verbatim,
+    drawing,
+)
 from reports.stats.tournament import Entrant, Status, TournamentFigures
 from reports.wording import WIDTH, counted, interval, percent
 
@@ -62,7 +72,7 @@ def _name(entrant: Entrant) -> str:
     return " as ".join(filter(None, [entrant.file, entrant.strategy]))
 
 
-def _opening(result: TournamentFigures, width: float) -> Document:
+def _opening(result: TournamentFigures) -> Document:
     out = len(result.with_status(Status.OUT))
     skipped = len(result.with_status(Status.SKIPPED))
     if not result.tallies:
@@ -74,7 +84,6 @@ def _opening(result: TournamentFigures, width: float) -> Document:
     return [
         findings.answer(result, findings.headline(result)),
         Text(f"{count} {findings.scope(result)}{shared}", Role.MORE),
-        *_standings(result, width),
     ]
 
 
@@ -85,19 +94,23 @@ def _skipped(result: TournamentFigures) -> Document:
     return [Verbatim("Skipped", "\n".join(map(": ".join, rows)), wraps=True)] if rows else []
 
 
-def on_screen(result: TournamentFigures) -> Document:
+def on_screen(result: TournamentFigures) -> Screen:
     """A tournament in the terminal. That is for the teacher, so it has each reason in full."""
     short = result.in_short
     out = [
         Verbatim(f"Out: {_name(entrant)}", str(entrant.reason), wraps=True)
         for entrant in short.with_status(Status.OUT)
     ]
-    blocks = [*_opening(short, WIDTH), *out, *_skipped(result)]
+    answer = _opening(short)
+    details = [*out, *_skipped(result)]
     if not result.tallies:
-        return blocks
+        return Screen(answer, details=details)
     if result.full:
-        return [*blocks, *findings.caveats(result), *screen.every_table(result)]
-    return [*blocks, Text(" ".join(findings.check(result)), Role.NOTE)]
+        details = [*screen.every_table(result), *details]
+        answer += findings.caveats(result)
+    else:
+        details.append(Text(" ".join(findings.check(result)), Role.NOTE))
+    return Screen(answer, [_standings(short, WIDTH)], details, screen.leaders(short))
 
 
 def chart(result: TournamentFigures) -> Chart:
@@ -127,9 +140,10 @@ def _not_ranked(result: TournamentFigures) -> Document:
 def on_paper(result: TournamentFigures) -> Document:
     short = result.in_short
     if not result.tallies:
-        return [*_opening(short, math.inf), *_not_ranked(short)]
+        return [*_opening(short), *_not_ranked(short)]
     return [
-        *_opening(short, math.inf),
+        *_opening(short),
+        *_standings(short, math.inf),
         chart(result),
         *_not_ranked(short),
         Heading("Head to head"),

@@ -6,6 +6,7 @@ import polars as pl
 import pytest
 
 import bench
+from tests.helpers import answer_in
 
 
 def test_a_lopsided_pairing_ends_soon_with_a_bound_on_elo(cli):
@@ -16,13 +17,13 @@ def test_a_lopsided_pairing_ends_soon_with_a_bound_on_elo(cli):
     assert result["a_elo_low"] > 0
     assert pl.read_csv("rows.csv").height == result["games"] < 1000
     text = cli("compare", "random", "memory", "--seed", 1).out
-    assert text.startswith("memory is better than random.")
+    assert answer_in(text).startswith("memory is better than random.")
     assert "Elo lead of memory: at least +" in text
 
 
 def test_equal_strategies_end_with_no_difference(cli):
     ran = cli("compare", "random", "unseen-first", "--pairs", 4, "--seed", 1, "--report", "r.csv")
-    assert ran.out.startswith("No difference between random and unseen-first")
+    assert answer_in(ran.out).startswith("No difference between random and unseen-first")
     [row] = pl.read_csv("r.csv").to_dicts()
     assert 0.498 <= row["a_score_low"] < 0.5 < row["a_score_high"] <= 0.502
 
@@ -73,7 +74,7 @@ def test_ctrl_c_keeps_the_finished_looks():
             "random", "unseen-first", seed=1, out="rows.csv", report="r.json", progress=interrupt
         )
     result = caught.value.result
-    assert str(result)[:7] == "PARTIAL"
+    assert answer_in(result).startswith("PARTIAL")
     assert result.verdict == "undecided"
     assert pl.read_csv("rows.csv").height == result.games > 1000
     assert json.loads(Path("r.json").read_text())["complete"] is False

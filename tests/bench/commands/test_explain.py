@@ -8,7 +8,7 @@ import bench
 from reports.moves import Choice
 from reports.stats.habits import Habit, main_difference
 from strategies import Strategy, count
-from tests.helpers import GREEDY, write
+from tests.helpers import GREEDY, answer_in, write
 
 
 def pair_else_unseen(view):
@@ -103,7 +103,7 @@ def test_memory_with_perfect_recall_has_no_bad_habit(match):
 )
 def test_it_opens_with_the_main_difference(spec, sentence):
     report = str(bench.explain(spec, load=[BLIND, CAREFUL], games=500, advice=False, seed=1))
-    assert " ".join(report.split()).startswith(f"The main difference: {sentence} ")
+    assert answer_in(report).startswith(f"The main difference: {sentence} ")
     assert len(report.splitlines()) <= 23
     assert max(map(len, report.splitlines())) <= 80
 

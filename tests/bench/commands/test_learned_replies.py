@@ -8,7 +8,7 @@ import pytest
 
 import bench
 from strategies import PASS, Strategy
-from tests.helpers import GREEDY, write
+from tests.helpers import GREEDY, answer_in, write
 
 SMALL = "--pairs", 6, "--budget", "20k", "--seed", 1
 
@@ -126,7 +126,7 @@ def test_ctrl_c_gives_the_best_so_far_if_there_is_one(after):
     reply = caught.value.result
     assert Path("r.py").exists() == (reply is not None) == (after > 1)
     if reply:
-        assert str(reply).startswith("PARTIAL")
+        assert answer_in(reply).startswith("PARTIAL")
         assert reply.estimate.low > 0.63
         assert reply.to_dict()["complete"] is False
 

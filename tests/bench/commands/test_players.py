@@ -218,7 +218,7 @@ def test_every_shape_of_run_fits_a_screen_and_makes_every_report(cli, arguments)
     ran = cli(*command, *reports)
     assert ran.status == 0, ran.err
     players = json.loads(Path("r.json").read_text())["players"]
-    assert len(ran.out.splitlines()) <= MOST_LINES + 1
+    assert len(ran.out.splitlines()) <= MOST_LINES + 1 + 8 * ("The best" in ran.out)
     assert pl.read_csv("r.csv")["players"].unique().to_list() == [players]
     for text in ran.out, cli(*command, "--full").out:
         assert max(len(line) for line in text.splitlines() if "bench replay" not in line) <= 80

@@ -11,7 +11,17 @@ import pytest
 
 import bench
 from reports.storage import row_writers
-from tests.helpers import GREEDY, figures, file_size_limit, finish, rows_of, start, wait_for, write
+from tests.helpers import (
+    GREEDY,
+    answer_in,
+    figures,
+    file_size_limit,
+    finish,
+    rows_of,
+    start,
+    wait_for,
+    write,
+)
 
 STATISTICS = "games most_guesses fewest_guesses mean_guesses longest_streak ties most_wins"
 BY_SEAT = {*STATISTICS.split(), "p1_mean_matches", "p2_mean_matches", "p1_wins", "p2_wins"}
@@ -127,7 +137,7 @@ def test_sweeps_are_in_numeric_order_and_thirty_strategies_stay_readable(cli):
     result = cli("run", "memory:capacity=8..11", "--against", "random", "--games", 9, "--json").json
     assert [pairing["a_param_capacity"] for pairing in result["pairings"]] == [8, 9, 10, 11]
     lines = cli("run", "memory:capacity=1..30", "--games", 2, "--pairs", 5).out.splitlines()
-    assert len(lines) <= 45
+    assert len(lines) <= 45 + 8  # and the best five
     assert any(line.startswith("The closest") for line in lines)
 
 
@@ -144,12 +154,15 @@ def test_sweeps_are_in_numeric_order_and_thirty_strategies_stay_readable(cli):
         "random-then-memory:capacity=1..9,forget=0.125 --against optimal --games 20",
     ],
 )
-def test_the_report_fits_80_columns_and_starts_with_the_answer(cli, arguments):
-    lines = cli("run", "--seed", 7, *arguments.split()).out.splitlines()
-    assert len(lines) <= 45
+def test_the_report_fits_80_columns_and_ends_with_the_answer(cli, arguments):
+    report = cli("run", "--seed", 7, *arguments.split()).out
+    lines = report.splitlines()
+    assert len(lines) <= 45 + 8 * ("The best" in report)
     assert max(len(line) for line in lines if "bench replay" not in line) <= 80
-    assert re.search("strongest|highest|strategies against|No difference|self-play", lines[0])
-    assert "seed 7" in " ".join(lines[:6])
+    assert re.search(
+        "strongest|highest|strategies against|No difference|self-play", answer_in(report)
+    )
+    assert "seed 7" in answer_in(report)
 
 
 def test_the_printed_commands_reproduce_the_run_and_its_records(cli):

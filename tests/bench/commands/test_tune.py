@@ -5,7 +5,7 @@ import pytest
 
 import bench
 from strategies import Strategy
-from tests.helpers import ROOT
+from tests.helpers import ROOT, answer_in
 from tests.valley import BEST_SCORE, valley
 
 RANGES = "valley:a=0..1,b=0..10,c=0..7,d=0..30"
@@ -79,7 +79,7 @@ def sharp_below_ten(view, k):
 def test_it_says_when_the_search_has_been_in_the_wrong_place():
     dulled = Strategy("dulled", sharp_below_ten, sharp_below_ten, params={"k": 0})
     flat = tuned("dulled:k=10..20", load=dulled)
-    assert str(flat).startswith("No candidate is shown to differ")
+    assert answer_in(flat).startswith("No candidate is shown to differ")
     assert "The defaults do better: dulled scores" in str(flat)
     assert flat.defaults.estimate.value == pytest.approx(0.5, abs=0.04)
     assert "edge" not in str(flat)

@@ -106,7 +106,7 @@ def test_ranges_of_tables_and_self_play(cli):
 
 def test_noise_is_no_headline(cli):
     text = " ".join(cli("run", "memory", "--games", "10k", "--seed", 1).out.split())
-    assert re.match(r"Neither player .* won most, [\d,]+ games to .* within chance\.", text)
+    assert re.search(r"Neither player .* won most, [\d,]+ games to .* within chance\.", text)
     full = cli("run", "random", "unseen-first", "--games", "10k", "--seed", 2, "--full").out
     assert re.search(r"Won most: \S+ \(within chance\)", full)
     assert "within chance" not in cli("run", "memory", "--pairs", 3, "--seed", 1).out
