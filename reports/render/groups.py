@@ -2,7 +2,7 @@
 
 import functools
 
-from reports.render import findings, group_findings, group_tables, screen, tables
+from reports.render import findings, group_findings, group_tables, screen, totals
 from reports.render.document import (
     MOST_CURVES,
     Chart,
@@ -73,7 +73,7 @@ def _leaders(summary: SummaryFigures) -> Table | None:
 
 def brief(summary: SummaryFigures) -> Screen:
     details = [
-        tables.by_seat(summary),
+        totals.by_seat(summary),
         *findings.replays(summary),
         *screen.ending(summary, group_findings.SCORE, "--full shows more."),
     ]
@@ -95,8 +95,8 @@ def _each_lineup(summary: SummaryFigures) -> list[Table]:
 
 
 def _seven_statistics(summary: SummaryFigures) -> list[Table]:
-    by_seating = [spaced(tables.by_seating(summary), _MOST_SEATINGS)]
-    return [tables.by_seat(summary), *(by_seating if len(summary.tallies) > 1 else [])]
+    by_seating = [spaced(totals.by_seating(summary), _MOST_SEATINGS)]
+    return [totals.by_seat(summary), *(by_seating if len(summary.tallies) > 1 else [])]
 
 
 def in_full(summary: SummaryFigures) -> Screen:

@@ -1,6 +1,6 @@
 """What a summary says on a page, where there is room for every table and for charts."""
 
-from reports.render import findings, tables
+from reports.render import findings, tables, totals
 from reports.render.document import (
     MOST_CURVES,
     Chart,
@@ -169,6 +169,6 @@ def on_paper(summary: SummaryFigures) -> Document:
     document += [Heading("Player 1's advantage"), Text(findings.seat_advantage(summary))]
     if summary.p1_score:
         document += [_seat_chart(summary, summary.p1_score), tables.seat_advantage(summary)]
-    statistics = tables.by_seat, tables.by_pairing, tables.by_seating, tables.exact_seatings
+    statistics = totals.by_seat, totals.by_pairing, totals.by_seating, tables.exact_seatings
     document += [Heading("The seven statistics"), *(table(summary) for table in statistics)]
     return document + findings.reproduce(summary)

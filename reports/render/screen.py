@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Callable, Sequence
 
-from reports.render import findings, tables
+from reports.render import findings, tables, totals
 from reports.render.document import Document, Role, Screen, Table, Text, Verbatim, spaced
 from reports.render.terminal import height
 from reports.stats.inference import ERROR_RATE, p_value
@@ -99,7 +99,7 @@ def brief(summary: SummaryFigures) -> Screen:
         else []
     )
     details = [
-        tables.by_seat(summary),
+        totals.by_seat(summary),
         *seats,
         *findings.replays(summary),
         *ending(summary, *advice),
@@ -151,8 +151,8 @@ def every_table(summary: SummaryFigures) -> Document:
         document.append(Text(findings.seat_advantage(summary)))
         if len(summary.head_to_head) > 1:
             document.append(tables.seat_advantage(summary)._replace(title=""))
-    document.append(tables.by_seat(summary))
+    document.append(totals.by_seat(summary))
     if len(summary.tallies) > 1:
-        document += [tables.by_seating(summary), tables.exact_seatings(summary)]
+        document += [totals.by_seating(summary), tables.exact_seatings(summary)]
     method = [findings.METHOD] if summary.head_to_head else []
     return [*document, *findings.replays(summary), *ending(summary, *method)]

@@ -2,7 +2,7 @@
 
 import functools
 
-from reports.render import findings, screen, tables
+from reports.render import findings, screen, totals
 from reports.render.document import (
     MOST_CURVES,
     Chart,
@@ -100,7 +100,7 @@ def _leaders(summary: SummaryFigures) -> Table | None:
 def brief(summary: SummaryFigures) -> Screen:
     advice = ["--full shows more."] if len(summary.tallies) > 1 else []
     details = [
-        tables.by_seat(summary),
+        totals.by_seat(summary),
         *findings.replays(summary),
         *screen.ending(summary, *advice),
     ]
@@ -111,8 +111,8 @@ def brief(summary: SummaryFigures) -> Screen:
 def in_full(summary: SummaryFigures) -> Screen:
     details = [
         *findings.faulty(summary),
-        tables.by_seat(summary),
-        *([tables.by_seating(summary)] if len(summary.tallies) > 1 else []),
+        totals.by_seat(summary),
+        *([totals.by_seating(summary)] if len(summary.tallies) > 1 else []),
         *findings.replays(summary),
         *screen.ending(summary, METHOD),
     ]
@@ -162,5 +162,5 @@ def on_paper(summary: SummaryFigures) -> Document:
         dots = [_standings_chart(summary)] if len(guesses) > 1 else []
         document += [Heading("Standings"), *dots, standings(summary)]
     document += [Heading("Lengths of games"), _lengths_chart(summary)]
-    statistics = tables.by_seat(summary), tables.by_seating(summary)
+    statistics = totals.by_seat(summary), totals.by_seating(summary)
     return [*document, Heading("The seven statistics"), *statistics, *findings.reproduce(summary)]

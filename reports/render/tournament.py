@@ -3,7 +3,7 @@
 import math
 
 from reports.labels import RunsAs
-from reports.render import findings, paper, screen, tables
+from reports.render import findings, paper, screen, tables, totals
 from reports.render.document import (
     Chart,
     Document,
@@ -151,6 +151,6 @@ def on_paper(result: TournamentFigures) -> Document:
         tables.win_rates(short),
         Text(findings.METHOD, Role.NOTE),
         Heading("The seven statistics"),
-        tables.by_seat(short),
+        totals.by_seat(short),
         *findings.reproduce(result),
     ]
