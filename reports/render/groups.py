@@ -73,7 +73,7 @@ def _leaders(summary: SummaryFigures) -> Table | None:
 
 def brief(summary: SummaryFigures) -> Screen:
     details = [
-        totals.by_seat(summary),
+        totals.in_brief(summary),
         *findings.replays(summary),
         *screen.ending(summary, group_findings.SCORE, "--full shows more."),
     ]
@@ -94,9 +94,9 @@ def _each_lineup(summary: SummaryFigures) -> list[Table]:
     return [group_tables.lineups(summary)] if is_news else []
 
 
-def _seven_statistics(summary: SummaryFigures) -> list[Table]:
+def _totals(summary: SummaryFigures) -> list[Table]:
     by_seating = [spaced(totals.by_seating(summary), _MOST_SEATINGS)]
-    return [totals.by_seat(summary), *(by_seating if len(summary.tallies) > 1 else [])]
+    return [*totals.in_full(summary), *(by_seating if len(summary.tallies) > 1 else [])]
 
 
 def in_full(summary: SummaryFigures) -> Screen:
@@ -108,7 +108,7 @@ def in_full(summary: SummaryFigures) -> Screen:
     ]
     details = [
         *findings.faulty(summary),
-        *_seven_statistics(summary),
+        *_totals(summary),
         *findings.replays(summary),
         *screen.ending(summary, group_findings.METHOD),
         *_seat_sentence(summary),
@@ -191,5 +191,5 @@ def on_paper(summary: SummaryFigures) -> Document:
         Heading("Lengths of games"),
         Chart(lengths, "The guesses of all players together."),
     ]
-    document += [Heading("The seven statistics"), *_seven_statistics(summary)]
+    document += [Heading("Matches, guesses and streaks"), *_totals(summary)]
     return document + findings.reproduce(summary)

@@ -169,6 +169,7 @@ def on_paper(summary: SummaryFigures) -> Document:
     document += [Heading("Player 1's advantage"), Text(findings.seat_advantage(summary))]
     if summary.p1_score:
         document += [_seat_chart(summary, summary.p1_score), tables.seat_advantage(summary)]
-    statistics = totals.by_seat, totals.by_pairing, totals.by_seating, tables.exact_seatings
-    document += [Heading("The seven statistics"), *(table(summary) for table in statistics)]
+    document += [Heading("Matches, guesses and streaks"), *totals.in_full(summary)]
+    document += [totals.by_pairing(summary), totals.by_seating(summary)]
+    document.append(tables.exact_seatings(summary))
     return document + findings.reproduce(summary)

@@ -4,8 +4,8 @@ import functools
 from collections.abc import Callable, Sequence
 
 from reports.render import findings, tables, totals
-from reports.render.document import Document, Role, Screen, Table, Text, Verbatim, spaced
-from reports.render.terminal import height
+from reports.render.document import Block, Document, Role, Screen, Table, Text, Verbatim, spaced
+from reports.render.terminal import answer_last, height
 from reports.stats.inference import ERROR_RATE, p_value
 from reports.stats.pairings import Pairing
 from reports.stats.summary import SummaryFigures, most_wins
@@ -22,7 +22,7 @@ def _results(summary: SummaryFigures, most: int) -> list[Table]:
     if opponent := summary.common_opponent:
         return [spaced(tables.gauntlet(summary, opponent), max(2, most)), mirrors]
     standings = tables.standings(summary)
-    rows = standings.rows if summary.rivalries else []
+    rows = standings.rows
     if len(rows) > (shown := max(2, most - 3)):
         standings = standings._replace(title=f"Standings (the first {shown} of {len(rows)})")
     pairings = [pairing for pairing in summary.head_to_head if not pairing.mirror]
@@ -66,16 +66,24 @@ def shortened(
     details: Document,
     leaders: Table | None,
 ) -> Screen:
-    """Leave out commands and rows until all fits. Faults come on top of that.
+    """Leave out commands, then remarks, then rows until all fits. Faults come on top of that.
 
     `results` gives about so many rows.
     """
-    for most in range(MOST_LINES - 15, 3, -1):
-        screen = Screen(answer, sections(results(most)), details, leaders)
-        if height(screen.answer_first()) <= MOST_LINES:
+    most_rows = MOST_LINES - 15
+    no_commands: Document = [block for block in details if not isinstance(block, Verbatim)]
+    no_remarks: Document = [block for block in no_commands if not _is_remark(block)]
+    attempts = [(details, most_rows), (no_commands, most_rows)]
+    attempts += [(no_remarks, rows) for rows in range(most_rows, 3, -1)]
+    for kept, rows in attempts:
+        screen = Screen(answer, sections(results(rows)), kept, leaders)
+        if height(answer_last(screen)) <= MOST_LINES:
             break
-        details = [block for block in details if not isinstance(block, Verbatim)]
     return screen._replace(details=[*screen.details, *findings.faulty(summary)])
+
+
+def _is_remark(block: Block) -> bool:
+    return isinstance(block, Text) and block.role is Role.PLAIN
 
 
 def leaders(summary: SummaryFigures) -> Table | None:
@@ -99,7 +107,7 @@ def brief(summary: SummaryFigures) -> Screen:
         else []
     )
     details = [
-        totals.by_seat(summary),
+        totals.in_brief(summary),
         *seats,
         *findings.replays(summary),
         *ending(summary, *advice),
@@ -151,7 +159,7 @@ def every_table(summary: SummaryFigures) -> Document:
         document.append(Text(findings.seat_advantage(summary)))
         if len(summary.head_to_head) > 1:
             document.append(tables.seat_advantage(summary)._replace(title=""))
-    document.append(totals.by_seat(summary))
+    document += totals.in_full(summary)
     if len(summary.tallies) > 1:
         document += [totals.by_seating(summary), tables.exact_seatings(summary)]
     method = [findings.METHOD] if summary.head_to_head else []

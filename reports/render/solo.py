@@ -163,4 +163,9 @@ def on_paper(summary: SummaryFigures) -> Document:
         document += [Heading("Standings"), *dots, standings(summary)]
     document += [Heading("Lengths of games"), _lengths_chart(summary)]
     statistics = totals.by_seat(summary), totals.by_seating(summary)
-    return [*document, Heading("The seven statistics"), *statistics, *findings.reproduce(summary)]
+    return [
+        *document,
+        Heading("Matches, guesses and streaks"),
+        *statistics,
+        *findings.reproduce(summary),
+    ]

@@ -45,11 +45,13 @@ def standings(summary: SummaryFigures) -> Table:
         [
             names.get(standing.strategy, standing.strategy),
             *estimated(summary, standing.score),
+            f"{summary.takings[standing.strategy].mean_matches:.2f}",
             f"{standing.games:,}",
         ]
         for standing in summary.ranking
+        if summary.rivalries
     ]
-    return Table("Standings", ["Strategy", "Score", "95% interval", "Games"], rows)
+    return Table("Standings", ["Strategy", "Score", "95% interval", "Matches", "Games"], rows)
 
 
 def gauntlet(summary: SummaryFigures, opponent: str) -> Table:
@@ -60,14 +62,16 @@ def gauntlet(summary: SummaryFigures, opponent: str) -> Table:
         outcomes = (
             pairing.tally.outcomes if label == pairing.a else pairing.tally.outcomes.flipped()
         )
-        rates = [percent(count / outcomes.games, 1) for count in outcomes[::2]]
+        wins = [percent(outcomes.wins / outcomes.games, 1)]
         score = estimated(summary, pairing.score_of(label))
-        rows.append([name, *score, *(_exact_score(summary, pairing, label) or rates), word])
+        matches = f"{summary.takings[label].mean_matches:.2f}"
+        rows.append([name, *score, *(_exact_score(summary, pairing, label) or wins), matches, word])
     headers = [
         "Strategy",
         "Score",
         "95% interval",
-        *(["Exact"] if summary.exact else ["Wins", "Losses"]),
+        "Exact" if summary.exact else "Wins",
+        "Matches",
         "Verdict",
     ]
     return Table(f"Against {opponent}", headers, rows, left=(0, len(headers) - 1))

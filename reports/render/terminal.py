@@ -8,7 +8,7 @@ from reports.wording import WIDTH, wrap
 
 LAST_LINES = 22
 """What a terminal of 24 lines still shows, with a prompt below."""
-_MOST_LEADERS = 5
+_MOST_LEADERS = 3
 
 
 def render_table(table: Table) -> str:

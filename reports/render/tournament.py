@@ -150,7 +150,7 @@ def on_paper(result: TournamentFigures) -> Document:
         paper.matrix_chart(short),
         tables.win_rates(short),
         Text(findings.METHOD, Role.NOTE),
-        Heading("The seven statistics"),
-        totals.by_seat(short),
+        Heading("Matches, guesses and streaks"),
+        totals.in_brief(short),
         *findings.reproduce(result),
     ]

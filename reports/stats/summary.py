@@ -24,6 +24,7 @@ from reports.stats.pairings import (
     find_standings,
 )
 from reports.stats.solo import Solo
+from reports.stats.takings import Takings
 from reports.stats.tally import Tallies, Tally, total
 
 if TYPE_CHECKING:
@@ -34,7 +35,7 @@ if TYPE_CHECKING:
 class SummaryFigures:
     """What a set of games shows.
 
-    `statistics` holds the seven statistics by seat. `seatings`, `pairings` and `standings` are
+    `statistics` holds the totals, by seat. `seatings`, `pairings` and `standings` are
     polars frames, with the columns that `to_dict` and `--json` have as keys. So is `seats`, which
     has rows from three players on.
     """
@@ -121,6 +122,33 @@ class SummaryFigures:
             for pairing in self.head_to_head
             if pairing.mirror and pairing.a not in self.faulty
         ]
+
+    @cached_property
+    def takings(self) -> dict[str, Takings]:
+        """By label, best first, over the games behind the standings."""
+        if self.players > 2:
+            contests = self.group.contests
+            return {
+                label: Takings.of(label, (one.seatings for one in contests if label in one.copies))
+                for label in (self.group.standings if contests else ())
+            }
+        return {
+            label: Takings.of(label, (pairing.seatings for pairing in self.counted[label]))
+            for label, _, _ in (self.ranking if self.rivalries else ())
+        }
+
+    @property
+    def mean_matches(self) -> dict[str, float]:
+        """By label, best first."""
+        if self.players > 2:
+            return {label: share.mean_matches for label, share in self.group.standings.items()}
+        return {label: takings.mean_matches for label, takings in self.takings.items()}
+
+    @property
+    def seats_changed(self) -> bool:
+        """Whether different strategies took turns in the seats."""
+        lineups = self.group.contests if self.players > 2 else self.rivalries
+        return any(len(lineup.seatings) > 1 for lineup in lineups)
 
     @cached_property
     def common_opponent(self) -> str | None:
@@ -314,7 +342,7 @@ def _statistics_by_seat(tally: Tally) -> Figures:
 
 
 def _statistics(tally: Tally, sides: Sequence[str], names: Sequence[str]) -> Figures:
-    """The seven statistics. Keys start with the `sides`, and `most_wins` is among the `names`."""
+    """The totals. Keys start with the `sides`, and `most_wins` is among the `names`."""
     return {
         "games": tally.games,
         **_for_each(sides, "mean_matches", tally.mean_matches),

@@ -218,11 +218,11 @@ def test_every_shape_of_run_fits_a_screen_and_makes_every_report(cli, arguments)
     ran = cli(*command, *reports)
     assert ran.status == 0, ran.err
     players = json.loads(Path("r.json").read_text())["players"]
-    assert len(ran.out.splitlines()) <= MOST_LINES + 1 + 8 * ("The best" in ran.out)
+    assert len(ran.out.splitlines()) <= MOST_LINES + 1
     assert pl.read_csv("r.csv")["players"].unique().to_list() == [players]
     for text in ran.out, cli(*command, "--full").out:
         assert max(len(line) for line in text.splitlines() if "bench replay" not in line) <= 80
-        assert f"Mean matches, Player {players}" in text
+        assert "Mean matches" in text
 
 
 def test_the_figure_is_the_curve_of_a_sweep_alone_and_the_seats_in_self_play():

@@ -137,7 +137,7 @@ def test_sweeps_are_in_numeric_order_and_thirty_strategies_stay_readable(cli):
     result = cli("run", "memory:capacity=8..11", "--against", "random", "--games", 9, "--json").json
     assert [pairing["a_param_capacity"] for pairing in result["pairings"]] == [8, 9, 10, 11]
     lines = cli("run", "memory:capacity=1..30", "--games", 2, "--pairs", 5).out.splitlines()
-    assert len(lines) <= 45 + 8  # and the best five
+    assert len(lines) <= 45
     assert any(line.startswith("The closest") for line in lines)
 
 
@@ -157,7 +157,7 @@ def test_sweeps_are_in_numeric_order_and_thirty_strategies_stay_readable(cli):
 def test_the_report_fits_80_columns_and_ends_with_the_answer(cli, arguments):
     report = cli("run", "--seed", 7, *arguments.split()).out
     lines = report.splitlines()
-    assert len(lines) <= 45 + 8 * ("The best" in report)
+    assert len(lines) <= 45
     assert max(len(line) for line in lines if "bench replay" not in line) <= 80
     assert re.search(
         "strongest|highest|strategies against|No difference|self-play", answer_in(report)

@@ -32,7 +32,7 @@ def test_the_page_is_whole_and_needs_no_network():
     summary = bench.run(games=2000, seed=1, report="report.html")
     page = Page("report.html")
     order = ["is the strongest", "Standings", "Head to head", "Margins", "Player 1's advantage"]
-    order += ["seven statistics", "concentration-bench 0.", summary.command]
+    order += ["Matches, guesses and streaks", "concentration-bench 0.", summary.command]
     assert re.search(".*".join(map(re.escape, order)), page.text, re.S)
     assert page.tags.count("svg") == 4
     assert all(link.startswith(("#", "data:")) for link in page.links)

@@ -2,6 +2,7 @@
 
 import re
 
+import polars as pl
 import pytest
 
 import bench
@@ -39,7 +40,7 @@ def test_a_run_ends_with_the_best_of_the_standings_and_the_verdict(cli, argument
 
 def test_the_best_of_a_long_sweep_leave_out_the_opponent(cli):
     report = cli("run", "memory:capacity=1..20", "--against", "optimal", "--games", 50).out
-    _, best = report.split("The best 5 of 20")
+    _, best = report.split("The best 3 of 20")
     assert "  optimal" not in best
 
 
@@ -48,7 +49,7 @@ def test_a_large_class_gets_all_its_standings_and_then_the_best(cli):
         write(f"class/entry{number}.py", GREEDY)
     report = cli("tournament", "class", "--games", 4, "--pairs", 4, "--seed", 1).out
     assert "18. entry" in report
-    assert "The best 5 of" in last_screen(report)
+    assert "The best 3 of" in last_screen(report)
     assert "entrants ranked" in answer_in(report)
 
 
@@ -70,3 +71,46 @@ def test_the_other_commands_end_with_their_answers(cli, command, answer):
 def test_a_notebook_begins_with_the_answer():
     shown = bench.run(["memory", "random"], games=100)._repr_html_()
     assert shown.startswith('<p class="answer">memory beats random')
+
+
+def totals_in(report, title):
+    lines = report.split(f"{title}\n")[1].split("\n\n")[0].splitlines()
+    return dict(re.split(" {2,}", line.strip()) for line in lines)
+
+
+@pytest.mark.parametrize("players", [2, 3])
+def test_totals_go_by_strategy_and_agree_with_the_rows(players):
+    specs = ["memory", "memory:capacity=3", "random"]
+    summary = bench.run(specs, games=600, players=players, pairs=8, seed=1, out="rows.parquet")
+    rows = pl.read_parquet("rows.parquet")
+    totals = totals_in(str(summary), "All games, by strategy")
+    for label in specs:
+        seats = [f"p{seat + 1}" for seat in range(players)]
+        matches = pl.concat(rows.filter(**{seat: label})[f"{seat}_matches"] for seat in seats)
+        assert totals[f"Mean matches, {label}"] == f"{matches.mean():.2f}"
+    assert totals["Won most games"] == "memory"
+    wins = rows.filter(winner_label="memory").height
+    assert totals["Its wins"] == f"{wins:,} of {len(matches):,}"
+    assert "All games, by seat" not in str(summary)
+
+
+def test_totals_go_by_seat_for_fixed_seats_and_in_full(cli):
+    command = "run", "memory", "random", "--games", 10
+    fixed = cli(*command, "--fixed-seats").out
+    assert "by strategy" not in fixed
+    assert totals_in(fixed, "All games, by seat")["Won most games"] == "Player 1"
+    in_full = cli(*command, "--full").out
+    assert totals_in(in_full, "All games, by seat")["Won most games"] == "tie"
+    assert totals_in(in_full, "All games, by strategy")["Won most games"] == "memory"
+
+
+def test_a_common_opponent_does_not_win_most_by_playing_most():
+    opponent = "memory:capacity=8"
+    summary = bench.run("memory:capacity=7..9..2", against=opponent, games=2000, seed=1)
+    assert summary.takings[opponent].wins > summary.takings["memory:capacity=9"].wins
+    assert totals_in(str(summary), "by strategy")["Won most games"] == "memory:capacity=9"
+
+
+def test_a_lucky_strategy_is_marked():
+    summary = bench.run(["random", "unseen-first"], games=500, pairs=6, seed=1)
+    assert totals_in(str(summary), "by strategy")["Won most games"].endswith("(within chance)")
