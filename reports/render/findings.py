@@ -10,7 +10,7 @@ from reports.stats.pairings import Pairing
 from reports.stats.summary import SummaryFigures, most_wins
 from reports.stats.tally import Record
 from reports.version import VERSION
-from reports.wording import counted, interval, lineup_noun, listed, percent
+from reports.wording import bounds, counted, interval, lineup_noun, listed, percent
 
 METHOD = (
     "A score counts a tie as half a win. Intervals are 95%. Verdicts average the two seatings, "
@@ -201,6 +201,17 @@ def seat_advantage(summary: SummaryFigures) -> str:
     return (
         f"Going first {effect}: with skill averaged out, Player 1 scores "
         f"{percent(score.value, decimals)} (95% interval {interval(score, decimals)})."
+    )
+
+
+def mean_margin(summary: SummaryFigures, pairing: Pairing, names: tuple[str, str]) -> str:
+    """From the side that is ahead. `names` are those of `a` and `b`."""
+    margin = summary.margin_in(pairing)
+    name = names[margin.value < 0]
+    ahead = margin.negated() if margin.value < 0 else margin
+    return (
+        f"Mean margin of {name}: {ahead.value:.2f} matches "
+        f"(95% interval {bounds(ahead, between=' to ')})."
     )
 
 

@@ -1,12 +1,14 @@
 """The report as one HTML page that needs nothing else, or as a notebook's output."""
 
 import html
+import re
 
 from reports.labels import printable
 from reports.render.document import Block, Chart, Document, Heading, Table, Text, one_line
 from reports.version import VERSION
 
 _MOST_OPEN_ROWS = 15
+_INTERVAL = re.compile(r"(?<=[\d%]) (?=\()")  # it goes below its value
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
 _STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; color: #1a1a1a; background: #fff;
@@ -50,7 +52,7 @@ def _table(table: Table, foldable: bool) -> str:
 
     def cell(tag: str, column: int, text: str) -> str:
         if column not in table.left:
-            return f"<{tag}>" + _text(text).replace("% (", "%<br>(")  # an interval goes below
+            return f"<{tag}>" + _INTERVAL.sub("<br>", _text(text))
         text = _text(text.replace("\n", " ")).replace(":", ":<wbr>").replace(",", ",<wbr>")
         return f"<{tag} class=l>{text}"
 

@@ -97,6 +97,13 @@ def without(standings: Table, opponent: str | None) -> Table:
     return standings._replace(rows=[row for row in standings.rows if row[0] != opponent])
 
 
+def _margin_of_a_duel(summary: SummaryFigures) -> Document:
+    if len(summary.head_to_head) != 1:
+        return []
+    [pairing] = summary.head_to_head
+    return [Text(findings.mean_margin(summary, pairing, tables.side_names(pairing)))]
+
+
 def brief(summary: SummaryFigures) -> Screen:
     seats = (
         [Text(findings.seat_advantage(summary))] if summary.p1_score and summary.rivalries else []
@@ -108,6 +115,7 @@ def brief(summary: SummaryFigures) -> Screen:
     )
     details = [
         totals.in_brief(summary),
+        *_margin_of_a_duel(summary),
         *seats,
         *findings.replays(summary),
         *ending(summary, *advice),
@@ -121,7 +129,6 @@ def _pairing(summary: SummaryFigures, pairing: Pairing) -> Document:
     names = tables.side_names(pairing)
     exact = summary.exact_for(pairing)
     winner = most_wins(tally, names)
-    margin = tally.mean_margin
     mean = f"{tally.mean_guesses:,.2f}"
     mean += f" (exact {exact.guesses:,.2f})" if exact else ""
     length = (
@@ -133,10 +140,8 @@ def _pairing(summary: SummaryFigures, pairing: Pairing) -> Document:
         length += f" (exact {percent(exact.stalemate)})." if exact else "."
     chance = p_value([tally.outcomes]) if pairing.p_value is None else pairing.p_value
     caveat = " (within chance)" if winner != "tie" and chance > ERROR_RATE else ""
-    outcome = (
-        f"{counted(tally.games, 'game')}. Won most: {winner}{caveat}. "
-        f"Mean margin of {names[margin < 0]}: {abs(margin):.2f}."
-    )
+    margin = findings.mean_margin(summary, pairing, names)
+    outcome = f"{counted(tally.games, 'game')}. Won most: {winner}{caveat}. {margin}"
     return [tables.one_pairing(summary, pairing), Text(f"{outcome} {length}", Role.MORE)]
 
 

@@ -9,7 +9,7 @@ from reports.stats.inference import Estimate, mean_score, rate
 from reports.stats.pairings import Pairing
 from reports.stats.summary import SummaryFigures
 from reports.stats.sweeps import spelled_out
-from reports.wording import interval, percent
+from reports.wording import bounds, interval, percent
 
 
 def estimated(summary: SummaryFigures, estimate: Estimate) -> list[str]:
@@ -166,7 +166,7 @@ def win_rates(summary: SummaryFigures) -> Table:
     for pairing in summary.head_to_head:
         tally = pairing.tally
         rates = [estimated(summary, rate(count, tally.games)) for count in tally.outcomes]
-        margin = tally.mean_margin
+        margin = summary.margin_in(pairing)
         rows.append(
             [
                 pairing.a,
@@ -174,8 +174,8 @@ def win_rates(summary: SummaryFigures) -> Table:
                 {pairing.a: "A is better", pairing.b: "B is better"}.get(
                     pairing.better or "", verdict(pairing)
                 ),
-                *(f"{value} ({bounds})" for value, bounds in rates),
-                f"{margin:+.2f}",
+                *(f"{value} ({ends})" for value, ends in rates),
+                f"{margin.value:+.2f} ({bounds(margin, between=' to ')})",
                 *_exact_score(summary, pairing, pairing.a),
             ]
         )

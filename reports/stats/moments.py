@@ -42,10 +42,12 @@ class Weighted(NamedTuple):
     weights: Sequence[float]
 
 
-def means(parts: Iterable[Weighted], lowest: float, highest: float) -> list[Estimate]:
+def means(
+    parts: Iterable[Weighted], lowest: float, highest: float, unseen: float = 3
+) -> list[Estimate]:
     """For each count, the mean over all the games of its weighted sum over the seats.
 
-    The 95% interval is Student's, widened by 3 / games: something that happens that often may
+    The 95% interval is Student's, widened by `unseen` / games: something that adds so much may
     well not show at all. One game tells no more than `lowest` and `highest` do.
     """
     parts = list(parts)
@@ -59,7 +61,7 @@ def means(parts: Iterable[Weighted], lowest: float, highest: float) -> list[Esti
     radii = np.full(len(values), np.inf)
     if games > 1:
         variances = np.maximum(squares - sums * values, 0) / (games - 1)
-        radii = t_95(games - 1) * np.sqrt(variances / games) + 3 / games
+        radii = t_95(games - 1) * np.sqrt(variances / games) + unseen / games
     return [
         Estimate(value, max(value - radius, lowest), min(value + radius, highest))
         for value, radius in zip(values.tolist(), radii.tolist(), strict=True)

@@ -169,6 +169,10 @@ class SummaryFigures:
         """The decimals of a printed percentage: more where the games are enough to fix them."""
         return 3 if max((tally.games for tally in self.tallies.values()), default=0) >= 10**7 else 2
 
+    def margin_in(self, pairing: Pairing) -> Estimate:
+        """The mean of `a`'s matches less `b`'s."""
+        return pairing.tally.margins.mean(float(self.pairs))
+
     def exact_for(self, pairing: Pairing) -> Exact | None:
         """The exact values of a pairing, with `a` as `p1` and the seatings mixed as played."""
         if not all(seating in self.exact for seating in pairing.seatings):
@@ -225,7 +229,7 @@ class SummaryFigures:
             return (self.solo if self.players == 1 else self.group).pairing_figures()
         keys = self._parameter_keys(standing.strategy for standing in self.ranking)
         return [
-            _comparison(pairing)
+            _comparison(pairing, self.margin_in(pairing))
             | {
                 f"{side}_param_{key}": _as_float(self.parameters(label).get(key))
                 for side, label in (("a", pairing.a), ("b", pairing.b))
@@ -358,7 +362,7 @@ def _statistics(tally: Tally, sides: Sequence[str], names: Sequence[str]) -> Fig
     }
 
 
-def _comparison(pairing: Pairing) -> Figures:
+def _comparison(pairing: Pairing, margin: Estimate) -> Figures:
     tally = pairing.tally
     wins, ties, losses = tally.outcomes
     return {
@@ -371,7 +375,7 @@ def _comparison(pairing: Pairing) -> Figures:
         **with_interval("tie_rate", rate(ties, tally.games)),
         "a_score": tally.outcomes.score,
         **with_interval("a_seat_averaged_score", pairing.score_of(pairing.a)),
-        "a_mean_margin": tally.mean_margin,
+        **with_interval("a_mean_margin", margin),
         "p_value": pairing.p_value,
         **with_interval("p1_score", mean_score(pairing.p1_outcomes) if pairing.balanced else None),
     }

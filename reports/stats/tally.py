@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 
 from reports.labels import Seating
 from reports.rows import Block
-from reports.stats.inference import Outcomes
+from reports.stats.inference import Estimate, Outcomes
+from reports.stats.moments import Moments, Weighted, means
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +55,13 @@ class Histogram:
     @property
     def sum(self) -> int:
         return int(self.counts @ self.values)
+
+    def mean(self, farthest: float) -> Estimate:
+        """With its 95% interval. No game can have a value that is farther from zero."""
+        squares = self.counts @ self.values**2
+        moments = Moments(int(self.counts.sum()), np.array([[self.sum]]), np.array([[[squares]]]))
+        [mean] = means([Weighted(moments, [1.0])], -farthest, farthest, max(3, farthest))
+        return mean
 
 
 class Record(NamedTuple):

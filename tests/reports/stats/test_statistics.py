@@ -1,6 +1,7 @@
 import math
 
 import numpy as np
+import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -12,8 +13,9 @@ from reports.rows import Block, GameResult, Results, result_names
 from reports.setups import Setup
 from reports.stats.inference import Outcomes, holm, mean_score, p_value, rate
 from reports.stats.sequential import elo, score_sequence
-from reports.stats.tally import Tallies, Tally, total
+from reports.stats.tally import Histogram, Tallies, Tally, total
 from reports.wording import interval, percent
+from tests.helpers import rows_of
 
 
 def test_wilson_intervals():
@@ -186,3 +188,27 @@ def test_twenty_equal_strategies_look_equal():
         sum(not low <= 0.5 <= high for summary in runs for *_, (_, low, high) in summary.ranking)
         <= 10
     )
+
+
+@pytest.mark.parametrize("games", [1, 2, 4, 20, 200])
+@pytest.mark.parametrize("specs", [("memory", "random"), ("memory", "optimal"), ("optimal",)])
+def test_the_interval_of_a_mean_margin_covers_the_exact_one(specs, games):
+    a, b = specs[0], specs[-1]
+    truth = bench.exact(specs, pairs=8).values[a, b].p1_margin
+    rows = rows_of(*specs, games=500 * games, pairs=8, fixed_seats=a != b)
+    margins = (rows["p1_matches"] - rows["p2_matches"]).to_numpy().reshape(500, games)
+    estimates = [Histogram.of(sample).mean(8) for sample in margins]
+    assert np.mean([low <= truth <= high for _, low, high in estimates]) > 0.92
+
+
+def test_a_mean_margin_has_the_interval_that_its_rows_give():
+    summary = bench.run(["memory", "random-then-memory"], games=4000, seed=1, out="rows.csv")
+    rows = pl.read_csv("rows.csv")
+    sign = np.where(rows["p1"] == "memory", 1, -1)
+    margins = sign * (rows["p1_matches"] - rows["p2_matches"]).to_numpy()
+    radius = 1.96 * margins.std() / math.sqrt(4000) + 26 / 4000
+    [pairing] = summary.to_dict()["pairings"]
+    low, high = pairing["a_mean_margin_low"], pairing["a_mean_margin_high"]
+    assert low == pytest.approx(margins.mean() - radius, abs=0.002)
+    assert high == pytest.approx(margins.mean() + radius, abs=0.002)
+    assert f"Mean margin of memory: {margins.mean():.2f} matches (95% interval" in str(summary)
