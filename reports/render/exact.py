@@ -7,20 +7,19 @@ from reports.render.document import (
     MOST_CURVES,
     Chart,
     Document,
-    Role,
     Screen,
     Table,
-    Text,
     drawing,
     spread,
 )
-from reports.stats.exact import Exact, ExactFigures
+from reports.render.exact_findings import DECIMALS, opening
+from reports.stats.exact import Exact, ExactFigures, over_both_seats
 from reports.stats.inference import Estimate
-from reports.wording import counted, percent
+from reports.wording import percent
 
 
 def _chance(chance: float) -> str:
-    return f"{100 * chance:.1e}%" if 0 < chance < 5e-7 else percent(chance, 4)
+    return f"{100 * chance:.1e}%" if 0 < chance < 5e-7 else percent(chance, DECIMALS)
 
 
 def _by_seating(results: ExactFigures) -> dict[str, dict[int, Exact]]:
@@ -46,7 +45,7 @@ def _guesses_chart(results: ExactFigures) -> Chart:
     return Chart(draw, f"Mean guesses to clear the table, exactly.{sample}")
 
 
-def _describe_alone(results: ExactFigures, table: str) -> Screen:
+def _describe_alone(results: ExactFigures) -> Screen:
     by_label = _by_seating(results)
     if len(results.tables) > 1:
         tables = [
@@ -61,7 +60,7 @@ def _describe_alone(results: ExactFigures, table: str) -> Screen:
         fewest_first = sorted(results.values.items(), key=lambda item: item[1].guesses)
         rows = [[label, f"{exact.guesses:,.4f}"] for (label,), exact in fewest_first]
         tables = [Table("Guesses to clear the table", ["Strategy", "Mean guesses"], rows)]
-    return Screen([Text(f"Exact results with {table}.", Role.ANSWER)], [[chart(results), *tables]])
+    return Screen(opening(results), [[chart(results), *tables]])
 
 
 def chart(results: ExactFigures) -> Chart:
@@ -90,14 +89,34 @@ def chart(results: ExactFigures) -> Chart:
     return Chart(draw, f"{title}, exactly. The first named is Player 1.{sample}")
 
 
+def _pairings(results: ExactFigures) -> Table:
+    """Those of the largest table; or if there is only one, that on every table."""
+    several = len(results.tables) > 1
+    is_duel = len(over_both_seats(results.values)) == 1
+    rows = []
+    for pairs in results.tables if is_duel else [results.setup.pairs]:
+        for pairing in over_both_seats(results.tables[pairs]):
+            size = [str(pairs)] if several else []
+            is_behind = pairing.better == pairing.b and not several
+            sides = (pairing.b, pairing.a) if is_behind else (pairing.a, pairing.b)
+            own = pairing.seen_by(sides[0])
+            rows.append([versus(sides), *size, _chance(own.p1_score), f"{own.p1_margin:+z.4f}"])
+    headers = ["A v B", *(["Pairs"] if several else []), "A's score", "A's mean margin"]
+    return Table("Over both seats", headers, rows)
+
+
+def _standings(results: ExactFigures) -> Table | None:
+    rows = [[label, _chance(score)] for label, score in results.ranking.items()]
+    return Table("Standings", ["Strategy", "Score"], rows) if len(rows) > 2 else None
+
+
 def describe(results: ExactFigures) -> Screen:
-    table = results.setup.in_words
-    if len(results.tables) > 1:
-        most = counted(results.setup.pairs, "pair")
-        table = table.replace(most, f"{min(results.tables)} to {most}")
     if results.players == 1:
-        return _describe_alone(results, table)
-    answer: Document = [Text(f"Exact results with {table}. Player 1 (P1) starts.", Role.ANSWER)]
+        return _describe_alone(results)
+    answer = opening(results)
+    standings = _standings(results)
+    sections: list[Document] = [[standings]] if standings else []
+    sections.append([_pairings(results), chart(results)])
     stalemates = any(
         exact.stalemate for values in results.tables.values() for exact in values.values()
     )
@@ -128,7 +147,7 @@ def describe(results: ExactFigures) -> Screen:
             )
             for name, values in _by_seating(results).items()
         ]
-        return Screen(answer, [[chart(results)]], tables)
+        return Screen(answer, sections, tables, standings)
     named = [(versus(seating), exact) for seating, exact in results.values.items()]
     tables = [
         Table(
@@ -140,4 +159,4 @@ def describe(results: ExactFigures) -> Screen:
             "Means", ["P1 v P2", *mean_headers], [[name, *means(exact)] for name, exact in named]
         ),
     ]
-    return Screen(answer, [[chart(results)]], tables)
+    return Screen(answer, sections, tables, standings)

@@ -1,7 +1,7 @@
 """What `explain` says."""
 
 from reports.labels import name_in
-from reports.render import advice, findings, habits, maps, solo
+from reports.render import advice, findings, habits, maps, solo, stalemates
 from reports.render.document import Chart, Document, Heading, Role, Screen, Text, Verbatim, drawing
 from reports.stats.explanation import ExplanationFigures, Side
 from reports.stats.habits import Habit
@@ -60,6 +60,7 @@ def _opening(result: ExplanationFigures) -> Document:
         findings.answer(summary, _headline(result)),
         Text(_outcome(result), Role.MORE),
         Text(f"{games}, {summary.setup.in_words}, seed {summary.seed}.", Role.MORE),
+        *stalemates.in_games(summary.tallies),
     ]
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from reports.command_lines import replay_command
+from reports.render import stalemates
 from reports.render.document import Document, Heading, Role, Text, Verbatim
 from reports.stats.inference import ERROR_RATE, most_wins_within_chance, p_value
 from reports.stats.log_checks import LogChecks
@@ -157,6 +158,7 @@ def caveats(summary: SummaryFigures) -> Document:
         blocks.append(
             Text("Not all met the same opponents, so compare scores with care.", Role.MORE)
         )
+    blocks += stalemates.in_games(summary.tallies)
     if summary.log_checks.games:
         blocks.append(Text(_assumptions(summary.log_checks)))
     return blocks

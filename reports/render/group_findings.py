@@ -1,7 +1,7 @@
 """What the games of three or more players show, in sentences."""
 
 from reports.labels import player_name
-from reports.render import findings
+from reports.render import findings, stalemates
 from reports.render.document import Document, Role, Text
 from reports.stats.groups import Group
 from reports.stats.inference import Estimate
@@ -114,4 +114,5 @@ def opening(summary: SummaryFigures) -> Document:
     if not group.all_met_alike:
         notes.append("Not all met the same opponents, so compare scores with care.")
     answer = findings.answer(summary, headline(summary))
-    return [answer, *(Text(note, Role.MORE) for note in notes)]
+    more = [Text(note, Role.MORE) for note in notes]
+    return [answer, *more, *stalemates.in_games(summary.tallies)]

@@ -2,15 +2,21 @@
 
 from __future__ import annotations
 
+import statistics
+from collections import defaultdict
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
-from reports.labels import Seating
+from reports.labels import Seating, sort_key
 from reports.setups import COLUMNS, PLAYERS, Setup
 from reports.stats.frames import Figures, frame
 
 if TYPE_CHECKING:
     from polars import DataFrame
+
+
+_ROUNDING = 1e-10
+"""Scores that are as close as this are equal: the solver's own rounding is smaller."""
 
 
 class Exact(NamedTuple):
@@ -44,9 +50,40 @@ class Exact(NamedTuple):
         )
 
 
+def order_of(difference: float) -> int:
+    """1, 0 or -1, with 0 for what may be only rounding."""
+    return (difference > _ROUNDING) - (difference < -_ROUNDING)
+
+
+class ExactPairing(NamedTuple):
+    """Two strategies, each going first in half of the games. `values` have `a` as `p1`."""
+
+    a: str
+    b: str
+    values: Exact
+
+    @property
+    def better(self) -> str | None:
+        return {1: self.a, 0: None, -1: self.b}[order_of(self.values.p1_score - 0.5)]
+
+    def seen_by(self, label: str) -> Exact:
+        return self.values if label == self.a else self.values.flipped()
+
+
+def over_both_seats(values: dict[Seating, Exact]) -> list[ExactPairing]:
+    """The pairings of different strategies whose two seatings are both solved."""
+    pairings = []
+    for seating, as_first in values.items():
+        a, b = seating[0], seating[-1]
+        if sort_key(a) < sort_key(b) and (b, a) in values:
+            both = zip(as_first, values[b, a].flipped(), strict=True)
+            pairings.append(ExactPairing(a, b, Exact(*map(statistics.fmean, both))))
+    return pairings
+
+
 @dataclass(frozen=True, repr=False)
 class ExactFigures:
-    """`seatings` is a polars frame, with a row for each seating on each table."""
+    """`seatings` and `pairings` are polars frames, with a row for each on each table."""
 
     tables: dict[int, dict[Seating, Exact]]
     """By pairs, then by labels."""
@@ -78,13 +115,46 @@ class ExactFigures:
     def seatings(self) -> DataFrame:
         return frame(self._figures())
 
+    def _pairing_figures(self) -> list[Figures]:
+        return [
+            {
+                "pairs": pairs,
+                "a": pairing.a,
+                "b": pairing.b,
+                "a_score": pairing.values.p1_score,
+                "a_mean_margin": pairing.values.p1_margin,
+                "better": pairing.better,
+            }
+            for pairs, values in self.tables.items()
+            for pairing in over_both_seats(values)
+        ]
+
+    @property
+    def pairings(self) -> DataFrame:
+        return frame(self._pairing_figures())
+
+    @property
+    def ranking(self) -> dict[str, float]:
+        """By label, best first, the mean score on the largest table.
+
+        It is empty unless all the pairings are solved.
+        """
+        scores = defaultdict(list)
+        for pairing in over_both_seats(self.values):
+            for label in pairing.a, pairing.b:
+                scores[label].append(pairing.seen_by(label).p1_score)
+        if any(len(own) < len(scores) - 1 for own in scores.values()):
+            return {}
+        means = {label: statistics.fmean(own) for label, own in scores.items()}
+        return dict(sorted(means.items(), key=lambda item: -round(item[1], 10)))
+
     def to_frame(self) -> DataFrame:
         shared = {"rules": self.rules, **self.setup.further_columns}
         return frame([row | shared for row in self._figures()])
 
     def to_dict(self) -> Figures:
         table = {"pairs": self.pairs, "rules": self.rules, **self.setup.seats_and_grid}
-        return table | {"seatings": self._figures()}
+        return table | {"seatings": self._figures(), "pairings": self._pairing_figures()}
 
 
 def _seating_figures(seating: Seating, exact: Exact) -> Figures:

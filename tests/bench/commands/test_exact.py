@@ -5,7 +5,7 @@ import pytest
 import bench
 from strategies import PASS, Spec, Strategy, count, lowest
 from strategies.builtin.simple import match_else_unseen, pair_else_unseen
-from tests.helpers import CAREFUL, SIX, exact_values, write
+from tests.helpers import CAREFUL, SIX, answer_in, exact_values, write
 
 
 def mirror(spec, pairs):
@@ -234,3 +234,33 @@ def test_under_a_capacity_a_refusal_says_what_does_not_hold(cli, specs, reason):
 def test_the_margin_is_in_the_json(cli):
     [seating] = cli("exact", "zwick-paterson", "--json").json["seatings"]
     assert seating["p1_margin"] == pytest.approx(-0.0097020, abs=5e-8)
+
+
+def test_the_verdict_is_over_both_seats():
+    known = exact_values()
+    first = known[26, "memory", "random-then-memory"]
+    second = known[26, "random-then-memory", "memory"]
+    score = (first["p1_win"] + first["tie"] / 2 + second["p2_win"] + second["tie"] / 2) / 2
+    results = bench.exact(["random-then-memory", "memory"])
+    [pairing] = results.to_dict()["pairings"]
+    assert pairing["better"] == pairing["a"] == "memory"
+    assert pairing["a_score"] == pytest.approx(score, abs=1e-9)
+    assert answer_in(results).startswith(
+        f"memory beats random-then-memory: over both seats it scores {score:.4%}"
+    )
+
+
+@pytest.mark.parametrize(
+    ("arguments", "answer"),
+    [
+        ("random unseen-first --pairs 5", "random and unseen-first are level: each scores 50%"),
+        ("--pairs 5", "memory is the strongest: it beats each of the other 3"),
+        ("memory --pairs 2", "In self-play of memory, Player 1 scores 33.3333%."),
+        ("memory random --pairs 1..5", "The verdict is the same on 4 of the 5 tables."),
+        ("--pairs 1", "Every pairing is level"),
+        ("memory random --players 1 --pairs 2", "memory needs the fewest guesses: 2.6667"),
+        ("optimal --pairs 8", "of the games end in stalemate"),
+    ],
+)
+def test_each_kind_of_result_has_its_answer(cli, arguments, answer):
+    assert answer in answer_in(cli("exact", *arguments.split()).out)

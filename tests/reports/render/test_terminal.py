@@ -114,3 +114,10 @@ def test_a_common_opponent_does_not_win_most_by_playing_most():
 def test_a_lucky_strategy_is_marked():
     summary = bench.run(["random", "unseen-first"], games=500, pairs=6, seed=1)
     assert totals_in(str(summary), "by strategy")["Won most games"].endswith("(within chance)")
+
+
+def test_the_answer_says_when_many_games_end_in_stalemate():
+    summary = bench.run(["optimal", "memory"], games=1000, mirror=True, seed=1)
+    share = summary.pairings.filter(a="optimal", b="optimal")["stalemate_rate"][0]
+    assert f"{share:.1%} of the games of optimal v optimal end in stalemate" in answer_in(summary)
+    assert "stalemate" not in answer_in(bench.run(["optimal", "memory"], games=1000, seed=1))

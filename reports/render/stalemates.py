@@ -1,0 +1,37 @@
+"""A word on stalemates, where they are so common that a score means something else."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+
+from reports.labels import Seating, sort_key, versus
+from reports.render.document import Document, Role, Text
+from reports.stats.tally import Tallies
+from reports.wording import percent
+
+_MANY = 0.1
+
+
+def warning(shares: Mapping[Seating, float]) -> Document:
+    """`shares` has, for each lineup, the share of its games that end in stalemate."""
+    many = {lineup: share for lineup, share in shares.items() if share >= _MANY}
+    if not many:
+        return []
+    most = max(many, key=many.__getitem__)
+    of_whom = f" of {versus(most)}" if len(shares) > 1 else ""
+    others = " It is common in others too." if len(many) > 1 else ""
+    text = (
+        f"{percent(many[most], 1)} of the games{of_whom} end in stalemate: all pass, and "
+        f"the matches so far decide.{others}"
+    )
+    return [Text(text, Role.MORE)]
+
+
+def in_games(tallies: Tallies) -> Document:
+    by_lineup = defaultdict(list)
+    for seating, tally in tallies.items():
+        by_lineup[tuple(sorted(seating, key=sort_key))].append(tally)
+    shares = {
+        lineup: sum(tally.stalemates for tally in own) / sum(tally.games for tally in own)
+        for lineup, own in by_lineup.items()
+    }
+    return warning(shares)
