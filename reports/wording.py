@@ -10,11 +10,11 @@ from reports.labels import printable
 WIDTH = 80
 
 
-def wrap(text: str, indent: str = "") -> str:
-    """Fit text to the terminal's usual width, without breaking a label."""
+def wrap(text: str, indent: str = "", width: int = WIDTH) -> str:
+    """Fit text to a width, without breaking a label."""
     return textwrap.fill(
         printable(text),
-        WIDTH,
+        width,
         initial_indent=indent,
         subsequent_indent=indent,
         break_long_words=False,

@@ -3,13 +3,18 @@
 import contextlib
 import sys
 from collections.abc import Callable, Iterator
-from typing import Any, TextIO
+from typing import TYPE_CHECKING, Any, TextIO
 
 from bench.cli.declaring import Values
 from bench.errors import Unfinished
 from reports.errors import WriteError
 from reports.notices import Progress, no_progress
 from reports.storage.files import as_paths, is_standard_output
+
+if TYPE_CHECKING:
+    from reports.render.exports import Result
+
+_NARROWEST = 40
 
 
 @contextlib.contextmanager
@@ -67,5 +72,17 @@ def _print(result: Any, as_json: bool, stream: TextIO) -> None:
     if as_json:
         from reports.render.exports import to_json
 
-        result = to_json(result.to_dict())
-    print(str(result).rstrip("\n"), file=stream, flush=True)
+        print(to_json(result.to_dict()), file=stream, flush=True)
+    elif stream.isatty() and hasattr(result, "in_terminal"):
+        _print_in_style(result, stream)
+    else:
+        print(str(result).rstrip("\n"), file=stream, flush=True)
+
+
+def _print_in_style(result: "Result", stream: TextIO) -> None:
+    from rich.console import Console
+    from rich.text import Text
+
+    console = Console(file=stream)
+    lines = (Text(*piece) for piece in result.in_terminal(max(console.width, _NARROWEST)))
+    console.print(Text("\n").join(lines), soft_wrap=True)

@@ -14,7 +14,7 @@ from reports.errors import WriteError
 from reports.labels import encodable, guard_formula
 from reports.notices import Notify, to_stderr
 from reports.render.document import Chart, Document, Screen
-from reports.render.terminal import answer_last, render_text
+from reports.render.terminal import Piece, answer_last, render_pieces, render_text
 from reports.storage.files import (
     FIGURE_SUFFIXES,
     REPORT_SUFFIXES,
@@ -59,6 +59,10 @@ class Result(abc.ABC):
 
     def __repr__(self) -> str:
         return render_text(answer_last(self._on_screen()))
+
+    def in_terminal(self, width: int) -> list[Piece]:
+        """The lines of the report for a terminal of this width, each with its style."""
+        return render_pieces(answer_last(self._on_screen(), width), width)
 
     def _repr_html_(self) -> str:
         from reports.render.page import render_fragment

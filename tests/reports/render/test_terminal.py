@@ -1,12 +1,16 @@
 """What is left on a terminal of 80 by 24 when a command ends."""
 
+import contextlib
+import os
 import re
 
 import polars as pl
 import pytest
 
 import bench
-from tests.helpers import GREEDY, answer_in, write
+from reports.render.document import Table
+from reports.render.terminal import render_text
+from tests.helpers import GREEDY, answer_in, finish, start, write
 
 
 def last_screen(report):
@@ -121,3 +125,39 @@ def test_the_answer_says_when_many_games_end_in_stalemate():
     share = summary.pairings.filter(a="optimal", b="optimal")["stalemate_rate"][0]
     assert f"{share:.1%} of the games of optimal v optimal end in stalemate" in answer_in(summary)
     assert "stalemate" not in answer_in(bench.run(["optimal", "memory"], games=1000, seed=1))
+
+
+def on_a_terminal(*arguments, columns=80, **env):
+    ours, theirs = pytest.importorskip("pty", exc_type=ImportError).openpty()
+    env = {"TERM": "xterm", "COLUMNS": str(columns), "NO_COLOR": "", **env}
+    process = start(*arguments, stdout=theirs, env=env)
+    os.close(theirs)
+    shown = b""
+    with open(ours, "rb", buffering=0) as terminal, contextlib.suppress(OSError):
+        while more := terminal.read(4096):
+            shown += more
+    assert finish(process).status == 0
+    return shown.decode().replace("\r", "")
+
+
+def test_a_terminal_gets_the_same_text_with_the_answer_in_bold(cli):
+    command = "run", "memory", "random", "--games", 10, "--seed", 1
+    shown = on_a_terminal(*command)
+    assert "\x1b[1;32mmemory beats random" in shown
+    assert re.sub("\x1b.*?m", "", shown) == cli(*command).out
+    assert "\x1b[1mmemory beats random" in on_a_terminal(*command, NO_COLOR="1")
+
+
+@pytest.mark.parametrize("width", [60, 140])
+def test_the_report_takes_the_width_of_the_terminal(width):
+    long = "random-then-memory:capacity=12,forget=0.125,slip=0.125"
+    summary = bench.run([long, "memory"], games=10, seed=1)
+    text = "\n".join(piece.text for piece in summary.in_terminal(width))
+    standings, answer = text.split("\n\n")[-2:]
+    assert max(map(len, [*standings.splitlines(), *answer.splitlines()])) <= width
+    assert len(standings.splitlines()) == (4 if width == 140 else 5)
+
+
+def test_wide_letters_keep_the_columns_straight():
+    table = Table("", ["Name", "Score"], [["甲乙", "1"], ["abcd", "2"]])
+    assert render_text([table]) == "  Name  Score\n  甲乙      1\n  abcd      2"
