@@ -6,12 +6,12 @@ import logging
 import os
 import signal
 import sys
-from typing import Annotated, Any, NoReturn
+from typing import Annotated, NoReturn, cast
 
 import typer
-from typer.core import TyperGroup
 
 from bench.cli import play, records, searches, studies
+from bench.cli.help import CommandsByAim, PlainCommand
 from bench.cli.streams import prepare_streams
 from bench.errors import InputError, RunError
 from bench.running.interrupts import stopping_signals
@@ -23,25 +23,9 @@ from strategies import StrategyError
 FAILED = 1
 BAD_INPUT = 2
 INTERRUPTED = 130
+_HELP_FLAGS = ["-h", "--help"]
 
-_AIMS = {
-    "Learn which strategy wins": "run compare exact tournament",
-    "Write and improve a strategy": "strategies explain tune best-reply solve verify",
-    "Look at games": "simulate replay analyze",
-    "Play yourself": "play deal",
-}
-
-
-class _ByAim(TyperGroup):
-    def format_commands(self, ctx: Any, formatter: Any) -> None:
-        for aim, names in _AIMS.items():
-            with formatter.section(aim):
-                formatter.write_dl(
-                    [(name.ljust(10), self.commands[name].help) for name in names.split()]
-                )
-
-
-app = typer.Typer(cls=_ByAim, add_completion=False, rich_markup_mode=None)
+app = typer.Typer(cls=CommandsByAim, rich_markup_mode=None)
 for _commands in studies.app, searches.app, records.app, play.app:
     app.add_typer(_commands)
 
@@ -59,17 +43,26 @@ def _root(
         print(f"concentration-bench {VERSION}")
         raise typer.Exit
     if context.invoked_subcommand is None:
-        print(context.get_help())
+        print(cast(CommandsByAim, context.command).overview())
+
+
+@app.command("help", cls=PlainCommand)
+def _help(
+    command: Annotated[
+        list[str] | None, typer.Argument(metavar="[COMMAND]", help="Like run, or play cards.")
+    ] = None,
+) -> None:
+    """Show the flags of a command, or all the commands."""
+    _invoke([*(command or []), "--help"])
 
 
 def _invoke(arguments: list[str]) -> None:
     """Run a command without typer's own handling of errors, Ctrl-C and closed pipes."""
     command = typer.main.get_command(app)
-    names = ["-h", "--help"]
     try:
         with (
             contextlib.suppress(typer.Exit),
-            command.make_context("bench", arguments, help_option_names=names) as context,
+            command.make_context("bench", arguments, help_option_names=_HELP_FLAGS) as context,
         ):
             command.invoke(context)
     finally:
@@ -106,6 +99,8 @@ def _complain(message: str, status: int) -> int:
 
 
 def main() -> NoReturn:
+    if "_BENCH_COMPLETE" in os.environ:  # a shell asks what Tab should offer
+        sys.exit(app(prog_name="bench", help_option_names=_HELP_FLAGS))
     prepare_streams(runs_users_code=any(argument.startswith("--load") for argument in sys.argv))
     # numpy's BLAS would start a spinning thread for every core, and nothing here uses it.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

@@ -13,6 +13,7 @@ from typing import Annotated, Any
 
 import typer
 
+from bench.cli.help import PlainCommand
 from bench.errors import InputError
 from bench.game.limits import refuse_range_of_pairs
 
@@ -105,6 +106,7 @@ def command(app: typer.Typer, *flags: Flag) -> Callable[[Action], None]:
             action(values)
 
         invoke.__signature__ = inspect.Signature(flags)  # type: ignore[attr-defined]
-        app.command(action.__name__.replace("_", "-"), help=action.__doc__)(invoke)
+        name = action.__name__.replace("_", "-")
+        app.command(name, cls=PlainCommand, help=action.__doc__)(invoke)
 
     return register

@@ -67,5 +67,5 @@ def solve(values: Values) -> None:
     *shared.MACHINE,
 )
 def tune(values: Values) -> None:
-    """Search a strategy's parameters for the best score, or alone the fewest guesses."""
+    """Search for the best values of a strategy's parameters."""
     present(bench.tune, values)
