@@ -137,7 +137,8 @@ def test_what_is_handed_out_has_no_path_and_the_class_reads_no_code(cli, tmp_pat
         assert str(tmp_path) not in text
         assert ("secret" in text) == path.name.startswith("fails")
     for text in str(result), Path("class.md").read_text("utf-8").partition("## Reproduce")[0]:
-        assert text.partition("Out:")[0].count("capacity=5") == 1
+        results = [part for part in text.split("\n\n") if not part.startswith("Out:")]
+        assert "".join(results).count("capacity=5") == 1
         assert "ada/entry.py" in text
         assert "ada/data.txt" in text
 
