@@ -202,6 +202,15 @@ def replacing(path: Path) -> Iterator[Path]:
             raise write_error(path, error) from error
 
 
+def _refuse_report_as_rows(path: Path) -> None:
+    suffix = suffix_of(path)
+    if suffix in REPORT_SUFFIXES and suffix not in ROW_SUFFIXES:
+        raise BadFileError(
+            f"--out writes rows, to .parquet or .csv. For the result as {suffix}, "
+            f"use --report {path}"
+        )
+
+
 class Outputs(NamedTuple):
     """The paths given to --out and --report."""
 
@@ -220,6 +229,7 @@ class Outputs(NamedTuple):
         if outputs.rows or {".csv", ".parquet"} & set(map(suffix_of, outputs.reports)):
             check_not_forked()
         for path in outputs.rows:
+            _refuse_report_as_rows(path)
             check_output(path, "--out", ROW_SUFFIXES)
         for path in outputs.reports:
             check_output(path, "--report", REPORT_SUFFIXES)

@@ -53,3 +53,10 @@ def test_a_shell_is_told_what_tab_completes(typed, offered):
         "COMP_CWORD": str(typed.count(" ")),
     }
     assert finish(start(env=asking)).out.split() == offered
+
+
+@pytest.mark.parametrize("name", ["report.html", "report.json", "figure.PNG"])
+def test_a_report_given_to_out_is_pointed_to_its_flag(cli, name):
+    ran = cli("run", "--out", name)
+    assert ran.status == 2
+    assert f"use --report {name}" in ran.err
