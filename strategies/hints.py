@@ -181,6 +181,12 @@ def hint_for_empty(answer: int, view: View) -> str:
             f"{text} An empty set is 0, never None: test one with `if view.match:`, and write "
             "`a or b` for b when a is empty."
         )
+    if answer == view.face_up:
+        return (
+            f"{text} view.face_up is the card that is turned up already, so it cannot be the "
+            "second too. Its partner, if that is known, is view.match: "
+            "return view.match or view.unseen"
+        )
     if 0 < answer < 256:
         return f"{text} If {answer} is meant as a position, return at({answer})."
     return text

@@ -98,3 +98,11 @@ def test_the_starter_runs_as_printed_and_overwrites_nothing(cli):
     Path("memory.py").write_text("mine")
     assert cli("strategies", "--new", "memory.py").status == 2
     assert Path("memory.py").read_text() == "mine"
+
+
+@pytest.mark.parametrize("pairs", [2, 26])
+def test_returning_the_face_up_card_is_pointed_to_its_partner(pairs):
+    again = Strategy("again", lambda view: view.unseen, lambda view: view.face_up)
+    with pytest.raises(bench.FaultError, match=r"return view\.match or view\.unseen") as caught:
+        bench.run(again, pairs=pairs, games=1, seed=1)
+    assert "meant as a position" not in str(caught.value)
