@@ -1,6 +1,8 @@
 """Number solitaire: one player, one row of cards, positions from 0."""
 
 import re
+import shutil
+import sys
 
 from bench.game.limits import checked_seed, whole_number
 from bench.game.table import Card, Table
@@ -28,11 +30,30 @@ def shuffle_cards(cards: list[int], seed: int = DEFAULT_SEED) -> None:
         cards[i], cards[j] = cards[j], cards[i]
 
 
+def _faces(cards: list[int], x: int, y: int) -> list[str]:
+    return [
+        "*" if card == TAKEN else str(card) if position in (x, y) else "-"
+        for position, card in enumerate(cards)
+    ]
+
+
 def display_cards(cards: list[int], x: int, y: int) -> None:
     """Print one line: the values at positions x and y, `*` for a taken card, `-` for the rest."""
-    print(
-        *("*" if card == TAKEN else card if at in (x, y) else "-" for at, card in enumerate(cards))
-    )
+    print(*_faces(cards, x, y))
+
+
+def _display_under_ruler(cards: list[int], x: int, y: int) -> None:
+    """Print each card under its position. On a terminal, a long row is cut into tens."""
+    width = len(str(len(cards) - 1))
+    ruler = [str(position).rjust(width) for position in range(len(cards))]
+    faces = [face.rjust(width) for face in _faces(cards, x, y)]
+    per_line = len(cards)
+    fitting = shutil.get_terminal_size().columns // (width + 1)
+    if sys.stdout.isatty() and fitting < len(cards):
+        per_line = max(10, fitting // 10 * 10)
+    for start in range(0, len(cards), per_line):
+        print(*ruler[start : start + per_line])
+        print(*faces[start : start + per_line])
 
 
 def is_valid_guess(cards: list[int], x: int, y: int) -> bool:
@@ -66,13 +87,13 @@ def play_solitaire(pairs: int | None = None, seed: int = DEFAULT_SEED) -> int:
     cards = generate_cards(pairs or _ask_pairs())
     shuffle_cards(cards, seed)
     table = Table([Card(str(value), value) for value in cards], seats=1)
-    display_cards(cards, -1, -1)
+    _display_under_ruler(cards, -1, -1)
     while not table.over:
         positions = two_numbers(ask(f"Two positions, 0 to {len(cards) - 1}: "))
         if positions is None:
             print("Type two positions, like 0 1 or 0,1.")
         elif is_valid_guess(cards, *positions):
-            display_cards(cards, *positions)
+            _display_under_ruler(cards, *positions)
             if table.guess(*positions).matched:
                 print("A match!")
                 cards[positions[0]] = cards[positions[1]] = TAKEN

@@ -74,6 +74,20 @@ def test_solitaire_to_its_end(play):
     assert ran.out.splitlines()[-1] == "You found every pair. It took 4 guesses."
 
 
+def test_solitaire_shows_each_card_under_its_position(play):
+    lines = play(["2 10"], "solitaire", "--pairs", 8).out.splitlines()
+    assert lines[4] == " 0  1  2  3  4  5  6  7  8  9 10 11 12 13 14 15"
+    assert lines[5] == " -  -  5  -  -  -  -  -  -  -  2  -  -  -  -  -"
+
+
+def test_a_terminal_cuts_a_long_row_of_solitaire_into_tens(play, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    monkeypatch.setattr("sys.stdout.isatty", lambda: True)
+    lines = play([], "solitaire", "--pairs", 26).out.splitlines()
+    assert [ruler.split()[0] for ruler in lines[1:7:2]] == ["0", "20", "40"]
+    assert [len(faces.split()) for faces in lines[2:7:2]] == [20, 20, 12]
+
+
 @pytest.mark.parametrize("game", ["solitaire", "letters", "cards"])
 @pytest.mark.parametrize("lines", [[], ["Q"], ["1", "a1", "q"]])
 def test_q_and_the_end_of_input_leave_cleanly(play, game, lines):
