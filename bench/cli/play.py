@@ -75,9 +75,12 @@ def cards(values: Values) -> None:
 def deal(values: Values) -> None:
     """Deal the letter game, and show it face up."""
     seed = checked_seed(values.get("seed"))
-    grid = deal_letters(values["size"], seed, show=None if values["quiet"] else print)
+    decks: list[str] = []
+    grid = deal_letters(values["size"], seed, show=decks.append)
     if not values["quiet"]:
-        print()
+        print("The deck before each draw. A draw that hits a gap is tried again:")
+        print(*decks, sep="\n")
+        print("\nThe grid, filled row by row in the order drawn:")
     print("\n".join(" ".join(row) for row in grid), flush=True)
     if "seed" not in values:
         to_stderr(f"To repeat this deal, add --seed {seed}")

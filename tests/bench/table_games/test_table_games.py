@@ -99,7 +99,9 @@ def test_q_and_the_end_of_input_leave_cleanly(play, game, lines):
 
 def test_the_deal_shows_the_deck_before_every_attempt(cli):
     lines = cli("deal", "--seed", 1).out.splitlines()
-    decks = lines[:-5]
+    assert lines[0].startswith("The deck before each draw")
+    assert lines[-5].startswith("The grid")
+    decks = lines[1:-6]
     grid = lines[-4:]
     assert decks[0] == "A A B B C C D D E E F F G G H H"
     assert len(decks) > 16
