@@ -21,6 +21,8 @@ _RED_CARD = "\x1b[31;107m"
 _BLACK_CARD = "\x1b[30;107m"
 _PLAIN = "\x1b[0m"
 _MATCH_SECONDS = 1.0
+_CARD = r"[a-z]\s*,?\s*[0-9]{1,3}(?![0-9])|[0-9]+[\s,]+[0-9]+(?![0-9])"
+_TWO_CARDS = re.compile(rf"({_CARD})[\s,]*({_CARD})")
 
 
 class Board:
@@ -34,6 +36,7 @@ class Board:
         self._columns = columns
         self._names = names
         self._title = title
+        self._second_card: int | None = None  # typed on one line with the first
         on_screen = sys.stdout.isatty() and os.environ.get("TERM") != "dumb"
         self._live = on_screen and sys.stdin is not None and sys.stdin.isatty()
         self._coloured = on_screen and not os.environ.get("NO_COLOR")
@@ -91,27 +94,44 @@ class Board:
 
     def choose_or_pass(self, may_pass: bool) -> int | None:
         """The position that the player chooses, or None for a pass."""
+        if self._second_card is not None:
+            position = self._second_card
+            self._second_card = None
+            return position
         face_up = [] if self._table.face_up is None else [self._table.face_up]
         name = self._names[self._table.seat]
-        last = self._name_of(len(self._table.cards) - 1)
         prompt = (
             f"{name}, {'second' if face_up else 'first'} card{' or pass' if may_pass else ''}: "
         )
         self.show(face_up)
         while (answer := ask(prompt)) != "pass" or not may_pass:
-            position = self._position(answer)
-            if position is None:
-                problem = f"Name a row and a column, from a1 to {last}: like a2, or 1 2. q quits."
-            elif position in face_up:
-                problem = "That card is face up already. Choose another."
-            elif position not in self._table.face_down:
-                problem = "That card is taken. Choose another."
-            else:
-                return position
+            both = _TWO_CARDS.fullmatch(answer)
+            positions = [self._position(card) for card in (both.groups() if both else [answer])]
+            problem = self._problem(positions)
+            if not problem:
+                self._second_card = positions[1] if both else None
+                return positions[0]
             if self._live:
                 self.show(face_up)
             print(problem)
         return None
+
+    def _problem(self, positions: Sequence[int | None]) -> str:
+        """Why these one or two cards cannot be turned, if they cannot."""
+        face_up = self._table.face_up
+        if None in positions:
+            last = self._name_of(len(self._table.cards) - 1)
+            return f"Name a row and a column, from a1 to {last}: like a2, or 1 2. q quits."
+        if face_up is not None and len(positions) == 2:
+            return "One card is face up already. Name only the second."
+        if face_up in positions:
+            return "That card is face up already. Choose another."
+        if len(set(positions)) < len(positions):
+            return "That is the same card twice. Choose two different cards."
+        if any(position not in self._table.face_down for position in positions):
+            which = "That card" if len(positions) == 1 else "One of those cards"
+            return f"{which} is taken. Choose another."
+        return ""
 
     def reveal(self, guess: Guess) -> None:
         """Show both cards of a guess. On a terminal, a miss stays until the player is ready."""

@@ -67,7 +67,7 @@ def play_cards(
     names = ("Player 1 (you)", f"Player 2 ({opponent.label})")
     goal = "Match any two of a rank" if job.rules.by_rank else "Match rank and colour"
     goal += "" if extra_turn else "; no extra turn"
-    title = f"Memory, seed {job.seed}. {goal}. Name a card like a2; q quits."
+    title = f"Memory, seed {job.seed}. {goal}. Type a2, or a2 b7; q quits."
     board = Board(state, job.rules.columns, names, title)
     game.players[0] = _Person(person, state, board)
     try:

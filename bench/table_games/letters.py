@@ -44,7 +44,7 @@ def play_letters(size: int = 4, seed: int | None = None) -> Table:
     seed = checked_seed(seed)
     cards = [Card(letter, ord(letter)) for row in deal_letters(size, seed) for letter in row]
     table = Table(cards, seats=2)
-    title = f"Letters, seed {seed}. Name a card like b2, or 2 2; q quits."
+    title = f"Letters, seed {seed}. Name a card like b2, or both like a1 b2; q quits."
     board = Board(table, size, ("Player 1", "Player 2"), title)
     with board.screen():
         while not table.over:

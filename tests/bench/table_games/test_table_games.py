@@ -160,6 +160,31 @@ def test_cards_to_its_end_and_through_the_analyser(play, against):
     assert seating["p2_mean_matches"] == int(theirs)
 
 
+@pytest.mark.parametrize("line", ["a1 a2", "A1,a2", "a1a2", "1 1 1 2", "1,1, a 2"])
+def test_both_cards_may_stand_on_one_line(play, line):
+    turned = re.compile("turned .*")
+    apart = play(["a1", "a2"], "cards", "--seed", 1)
+    together = play([line], "cards", "--seed", 1)
+    assert "(a1)" in turned.findall(apart.out)[0]
+    assert turned.findall(together.out) == turned.findall(apart.out)
+
+
+@pytest.mark.parametrize(
+    ("lines", "problem"),
+    [
+        (["a1 a1"], "same card twice"),
+        (["a1 z9"], "Name a row"),
+        (["1 11 2"], "Name a row"),
+        (["a1", "a2 a3"], "Name only the second"),
+    ],
+)
+def test_a_bad_line_of_two_cards_turns_neither(play, lines, problem):
+    ran = play(lines, "cards", "--seed", 1)
+    assert problem in ran.out
+    assert "turned" not in ran.out
+    assert ("second card" in ran.out) == (len(lines) == 2)
+
+
 def test_a_person_may_pass_and_so_agree_to_a_stalemate(play):
     source = GREEDY.replace("view.pairs or", "-2**63 if view.can_pass else view.pairs or")
     flags = ("--against", "greedy", "--load", write("mine.py", source), "--seed", 1)
