@@ -21,6 +21,7 @@ from reports.stats.replies import ReplyFigures
 from reports.stats.searches import TuningFigures
 from reports.stats.sequential import ComparisonFigures
 from reports.stats.summary import SummaryFigures
+from reports.stats.sweeps import with_swept_values
 from reports.stats.tournament import TournamentFigures
 
 
@@ -42,14 +43,19 @@ class Summary(SummaryFigures, Result):
             return _Layout(screen.brief, screen.in_full, paper.on_paper, paper.main_chart)
         return _Layout(groups.brief, groups.in_full, groups.on_paper, groups.main_chart)
 
+    @property
+    def _as_shown(self) -> SummaryFigures:
+        return with_swept_values(self)
+
     def _on_screen(self) -> Screen:
-        return self._layout.in_full(self) if self.full else self._layout.brief(self)
+        lay_out = self._layout.in_full if self.full else self._layout.brief
+        return lay_out(self._as_shown)
 
     def _on_paper(self) -> Document:
-        return self._layout.on_paper(self)
+        return self._layout.on_paper(self._as_shown)
 
     def _main_chart(self) -> Chart:
-        return self._layout.main_chart(self)
+        return self._layout.main_chart(self._as_shown)
 
 
 class Comparison(ComparisonFigures, Result):

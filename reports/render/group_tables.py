@@ -2,13 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 
-from reports.labels import player_name, versus
+from reports.labels import player_name, sort_key, versus
 from reports.render.document import Table
 from reports.render.group_findings import fair_share
 from reports.render.tables import estimated
 from reports.stats.groups import Rivalry, Share
 from reports.stats.summary import SummaryFigures
-from reports.stats.sweeps import spelled_out
 from reports.wording import bounds, percent
 
 _SHARE_HEADERS = ("Score", "95% interval", "Matches")
@@ -18,19 +17,16 @@ def _cells(summary: SummaryFigures, share: Share) -> list[str]:
     return [*estimated(summary, share.score), f"{share.mean_matches:.2f}"]
 
 
-def names_shown(summary: SummaryFigures) -> dict[str, str]:
-    """The ranked labels, in a sweep's order and with its values. Two strategies are no sweep."""
+def challengers(summary: SummaryFigures) -> list[str]:
+    """The ranked labels in the order of a sweep, without a common opponent."""
     group = summary.group
     labels = [label for label in group.standings if label != group.common_opponent]
-    if len(group.standings) > 2:
-        return spelled_out(summary, labels)
-    return {label: label for label in labels}
+    return sorted(labels, key=sort_key)
 
 
 def standings(summary: SummaryFigures) -> Table:
-    names = names_shown(summary)
     rows = [
-        [names.get(label, label), *_cells(summary, share), f"{share.games:,}"]
+        [label, *_cells(summary, share), f"{share.games:,}"]
         for label, share in summary.group.standings.items()
     ]
     return Table(f"Standings ({fair_share(summary)})", ["Strategy", *_SHARE_HEADERS, "Games"], rows)
@@ -40,9 +36,9 @@ def gauntlet(summary: SummaryFigures, opponent: str) -> Table:
     group = summary.group
     better = {rivalry.opponent_of(opponent): rivalry.better for rivalry in group.rivalries}
     rows = []
-    for label, name in names_shown(summary).items():
+    for label in challengers(summary):
         word = {label: "better", opponent: "worse", None: "not shown"}[better[label]]
-        rows.append([name, *_cells(summary, group.standings[label]), word])
+        rows.append([label, *_cells(summary, group.standings[label]), word])
     title = f"Against {group.players - 1} copies of {opponent} ({fair_share(summary)})"
     return Table(title, ["Strategy", *_SHARE_HEADERS, "Verdict"], rows, left=(0, 4))
 
@@ -85,10 +81,10 @@ def seats(summary: SummaryFigures) -> Table:
 def self_play(summary: SummaryFigures) -> Table:
     lineups = {lineup.labels[0]: lineup for lineup in summary.group.self_play}
     rows = []
-    for label, name in spelled_out(summary, lineups).items():
+    for label in sorted(lineups, key=sort_key):
         tally = lineups[label].tally
         scores = [percent(score, 1) for score in tally.scores]
-        rows.append([name, *scores, f"{tally.mean_guesses:,.1f}"])
+        rows.append([label, *scores, f"{tally.mean_guesses:,.1f}"])
     score_headers = [f"Score\nP{seat + 1}" for seat in range(summary.players)]
     return Table("Self-play", ["Strategy", *score_headers, "Guesses"], rows)
 

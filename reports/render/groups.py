@@ -149,10 +149,9 @@ def _sweep_chart(summary: SummaryFigures, sweep: Sweep) -> Chart:
 
 def _standings_chart(summary: SummaryFigures) -> Chart:
     group = summary.group
-    names = group_tables.names_shown(summary)
-    labels = list(names if group.common_opponent else group.standings)
+    labels = group_tables.challengers(summary) if group.common_opponent else list(group.standings)
     shown, sample = spread(labels, _MOST_STRATEGIES, "strategies")
-    scores = [(names[label], group.standings[label].score) for label in shown]
+    scores = [(label, group.standings[label].score) for label in shown]
     title = _score_title(summary)
     caption = f"{title}, with 95% intervals. The dashed line is a fair share.{sample}"
     return Chart(drawing("intervals", scores, title[:80], True, group.fair_share), caption)

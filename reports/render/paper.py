@@ -28,21 +28,16 @@ def _score_title(summary: SummaryFigures) -> str:
 
 
 def standings_chart(summary: SummaryFigures) -> Chart:
-    names = tables.names_shown(summary)
     scores = {standing.strategy: standing.score for standing in summary.ranking}
-    shown, sample = spread(
-        list(names if summary.common_opponent else scores), _MOST_STRATEGIES, "strategies"
-    )
+    labels = tables.challengers(summary) if summary.common_opponent else list(scores)
+    shown, sample = spread(labels, _MOST_STRATEGIES, "strategies")
     title = _score_title(summary)
-    draw = drawing(
-        "intervals", [(names[label], scores[label]) for label in shown], title[:80], True
-    )
+    draw = drawing("intervals", [(label, scores[label]) for label in shown], title[:80], True)
     return Chart(draw, f"{title}, with 95% intervals. A dot may hide a narrow one.{sample}")
 
 
 def matrix_chart(summary: SummaryFigures) -> Chart:
-    names = tables.names_shown(summary)
-    labels, sample = spread(list(names), _MOST_STRATEGIES, "strategies")
+    labels, sample = spread(tables.challengers(summary), _MOST_STRATEGIES, "strategies")
     index = {label: place for place, label in enumerate(labels)}
     scores = {
         (index[one], index[other]): pairing.score_of(one).value
@@ -50,8 +45,7 @@ def matrix_chart(summary: SummaryFigures) -> Chart:
         for one, other in ((pairing.a, pairing.b), (pairing.b, pairing.a))
         if one != other and one in index and other in index
     }
-    shown = [names[label] for label in labels]
-    draw = drawing("heat_map", scores, shown, shown, ("", "Opponent", "Score of the row"))
+    draw = drawing("heat_map", scores, labels, labels, ("", "Opponent", "Score of the row"))
     return Chart(
         draw,
         f"Purple: the row's strategy is ahead. Orange: it is behind. Grey: no pairing.{sample}",

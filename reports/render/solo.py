@@ -18,7 +18,7 @@ from reports.render.document import (
 )
 from reports.stats.inference import Estimate
 from reports.stats.summary import SummaryFigures
-from reports.stats.sweeps import Sweep, find_sweeps, is_one_sweep, spelled_out
+from reports.stats.sweeps import Sweep, find_sweeps, is_one_sweep
 from reports.wording import bounds, counted, listed
 
 METHOD = "Intervals are 95%. Verdicts together have at most a 5% chance of any false alarm."
@@ -60,20 +60,13 @@ def _opening(summary: SummaryFigures) -> Document:
     return [findings.answer(summary, headline(summary)), Text(findings.scope(summary), Role.MORE)]
 
 
-def _names(summary: SummaryFigures) -> dict[str, str]:
-    """The labels with their swept values. Two strategies are no sweep."""
-    labels = summary.solo.standings
-    return spelled_out(summary, labels) if len(labels) > 2 else {label: label for label in labels}
-
-
 def standings(summary: SummaryFigures) -> Table:
     solo = summary.solo
-    names = _names(summary)
     verdicts = {True: "yes", False: "not shown", None: ""}
     rows = []
     for label, guesses in solo.standings.items():
         tally = solo.tallies[label]
-        row = [names[label], f"{guesses.value:,.2f}", bounds(guesses)]
+        row = [label, f"{guesses.value:,.2f}", bounds(guesses)]
         if summary.exact:
             exact = summary.exact.get((label,))
             row.append(f"{exact.guesses:,.2f}" if exact else "-")
@@ -128,8 +121,7 @@ def _sweep_chart(sweep: Sweep) -> Chart:
 
 
 def _standings_chart(summary: SummaryFigures) -> Chart:
-    names = _names(summary)
-    guesses = [(names[label], mean) for label, mean in summary.solo.standings.items()]
+    guesses = list(summary.solo.standings.items())
     shown, sample = spread(guesses, _MOST_STRATEGIES, "strategies")
     caption = f"Mean guesses, with 95% intervals. A dot may hide a narrow one.{sample}"
     return Chart(drawing("guess_intervals", shown), caption)

@@ -2,13 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 
-from reports.labels import versus
+from reports.labels import sort_key, versus
 from reports.render.document import Table
 from reports.render.findings import verdict
 from reports.stats.inference import Estimate, mean_score, rate
 from reports.stats.pairings import Pairing
 from reports.stats.summary import SummaryFigures
-from reports.stats.sweeps import spelled_out
 from reports.wording import bounds, interval, percent
 
 
@@ -25,25 +24,16 @@ def _exact_score(summary: SummaryFigures, pairing: Pairing, label: str) -> list[
     return [percent(wins + exact.tie / 2, summary.decimals)]
 
 
-def names_shown(summary: SummaryFigures) -> dict[str, str]:
-    """The ranked labels, in a sweep's order and with its values. Two strategies are no sweep."""
-    labels = [
-        standing.strategy
-        for standing in summary.ranking
-        if standing.strategy != summary.common_opponent
-    ]
-    return (
-        spelled_out(summary, labels)
-        if len(summary.ranking) > 2
-        else {label: label for label in labels}
-    )
+def challengers(summary: SummaryFigures) -> list[str]:
+    """The ranked labels in the order of a sweep, without a common opponent."""
+    labels = {standing.strategy for standing in summary.ranking} - {summary.common_opponent}
+    return sorted(filter(None, labels), key=sort_key)
 
 
 def standings(summary: SummaryFigures) -> Table:
-    names = names_shown(summary)
     rows = [
         [
-            names.get(standing.strategy, standing.strategy),
+            standing.strategy,
             *estimated(summary, standing.score),
             f"{summary.takings[standing.strategy].mean_matches:.2f}",
             f"{standing.games:,}",
@@ -56,7 +46,7 @@ def standings(summary: SummaryFigures) -> Table:
 
 def gauntlet(summary: SummaryFigures, opponent: str) -> Table:
     rows = []
-    for label, name in names_shown(summary).items():
+    for label in challengers(summary):
         [pairing] = summary.counted[label]
         word = {label: "better", opponent: "worse"}.get(pairing.better or "", "not shown")
         outcomes = (
@@ -65,7 +55,9 @@ def gauntlet(summary: SummaryFigures, opponent: str) -> Table:
         wins = [percent(outcomes.wins / outcomes.games, 1)]
         score = estimated(summary, pairing.score_of(label))
         matches = f"{summary.takings[label].mean_matches:.2f}"
-        rows.append([name, *score, *(_exact_score(summary, pairing, label) or wins), matches, word])
+        rows.append(
+            [label, *score, *(_exact_score(summary, pairing, label) or wins), matches, word]
+        )
     headers = [
         "Strategy",
         "Score",
@@ -117,13 +109,13 @@ def pairing_lines(
 def self_play(summary: SummaryFigures) -> Table:
     mirrors = {pairing.a: pairing for pairing in summary.head_to_head if pairing.mirror}
     rows = []
-    for label, name in spelled_out(summary, mirrors).items():
+    for label in sorted(mirrors, key=sort_key):
         pairing = mirrors[label]
         tally = mirrors[label].tally
         score = estimated(summary, mean_score(pairing.p1_outcomes))
         rates = [percent(wins / tally.games, 1) for wins in tally.wins]
         shown = _exact_score(summary, pairing, label) or rates
-        rows.append([name, *score, *shown, f"{tally.mean_guesses:,.1f}"])
+        rows.append([label, *score, *shown, f"{tally.mean_guesses:,.1f}"])
     rate_headers = ["Exact"] if summary.exact else ["P1 wins", "P2 wins"]
     return Table(
         "Self-play", ["Strategy", "P1 score", "95% interval", *rate_headers, "Guesses"], rows

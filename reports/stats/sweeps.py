@@ -1,12 +1,14 @@
 """Find the parameters that a run swept, from its labels."""
 
+import dataclasses
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
-from reports.labels import name_in, sort_key, split_label
+from reports.labels import Seating, name_in, split_label
 from reports.stats.inference import Estimate, mean_score
 from reports.stats.summary import SummaryFigures
+from reports.stats.tally import Tallies
 from reports.wording import number
 
 
@@ -39,9 +41,8 @@ def _varied(summary: SummaryFigures, labels: Iterable[str]) -> dict[str, list[st
     return varied
 
 
-def spelled_out(summary: SummaryFigures, labels: Iterable[str]) -> dict[str, str]:
-    """The labels in order of value, each with the swept values that it leaves out as defaults."""
-    labels = list(labels)
+def _spelled_out(summary: SummaryFigures, labels: Collection[str]) -> dict[str, str]:
+    """New names for the labels that leave out a swept value, because it is the default."""
     varied = _varied(summary, labels)
     spelled = {}
     for label in labels:
@@ -49,8 +50,31 @@ def spelled_out(summary: SummaryFigures, labels: Iterable[str]) -> dict[str, str
         known = summary.parameters(label)
         shown = {key: known[key] for key in varied[name] if key in known} | dict(settings)
         text = ",".join(f"{key}={number(value)}" for key, value in sorted(shown.items()))
-        spelled[label] = f"{name}:{text}" if len(shown) > len(settings) else label
-    return dict(sorted(spelled.items(), key=lambda item: sort_key(item[1])))
+        if len(shown) > len(settings):
+            spelled[label] = f"{name}:{text}"
+    return spelled
+
+
+def with_swept_values(summary: SummaryFigures) -> SummaryFigures:
+    """The same figures, under labels that show every swept value. Two strategies are no sweep."""
+    labels = {label for seating in summary.tallies for label in seating}
+    if len(labels) <= 2:
+        return summary
+    opponent = summary.group.common_opponent if summary.players > 2 else summary.common_opponent
+    names = _spelled_out(summary, labels - {opponent})
+    stay_distinct = len({names.get(label, label) for label in labels}) == len(labels)
+    if not (names and stay_distinct):
+        return summary
+
+    def renamed(seating: Seating) -> Seating:
+        return tuple(names.get(label, label) for label in seating)
+
+    return dataclasses.replace(
+        summary,
+        tallies=Tallies((renamed(seating), tally) for seating, tally in summary.tallies.items()),
+        exact={renamed(seating): exact for seating, exact in summary.exact.items()},
+        faulty={names.get(label, label): why for label, why in summary.faulty.items()},
+    )
 
 
 def _scores(summary: SummaryFigures) -> Mapping[str, Estimate]:

@@ -110,3 +110,20 @@ def test_noise_is_no_headline(cli):
     full = cli("run", "random", "unseen-first", "--games", "10k", "--seed", 2, "--full").out
     assert re.search(r"Won most: \S+ \(within chance\)", full)
     assert "within chance" not in cli("run", "memory", "--pairs", 3, "--seed", 1).out
+
+
+@pytest.mark.parametrize("table", [{}, {"against": "random"}, {"players": 1}, {"players": 3}])
+def test_a_swept_default_is_spelled_out_wherever_it_is_read(table):
+    summary = bench.run("memory:forget=0..0.2..0.1", games=600, seed=1, report="r.md", **table)
+    for text in str(summary), Path("r.md").read_text("utf-8"):
+        results = re.sub("bench (run|replay) .*", "", text)
+        assert re.search(r"memory:forget=0\s", results)
+        assert not re.search(r"memory(?!:| \|)", results)
+    assert summary.standings["strategy"][0] == "memory"
+
+
+def test_two_spellings_of_one_setting_in_a_file_keep_their_games():
+    rows = rows_of("memory:forget=0..0.2..0.1", games=10)
+    respelled = pl.col(pl.String).replace({"memory:forget=0.1": "memory:forget=0"})
+    rows.with_columns(respelled).write_parquet("odd.parquet")
+    assert "30 games in 3 pairings" in str(bench.analyze("odd.parquet"))
