@@ -1,6 +1,6 @@
 """The result of `explain`. It is apart from the others, so that they need not import it."""
 
-from reports.render import explanation
+from reports.render import explanation, subjects
 from reports.render.exports import Result
 from reports.stats.explanation import ExplanationFigures
 
@@ -9,3 +9,4 @@ class Explanation(ExplanationFigures, Result):
     _on_screen = explanation.on_screen
     _on_paper = explanation.on_paper
     _main_chart = explanation.chart
+    _subject = subjects.of_explanation

@@ -12,6 +12,7 @@ from reports.render import (
     screen,
     searches,
     solo,
+    subjects,
     tournament,
 )
 from reports.render.document import Chart, Document, Screen
@@ -57,30 +58,38 @@ class Summary(SummaryFigures, Result):
     def _main_chart(self) -> Chart:
         return self._layout.main_chart(self._as_shown)
 
+    def _subject(self) -> subjects.Subject:
+        return subjects.of_summary(self)
+
 
 class Comparison(ComparisonFigures, Result):
     _on_screen = comparison.describe
     _main_chart = comparison.chart
+    _subject = subjects.of_comparison
     _on_paper = _in_notebook = comparison.with_table
 
 
 class ExactResults(ExactFigures, Result):
     _on_screen = exact.describe
     _main_chart = exact.chart
+    _subject = subjects.of_exact
 
 
 class Reply(ReplyFigures, Result):
     _on_screen = replies.on_screen
     _on_paper = _in_notebook = replies.on_paper
     _main_chart = replies.chart
+    _subject = subjects.of_reply
 
 
 class Tuning(TuningFigures, Result):
     _on_screen = searches.describe_tuning
     _main_chart = searches.search_chart
+    _subject = subjects.of_tuning
 
 
 class Tournament(TournamentFigures, Result):
     _on_screen = tournament.on_screen
     _on_paper = tournament.on_paper
     _main_chart = tournament.chart
+    _subject = subjects.of_tournament

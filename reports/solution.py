@@ -1,6 +1,6 @@
 """The result of `solve`. It is apart from the others, so that they need not import it."""
 
-from reports.render import solutions
+from reports.render import solutions, subjects
 from reports.render.exports import Result
 from reports.stats.solutions import SolutionFigures
 
@@ -9,3 +9,4 @@ class Solution(SolutionFigures, Result):
     _on_screen = solutions.on_screen
     _on_paper = _in_notebook = solutions.on_paper
     _main_chart = solutions.chart
+    _subject = subjects.of_solution

@@ -29,6 +29,8 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
     from polars import DataFrame
 
+    from reports.render.subjects import Subject
+
 
 def to_json(figures: dict[str, Any]) -> str:
     # `dumps` holds all its small pieces at once, which takes 250 MB for the largest run.
@@ -50,6 +52,9 @@ class Result(abc.ABC):
 
     @abc.abstractmethod
     def _main_chart(self) -> Chart: ...
+
+    @abc.abstractmethod
+    def _subject(self) -> Subject: ...
 
     def _on_paper(self) -> Document:
         return self._on_screen().answer_first()
@@ -121,7 +126,8 @@ class Result(abc.ABC):
             from reports.render.drawing import picture
 
             return picture(self._main_chart().draw, suffix[1:])
-        return (markdown.render_markdown if suffix == ".md" else page.render_page)(self._on_paper())
+        render = markdown.render_markdown if suffix == ".md" else page.render_page
+        return render(self._on_paper(), self._subject().title)
 
 
 def _csv(frame: DataFrame) -> str:

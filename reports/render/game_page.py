@@ -8,7 +8,7 @@ import json
 import string
 
 from reports.guesses import Facts
-from reports.labels import player_name, printable
+from reports.labels import player_name, printable, versus
 from reports.stats.habits import Habit, habits_of
 from reports.version import VERSION
 from reports.watched_game import WatchedGame
@@ -72,7 +72,7 @@ def render_game(game: WatchedGame) -> str:
     return string.Template(_source("game_page.html")).substitute(
         policy=f"default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-{digest}'",
         version=VERSION,
-        title=f"Memory game {game.number}",
+        title=html.escape(printable(f"Game {game.number} of {versus(game.seating)}")),
         scope=f"{game.setup.in_words}, seed {game.seed}",
         style=_source("game_page.css"),
         data=_data(game),

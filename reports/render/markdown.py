@@ -22,7 +22,7 @@ def _table(table: Table) -> str:
     return "\n".join([f"## {_text(table.title)}", "", *lines] if table.title else lines)
 
 
-def render_markdown(document: Document, title: str = "Memory: results") -> str:
+def render_markdown(document: Document, title: str) -> str:
     """A document as Markdown. Tables have headings of their own, and charts are left out."""
     parts = [f"# {_text(title)}"]
     heading = None

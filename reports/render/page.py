@@ -97,7 +97,7 @@ def render_fragment(document: Document) -> str:
     return "\n".join(_block(block, False) for block in document if not isinstance(block, Chart))
 
 
-def render_page(document: Document) -> str:
+def render_page(document: Document, title: str) -> str:
     """A document as a whole HTML page. The first table is never folded."""
     first = next((block for block in document if isinstance(block, Table) and block.rows), None)
     body = "\n".join(_block(block, block is not first) for block in document)
@@ -106,6 +106,6 @@ def render_page(document: Document) -> str:
         '<meta name="viewport" content="width=device-width, initial-scale=1">'
         f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">'
         f'<meta name="generator" content="concentration-bench {VERSION}">'
-        f"<title>Memory: results</title><style>{_STYLE}</style></head>\n"
-        f"<body>\n<h1>Memory: results</h1>\n{body}\n</body></html>\n"
+        f"<title>{html.escape(printable(title))}</title><style>{_STYLE}</style></head>\n"
+        f"<body>\n<h1>{_text(title)}</h1>\n{body}\n</body></html>\n"
     )

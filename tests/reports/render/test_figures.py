@@ -120,3 +120,21 @@ def test_a_search_draws_each_candidate_and_marks_the_winner():
     dots, winner = tuning.plot().axes[0].lines
     assert list(dots.get_ydata()) == [candidate.score for candidate in tuning.candidates]
     assert set(winner.get_ydata()) == {tuning.score}
+
+
+TITLES = {
+    "run": "Who wins: memory, random, random-then-memory and unseen-first",
+    "compare": "Which is better: memory or random?",
+    "exact": "Exact results: memory against itself",
+    "self-play": "Self-play: 4 settings of memory",
+    "best reply": "The best reply to memory",
+    "solve": "Best play for the win, with perfect recall",
+    "tune": "Tuning memory against random",
+}
+
+
+@pytest.mark.parametrize(("kind", "title"), TITLES.items())
+def test_each_page_has_its_own_title(kind, title):
+    RESULTS[kind]().write(["r.html", "r.md"])
+    assert f"<title>{title}</title>" in Path("r.html").read_text("utf-8")
+    assert Path("r.md").read_text("utf-8").startswith(f"# {title}\n")

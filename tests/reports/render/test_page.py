@@ -116,7 +116,7 @@ def test_noise_is_no_headline(cli):
 def test_a_swept_default_is_spelled_out_wherever_it_is_read(table):
     summary = bench.run("memory:forget=0..0.2..0.1", games=600, seed=1, report="r.md", **table)
     for text in str(summary), Path("r.md").read_text("utf-8"):
-        results = re.sub("bench (run|replay) .*", "", text)
+        results = re.sub("bench (run|replay) .*|settings of memory", "", text)
         assert re.search(r"memory:forget=0\s", results)
         assert not re.search(r"memory(?!:| \|)", results)
     assert summary.standings["strategy"][0] == "memory"

@@ -1,0 +1,115 @@
+"""What each kind of result is about, for the top of a page and for a figure that stands alone."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from typing import TYPE_CHECKING, NamedTuple
+
+from reports.labels import name_in, sort_key, versus
+from reports.render import findings
+from reports.render.exact_findings import table_in_words
+from reports.wording import counted, listed
+
+if TYPE_CHECKING:
+    from reports.stats.exact import ExactFigures
+    from reports.stats.explanation import ExplanationFigures
+    from reports.stats.replies import ReplyFigures
+    from reports.stats.searches import TuningFigures
+    from reports.stats.sequential import ComparisonFigures
+    from reports.stats.solutions import SolutionFigures
+    from reports.stats.summary import SummaryFigures
+    from reports.stats.tournament import TournamentFigures
+
+
+class Subject(NamedTuple):
+    title: str
+    scope: str
+    """The games, the table and the seed."""
+
+
+def _field(labels: Collection[str]) -> str:
+    """Those who played, in a few words."""
+    in_order = sorted(labels, key=sort_key)
+    names = list(dict.fromkeys(map(name_in, in_order)))
+    if len(labels) <= 2:
+        return listed(in_order)
+    if len(names) == len(labels):
+        return listed(names)
+    return f"{len(labels):,} settings of {listed(names)}"
+
+
+def _meeting(labels: Collection[str]) -> str:
+    """Those who played games of two."""
+    if len(labels) == 1:
+        return f"{_field(labels)} against itself"
+    return versus(tuple(sorted(labels, key=sort_key))) if len(labels) == 2 else _field(labels)
+
+
+def _partial(complete: bool, scope: str) -> str:
+    return scope if complete else f"PARTIAL. {scope}"
+
+
+def of_summary(summary: SummaryFigures) -> Subject:
+    labels = {label for seating in summary.tallies for label in seating}
+    opponent = summary.group.common_opponent if summary.players > 2 else summary.common_opponent
+    who = f"{_field(labels - {opponent})} against {opponent}" if opponent else _field(labels)
+    if summary.players == 1:
+        title = f"Playing alone: {who}"
+    elif summary.players > 2:
+        title = f"At a table of {summary.players}: {who}"
+    elif len(labels) > 1 and all(pairing.mirror for pairing in summary.head_to_head):
+        title = f"Self-play: {who}"
+    else:
+        title = f"Who wins: {who if opponent else _meeting(labels)}"
+    return Subject(title, _partial(summary.complete, findings.scope(summary)))
+
+
+def of_tournament(result: TournamentFigures) -> Subject:
+    if not result.tallies:
+        return Subject("A tournament without standings", f"Seed {result.seed}.")
+    shared = f" All play with {result.recall}." if result.recall else ""
+    scope = _partial(result.complete, findings.scope(result) + shared)
+    return Subject(f"A tournament of {counted(len(result.ranking), 'entrant')}", scope)
+
+
+def of_comparison(result: ComparisonFigures) -> Subject:
+    scope = f"{counted(result.games, 'game')}, {result.setup.in_words}, seed {result.seed}."
+    return Subject(f"Which is better: {result.a} or {result.b}?", _partial(result.complete, scope))
+
+
+def of_exact(results: ExactFigures) -> Subject:
+    labels = {label for seating in results.values for label in seating}
+    who = _field(labels) if results.players == 1 else _meeting(labels)
+    return Subject(f"Exact results: {who}", f"Exact, with {table_in_words(results)}.")
+
+
+def of_tuning(tuning: TuningFigures) -> Subject:
+    company = " alone" if tuning.is_alone else f" against {listed(tuning.against)}"
+    scope = f"{counted(tuning.games, 'game')}, {tuning.setup.in_words}, seed {tuning.seed}."
+    return Subject(f"Tuning {name_in(tuning.best)}{company}", _partial(tuning.complete, scope))
+
+
+def of_reply(reply: ReplyFigures) -> Subject:
+    table = reply.setup.in_words
+    if not reply.learning:
+        return Subject(f"The best reply to {reply.opponent}", f"Exact, with {table}.")
+    scope = f"{counted(reply.learning.games, 'game')}, {table}, seed {reply.learning.seed}."
+    return Subject(f"A learned reply to {reply.opponent}", _partial(reply.complete, scope))
+
+
+def of_solution(solution: SolutionFigures) -> Subject:
+    recall = "perfect recall"
+    if solution.capacity is not None:
+        recall = f"a memory of {counted(solution.capacity, 'card')}"
+    scope = f"Exact, with {solution.setup.in_words}."
+    return Subject(f"Best play for the {solution.goal.value}, with {recall}", scope)
+
+
+def of_explanation(result: ExplanationFigures) -> Subject:
+    summary = result.summary
+    if summary.players == 1:
+        company = f"alone, beside {result.against}" if result.against else "alone"
+    else:
+        company = f"against {result.against}"
+    scope = _partial(summary.complete, findings.scope(summary))
+    return Subject(f"How {result.strategy} plays {company}", scope)
