@@ -26,6 +26,7 @@ th, td { padding: .2rem .45rem; text-align: right; border-bottom: 1px solid #e4e
 th { vertical-align: bottom }
 td { white-space: nowrap }
 .l { text-align: left; white-space: normal }
+h3 { font-size: 1rem; margin: 1.2rem 0 0 }
 summary { cursor: pointer; font-weight: 600 }
 pre { background: #f4f4f4; padding: .6rem; white-space: pre-wrap }
 @media (max-width: 40rem) {
@@ -44,8 +45,8 @@ def _text(text: str) -> str:
     return html.escape(printable(text)).replace("$", "<span>$</span>")
 
 
-def _table(table: Table, foldable: bool) -> str:
-    """A table as HTML.
+def _table(table: Table, foldable: bool, heading: str) -> str:
+    """A table as HTML. It does not repeat the `heading` that it stands under.
 
     Long tables start folded. Cells need no end tags, and big runs have many cells.
     """
@@ -63,11 +64,12 @@ def _table(table: Table, foldable: bool) -> str:
         "<tr>" + "".join(cell(tag, column, text) for column, text in enumerate(cells))
         for tag, cells in [*headed, *(("td", row) for row in table.rows)]
     ]
-    state = "" if foldable and len(table.rows) > _MOST_OPEN_ROWS else " open"
-    return (
-        f"<details{state}><summary>{_text(table.title or 'Table')}</summary>"
-        f'<div class="wide"><table>{"".join(rows)}</table></div></details>'
-    )
+    markup = f'<div class="wide"><table>{"".join(rows)}</table></div>'
+    title = "" if table.title == heading else _text(table.title)
+    if foldable and len(table.rows) > _MOST_OPEN_ROWS:
+        summary = title or f"Show all {len(table.rows):,} rows"
+        return f"<details><summary>{summary}</summary>{markup}</details>"
+    return f"<h3>{title}</h3>{markup}" if title else markup
 
 
 def _chart(chart: Chart) -> str:
@@ -79,13 +81,13 @@ def _chart(chart: Chart) -> str:
     )
 
 
-def _block(block: Block, foldable: bool) -> str:
+def _block(block: Block, foldable: bool = False, heading: str = "") -> str:
     if isinstance(block, Text):
         return f'<p class="{block.role}">{_text(block.text)}</p>'
     if isinstance(block, Heading):
         return f"<h2>{_text(block.text)}</h2>"
     if isinstance(block, Table):
-        return _table(block, foldable)
+        return _table(block, foldable, heading)
     if isinstance(block, Chart):
         return _chart(block)
     lines = "\n".join(map(_text, block.text.split("\n")))
@@ -94,13 +96,18 @@ def _block(block: Block, foldable: bool) -> str:
 
 def render_fragment(document: Document) -> str:
     """A document as HTML with no style of its own, so that a notebook's applies."""
-    return "\n".join(_block(block, False) for block in document if not isinstance(block, Chart))
+    return "\n".join(_block(block) for block in document if not isinstance(block, Chart))
 
 
 def render_page(document: Document, title: str) -> str:
     """A document as a whole HTML page. The first table is never folded."""
     first = next((block for block in document if isinstance(block, Table) and block.rows), None)
-    body = "\n".join(_block(block, block is not first) for block in document)
+    parts = []
+    heading = ""
+    for block in document:
+        parts.append(_block(block, block is not first, heading))
+        heading = block.text if isinstance(block, Heading) else heading
+    body = "\n".join(parts)
     return (
         '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">'
         '<meta name="viewport" content="width=device-width, initial-scale=1">'

@@ -127,3 +127,13 @@ def test_two_spellings_of_one_setting_in_a_file_keep_their_games():
     respelled = pl.col(pl.String).replace({"memory:forget=0.1": "memory:forget=0"})
     rows.with_columns(respelled).write_parquet("odd.parquet")
     assert "30 games in 3 pairings" in str(bench.analyze("odd.parquet"))
+
+
+@pytest.mark.parametrize("table", [{}, {"players": 1}, {"players": 3}, {"mirror": True}])
+def test_no_heading_is_repeated(table):
+    bench.run(games=12, pairs=3, seed=1, report=["r.html", "r.md"], **table)
+    on_page = re.findall("<(?:h2|h3|summary)>(.*?)<", Path("r.html").read_text("utf-8"))
+    in_markdown = re.findall("(?m)^## (.*)", Path("r.md").read_text("utf-8"))
+    for headings in on_page, in_markdown:
+        assert "Reproduce" in headings
+        assert sorted(headings) == sorted(set(headings))
