@@ -72,7 +72,8 @@ def render_game(game: WatchedGame) -> str:
     return string.Template(_source("game_page.html")).substitute(
         policy=f"default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-{digest}'",
         version=VERSION,
-        title=html.escape(printable(f"Game {game.number} of {versus(game.seating)}")),
+        title=f"Memory game {game.number}",
+        players=html.escape(printable(versus(game.seating))),
         scope=f"{game.setup.in_words}, seed {game.seed}",
         style=_source("game_page.css"),
         data=_data(game),
