@@ -16,6 +16,7 @@ with naming_what_is_in_the_way():
     )
 
 if TYPE_CHECKING:
+    from bench.commands.analyze import analyze
     from bench.commands.best_reply import best_reply
     from bench.commands.compare import compare
     from bench.commands.exact import exact
@@ -36,7 +37,6 @@ if TYPE_CHECKING:
         is_valid_guess,
         shuffle_cards,
     )
-    from reports.analysis import analyze
     from reports.results import Summary
 
 __all__ = [
@@ -70,12 +70,12 @@ __all__ = [
 ]
 
 _COMMANDS = (
-    "best_reply compare exact explain replay run simulate solve strategies tournament tune verify"
+    "analyze best_reply compare exact explain replay run simulate solve strategies tournament "
+    "tune verify"
 )
 _SOLITAIRE = "display_cards generate_cards is_valid_guess shuffle_cards"
 _HOMES = {
     "Summary": "reports.results",
-    "analyze": "reports.analysis",
     "env": "bench.environments",
     "pettingzoo_env": "bench.environments",
     "deal_letters": "bench.table_games.letters",

@@ -1,7 +1,7 @@
 """Work out a summary from transcripts and row files alone."""
 
 import copy
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from reports.command_lines import UNKNOWN_FILE, command_line, load_flag, spell
@@ -35,6 +35,7 @@ def analyze(
     full: bool = False,
     out: Paths = (),
     report: Paths = (),
+    descriptions: Mapping[str, str] | None = None,
     notify: Notify = to_stderr,
     progress: Progress = no_progress,
 ) -> Summary:
@@ -49,6 +50,7 @@ def analyze(
         full: Make `print` give every table.
         out: Files to write the games to, as rows.
         report: Files to write the summary to.
+        descriptions: By name, a line on what each strategy does, for pages. Rows hold none.
 
     Raises:
         BadFileError: A file cannot be read, or holds something impossible.
@@ -82,6 +84,7 @@ def analyze(
         load_flags=dict.fromkeys(count.versions.loaded, load_flag(UNKNOWN_FILE)),
         faulty={label: why for source in inputs for label, why in source.culprits},
         full=full,
+        descriptions=descriptions or {},
         log_checks=count.reading.log_checks,
         skipped=count.reading.skipped if skip_bad else None,
     )

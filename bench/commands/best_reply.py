@@ -107,6 +107,7 @@ def best_reply(
         rules.columns,
         settings.removeprefix(":"),
         found.learning,
+        descriptions=job.descriptions,
     )
     conclude(result, outputs, problems, stopped=not result.complete, notify=notify)
     return result

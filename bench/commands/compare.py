@@ -113,6 +113,7 @@ def compare(
             complete=not runner.stopped,
             checked_views=details["checked_views"],
             runs_as=details["runs_as"],
+            descriptions=job.descriptions,
         )
     conclude(result, outputs, problems, stopped=runner.stopped, notify=notify)
     assert result

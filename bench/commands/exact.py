@@ -167,8 +167,11 @@ def exact(
                 else:
                     failures[seating] = value
                 progress(done, len(jobs) * len(seatings))
-    results = ExactResults(solved, rules.label, rules.players, rules.columns) if solved else None
-    if results:
+    results = None
+    if solved:
+        results = ExactResults(
+            solved, rules.label, rules.players, rules.columns, descriptions=jobs[0].descriptions
+        )
         results.write(outputs.reports, notify=notify)
     if any(isinstance(error, Fault) for error in failures.values()):
         raise FaultError(f"{_explain(failures)} `bench run` finds a game that shows it.", results)

@@ -130,6 +130,7 @@ def tune(
         faulty=arena.faulty,
         checked_views=details["checked_views"],
         runs_as=details["runs_as"],
+        descriptions=job.descriptions,
         on_edge=space.edges(winner.point),
         defaults=defaults,
     )

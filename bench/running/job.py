@@ -257,6 +257,12 @@ class Job:
         command = self.replay_command(seating, game)
         return FaultyGame(seating, game, culprits, fault.in_full, command, fault.overdue)
 
+    @property
+    def descriptions(self) -> dict[str, str]:
+        """By name, what each strategy says that it does."""
+        strategies = (spec.strategy for spec in self.specs.values())
+        return {one.name: str(one.description) for one in strategies if one.description}
+
     def loaded(self, with_fingerprints: bool = True) -> dict[str, dict[str, object]]:
         """What row files record of the strategies that are not built in."""
         return {

@@ -123,6 +123,7 @@ class Session(contextlib.ExitStack):
             "seed": job.seed,
             "load_flags": job.load_flags,
             "loaded": self.loaded,
+            "descriptions": job.descriptions,
             "checked_games": checks.games if checks else 0,
             "checked_views": dict(checks.views) if checks else {},
             "games_in_python": self.runner.bailouts.games if self.runner.bailouts else 0,

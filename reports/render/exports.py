@@ -113,7 +113,7 @@ class Result(abc.ABC):
             )
 
     def _content(self, suffix: str) -> str | bytes:
-        from reports.render import markdown, page
+        from reports.render import contestants, markdown, page
 
         if suffix == ".json":
             return to_json(self.to_dict()) + "\n"
@@ -127,7 +127,9 @@ class Result(abc.ABC):
 
             return picture(self._main_chart().draw, suffix[1:])
         render = markdown.render_markdown if suffix == ".md" else page.render_page
-        return render(self._on_paper(), self._subject().title)
+        subject = self._subject()
+        document = contestants.introduced(self._on_paper(), subject.labels, subject.descriptions)
+        return render(document, subject.title)
 
 
 def _csv(frame: DataFrame) -> str:

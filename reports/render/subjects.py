@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
 from reports.labels import name_in, sort_key, versus
@@ -25,6 +25,9 @@ class Subject(NamedTuple):
     title: str
     scope: str
     """The games, the table and the seed."""
+    labels: Collection[str] = ()
+    descriptions: Mapping[str, str] = {}
+    """By name, what each strategy does."""
 
 
 def _field(labels: Collection[str]) -> str:
@@ -61,7 +64,8 @@ def of_summary(summary: SummaryFigures) -> Subject:
         title = f"Self-play: {who}"
     else:
         title = f"Who wins: {who if opponent else _meeting(labels)}"
-    return Subject(title, _partial(summary.complete, findings.scope(summary)))
+    scope = _partial(summary.complete, findings.scope(summary))
+    return Subject(title, scope, labels, summary.descriptions)
 
 
 def of_tournament(result: TournamentFigures) -> Subject:
@@ -69,32 +73,41 @@ def of_tournament(result: TournamentFigures) -> Subject:
         return Subject("A tournament without standings", f"Seed {result.seed}.")
     shared = f" All play with {result.recall}." if result.recall else ""
     scope = _partial(result.complete, findings.scope(result) + shared)
-    return Subject(f"A tournament of {counted(len(result.ranking), 'entrant')}", scope)
+    labels = [standing.strategy for standing in result.ranking]
+    title = f"A tournament of {counted(len(labels), 'entrant')}"
+    return Subject(title, scope, labels, result.descriptions)
 
 
 def of_comparison(result: ComparisonFigures) -> Subject:
     scope = f"{counted(result.games, 'game')}, {result.setup.in_words}, seed {result.seed}."
-    return Subject(f"Which is better: {result.a} or {result.b}?", _partial(result.complete, scope))
+    title = f"Which is better: {result.a} or {result.b}?"
+    labels = result.a, result.b
+    return Subject(title, _partial(result.complete, scope), labels, result.descriptions)
 
 
 def of_exact(results: ExactFigures) -> Subject:
     labels = {label for seating in results.values for label in seating}
     who = _field(labels) if results.players == 1 else _meeting(labels)
-    return Subject(f"Exact results: {who}", f"Exact, with {table_in_words(results)}.")
+    scope = f"Exact, with {table_in_words(results)}."
+    return Subject(f"Exact results: {who}", scope, labels, results.descriptions)
 
 
 def of_tuning(tuning: TuningFigures) -> Subject:
     company = " alone" if tuning.is_alone else f" against {listed(tuning.against)}"
     scope = f"{counted(tuning.games, 'game')}, {tuning.setup.in_words}, seed {tuning.seed}."
-    return Subject(f"Tuning {name_in(tuning.best)}{company}", _partial(tuning.complete, scope))
+    title = f"Tuning {name_in(tuning.best)}{company}"
+    labels = tuning.best, *tuning.against
+    return Subject(title, _partial(tuning.complete, scope), labels, tuning.descriptions)
 
 
 def of_reply(reply: ReplyFigures) -> Subject:
     table = reply.setup.in_words
-    if not reply.learning:
-        return Subject(f"The best reply to {reply.opponent}", f"Exact, with {table}.")
-    scope = f"{counted(reply.learning.games, 'game')}, {table}, seed {reply.learning.seed}."
-    return Subject(f"A learned reply to {reply.opponent}", _partial(reply.complete, scope))
+    title = f"The best reply to {reply.opponent}"
+    scope = f"Exact, with {table}."
+    if reply.learning:
+        title = f"A learned reply to {reply.opponent}"
+        scope = f"{counted(reply.learning.games, 'game')}, {table}, seed {reply.learning.seed}."
+    return Subject(title, _partial(reply.complete, scope), [reply.opponent], reply.descriptions)
 
 
 def of_solution(solution: SolutionFigures) -> Subject:
@@ -112,4 +125,5 @@ def of_explanation(result: ExplanationFigures) -> Subject:
     else:
         company = f"against {result.against}"
     scope = _partial(summary.complete, findings.scope(summary))
-    return Subject(f"How {result.strategy} plays {company}", scope)
+    labels = [side.strategy for side in result.sides]
+    return Subject(f"How {result.strategy} plays {company}", scope, labels, summary.descriptions)

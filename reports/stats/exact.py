@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import statistics
 from collections import defaultdict
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
 from reports.labels import Seating, sort_key
@@ -90,6 +91,8 @@ class ExactFigures:
     rules: str
     players: int = PLAYERS
     columns: int = COLUMNS
+    descriptions: Mapping[str, str] = field(default_factory=dict, compare=False, kw_only=True)
+    """By name, what each strategy does."""
 
     @property
     def pairs(self) -> int | list[int]:

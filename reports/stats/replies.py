@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import enum
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
 from reports.setups import COLUMNS, Setup
@@ -64,6 +64,8 @@ class ReplyFigures:
     recall: str = ""
     """The reply's settings, like capacity=7. With none, its recall is perfect."""
     learning: Learning | None = None
+    descriptions: Mapping[str, str] = field(default_factory=dict, compare=False, kw_only=True)
+    """By name, what each strategy does."""
 
     @property
     def method(self) -> str:

@@ -79,6 +79,8 @@ class TuningFigures:
     defaults: Defaults | None = None
     players: int = PLAYERS
     columns: int = COLUMNS
+    descriptions: Mapping[str, str] = field(default_factory=dict, compare=False, kw_only=True)
+    """By name, what each strategy does."""
 
     @property
     def setup(self) -> Setup:

@@ -68,6 +68,8 @@ class ComparisonFigures:
     checked_views: Mapping[str, int] = field(default_factory=dict)
     runs_as: Mapping[str, str] = field(default_factory=dict, compare=False)
     columns: int = COLUMNS
+    descriptions: Mapping[str, str] = field(default_factory=dict, compare=False, kw_only=True)
+    """By name, what each strategy does."""
 
     @property
     def setup(self) -> Setup:

@@ -71,6 +71,8 @@ class SummaryFigures:
     log_checks: LogChecks = field(default_factory=LogChecks)
     players: int = field(default=PLAYERS, kw_only=True)
     columns: int = field(default=COLUMNS, kw_only=True)
+    descriptions: Mapping[str, str] = field(default_factory=dict, compare=False, kw_only=True)
+    """By name, what each strategy does."""
 
     def __post_init__(self) -> None:
         def order(seating: Seating) -> tuple[object, ...]:

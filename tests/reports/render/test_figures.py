@@ -138,3 +138,15 @@ def test_each_page_has_its_own_title(kind, title):
     RESULTS[kind]().write(["r.html", "r.md"])
     assert f"<title>{title}</title>" in Path("r.html").read_text("utf-8")
     assert Path("r.md").read_text("utf-8").startswith(f"# {title}\n")
+
+
+@pytest.mark.parametrize("kind", sorted(RESULTS.keys() - {"solve"} | {"analyze", "explain"}))
+def test_a_page_says_what_each_strategy_does(kind):
+    makers = RESULTS | {
+        "analyze": lambda: bench.run("memory", games=4, out="r.csv") and bench.analyze("r.csv"),
+        "explain": lambda: bench.explain("random", games=50, advice=False, **SMALL),
+    }
+    makers[kind]().write("r.md")
+    text = Path("r.md").read_text("utf-8")
+    assert "| memory | Takes remembered pairs" in text
+    assert ("| capacity=K | It remembers only" in text) == (kind == "self-play")
