@@ -3,8 +3,7 @@
 import contextlib
 import io
 import warnings
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import matplotlib.style
@@ -12,14 +11,6 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties, findfont, get_font
 from matplotlib.text import Text
 
-from reports.labels import printable
-
-# Okabe and Ito's colours, which stay apart under the common kinds of colour blindness.
-BLUE = "#0072B2"
-ORANGE = "#E69F00"
-GREY = "#777777"
-COLOURS = (BLUE, "#D55E00", "#009E73", "#CC79A7", ORANGE, "#56B4E9")
-MARKERS = "osD^vP"
 _WIDTH = 7.2  # inches: the text of a page
 _STYLE: dict[Any, Any] = {
     "svg.fonttype": "none",
@@ -72,32 +63,6 @@ def picture(draw: Callable[[], Figure], kind: str, dpi: int = 300) -> bytes:
 def inline_svg(draw: Callable[[], Figure]) -> str:
     text = picture(draw, "svg", dpi=100).decode()
     return text[text.index("<svg") :]
-
-
-def short(label: str, most: int = 36) -> str:
-    label = printable(label)
-    return label if len(label) <= most else f"{label[: most // 2]}…{label[1 - most // 2 :]}"
-
-
-def short_but_distinct(labels: Sequence[str], most: int = 36) -> list[str]:
-    """Labels that are short enough for a chart, and still differ.
-
-    Labels that differ only in their middles lose the start that they share.
-    """
-    alike = defaultdict(list)
-    for label in labels:
-        alike[short(label, most)].append(label)
-    shown = []
-    for label in labels:
-        group = alike[short(label, most)]
-        if len(set(group)) > 1:
-            differing = (len(set(letters)) > 1 for letters in zip(*group, strict=False))
-            shared = next((place for place, differs in enumerate(differing) if differs), 0)
-            start = label.rfind("-", 0, shared) + 1
-            label = "…" + label[start:]
-            label = label if len(label) <= most else f"{label[: most - 1]}…"
-        shown.append(short(label, most))
-    return shown
 
 
 def missing_characters(draw: Callable[[], Figure]) -> str:

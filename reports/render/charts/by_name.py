@@ -7,14 +7,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from reports.render.drawing import (
-    BLUE,
-    COLOURS,
-    GREY,
-    ORANGE,
-    new_figure,
-    short_but_distinct,
-)
+from reports.render.charts.colours import BLUE, COLOURS, GREY, ORANGE
+from reports.render.charts.names import short_but_distinct
+from reports.render.drawing import new_figure
 from reports.stats.inference import Estimate
 from reports.wording import percent
 

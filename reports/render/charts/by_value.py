@@ -7,14 +7,9 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from reports.render.drawing import (
-    BLUE,
-    COLOURS,
-    GREY,
-    MARKERS,
-    new_figure,
-    short,
-)
+from reports.render.charts.colours import BLUE, COLOURS, GREY, MARKERS
+from reports.render.charts.names import short
+from reports.render.drawing import new_figure
 from reports.stats.inference import Estimate
 
 Curves = Mapping[str, Mapping[float, Estimate]]

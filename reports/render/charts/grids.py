@@ -10,12 +10,9 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from reports.render.drawing import (
-    ORANGE,
-    new_figure,
-    short,
-    short_but_distinct,
-)
+from reports.render.charts.colours import ORANGE
+from reports.render.charts.names import short, short_but_distinct
+from reports.render.drawing import new_figure
 from reports.wording import percent
 
 CHOICE_COLOURS = "#56B4E9", ORANGE, "#222222", "#009E73", "#CC79A7"

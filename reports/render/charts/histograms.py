@@ -7,13 +7,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from reports.render.drawing import (
-    BLUE,
-    GREY,
-    ORANGE,
-    new_figure,
-    short,
-)
+from reports.render.charts.colours import BLUE, GREY, ORANGE
+from reports.render.charts.names import short
+from reports.render.drawing import new_figure
 from reports.stats.tally import Tally
 
 
