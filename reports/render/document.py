@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+    from reports.render.charts.sheets import Sheet
 
 MOST_CURVES = 6
 Item = TypeVar("Item")
@@ -58,7 +58,7 @@ class Verbatim(NamedTuple):
 class Chart(NamedTuple):
     """A figure and its caption. It is drawn only where it is shown."""
 
-    draw: Callable[[], Figure]
+    draw: Callable[[Sheet], None]
     caption: str
 
 
@@ -99,9 +99,14 @@ def spaced(table: Table, most: int) -> Table:
     return table._replace(title=f"{table.title}.{sample}", rows=rows) if sample else table
 
 
-def drawing(kind: str, *arguments: object) -> Callable[[], Figure]:
+def drawing(kind: str, *arguments: object) -> Callable[[Sheet], None]:
     """A call of a function in `charts`, put off because matplotlib takes long to import."""
-    return lambda: getattr(importlib.import_module("reports.render.charts"), kind)(*arguments)
+
+    def draw(sheet: Sheet) -> None:
+        charts = importlib.import_module("reports.render.charts")
+        getattr(charts, kind)(sheet, *arguments)
+
+    return draw
 
 
 def one_line(header: str) -> str:

@@ -1,22 +1,26 @@
-"""What all charts share: their style, and their way into files. It imports matplotlib."""
+"""Draw a chart in our style: into a figure, a file or a page. It imports matplotlib."""
 
 import contextlib
 import io
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import matplotlib.style
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties, findfont, get_font
 from matplotlib.text import Text
 
-_WIDTH = 7.2  # inches: the text of a page
+from reports.labels import printable
+from reports.render.charts.sheets import DESK_WIDTH, PHONE_WIDTH, GivenSheet, NewSheet
+from reports.render.document import Chart
+
+_PLAIN_TEXT: dict[Any, Any] = {"text.parse_math": False, "text.usetex": False}
 _STYLE: dict[Any, Any] = {
+    **_PLAIN_TEXT,
     "svg.fonttype": "none",
-    "svg.hashsalt": "concentration-bench",
     "pdf.fonttype": 42,  # journals refuse the default, Type 3
-    "text.parse_math": False,
     "font.sans-serif": ["DejaVu Sans", "Verdana", "Arial"],
     "font.size": 9,
     "axes.spines.top": False,
@@ -33,42 +37,57 @@ class _Figure(Figure):
 
         A notebook shows a plain Figure only once pyplot has been used.
         """
-        return picture(lambda: self, "png", dpi=110)
-
-
-def new_figure(height: float) -> Figure:
-    return _Figure((_WIDTH, height), layout="constrained")
+        return picture(self, "png", dpi=110)
 
 
 @contextlib.contextmanager
 def _style() -> Iterator[None]:
     """Use our style for a while. Neither the user's matplotlib settings nor ours leak."""
     with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph")  # a browser draws the text, in its own fonts
+        warnings.filterwarnings("ignore", "Glyph")  # `missing_characters` says it better
         yield
 
 
-def drawn(draw: Callable[[], Figure]) -> Figure:
+def drawn(
+    chart: Chart, title: str = "", notes: Sequence[str] = (), width: float = DESK_WIDTH
+) -> Figure:
+    """The chart in a new figure."""
     with _style():
-        return draw()
+        figure = _Figure((width, 1), layout="constrained")
+        chart.draw(NewSheet(figure, printable(title), list(map(printable, notes))))
+    return figure
 
 
-def picture(draw: Callable[[], Figure], kind: str, dpi: int = 300) -> bytes:
-    with _style():
+def drawn_into(chart: Chart, axes: Axes) -> Figure:
+    """Draw into a user's axes, in the user's style. Returns their figure."""
+    if not isinstance(axes, Axes):
+        raise TypeError(f"ax must be one matplotlib Axes, such as axes[0]; not {type(axes)}.")
+    with matplotlib.rc_context(_PLAIN_TEXT):
+        chart.draw(GivenSheet(axes))
+    return axes.figure.figure
+
+
+def picture(figure: Figure, kind: str, dpi: int = 300, salt: str = "file") -> bytes:
+    """The figure as a file. `salt` goes into an SVG's ids: a hidden one must share none."""
+    with _style(), matplotlib.rc_context({"svg.hashsalt": salt}):
         metadata = dict.fromkeys(_UNDATED[kind])
-        draw().savefig(buffer := io.BytesIO(), format=kind, dpi=dpi, metadata=metadata)
+        figure.savefig(buffer := io.BytesIO(), format=kind, dpi=dpi, metadata=metadata)
     return buffer.getvalue()
 
 
-def inline_svg(draw: Callable[[], Figure]) -> str:
-    text = picture(draw, "svg", dpi=100).decode()
-    return text[text.index("<svg") :]
+def inline_svgs(chart: Chart) -> dict[str, str]:
+    """The chart for a page, laid out for each kind of screen."""
+    drawings = {}
+    for screen, width in ("desk", DESK_WIDTH), ("phone", PHONE_WIDTH):
+        text = picture(drawn(chart, width=width), "svg", dpi=100, salt=screen).decode()
+        drawings[screen] = text[text.index("<svg") :]
+    return drawings
 
 
-def missing_characters(draw: Callable[[], Figure]) -> str:
+def missing_characters(figure: Figure) -> str:
     """The characters that a PNG or a PDF would show as boxes."""
     with _style():
         font = get_font(findfont(FontProperties()))
-        texts = "".join(text.get_text() for text in draw().findobj(Text))
+        texts = "".join(text.get_text() for text in figure.findobj(Text))
     letters = dict.fromkeys(texts.replace("\n", ""))
     return "".join(letter for letter in letters if not font.get_char_index(ord(letter)))

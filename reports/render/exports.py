@@ -26,6 +26,7 @@ from reports.storage.files import (
 )
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
     from polars import DataFrame
 
@@ -74,11 +75,18 @@ class Result(abc.ABC):
 
         return render_fragment(self._in_notebook())
 
-    def plot(self) -> Figure:
-        """The main figure, as a matplotlib Figure."""
-        from reports.render.drawing import drawn
+    def plot(self, ax: Axes | None = None) -> Figure:
+        """The main figure, as a matplotlib Figure.
 
-        return drawn(self._main_chart().draw)
+        With `ax`, the chart alone is drawn into those axes, and their figure is returned.
+        """
+        from reports.render.drawing import drawn, drawn_into
+
+        chart = self._main_chart()
+        if ax is not None:
+            return drawn_into(chart, ax)
+        subject = self._subject()
+        return drawn(chart, subject.title, [chart.caption, f"The game of Memory. {subject.scope}"])
 
     def write(self, paths: Paths, problems: Sequence[str] = (), notify: Notify = to_stderr) -> None:
         """Save as .html, .md, .csv, .parquet or .json; or the main figure as .svg, .pdf or .png.
@@ -106,7 +114,7 @@ class Result(abc.ABC):
     def _warn_of_boxes(self, path: Path, notify: Notify) -> None:
         from reports.render.drawing import missing_characters
 
-        if missing := missing_characters(self._main_chart().draw):
+        if missing := missing_characters(self.plot()):
             notify(
                 f"{path} shows boxes in place of {missing}, which its font lacks. An .svg or .html "
                 "report uses the fonts of the browser."
@@ -125,7 +133,7 @@ class Result(abc.ABC):
         if suffix in FIGURE_SUFFIXES:
             from reports.render.drawing import picture
 
-            return picture(self._main_chart().draw, suffix[1:])
+            return picture(self.plot(), suffix[1:])
         render = markdown.render_markdown if suffix == ".md" else page.render_page
         subject = self._subject()
         document = contestants.introduced(self._on_paper(), subject.labels, subject.descriptions)

@@ -1,6 +1,7 @@
 """The report as one HTML page that needs nothing else, or as a notebook's output."""
 
 import html
+import importlib.resources
 import re
 
 from reports.labels import printable
@@ -9,32 +10,9 @@ from reports.version import VERSION
 
 _MOST_OPEN_ROWS = 15
 _INTERVAL = re.compile(r"(?<=[\d%]) (?=\()")  # it goes below its value
+_BEFORE_A_SETTING = re.compile(r"(?<=[:,])(?=[a-z])")  # a long label may break there
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
-_STYLE = """
-body { font: 16px/1.5 system-ui, sans-serif; color: #1a1a1a; background: #fff;
-       max-width: 60rem; margin: 2rem auto; padding: 0 1rem; overflow-wrap: anywhere }
-h1 { font-size: 1rem; color: #555; margin: 0 }
-h2 { font-size: 1.2rem; margin: 2.2rem 0 .4rem; border-bottom: 1px solid #ddd }
-.answer { font-size: 1.5rem; font-weight: 600; line-height: 1.3; margin: .4rem 0 }
-figure { margin: .8rem 0 }
-figcaption, .note { color: #555; font-size: .9rem }
-svg { width: 100%; max-width: 52rem; height: auto }
-.wide { overflow-x: auto }
-table { border-collapse: collapse; font-size: .85rem; font-variant-numeric: tabular-nums;
-        margin: .5rem 0 1rem; overflow-wrap: normal }
-th, td { padding: .2rem .45rem; text-align: right; border-bottom: 1px solid #e4e4e4 }
-th { vertical-align: bottom }
-td { white-space: nowrap }
-.l { text-align: left; white-space: normal }
-h3 { font-size: 1rem; margin: 1.2rem 0 0 }
-summary { cursor: pointer; font-weight: 600 }
-pre { background: #f4f4f4; padding: .6rem; white-space: pre-wrap }
-@media (max-width: 40rem) {
-  .answer { font-size: 1.2rem }
-  table { font-size: .75rem }
-  th, td { padding: .2rem .25rem }
-}
-"""
+_PHONE_LETTERS = 50
 
 
 def _text(text: str) -> str:
@@ -43,6 +21,28 @@ def _text(text: str) -> str:
     A notebook would set what stands between two dollars as mathematics.
     """
     return html.escape(printable(text)).replace("$", "<span>$</span>")
+
+
+def _for_phones(table: Table) -> str:
+    """The attributes of a table that is too wide for a phone. They hold its columns' widths."""
+    widths = []
+    for header, *cells in zip(table.headers, *table.rows, strict=True):
+        lines = [line for cell in cells for line in _INTERVAL.split(cell)]
+        widths.append(2 + max(map(len, [*lines, *one_line(header).split()])))
+    if sum(widths) <= _PHONE_LETTERS or len(widths) < 4:
+        return ""
+    variables = ";".join(f"--width{column}:{width}" for column, width in enumerate(widths, 1))
+    return f' class="stacked" style="{variables}"'
+
+
+def _style(document: Document) -> str:
+    columns = max((len(block.headers) for block in document if isinstance(block, Table)), default=0)
+    shares = "".join(
+        f".stacked tr > :nth-child({column}) {{ flex-grow: var(--width{column}) }}\n"
+        for column in range(1, columns + 1)
+    )
+    sheet = importlib.resources.files("reports.render").joinpath("page.css")
+    return sheet.read_text("utf-8") + shares
 
 
 def _table(table: Table, foldable: bool, heading: str) -> str:
@@ -54,7 +54,7 @@ def _table(table: Table, foldable: bool, heading: str) -> str:
     def cell(tag: str, column: int, text: str) -> str:
         if column not in table.left:
             return f"<{tag}>" + _INTERVAL.sub("<br>", _text(text))
-        text = _text(text.replace("\n", " ")).replace(":", ":<wbr>").replace(",", ",<wbr>")
+        text = _BEFORE_A_SETTING.sub("<wbr>", _text(text.replace("\n", " ")))
         return f"<{tag} class=l>{text}"
 
     if not table.rows:
@@ -64,7 +64,7 @@ def _table(table: Table, foldable: bool, heading: str) -> str:
         "<tr>" + "".join(cell(tag, column, text) for column, text in enumerate(cells))
         for tag, cells in [*headed, *(("td", row) for row in table.rows)]
     ]
-    markup = f'<div class="wide"><table>{"".join(rows)}</table></div>'
+    markup = f'<div class="wide"><table{_for_phones(table)}>{"".join(rows)}</table></div>'
     title = "" if table.title == heading else _text(table.title)
     if foldable and len(table.rows) > _MOST_OPEN_ROWS:
         summary = title or f"Show all {len(table.rows):,} rows"
@@ -73,12 +73,14 @@ def _table(table: Table, foldable: bool, heading: str) -> str:
 
 
 def _chart(chart: Chart) -> str:
-    from reports.render.drawing import inline_svg
+    from reports.render.drawing import inline_svgs
 
-    return (
-        f'<figure><div role="img" aria-label="{html.escape(printable(chart.caption))}">'
-        f"{inline_svg(chart.draw)}</div><figcaption>{_text(chart.caption)}</figcaption></figure>"
+    label = html.escape(printable(chart.caption))
+    pictures = "".join(
+        f'<div class="{screen}" role="img" aria-label="{label}">{svg}</div>'
+        for screen, svg in inline_svgs(chart).items()
     )
+    return f"<figure>{pictures}<figcaption>{_text(chart.caption)}</figcaption></figure>"
 
 
 def _block(block: Block, foldable: bool = False, heading: str = "") -> str:
@@ -113,6 +115,6 @@ def render_page(document: Document, title: str) -> str:
         '<meta name="viewport" content="width=device-width, initial-scale=1">'
         f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">'
         f'<meta name="generator" content="concentration-bench {VERSION}">'
-        f"<title>{html.escape(printable(title))}</title><style>{_STYLE}</style></head>\n"
+        f"<title>{html.escape(printable(title))}</title><style>{_style(document)}</style></head>\n"
         f"<body>\n<h1>{_text(title)}</h1>\n{body}\n</body></html>\n"
     )

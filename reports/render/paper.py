@@ -24,6 +24,8 @@ _MOST_PANELS = 6
 def _score_title(summary: SummaryFigures) -> str:
     if not summary.rivalries:
         return "Player 1's score"
+    if len(summary.ranking) == 2 and not summary.common_opponent:
+        return "Score"
     return f"Score against {summary.common_opponent or 'all the others'}"
 
 
@@ -33,11 +35,13 @@ def standings_chart(summary: SummaryFigures) -> Chart:
     shown, sample = spread(labels, _MOST_STRATEGIES, "strategies")
     title = _score_title(summary)
     draw = drawing("intervals", [(label, scores[label]) for label in shown], title[:80], True)
-    return Chart(draw, f"{title}, with 95% intervals. A dot may hide a narrow one.{sample}")
+    caption = f"{title}. A tie is half a win. A dot may hide its narrow 95% interval.{sample}"
+    return Chart(draw, caption)
 
 
 def matrix_chart(summary: SummaryFigures) -> Chart:
-    labels, sample = spread(tables.challengers(summary), _MOST_STRATEGIES, "strategies")
+    ranks = {standing.strategy: rank for rank, standing in enumerate(summary.ranking, 1)}
+    labels, sample = spread(list(ranks), _MOST_STRATEGIES, "strategies")
     index = {label: place for place, label in enumerate(labels)}
     scores = {
         (index[one], index[other]): pairing.score_of(one).value
@@ -45,22 +49,28 @@ def matrix_chart(summary: SummaryFigures) -> Chart:
         for one, other in ((pairing.a, pairing.b), (pairing.b, pairing.a))
         if one != other and one in index and other in index
     }
-    draw = drawing("heat_map", scores, labels, labels, ("", "Opponent", "Score of the row"))
-    return Chart(
-        draw,
-        f"Purple: the row's strategy is ahead. Orange: it is behind. Grey: no pairing.{sample}",
+    draw = drawing("head_to_head", scores, {label: ranks[label] for label in labels})
+    caption = (
+        "Each row's score against each opponent, in percent, best first. Blue: it is ahead. "
+        f"Orange: it is behind. Hatched: they did not meet.{sample}"
     )
+    return Chart(draw, caption)
 
 
 def _grid_chart(summary: SummaryFigures, grid: Grid) -> Chart:
     rows, columns = (sorted(set(values)) for values in zip(*grid.scores, strict=True))
     cells = {(rows.index(y), columns.index(x)): score for (y, x), score in grid.scores.items()}
-    score_title = _score_title(summary)
-    titles = *grid.keys, score_title
-    draw = drawing("heat_map", cells, list(map(number, rows)), list(map(number, columns)), titles)
-    return Chart(
-        draw, f"{score_title}. Purple is above 50%, orange below, and grey was not played."
-    )
+    row_key, column_key = grid.keys
+    values = {row_key: list(map(number, rows)), column_key: list(map(number, columns))}
+    title = _score_title(summary)
+    colours = "Blue is above 50%, and orange below."
+    if max(cells.values()) < 0.5:
+        colours = "All are below 50%, and the deepest orange is the lowest."
+    elif min(cells.values()) > 0.5:
+        colours = "All are above 50%, and the deepest blue is the highest."
+    gaps = " Hatched settings did not play." if len(cells) < len(rows) * len(columns) else ""
+    caption = f"{title}, in percent. {colours}{gaps}"
+    return Chart(drawing("two_parameters", cells, values, title), caption)
 
 
 def _sweep_chart(summary: SummaryFigures, sweep: Sweep) -> Chart:
@@ -109,7 +119,10 @@ def _distributions(summary: SummaryFigures) -> Chart:
         )
         for pairing in pairings
     ] or [(("Player 1", "Player 2"), summary.overall)]
-    caption = f"Blue: A won. Orange: B won. Each row has its own scale of guesses.{sample}"
+    caption = (
+        "How the games ended, and how long they were. Blue: A won. Orange: B won. Each chart of "
+        f"guesses has its own scale.{sample}"
+    )
     return Chart(drawing("distributions", panels, summary.pairs), caption)
 
 

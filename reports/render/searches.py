@@ -12,12 +12,16 @@ _MOST_FAULTS = 3
 def search_chart(tuning: TuningFigures) -> Chart:
     tried = tuning.candidates
     values = {key: [candidate.params[key] for candidate in tried] for key in tuning.params}
-    values = {key: series for key, series in values.items() if len(set(series)) > 1}
+    varied = {key: series for key, series in values.items() if len(set(series)) > 1}
     scores = [candidate.score for candidate in tried]
-    draw = drawing("search", scores, values, tuning.params, tuning.estimate, tuning.is_alone)
-    return Chart(
-        draw, "A dot for each candidate, as the search went on. The lines mark the winner."
+    draw = drawing(
+        "search", scores, varied or values, tuning.params, tuning.estimate, tuning.is_alone
     )
+    caption = (
+        "A dot for each candidate. Those that played few games scatter by chance. The star is the "
+        "best one in fresh games, with its 95% interval."
+    )
+    return Chart(draw, caption)
 
 
 def _achieves(tuning: TuningFigures, estimate: Estimate) -> str:

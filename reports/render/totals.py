@@ -109,7 +109,8 @@ def _a_row_each(
     seated = " v ".join(sides) if len(sides) <= 3 else f"{sides[0]} to {sides[-1]}"
     headers = [seated, "Games", *(f"Mean matches\n{side}" for side in sides)]
     headers += ["Guesses\nMin", "Guesses\nMean", "Guesses\nMax", "Top\nstreak", "Won\nmost"]
-    return Table(title, [*headers, "Stale-\nmates"] if stalemates else headers, rows)
+    words = 0, len(headers) - 1
+    return Table(title, [*headers, "Stale-\nmates"] if stalemates else headers, rows, left=words)
 
 
 def by_seating(summary: SummaryFigures) -> Table:

@@ -2,7 +2,7 @@
 
 from reports.render.charts.by_name import guess_intervals, habit_bars, intervals, seats, shares
 from reports.render.charts.by_value import curves, guess_curves, progress, search
-from reports.render.charts.grids import choice_maps, heat_map
+from reports.render.charts.grids import choice_maps, head_to_head, two_parameters
 from reports.render.charts.histograms import distributions, lengths
 
 __all__ = [
@@ -12,11 +12,12 @@ __all__ = [
     "guess_curves",
     "guess_intervals",
     "habit_bars",
-    "heat_map",
+    "head_to_head",
     "intervals",
     "lengths",
     "progress",
     "search",
     "seats",
     "shares",
+    "two_parameters",
 ]

@@ -1,98 +1,111 @@
 """Charts of one number against another: curves, and the candidates of a search."""
 
+import math
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import numpy as np
-from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
 
-from reports.render.charts.colours import BLUE, COLOURS, GREY, MARKERS
-from reports.render.charts.names import short
-from reports.render.drawing import new_figure
+from reports.render.charts.colours import MARKERS, NEUTRAL, SERIES
+from reports.render.charts.names import folded, percent_tick, short
+from reports.render.charts.sheets import Sheet
 from reports.stats.inference import Estimate
+from reports.wording import number
 
 Curves = Mapping[str, Mapping[float, Estimate]]
 """By name, a value at each x."""
 
 
-def _lines(axes: Any, lines: Curves) -> None:
-    for (name, points), colour, marker in zip(lines.items(), COLOURS, MARKERS, strict=False):
+def _mark_whole_numbers(axes: Axes, values: Sequence[float]) -> None:
+    are_whole = all(float(value).is_integer() for value in values)
+    axes.xaxis.set_major_locator(MaxNLocator("auto", integer=are_whole, steps=[1, 2, 5, 10]))
+
+
+def _lines(axes: Axes, lines: Curves) -> list[Artist]:
+    """Draw each curve in a band of its interval. Returns those that have a name."""
+    keys: list[Artist] = []
+    earlier = len(axes.collections)  # a user's axes may hold the curves of another result
+    for index, (name, points) in enumerate(lines.items(), earlier):
         values, lows, highs = np.array(list(points.values())).T
+        colour = SERIES[index % len(SERIES)]
+        marker = MARKERS[index % len(MARKERS)]
         axes.fill_between(list(points), lows, highs, color=colour, alpha=0.25, linewidth=0)
-        axes.plot(
-            list(points), values, color=colour, marker=marker, markersize=3, label=short(name, 44)
-        )
-    if all(float(value).is_integer() for points in lines.values() for value in points):
-        axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
-    axes.grid()
+        [line] = axes.plot(list(points), values, color=colour, marker=marker, markersize=3)
+        if name:
+            line.set_label(short(name, 44))
+            keys.append(line)
+    _mark_whole_numbers(axes, [value for points in lines.values() for value in points])
+    axes.grid(True)
+    return keys
+
+
+def _legend_height(sheet: Sheet, lines: Curves) -> float:
+    return (0.2 if sheet.is_narrow else 0.1) * len(lines) if any(lines) else 0
 
 
 def curves(
+    sheet: Sheet,
     scores: Curves,
     x_title: str,
     y_title: str,
     guesses: Curves | None = None,
     fair_share: float = 0.5,
-) -> Figure:
-    """Up to six curves, each in a band of its interval; and below them, the mean guesses."""
-    figure = new_figure((5 if guesses else 3.6) + (0.1 * len(scores) if any(scores) else 0))
-    panels = figure.subplots(2 if guesses else 1, sharex=True, squeeze=False)[:, 0]
-    panels[0].axhline(fair_share, color=GREY, linewidth=1, linestyle="--")
-    _lines(panels[0], scores)
-    panels[0].set_ylabel(short(y_title, 48))
-    panels[0].yaxis.set_major_formatter(PercentFormatter(1))
-    if any(scores):
-        figure.legend(loc="outside upper center", frameon=False, ncols=2)
+) -> None:
+    """Up to six curves of scores; and below them, the mean guesses."""
+    height = (5 if guesses else 3.4) + _legend_height(sheet, scores)
+    panels = sheet.panels(height, rows=2 if guesses else 1)
+    panels[0].axhline(fair_share, color=NEUTRAL, linewidth=1, linestyle="--")
+    if keys := _lines(panels[0], scores):
+        sheet.legend(keys)
+    panels[0].set_ylabel(folded(short(y_title, 72), 38))
+    panels[0].yaxis.set_major_formatter(percent_tick)
     if guesses:
         _lines(panels[1], guesses)
         panels[1].set_ylabel("Mean guesses")
-    panels[-1].set_xlabel(short(x_title, 80))
-    return figure
+    panels[-1].set_xlabel(short(x_title, sheet.letters - 12))
 
 
-def guess_curves(guesses: Curves, x_title: str) -> Figure:
-    """Up to six curves of the mean guesses, each in a band of its interval."""
-    figure = new_figure(3.6 + (0.1 * len(guesses) if any(guesses) else 0))
-    axes = figure.subplots()
-    _lines(axes, guesses)
-    axes.set(xlabel=short(x_title, 80), ylabel="Mean guesses to clear the table")
+def guess_curves(sheet: Sheet, guesses: Curves, x_title: str) -> None:
+    """Up to six curves of the mean guesses."""
+    axes = sheet.axes(3.4 + _legend_height(sheet, guesses))
+    if keys := _lines(axes, guesses):
+        sheet.legend(keys)
+    axes.set(xlabel=short(x_title, sheet.letters - 12), ylabel="Mean guesses to clear the table")
     axes.set_ylim(bottom=0)
-    if any(guesses):
-        figure.legend(loc="outside upper center", frameon=False, ncols=2)
-    return figure
 
 
-def progress(lines: Curves, y_title: str) -> Figure:
-    """Curves by the pairs taken so far, each in a band of its interval."""
-    figure = new_figure(3.3)
-    axes = figure.subplots()
-    axes.axhline(0, color=GREY, linewidth=1, linestyle="--")
-    _lines(axes, lines)
+def progress(sheet: Sheet, lines: Curves, y_title: str) -> None:
+    """Curves by the pairs taken so far."""
+    axes = sheet.axes(3.3)
+    axes.axhline(0, color=NEUTRAL, linewidth=1, linestyle="--")
+    sheet.legend(_lines(axes, lines))
     axes.set(xlabel="Pairs taken from the table", ylabel=y_title)
-    figure.legend(loc="outside upper center", frameon=False, ncols=2)
-    return figure
 
 
 def search(
+    sheet: Sheet,
     scores: Sequence[float],
     values: Mapping[str, Sequence[float]],
     best: Mapping[str, float],
     score: Estimate,
     are_guesses: bool,
-) -> Figure:
-    """Each candidate's score and values, in the order tried; the winner's as lines."""
-    figure = new_figure(2.2 + 1.1 * len(values))
-    panels = figure.subplots(
-        1 + len(values), sharex=True, squeeze=False, height_ratios=[2] + [1] * len(values)
-    )[:, 0]
-    measure = "Mean guesses" if are_guesses else "Score"
-    for axes, (name, series) in zip(panels, [(measure, scores), *values.items()], strict=True):
-        axes.plot(range(1, len(series) + 1), series, ".", color=BLUE, markersize=3, alpha=0.5)
-        axes.axhline(score.value if series is scores else best[name], color=COLOURS[1], linewidth=1)
-        axes.set_ylabel(short(name, 14))
-        axes.grid()
-    if not are_guesses:
-        panels[0].yaxis.set_major_formatter(PercentFormatter(1))
-    panels[-1].set_xlabel("Candidates, in the order tried")
-    return figure
+) -> None:
+    """A panel for each parameter: each candidate's score by its value, and a star for the best."""
+    columns = 1 if sheet.is_narrow else min(2, len(values))
+    rows = math.ceil(len(values) / columns)
+    panels = sheet.panels(0.6 + 2.4 * rows, rows, columns)
+    error = [[score.value - score.low], [score.high - score.value]]
+    for axes, (name, tried) in zip(panels, values.items(), strict=False):
+        axes.plot(tried, scores, "o", color=NEUTRAL, markersize=3, alpha=0.6)
+        axes.errorbar(best[name], score.value, error, fmt="*", color=SERIES[0], markersize=13)
+        axes.axvline(best[name], color=SERIES[0], linewidth=1, linestyle=":")
+        axes.set_title(f"Best: {short(name, 20)}={number(best[name])}", loc="left", size=9)
+        axes.set(xlabel=short(name), ylabel="Mean guesses" if are_guesses else "Score")
+        _mark_whole_numbers(axes, tried)
+        axes.grid(True)
+        if not are_guesses:
+            axes.yaxis.set_major_formatter(percent_tick)
+    for spare in panels[len(values) :]:
+        spare.remove()

@@ -1,8 +1,21 @@
 """The colours of every chart. Each has one meaning."""
 
+from reports.stats.inference import Estimate
+
 # Okabe and Ito's blue and orange, which stay apart under the common kinds of colour blindness.
-BLUE = "#0072B2"
-ORANGE = "#E69F00"
-GREY = "#777777"
-COLOURS = (BLUE, "#D55E00", "#009E73", "#CC79A7", ORANGE, "#56B4E9")
+AHEAD = "#0072B2"
+BEHIND = "#E69F00"
+NEUTRAL = "#777777"
+"""For what is level, or has no side."""
+INK = "#333333"
+SERIES = "#7A3D9C", "#00806A", "#444444", "#C2407A", "#999933", "#6B3E26"
+"""They tell curves and players apart, and say nothing of who is ahead."""
 MARKERS = "osD^vP"
+CHOICES = "#D9CB7A", "#CC6677", "#111111", "#44AA99", "#332288"
+
+
+def by_side(score: Estimate, fair_share: float) -> str:
+    """The colour of a score, by where its whole interval lies."""
+    if score.low > fair_share + 1e-9:  # an exact half may be off in its last digit
+        return AHEAD
+    return BEHIND if score.high < fair_share - 1e-9 else NEUTRAL

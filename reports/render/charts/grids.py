@@ -1,98 +1,135 @@
 """Charts of coloured cells: heat maps of scores, and maps of choices."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-import matplotlib
 import numpy as np
-from matplotlib.colors import to_rgba_array
-from matplotlib.figure import Figure
+from matplotlib.axes import Axes
+from matplotlib.colors import Colormap, LinearSegmentedColormap, to_rgba_array
+from matplotlib.image import AxesImage
 from matplotlib.patches import Patch
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import FuncFormatter, MaxNLocator
 
-from reports.render.charts.colours import ORANGE
-from reports.render.charts.names import short, short_but_distinct
-from reports.render.drawing import new_figure
+from reports.render.charts.colours import AHEAD, BEHIND, CHOICES
+from reports.render.charts.names import percent_tick, short, short_but_distinct
+from reports.render.charts.sheets import Sheet
 from reports.wording import percent
 
-CHOICE_COLOURS = "#56B4E9", ORANGE, "#222222", "#009E73", "#CC79A7"
+Cells = Mapping[tuple[int, int], float]
+"""A score for each row and column that has one."""
+_LETTER_WIDTH = 0.07  # inches
+_LEAST_ROW_HEIGHT = 0.14
 
 
-def _colour_scale(cells: Any) -> tuple[str, float, float]:
-    """The colours of a chart of scores.
+def _colour_scale(lowest: float, highest: float) -> tuple[Colormap, float, float]:
+    """The colours of a chart of scores, and the scores at their ends.
 
-    Centred on 50%, unless every score is on one side: then they would all look alike.
+    White is 50%. If all scores are on one side, they share out that side's colour.
     """
-    low = np.nanmin(cells)
-    high = np.nanmax(cells)
-    if high < 0.48:
-        return "Oranges_r", low, max(high, low + 0.02)
-    if low > 0.52:
-        return "Purples", min(low, high - 0.02), high
-    reach = max(0.02, 0.5 - low, high - 0.5)
-    return "PuOr", 0.5 - reach, 0.5 + reach
+    colours = [BEHIND, "white", AHEAD]
+    reach = max(0.02, 0.5 - lowest, highest - 0.5)
+    ends = 0.5 - reach, 0.5 + reach
+    if highest < 0.48:
+        colours = [BEHIND, "#FCF1D9"]
+        ends = lowest, max(highest, lowest + 0.02)
+    elif lowest > 0.52:
+        colours = ["#D9EAF3", AHEAD]
+        ends = min(lowest, highest - 0.02), highest
+    return LinearSegmentedColormap.from_list("scores", colours), *ends
 
 
-def heat_map(
-    scores: Mapping[tuple[int, int], float],
-    rows: Sequence[str],
-    columns: Sequence[str],
-    titles: tuple[str, str, str],
-) -> Figure:
-    """`titles` are those of the rows, the columns and the colours."""
+def _write_scores(axes: Axes, image: AxesImage, scores: Cells, cell_width: float) -> None:
+    """Write each score in its cell, with as many digits as fit."""
+    if cell_width < 0.19:
+        return
+    for (row, column), score in scores.items():
+        text = percent(score, 1) if cell_width > 0.47 else f"{100 * score:.0f}"
+        red, *_ = image.to_rgba(np.array(score))
+        ink = "white" if red < 0.3 else "black"  # only a deep blue has so little
+        size = 8 if cell_width > 0.26 else 7
+        axes.text(column, row, text, ha="center", va="center", color=ink, size=size)
+
+
+def _heat_map(
+    sheet: Sheet, scores: Cells, rows: Sequence[str], columns: Sequence[str], score_title: str
+) -> Axes:
+    cell_width = (sheet.width - 0.4 - _LETTER_WIDTH * max(map(len, rows))) / len(columns)
+    cell_height = min(0.4, max(cell_width, _LEAST_ROW_HEIGHT), 7 / len(rows))
+    axes = sheet.axes(1.4 + max(1.0, cell_height * len(rows)))
     cells = np.full((len(rows), len(columns)), np.nan)
     for place, score in scores.items():
         cells[place] = score
-    longest = min(36, max(map(len, columns)))
-    upright = (longest + 2) * len(columns) > 85 - min(36, max(map(len, rows)))
-    label_height = 0.075 * longest if upright else 0.2
-    figure = new_figure(0.6 + label_height + max(2, min(0.45, 5.5 / len(rows)) * len(rows)))
-    axes = figure.subplots()
-    palette, low, high = _colour_scale(cells)
-    colours = matplotlib.colormaps[palette].with_extremes(bad="#d9d9d9")
-    image = axes.imshow(cells, colours, vmin=low, vmax=high, aspect="auto", interpolation="none")
-    size = 9 if max(len(rows), len(columns)) <= 20 else 7
-    for axis, names in (axes.xaxis, columns), (axes.yaxis, rows):
-        step = -(-len(names) // 32)
-        axis.set_ticks(range(0, len(names), step), short_but_distinct(names[::step]), size=size)
-    axes.tick_params("x", rotation=90 if upright else 0)
-    of_rows, of_columns, of_scores = titles
-    axes.set(ylabel=of_rows, xlabel=of_columns)
+    palette, low, high = _colour_scale(min(scores.values()), max(scores.values()))
+    image = axes.imshow(cells, palette, vmin=low, vmax=high, aspect="auto", interpolation="none")
+    axes.patch.set(hatch="////", edgecolor="#999999")  # it shows where no game was played
+    if cell_height >= _LEAST_ROW_HEIGHT:
+        _write_scores(axes, image, scores, cell_width)
+
+    size = 9 if cell_height > 0.2 else 7
+    row_step = math.ceil(_LEAST_ROW_HEIGHT / cell_height)
+    column_step = math.ceil(_LETTER_WIDTH * (1 + max(map(len, columns))) / cell_width)
+    axes.set_yticks(range(0, len(rows), row_step), rows[::row_step], size=size)
+    axes.set_xticks(range(0, len(columns), column_step), columns[::column_step], size=size)
     axes.spines[:].set_visible(False)
-    figure.colorbar(image, format=PercentFormatter(1), label=short(of_scores, 40))
-    if len(columns) <= 8 and len(rows) <= 24:
-        for (row, column), score in scores.items():
-            ink = "white" if sum(colours((score - low) / (high - low))[:3]) < 1.4 else "black"
-            axes.text(column, row, percent(score, 1), ha="center", va="center", color=ink, size=8)
-    return figure
+    axes.figure.colorbar(
+        image,
+        ax=axes,
+        location="bottom",
+        aspect=7 * sheet.width,
+        pad=0.02,
+        ticks=MaxNLocator(4, steps=[1, 2, 2.5, 5, 10]),
+        format=FuncFormatter(percent_tick),
+        label=short(score_title, 34 if sheet.is_narrow else 60),
+    )
+    return axes
 
 
-def choice_maps(panels: Mapping[str, Any], choices: Sequence[str]) -> Figure:
+def head_to_head(sheet: Sheet, scores: Cells, ranks: Mapping[str, int]) -> None:
+    """Each strategy's score against each other. The columns go by their ranks."""
+    names = short_but_distinct(list(ranks), 20 if sheet.is_narrow else 36)
+    columns = list(map(str, ranks.values()))
+    rows = [f"{rank}. {name}" for name, rank in zip(names, columns, strict=True)]
+    axes = _heat_map(sheet, scores, rows, columns, "Score of the row")
+    axes.set_xlabel("Opponent, by rank")
+
+
+def two_parameters(
+    sheet: Sheet, scores: Cells, values: Mapping[str, Sequence[str]], score_title: str
+) -> None:
+    """`values` has those of the rows, and then those of the columns."""
+    (row_key, rows), (column_key, columns) = values.items()
+    axes = _heat_map(sheet, scores, rows, columns, score_title)
+    axes.set(ylabel=short(row_key), xlabel=short(column_key))
+
+
+def choice_maps(sheet: Sheet, panels: Mapping[str, Any], choices: Sequence[str]) -> None:
     """For each name, its commonest choice in each position.
 
     A panel is counts of guesses: [pairs left, singles, choice].
     """
-    figure = new_figure(4.1)
-    row = figure.subplots(1, len(panels), sharey=True, squeeze=False)[0]
-    palette = to_rgba_array(CHOICE_COLOURS)
+    if sheet.is_narrow:
+        places = sheet.panels(0.8 + 2.6 * len(panels), rows=len(panels))
+    else:
+        places = sheet.panels(4.1, columns=len(panels))
+    palette = to_rgba_array(CHOICES)
     _, singles_met, _ = np.sum(list(panels.values()), axis=0).nonzero()
     most_singles = singles_met.max(initial=1)
     names = short_but_distinct(list(panels))
     shown: set[int] = set()
-    for axes, name, counts in zip(row, names, panels.values(), strict=True):
+    for axes, name, counts in zip(places, names, panels.values(), strict=True):
         guesses = counts.sum(axis=2)
         commonest = counts.argmax(axis=2)
         cells = palette[commonest]
         cells[..., 3] = counts.max(axis=2) / np.where(guesses, guesses, 1)
         shown.update(commonest[guesses > 0].tolist())
         axes.imshow(cells.swapaxes(0, 1), origin="lower", aspect="auto", interpolation="none")
-        axes.set(
-            xlim=(len(counts) - 0.5, 0.5), ylim=(-0.5, most_singles + 0.5), xlabel="Pairs left"
-        )
+        axes.set(xlim=(len(counts) - 0.5, 0.5), ylim=(-0.5, most_singles + 0.5))
+        axes.set_xlabel("Pairs left")
         axes.set_title(name, loc="left", size=9, weight="bold")
         for axis in axes.xaxis, axes.yaxis:
             axis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
-    row[0].set_ylabel("Singles remembered")
-    keys = [Patch(color=CHOICE_COLOURS[index], label=choices[index]) for index in sorted(shown)]
-    figure.legend(handles=keys, loc="outside lower center", frameon=False, ncols=2)
-    return figure
+    for axes in places if sheet.is_narrow else places[:1]:
+        axes.set_ylabel("Singles remembered")
+    if shown:
+        sheet.legend([Patch(color=CHOICES[index], label=choices[index]) for index in sorted(shown)])

@@ -1,5 +1,6 @@
 """Make labels fit on a chart."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -30,3 +31,18 @@ def short_but_distinct(labels: Sequence[str], most: int = 36) -> list[str]:
             label = label if len(label) <= most else f"{label[: most - 1]}…"
         shown.append(short(label, most))
     return shown
+
+
+def folded(label: str, width: int) -> str:
+    """A label on lines of about this width, broken at its spaces and punctuation."""
+    lines = [""]
+    for word in re.split(r"(?<=[ :,-])", label):
+        if lines[-1] and len(lines[-1] + word.rstrip()) > width:
+            lines.append("")
+        lines[-1] += word
+    return "\n".join(short(line.rstrip(), width + 4) for line in lines)
+
+
+def percent_tick(share: float, position: object) -> str:
+    """A tick's label, with no more decimals than it needs."""
+    return f"{round(100 * share, 8):z.8g}%"

@@ -78,6 +78,13 @@ PAGES = {
 CHARTS = dict.fromkeys(PAGES, 1) | {"two": 3, "default": 4, "many": 5, "sweep": 4}
 CHARTS |= {"grid": 5, "small grid": 5, "self-play": 3, "tournament": 2}
 CHARTS |= {"alone": 4, "seats": 2, "lineups": 3, "copies": 4, "explain": 3, "explain alone": 3}
+# In pixels, as it is shown.
+SMALLEST_LABEL = """() => Math.min(...[...document.querySelectorAll("svg text")]
+    .filter(text => text.getBoundingClientRect().width)
+    .map(text => {
+        const {a, b} = text.getScreenCTM();
+        return parseFloat(getComputedStyle(text).fontSize) * Math.hypot(a, b);
+    }))"""
 # Tables that must be scrolled sideways.
 CUT_OFF = """() => [...document.querySelectorAll("table")]
     .filter(table => table.scrollWidth > table.parentElement.clientWidth + 1)
@@ -98,9 +105,10 @@ def test_every_page_renders_offline_without_overlaps(browser, kind):
         page.set_viewport_size({"width": width, "height": 800})
         page.screenshot(path=f"{kind}-{width}.png", full_page=True)
         assert page.evaluate("document.documentElement.scrollWidth") <= width
-    assert page.locator("svg").count() == CHARTS[kind]
-    assert page.evaluate(CLASHES) == []
-    assert page.evaluate(CUT_OFF) == []
+        assert page.locator("svg:visible").count() == CHARTS[kind]
+        assert page.evaluate(SMALLEST_LABEL) >= 9
+        assert page.evaluate(CLASHES) == []
+        assert page.evaluate(CUT_OFF) == []
     assert [url for url in requests if not url.startswith("data:")] == [address]
     assert complaints == []
     assert Path("report.html").stat().st_size < 1e6

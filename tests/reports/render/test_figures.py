@@ -8,9 +8,14 @@ import numpy as np
 import polars as pl
 import pypdf
 import pytest
+from matplotlib.colors import to_hex
+from matplotlib.figure import Figure
 from matplotlib.image import imread
 
 import bench
+from reports.render import paper
+from reports.render.charts.colours import AHEAD, BEHIND
+from reports.render.drawing import drawn
 
 SMALL = {"pairs": 4, "seed": 1}
 RESULTS = {
@@ -31,7 +36,7 @@ AXIS_TITLES = {
     "self-play": "capacity of memory",
     "best reply": "Singles remembered",
     "solve": "Singles remembered",
-    "tune": "Candidates, in the order tried",
+    "tune": "forget",
 }
 
 
@@ -45,10 +50,10 @@ def test_every_format_holds_the_result(kind):
     [page] = pypdf.PdfReader("r.pdf").pages
     assert AXIS_TITLES[kind] in page.extract_text()
     pixels = imread("r.png")[..., :3]
-    is_blue = pixels[..., 2] - pixels[..., 0] > 0.3  # the data is; axes and text are grey
-    assert is_blue.sum() > 200
+    is_coloured = np.ptp(pixels, axis=2) > 0.3  # the data is; axes and text are grey
+    assert is_coloured.sum() > 200
 
-    assert "<table>" in result._repr_html_()
+    assert "<table" in result._repr_html_()
     assert "<svg" in Path("r.html").read_text("utf-8")
     assert "| ---" in Path("r.md").read_text("utf-8")
     assert json.loads(Path("r.json").read_text("utf-8")) == result.to_dict()
@@ -115,11 +120,78 @@ def test_a_best_reply_draws_where_it_passes_by_the_score():
     assert not black[0]
 
 
-def test_a_search_draws_each_candidate_and_marks_the_winner():
-    tuning = RESULTS["tune"]()
-    dots, winner = tuning.plot().axes[0].lines
-    assert list(dots.get_ydata()) == [candidate.score for candidate in tuning.candidates]
-    assert set(winner.get_ydata()) == {tuning.score}
+def test_a_search_draws_the_score_by_each_parameter_and_marks_the_best():
+    tuning = bench.tune("memory:capacity=2..8,forget=0..1", "random", budget=4000, **SMALL)
+    panels = tuning.plot().axes
+    assert [axes.get_xlabel() for axes in panels] == ["capacity", "forget"]
+    for axes in panels:
+        key = axes.get_xlabel()
+        dots, star, *_ = axes.lines
+        tried = [[candidate.params[key], candidate.score] for candidate in tuning.candidates]
+        assert dots.get_xydata().tolist() == tried
+        assert star.get_xydata().tolist() == [[tuning.params[key], tuning.score]]
+
+
+def test_the_head_to_head_is_in_order_of_rank_with_numbers_and_gaps():
+    summary = bench.run("memory:capacity=2..13", games=200, pairs=13, seed=1)
+    axes = drawn(paper.matrix_chart(summary)).axes[0]
+    ranked = [f"{rank}. {label}" for rank, label in enumerate(summary.standings["strategy"], 1)]
+    assert [label.get_text() for label in axes.get_yticklabels()] == ranked
+    assert len(axes.texts) == 12 * 11
+    cells = axes.images[0].to_rgba(axes.images[0].get_array())
+    assert to_hex(cells[0, -1]) == AHEAD.lower()
+    assert to_hex(cells[-1, 0]) == BEHIND.lower()
+    assert not cells.diagonal()[3].any()  # no colour, so the hatching shows
+    assert axes.patch.get_hatch()
+
+
+def test_dots_have_the_colours_of_the_heat_map():
+    axes = RESULTS["compare"]().plot().axes[0]
+    colours = [to_hex(colour).upper() for colour in axes.collections[-1].get_facecolors()]
+    assert colours == [AHEAD, BEHIND]
+
+
+def test_a_caption_names_only_the_colours_that_are_there():
+    bench.run("memory:capacity=2..3,forget=0.1..0.2..0.1", against="memory", games=9).write("r.svg")
+    text = Path("r.svg").read_text("utf-8")
+    assert "All are below 50%" in text
+    assert "Blue" not in text
+
+
+@pytest.mark.parametrize("kind", ["run", "compare", "self-play", "tune"])
+def test_an_exported_figure_has_its_title_games_and_seed(kind):
+    result = RESULTS[kind]()
+    result.write("r.svg")
+    text = " ".join(" ".join(ElementTree.parse("r.svg").getroot().itertext()).split())
+    games = result.overall.games if hasattr(result, "overall") else result.games
+    assert TITLES[kind] in text
+    assert f"{games:,} games" in text
+    assert "4 pairs of cards, standard rules, seed 1." in text
+
+
+@pytest.mark.parametrize("kind", RESULTS)
+def test_a_chart_is_drawn_into_given_axes_and_stays_in_their_place(kind):
+    figure = Figure()
+    left, right = figure.subplots(1, 2)
+    edge = left.get_position().x1
+    assert RESULTS[kind]().plot(ax=right) is figure
+    assert right.has_data()
+    assert not left.has_data()
+    assert all(axes.get_position().x0 > edge for axes in figure.axes[1:])
+    assert figure.get_size_inches().tolist() == Figure().get_size_inches().tolist()
+
+
+def test_curves_drawn_into_the_same_axes_differ_in_colour():
+    axes = Figure().subplots()
+    for name in "memory", "random-then-memory":
+        bench.run(f"{name}:capacity=2..4", players=1, games=9, **SMALL).plot(ax=axes)
+    first, second = axes.lines
+    assert first.get_color() != second.get_color()
+
+
+def test_an_array_of_axes_is_refused():
+    with pytest.raises(TypeError, match=r"such as axes\[0\]"):
+        RESULTS["exact"]().plot(ax=Figure().subplots(2))
 
 
 TITLES = {

@@ -34,7 +34,7 @@ def test_the_page_is_whole_and_needs_no_network():
     order = ["is the strongest", "Standings", "Head to head", "Margins", "Player 1's advantage"]
     order += ["Matches, guesses and streaks", "concentration-bench 0.", summary.command]
     assert re.search(".*".join(map(re.escape, order)), page.text, re.S)
-    assert page.tags.count("svg") == 4
+    assert page.tags.count("figure") == 4
     assert all(link.startswith(("#", "data:")) for link in page.links)
     assert Path("report.html").stat().st_size < 1e6
 
@@ -50,7 +50,7 @@ def test_a_sweep_includes_the_default_that_its_label_leaves_out():
     for result in summary, bench.analyze("rows.parquet", report="report.html"):
         found = {sweep.key: list(sweep.curves[""]) for sweep in find_sweeps(result)}
         assert found == {"forget": [0, 0.05, 0.1], "level": [1, 2, 3]}
-    assert Page("report.html").tags.count("svg") == 5
+    assert Page("report.html").tags.count("figure") == 5
 
 
 def test_labels_from_files_stay_text(cli):
