@@ -31,10 +31,15 @@ def _shortened(text: str) -> str:
 def introduced(
     document: Document, labels: Iterable[str], descriptions: Mapping[str, str]
 ) -> Document:
-    """The document with a section on its strategies, after the first one that has a heading."""
+    """The document with a section on its strategies, after the one that has the first table."""
     table = _table(labels, descriptions)
     if not table.rows:
         return document
-    headings = [place for place, block in enumerate(document) if isinstance(block, Heading)]
-    place = headings[1] if len(headings) > 1 else len(document)
+    place = len(document)
+    after_a_table = False
+    for index, block in enumerate(document):
+        if after_a_table and isinstance(block, Heading):
+            place = index
+            break
+        after_a_table |= isinstance(block, Table)
     return [*document[:place], Heading(table.title), table, *document[place:]]

@@ -74,6 +74,6 @@ OPTIMAL = Strategy(
     lookup=_winning_lookup,
     rules="standard",
     players=2,
-    description="The same three moves, chosen by the score too, for the best chance of "
-    "winning less that of losing.",
+    description="Takes remembered pairs; else passes, or turns one or two unseen cards, "
+    "whichever gives the best chance of winning at the present score.",
 )

@@ -137,3 +137,9 @@ def test_no_heading_is_repeated(table):
     for headings in on_page, in_markdown:
         assert "Reproduce" in headings
         assert sorted(headings) == sorted(set(headings))
+
+
+def test_the_standings_of_a_long_sweep_are_not_folded_away():
+    bench.run("memory:capacity=1..17", against="random", games=2, pairs=3, report="r.html")
+    text = Path("r.html").read_text("utf-8")
+    assert text.index("<h3>Against random") < text.index("The strategies") < text.index("<details>")
