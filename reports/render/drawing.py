@@ -9,18 +9,17 @@ from typing import Any
 import matplotlib.style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.font_manager import FontProperties, findfont, get_font
 from matplotlib.text import Text
 
 from reports.labels import printable
 from reports.render.charts.sheets import DESK_WIDTH, PHONE_WIDTH, GivenSheet, NewSheet
 from reports.render.document import Chart
+from reports.render.fonts import add_fonts, has_added_fonts
 
 _PLAIN_TEXT: dict[Any, Any] = {"text.parse_math": False, "text.usetex": False}
 _STYLE: dict[Any, Any] = {
     **_PLAIN_TEXT,
     "svg.fonttype": "none",
-    "pdf.fonttype": 42,  # journals refuse the default, Type 3
     "font.sans-serif": ["DejaVu Sans", "Verdana", "Arial"],
     "font.size": 9,
     "axes.spines.top": False,
@@ -55,6 +54,7 @@ def drawn(
     with _style():
         figure = _Figure((width, 1), layout="constrained")
         chart.draw(NewSheet(figure, printable(title), list(map(printable, notes))))
+        add_fonts(figure.findobj(Text))
     return figure
 
 
@@ -64,12 +64,15 @@ def drawn_into(chart: Chart, axes: Axes) -> Figure:
         raise TypeError(f"ax must be one matplotlib Axes, such as axes[0]; not {type(axes)}.")
     with matplotlib.rc_context(_PLAIN_TEXT):
         chart.draw(GivenSheet(axes))
+    add_fonts(axes.figure.findobj(Text))
     return axes.figure.figure
 
 
 def picture(figure: Figure, kind: str, dpi: int = 300, salt: str = "file") -> bytes:
     """The figure as a file. `salt` goes into an SVG's ids: a hidden one must share none."""
-    with _style(), matplotlib.rc_context({"svg.hashsalt": salt}):
+    # Journals refuse Type 3 fonts, but Type 42 cannot hold every installed font.
+    font_type = 3 if kind == "pdf" and has_added_fonts(figure) else 42
+    with _style(), matplotlib.rc_context({"svg.hashsalt": salt, "pdf.fonttype": font_type}):
         metadata = dict.fromkeys(_UNDATED[kind])
         figure.savefig(buffer := io.BytesIO(), format=kind, dpi=dpi, metadata=metadata)
     return buffer.getvalue()
@@ -82,12 +85,3 @@ def inline_svgs(chart: Chart) -> dict[str, str]:
         text = picture(drawn(chart, width=width), "svg", dpi=100, salt=screen).decode()
         drawings[screen] = text[text.index("<svg") :]
     return drawings
-
-
-def missing_characters(figure: Figure) -> str:
-    """The characters that a PNG or a PDF would show as boxes."""
-    with _style():
-        font = get_font(findfont(FontProperties()))
-        texts = "".join(text.get_text() for text in figure.findobj(Text))
-    letters = dict.fromkeys(texts.replace("\n", ""))
-    return "".join(letter for letter in letters if not font.get_char_index(ord(letter)))

@@ -7,7 +7,6 @@ import io
 import itertools
 import json
 from collections.abc import Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from reports.errors import WriteError
@@ -80,11 +79,16 @@ class Result(abc.ABC):
 
         With `ax`, the chart alone is drawn into those axes, and their figure is returned.
         """
-        from reports.render.drawing import drawn, drawn_into
+        from reports.render.drawing import drawn_into
+
+        figure = self._titled_figure() if ax is None else drawn_into(self._main_chart(), ax)
+        _warn_of_boxes("The figure", figure, to_stderr)
+        return figure
+
+    def _titled_figure(self) -> Figure:
+        from reports.render.drawing import drawn
 
         chart = self._main_chart()
-        if ax is not None:
-            return drawn_into(chart, ax)
         subject = self._subject()
         return drawn(chart, subject.title, [chart.caption, f"The game of Memory. {subject.scope}"])
 
@@ -105,20 +109,11 @@ class Result(abc.ABC):
             except WriteError as error:
                 problems.append(str(error))
             if suffix_of(path) in (".png", ".pdf"):
-                self._warn_of_boxes(path, notify)
+                _warn_of_boxes(str(path), self._titled_figure(), notify)
         if problems:
             failure = WriteError("\n".join(problems))
             failure.result = self
             raise failure
-
-    def _warn_of_boxes(self, path: Path, notify: Notify) -> None:
-        from reports.render.drawing import missing_characters
-
-        if missing := missing_characters(self.plot()):
-            notify(
-                f"{path} shows boxes in place of {missing}, which its font lacks. An .svg or .html "
-                "report uses the fonts of the browser."
-            )
 
     def _content(self, suffix: str) -> str | bytes:
         from reports.render import contestants, markdown, page
@@ -133,11 +128,21 @@ class Result(abc.ABC):
         if suffix in FIGURE_SUFFIXES:
             from reports.render.drawing import picture
 
-            return picture(self.plot(), suffix[1:])
+            return picture(self._titled_figure(), suffix[1:])
         render = markdown.render_markdown if suffix == ".md" else page.render_page
         subject = self._subject()
         document = contestants.introduced(self._on_paper(), subject.labels, subject.descriptions)
         return render(document, subject.title)
+
+
+def _warn_of_boxes(name: str, figure: Figure, notify: Notify) -> None:
+    from reports.render.fonts import missing_characters
+
+    if missing := missing_characters(figure):
+        notify(
+            f"{name} shows boxes in place of {missing}, as matplotlib knows no font with that. "
+            "Save it as .svg or .html, which use the fonts of the browser."
+        )
 
 
 def _csv(frame: DataFrame) -> str:

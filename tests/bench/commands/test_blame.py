@@ -127,11 +127,9 @@ def test_what_is_handed_out_has_no_path_and_the_class_reads_no_code(cli, tmp_pat
     )
     Path("elsewhere").mkdir()
     monkeypatch.chdir("elsewhere")
-    notices = []
-    outputs = {"report": ["class.html", "class.md", "class.png"], "feedback": "pages"}
-    options = OPTIONS | {"recall": "capacity=5", "notify": notices.append}
+    outputs = {"report": ["class.html", "class.md"], "feedback": "pages"}
+    options = OPTIONS | {"recall": "capacity=5"}
     result = bench.tournament(tmp_path / "class", "memory", **outputs, **options)
-    assert "class.png shows boxes in place of 甲" in notices[-1]
     for path in Path("class.html"), Path("class.md"), *Path("pages").iterdir():
         text = path.read_text("utf-8")
         assert str(tmp_path) not in text
