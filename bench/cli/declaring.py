@@ -7,7 +7,6 @@ argument, so commands can share flags, and pass their values on as they are.
 import inspect
 import re
 from collections.abc import Callable
-from decimal import Decimal
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -15,7 +14,7 @@ import typer
 
 from bench.cli.help import PlainCommand
 from bench.errors import InputError
-from bench.game.limits import refuse_range_of_pairs
+from bench.game.limits import read_count, refuse_range_of_pairs
 
 Flag = inspect.Parameter
 Values = dict[str, Any]
@@ -23,19 +22,14 @@ Values = dict[str, Any]
 Action = Callable[[Values], None]
 
 REQUIRED = inspect.Parameter.empty
-_COUNT = re.compile(r"(-?\d{1,3}(?:,\d{3})+|-?\d+(?:_\d+)*(?:\.\d+)?(?:e\+?\d{1,2})?)([kmb]?)")
-_SUFFIXES = {"": 1, "k": 10**3, "m": 10**6, "b": 10**9}
 
 
 def parse_count(text: object) -> int:
-    """Reads 100000, 100_000, 100,000, 1e5 and 100k alike. The library checks the range."""
-    found = _COUNT.fullmatch(str(text).strip().lower()[:100])
-    # "100.000" is a hundred thousand in much of the world, so it is not taken as 100.
-    if found and not re.fullmatch(r"\d+\.\d{3}", found[0]):
-        number = Decimal(found[1].replace(",", "")) * _SUFFIXES[found[2]]
-        if number == int(number):
-            return int(number)
-    raise typer.BadParameter(f"{text!r} is not a whole number. Write it like 100000 or 100k.")
+    """The library checks the range."""
+    count = read_count(str(text))
+    if count is None:
+        raise typer.BadParameter(f"{text!r} is not a whole number. Write it like 100000 or 100k.")
+    return count
 
 
 def parse_whole(text: object) -> int:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from bench.commands.recall_flag import checked_recall
 from bench.errors import FaultError
 from bench.game.faults import Fault
-from bench.game.limits import MAX_GAMES, checked_threads, whole_number
+from bench.game.limits import MAX_GAMES, Count, checked_count, checked_threads
 from bench.game.rules import Rules
 from bench.running.engines import choose_engine, warn_if_slow
 from bench.running.job import Job
@@ -45,7 +45,7 @@ def best_reply(
     *,
     recall: str | Mapping[str, float] | None = None,
     learn: bool = False,
-    budget: int = 5_000_000,
+    budget: Count = 5_000_000,
     seed: int | None = None,
     save: PathLike | None = None,
     pairs: int = 26,
@@ -78,7 +78,7 @@ def best_reply(
     opponent = catalog.spec(spec)
     player = Spec(MEMORY, _recall_of_the_reply(recall, opponent))
     rules = Rules(pairs, match, extra_turn, players, columns).for_two_players("best-reply")
-    budget = whole_number("--budget", budget, LEAST_BUDGET, MAX_GAMES)
+    budget = checked_count("--budget", budget, LEAST_BUDGET, MAX_GAMES)
     threads = checked_threads(threads)
     job = Job.of(catalog, [opponent, player], seed, rules)
     session = Session(job, choose_engine(engine, rules), outputs, notify)

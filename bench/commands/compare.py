@@ -4,7 +4,7 @@ import dataclasses
 from collections.abc import Iterable
 
 from bench.errors import FaultError, InputError
-from bench.game.limits import MAX_GAMES, checked_threads, whole_number
+from bench.game.limits import MAX_GAMES, Count, checked_count, checked_threads
 from bench.game.rules import Rules
 from bench.running.engines import choose_engine, warn_if_slow
 from bench.running.job import MOVE_TIMEOUT, Job, catalog_with_agents
@@ -38,7 +38,7 @@ def compare(
     *,
     margin: float = 0.002,
     confidence: float = 0.95,
-    max_games: int = 100_000_000,
+    max_games: Count = 100_000_000,
     seed: int | None = None,
     pairs: int = 26,
     match: str = "colour",
@@ -65,7 +65,7 @@ def compare(
         raise InputError(f"--confidence must be from 0.5 to below 1, like 0.95; not {confidence}.")
     margin = float(str(margin))
     confidence = float(str(confidence))
-    each_seat = whole_number("--max-games", max_games, 2, MAX_GAMES) // 2
+    each_seat = checked_count("--max-games", max_games, 2, MAX_GAMES) // 2
     outputs = Outputs.checked(out, report)
     rules = Rules(pairs, match, extra_turn, players, columns).for_two_players("compare")
     threads = checked_threads(threads)

@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Iterable
 
 from bench.errors import FaultError, Stopped
-from bench.game.limits import checked_games, checked_threads
+from bench.game.limits import Count, checked_games, checked_threads
 from bench.game.rules import Rules
 from bench.running import plan
 from bench.running.batches import Keep
@@ -38,7 +38,7 @@ def explain(
     spec: SpecLike,
     against: SpecLike | None = None,
     *,
-    games: int = 100_000,
+    games: Count = 100_000,
     seed: int | None = None,
     pairs: int = 26,
     match: str = "colour",

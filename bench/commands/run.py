@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from bench.errors import InputError
-from bench.game.limits import checked_games, checked_threads
+from bench.game.limits import Count, checked_games, checked_threads
 from bench.game.rules import Rules
 from bench.running import plan
 from bench.running.announcements import warn_of_idle_agents
@@ -24,7 +24,7 @@ from strategies.catalog import Source, SpecLike
 def run(
     specs: Specs | None = None,
     *,
-    games: int = 100_000,
+    games: Count = 100_000,
     seed: int | None = None,
     pairs: int = 26,
     match: str = "colour",

@@ -10,7 +10,7 @@ from bench.commands.replay import transcript
 from bench.errors import FaultError, InputError, Interrupted
 from bench.game.chance import word
 from bench.game.faults import Fault
-from bench.game.limits import checked_games
+from bench.game.limits import Count, checked_games
 from bench.game.rules import Rules
 from bench.running.job import MOVE_TIMEOUT, Job, catalog_with_agents, seated_specs
 from reports.notices import Notify, Progress, no_progress, to_stderr
@@ -55,7 +55,7 @@ def simulate(
     p1: SpecLike = "memory",
     p2: SpecLike | None = None,
     *others: SpecLike,
-    games: int | None = None,
+    games: Count | None = None,
     seed: int | None = None,
     pairs: int = 26,
     match: str = "colour",

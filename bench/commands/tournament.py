@@ -15,7 +15,14 @@ from bench.entrants.roster import Roster
 from bench.entrants.round_robin import RoundRobin, SlowedDown
 from bench.entrants.tasks import MOST_ENTRANTS, Contest
 from bench.errors import InputError, RunError
-from bench.game.limits import MAX_GAMES, checked_seed, checked_threads, whole_number
+from bench.game.limits import (
+    MAX_GAMES,
+    Count,
+    checked_count,
+    checked_seed,
+    checked_threads,
+    whole_number,
+)
 from bench.game.rules import Rules
 from bench.running.announcements import warn_of_idle_agents
 from bench.running.engines import Engine, KernelEngine, choose_engine
@@ -53,8 +60,8 @@ def tournament(
     timeout: float = 20,
     memory_limit: int = 2000,
     feedback: PathLike | None = None,
-    games: int = 10_000,
-    slow_games: int | None = None,
+    games: Count = 10_000,
+    slow_games: Count | None = None,
     seed: int | None = None,
     pairs: int = 26,
     match: str = "colour",
@@ -83,7 +90,7 @@ def tournament(
         FaultError: Fewer than two entrants are ranked. Its `result` says why.
         Interrupted: Ctrl-C or SIGTERM. Its `result` has the finished games.
     """
-    games = whole_number("--games", games, 2, MAX_GAMES)
+    games = checked_count("--games", games, 2, MAX_GAMES)
     if not (isinstance(timeout, int | float) and 0 < timeout < math.inf):
         raise InputError(f"--timeout is a number of seconds above 0, like 20; not {timeout!r}.")
     budget = Budget(timeout, whole_number("--memory-limit", memory_limit, 50, 10**7))
@@ -94,7 +101,7 @@ def tournament(
     outputs = Outputs.checked(out, report)
     if slow_games is None:
         slow_games = SLOW_GAMES if player.compiled else REFERENCE_GAMES
-    slow_games = whole_number("--slow-games", slow_games, 2, 10**6)
+    slow_games = checked_count("--slow-games", slow_games, 2, 10**6)
     written = [specs] if isinstance(specs, str) else list(specs or ())
     sources = [load] if isinstance(load, str | os.PathLike) else list(load)
     if not all(isinstance(entrant, str | os.PathLike) for entrant in (*written, *sources)):

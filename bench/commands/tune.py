@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from bench.errors import FaultError, InputError, Interrupted, Stopped
-from bench.game.limits import checked_threads, whole_number
+from bench.game.limits import Count, checked_count, checked_threads
 from bench.game.rules import Rules
 from bench.running.engines import choose_engine, warn_if_slow
 from bench.running.job import Job, Specs
@@ -41,7 +41,7 @@ def tune(
     spec: str,
     against: Specs = (),
     *,
-    budget: int = 20_000_000,
+    budget: Count = 20_000_000,
     seed: int | None = None,
     pairs: int = 26,
     match: str = "colour",
@@ -75,7 +75,7 @@ def tune(
     labels = [opponent.label for opponent in opponents]
     objective = objective_for(rules.setup, labels)
     least_budget = _LEAST_GAMES_OF_A_SEATING * objective.seatings
-    budget = whole_number("--budget", budget, least_budget, SEARCH_GAMES)
+    budget = checked_count("--budget", budget, least_budget, SEARCH_GAMES)
     space = Space(catalog, spec)
     threads = checked_threads(threads)
     middle = space.spec(space.point_at([0.5] * len(space.axes)))

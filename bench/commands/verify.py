@@ -7,7 +7,7 @@ from typing import Any
 
 from bench.errors import MISMATCH_ADVICE, EngineMismatchError, FaultError, InputError
 from bench.game.faults import Fault
-from bench.game.limits import checked_games
+from bench.game.limits import Count, checked_games
 from bench.game.reference import Game
 from bench.game.rules import Rules
 from bench.running.announcements import why_python
@@ -61,7 +61,7 @@ class Verification:
 def verify(
     specs: Specs | None = None,
     *,
-    games: int = 20,
+    games: Count = 20,
     seed: int | None = None,
     pairs: int = 26,
     match: str = "colour",

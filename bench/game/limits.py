@@ -4,16 +4,23 @@ import contextlib
 import math
 import numbers
 import os
+import re
 import secrets
+from decimal import Decimal
 from pathlib import Path
 
 from bench.errors import InputError
+
+Count = int | str
+"""A number of games, which may be written like "100k"."""
 
 MAX_GAMES = 10**13
 MAX_PAIRINGS = 20_000
 MAX_SEATINGS = 2 * MAX_PAIRINGS
 MAX_SEED = 10**15 - 1  # a spreadsheet keeps 15 digits
 MAX_THREADS = 1024
+_COUNT = re.compile(r"(-?\d{1,3}(?:,\d{3})+|-?\d+(?:_\d+)*(?:\.\d+)?(?:e\+?\d{1,2})?)([kmb]?)")
+_SUFFIXES = {"": 1, "k": 10**3, "m": 10**6, "b": 10**9}
 
 
 def whole_number(flag: str, value: object, low: int, high: int) -> int:
@@ -22,6 +29,21 @@ def whole_number(flag: str, value: object, low: int, high: int) -> int:
     if isinstance(value, numbers.Integral) and low <= int(value) <= high:
         return int(value)
     raise InputError(f"{flag} must be a whole number from {low:,} to {high:,}, not {value!r}.")
+
+
+def read_count(text: str) -> int | None:
+    """Reads 100000, 100_000, 100,000, 1e5 and 100k alike. None if it is no whole number."""
+    found = _COUNT.fullmatch(text.strip().lower()[:100])
+    # "100.000" is a hundred thousand in much of the world, so it is not taken as 100.
+    if not found or re.fullmatch(r"\d+\.\d{3}", found[0]):
+        return None
+    number = Decimal(found[1].replace(",", "")) * _SUFFIXES[found[2]]
+    return int(number) if number == int(number) else None
+
+
+def checked_count(flag: str, value: Count, low: int, high: int) -> int:
+    count = read_count(value) if isinstance(value, str) else None
+    return whole_number(flag, value if count is None else count, low, high)
 
 
 def refuse_range_of_pairs(pairs: object) -> None:
@@ -34,8 +56,8 @@ def refuse_range_of_pairs(pairs: object) -> None:
         )
 
 
-def checked_games(games: int, flag: str = "--games") -> int:
-    return whole_number(flag, games, 1, MAX_GAMES)
+def checked_games(games: Count) -> int:
+    return checked_count("--games", games, 1, MAX_GAMES)
 
 
 def checked_seed(seed: int | None) -> int:
