@@ -60,7 +60,7 @@ def _learned(reply: ReplyFigures, learning: Learning) -> Document:
     return [
         Text(answer if reply.complete else f"PARTIAL: interrupted. {answer}", Role.ANSWER),
         Text(bound, Role.MORE),
-        Text(f"{_means(reply)} {scope}"),
+        Text(f"{_means(reply)} {scope}", Role.MORE),
     ]
 
 
