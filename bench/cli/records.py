@@ -8,7 +8,6 @@ from pathlib import Path
 
 import typer
 
-import bench
 from bench.cli import options as shared
 from bench.cli.declaring import (
     REQUIRED,
@@ -22,6 +21,7 @@ from bench.cli.declaring import (
     whole,
 )
 from bench.cli.output import present, progress_bar
+from bench.commands import function_of
 from reports.notices import no_progress, to_stderr
 from reports.wording import counted
 
@@ -51,7 +51,7 @@ def simulate(values: Values) -> None:
     fills_the_screen = out == "-" and sys.stdout.isatty()
     with progress_bar() as progress:
         shown = no_progress if fills_the_screen else progress
-        written = bench.simulate(*specs, **values, progress=shown)
+        written = function_of("simulate")(*specs, **values, progress=shown)
     if out != "-":
         players = values["players"]
         who = f"{written.p1} v {written.p2}" if players == 2 else counted(players, "player")
@@ -72,7 +72,7 @@ def simulate(values: Values) -> None:
 def replay(values: Values) -> None:
     """Show any game of a run, as a transcript or a page."""
     specs = values.pop("specs")
-    present(functools.partial(bench.replay, *specs), values, unit=None)
+    present(functools.partial(function_of("replay"), *specs), values, unit=None)
 
 
 @command(
@@ -106,7 +106,7 @@ def analyze(values: Values) -> None:
         to_stderr("Reading games.txt. To read standard input, write: bench analyze -")
     if "files" in values:
         values["files"] = [path for given in values["files"] for path in _matching(given)]
-    present(bench.analyze, values)
+    present(function_of("analyze"), values)
 
 
 def _matching(given: Path) -> list[Path]:

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import typer
 
-import bench
 from bench.cli import options as shared
 from bench.cli.declaring import Values, argument, command, count, keyword, option, switch, whole
 from bench.cli.output import present
+from bench.commands import function_of
 
 app = typer.Typer()
 
@@ -20,7 +20,7 @@ app = typer.Typer()
 )
 def strategies(values: Values) -> None:
     """List the strategies, or start one of your own."""
-    present(bench.strategies, values, unit=None)
+    present(function_of("strategies"), values, unit=None)
 
 
 @command(
@@ -38,7 +38,7 @@ def strategies(values: Values) -> None:
 )
 def best_reply(values: Values) -> None:
     """Solve for, or learn, the strategy that beats another by most."""
-    present(bench.best_reply, values, unit="steps")
+    present(function_of("best_reply"), values, unit="steps")
 
 
 @command(
@@ -52,7 +52,7 @@ def best_reply(values: Values) -> None:
 )
 def solve(values: Values) -> None:
     """Work out the best move in every position."""
-    present(bench.solve, values, unit=None)
+    present(function_of("solve"), values, unit=None)
 
 
 @command(
@@ -68,4 +68,4 @@ def solve(values: Values) -> None:
 )
 def tune(values: Values) -> None:
     """Search for the best values of a strategy's parameters."""
-    present(bench.tune, values)
+    present(function_of("tune"), values)

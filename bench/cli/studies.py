@@ -4,7 +4,6 @@ from pathlib import Path
 
 import typer
 
-import bench
 from bench.cli import options as shared
 from bench.cli.declaring import (
     Values,
@@ -18,6 +17,7 @@ from bench.cli.declaring import (
     whole,
 )
 from bench.cli.output import present
+from bench.commands import function_of
 
 app = typer.Typer()
 
@@ -43,7 +43,7 @@ app = typer.Typer()
 )
 def run(values: Values) -> None:
     """Play every lineup of the specs, and report who wins."""
-    present(bench.run, values)
+    present(function_of("run"), values)
 
 
 @command(
@@ -62,7 +62,7 @@ def run(values: Values) -> None:
 )
 def compare(values: Values) -> None:
     """Play two strategies until the better one is known."""
-    present(bench.compare, values)
+    present(function_of("compare"), values)
 
 
 @command(
@@ -81,7 +81,7 @@ def compare(values: Values) -> None:
 )
 def explain(values: Values) -> None:
     """Show why a strategy wins or loses, and what it could change."""
-    present(bench.explain, values)
+    present(function_of("explain"), values)
 
 
 @command(
@@ -97,7 +97,7 @@ def explain(values: Values) -> None:
 )
 def exact(values: Values) -> None:
     """Work out exact results, without simulation."""
-    present(bench.exact, values, unit="seatings")
+    present(function_of("exact"), values, unit="seatings")
 
 
 @command(
@@ -114,7 +114,7 @@ def exact(values: Values) -> None:
 )
 def verify(values: Values) -> None:
     """Check the kernel against the reference engine."""
-    present(bench.verify, values)
+    present(function_of("verify"), values)
 
 
 @command(
@@ -137,4 +137,4 @@ def verify(values: Values) -> None:
 )
 def tournament(values: Values) -> None:
     """Rank a class's entries, leaving out broken ones."""
-    present(bench.tournament, values)
+    present(function_of("tournament"), values)

@@ -1,1 +1,12 @@
 """A file for each command, named after it."""
+
+import importlib
+from collections.abc import Callable
+from typing import Any
+
+
+def function_of(command: str) -> Callable[..., Any]:
+    """The function behind a command, imported when it is needed. Its errors name flags."""
+    module = importlib.import_module(f"bench.commands.{command}")
+    function: Callable[..., Any] = getattr(module, command)
+    return function

@@ -99,7 +99,7 @@ class Result(abc.ABC):
         """
         problems = list(problems)
         for path in as_paths(paths):
-            check_output(path, "--report", REPORT_SUFFIXES)
+            check_output(path, "The report", REPORT_SUFFIXES)
             content = self._content(suffix_of(path))
             if isinstance(content, str):
                 content = encodable(content).encode()

@@ -1,8 +1,16 @@
 """The functions of `bench`, as a notebook calls them."""
 
+import inspect
+import pickle
+import re
+import traceback
+
 import pytest
+import typer
 
 import bench
+from bench.cli import app
+from bench.python_errors import with_keywords
 
 SMALL = {"pairs": 4, "seed": 1}
 
@@ -18,3 +26,43 @@ def test_counts_may_be_written_as_on_the_command_line():
 def test_a_count_that_is_unclear_or_too_small_is_refused(count):
     with pytest.raises(bench.InputError, match="must be a whole number"):
         bench.run(games=count)
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: bench.run(games=0), "`games` must be a whole number"),
+        (lambda: bench.compare("memory", "random", max_games=1), "`max_games` must be"),
+        (lambda: bench.run(out="my rows.txt"), "out='my rows.txt': end the name"),
+        (lambda: bench.run(out="r.html"), "use report='r.html'"),
+        (lambda: bench.run("optimal", extra_turn=False), "change `match` and extra_turn=False."),
+        (lambda: bench.replay("memory", "random", "random", seed=1), "write players=3."),
+        (lambda: bench.run(pairs="2..4"), "do bench run --pairs $n --report $n.csv; done"),
+        (lambda: bench.solve(goal="fun"), "`goal`"),
+        (lambda: bench.run("memroy"), "memory"),
+    ],
+)
+def test_an_error_names_keywords_and_has_a_short_traceback(call, message):
+    with pytest.raises(ValueError, match=re.escape(message)) as caught:
+        call()
+    assert "".join(traceback.format_exception(caught.value)).count('File "') == 3
+
+
+def test_the_command_line_still_names_flags(cli):
+    assert "--games must be" in cli("run", "--games", 0).err
+
+
+def test_every_flag_is_spelled_as_a_keyword_that_its_function_takes():
+    for name, command in typer.main.get_command(app).commands.items():
+        if name in ("help", "play", "deal"):
+            continue
+        keywords = inspect.signature(getattr(bench, name.replace("-", "_"))).parameters
+        flags = {flag for option in command.params for flag in option.opts if "--" in flag}
+        for flag in flags - {"--json"}:
+            keyword = with_keywords(flag, {}).strip("`").partition("=")[0]
+            assert keyword in keywords, (name, flag)
+
+
+def test_a_function_can_be_sent_to_another_process():
+    assert pickle.loads(pickle.dumps(bench.run)) is bench.run
+    assert pickle.loads(pickle.dumps(bench.analyze)) is bench.analyze

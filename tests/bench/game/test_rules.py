@@ -138,7 +138,7 @@ def test_format_2_still_opens(name):
 
 def test_rules_are_never_mixed(cli):
     files = [DATA / name / "rows.csv" for name in ("format-1", "format-2")]
-    with pytest.raises(BadFileError, match="--match rank"):
+    with pytest.raises(BadFileError, match="match='rank'"):
         bench.analyze(files)
     assert cli("analyze", *files, *FLAGS, "--json").json["statistics"]["games"] == 3
     assert cli("analyze", *files, "--match", "color", "--json").json["rules"] == "standard"
