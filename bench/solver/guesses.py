@@ -16,8 +16,8 @@ from strategies.hints import describe_exception
 
 FACE_UP = 1 << Kind.FACE_UP
 _TABLE = UNSEEN | SINGLE | PAIRED | MATCH
-BY_RANK = "by rank four cards are alike, and the chain counts only pairs"
-UNEQUAL_RECALL = "their recall differs, and the chain needs both players to know the same"
+BY_RANK = "by rank four cards are alike, and the solver counts only pairs"
+UNEQUAL_RECALL = "their recall differs, and the solver needs both players to know the same"
 _SCORE = Unknown(ScoreRead())
 _SCORES = UnknownList(ScoreRead())
 _LAST_GUESS = Unknown(Unknowable("makes a choice that depends on position (the last guess)"))
@@ -196,16 +196,16 @@ def capacity_of(spec: Spec, rules: Rules) -> int | None:
 def obstacle(spec: Spec, rules: Rules) -> str | None:
     """Why the chain cannot apply, whatever the spec's functions do."""
     if spec.is_agent:
-        return "it is an agent, whose own memory the chain cannot know"
+        return "it is an agent, whose own memory the solver cannot know"
     if rules.by_rank:
         return BY_RANK
     if spec.forget:
-        return "it forgets by chance, and the chain does not track which cards each player keeps"
+        return "it forgets by chance, and the solver does not track which cards each player keeps"
     if spec.slip:
-        return "a slip depends on where the cards lie, which the chain does not track"
+        return "a slip depends on where the cards lie, which the solver does not track"
     if spec.strategy.is_numba:
-        return "numba runs it, and the chain can ask only Python; remove @numba.njit for this"
-    return "notes hold a past that the chain does not track" if spec.strategy.notes else None
+        return "numba runs it, and the solver can ask only Python; remove @numba.njit for this"
+    return "notes hold a past that the solver does not track" if spec.strategy.notes else None
 
 
 @contextlib.contextmanager

@@ -221,18 +221,22 @@ def views_checked(views: Mapping[str, int]) -> list[str]:
     if not (total := sum(views.values())):
         return []
     return [
-        f"The compiled and the Python functions of {listed(list(views), 2)} agreed on {total:,} "
-        f"Views."
+        f"Checked: the compiled code of {listed(list(views), 2)} chose as its Python does, in "
+        f"{counted(total, 'situation')} from these games."
     ]
 
 
 def check(summary: SummaryFigures) -> list[str]:
-    said = [f"The reference engine replayed {summary.checked_games} of these games and agreed."]
-    said = said if summary.checked_games else []
+    said = []
+    if summary.checked_games:
+        said.append(
+            f"Checked: the slow reference engine replayed {summary.checked_games} of these games, "
+            "with the same results."
+        )
     if summary.games_in_python:
         said.append(
-            f"The kernel was unsure of {counted(summary.games_in_python, 'game')}, and left them "
-            f"to Python."
+            f"Python played {counted(summary.games_in_python, 'game')} in which compiled code "
+            "might have chosen otherwise."
         )
     return said + views_checked(summary.checked_views)
 
