@@ -80,6 +80,17 @@ def test_quoted_scores_against_a_capacity_of_seven(page, spec, score):
     assert score in (ROOT / "docs" / page).read_text("utf-8")
 
 
+def test_the_tutorials_last_change_beats_memory_by_more_but_is_easier_to_beat():
+    bench.strategies(new="mine.py")
+    [change] = [code for language, code in blocks("tutorial.md") if language == "python"]
+    starter = Path("mine.py").read_text().replace("import Strategy", "import PASS, Strategy")
+    write("mine.py", starter.replace("def second", f"{change}\ndef second"))
+    tuned = "mine:capacity=7,caution=3"
+    [pairing] = bench.exact([tuned, "memory:capacity=7"], load="mine.py").pairings.to_dicts()
+    assert 1 - pairing["a_score"] == pytest.approx(0.70, abs=0.01)
+    assert bench.best_reply(tuned, load="mine.py").score == pytest.approx(0.70, abs=0.01)
+
+
 def test_the_findings_at_a_capacity_of_seven():
     bench.solve(capacity=7, save="solved.py")
     reply = bench.best_reply("memory:capacity=7")
