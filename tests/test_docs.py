@@ -80,6 +80,17 @@ def test_quoted_scores_against_a_capacity_of_seven(page, spec, score):
     assert score in (ROOT / "docs" / page).read_text("utf-8")
 
 
+def test_the_readme_shows_what_its_commands_give(cli):
+    page = "../README.md"
+    save_files(page)
+    [command] = [code for _, code in blocks(page) if code.startswith("bench run careful")]
+    [verdict] = [code for language, code in blocks(page) if language == "text"]
+    assert verdict in cli(*command.split()[1:]).out
+    picture = (ROOT / "docs" / "standings.svg").read_text("utf-8")
+    for score in bench.run(games=100_000, seed=7).standings["score"]:
+        assert f"{score:.2%}" in picture
+
+
 def test_the_tutorials_last_change_beats_memory_by_more_but_is_easier_to_beat():
     bench.strategies(new="mine.py")
     [change] = [code for language, code in blocks("tutorial.md") if language == "python"]
