@@ -18,6 +18,9 @@ TICK_SECONDS = 0.02
 WAITING_FACTOR = 3
 """An entry may wait for this many times as long as it may compute."""
 _MOST_EXCUSED_SECONDS = 600  # numba can be made to compile for ever
+# One step of the compiler, such as loading LLVM, can use this much before the clerk may run.
+_MOST_UNBOOKED_SECONDS = 1.0
+_MOST_UNBOOKED_BYTES = 250 * 10**6
 _TICKS_IN_A_WAIT = 12
 _IDLE_SECONDS = 0.025  # of CPU time in those ticks, which the clerk below may use itself
 _OUR_COMPILER = ("bench.kernel.compiling", "bench.kernel.jit.native")
@@ -61,6 +64,7 @@ class Meter:
             return None
         self._ticks += 1
         seconds, size = self._usage()
+        unbooked_seconds, unbooked_bytes = self._unbooked()
         own_seconds = seconds - min(marker.excused_seconds, _MOST_EXCUSED_SECONDS)
         if marker.mark.game != self._game:
             self._seconds_at_start = 0.0 if self._game is None else own_seconds
@@ -68,9 +72,9 @@ class Meter:
             self._waited = 0.0
         if self._ticks % _TICKS_IN_A_WAIT == 0:
             self._count_waiting(seconds)
-        if size - marker.excused_bytes > self._budget.megabytes * 10**6:
+        if size - marker.excused_bytes - unbooked_bytes > self._budget.megabytes * 10**6:
             return Loss.MEMORY
-        if own_seconds - self._seconds_at_start > self._budget.seconds:
+        if own_seconds - unbooked_seconds - self._seconds_at_start > self._budget.seconds:
             return Loss.COMPUTING
         return Loss.WAITING if self._waited > WAITING_FACTOR * self._budget.seconds else None
 
@@ -83,6 +87,17 @@ class Meter:
                 seconds += times.user + times.system + times.children_user + times.children_system
                 size += process.memory_info().rss
         return seconds, size
+
+    def _unbooked(self) -> tuple[float, int]:
+        """What the child has used since its clerk last looked. It may yet be excused."""
+        try:
+            times = self._process.cpu_times()
+            size = self._process.memory_info().rss
+        except psutil.Error:
+            return 0.0, 0
+        seconds = times.user + times.system - self._marker.booked_seconds
+        size -= self._marker.booked_bytes
+        return min(max(seconds, 0), _MOST_UNBOOKED_SECONDS), min(max(size, 0), _MOST_UNBOOKED_BYTES)
 
     def _count_waiting(self, seconds: float) -> None:
         """Counted in ticks, so that a pause of the whole machine is not taken for a wait."""
@@ -110,21 +125,20 @@ def start_clerk(marker: Marker) -> None:
     process = psutil.Process()
     watched = threading.get_ident()
 
-    def keep_the_books(seconds: float, size: int) -> None:
+    def keep_the_books() -> None:
         while True:
             time.sleep(TICK_SECONDS)
-            seconds_now = time.process_time()
-            size_now = process.memory_info().rss
+            seconds = time.process_time()
+            size = process.memory_info().rss
             if _is_compiling(watched):
-                marker.excused_seconds += seconds_now - seconds
-                marker.excused_bytes += size_now - size
-            seconds = seconds_now
-            size = size_now
+                marker.excused_seconds += seconds - marker.booked_seconds
+                marker.excused_bytes += size - marker.booked_bytes
+            marker.booked_seconds = seconds
+            marker.booked_bytes = size
 
-    marker.excused_seconds = time.process_time()
-    marker.excused_bytes = process.memory_info().rss
-    at_first = marker.excused_seconds, marker.excused_bytes
-    threading.Thread(target=keep_the_books, args=at_first, daemon=True).start()
+    marker.booked_seconds = marker.excused_seconds = time.process_time()
+    marker.booked_bytes = marker.excused_bytes = process.memory_info().rss
+    threading.Thread(target=keep_the_books, daemon=True).start()
 
 
 def _is_compiling(thread: int) -> bool:

@@ -15,6 +15,8 @@ class Marker(ctypes.Structure):
         ("entrant", ctypes.c_int64),  # an index into a pairing's labels: who loads, or is Player 1
         ("excused_seconds", ctypes.c_double),  # of CPU time: for starting, and for compiling
         ("excused_bytes", ctypes.c_int64),  # likewise
+        ("booked_seconds", ctypes.c_double),  # all that was used when those were last worked out
+        ("booked_bytes", ctypes.c_int64),
         ("mark", Mark),
     )
 

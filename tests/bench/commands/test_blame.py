@@ -12,6 +12,8 @@ import psutil
 import pytest
 
 import bench
+from bench.entrants.budget import Budget, Loss, Meter
+from bench.entrants.marker import Marker
 from tests.helpers import GREEDY, finish, start, wait_for, write
 
 BARE = GREEDY.rpartition("greedy =")[0]
@@ -45,6 +47,16 @@ def test_a_pause_is_not_counted_against_an_entry():
     time.sleep(4)
     child.send_signal(signal.SIGCONT)
     assert [entrant["status"] for entrant in finish(process).json["entrants"]] == ["ranked"] * 2
+
+
+def test_memory_is_not_blamed_before_the_clerk_has_said_whose_it_is():
+    size = psutil.Process().memory_info().rss
+    at_last_look = size - 100 * 10**6
+    marker = Marker(started=True, excused_bytes=at_last_look, booked_bytes=at_last_look)
+    meter = Meter(os.getpid(), marker, Budget(seconds=1e6, megabytes=60))
+    assert meter.tick() is None
+    marker.booked_bytes = size
+    assert meter.tick() is Loss.MEMORY
 
 
 def test_time_is_an_entrys_own_without_compiling(monkeypatch, tmp_path):
