@@ -12,7 +12,7 @@ NOTEBOOK = ".ipynb"
 SUFFIXES = (".py", ".py.txt", NOTEBOOK)
 """The plainest first. Notepad adds .txt."""
 
-_EXPORTED_MAGIC = re.compile(rb"(?m)^([ \t]*)(\w+ = )?get_ipython\(\)\.\w+\(.*\)[ \t]*(?=\r?$)")
+_EXPORTED_MAGIC = re.compile(rb"(?m)^([ \t]*)(\w+ = )?get_ipython\(\)\.\w+\(.*\)[ \t]*$")
 _MAGIC = re.compile(rb"([ \t]*)((\w+ *= *)?[%!]+ ?[A-Za-z]|\?|[\w.]+\?+\s*$|pip3? install )")
 _CELL_MAGICS_OF_PYTHON = ("time", "capture", "writefile", "file")
 _MOST_MAGICS = 200
@@ -66,6 +66,7 @@ def _without_magics(source: bytes) -> bytes:
 
     Only a line that Python rejects can be one: in a text or a long sum, `%` means itself.
     """
+    source = re.sub(rb"\r\n?", b"\n", source)  # so that lines count as Python counts them
     lines = _EXPORTED_MAGIC.sub(rb"\1pass", source).split(b"\n")
     for _ in range(_MOST_MAGICS):
         number = _line_of_syntax_error(b"\n".join(lines))

@@ -145,6 +145,7 @@ REST = (7
     [
         ("a.ipynb", notebook(MAGIC, "%%bash\nls -l", "%%time\n" + BARE, "display(1)")),
         ("a.py", "get_ipython().run_line_magic('matplotlib', 'inline')\r\n" + MAGIC + BARE),
+        ("a.py", "import math\r\r\nimport os\r" + MAGIC + BARE),
     ],
 )
 def test_magics_are_left_out_and_nothing_else(file, content):
