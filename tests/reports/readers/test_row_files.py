@@ -137,7 +137,7 @@ def test_a_folder_with_other_seeds_sizes_and_files(cli):
     ran = cli("analyze", "all", "--pairs", 26, "--json", "--report", "all/summary.md")
     assert ran.json["statistics"]["games"] == 11
     assert ran.json["seed"] is None
-    assert "Skipped: all/summary.md" in ran.err
+    assert f"Skipped: {Path('all/summary.md')}" in ran.err
     assert "Left out 2 games" in ran.err
     for source in "all", "all/one.csv":
         assert "would be lost" in cli("analyze", source, "--pairs", 26, "--out", "all/one.csv").err
