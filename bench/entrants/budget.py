@@ -86,7 +86,8 @@ class Meter:
                 times = process.cpu_times()
                 seconds += times.user + times.system + times.children_user + times.children_system
                 size += process.memory_info().rss
-        return seconds, size
+        # Not every system tells one process the time of another.
+        return max(seconds, self._marker.booked_seconds), size
 
     def _unbooked(self) -> tuple[float, int]:
         """What the child has used since its clerk last looked. It may yet be excused."""
