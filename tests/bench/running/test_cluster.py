@@ -16,6 +16,7 @@ from tests.helpers import GREEDY, figures, write
 distributed = pytest.importorskip("distributed")
 CHANCY = "random.choice([view.table, view.pairs])"
 UNDER_WINE = sys.platform == "win32" and hasattr(ctypes.windll.ntdll, "wine_get_version")
+pytestmark = pytest.mark.skipif(UNDER_WINE, reason="Dask waits for ever for a tick of the clock")
 
 
 @pytest.mark.linux
@@ -93,7 +94,6 @@ def test_a_real_cluster(cli, tmp_path, monkeypatch):
         assert f"dask worker {cluster.address}" in ran.err
 
 
-@pytest.mark.skipif(UNDER_WINE, reason="Dask waits for ever for a tick of Windows' clock")
 def test_an_adaptive_cluster_starts_with_no_workers():
     local = {"host": "127.0.0.1", "protocol": "tcp", "dashboard_address": None, "processes": False}
     with distributed.LocalCluster(n_workers=0, **local) as cluster:
