@@ -103,9 +103,10 @@ def test_what_workers_print_is_capped_and_kept_from_the_results(cli):
 
 
 @pytest.mark.linux
-@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.parametrize("name", ["SIGINT", "SIGKILL"])
 @pytest.mark.slow
-def test_no_worker_outlives_its_run(ending, tmp_path):
+def test_no_worker_outlives_its_run(name, tmp_path):
+    ending = signal.Signals[name]
     write("random.py", "raise ImportError('a student called a file this')")
     write("mine.py", GREEDY.replace("return view.match", "open('up', 'w')\n    return view.match"))
     process = start(
