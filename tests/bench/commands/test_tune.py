@@ -1,4 +1,5 @@
 import shlex
+import shutil
 import signal
 
 import pytest
@@ -25,7 +26,7 @@ def test_it_finds_a_known_optimum_and_its_command_confirms_the_score(cli):
         "--against",
         "memory",
         "--load",
-        ROOT / "tests/valley.py",
+        shutil.copy(ROOT / "tests/valley.py", "valley.py"),
         "--pairs",
         8,
     )

@@ -1,6 +1,7 @@
 import math
 import os
 import re
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -256,6 +257,8 @@ def test_a_warm_run_needs_no_numba_and_a_damaged_cache_heals(monkeypatch):
 @pytest.mark.slow
 def test_code_is_emitted_for_other_systems(triple, name, start):
     """On Windows, LLVM's loader takes ELF."""
+    if sys.platform == "win32" and "apple" in triple:
+        pytest.skip("llvmlite emits only ELF here")
     processor = Processor(triple, name)
     form = Form(1, 1, 2, 13)
     spec = Catalog().spec("optimal")
