@@ -121,25 +121,58 @@ def _is_kept_from_running(process: psutil.Process) -> bool:
     return status not in (psutil.STATUS_SLEEPING, psutil.STATUS_ZOMBIE)
 
 
-def start_clerk(marker: Marker) -> None:
-    """In the child: a thread that notes what is used before the task starts, and for compiling."""
-    process = psutil.Process()
-    watched = threading.get_ident()
+class Clerk:
+    """In the child: a thread that notes what is used before the task starts, and for compiling.
 
-    def keep_the_books() -> None:
+    Attributes:
+        own_peak_bytes: The most memory that was held without an excuse, however briefly.
+    """
+
+    def __init__(self, marker: Marker) -> None:
+        self.own_peak_bytes = 0
+        self._marker = marker
+        self._process = psutil.Process()
+        self._watched = threading.get_ident()
+        self._lock = threading.Lock()
+        self._was_compiling = False
+        self._peak_bytes = _peak_bytes()
+        marker.booked_seconds = marker.excused_seconds = time.process_time()
+        marker.booked_bytes = marker.excused_bytes = self._process.memory_info().rss
+        threading.Thread(target=self._keep_the_books, daemon=True).start()
+
+    def _keep_the_books(self) -> None:
         while True:
             time.sleep(TICK_SECONDS)
+            self.book()
+
+    def book(self) -> None:
+        """Put what was used since the last time down to the compiler, or to the entry."""
+        marker = self._marker
+        with self._lock:
             seconds = time.process_time()
-            size = process.memory_info().rss
-            if _is_compiling(watched):
+            size = self._process.memory_info().rss
+            peak = _peak_bytes()
+            is_compiling = _is_compiling(self._watched)
+            if is_compiling:
                 marker.excused_seconds += seconds - marker.booked_seconds
                 marker.excused_bytes += size - marker.booked_bytes
+            else:
+                is_own_peak = peak > self._peak_bytes and not self._was_compiling
+                held = peak if is_own_peak else size
+                self.own_peak_bytes = max(self.own_peak_bytes, held - marker.excused_bytes)
             marker.booked_seconds = seconds
             marker.booked_bytes = size
+            self._peak_bytes = peak
+            self._was_compiling = is_compiling
 
-    marker.booked_seconds = marker.excused_seconds = time.process_time()
-    marker.booked_bytes = marker.excused_bytes = process.memory_info().rss
-    threading.Thread(target=keep_the_books, daemon=True).start()
+
+def _peak_bytes() -> int:
+    if sys.platform == "win32":
+        return int(psutil.Process().memory_info().peak_wset)
+    import resource
+
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return peak if sys.platform == "darwin" else peak * 1024
 
 
 def _is_compiling(thread: int) -> bool:

@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 
 import psutil
 
-from bench.entrants.budget import TICK_SECONDS, Budget, Loss, Meter, start_clerk
+from bench.entrants.budget import TICK_SECONDS, Budget, Clerk, Loss, Meter
 from bench.entrants.marker import Marker
 from bench.game import patience
 from bench.running.descendants import kill_descendants
@@ -106,7 +106,7 @@ def _work(task: Any, budget: Budget, marker: Marker, sender: Any, inherited: lis
     if hasattr(os, "setpgid"):
         os.setpgid(0, 0)
     patience.shared_mark = marker.mark
-    start_clerk(marker)
+    clerk = Clerk(marker)
     marker.started = True
     try:
         result = task.run(marker)
@@ -114,16 +114,8 @@ def _work(task: Any, budget: Budget, marker: Marker, sender: Any, inherited: lis
         if not is_for_lack_of_room(error):
             raise
         result = Broken(str(error))
-    if _peak_bytes() - marker.excused_bytes > budget.megabytes * 10**6:  # between two ticks
+    clerk.book()
+    if clerk.own_peak_bytes > budget.megabytes * 10**6:  # between two ticks
         result = Lost(Loss.MEMORY, Marker.from_buffer_copy(marker))
     sender.send((pickle.dumps(result), "numba" in sys.modules))
     os._exit(0)
-
-
-def _peak_bytes() -> int:
-    if sys.platform == "win32":
-        return int(psutil.Process().memory_info().peak_wset)
-    import resource
-
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return peak if sys.platform == "darwin" else peak * 1024

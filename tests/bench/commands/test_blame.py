@@ -69,7 +69,8 @@ def test_time_is_an_entrys_own_without_compiling(monkeypatch, tmp_path):
 
 
 @pytest.mark.slow
-def test_memory_counts_against_whoever_holds_it():
+def test_memory_counts_against_whoever_holds_it(monkeypatch, tmp_path):
+    monkeypatch.setenv("BENCH_CACHE", str(tmp_path / "cold"))  # compiling excuses no earlier peak
     holds = "import random\nHELD = b'x' * 130_000_000\n"
     hand_in(
         {
@@ -81,7 +82,7 @@ def test_memory_counts_against_whoever_holds_it():
     )
     options = OPTIONS | {"slow_games": 200}
     out = reasons(bench.tournament("class", memory_limit=200, **options))
-    assert out.keys() == {"brief.py", "leaks.py"}
+    assert out.keys() == {"brief.py", "leaks.py"}, out
     assert all("more than 200 MB of memory" in reason for reason in out.values())
 
 
