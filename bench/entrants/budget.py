@@ -23,7 +23,7 @@ _MOST_UNBOOKED_SECONDS = 1.0
 _MOST_UNBOOKED_BYTES = 250 * 10**6
 _TICKS_IN_A_WAIT = 12
 _IDLE_SECONDS = 0.025  # of CPU time in those ticks, which the clerk below may use itself
-_OUR_COMPILER = ("bench.kernel.compiling", "bench.kernel.jit.native")
+_OUR_COMPILER = ("bench.kernel.compiling", "bench.kernel.jit.native", "llvmlite.binding")
 
 
 class Budget(NamedTuple):
