@@ -1,6 +1,7 @@
 """Results go to standard output; progress goes to standard error, if that is a terminal."""
 
 import contextlib
+import os
 import sys
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, TextIO
@@ -83,6 +84,7 @@ def _print_in_style(result: "Result", stream: TextIO) -> None:
     from rich.console import Console
     from rich.text import Text
 
-    console = Console(file=stream)
+    no_colour = bool(os.environ.get("NO_COLOR"))  # rich 13 would take an empty one as set
+    console = Console(file=stream, no_color=no_colour)
     lines = (Text(*piece) for piece in result.in_terminal(max(console.width, _NARROWEST)))
     console.print(Text("\n").join(lines), soft_wrap=True)
