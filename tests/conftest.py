@@ -48,3 +48,9 @@ def cli(capsys):
 def impatient(monkeypatch):
     """A call of a strategy is overdue after a moment."""
     monkeypatch.setattr(patience, "CALL_SECONDS", 0.3)
+
+
+@pytest.fixture
+def without_charts(monkeypatch):
+    """For tests of a page's words: drawing takes most of its time."""
+    monkeypatch.setattr("reports.render.drawing.inline_svgs", lambda chart: {})

@@ -206,6 +206,7 @@ TITLES = {
 
 
 @pytest.mark.parametrize(("kind", "title"), TITLES.items())
+@pytest.mark.usefixtures("without_charts")
 def test_each_page_has_its_own_title(kind, title):
     RESULTS[kind]().write(["r.html", "r.md"])
     assert f"<title>{title}</title>" in Path("r.html").read_text("utf-8")

@@ -39,6 +39,7 @@ def test_the_page_is_whole_and_needs_no_network():
     assert Path("report.html").stat().st_size < 1e6
 
 
+@pytest.mark.usefixtures("without_charts")
 def test_a_sweep_includes_the_default_that_its_label_leaves_out():
     def choose(view, level):
         return view.match or view.table
@@ -130,6 +131,7 @@ def test_two_spellings_of_one_setting_in_a_file_keep_their_games():
 
 
 @pytest.mark.parametrize("table", [{}, {"players": 1}, {"players": 3}, {"mirror": True}])
+@pytest.mark.usefixtures("without_charts")
 def test_no_heading_is_repeated(table):
     bench.run(games=12, pairs=3, seed=1, report=["r.html", "r.md"], **table)
     on_page = re.findall("<(?:h2|h3|summary)>(.*?)<", Path("r.html").read_text("utf-8"))
@@ -139,6 +141,7 @@ def test_no_heading_is_repeated(table):
         assert sorted(headings) == sorted(set(headings))
 
 
+@pytest.mark.usefixtures("without_charts")
 def test_the_standings_of_a_long_sweep_are_not_folded_away():
     bench.run("memory:capacity=1..17", against="random", games=2, pairs=3, report="r.html")
     text = Path("r.html").read_text("utf-8")
