@@ -119,6 +119,7 @@ def test_the_findings_at_a_capacity_of_seven():
 
 
 @pytest.mark.skipif(not shutil.which("javac"), reason="needs a JDK")
+@pytest.mark.slow
 def test_the_player_in_java_beats_a_short_memory(cli):
     save_files("agents.md")
     [line] = [code for language, code in blocks("agents.md") if language == "sh" and "java" in code]

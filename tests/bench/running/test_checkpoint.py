@@ -105,6 +105,7 @@ def test_damaged_and_missing_parts_are_played_again(monkeypatch, capsys):
 
 
 @pytest.mark.linux
+@pytest.mark.slow
 def test_signals_and_a_second_process(cli):
     command = ("run", *SPECS, "--games", "1b", "--seed", 1, "--checkpoint", "study")
     for number, status in (signal.SIGKILL, -9), (signal.SIGTERM, 130), (signal.SIGINT, 130):
