@@ -53,8 +53,8 @@ def _partial(complete: bool, scope: str) -> str:
 
 
 def of_summary(summary: SummaryFigures) -> Subject:
-    labels = {label for seating in summary.tallies for label in seating}
-    opponent = summary.group.common_opponent if summary.players > 2 else summary.common_opponent
+    labels = summary.labels
+    opponent = summary.common_opponent
     who = f"{_field(labels - {opponent})} against {opponent}" if opponent else _field(labels)
     if summary.players == 1:
         title = f"Playing alone: {who}"

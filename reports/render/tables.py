@@ -26,8 +26,8 @@ def _exact_score(summary: SummaryFigures, pairing: Pairing, label: str) -> list[
 
 def challengers(summary: SummaryFigures) -> list[str]:
     """The ranked labels in the order of a sweep, without a common opponent."""
-    labels = {standing.strategy for standing in summary.ranking} - {summary.common_opponent}
-    return sorted(filter(None, labels), key=sort_key)
+    ranked = (standing.strategy for standing in summary.ranking)
+    return sorted((label for label in ranked if label != summary.common_opponent), key=sort_key)
 
 
 def standings(summary: SummaryFigures) -> Table:

@@ -85,6 +85,11 @@ class SummaryFigures:
     def setup(self) -> Setup:
         return Setup(self.pairs, self.rules, self.players, self.columns)
 
+    @property
+    def labels(self) -> set[str]:
+        """Of all who played."""
+        return {label for seating in self.tallies for label in seating}
+
     @cached_property
     def overall(self) -> Tally:
         return total(self.tallies.values())
@@ -154,7 +159,7 @@ class SummaryFigures:
 
     @cached_property
     def common_opponent(self) -> str | None:
-        return common_opponent(self.rivalries)
+        return self.group.common_opponent if self.players > 2 else common_opponent(self.rivalries)
 
     @cached_property
     def p1_score(self) -> Estimate | None:

@@ -57,11 +57,10 @@ def _spelled_out(summary: SummaryFigures, labels: Collection[str]) -> dict[str, 
 
 def with_swept_values(summary: SummaryFigures) -> SummaryFigures:
     """The same figures, under labels that show every swept value. Two strategies are no sweep."""
-    labels = {label for seating in summary.tallies for label in seating}
+    labels = summary.labels
     if len(labels) <= 2:
         return summary
-    opponent = summary.group.common_opponent if summary.players > 2 else summary.common_opponent
-    names = _spelled_out(summary, labels - {opponent})
+    names = _spelled_out(summary, labels - {summary.common_opponent})
     stay_distinct = len({names.get(label, label) for label in labels}) == len(labels)
     if not (names and stay_distinct):
         return summary
