@@ -100,7 +100,9 @@ class Result(abc.ABC):
         problems = list(problems)
         for path in as_paths(paths):
             check_output(path, "The report", REPORT_SUFFIXES)
-            content = self._content(suffix_of(path))
+            suffix = suffix_of(path)
+            figure = self._titled_figure() if suffix in FIGURE_SUFFIXES else None
+            content = _picture(figure, suffix) if figure else self._content(suffix)
             if isinstance(content, str):
                 content = encodable(content).encode()
             try:
@@ -108,8 +110,8 @@ class Result(abc.ABC):
                     temporary.write_bytes(content)
             except WriteError as error:
                 problems.append(str(error))
-            if suffix_of(path) in (".png", ".pdf"):
-                _warn_of_boxes(str(path), self._titled_figure(), notify)
+            if figure and suffix != ".svg":
+                _warn_of_boxes(str(path), figure, notify)
         if problems:
             failure = WriteError("\n".join(problems))
             failure.result = self
@@ -125,14 +127,16 @@ class Result(abc.ABC):
         if suffix == ".parquet":
             self.to_frame().write_parquet(buffer := io.BytesIO())
             return buffer.getvalue()
-        if suffix in FIGURE_SUFFIXES:
-            from reports.render.drawing import picture
-
-            return picture(self._titled_figure(), suffix[1:])
         render = markdown.render_markdown if suffix == ".md" else page.render_page
         subject = self._subject()
         document = contestants.introduced(self._on_paper(), subject.labels, subject.descriptions)
         return render(document, subject.title)
+
+
+def _picture(figure: Figure, suffix: str) -> bytes:
+    from reports.render.drawing import picture
+
+    return picture(figure, suffix.removeprefix("."))
 
 
 def _warn_of_boxes(name: str, figure: Figure, notify: Notify) -> None:
