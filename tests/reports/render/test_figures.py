@@ -152,7 +152,8 @@ def test_dots_have_the_colours_of_the_heat_map():
 
 
 def test_a_caption_names_only_the_colours_that_are_there():
-    bench.run("memory:capacity=2..3,forget=0.1..0.2..0.1", against="memory", games=9).write("r.svg")
+    weaker = "memory:capacity=2..3,forget=0.1..0.2..0.1"
+    bench.run(weaker, against="memory", games=9, seed=1).write("r.svg")
     text = Path("r.svg").read_text("utf-8")
     assert "All are below 50%" in text
     assert "Blue" not in text

@@ -35,6 +35,7 @@ def test_the_page_is_whole_and_needs_no_network():
     order += ["Matches, guesses and streaks", "concentration-bench 0.", summary.command]
     assert re.search(".*".join(map(re.escape, order)), page.text, re.S)
     assert page.tags.count("figure") == 4
+    assert page.tags.count("svg") == 8  # each for a desk and for a phone
     assert all(link.startswith(("#", "data:")) for link in page.links)
     assert Path("report.html").stat().st_size < 1e6
 
