@@ -28,7 +28,7 @@ def counted(count: int, noun: str, plural: str = "") -> str:
 
 def listed(items: Sequence[str], most: int = 3) -> str:
     shown = [*items[:most], f"{len(items) - most} more"] if len(items) > most + 1 else list(items)
-    return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 
 
 def lineup_noun(players: int) -> tuple[str, str]:

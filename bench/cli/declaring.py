@@ -6,11 +6,13 @@ argument, so commands can share flags, and pass their values on as they are.
 
 import inspect
 import re
+from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
+from typer.core import TyperOption
 
 from bench.cli.help import PlainCommand
 from bench.errors import InputError
@@ -88,6 +90,18 @@ def files(name: str, text: str) -> Flag:
     return option(name, list[Path], "FILE", f"{text} May repeat.")
 
 
+class _StrictCommand(PlainCommand):
+    """It refuses a second value for a flag that takes one, where typer would drop the first."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        _, _, given = self.make_parser(ctx).parse_args(list(args))
+        for flag, times in Counter(given).items():
+            takes_one = isinstance(flag, TyperOption) and not (flag.multiple or flag.is_flag)
+            if takes_one and times > 1 and not ctx.resilient_parsing:
+                raise InputError(f"{flag.opts[0]} is given more than once. It takes one value.")
+        return super().parse_args(ctx, args)
+
+
 def command(app: typer.Typer, *flags: Flag) -> Callable[[Action], None]:
     """Make a function the command of its name. Its help lists the flags in this order."""
 
@@ -101,6 +115,6 @@ def command(app: typer.Typer, *flags: Flag) -> Callable[[Action], None]:
 
         invoke.__signature__ = inspect.Signature(flags)  # type: ignore[attr-defined]
         name = action.__name__.replace("_", "-")
-        app.command(name, cls=PlainCommand, help=action.__doc__)(invoke)
+        app.command(name, cls=_StrictCommand, help=action.__doc__)(invoke)
 
     return register

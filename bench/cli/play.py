@@ -2,17 +2,17 @@
 
 import contextlib
 from collections.abc import Iterator
-from pathlib import Path
 
 import typer
 
 from bench.cli import options as shared
-from bench.cli.declaring import Values, command, option, switch, whole
+from bench.cli.declaring import Values, command, files, option, switch, whole
 from bench.game.limits import checked_seed
 from bench.table_games.letters import deal_letters, play_letters
 from bench.table_games.prompts import Quit
 from bench.table_games.solitaire import DEFAULT_SEED, play_solitaire
 from reports.notices import to_stderr
+from reports.wording import listed
 
 app = typer.Typer()
 play = typer.Typer(help="Play solitaire, letters or cards in the terminal.")
@@ -60,13 +60,13 @@ def letters(values: Values) -> None:
     *shared.TABLE_FOR_TWO,
     _SEED,
     shared.LOAD,
-    option("out", Path, "FILE", "Save the finished game's transcript."),
+    files("out", "Save the finished game's transcript."),
 )
 def cards(values: Values) -> None:
     """The 52-card game, against a strategy."""
     from bench.table_games.cards import play_cards
 
-    out = values.get("out")
+    out = listed([str(path) for path in values.get("out", ())])
     with _until_quit(f" Only a finished game is saved to {out}." if out else ""):
         play_cards(**values)
 

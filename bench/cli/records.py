@@ -23,7 +23,7 @@ from bench.cli.declaring import (
 from bench.cli.output import present, progress_bar
 from bench.commands import function_of
 from reports.notices import no_progress, to_stderr
-from reports.wording import counted
+from reports.wording import counted, listed
 
 app = typer.Typer()
 
@@ -42,21 +42,21 @@ app = typer.Typer()
     *shared.SEATS_AND_TABLE,
     *shared.LOAD_AND_AGENTS,
     switch("mirror", "A lone spec meets itself."),
-    option("out", str, "FILE", "- is standard output.", "games.txt"),
+    option("out", list[str], "FILE", "- is standard output. May repeat.", ["games.txt"]),
 )
 def simulate(values: Values) -> None:
     """Write whole games to a readable transcript."""
     out = values["out"]
     specs = values.pop("specs", ())
-    fills_the_screen = out == "-" and sys.stdout.isatty()
+    fills_the_screen = out == ["-"] and sys.stdout.isatty()
     with progress_bar() as progress:
         shown = no_progress if fills_the_screen else progress
         written = function_of("simulate")(*specs, **values, progress=shown)
-    if out != "-":
+    if saved := listed([path for path in out if path != "-"]):
         players = values["players"]
         who = f"{written.p1} v {written.p2}" if players == 2 else counted(players, "player")
         to_stderr(
-            f"Wrote {counted(written.games, 'game')} of {who} to {out} (seed {written.seed})."
+            f"Wrote {counted(written.games, 'game')} of {who} to {saved} (seed {written.seed})."
         )
 
 

@@ -26,11 +26,16 @@ def strategies(values: Values) -> None:
 @command(
     app,
     argument("spec", str, "SPEC", "The opponent."),
-    option("recall", str, "SETTINGS", "The reply's, like capacity=7 or perfect. Default: SPEC's."),
+    option(
+        "recall",
+        list[str],
+        "SETTINGS",
+        "The reply's, like capacity=7 or perfect. May repeat. Default: SPEC's.",
+    ),
     switch("learn", "Learn the reply from games, even where there is an exact one."),
     count("budget", "The most games for a learned reply.", 5_000_000),
     shared.SEED,
-    option("save", Path, "FILE.py", "Write the reply as a strategy file."),
+    option("save", list[Path], "FILE.py", "Write the reply as a strategy file. May repeat."),
     *shared.TABLE_FOR_TWO,
     shared.LOAD,
     *shared.RESULT,
@@ -46,7 +51,7 @@ def best_reply(values: Values) -> None:
     whole("capacity", "Cards that each player remembers. Default: all."),
     keyword("goal", "--for", "GOAL", "win, or margin: own matches less the opponent's.", "win"),
     option("at", str, "POSITION", "Each move's value there, like left=8,singles=5,lead=0."),
-    option("save", Path, "FILE.py", "Write that play as a strategy file."),
+    option("save", list[Path], "FILE.py", "Write that play as a strategy file. May repeat."),
     *shared.TABLE_FOR_TWO,
     *shared.RESULT,
 )

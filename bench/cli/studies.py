@@ -121,7 +121,7 @@ def verify(values: Values) -> None:
     app,
     argument("folder", Path, "PATH", "The hand-ins: a folder, a zip, or one file."),
     argument("specs", list[str], "[SPEC]...", "Further entrants, like memory.", default=None),
-    option("recall", str, "SETTINGS", "For every entrant, like capacity=7."),
+    option("recall", list[str], "SETTINGS", "For every entrant, like capacity=7. May repeat."),
     option("timeout", float, "SECONDS", "Of CPU time, to load a file or play a game.", 20),
     option("memory_limit", int, "MB", "For each entry.", 2000),
     option("feedback", Path, "DIR", "Write each author a page and a game to watch here."),

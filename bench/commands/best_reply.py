@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from bench.commands.recall_flag import checked_recall
+from bench.commands.recall_flag import RecallFlag, checked_recall
 from bench.errors import FaultError
 from bench.game.faults import Fault
 from bench.game.limits import MAX_GAMES, Count, checked_count, checked_threads
@@ -23,7 +23,7 @@ from bench.solver.symbolic import Unknowable
 from reports.notices import Notify, Progress, no_progress, to_stderr
 from reports.results import Reply
 from reports.stats.replies import Departures, Learning
-from reports.storage.files import Outputs, PathLike, Paths, as_paths, check_distinct, check_output
+from reports.storage.files import Outputs, Paths, as_paths, check_distinct, check_output
 from strategies import Catalog, Spec
 from strategies.builtin.simple import MEMORY
 from strategies.catalog import Source, SpecLike
@@ -43,11 +43,11 @@ class _Found(NamedTuple):
 def best_reply(
     spec: SpecLike,
     *,
-    recall: str | Mapping[str, float] | None = None,
+    recall: RecallFlag | None = None,
     learn: bool = False,
     budget: Count = 5_000_000,
     seed: int | None = None,
-    save: PathLike | None = None,
+    save: Paths | None = None,
     pairs: int = 26,
     match: str = "colour",
     extra_turn: bool = True,
@@ -113,13 +113,13 @@ def best_reply(
     return result
 
 
-def _recall_of_the_reply(
-    recall: str | Mapping[str, float] | None, opponent: Spec
-) -> Mapping[str, float]:
+def _recall_of_the_reply(recall: RecallFlag | None, opponent: Spec) -> Mapping[str, float]:
     if recall is None:
         capacity = {} if opponent.capacity is None else {"capacity": opponent.capacity}
         return {**capacity, "forget": opponent.forget, "slip": opponent.slip}
-    return {} if str(recall).strip().lower() == "perfect" else checked_recall(recall)
+    words = recall if isinstance(recall, list) else [recall]
+    is_perfect = all(str(word).strip().lower() == "perfect" for word in words)
+    return {} if is_perfect else checked_recall(recall)
 
 
 def _solve(

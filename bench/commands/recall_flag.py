@@ -7,10 +7,15 @@ from strategies import Spec, StrategyError
 from strategies.builtin.simple import RANDOM
 from strategies.specs import expand_settings
 
+RecallFlag = str | list[str] | Mapping[str, float]
+"""Like "capacity=7,slip=0.1"; or several such, which add up; or values by name."""
 
-def checked_recall(recall: str | Mapping[str, float]) -> Mapping[str, float]:
+
+def checked_recall(recall: RecallFlag) -> Mapping[str, float]:
     """The settings of --recall, checked on a strategy that has no parameters of its own."""
     try:
+        if isinstance(recall, list):
+            recall = ",".join(map(str, recall))
         if not isinstance(recall, str):
             return Spec(RANDOM, recall or {}).settings
         first, *others = expand_settings(RANDOM, recall) if recall else [Spec(RANDOM)]

@@ -15,10 +15,12 @@ from bench.game.rules import Rules
 from bench.running.job import MOVE_TIMEOUT, Job, catalog_with_agents, seated_specs
 from reports.notices import Notify, Progress, no_progress, to_stderr
 from reports.storage.files import (
-    PathLike,
+    Paths,
+    as_paths,
     check_distinct,
     check_output,
     is_standard_output,
+    is_stream,
     replacing,
 )
 from strategies import Catalog
@@ -41,14 +43,15 @@ class Simulation(NamedTuple):
     p2: str
 
 
-def check_transcript_path(path: Path, catalog: Catalog) -> None:
-    if path.suffix.lower() in _NOT_TEXT:
-        raise InputError(
-            f"--out {path}: a transcript is plain text, so call it something like games.txt. "
-            "`bench analyze games.txt --out rows.csv` turns it into rows."
-        )
-    check_output(path, "--out")
-    check_distinct([path], map(Path, catalog.files.values()))
+def check_transcript_paths(paths: list[Path], catalog: Catalog) -> None:
+    for path in paths:
+        if path.suffix.lower() in _NOT_TEXT:
+            raise InputError(
+                f"--out {path}: a transcript is plain text, so call it something like games.txt. "
+                "`bench analyze games.txt --out rows.csv` turns it into rows."
+            )
+        check_output(path, "--out")
+    check_distinct(paths, map(Path, catalog.files.values()))
 
 
 def simulate(
@@ -66,7 +69,7 @@ def simulate(
     agent: Commands = (),
     move_timeout: float = MOVE_TIMEOUT,
     mirror: bool = False,
-    out: PathLike = "games.txt",
+    out: Paths = "games.txt",
     notify: Notify = to_stderr,
     progress: Progress = no_progress,
 ) -> Simulation:
@@ -85,9 +88,8 @@ def simulate(
     seating = tuple(spec.label for spec in specs)
     job = Job.of(catalog, specs, seed, rules, move_timeout)
     games = checked_games(1 + word(job.seed, 1) % _MOST_DRAWN_GAMES if games is None else games)
-    path = Path(out).expanduser()
-    if not is_standard_output(path):
-        check_transcript_path(path, catalog)
+    paths = as_paths(out)
+    check_transcript_paths(paths, catalog)
 
     def play(number: int) -> str:
         try:
@@ -99,11 +101,12 @@ def simulate(
     size = 0
     with (
         contextlib.closing(job),
-        _opened(None if is_standard_output(path) else path) as file,
+        _opened(paths) as files,
         contextlib.suppress(KeyboardInterrupt),
     ):
         for text in map(play, range(games)):
-            file.write(f"\n{text}" if written else text)
+            for file in files:
+                file.write(f"\n{text}" if written else text)
             written += 1
             size += len(text)
             if written == _SAMPLE_GAMES:
@@ -123,9 +126,12 @@ def _warn_if_large(size: float, notify: Notify) -> None:
 
 
 @contextlib.contextmanager
-def _opened(path: Path | None) -> Iterator[TextIO]:
-    if path is None:
-        yield sys.stdout
-    else:
-        with replacing(path) as temporary, temporary.open("w", encoding="utf-8") as file:
-            yield file
+def _opened(paths: list[Path]) -> Iterator[list[TextIO]]:
+    if all(map(is_standard_output, paths)):
+        yield [sys.stdout]
+        return
+    with contextlib.ExitStack() as stack:
+        # Streams are finished last, so that a closed pipe costs no file.
+        streams_first = sorted(paths, key=is_stream, reverse=True)
+        temporaries = [stack.enter_context(replacing(path)) for path in streams_first]
+        yield [stack.enter_context(path.open("w", encoding="utf-8")) for path in temporaries]

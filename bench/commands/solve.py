@@ -12,7 +12,7 @@ from bench.solver.plan_file import PlanFile, steps_of
 from reports.notices import Notify, to_stderr
 from reports.solution import Solution
 from reports.stats.solutions import Goal, Place
-from reports.storage.files import Outputs, PathLike, Paths, as_paths, check_distinct, check_output
+from reports.storage.files import Outputs, Paths, as_paths, check_distinct, check_output
 from reports.wording import counted
 
 _MOST_CAPACITY = 10**6
@@ -25,7 +25,7 @@ def solve(
     capacity: int | None = None,
     goal: str = "win",
     at: str | Mapping[str, int] | None = None,
-    save: PathLike | None = None,
+    save: Paths | None = None,
     pairs: int = 26,
     match: str = "colour",
     extra_turn: bool = True,

@@ -4,10 +4,10 @@ import contextlib
 import math
 import os
 import statistics
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from pathlib import Path
 
-from bench.commands.recall_flag import checked_recall
+from bench.commands.recall_flag import RecallFlag, checked_recall
 from bench.entrants.budget import Budget
 from bench.entrants.children import Children
 from bench.entrants.discretion import as_shown
@@ -56,7 +56,7 @@ def tournament(
     folder: PathLike,
     specs: str | Iterable[str] = (),
     *,
-    recall: str | Mapping[str, float] = "",
+    recall: RecallFlag = "",
     timeout: float = 20,
     memory_limit: int = 2000,
     feedback: PathLike | None = None,

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable
 
-from bench.commands.simulate import check_transcript_path
+from bench.commands.simulate import check_transcript_paths
 from bench.errors import FaultError, InputError
 from bench.game.faults import Fault
 from bench.game.narration import heading, narrate
@@ -14,7 +14,7 @@ from bench.game.state import State
 from bench.game.table import Guess, Table
 from bench.running.job import Job
 from bench.table_games.board import MOST_ROWS, Board
-from reports.storage.files import PathLike, as_paths, replacing
+from reports.storage.files import Paths, as_paths, replacing
 from strategies import Catalog, Spec, Strategy
 from strategies.builtin.simple import any_card
 from strategies.catalog import Source, SpecLike
@@ -46,7 +46,7 @@ def play_cards(
     columns: int = 13,
     seed: int | None = None,
     load: Source | Iterable[Source] = (),
-    out: PathLike | None = None,
+    out: Paths | None = None,
 ) -> Table:
     """Play as Player 1 on standard input and output. `out` gets a finished game's transcript."""
     catalog = Catalog(load)
@@ -60,8 +60,7 @@ def play_cards(
             f"--columns {math.ceil(rules.cards / MOST_ROWS)} or more."
         )
     job = Job.of(catalog, [person, opponent], seed, rules)
-    for path in paths:
-        check_transcript_path(path, catalog)
+    check_transcript_paths(paths, catalog)
     game = Game(job.seed, job.rules, [person, opponent], 0)
     state = game.state
     names = ("Player 1 (you)", f"Player 2 ({opponent.label})")
