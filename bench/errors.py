@@ -72,7 +72,10 @@ class EngineMismatchError(RunError):
 
 
 class FaultError(RunError):
-    """A strategy broke the rules, and its lineup was dropped."""
+    """A strategy broke the rules, and its lineup was dropped.
+
+    If the strategy raised an exception, that is the `__cause__`.
+    """
 
 
 class Interrupted(Unfinished, KeyboardInterrupt):

@@ -7,11 +7,12 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from bench.errors import InputError, RunError
+from bench.errors import EngineMismatchError, FaultError, InputError, RunError, UnrepeatableError
 from reports.errors import BadFileError, WriteError
 from strategies import StrategyError
 
 _EXPECTED = InputError, RunError, StrategyError, BadFileError, WriteError
+_QUOTING_THE_USER = FaultError, UnrepeatableError, EngineMismatchError
 _SWITCHES = {
     "--no-extra-turn": "extra_turn=False",
     "--no-advice": "advice=False",
@@ -33,6 +34,7 @@ _FLAGS = (
 # A number, a word with a dot or a colon within it, or one of the few choices.
 _VALUE = r"-?\d+|[^\s`]*[.:=][^\s`]*[\w/]|rank|colour|reference|kernel|margin|win"
 _COMMAND = r"\bbench [a-z-]+ [^`\n]*"
+_USERS_TEXT = r", line \d+: .*|(?<!\w)'[^'\n]*'(?!\w)"
 
 
 def _keyword(flag: str) -> str:
@@ -52,7 +54,7 @@ def _as_keyword(found: re.Match[str]) -> str:
     if found["switch"]:
         return _SWITCHES[found["switch"]]
     if not found["flag"]:
-        return found[0]  # a whole command, which is for the terminal
+        return found[0]  # the user's own text, or a whole command for the terminal
     keyword = _keyword(found["flag"])
     value = found["value"]
     if value is None:
@@ -66,7 +68,9 @@ def with_keywords(message: str, arguments: Mapping[str, Any]) -> str:
     values = "|".join([*map(re.escape, _texts_given(arguments)), _VALUE])
     switch = rf"(?P<switch>{'|'.join(_SWITCHES)})(?![\w-])"
     flag = rf"(?P<flag>--(?:{'|'.join(_FLAGS.split())}))(?![\w-])"
-    pattern = rf"{_COMMAND}|(?<![\w-])(?:{switch}|{flag}(?: (?P<value>{values})(?![\w/]))?)"
+    pattern = (
+        rf"{_USERS_TEXT}|{_COMMAND}|(?<![\w-])(?:{switch}|{flag}(?: (?P<value>{values})(?![\w/]))?)"
+    )
     return re.sub(pattern, _as_keyword, message)
 
 
@@ -78,8 +82,9 @@ def for_python(function: Callable[..., Any]) -> Callable[..., Any]:
         try:
             return function(*specs, **keywords)
         except _EXPECTED as error:
-            error.args = (with_keywords(str(error), keywords),)
-            raise error.with_traceback(None) from None  # the message says it all
+            if error.__cause__ is None and not isinstance(error, _QUOTING_THE_USER):
+                error.args = (with_keywords(str(error), keywords),)
+            raise error.with_traceback(None) from error.__cause__
 
     call.__module__ = "bench"  # where pickle finds it
     return call

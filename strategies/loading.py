@@ -72,7 +72,7 @@ def run_file(path: Path) -> ModuleType:
         text = _text_of_line(error, path, source)
         raise StrategyError(
             f"{error.filename or path}{line} is not valid Python ({error.msg}){text}"
-        ) from None
+        ) from error
     except (Exception, SystemExit) as error:
         cause = describe_exception(error).removeprefix("StrategyError: ")
         raise StrategyError(f"Cannot load {path}: {cause} {hint_for(error)}".strip()) from error

@@ -145,7 +145,8 @@ def _solve(
         notify(f"No exact best reply to {opponent.label}: {cause}. One is learned from games.")
         return None
     except Fault as fault:
-        raise FaultError(f"No best reply to {opponent.label}: {fault}. Mend that first.") from None
+        message = f"No best reply to {opponent.label}: {fault}. Mend that first."
+        raise FaultError(message) from fault.raised.exception()
     return _Found(scores, solver.steps(), departures, solver.waits_on_itself())
 
 
@@ -160,7 +161,7 @@ def _learn(sparring: Sparring, label: str, budget: int, threads: int) -> _Found:
         except BrokenOff as error:
             raise FaultError(
                 f"No best reply to {sparring.opponent}: {error.fault.reason} Mend that first."
-            ) from None
+            ) from error.fault.raised.exception()
     fresh = reply.fresh
     learning = Learning(fresh.score, session.job.seed, reply.games, fresh.games, reply.complete)
     scores = fresh.outcomes[0].score, fresh.outcomes[1].score

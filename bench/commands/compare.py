@@ -3,13 +3,13 @@
 import dataclasses
 from collections.abc import Iterable
 
-from bench.errors import FaultError, InputError
+from bench.errors import InputError
 from bench.game.limits import MAX_GAMES, Count, checked_count, checked_threads
 from bench.game.rules import Rules
 from bench.running.engines import choose_engine, warn_if_slow
 from bench.running.job import MOVE_TIMEOUT, Job, catalog_with_agents
 from bench.running.plan import from_the_start
-from bench.running.runner import summarise_faults
+from bench.running.runner import refuse_faults
 from bench.running.session import Session, conclude
 from reports.labels import Seating, sort_key
 from reports.notices import Notify, Progress, no_progress, to_stderr
@@ -102,8 +102,7 @@ def compare(
             )
             if result.better or result.within_margin:
                 break
-        if runner.faults:
-            raise FaultError(summarise_faults(runner.faults))
+        refuse_faults(runner.faults)
         problems = session.rows.commit()
 
     if result:

@@ -173,8 +173,9 @@ def exact(
             solved, rules.label, rules.players, rules.columns, descriptions=jobs[0].descriptions
         )
         results.write(outputs.reports, notify=notify)
-    if any(isinstance(error, Fault) for error in failures.values()):
-        raise FaultError(f"{_explain(failures)} `bench run` finds a game that shows it.", results)
+    if faults := [error for error in failures.values() if isinstance(error, Fault)]:
+        message = f"{_explain(failures)} `bench run` finds a game that shows it."
+        raise FaultError(message, results) from faults[0].raised.exception()
     if failures or not results:
         raise InputError(f"{_explain(failures)} {_ADVICE}", results)
     return results

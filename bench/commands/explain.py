@@ -3,7 +3,7 @@
 import contextlib
 from collections.abc import Iterable
 
-from bench.errors import FaultError, Stopped
+from bench.errors import Stopped
 from bench.game.limits import Count, checked_games, checked_threads
 from bench.game.rules import Rules
 from bench.running import plan
@@ -11,7 +11,7 @@ from bench.running.batches import Keep
 from bench.running.engines import choose_engine, warn_if_slow
 from bench.running.job import MOVE_TIMEOUT, Job, catalog_with_agents
 from bench.running.lineups import line_up, share_games
-from bench.running.runner import summarise_faults
+from bench.running.runner import refuse_faults
 from bench.running.session import Session, conclude
 from bench.search.advice import MOST_BOUTS, advise, games_for_a_change
 from bench.search.sparring import Sparring
@@ -97,8 +97,7 @@ def explain(
         session.show_progress(progress, sum(quotas.values()))
         habits, courses = _play(session, quotas)
         runner = session.runner
-        if runner.faults:
-            raise FaultError(summarise_faults(runner.faults))
+        refuse_faults(runner.faults)
         problems = session.rows.commit()
         flags = {**flags, **session.engine.flags()}
         command = command_line("explain", [label], flags, job.load_flags.values())

@@ -83,11 +83,13 @@ def replay(
     played = job.game(tuple(spec.label for spec in specs), game)
     paragraphs = []
     fault = ""
+    cause = None
     try:
         for paragraph in transcript(job, played):
             paragraphs.append(paragraph)
     except Fault as error:
         fault = error.in_full
+        cause = error.raised.exception()
     finally:
         job.close()
     if agents := [label for label, spec in job.specs.items() if spec.is_agent]:
@@ -99,7 +101,7 @@ def replay(
     result.watch = functools.partial(watch, specs, played.state, fault)
     problems = _write_pages(result, pages)
     if fault:
-        raise FaultError("\n".join([f"Fault: {fault}", *problems]), result)
+        raise FaultError("\n".join([f"Fault: {fault}", *problems]), result) from cause
     if problems:
         raise RunError("\n".join(problems), result)
     return result

@@ -95,7 +95,9 @@ def simulate(
         try:
             return "".join(transcript(job, job.game(seating, number)))
         except Fault as fault:
-            raise FaultError(f"Fault: {job.faulty_game(fault).message}") from None
+            raise FaultError(
+                f"Fault: {job.faulty_game(fault).message}"
+            ) from fault.raised.exception()
 
     written = 0
     size = 0

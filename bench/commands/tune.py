@@ -110,7 +110,8 @@ def tune(
         if not complete:
             raise Interrupted("No candidate had been scored yet.")
         example = next(iter(arena.faulty.values()))
-        raise FaultError(f"No candidate played without a fault. The first: {example}")
+        cause = session.runner.faults[0].raised.exception()
+        raise FaultError(f"No candidate played without a fault. The first: {example}") from cause
     best = arena.label(winner.point)
     candidates = arena.candidates()
     defaults_games = for_defaults * arena.seatings if defaults else 0

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from bench.errors import MISMATCH_ADVICE, EngineMismatchError, FaultError, InputError
+from bench.errors import MISMATCH_ADVICE, EngineMismatchError, InputError
 from bench.game.faults import Fault
 from bench.game.limits import Count, checked_games
 from bench.game.reference import Game
@@ -14,7 +14,7 @@ from bench.running.announcements import why_python
 from bench.running.engines import KernelEngine
 from bench.running.job import Job, Specs, every_seating, named_specs
 from bench.running.lineups import pair_up
-from bench.running.runner import summarise_faults
+from bench.running.runner import refuse_faults
 from reports.guesses import Facts, Records
 from reports.labels import Seating, versus
 from reports.notices import Notify, Progress, no_progress, to_stderr
@@ -119,8 +119,7 @@ def _verify(
                 progress(index * games + game, len(seatings) * games)
         except Fault as fault:
             faults.append(job.faulty_game(fault))
-    if faults:
-        raise FaultError(summarise_faults(faults))
+    refuse_faults(faults)
     return Verification(
         job.seed,
         job.rules.pairs,

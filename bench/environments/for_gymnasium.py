@@ -108,7 +108,7 @@ class MemoryEnv(gymnasium.Env[Observation, np.int64]):
                         if guess := self._players[state.seat].move():
                             game.watch(guess)
                 except Fault as fault:
-                    raise FaultError(f"Fault: {fault.in_full}") from None
+                    raise FaultError(f"Fault: {fault.in_full}") from fault.raised.exception()
         if self.render_mode == "human":
             self.render()
 

@@ -1,8 +1,41 @@
 """A strategy's breach of the rules, and the words for it."""
 
+import contextlib
+import pickle
+from typing import Any
+
 from bench.game.chance import Identity
 from bench.game.patience import Limit
 from strategies import hints
+
+
+class Raised:
+    """The exception of a user's code. It reaches another process with its causes, if it can."""
+
+    def __init__(self, error: BaseException | None = None, packed: bytes = b"") -> None:
+        self._error = error
+        self._packed = packed
+
+    def exception(self) -> BaseException | None:
+        if self._packed and self._error is None:
+            with contextlib.suppress(Exception):  # its class may want other arguments
+                for cause in reversed(pickle.loads(self._packed)):
+                    cause.__cause__ = self._error
+                    self._error = cause
+        return self._error
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        import cloudpickle
+
+        chain: list[BaseException] = []
+        error = self._error
+        while error is not None and error not in chain:
+            chain.append(error)
+            error = error.__cause__
+        packed = self._packed
+        with contextlib.suppress(Exception):  # any object may refuse, in its own way
+            packed = packed or cloudpickle.dumps(chain)
+        return Raised, (None, packed)
 
 
 class Fault(Exception):
@@ -22,6 +55,7 @@ class Fault(Exception):
         self.guess: int | None = None
         self.overdue = False
         """Whether a call never returned, which makes the game slow to play again."""
+        self.raised = Raised()
 
     @property
     def in_full(self) -> str:

@@ -8,7 +8,7 @@ from types import FrameType
 from typing import Any
 
 from bench.game.coaching import coaching_of
-from bench.game.faults import Fault, fault_at, overdue_at
+from bench.game.faults import Fault, Raised, fault_at, overdue_at
 from bench.game.notes import Notes
 from bench.game.numba_arguments import numba_notes, numba_view
 from bench.game.patience import Limit
@@ -77,7 +77,9 @@ class Player:
             raise overdue_at(state.identity, state.seat, view.guesses, role, limit, place) from None
         except BaseException as error:
             deed = f"raised {hints.describe_exception(error)} in `{role}`"
-            raise self._fault(deed, hints.hint_for(error)) from error
+            fault = self._fault(deed, hints.hint_for(error))
+            fault.raised = Raised(error)
+            raise fault from error
         if isinstance(answer, bool) or not isinstance(answer, int | numbers.Integral):
             deed = f"returned {reprlib.repr(answer)} from `{role}`{self._where(role, view)}"
             raise self._fault(f"{deed}, which is not a set of cards", hints.hint_for_answer(answer))

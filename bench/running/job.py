@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from bench.errors import InputError
-from bench.game.faults import Fault
+from bench.game.faults import Fault, Raised
 from bench.game.limits import checked_seed
 from bench.game.printout import Printout
 from bench.game.reference import Game
@@ -129,6 +129,7 @@ class FaultyGame(NamedTuple):
     reason: str
     command: str
     overdue: bool
+    raised: Raised
 
     def order(self) -> tuple[object, ...]:
         return self.game, *map(sort_key, self.seating)
@@ -255,7 +256,9 @@ class Job:
         game = fault.identity.game
         culprits = tuple(dict.fromkeys(seating[seat] for seat in fault.seats))
         command = self.replay_command(seating, game)
-        return FaultyGame(seating, game, culprits, fault.in_full, command, fault.overdue)
+        return FaultyGame(
+            seating, game, culprits, fault.in_full, command, fault.overdue, fault.raised
+        )
 
     @property
     def descriptions(self) -> dict[str, str]:

@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
+from bench.errors import FaultError
 from bench.running.bailouts import Bailouts, TooManyBailouts
 from bench.running.batches import Keep, Played
 from bench.running.checks import Checks
@@ -170,3 +171,8 @@ def summarise_faults(faults: list[FaultyGame], most: int = 5) -> str:
     if unnamed := len(faults) - len(lines):
         lines.append(f"{counted(unnamed, f'more {noun}', f'more {plural}')} had a fault too.")
     return "\n".join(lines)
+
+
+def refuse_faults(faults: list[FaultyGame]) -> None:
+    if faults:
+        raise FaultError(summarise_faults(faults)) from faults[0].raised.exception()

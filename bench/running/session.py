@@ -154,7 +154,16 @@ class Session(contextlib.ExitStack):
             summary.standing_figures()  # the statistics belong in the time
             summary.play_seconds = time.perf_counter() - self._started
         failure = summarise_faults(faults)
-        conclude(summary, self.outputs, problems, failure, runner.stopped, notify=self.notify)
+        cause = faults[0].raised.exception() if faults else None
+        conclude(
+            summary,
+            self.outputs,
+            problems,
+            failure,
+            runner.stopped,
+            notify=self.notify,
+            cause=cause,
+        )
         assert summary
         return summary
 
@@ -167,6 +176,7 @@ def conclude(
     stopped: bool = False,
     *,
     notify: Notify,
+    cause: BaseException | None = None,
 ) -> None:
     """Write the reports, and raise if anything went wrong. The error carries the result."""
     try:
@@ -178,4 +188,4 @@ def conclude(
     if stopped:
         raise Interrupted(message, result)
     if message:
-        raise (FaultError if faults else RunError)(message, result)
+        raise (FaultError if faults else RunError)(message, result) from cause

@@ -105,7 +105,8 @@ class Arena:
         for fault in runner.faults:
             candidates = [label for label in fault.culprits if label not in self._opponents]
             if not candidates:
-                raise FaultError(f"Fault in the opponent, so nothing was tuned: {fault.message}")
+                message = f"Fault in the opponent, so nothing was tuned: {fault.message}"
+                raise FaultError(message) from fault.raised.exception()
             self.faulty |= dict.fromkeys(candidates, fault.message)
         if runner.stopped:
             raise Stopped

@@ -6,7 +6,7 @@ import numbers
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple, Protocol
 
-from bench.game.faults import Fault
+from bench.game.faults import Fault, Raised
 from bench.game.rules import Rules
 from bench.game.supervision import Overdue, Supervisor
 from bench.solver.positions import MATCH, PAIRED, SINGLE, UNSEEN, Outcome, Position, second_cards
@@ -153,7 +153,9 @@ class Oracle:
             raise self._fault(f"does not return from `{role}`") from None
         except (Exception, SystemExit):
             if error := self._error_with_real_cards(role, view):
-                raise self._fault(f"raises {describe_exception(error)} in `{role}`") from error
+                fault = self._fault(f"raises {describe_exception(error)} in `{role}`")
+                fault.raised = Raised(error)
+                raise fault from error
             cards.refuse()  # the stand-ins were the cause
         if not isinstance(choice, Unknown):
             if isinstance(choice, bool) or not isinstance(choice, numbers.Integral):

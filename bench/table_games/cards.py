@@ -74,7 +74,8 @@ def play_cards(
             for guess in game.play():
                 board.reveal(guess)
     except Fault as fault:
-        raise FaultError(f"Fault, so the game is not scored: {fault.in_full}") from None
+        message = f"Fault, so the game is not scored: {fault.in_full}"
+        raise FaultError(message) from fault.raised.exception()
     print(board.result())
     for path in paths:
         paragraphs = narrate(state, state.guesses, job.rules.columns)

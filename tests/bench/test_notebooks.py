@@ -11,6 +11,7 @@ import typer
 import bench
 from bench.cli import app
 from bench.python_errors import with_keywords
+from tests.helpers import write
 
 SMALL = {"pairs": 4, "seed": 1}
 
@@ -66,3 +67,45 @@ def test_every_flag_is_spelled_as_a_keyword_that_its_function_takes():
 def test_a_function_can_be_sent_to_another_process():
     assert pickle.loads(pickle.dumps(bench.run)) is bench.run
     assert pickle.loads(pickle.dumps(bench.analyze)) is bench.analyze
+
+
+RAISES = """\
+def first(view):
+    raise ValueError("use --seed 3") from KeyError("--games 5")
+
+second = first
+"""
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda **options: bench.run(["mine", "memory"], games=4, **options),
+        lambda **options: bench.run(["mine", "memory"], games=4, engine="reference", **options),
+        lambda **options: bench.compare("mine", "memory", **options),
+        lambda **options: bench.exact("mine", **options),
+        lambda **options: bench.best_reply("mine", **options),
+        lambda **options: bench.replay("mine", seed=1, **options),
+        lambda **options: bench.simulate("mine", **options),
+    ],
+)
+def test_the_exception_of_a_strategy_keeps_its_text_and_is_the_cause(call):
+    with pytest.raises(bench.FaultError, match="ValueError: use --seed 3") as caught:
+        call(load=write("mine.py", RAISES), pairs=3)
+    assert 'raise ValueError("use --seed 3") from KeyError("--games 5")' in str(caught.value)
+    assert repr(caught.value.__cause__) == "ValueError('use --seed 3')"
+    assert repr(caught.value.__cause__.__cause__) == "KeyError('--games 5')"
+
+
+@pytest.mark.parametrize(
+    ("source", "cause"), [('raise OSError("use --seed 3")', OSError), ("use --seed 3", SyntaxError)]
+)
+def test_so_does_that_of_a_file_that_does_not_load(source, cause):
+    with pytest.raises(ValueError, match="use --seed 3") as caught:
+        bench.run(load=write("mine.py", source))
+    assert isinstance(caught.value.__cause__, cause)
+
+
+def test_a_quoted_value_is_not_taken_for_a_flag():
+    with pytest.raises(ValueError, match="Unknown strategy 'a --seed 3'"):
+        bench.run("a --seed 3")
