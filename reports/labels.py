@@ -13,6 +13,7 @@ RULES = (STANDARD, "rank", "no-extra-turn", "rank+no-extra-turn")
 
 _SETTING = re.compile(r"(\w+)=(-?[0-9]+(?:\.[0-9]+)?)")
 _SPEC = re.compile(r"\w[\w.-]*(:[\w=.,-]+)?")
+_CONTROL = re.compile(r"(?!\r\n)[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _FORMULA = re.compile(r"'*[\s=+\-@]")
 
 
@@ -78,13 +79,22 @@ def printable(text: str) -> str:
     )
 
 
+def without_controls(text: str) -> str:
+    """Spell out what could steer a terminal, but keep tabs, line ends and every script's spaces."""
+    return _CONTROL.sub(lambda found: printable(found[0]), text)
+
+
 def encodable(text: str) -> str:
     """Spell out lone surrogates, which stand for the bytes of a file's name that are not UTF-8."""
     return text.encode(errors="backslashreplace").decode()
 
 
-def guard_formula(text: str) -> str:
-    """Put an apostrophe before text that a spreadsheet would run as a formula."""
+def as_cell(text: str) -> str:
+    """Put an apostrophe before text that a spreadsheet would run as a formula.
+
+    A CSV file may be printed too, so it has no control characters.
+    """
+    text = without_controls(text)
     return f"'{text}" if _FORMULA.match(text) else text
 
 

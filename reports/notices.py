@@ -1,5 +1,6 @@
 """How a job tells its caller what is happening, apart from its result."""
 
+import contextlib
 import sys
 from collections.abc import Callable
 
@@ -11,7 +12,8 @@ Progress = Callable[[int, int | None], None]
 
 
 def to_stderr(message: str) -> None:
-    print("\n".join(map(printable, message.split("\n"))), file=sys.stderr, flush=True)
+    with contextlib.suppress(OSError):  # that nobody listens is no reason to stop
+        print("\n".join(map(printable, message.split("\n"))), file=sys.stderr, flush=True)
 
 
 def no_notices(message: str) -> None:

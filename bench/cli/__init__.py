@@ -93,8 +93,7 @@ def execute(arguments: list[str]) -> int:
 
 
 def _complain(message: str, status: int) -> int:
-    with contextlib.suppress(OSError):
-        to_stderr(message)
+    to_stderr(message)
     return status
 
 

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, TextIO
 
 from bench.cli.declaring import Values
+from bench.cli.streams import styled_stderr
 from bench.errors import Unfinished
 from reports.errors import WriteError
 from reports.notices import Progress, no_progress
@@ -31,7 +32,7 @@ def progress_bar(unit: str = "games") -> Iterator[Progress]:
         rich.TextColumn("{task.description}"),
         rich.TimeRemainingColumn(),
         rich.TextColumn("{task.fields[left]}"),
-        console=Console(stderr=True),
+        console=Console(file=styled_stderr()),
         transient=True,
         redirect_stdout=False,
         refresh_per_second=5,
@@ -57,7 +58,7 @@ def present(function: Callable[..., Any], values: Values, unit: str | None = "ga
     options = dict(values)
     as_json = options.pop("json", False)
     paths = [*as_paths(options.get("out")), *as_paths(options.get("report"))]
-    stream = sys.stderr if any(map(is_standard_output, paths)) else sys.stdout
+    stream = styled_stderr() if any(map(is_standard_output, paths)) else sys.stdout
     try:
         with progress_bar(unit or "") as progress:
             result = function(**options, **({"progress": progress} if unit else {}))

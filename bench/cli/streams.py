@@ -7,6 +7,8 @@ import os
 import sys
 from typing import Any, TextIO
 
+from reports.labels import without_controls
+
 
 class _RedirectedOnWindows(io.FileIO):
     """Windows calls a write to a closed pipe an invalid argument."""
@@ -18,6 +20,43 @@ class _RedirectedOnWindows(io.FileIO):
             if error.errno == errno.EINVAL and not self.seekable():
                 raise BrokenPipeError(errno.EPIPE, os.strerror(errno.EPIPE)) from None
             raise
+
+
+class _ForNotices(io.FileIO):
+    """What cannot be written is dropped: a run must not end because nobody reads its notices."""
+
+    def write(self, content: Any, /) -> int:
+        with contextlib.suppress(OSError):
+            return super().write(content) or 0
+        return len(content)
+
+
+class _StandardError(io.TextIOWrapper):
+    """Users' code prints here too, so control characters are spelled out."""
+
+    def __init__(self, original: TextIO) -> None:
+        on_console = os.name == "nt" and original.isatty()  # which has a class of its own
+        raw = original.buffer if on_console else _ForNotices(2, "w", closefd=False)
+        super().__init__(raw, original.encoding, "backslashreplace", write_through=True)
+        self.styled = io.TextIOWrapper(raw, self.encoding, self.errors, write_through=True)
+
+    def write(self, text: str, /) -> int:
+        super().write(without_controls(text))
+        return len(text)
+
+
+def styled_stderr() -> TextIO:
+    """Standard error, for our own colours and progress bars."""
+    return sys.stderr.styled if isinstance(sys.stderr, _StandardError) else sys.stderr
+
+
+def _reopen_if_closed() -> None:
+    """Or the next file to be opened would get the descriptor, and what is printed with it."""
+    for descriptor, name in enumerate(["stdin", "stdout", "stderr"]):
+        if getattr(sys, name) is None:
+            os.dup2(os.open(os.devnull, os.O_RDWR), descriptor)
+            os.set_inheritable(descriptor, True)
+            setattr(sys, name, os.fdopen(descriptor, "w" if descriptor else "r", closefd=False))
 
 
 def _opened_for_results(descriptor: int) -> TextIO:
@@ -37,15 +76,16 @@ def _use_utf_8_where_redirected() -> None:
 
 
 def prepare_streams(runs_users_code: bool) -> None:
+    _reopen_if_closed()
     _use_utf_8_where_redirected()
+    sys.stderr = _StandardError(sys.stderr)
     for stream in sys.stdin, sys.stdout:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
-    with contextlib.suppress(OSError, AttributeError):  # either stream may be closed
-        if runs_users_code:
-            # A program that a strategy starts inherits descriptor 1, so that leads to the notices.
-            results = _opened_for_results(os.dup(1))
-            os.dup2(2, 1)
-            sys.stdout = results
-        elif os.name == "nt" and not sys.stdout.isatty():
-            sys.stdout = _opened_for_results(1)
+    if runs_users_code:
+        # A program that a strategy starts inherits descriptor 1, so that leads to the notices.
+        results = _opened_for_results(os.dup(1))
+        os.dup2(2, 1)
+        sys.stdout = results
+    elif os.name == "nt" and not sys.stdout.isatty():
+        sys.stdout = _opened_for_results(1)

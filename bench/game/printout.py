@@ -1,8 +1,11 @@
 """What strategies print. A million games would flood a terminal, so only the start is shown."""
 
+import contextlib
 import io
 import sys
 from typing import Any
+
+from reports.labels import without_controls
 
 LINES_OF_A_RUN = 100
 LINES_OF_A_REPLAY = 10_000
@@ -30,12 +33,16 @@ class Printout(io.TextIOBase):
             room = self._characters_left if self._lines_left else 0
             if len(line) > room:
                 self.is_full = True
-                self._stream.write(f"{line[:room]}\n{_THE_REST}\n")
+                self._show(f"{line[:room]}\n{_THE_REST}\n")
                 break
-            self._stream.write(line)
+            self._show(line)
             self._lines_left -= line.endswith("\n")
             self._characters_left -= len(line)
         return len(text)
+
+    def _show(self, text: str) -> None:
+        with contextlib.suppress(OSError):  # a closed stream is not the strategy's fault
+            self._stream.write(without_controls(text))
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy in another process writes to that process's standard error."""

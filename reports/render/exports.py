@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import abc
+import contextlib
 import io
 import itertools
 import json
@@ -10,7 +11,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from reports.errors import WriteError
-from reports.labels import encodable, guard_formula
+from reports.labels import as_cell, encodable
 from reports.notices import Notify, to_stderr
 from reports.render.document import Chart, Document, Screen
 from reports.render.terminal import Piece, answer_last, render_pieces, render_text
@@ -106,7 +107,7 @@ class Result(abc.ABC):
             if isinstance(content, str):
                 content = encodable(content).encode()
             try:
-                with replacing(path) as temporary:
+                with contextlib.suppress(BrokenPipeError), replacing(path) as temporary:
                     temporary.write_bytes(content)
             except WriteError as error:
                 problems.append(str(error))
@@ -156,5 +157,5 @@ def _csv(frame: DataFrame) -> str:
     """
     import polars as pl
 
-    text = frame.with_columns(pl.col(pl.String).map_elements(guard_formula, pl.String)).write_csv()
+    text = frame.with_columns(pl.col(pl.String).map_elements(as_cell, pl.String)).write_csv()
     return text if text.isascii() else f"\ufeff{text}"

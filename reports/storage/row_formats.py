@@ -16,7 +16,7 @@ import polars as pl
 from polars.io.plugins import register_io_source
 
 from reports.guesses import GuessBlock
-from reports.labels import Seating, guard_formula
+from reports.labels import Seating, as_cell
 from reports.rows import Block, LoadedStrategies, seat_keys
 from reports.setups import Setup
 from reports.storage import guess_rows
@@ -172,12 +172,12 @@ class ParquetWriter(Writer):
 
 
 @functools.lru_cache(maxsize=4096)
-def _as_a_cell(text: str) -> str:
-    return pl.DataFrame([[guard_formula(text)]]).write_csv(include_header=False).removesuffix("\n")
+def _quoted_cell(text: str) -> str:
+    return pl.DataFrame([[as_cell(text)]]).write_csv(include_header=False).removesuffix("\n")
 
 
 def _as_cells(texts: Sequence[str]) -> pl.Series:
-    return pl.Series(list(map(_as_a_cell, texts)))
+    return pl.Series(list(map(_quoted_cell, texts)))
 
 
 def _as_lines(frame: pl.DataFrame, is_of_one_seating: bool) -> io.BytesIO:

@@ -121,7 +121,8 @@ def test_every_output_format(cli):
     ],
 )
 def test_who_meets_whom(cli, arguments, seatings):
-    result = cli("run", "--games", 5, "--json", *arguments.split()).json
+    games = [] if "--games" in arguments else ["--games", 5]
+    result = cli("run", *games, "--json", *arguments.split()).json
     assert {
         f"{seating['p1']} {seating['p2']}": seating["games"] for seating in result["seatings"]
     } == seatings
