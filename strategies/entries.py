@@ -10,7 +10,7 @@ from collections.abc import Iterator
 
 from strategies.entry_names import legal_name
 from strategies.hand_ins import HandIn
-from strategies.loading import own_strategies, run_file
+from strategies.loading import read_file
 from strategies.strategy import Strategy
 
 _LONGEST_OWN_NAME = 24
@@ -18,8 +18,7 @@ _LONGEST_OWN_NAME = 24
 
 def load_entry(entry: HandIn) -> list[Strategy]:
     with _on_its_own(entry):
-        module = run_file(entry.path)
-    return named_after(entry.name, own_strategies(module, entry.path, entry.name))
+        return named_after(entry.name, read_file(entry.path, entry.name).own)
 
 
 def named_after(name: str, strategies: list[Strategy]) -> list[Strategy]:
@@ -47,12 +46,11 @@ def _on_its_own(entry: HandIn) -> Iterator[None]:
         stack.enter_context(contextlib.chdir(entry.folder or os.getcwd()))  # where its data is
         stack.enter_context(warnings.catch_warnings())
         stack.enter_context(_in_silence())
-        stack.callback(_restore, dict(os.environ), list(sys.path), sys.getrecursionlimit())
+        stack.callback(_restore, dict(os.environ), sys.getrecursionlimit())
         yield
 
 
-def _restore(variables: dict[str, str], search_path: list[str], recursion_limit: int) -> None:
-    sys.path[:] = search_path
+def _restore(variables: dict[str, str], recursion_limit: int) -> None:
     sys.setrecursionlimit(max(recursion_limit, sys.getrecursionlimit()))  # it may need more
     if os.environ != variables:
         os.environ.clear()

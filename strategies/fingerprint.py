@@ -9,6 +9,7 @@ from types import CodeType
 from typing import Any
 
 from strategies.agents import AgentStrategy
+from strategies.homes import at_home
 from strategies.old_fingerprint import old_fingerprints
 from strategies.reach import Reach
 from strategies.source_text import source_of
@@ -22,6 +23,11 @@ def fingerprints(strategy: Strategy, pairs: int) -> dict[str, str]:
 
     That of the source holds across versions of Python, but not all code has a source.
     """
+    with at_home(strategy.home):
+        return _fingerprints(strategy, pairs)
+
+
+def _fingerprints(strategy: Strategy, pairs: int) -> dict[str, str]:
     if isinstance(strategy, AgentStrategy):
         return dict.fromkeys(["fingerprint", "fingerprint_2"], _of_an_agent(strategy))
     values = dict(strategy.params), strategy.lookup_table(pairs), strategy.notes

@@ -6,6 +6,7 @@ import importlib
 import linecache
 import os
 import sys
+import tempfile
 import warnings
 from collections.abc import Collection, Iterator
 from pathlib import Path
@@ -16,7 +17,7 @@ from strategies.agents import is_python_agent, python_agent
 from strategies.builtin import BUILT_IN
 from strategies.entry_names import entry_name, legal_name
 from strategies.hints import describe_exception, hint_for
-from strategies.origins import is_users_file, is_users_module
+from strategies.homes import Home, at_home, loading_home
 from strategies.outlines import assigned_names
 from strategies.scripts import NOTEBOOK, read_script, stem_of, suffix_of
 from strategies.seeding import seeded
@@ -47,14 +48,20 @@ class LoadedFile(NamedTuple):
     """Those that play in a tournament."""
 
 
-def read_file(path: Path) -> LoadedFile:
-    name = entry_name(stem_of(path), [strategy.name for strategy in BUILT_IN])
-    module = run_file(path)
-    own = own_strategies(module, path, name)
+def read_file(path: Path, name: str = "") -> LoadedFile:
+    """`name` is that of the entry. By default it comes from the file's."""
+    name = name or entry_name(stem_of(path), [strategy.name for strategy in BUILT_IN])
+    home = Home(path.resolve().parent)
+    token = loading_home.set(home)
+    try:
+        module = _run_file(path, home)
+        own = _own_strategies(module, path, name)
+    finally:
+        loading_home.reset(token)
     return LoadedFile(name, list(dict.fromkeys([*_strategies_in(module), *own])), own)
 
 
-def run_file(path: Path) -> ModuleType:
+def _run_file(path: Path, home: Home) -> ModuleType:
     source = read_script(path)
     module = ModuleType(_MODULE_NAME)
     module.__file__ = str(path.absolute())
@@ -65,7 +72,14 @@ def run_file(path: Path) -> ModuleType:
             lines = source.decode().splitlines(keepends=True)
             linecache.cache[str(path)] = len(source), None, lines, str(path)
             vars(module)["display"] = print
-        with _as_a_script(path), _importing_beside(path.resolve().parent, module), seeded(0):
+        with (
+            _apart_from_numbas_cache(source),
+            _as_a_script(path),
+            at_home(home),
+            _importable(module),
+            seeded(0),
+            contextlib.redirect_stdout(sys.stderr),  # standard output is for results
+        ):
             exec(code, vars(module))
     except SyntaxError as error:
         line = f", line {error.lineno}" if error.lineno else ""
@@ -76,6 +90,7 @@ def run_file(path: Path) -> ModuleType:
     except (Exception, SystemExit) as error:
         cause = describe_exception(error).removeprefix("StrategyError: ")
         raise StrategyError(f"Cannot load {path}: {cause} {hint_for(error)}".strip()) from error
+    home.note_imports(code)
     return module
 
 
@@ -90,7 +105,7 @@ def _text_of_line(error: SyntaxError, path: Path, source: bytes) -> str:
     return f": {text.strip()}" if text else ""
 
 
-def own_strategies(module: ModuleType, path: Path, name: str) -> list[Strategy]:
+def _own_strategies(module: ModuleType, path: Path, name: str) -> list[Strategy]:
     """The strategies that count as a file's own.
 
     Those that the file makes; or else its `first` and `second`; or else those it imports.
@@ -154,51 +169,27 @@ def _as_a_script(path: Path) -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def _importing_beside(folder: Path, module: ModuleType) -> Iterator[None]:
-    """Let the file import its neighbours, and leave no copy of them that could go stale.
-
-    They come after the standard library and installed packages, and before the current folder.
-    """
-    neighbours = {path.name.removesuffix(".py") for path in folder.glob("*")}
-    hidden = {
-        name: other
-        for name, other in sys.modules.items()
-        if name.partition(".")[0] in neighbours and _hides_a_neighbour(name, other, folder)
-    }
-    for name in hidden:
-        del sys.modules[name]
-    known = set(sys.modules)
-    path = list(sys.path)
-    wrote_no_bytecode = sys.dont_write_bytecode
-    script = getattr(sys.modules.get("__main__"), "__file__", None) or ""
-    here = {os.path.realpath(""), os.path.realpath(os.path.dirname(script))}
-    local = [entry for entry in path if os.path.realpath(entry) in here and is_users_file(entry)]
-    sys.path[:] = [*(entry for entry in path if entry not in local), str(folder), *local]
+def _importable(module: ModuleType) -> Iterator[None]:
+    """Dataclasses and numba look for a class's or a function's module while the file runs."""
     sys.modules[_MODULE_NAME] = module
-    sys.dont_write_bytecode = True  # a .pyc misses an edit made within the same second
     importlib.invalidate_caches()
     try:
-        with contextlib.redirect_stdout(sys.stderr):  # standard output is for results
-            yield
+        yield
     finally:
-        added = [entry for entry in sys.path if entry not in (*path, str(folder))]
-        sys.dont_write_bytecode = wrote_no_bytecode
-        sys.path[:] = [*path, *added]
-        for name in [name for name in set(sys.modules) - known if _is_users(sys.modules[name])]:
-            del sys.modules[name]
         sys.modules.pop(_MODULE_NAME, None)
-        sys.modules.update(hidden)
 
 
-def _hides_a_neighbour(name: str, module: object, folder: Path) -> bool:
-    """Whether it is the user's own module of the same name, imported earlier from elsewhere."""
-    top = name.partition(".")[0]
-    if top == "__main__" or not _is_users(module):
-        return False
-    beside = (folder / f"{top}.py").is_file() or (folder / top / "__init__.py").is_file()
-    file = Path(getattr(module, "__file__", None) or "").resolve()
-    return beside and file != folder / f"{top}.py" and not file.is_relative_to(folder / top)
+@contextlib.contextmanager
+def _apart_from_numbas_cache(source: bytes) -> Iterator[None]:
+    """`cache=True` would store our name for the module, and the file would no longer run alone."""
+    if b"cache" not in source or b"numba" not in source:
+        yield
+        return
+    from numba.core import config
 
-
-def _is_users(module: object) -> bool:
-    return isinstance(module, ModuleType) and is_users_module(module)
+    usual = config.CACHE_DIR
+    with tempfile.TemporaryDirectory() as config.CACHE_DIR:
+        try:
+            yield
+        finally:
+            config.CACHE_DIR = usual

@@ -29,6 +29,8 @@ _READ_ANY_ATTRIBUTE = {"getattr", "attrgetter", "vars", "__dict__", "eval", "exe
 _READ_ANY_GLOBAL = {"globals", "eval", "exec"}
 _LIBRARIES = sys.stdlib_module_names | {"strategies", "numpy", "numba", ""}
 _OF_IPYTHON = {"In", "Out", "exit", "quit", "get_ipython", "_dh", "_ih", "_oh"}
+_NO_PART = ("players", "home")
+"""Fields of a Strategy that change no move, and that stored fingerprints lack."""
 _METHOD_KINDS = (staticmethod, classmethod)
 _NUMBA_OPTIONS = ("fastmath", "error_model", "forceobj", "parallel")
 
@@ -275,6 +277,6 @@ def _state_of(value: Any) -> Any:
     if isinstance(recipe, str):
         return recipe
     parts = [*recipe[1:3], *(list(items or ()) for items in recipe[3:5])]
-    if isinstance(value, Strategy):  # `players` changes no move, and stored fingerprints lack it
-        parts[1] = {name: field for name, field in vars(value).items() if name != "players"}
+    if isinstance(value, Strategy):
+        parts[1] = {name: field for name, field in vars(value).items() if name not in _NO_PART}
     return parts

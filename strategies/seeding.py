@@ -8,7 +8,8 @@ import threading
 from collections.abc import Iterator
 from typing import Any
 
-_lock = threading.RLock()  # the generators belong to the whole process
+process_lock = threading.RLock()
+"""Held while a user's code runs: the generators and imports belong to the whole process."""
 
 
 def _numba_generators() -> tuple[Any, list[int]]:
@@ -38,7 +39,7 @@ def seeded(seed: int) -> Iterator[None]:
     """Seed the generators for a while. Afterwards all are as the caller left them."""
     import numpy as np
 
-    with _lock, contextlib.ExitStack() as afterwards:
+    with process_lock, contextlib.ExitStack() as afterwards:
         afterwards.callback(random.setstate, random.getstate())
         afterwards.callback(np.random.set_state, np.random.get_state(legacy=False))
         numba, generators = _numba_generators()

@@ -14,6 +14,7 @@ from dataclasses import KW_ONLY, dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from strategies.hints import describe_exception
+from strategies.homes import Home, at_home, loading_home
 from strategies.origins import is_njit
 from strategies.seeding import seeded
 from strategies.view import Cards
@@ -56,6 +57,7 @@ class Strategy:
         rules: The label, or labels, of the rules that it is meant for. By default, all.
         players: The number, or numbers, of players that it is meant for. By default, any.
         description: One line for `bench strategies`.
+        home: Where it finds its modules, if it comes from a loaded file. It is set for you.
     """
 
     name: str
@@ -68,6 +70,7 @@ class Strategy:
     notes: int = 0
     rules: str | Collection[str] = RULES
     players: int | Collection[int] = PLAYER_COUNTS
+    home: Home | None = field(default_factory=loading_home.get, repr=False)
     _tables: dict[int, NDArray[Any]] = field(default_factory=dict, init=False, repr=False)
 
     def __post_init__(self) -> None:
@@ -164,7 +167,7 @@ class Strategy:
             import numpy as np
 
             try:
-                with seeded(pairs), contextlib.redirect_stdout(sys.stderr):
+                with seeded(pairs), at_home(self.home), contextlib.redirect_stdout(sys.stderr):
                     table = np.array(self.lookup(pairs), order="C")
             except (Exception, SystemExit) as error:
                 raise StrategyError(

@@ -19,8 +19,8 @@ LAYERS = {
     "watched_game guesses moves "
     "rows setups wording command_lines notices forks labels version errors",
     "strategies": "__init__ catalog entries loading hand_ins archives outlines scripts "
-    "builtin fingerprint old_fingerprint reach source_text specs agents entry_names strategy "
-    "hints seeding origins "
+    "builtin fingerprint old_fingerprint reach specs agents entry_names strategy "
+    "homes source_text hints seeding origins "
     "numba_cards cards view",
 }
 

@@ -16,6 +16,7 @@ from bench.game.state import State
 from bench.game.supervision import Overdue, Supervisor
 from bench.game.table import Guess
 from strategies import PASS, Cards, Spec, View, hints
+from strategies.homes import move_to
 from strategies.strategy import ROLES
 
 
@@ -67,6 +68,7 @@ class Player:
         mark.card = state.card
         function = getattr(self.spec.strategy, role)
         given = numba_view(view) if self._is_numba else view
+        move_to(self.spec.strategy.home)
         try:
             answer = self.supervisor.call(function, given, *self._arguments)
         except KeyboardInterrupt:

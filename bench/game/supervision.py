@@ -16,6 +16,7 @@ from typing import Any
 from bench.game import patience
 from bench.game.patience import Limit, Mark, Patience, tick_seconds
 from bench.game.printout import Printout
+from strategies.homes import at_home
 from strategies.seeding import seeded
 
 
@@ -62,7 +63,7 @@ class Supervisor:
         by_signal = (
             hasattr(signal, "setitimer") and threading.current_thread() is threading.main_thread()
         )
-        with seeded(seed), self._by_signal() if by_signal else self._by_thread():
+        with seeded(seed), at_home(None), self._by_signal() if by_signal else self._by_thread():
             yield
 
     def _is_stuck(self, timer: Patience, frame: FrameType | None, cpu_seconds: float) -> bool:

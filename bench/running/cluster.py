@@ -88,6 +88,9 @@ class _Ticket:
 def _pack(engine: Engine) -> bytes:
     strategies = {spec.strategy for spec in engine.job.specs.values()}
     runs_python = RunsAs.PYTHON in engine.runs_as().values()
+    for strategy in strategies:
+        if strategy.home:
+            strategy.home.import_ahead()
     try:
         return pack((engine.job, type(engine)), strategies, runs_python)
     except CannotShip as error:

@@ -16,6 +16,7 @@ import cloudpickle
 import numpy as np
 
 from strategies import Strategy
+from strategies.homes import at_home
 from strategies.reach import Reach
 
 _CACHED_FUNCTION = type(functools.cache(len))
@@ -94,7 +95,7 @@ def pack(content: Any, strategies: Iterable[Strategy], runs_python: bool) -> byt
     functions = [part for one in strategies for part in one.code]
     stream = io.BytesIO()
     pickler = (_OrderKeepingPickler if runs_python else _Pickler)(stream)
-    with contextlib.ExitStack() as stack:
+    with at_home(None), contextlib.ExitStack() as stack:
         for module in Reach(functions).modules:
             with contextlib.suppress(ValueError):  # one not in sys.modules goes by value anyway
                 if module.__name__ not in cloudpickle.list_registry_pickle_by_value():

@@ -5,6 +5,7 @@ import functools
 import io
 import os
 import signal
+import sys
 import threading
 import time
 from collections.abc import Callable
@@ -21,9 +22,12 @@ _printed = io.StringIO()
 _payload = b""
 
 
-def start(payload: bytes, mark: patience.Mark, limits: tuple[float, float], parent: int) -> None:
+def start(
+    payload: bytes, path: list[str], mark: patience.Mark, limits: tuple[float, float], parent: int
+) -> None:
     global _payload
     _payload = payload
+    sys.path[:] = path
     patience.CALL_SECONDS, patience.SLEEP_SECONDS = limits
     patience.shared_mark = mark
     mark.process = os.getpid()

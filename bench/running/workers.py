@@ -22,6 +22,7 @@ from bench.errors import Stopped
 from bench.game import patience
 from bench.game.patience import Limit, Mark, Patience
 from bench.running import worker_side
+from strategies.homes import shared_path
 
 Answer = TypeVar("Answer")
 _IDLE_SECONDS = 120
@@ -53,7 +54,7 @@ class _Shared:
 
 
 class _Worker:
-    def __init__(self, payload: bytes) -> None:
+    def __init__(self, payload: bytes, path: list[str]) -> None:
         self._mark = multiprocessing.sharedctypes.RawValue(Mark)
         environment = {name: os.environ.get(name, "1") for name in _ONE_THREAD_EACH}
         # Unchecked, an index outside an array would read other memory, and play on with that.
@@ -64,7 +65,7 @@ class _Worker:
                 max_workers=1,
                 timeout=_IDLE_SECONDS,
                 initializer=worker_side.start,
-                initargs=(payload, _Shared(self._mark), limits, os.getpid()),
+                initargs=(payload, path, _Shared(self._mark), limits, os.getpid()),
                 env=environment | {"PYTHONSAFEPATH": "1"},
             )
             self._executor.submit(int)
@@ -122,6 +123,7 @@ class Workers:
     def __init__(self, payload: bytes, most: int, show: Callable[[str], object]) -> None:
         """`show` gets what the strategies print."""
         self._payload = payload
+        self._path = shared_path()
         self._show = show
         self._idle: list[_Worker] = []
         self._vacancies = threading.Semaphore(most)
@@ -160,7 +162,7 @@ class Workers:
                 stack.enter_context(self._vacancies)
                 if stop():
                     raise Stopped
-                worker = self._idle.pop() if self._idle else _Worker(self._payload)
+                worker = self._idle.pop() if self._idle else _Worker(self._payload, self._path)
             try:
                 yield worker
             except BaseException:

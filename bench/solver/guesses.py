@@ -13,6 +13,7 @@ from bench.solver.positions import MATCH, PAIRED, SINGLE, UNSEEN, Outcome, Posit
 from bench.solver.symbolic import Kind, KindSet, ScoreRead, Unknowable, Unknown, UnknownList
 from strategies import PASS, Spec, View
 from strategies.hints import describe_exception
+from strategies.homes import move_to
 
 FACE_UP = 1 << Kind.FACE_UP
 _TABLE = UNSEEN | SINGLE | PAIRED | MATCH
@@ -167,6 +168,7 @@ class Oracle:
         return kinds
 
     def _call(self, role: str, view: View) -> Any:
+        move_to(self._spec.strategy.home)
         return self._supervisor.call(getattr(self._spec.strategy, role), view, *self._arguments)
 
     def _error_with_real_cards(self, role: str, view: View) -> BaseException | None:

@@ -1,6 +1,7 @@
 """A batch in which the kernel calls a strategy, and does not run compiled code of its own."""
 
 import ctypes
+import functools
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -22,6 +23,7 @@ from bench.kernel.seats import Callee, Seat, labels_of
 from reports.labels import RunsAs
 from strategies import PASS, View
 from strategies.hints import describe_exception, own_place
+from strategies.homes import Home, move_to
 from strategies.seeding import reseed, reseed_numba
 from strategies.strategy import ROLES
 
@@ -32,6 +34,11 @@ _ONE_LANE = 1
 
 class _IllegalAnswer(Exception):
     """An answer that named no card, or passed where it could not."""
+
+
+def _ask_at_home(home: Home | None, ask: Callable[[Any], int], fields: tuple[Any, ...]) -> int:
+    move_to(home)
+    return ask(fields)
 
 
 class CalledBatch:
@@ -55,7 +62,8 @@ class CalledBatch:
         self._games = games
         self._should_stop = should_stop
         self._seating = labels_of(seats)
-        self._calls_python = any(seat.runs_as is RunsAs.PYTHON for seat in seats)
+        self._homes = [seat.spec.strategy.home for seat in seats if seat.runs_as is RunsAs.PYTHON]
+        self._calls_python = bool(self._homes)
         self._key = seating_key(seed, rules, self._seating)
         self._supervisor = Supervisor(printout)
         self._stop = np.zeros(1, np.uint8)
@@ -85,6 +93,7 @@ class CalledBatch:
         state["stop"] = self._stop.ctypes.data
         try:
             with self._supervisor.watching(0), self._supervisor.catching_output():
+                move_to(self._homes[0] if self._homes else None)
                 _PLAY_WITH_THE_GIL(play_batch)(state.ctypes.data)
         except KeyboardInterrupt:
             raise
@@ -115,6 +124,9 @@ class CalledBatch:
             return [callee_of(function, seat.spec, self._rules) for function in functions]
         if seat.runs_as is RunsAs.PYTHON:
             asks = [self._python_callee(number, card) for card in (0, 1)]
+            may_import = strategy.home is None or strategy.home.imports_in_play
+            if may_import and len(set(self._homes)) > 1:
+                asks = [functools.partial(_ask_at_home, strategy.home, ask) for ask in asks]
             return [Callee(id(ask), True, ask) for ask in asks]
         return []
 

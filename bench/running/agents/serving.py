@@ -6,6 +6,7 @@ import traceback
 from typing import Any, TextIO
 
 from bench.running.shipping import unpack
+from strategies.homes import move_to
 from strategies.origins import is_users_file
 from strategies.seeding import reseed
 
@@ -20,7 +21,8 @@ def serve() -> None:
     os.dup2(2, 1)  # what the agent prints is no answer
     sys.stdout = sys.stderr
     try:
-        given = unpack(lines.read(int(lines.readline())))
+        given, home = unpack(lines.read(int(lines.readline())))
+        move_to(home)  # for good: the process is the agent's alone
         agent = given() if isinstance(given, type) else given
         print("ready", file=answers)
         for line in lines:

@@ -9,18 +9,19 @@ from bench.running.agents.program import Misconduct, Program
 from bench.running.agents.serving import STARTER
 from bench.running.shipping import CannotShip, pack
 from strategies.agents import AgentStrategy
+from strategies.homes import shared_path
 
 _SECONDS_TO_LOAD = 120
 
 
 def packed(agent: AgentStrategy) -> bytes:
     """Raises CannotShip."""
-    return pack(agent.python, [agent], runs_python=False)
+    return pack((agent.python, agent.home), [agent], runs_python=False)
 
 
 def _command_of(agent: AgentStrategy) -> str | list[str]:
     if agent.python:
-        return [sys.executable, "-P", "-c", STARTER, *map(os.path.abspath, sys.path)]
+        return [sys.executable, "-P", "-c", STARTER, *shared_path()]
     return agent.command if os.name == "nt" else agent.words  # Windows parts the words itself
 
 
