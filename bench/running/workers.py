@@ -59,6 +59,8 @@ class _Worker:
         environment = {name: os.environ.get(name, "1") for name in _ONE_THREAD_EACH}
         # Unchecked, an index outside an array would read other memory, and play on with that.
         environment["NUMBA_BOUNDSCHECK"] = "1"
+        # loky takes a large table for a leak, and would have it built again and again.
+        environment["LOKY_MAX_MEMORY_LEAK_SIZE"] = "1e18"
         limits = patience.CALL_SECONDS, patience.SLEEP_SECONDS
         with _while_starting():
             self._executor = loky.ProcessPoolExecutor(

@@ -4,6 +4,7 @@ import decimal
 import os
 import signal
 import threading
+from pathlib import Path
 
 import psutil
 import pytest
@@ -129,3 +130,29 @@ def is_alive(process):
         return process.status() != psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return False
+
+
+LARGE_TABLE = """\
+import functools, time
+
+@functools.cache
+def table():
+    with open("built.txt", "a") as log:
+        log.write("x")
+    time.sleep(1.1)
+    return b"x" * 350_000_000
+
+def first(view):
+    return table() and view.table
+
+second = first
+"""
+
+
+@pytest.mark.slow
+def test_a_worker_keeps_a_large_table():
+    flags = "--load", write("big.py", LARGE_TABLE), "--pairs", 6, "--games", "20k", "--threads", 1
+    ran = finish(start("run", "big", "memory", *flags))
+    assert ran.status == 0
+    assert "leak" not in ran.err
+    assert len(Path("built.txt").read_text()) <= 2  # here too, for the checks
