@@ -82,9 +82,12 @@ def for_python(function: Callable[..., Any]) -> Callable[..., Any]:
         try:
             return function(*specs, **keywords)
         except _EXPECTED as error:
-            if error.__cause__ is None and not isinstance(error, _QUOTING_THE_USER):
+            cause = error.__cause__ if isinstance(error, FaultError | StrategyError) else None
+            while isinstance(cause, _EXPECTED):  # ours, which the message repeats
+                cause = cause.__cause__
+            if cause is None and not isinstance(error, _QUOTING_THE_USER):
                 error.args = (with_keywords(str(error), keywords),)
-            raise error.with_traceback(None) from error.__cause__
+            raise error.with_traceback(None) from cause
 
     call.__module__ = "bench"  # where pickle finds it
     return call

@@ -213,7 +213,8 @@ SHAPES = [
 
 @pytest.mark.parametrize("arguments", SHAPES)
 def test_every_shape_of_run_fits_a_screen_and_makes_every_report(cli, arguments):
-    command = "run", "--games", 30, "--pairs", 6, "--seed", 1, *arguments.split()
+    games = [] if "--games" in arguments else ["--games", 30]
+    command = "run", *games, "--pairs", 6, "--seed", 1, *arguments.split()
     reports = [f"--report=r.{suffix}" for suffix in ("md", "csv", "json", "svg")]
     ran = cli(*command, *reports)
     assert ran.status == 0, ran.err

@@ -75,7 +75,8 @@ def test_labels_from_files_stay_text(cli):
             cells = {cell for row in csv.reader(file) for cell in row}
         assert formula not in cells
         assert f"'{formula}" in cells
-    assert figures(bench.analyze("rows.csv")) == figures(bench.analyze("odd.parquet"))
+    original = repr(figures(bench.analyze("odd.parquet")))
+    assert repr(figures(bench.analyze("rows.csv"))) == original.replace(r"\x1b", r"\\x1b")
 
 
 def test_two_swept_parameters_make_a_heat_map_and_defaults_are_spelled_out():
