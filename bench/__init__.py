@@ -92,6 +92,10 @@ def __getattr__(name: str) -> Any:
         from bench.python_errors import for_python
 
         found = getattr(importlib.import_module(_HOMES[name]), name)
+        if name in _COMMANDS.split():
+            from bench.commands import function_of
+
+            found = function_of(name)
     globals()[name] = found if isinstance(found, type) else for_python(found)
     return globals()[name]
 

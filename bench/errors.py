@@ -41,9 +41,9 @@ class UnrepeatableError(InputError):
         error = cls(
             f"The games of {' or '.join(labels)} do not repeat, so no result could be trusted. In "
             f"game {game} of {versus(seating)}, {sign}.\nLook for something that outlives a "
-            "game: a global variable that changes, a generator of its own, the clock, or the order "
-            "of a set of strings. To remember things within a game, declare notes=N; for chance, "
-            "use view.coin or random.random()."
+            "game: a global variable that changes, a generator of its own, or the clock. To "
+            "remember things within a game, declare notes=N; for chance, use view.coin or "
+            "random.random()."
         )
         error.labels = tuple(labels)
         return error

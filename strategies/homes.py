@@ -12,6 +12,7 @@ from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
+from strategies.hashing import uses_hashes
 from strategies.origins import is_users_file, is_users_module
 from strategies.seeding import process_lock
 from strategies.source_text import code_objects
@@ -33,6 +34,7 @@ class Home:
         self.modules: dict[str, ModuleType] = {}
         self.imports_in_play: set[str] = set()
         """The modules that its functions import, or the calls by which they may."""
+        self.uses_hashes = False
         self._inserted: list[str] = []
         self._appended: list[str] = []
         self._neighbours = {path.name.removesuffix(".py") for path in folder.glob("*")}
@@ -43,9 +45,10 @@ class Home:
         modules = self.modules if self.imports_in_play else {}
         return vars(self) | {"modules": modules, "_outside": None}
 
-    def note_imports(self, file: CodeType) -> None:
+    def note_code(self, file: CodeType) -> None:
         """Call it once the file has run, and the Home has been left."""
         for code in [file, *filter(None, map(_code_of, self.modules.values()))]:
+            self.uses_hashes |= uses_hashes(code)
             for function in list(code_objects(code))[1:]:
                 self.imports_in_play |= _imported_by(function)
 

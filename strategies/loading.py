@@ -90,7 +90,7 @@ def _run_file(path: Path, home: Home) -> ModuleType:
     except (Exception, SystemExit) as error:
         cause = describe_exception(error).removeprefix("StrategyError: ")
         raise StrategyError(f"Cannot load {path}: {cause} {hint_for(error)}".strip()) from error
-    home.note_imports(code)
+    home.note_code(code)
     return module
 
 

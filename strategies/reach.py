@@ -57,6 +57,7 @@ class Reach:
         self.modules: set[ModuleType] = set()
         """The user's own."""
         self.numba_objects: list[Any] = []
+        self.sets: list[set[Any] | frozenset[Any]] = []
         self._packages = set(map(_package_of, functions)) - _LIBRARIES
         self._waiting: deque[Any] = deque([functions, values])
         self._visited: dict[int, tuple[int, object]] = {}
@@ -99,6 +100,7 @@ class Reach:
         if kind in (list, tuple):
             return kind.__name__, *value
         if kind in (set, frozenset):
+            self.sets.append(value)
             return "set", *sorted(value, key=repr)
         if kind is dict:
             return "dict", *value, *value.values()

@@ -20,7 +20,7 @@ LAYERS = {
     "rows setups wording command_lines notices forks labels version errors",
     "strategies": "__init__ catalog entries loading hand_ins archives outlines scripts "
     "builtin fingerprint old_fingerprint reach specs agents entry_names strategy "
-    "homes source_text hints seeding origins "
+    "homes hashing source_text hints seeding origins "
     "numba_cards cards view",
 }
 

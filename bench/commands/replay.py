@@ -1,9 +1,11 @@
 """`replay`: any one game, played by the reference engine, as a transcript and as a page."""
 
+import copy
 import dataclasses
 import functools
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
 from bench.errors import FaultError, RunError
 from bench.game.faults import Fault
@@ -33,9 +35,9 @@ class Replay(str):
 
         return render_frame(self.watch())
 
-    def __reduce__(self) -> tuple[type[str], tuple[str]]:
-        """A copy is the text alone, which can be stored without the strategies."""
-        return str, (str(self),)
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy has the game as it was watched, which can be stored without the strategies."""
+        return Replay, (str(self),), {"watch": functools.partial(copy.copy, self.watch())}
 
 
 def transcript(job: Job, game: Game) -> Iterator[str]:

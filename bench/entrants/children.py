@@ -16,6 +16,7 @@ from bench.entrants.budget import Budget, Loss
 from bench.entrants.host import Broken, Lost
 from bench.errors import RunError
 from bench.running.descendants import kill_descendants
+from strategies.hashing import FIXED_HASHES
 
 FORKS = sys.platform == "linux"
 """Elsewhere a fork is missing or unsafe, so each task starts a new Python."""
@@ -25,7 +26,7 @@ _START = (
 )
 _ENVIRONMENT = {
     "OPENBLAS_NUM_THREADS": "1",
-    "PYTHONHASHSEED": "0",
+    **FIXED_HASHES,
     "NUMBA_BOUNDSCHECK": "1",
     "MPLBACKEND": "agg",
 }

@@ -14,6 +14,7 @@ from bench.game.printout import Printout
 from bench.game.reference import Game
 from bench.game.rules import Rules
 from bench.game.state import State
+from bench.running.fixed_hashes import require_fixed_hashes
 from bench.running.isolation import Isolation
 from bench.running.numba_users import check_fits_numba, prepare_numba_users
 from bench.running.recorded_game import RecordedGame
@@ -191,6 +192,7 @@ class Job:
         seconds = MOVE_TIMEOUT if move_timeout is None else checked_move_timeout(move_timeout)
         by_label = {spec.label: spec for spec in specs}
         used = {spec.strategy for spec in by_label.values()}
+        require_fixed_hashes([strategy for strategy in catalog.loaded if strategy in used])
         load_flags = {
             strategy.name: _flags_to_find(strategy, catalog, seconds)
             for strategy in catalog.loaded

@@ -16,6 +16,7 @@ import cloudpickle
 import numpy as np
 
 from strategies import Strategy
+from strategies.hashing import hashes_alike_everywhere, hashes_are_fixed
 from strategies.homes import at_home
 from strategies.reach import Reach
 
@@ -55,15 +56,38 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
 
 
 class _OrderKeepingPickler(_Pickler):
-    def persistent_id(self, value: Any) -> None:
-        """Refuse a set whose copy would have another order.
+    def __init__(self, stream: io.BytesIO) -> None:
+        super().__init__(stream)
+        self._sets: list[Any] = []
+        """Held, so that no id is used again."""
 
-        The one hook that sees every set. A copy is filled anew, so its order can differ.
-        """
-        if type(value) in (set, frozenset) and not any(isinstance(item, str) for item in value):
-            items = list(value)
-            if list(type(value)(items)) != items:
-                raise CannotShip("a copy of one of its sets would be in another order")
+    def persistent_id(self, value: Any) -> tuple[int, type, list[Any]] | None:
+        """The one hook that sees every set. A copy is filled anew, so its order can differ."""
+        if type(value) in (set, frozenset):
+            self._sets.append(value)
+            return id(value), type(value), _order_of_filling(value)
+        return None
+
+
+def _order_of_filling(original: set[Any] | frozenset[Any]) -> list[Any]:
+    """The members, so that a copy has the original's order. One that is by chance gets fixed."""
+    members = list(original)
+    if not (hashes_are_fixed() or all(map(hashes_alike_everywhere, members))):
+        return sorted(members, key=repr)
+    for filling in sorted(members, key=repr), members:
+        if list(type(original)(filling)) == members:
+            return filling
+    raise CannotShip("a copy of one of its sets would be in another order")
+
+
+class _Unpickler(pickle.Unpickler):
+    def __init__(self, payload: bytes) -> None:
+        super().__init__(io.BytesIO(payload))
+        self._sets: dict[int, Any] = {}
+
+    def persistent_load(self, shipped: tuple[int, type, list[Any]]) -> Any:
+        identity, kind, members = shipped
+        return self._sets.setdefault(identity, kind(members))
 
 
 def _shared_generators() -> list[object]:
@@ -111,7 +135,7 @@ def pack(content: Any, strategies: Iterable[Strategy], runs_python: bool) -> byt
 def unpack(payload: bytes) -> Any:
     """Raises CannotShip if the content cannot be rebuilt in this process."""
     try:
-        parcel: _Parcel = pickle.loads(payload)
+        parcel: _Parcel = _Unpickler(payload).load()
     except Exception as error:
         raise CannotShip(str(error)) from None
     sys.setrecursionlimit(max(sys.getrecursionlimit(), parcel.recursion_limit))

@@ -22,6 +22,7 @@ from bench.errors import Stopped
 from bench.game import patience
 from bench.game.patience import Limit, Mark, Patience
 from bench.running import worker_side
+from strategies.hashing import FIXED_HASHES
 from strategies.homes import shared_path
 
 Answer = TypeVar("Answer")
@@ -68,7 +69,7 @@ class _Worker:
                 timeout=_IDLE_SECONDS,
                 initializer=worker_side.start,
                 initargs=(payload, path, _Shared(self._mark), limits, os.getpid()),
-                env=environment | {"PYTHONSAFEPATH": "1"},
+                env=environment | FIXED_HASHES | {"PYTHONSAFEPATH": "1"},
             )
             self._executor.submit(int)
 

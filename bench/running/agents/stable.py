@@ -9,6 +9,7 @@ from bench.running.agents.program import Misconduct, Program
 from bench.running.agents.serving import STARTER
 from bench.running.shipping import CannotShip, pack
 from strategies.agents import AgentStrategy
+from strategies.hashing import FIXED_HASHES
 from strategies.homes import shared_path
 
 _SECONDS_TO_LOAD = 120
@@ -35,7 +36,8 @@ class Stable:
         """One that is not in a game. Raises Misconduct if none starts."""
         if self._idle[agent.name]:
             return self._idle[agent.name].pop()
-        program = Program(_command_of(agent), agent.folder, agent.environment, self._move_timeout)
+        environment = {**agent.environment, **FIXED_HASHES}
+        program = Program(_command_of(agent), agent.folder, environment, self._move_timeout)
         try:
             if agent.python:
                 payload = packed(agent)
