@@ -57,6 +57,8 @@ class Reach:
         self.modules: set[ModuleType] = set()
         """The user's own."""
         self.numba_objects: list[Any] = []
+        self.generators: list[Any] = []
+        """Those of random numbers that have a state."""
         self.sets: list[set[Any] | frozenset[Any]] = []
         self._packages = set(map(_package_of, functions)) - _LIBRARIES
         self._waiting: deque[Any] = deque([functions, values])
@@ -116,6 +118,10 @@ class Reach:
         if _package_of(kind) == "numba":
             self.numba_objects.append(value)
             return _parts_of_numbas(value)
+        if _is_generator(value):
+            if not isinstance(value, random.SystemRandom):
+                self.generators.append(value)
+            return (kind,)  # games repeat only if it is seeded anew
         return _parts_of_object(value)
 
     def _is_own(self, thing: Any) -> bool:
@@ -172,6 +178,11 @@ class Reach:
 
 def _is_flat_tuple(value: Any) -> bool:
     return type(value) is tuple and _SCALARS.issuperset(map(type, value))
+
+
+def _is_generator(value: Any) -> bool:
+    of_numpy = str(type(value).__module__).startswith("numpy.random")
+    return of_numpy or isinstance(value, random.Random)
 
 
 def _package_of(thing: Any) -> str:
@@ -259,8 +270,6 @@ def _parts_of_object(value: Any) -> Parts:
     if isinstance(value, enum.Enum):
         own = {name: field for name, field in vars(value).items() if not name.endswith("_")}
         return kind, value.name, value.value, own
-    if isinstance(value, random.Random) or str(kind.__module__).startswith("numpy.random"):
-        return (kind,)  # games repeat only if it is seeded anew
     return kind, _state_of(value)
 
 

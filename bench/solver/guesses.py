@@ -10,8 +10,17 @@ from bench.game.faults import Fault, Raised
 from bench.game.rules import Rules
 from bench.game.supervision import Overdue, Supervisor
 from bench.solver.positions import MATCH, PAIRED, SINGLE, UNSEEN, Outcome, Position, second_cards
-from bench.solver.symbolic import Kind, KindSet, ScoreRead, Unknowable, Unknown, UnknownList
-from strategies import PASS, Spec, View
+from bench.solver.symbolic import (
+    Kind,
+    KindSet,
+    ScoreRead,
+    Unknowable,
+    Unknown,
+    UnknownList,
+    refusals,
+)
+from bench.solver.vetting import Call, Vetting
+from strategies import BUILT_IN, PASS, Spec, View, count
 from strategies.hints import describe_exception
 from strategies.homes import move_to
 
@@ -19,6 +28,10 @@ FACE_UP = 1 << Kind.FACE_UP
 _TABLE = UNSEEN | SINGLE | PAIRED | MATCH
 BY_RANK = "by rank four cards are alike, and the solver counts only pairs"
 UNEQUAL_RECALL = "their recall differs, and the solver needs both players to know the same"
+_UNLIKE_THE_REAL = (
+    "answers a real View otherwise than the solver's stand-in for it (look for chance, a caught "
+    "exception, or a test of a value's type)"
+)
 _SCORE = Unknown(ScoreRead())
 _SCORES = UnknownList(ScoreRead())
 _LAST_GUESS = Unknown(Unknowable("makes a choice that depends on position (the last guess)"))
@@ -29,6 +42,7 @@ _UNTRACKED: dict[str, Any] = {
     "seen_at": UnknownList(Unknowable("reads view.seen_at, as newest and oldest do")),
 }
 """What stands for each field of the View, unless the chain knows its value."""
+_USUAL = View()
 
 
 class _FirstCard(NamedTuple):
@@ -58,9 +72,12 @@ class Oracle:
         self._arguments = spec.arguments(rules.pairs)
         self._supervisor = supervisor
         self._answers = functools.cache(self._work_out)
+        self._vetting = None if spec.strategy in BUILT_IN else Vetting(spec, rules, supervisor)
 
     def outcome(self, position: Position, passed: bool, score: int | None) -> Outcome:
         try:
+            if self._objection:
+                raise Unknowable(self._objection)
             outcome = self._answers(position, passed, score)
         except Unknowable as error:
             raise Unknowable(f"{self._spec.label} {error}") from None
@@ -71,21 +88,55 @@ class Oracle:
     def forget(self) -> None:
         self._answers.cache_clear()
 
-    def _work_out(self, position: Position, passed: bool, score: int | None) -> Outcome | None:
-        taken = self._rules.pairs - sum(position)
-        common = _UNTRACKED | {
+    @functools.cached_property
+    def _objection(self) -> str:
+        """Why its answers to stand-ins do not hold in real games, if that is so."""
+        try:
+            calls = self._vetting.real_calls() if self._vetting else []
+        except Unknowable as cause:
+            return str(cause)
+        return "" if all(map(self._is_foreseen, calls)) else _UNLIKE_THE_REAL
+
+    def _is_foreseen(self, call: Call) -> bool:
+        view, answer = call
+        by_kind = [view.unseen, view.singles & ~view.match, view.pairs & ~view.match, view.match]
+        taken = sum(view.scores)
+        sizes = *map(count, by_kind), count(view.face_up), 2 * taken
+        match_is = PAIRED if view.match & view.pairs else SINGLE
+        common = self._common(taken, view.can_pass, view.opponent_passed, view.my_score)
+        role = "second" if view.face_up else "first"
+        try:
+            kinds = self._ask(role, sizes, match_is, view.face_up_was_unseen, common)
+        except (Unknowable, Fault):
+            return True  # the chain refuses such a position itself, if it can arise
+        if kinds is None:
+            return answer == PASS
+        foreseen = sum(cards for kind, cards in enumerate(by_kind) if kinds >> kind & 1)
+        return answer != PASS and answer & view.table == foreseen
+
+    def _common(
+        self, taken: int, can_pass: bool, passed: bool, score: int | None
+    ) -> dict[str, Any]:
+        """The fields that both calls of a guess share."""
+        return _UNTRACKED | {
             "my_score": _SCORE if score is None else score,
             "their_score": _SCORE if score is None else taken - score,
             "scores": _SCORES if score is None else (score, taken - score)[: self._rules.players],
             "players": self._rules.players,
             "columns": self._rules.columns,
-            "can_pass": self._rules.allows_passes and position.half_seen >= 2,
+            "can_pass": can_pass,
             "opponent_passed": passed,
             "by_rank": self._rules.by_rank,
             "extra_turn": self._rules.extra_turn,
         }
+
+    def _work_out(self, position: Position, passed: bool, score: int | None) -> Outcome | None:
+        taken = self._rules.pairs - sum(position)
+        can_pass = self._rules.allows_passes and position.half_seen >= 2
+        common = self._common(taken, can_pass, passed, score)
         try:
-            return self._guess(position, 2 * taken, common)
+            with self._vetting.refusing_chance() if self._vetting else contextlib.nullcontext():
+                return self._guess(position, 2 * taken, common)
         except ScoreRead:
             return None
 
@@ -148,16 +199,18 @@ class Oracle:
             "face_up_was_unseen": was_unseen,
         }
         view = View(**fields)
+        refusals.clear()
         try:
             choice = self._call(role, view)
         except Overdue:
             raise self._fault(f"does not return from `{role}`") from None
         except (Exception, SystemExit):
-            if error := self._error_with_real_cards(role, view):
-                fault = self._fault(f"raises {describe_exception(error)} in `{role}`")
-                fault.raised = Raised(error)
-                raise fault from error
+            self._refuse_a_fault_with_real_cards(role, view)
             cards.refuse()  # the stand-ins were the cause
+        if refusals:
+            raise refusals[0]  # the strategy caught it
+        if self._vetting and not self._is_alike_with_real_cards(role, view, cards, choice):
+            raise Unknowable(_UNLIKE_THE_REAL)
         if not isinstance(choice, Unknown):
             if isinstance(choice, bool) or not isinstance(choice, numbers.Integral):
                 raise self._fault(f"returns {choice!r} from `{role}`, which is not a set of cards")
@@ -171,25 +224,39 @@ class Oracle:
         move_to(self._spec.strategy.home)
         return self._supervisor.call(getattr(self._spec.strategy, role), view, *self._arguments)
 
-    def _error_with_real_cards(self, role: str, view: View) -> BaseException | None:
-        """What the function raises on one of the layouts that the View stands for, if anything."""
+    def _is_alike_with_real_cards(self, role: str, view: View, cards: KindSet, choice: Any) -> bool:
+        example = _example_of(view)
+        try:
+            answer = self._call(role, example)
+        except (Overdue, Exception, SystemExit):
+            return False
+        if not isinstance(choice, Unknown):
+            return type(answer) is type(choice) and repr(answer) == repr(choice)
+        foreseen = cards.only(cards.kinds_of(choice) & _TABLE).example()
+        return isinstance(answer, numbers.Integral) and int(answer) & example.table == foreseen
+
+    def _refuse_a_fault_with_real_cards(self, role: str, view: View) -> None:
         if isinstance(view.my_score, Unknown):
             raise ScoreRead  # to be asked again with each score that can arise
-        example: dict[str, Any] = {
-            name: field.example() if isinstance(field, KindSet) else field
-            for name, field in view._asdict().items()
-            if isinstance(field, KindSet) or not isinstance(field, Unknown)
-        }
         try:
-            self._call(role, View(**example))
-        except Overdue:
-            return None
+            with contextlib.suppress(Overdue):
+                self._call(role, _example_of(view))
         except (Exception, SystemExit) as error:
-            return error
-        return None
+            fault = self._fault(f"raises {describe_exception(error)} in `{role}`")
+            fault.raised = Raised(error)
+            raise fault from error
 
     def _fault(self, deed: str) -> Fault:
         return Fault(f"in a position that can arise, {self._spec.label} {deed}")
+
+
+def _example_of(view: View) -> View:
+    """A real View of one of the layouts that the stand-ins speak for."""
+    fields: list[Any] = list(view)
+    for index, field in enumerate(fields):
+        if isinstance(field, Unknown):
+            fields[index] = field.example() if isinstance(field, KindSet) else _USUAL[index]
+    return View(*fields)
 
 
 def capacity_of(spec: Spec, rules: Rules) -> int | None:

@@ -36,6 +36,10 @@ _OPERATORS = (  # noqa: SIM905
 ).split()
 
 
+refusals: list[Unknowable] = []
+"""What stand-ins have raised since this was last emptied. A bare `except:` cannot hide these."""
+
+
 class Unknown:
     """A value that raises `error` on any use."""
 
@@ -43,6 +47,7 @@ class Unknown:
         self.error = error
 
     def refuse(self, *arguments: Any, **options: Any) -> NoReturn:
+        refusals.append(self.error)
         raise self.error.with_traceback(None)
 
 
