@@ -34,7 +34,7 @@ _FLAGS = (
 # A number, a word with a dot or a colon within it, or one of the few choices.
 _VALUE = r"-?\d+|[^\s`]*[.:=][^\s`]*[\w/]|rank|colour|reference|kernel|margin|win"
 _COMMAND = r"\bbench [a-z-]+ [^`\n]*"
-_USERS_TEXT = r", line \d+: .*|(?<!\w)'[^'\n]*'(?!\w)"
+_USERS_TEXT = r"(?:\.py|\.ipynb|>), line \d+: .*|(?<!\w)'[^'\n]*'(?!\w)"
 
 
 def _keyword(flag: str) -> str:
