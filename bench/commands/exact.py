@@ -3,7 +3,7 @@
 import contextlib
 import dataclasses
 import re
-from collections.abc import Generator, Iterable
+from collections.abc import Generator, Iterable, Mapping
 
 from bench.errors import FaultError, InputError
 from bench.game.faults import Fault
@@ -26,6 +26,7 @@ from reports.notices import Notify, Progress, no_progress, to_stderr
 from reports.results import ExactResults
 from reports.setups import MAX_PAIRS
 from reports.stats.exact import Exact
+from reports.stats.tally import Tallies
 from reports.storage.files import Outputs, Paths
 from reports.wording import listed
 from strategies.agents import Commands
@@ -116,6 +117,18 @@ def solve_where_possible(
     if failures := {key: error for key, error in found.items() if isinstance(error, BaseException)}:
         notify(_explain(failures))
     return {seating: value for seating, value in found.items() if isinstance(value, Exact)}
+
+
+def failed_checks(values: Mapping[Seating, Exact], tallies: Tallies) -> list[str]:
+    """For `run --exact`: a message if the games contradict the exact values."""
+    for seating, tally in tallies.items():
+        if seating in values and (figure := values[seating].contradiction_in(tally, len(values))):
+            return [
+                f"The check failed: in {tally.games:,} games of {versus(seating)}, {figure}. That "
+                "is too far for chance, so the exact values are left out. If a strategy reads "
+                "anything but its View, trust the games; if not, please report this."
+            ]
+    return []
 
 
 def exact(

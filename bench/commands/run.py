@@ -117,7 +117,13 @@ def run(
         command = command_line(
             "run", [_as_written(catalog, spec) for spec in written], flags, job.load_flags.values()
         )
-        return session.summarise(command=command, exact=exact_values, full=full)
+        failed = []
+        if exact_values:
+            from bench.commands.exact import failed_checks
+
+            failed = failed_checks(exact_values, session.runner.tallies)
+        shown = {} if failed else exact_values
+        return session.summarise(failed, command=command, exact=shown, full=full)
 
 
 def _as_written(catalog: Catalog, spec: SpecLike) -> str:

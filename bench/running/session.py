@@ -142,14 +142,14 @@ class Session(contextlib.ExitStack):
             **self.details() | details,
         )
 
-    def summarise(self, **details: Any) -> Summary:
+    def summarise(self, failed_checks: Sequence[str] = (), **details: Any) -> Summary:
         """Finish the outputs. An unfinished job raises, with the summary of what it did play."""
         runner = self.runner
         faults = self.runner.faults
         summary = None
-        problems = []
+        problems = list(failed_checks)
         if runner.tallies:
-            problems = self.rows.commit(without=runner.dropped)
+            problems += self.rows.commit(without=runner.dropped)
             summary = self.summary_so_far(**details)
             summary.standing_figures()  # the statistics belong in the time
             summary.play_seconds = time.perf_counter() - self._started

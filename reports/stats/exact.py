@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from reports.labels import Seating, sort_key
 from reports.setups import COLUMNS, PLAYERS, Setup
 from reports.stats.frames import Figures, frame
+from reports.stats.inference import is_beyond_chance
+from reports.stats.tally import Tally
 
 if TYPE_CHECKING:
     from polars import DataFrame
@@ -49,6 +51,23 @@ class Exact(NamedTuple):
             self.guesses,
             self.stalemate,
         )
+
+    def contradiction_in(self, tally: Tally, seatings: int) -> str:
+        """The figure, if any, in which played games are too far from these values for chance."""
+        games = tally.games
+        wins, ties, _ = tally.outcomes
+        tests = 4 * seatings
+        for name, count, chance in ("Player 1's wins", wins, self.p1_win), ("ties", ties, self.tie):
+            if is_beyond_chance(count / games - chance, chance * (1 - chance), 1, games, tests):
+                return f"{name} are {count / games:.2%}, against an exact {chance:.2%}"
+        means = ("margin", tally.margins, self.p1_margin), ("length", tally.guesses, self.guesses)
+        for name, played, expected in means:
+            mean = played.sum / games
+            variance = played.squares / games - mean**2 + (mean - expected) ** 2
+            span = 2 * max(abs(played.lowest), played.highest, abs(expected), 1)
+            if is_beyond_chance(mean - expected, max(variance, 0), span, games, tests):
+                return f"the mean {name} is {mean:.3f}, against an exact {expected:.3f}"
+        return ""
 
 
 def order_of(difference: float) -> int:

@@ -6,6 +6,8 @@ from statistics import NormalDist
 from typing import NamedTuple
 
 ERROR_RATE = 0.05
+FALSE_ALARM_RATE = 1e-7
+"""Of a check that refuses a result."""
 Z_95 = NormalDist().inv_cdf(1 - ERROR_RATE / 2)
 
 
@@ -108,3 +110,12 @@ def holm(p_values: Sequence[float]) -> list[float]:
     for rank, index in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
         adjusted[index] = floor = max(floor, min(1.0, (len(p_values) - rank) * p_values[index]))
     return adjusted
+
+
+def is_beyond_chance(gap: float, variance: float, span: float, games: int, tests: int = 1) -> bool:
+    """Whether a mean is so far from its expected value that chance cannot be the cause.
+
+    Bernstein's inequality holds for any number of games, of any distribution within the `span`.
+    """
+    rarity = math.log(2 * tests / FALSE_ALARM_RATE)
+    return abs(gap) > math.sqrt(2 * variance * rarity / games) + 2 * span * rarity / (3 * games)

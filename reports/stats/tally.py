@@ -56,6 +56,10 @@ class Histogram:
     def sum(self) -> int:
         return int(self.counts @ self.values)
 
+    @property
+    def squares(self) -> float:
+        return float(self.counts @ self.values.astype(float) ** 2)
+
     def mean(self, farthest: float) -> Estimate:
         """With its 95% interval. No game can have a value that is farther from zero."""
         squares = self.counts @ self.values**2

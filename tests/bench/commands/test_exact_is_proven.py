@@ -1,8 +1,11 @@
 """What the solver's stand-ins cannot see is refused, and never answered wrongly."""
 
+from pathlib import Path
+
 import pytest
 
 import bench
+from bench.commands import exact
 from tests.helpers import write
 
 TEMPLATE = """\
@@ -69,5 +72,23 @@ def test_the_reply_to_it_is_learned_and_a_run_shows_no_exact_value(kind):
 def test_what_makes_no_difference_is_still_solved(harmless):
     plain = bench.exact(["mine", "memory"], load=strategy("return True"), pairs=5)
     solved = bench.exact(["mine", "memory"], load=strategy(*harmless), pairs=5)
-    for seating, exact in plain.values.items():
-        assert solved.values[seating] == pytest.approx(exact)
+    for seating, values in plain.values.items():
+        assert solved.values[seating] == pytest.approx(values)
+
+
+@pytest.mark.parametrize("players", [1, 2])
+def test_games_that_contradict_the_exact_values_fail_the_check(cli, monkeypatch, players):
+    flags = "--exact", "--pairs", 6, "--games", 2000, "--seed", 1, "--players", players, "--json"
+    assert "exact_mean_guesses" in cli("run", "memory", *flags).json["seatings"][0]
+    solve = exact.solve
+    monkeypatch.setattr(exact, "solve", lambda *given: solve(*given)._replace(guesses=10.0))
+    ran = cli("run", "memory", *flags, "--out", "rows.csv")
+    assert ran.status == 1
+    assert "The check failed: in 2,000 games of memory" in ran.err
+    assert "exact_" not in ran.out
+    assert Path("rows.csv").exists()
+
+
+def test_chance_alone_fails_no_check():
+    for games in 1, 3, 30, 3000:
+        assert bench.run(games=games, pairs=5, seed=games, mirror=True, exact=True).exact
