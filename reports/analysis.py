@@ -10,6 +10,7 @@ from reports.forks import check_not_forked
 from reports.labels import STANDARD
 from reports.notices import Notify, Progress, no_progress, once, to_stderr
 from reports.readers.choice import Choice
+from reports.readers.consistency import Consistency
 from reports.readers.inputs import Found, Input, find_inputs, read_input
 from reports.readers.ledger import Ledger, MayRepeat, Spans
 from reports.readers.reading import Reading
@@ -46,7 +47,7 @@ def analyze(
         match: With `extra_turn`, likewise for the rules. They are also those of a foreign log.
         players: With `columns`, likewise for the seats and the width of a row.
         skip_bad: Leave out illegal games and list them, where they would be refused.
-        pool: Count strategies of one name as one, even if their code differs.
+        pool: Count strategies of one name as one, even if their code or their play differs.
         full: Make `print` give every table.
         out: Files to write the games to, as rows.
         report: Files to write the summary to.
@@ -75,6 +76,7 @@ def analyze(
     except MayRepeat:
         count = read_with(Ledger())
     flags = {**choice.flags, "--skip-bad": bool(skip_bad), "--pool": bool(pool)}
+    manifests = [source.manifest for source in inputs if source.manifest]
     summary = Summary(
         count.tallies,
         seed=count.seeds.pop() if len(count.seeds) == 1 else None,
@@ -82,7 +84,7 @@ def analyze(
         command=command_line("analyze", map(str, paths), flags),
         loaded=count.versions.loaded,
         load_flags=dict.fromkeys(count.versions.loaded, load_flag(UNKNOWN_FILE)),
-        faulty={label: why for source in inputs for label, why in source.culprits},
+        faulty={label: why for manifest in manifests for label, why in manifest.culprits.items()},
         full=full,
         descriptions=descriptions or {},
         log_checks=count.reading.log_checks,
@@ -112,10 +114,13 @@ class _Count:
         reading = self.reading
         notify = self.reading.notify
         games = 0
+        consistency = Consistency()
         with self._ledger, RowFiles(outputs.rows, self.versions.loaded, notify) as row_files:
             for found in filter(choice.admits, _read_all(inputs, outputs.paths, reading)):
                 if (block := self._unseen(found)).height:
-                    self.tallies.add(block.seating, Tally.of(block))
+                    tally = Tally.of(block)
+                    self.tallies.add(block.seating, tally)
+                    consistency.add(found, tally)
                     self.seeds.add(block.seed)
                     row_files.write(block)
                     progress(games := games + block.height, None)
@@ -128,6 +133,8 @@ class _Count:
                 raise BadFileError(
                     f"There are no {'legal ' if reading.skipped else ''}games{wanted} in {names}."
                 )
+            if not self.versions.pool:
+                consistency.check(self.tallies)
             self.setup = block.setup
             self.problems = row_files.commit()
         if repeats := self._ledger.repeats:
@@ -139,7 +146,7 @@ class _Count:
 
     def _unseen(self, found: Found) -> Block:
         try:
-            version = self.versions.of(found.block, found.strategies, found.name)
+            version = self.versions.of(found.block, found.strategies, found.record_of)
             return self._ledger.unseen(found.block, found.where, version)
         except OSError as error:
             raise WriteError(

@@ -165,14 +165,3 @@ class Block:
     def place(self, row: int) -> int:
         assert self.places is not None
         return int(self.places[row])
-
-
-def same_code(one: Mapping[str, Any], other: Mapping[str, Any]) -> bool:
-    """Whether two records are of one strategy's code, by the fullest fingerprints that both have.
-
-    The bytecode's differs between versions of Python, and the source's may be absent.
-    """
-    keys = ["fingerprint", "source_fingerprint"]
-    if "fingerprint_2" in one and "fingerprint_2" in other:
-        keys = ["fingerprint_2", "source_fingerprint_2"]
-    return any(key in one and one[key] == other.get(key) for key in keys)

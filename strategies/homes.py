@@ -35,6 +35,8 @@ class Home:
         self.imports_in_play: set[str] = set()
         """The modules that its functions import, or the calls by which they may."""
         self.uses_hashes = False
+        self.variables: set[str] = set()
+        """Those of the environment that its code names."""
         self._inserted: list[str] = []
         self._appended: list[str] = []
         self._neighbours = {path.name.removesuffix(".py") for path in folder.glob("*")}
@@ -49,6 +51,8 @@ class Home:
         """Call it once the file has run, and the Home has been left."""
         for code in [file, *filter(None, map(_code_of, self.modules.values()))]:
             self.uses_hashes |= uses_hashes(code)
+            texts = {text for inner in code_objects(code) for text in inner.co_consts}
+            self.variables |= texts & set(os.environ)
             for function in list(code_objects(code))[1:]:
                 self.imports_in_play |= _imported_by(function)
 

@@ -31,6 +31,8 @@ _LIBRARIES = sys.stdlib_module_names | {"strategies", "numpy", "numba", ""}
 _OF_IPYTHON = {"In", "Out", "exit", "quit", "get_ipython", "_dh", "_ih", "_oh"}
 _NO_PART = ("players", "home")
 """Fields of a Strategy that change no move, and that stored fingerprints lack."""
+_NO_VARIABLES: dict[str, str] = {}
+"""The environment, of which no value is followed: it may hold a secret."""
 _METHOD_KINDS = (staticmethod, classmethod)
 _NUMBA_OPTIONS = ("fastmath", "error_model", "forceobj", "parallel")
 
@@ -71,6 +73,12 @@ class Reach:
                 self._visit(self._waiting.popleft())
             self._open_namespaces()
 
+    @property
+    def variables(self) -> set[str]:
+        """The variables of the environment that the functions may read."""
+        reads_any = any(namespace is _NO_VARIABLES for namespace, _ in self._namespaces)
+        return self._names & set(os.environ) if reads_any else set()
+
     def _visit(self, value: Any) -> None:
         if type(value) in _SCALARS or _is_flat_tuple(value):
             self.facts.append(value)
@@ -91,7 +99,7 @@ class Reach:
         """
         for number, (namespace, taken) in enumerate(self._namespaces):
             wanted = self._names & namespace.keys()
-            if namespace is not os.environ and self._names & _READ_ANY_ATTRIBUTE:
+            if namespace is not _NO_VARIABLES and self._names & _READ_ANY_ATTRIBUTE:
                 wanted |= _own_names(namespace)
             for name in sorted(wanted - taken):
                 self._waiting.extend((number, name, namespace[name]))
@@ -113,7 +121,7 @@ class Reach:
         if isinstance(value, type):
             return self._parts_of_class(value)
         if value is os.environ:
-            self._namespaces.append((value, set()))
+            self._namespaces.append((_NO_VARIABLES, set()))  # stored fingerprints count it
             return ("environ",)
         if _package_of(kind) == "numba":
             self.numba_objects.append(value)

@@ -53,6 +53,35 @@ class Rememberer(Agent):
         good = [a for a in known for b in firsts if a != b and kinds[a] == kinds[b]]
         return random.choice(good or [place for place in kinds if kinds[place] is None])
 """
+KEYED = (
+    REMEMBERER.replace("import random", "import os, random")
+    .replace(
+        "    def game(",
+        """    def __init__(self):
+        self.key = os.environ["MOCK_KEY"]
+        with open("sure.txt") as model:
+            self.sure = float(model.read())
+
+    def game(""",
+    )
+    .replace("choice(good or", "choice(random.random() < self.sure and good or")
+    .replace("if kinds[place] is None])", "if card == 1 or place != self.last])")
+)
+"""An agent that reads a key and a model as it starts."""
+LAZY = """\
+import functools
+
+@functools.cache
+def sure():
+    with open("sure.txt") as model:
+        return float(model.read())
+
+def first(view):
+    return view.pairs or view.unseen
+
+def second(view):
+    return (view.coin < sure() and view.match) or view.unseen or view.table
+"""
 PROGRAM = """\
 import random, sys
 

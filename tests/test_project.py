@@ -17,7 +17,7 @@ LAYERS = {
     "kernel solver game code_digest python_errors errors neighbours",
     "reports": "__init__ analysis explanation solution results render readers storage stats "
     "watched_game guesses moves "
-    "rows setups wording command_lines notices forks labels version errors",
+    "rows players setups wording command_lines notices forks labels version errors",
     "strategies": "__init__ catalog entries loading hand_ins archives outlines scripts "
     "builtin fingerprint old_fingerprint reach specs agents entry_names strategy "
     "homes hashing source_text hints seeding origins "

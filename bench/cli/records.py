@@ -95,7 +95,7 @@ def replay(values: Values) -> None:
     whole("players", "Count only games of so many players."),
     whole("columns", "Count only tables with rows of this width."),
     switch("skip_bad", "Leave out illegal games, and list them."),
-    switch("pool", "Count strategies of one name as one, though their code differs."),
+    switch("pool", "Count strategies of one name as one, though they differ."),
     shared.FULL,
     shared.OUT,
     *shared.RESULT,

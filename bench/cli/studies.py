@@ -38,6 +38,7 @@ app = typer.Typer()
     shared.OUT,
     *shared.RESULT,
     option("checkpoint", Path, "DIR", "Keep the rows here, and resume from them."),
+    switch("pool", "Resume though a strategy has changed, and count both as one."),
     option("scheduler", str, "ADDRESS", "Play on this Dask cluster."),
     *shared.MACHINE,
 )

@@ -43,6 +43,7 @@ def run(
     out: Paths = (),
     report: Paths = (),
     checkpoint: PathLike | None = None,
+    pool: bool = False,
     engine: str = "kernel",
     threads: int | None = None,
     scheduler: Any = None,
@@ -55,6 +56,7 @@ def run(
         specs: Spec strings, Strategies and Agents. By default, the first four and all loaded.
         load: Python files, or Strategy objects, that spec strings may name.
         agent: Programs that spec strings may name: "NAME=COMMAND", a list of those, or a dict.
+        pool: Resume the checkpoint even if a strategy has changed, and count both as one.
         scheduler: A Dask scheduler's address, or a `distributed.Client`.
         notify: Receives notices, which are no part of the result.
         progress: Receives the games finished and the games planned.
@@ -68,6 +70,8 @@ def run(
     rules = Rules(pairs, match, extra_turn, players, columns)
     threads = checked_threads(threads)
     outputs = Outputs.checked(out, report)
+    if pool and checkpoint is None:
+        raise InputError("--pool is about the games of a checkpoint. Add --checkpoint, or drop it.")
     catalog = catalog_with_agents(load, agent)
     written = [specs] if isinstance(specs, SpecLike) else list(specs or ())
     opponents = [] if against is None else [catalog.spec(against)]
@@ -89,7 +93,7 @@ def run(
         if checkpoint is not None:
             from bench.running.resuming import Resumption
 
-            resumption = Resumption(session, checkpoint, seed)
+            resumption = Resumption(session, checkpoint, seed, bool(pool))
         warn_if_slow(session.job, quotas, notify)
         exact_values = {}
         if exact:

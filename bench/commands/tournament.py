@@ -26,6 +26,7 @@ from bench.game.limits import (
 from bench.game.rules import Rules
 from bench.running.announcements import warn_of_idle_agents
 from bench.running.engines import Engine, KernelEngine, choose_engine
+from bench.running.fixed_games import recorded_players
 from bench.running.job import MOVE_TIMEOUT, Job
 from bench.running.session import Session, conclude
 from reports.command_lines import (
@@ -128,7 +129,16 @@ def tournament(
         entries = tuple(hand_ins.entries)
         loads = tuple(os.fspath(source) for source in sources)
         contest = Contest(
-            as_shown(path), entries, loads, seed, rules, settings, player, agents, move_timeout
+            as_shown(path),
+            entries,
+            loads,
+            seed,
+            rules,
+            settings,
+            player,
+            agents,
+            move_timeout,
+            outputs.has_parquet_rows,
         )
         roster = Roster(contest, hand_ins, budget)
         children = stack.enter_context(Children(min(threads, max(len(entries), 2)), budget))
@@ -139,12 +149,16 @@ def tournament(
         roster.try_files(children, room)
         roster.entrants += [_as_entrant(guest, guests_engine) for guest in guests]
         _warn_if_slow(roster, slow_games, threads, notify)
+        guests_records = guests_job.loaded(with_fingerprints=False)
+        if contest.records_play:
+            with contextlib.closing(guests_job):
+                guests_records = recorded_players(guests_job, guests_engine.runs_as())
         catalog = contest.catalog()
         while True:
             job = _job(catalog, roster)
             with contextlib.suppress(SlowedDown), Session(job, player, outputs, notify) as session:
                 session.start(threads, {})
-                session.loaded.update(guests_job.loaded() | roster.loaded)  # type: ignore[arg-type]
+                session.loaded.update(guests_records | roster.loaded)
                 games_played = RoundRobin(session, roster, games, slow_games, progress)
                 games_played.play_on_the_kernel()
                 games_played.play_slowly(children)

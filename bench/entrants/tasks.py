@@ -25,6 +25,7 @@ from bench.game.reference import Game
 from bench.game.rules import Rules
 from bench.running.batches import Keep, Played
 from bench.running.engines import Engine
+from bench.running.fixed_games import recorded_players
 from bench.running.job import FaultyGame, Job
 from bench.running.lineups import orders_of
 from bench.running.pools import LocalPool
@@ -69,6 +70,8 @@ class Contest:
     programs: tuple[AgentStrategy, ...]
     """Those of --agent."""
     move_timeout: float
+    records_play: bool = False
+    """Whether a file will hold how each entrant plays."""
 
     def catalog(self) -> Catalog:
         catalog = Catalog([*self.load, *self.programs])
@@ -217,6 +220,8 @@ class Trial:
                 for game, guesses in zip(games[::-1], played[::-1], strict=True):
                     if _guesses(job.game(*game)) != guesses:
                         raise UnrepeatableError.of([spec.label], *game)
+            if contest.records_play:
+                tried = tried._replace(loaded=recorded_players(job, engine.runs_as()))
         except Fault as fault:
             faulty = job.faulty_game(fault)
             return tried._replace(reason=faulty.reason, fault=faulty)

@@ -36,6 +36,14 @@ class Rules:
                 f"{self.pairs}. Try --pairs {self.pairs + 1}."
             )
 
+    @classmethod
+    def of(cls, setup: Setup) -> "Rules":
+        variants = setup.rules.split("+")
+        match = "rank" if "rank" in variants else "colour"
+        return cls(
+            setup.pairs, match, "no-extra-turn" not in variants, setup.players, setup.columns
+        )
+
     def for_two_players(self, command: str) -> "Rules":
         """These rules, if a command that needs two players can use them."""
         if self.players != 2:

@@ -11,6 +11,7 @@ import shutil
 import time
 from collections.abc import Callable, Collection, Iterator, Mapping
 from pathlib import Path
+from typing import Any
 
 import filelock
 
@@ -19,6 +20,7 @@ from bench.running.batches import Played
 from bench.running.job import FaultyGame, Job
 from bench.running.lineups import orders_of
 from bench.running.part_index import Stored, read_index, write_index
+from bench.running.stored_games import replayed, sample
 from reports.command_lines import (
     rules_flags,
     spell,
@@ -26,15 +28,26 @@ from reports.command_lines import (
 from reports.forks import check_not_forked
 from reports.labels import Seating, name_in
 from reports.notices import Notify
+from reports.players import (
+    PLAY,
+    is_pooled,
+    pooled,
+    same_code,
+    same_play,
+    with_play_of,
+)
 from reports.readers.parquet_rows import read_parquet
-from reports.rows import same_code
+from reports.rows import LoadedStrategies
 from reports.setups import Setup
 from reports.storage.files import PathLike, flush_to_disk, publish, reason
 from reports.storage.manifest import MANIFEST, PART_NAME, ROWS, Manifest, checksum
 from reports.storage.row_formats import WRITE_FAILURES, ParquetWriter, RowKind
 from reports.wording import counted
+from strategies import Catalog, StrategyError
+from strategies.fingerprint import READS_ENVIRONMENT
 
 PART_SECONDS = 8.0
+_GAMES_TO_REPLAY = 20
 _LOCK = ".lock"
 _TEMPORARY = "tmp"
 _INDEX = "index"
@@ -44,14 +57,23 @@ class Checkpoint(contextlib.AbstractContextManager["Checkpoint"]):
     """A checkpoint folder, locked for one job. `job` has the folder's seed if `seed` is None."""
 
     def __init__(
-        self, folder: PathLike, job: Job, seed: int | None, outputs: list[Path], notify: Notify
+        self,
+        folder: PathLike,
+        job: Job,
+        seed: int | None,
+        outputs: list[Path],
+        notify: Notify,
+        pool: bool = False,
     ) -> None:
         check_not_forked()
+        self._pool = pool
         self.by_reference = False
         """Whether the reference engine plays the games that are written."""
         self._folder = Path(folder).expanduser()
         self._notify = notify
-        self._loaded = job.loaded()
+        self._loaded: LoadedStrategies = {}
+        self._changed: list[str] = []
+        """The strategies that are not those of which it has a record."""
         self._writer: ParquetWriter | None = None
         self._part_started = 0.0
         self._part_index: dict[Seating, Stored] = {}
@@ -96,19 +118,64 @@ class Checkpoint(contextlib.AbstractContextManager["Checkpoint"]):
         if seed is not None and seed != manifest.seed:
             raise self._refusal(f"has seed {manifest.seed}, not {seed}", "Leave out --seed")
         self._check_setup(manifest.setup, job.rules.setup)
-        for name in self._changed(manifest):
-            scored = (
-                seats for part in manifest.parts for seats in self._seatings_in(manifest, part)
-            )
-            if any(list(seats) not in manifest.faulted and _plays(name, seats) for seats in scored):
-                older = (
-                    ""
-                    if "source_fingerprint" in manifest.strategies[name]
-                    else " (or Python's version has)"
-                )
-                cause = f"has games of {name}, whose code has changed since{older}"
-                raise self._refusal(cause, "Restore it, or give it a new name")
         return manifest
+
+    def admit(self, players: LoadedStrategies) -> None:
+        """Refuse the job if a player is not the one that made the stored games. Writes nothing."""
+        self._loaded = players
+        known = self._manifest.strategies
+        for name in sorted(players.keys() & known.keys()):
+            if not (change := self._change_in(name)):
+                continue
+            if self._pool or not self._scored_parts(name):
+                self._changed.append(name)
+            else:
+                raise self._refusal(
+                    f"has games of {name}, {change}",
+                    "Restore it, give it a new name, add --pool to count all as one strategy",
+                )
+
+    def _change_in(self, name: str) -> str:
+        stored = self._manifest.strategies[name]
+        now = self._loaded[name]
+        if is_pooled(stored):
+            return "of several versions that were pooled"
+        # Releases that recorded no play had the environment's values in a fingerprint.
+        is_comparable = PLAY in stored or READS_ENVIRONMENT not in now
+        if is_comparable and not same_code(stored, now):
+            older = "" if "source_fingerprint" in stored else " (or Python's version has)"
+            return f"whose code has changed since{older}"
+        lacks_play = PLAY in now and PLAY not in stored
+        if not same_play(stored, now) or (lacks_play and not self._plays_its_rows(name)):
+            return (
+                "which now plays differently: something that it reads has changed, or it does not "
+                "repeat its games"
+            )
+        return ""
+
+    def _scored_parts(self, name: str) -> dict[Seating, str]:
+        """For each seating of a strategy that has had no fault, a part with games of it."""
+        manifest = self._manifest
+        return {
+            seating: part
+            for part in manifest.parts
+            for seating in self._seatings_in(manifest, part)
+            if _plays(name, seating) and list(seating) not in manifest.faulted
+        }
+
+    def _plays_its_rows(self, name: str) -> bool:
+        """Whether a sample comes out the same, of the games whose other players are at hand."""
+        catalog = Catalog(spec.strategy for spec in self.job.specs.values())
+        parts = self._scored_parts(name)
+        at_hand = {seating for seating in parts if _are_known(seating, catalog)}
+        whole = [
+            part for part in set(parts.values()) if self._manifest.is_whole(self._folder, part)
+        ]
+        paths = [self._folder / ROWS / part for part in whole]
+        blocks = (block for path in paths for block in read_parquet(path, str(path)))
+        games = 1 + _GAMES_TO_REPLAY // max(len(at_hand), 1)
+        rows = sample((block for block in blocks if block.seating in at_hand), games)
+        return all(game.agrees for game in replayed(rows, catalog, self.job.move_timeout))
 
     def _check_setup(self, stored: Setup, wanted: Setup) -> None:
         for name in "pairs", "players", "columns":
@@ -121,12 +188,6 @@ class Checkpoint(contextlib.AbstractContextManager["Checkpoint"]):
             remedy = f"Give {flags} alone" if flags else "Leave out --match and --no-extra-turn"
             cause = f"has games of the {stored.rules} rules, not {wanted.rules}"
             raise self._refusal(cause, remedy)
-
-    def _changed(self, manifest: Manifest) -> list[str]:
-        known = manifest.strategies
-        return [
-            name for name, now in self._loaded.items() if not same_code(known.get(name, now), now)
-        ]
 
     def _seatings_in(self, manifest: Manifest, part: str) -> set[Seating]:
         if index := read_index(self._index_path(part), manifest.parts[part]):
@@ -152,6 +213,15 @@ class Checkpoint(contextlib.AbstractContextManager["Checkpoint"]):
                     self._save_manifest()
                     temporary.replace(path)
 
+    @property
+    def players(self) -> dict[str, dict[str, Any]]:
+        """The records of the job's strategies, for its stored games and its new ones together."""
+        records = {}
+        for name, now in self._loaded.items():
+            stored = self._manifest.strategies.get(name, now)
+            records[name] = pooled(now) if is_pooled(stored) else with_play_of(now, stored)
+        return records
+
     def _forgive(self, seatings: Collection[Seating]) -> None:
         manifest = self._manifest
         manifest.faulted = [seats for seats in manifest.faulted if tuple(seats) not in seatings]
@@ -166,11 +236,13 @@ class Checkpoint(contextlib.AbstractContextManager["Checkpoint"]):
         A strategy whose games all ended in a fault may come back with other code.
         """
         manifest = self._manifest
-        mended = [*self._changed(manifest), *(self._loaded.keys() - manifest.strategies.keys())]
+        mended = [*self._changed, *(self._loaded.keys() - manifest.strategies.keys())]
         faulted = map(tuple, manifest.faulted)
         seatings = [seats for seats in faulted if any(_plays(name, seats) for name in mended)]
-        for name in mended:
-            manifest.strategies.pop(name, None)
+        for name in self._changed:
+            stored = manifest.strategies.pop(name)
+            if self._scored_parts(name):
+                manifest.strategies[name] = pooled(stored)
         if seatings:
             self.discard(seatings)
         self._forgive(seatings)
@@ -264,7 +336,7 @@ class Checkpoint(contextlib.AbstractContextManager["Checkpoint"]):
             manifest.faulted += [seating for seating in seatings if seating not in manifest.faulted]
             manifest.culprits = dict.fromkeys(fault.culprits, fault.reason) | manifest.culprits
         if writer or faults:
-            manifest.strategies |= self._loaded
+            manifest.strategies |= self.players
         part = self._folder / _TEMPORARY / "part"
         with self._writing():
             if writer is None:
@@ -290,3 +362,11 @@ class Checkpoint(contextlib.AbstractContextManager["Checkpoint"]):
 
 def _plays(name: str, seating: Seating) -> bool:
     return name in (name_in(label) for label in seating)
+
+
+def _are_known(seating: Seating, catalog: Catalog) -> bool:
+    try:
+        catalog.specs(set(seating))
+    except StrategyError:
+        return False
+    return True

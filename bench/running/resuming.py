@@ -18,8 +18,9 @@ from reports.wording import listed
 class Resumption:
     """A session and its checkpoint. Once this is made, the session's job has the folder's seed."""
 
-    def __init__(self, session: Session, folder: PathLike, seed: int | None) -> None:
-        store = Checkpoint(folder, session.job, seed, session.outputs.paths, session.notify)
+    def __init__(self, session: Session, folder: PathLike, seed: int | None, pool: bool) -> None:
+        store = Checkpoint(folder, session.job, seed, session.outputs.paths, session.notify, pool)
+        session.has_checkpoint = True
         store.by_reference = not session.engine.compiled
         session.job = store.job
         self._store = session.enter_context(store)
@@ -33,7 +34,9 @@ class Resumption:
     def play(self, quotas: Mapping[Seating, int], progress: Progress) -> None:
         session = self._session
         runner = session.runner
+        self._store.admit(session.loaded)
         self._count_stored(quotas)
+        session.loaded.update(self._store.players)
         wanted = {seating: missing(quota, self._held[seating]) for seating, quota in quotas.items()}
         planned = _games_in(wanted) + _games_in(self._untrusted)
         if reused := sum(quotas.values()) - planned:

@@ -36,6 +36,7 @@ class Session(contextlib.ExitStack):
     notify: Notify
     saves: Keep = Keep.ROWS
     """What the files of --out get: ROWS, or GUESSES."""
+    has_checkpoint: bool = False
 
     def __post_init__(self) -> None:
         super().__init__()
@@ -66,7 +67,12 @@ class Session(contextlib.ExitStack):
 
         if with_agents:
             self.notify(AGENTS_ARE_SLOW)
-        self.loaded = self.job.loaded(with_fingerprints=bool(self.outputs.rows))
+        if self.has_checkpoint or self.outputs.has_parquet_rows:
+            from bench.running.fixed_games import recorded_players
+
+            self.loaded = recorded_players(self.job, self.player.runs_as(), sum(quotas.values()))
+        else:
+            self.loaded = self.job.loaded(with_fingerprints=False)
         for name in list(self.player.obstacles):
             announce(name)
         self.rows = self.enter_context(RowFiles(self.outputs.rows, self.loaded, self.notify))

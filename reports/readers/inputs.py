@@ -29,9 +29,18 @@ _TITLE_LINES = 50
 class Input(NamedTuple):
     path: Path
     in_folder: bool = False
-    faulted: tuple[tuple[str, ...], ...] = ()
-    """Seatings to leave out."""
-    culprits: tuple[tuple[str, str], ...] = ()
+    manifest: Manifest | None = None
+    """That of the checkpoint of which it is a part."""
+
+    @property
+    def origin(self) -> str:
+        """The checkpoint or the partitioned table of which it is a part; or else its own name."""
+        if self.manifest:
+            return str(self.path.parent.parent)
+        whole = self.path
+        while "=" in whole.parent.name:
+            whole = whole.parent
+        return self.name if whole == self.path else str(whole.parent)
 
     @property
     def name(self) -> str:
@@ -82,20 +91,18 @@ def _in_checkpoint(folder: Path, manifest: Manifest, notify: Notify) -> list[Inp
         )
     if manifest.faulted:
         notify(f"Pairings in {folder} that had a fault are left out.")
-    faulted = tuple(map(tuple, manifest.faulted))
-    return [
-        Input(folder / ROWS / name, False, faulted, tuple(manifest.culprits.items()))
-        for name in whole
-    ]
+    return [Input(folder / ROWS / name, manifest=manifest) for name in whole]
 
 
 class Found(NamedTuple):
     block: Block
-    name: str
+    origin: str
     where: str
     """The words that go before a row's place in a message."""
     strategies: LoadedStrategies
     """What its file says of loaded strategies."""
+    record_of: str
+    """That file, or its checkpoint."""
 
 
 def read_input(source: Input, reading: Reading) -> Iterator[Found]:
@@ -113,9 +120,13 @@ def read_input(source: Input, reading: Reading) -> Iterator[Found]:
                 strategies = {}
                 where = f"{name}, line"
                 blocks = _read_text(path, name, head, keys, reading)
+            manifest = source.manifest
+            origin = source.origin
             for block in blocks:
-                if block.seating not in source.faulted:
-                    yield Found(block, name, where, strategies)
+                if manifest is None:
+                    yield Found(block, origin, where, strategies, name)
+                elif list(block.seating) not in manifest.faulted:
+                    yield Found(block, origin, where, manifest.strategies, origin)
     except OSError as error:
         raise BadFileError(f"Cannot read {name}: {reason(error)}.") from None
 

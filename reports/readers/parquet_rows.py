@@ -8,6 +8,7 @@ from typing import Any
 import polars as pl
 
 from reports.errors import BadFileError
+from reports.players import is_well_formed
 from reports.readers.checks import PLACE, Checked, check_rows, find_columns
 from reports.readers.reading import Reading, read_ahead
 from reports.rows import Block
@@ -35,6 +36,8 @@ def loaded_strategies(path: Path, name: str) -> dict[str, Any]:
         strategies = {} if newer else content.get("strategies", {})
         for strategy in strategies.values():
             strategy["params"] = {key: value + 0 for key, value in strategy["params"].items()}
+            if not is_well_formed(strategy):
+                raise ValueError("its record of a strategy is malformed")
     except (*_READ_FAILURES, ValueError, TypeError, KeyError, AttributeError) as error:
         raise _damaged(name, error) from None
     if newer:

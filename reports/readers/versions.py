@@ -1,51 +1,71 @@
-"""Notice when files give one name to different code."""
+"""Notice when files give one name to different players."""
 
 from typing import Any, NamedTuple
 
 from reports.errors import BadFileError
 from reports.labels import name_in
-from reports.rows import Block, LoadedStrategies, same_code
+from reports.players import PlayerRecord, is_pooled, pooled, same_code, same_play, with_play_of
+from reports.rows import Block, LoadedStrategies
+
+POOL_ADVICE = "Analyse them apart, or add --pool to count them as one strategy."
 
 
 class _Known(NamedTuple):
-    """One record of a strategy's code."""
+    """One record of a strategy."""
 
     version: int
-    code: Any
+    record: PlayerRecord
     file: str
 
 
 class Versions:
     def __init__(self, pool: bool) -> None:
         self.loaded: dict[str, Any] = {}
-        """What the first file to record each strategy says of it."""
-        self._pool = pool
+        """What the files say of each strategy, taken together."""
+        self.pool = pool
         self._known: dict[str, list[_Known]] = {}
+        self._numbers: dict[tuple[str, str], int] = {}
+        """By name and file."""
 
     def of(self, block: Block, strategies: LoadedStrategies, file: str) -> tuple[int, ...]:
-        """A number for the code of each player: 0 for the first code met, or none recorded."""
-        names = (name_in(label) for label in block.seating)
-        return tuple(
-            self._version(name, strategies[name], file) if name in strategies else 0
-            for name in names
-        )
+        """A number for the version of each player: 0 for the first met, or none recorded."""
+        names = [name_in(label) for label in block.seating]
+        for name in names:
+            if name in strategies and (name, file) not in self._numbers:
+                self._numbers[name, file] = self._version(name, strategies[name], file)
+        return tuple(self._numbers.get((name, file), 0) for name in names)
 
-    def _version(self, name: str, code: Any, file: str) -> int:
+    def _version(self, name: str, record: PlayerRecord, file: str) -> int:
         known = self._known.setdefault(name, [])
-        self.loaded.setdefault(name, code)
-        version = next(
-            (number for number, other, _ in known if other == code or same_code(other, code)),
-            len(known),
-        )
-        if version and not self._pool:
-            sure = all("source_fingerprint" in recorded for recorded in (code, known[0].code))
+        unlike = [other for other in known if not same_play(other.record, record)]
+        ruled_out = {other.version for other in unlike}
+        alike = (other.version for other in known if _has_its_code(other.record, record))
+        version = next((number for number in alike if number not in ruled_out), len(known))
+        if version and not self.pool:
+            other = (unlike or known)[0]
             raise BadFileError(
-                f"{known[0].file} and {file} both have games of {name}, but with different code"
-                f"{'' if sure else ' (or another version of Python)'}. Analyse them apart, or add "
-                "--pool to count them as one strategy."
+                f"{other.file} and {file} both have games of {name}, but "
+                f"{_difference(other.record, record)}. {POOL_ADVICE}"
             )
-        if version:  # the pooled rows are of no one code
-            self.loaded[name] = {"params": code["params"], "fingerprint": "pooled"}
-        if all(other != code for _, other, _ in known):
-            known.append(_Known(version, code, file))
+        so_far = self.loaded.get(name, record)
+        is_mixed = version or is_pooled(so_far)
+        self.loaded[name] = pooled(record) if is_mixed else with_play_of(so_far, record)
+        if is_pooled(record) or all(other.record != record for other in known):
+            known.append(_Known(version, record, file))
         return version
+
+
+def _has_its_code(one: PlayerRecord, other: PlayerRecord) -> bool:
+    return same_code(one, other) or (one == other and not is_pooled(one))
+
+
+def _difference(one: PlayerRecord, other: PlayerRecord) -> str:
+    if is_pooled(one) or is_pooled(other):
+        return "one of them pools several versions of it"
+    if same_code(one, other):
+        return (
+            "it played differently when they were made: something that it reads has changed, or "
+            "it does not repeat its games"
+        )
+    is_sure = "source_fingerprint" in one and "source_fingerprint" in other
+    return f"with different code{'' if is_sure else ' (or another version of Python)'}"

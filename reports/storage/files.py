@@ -237,5 +237,9 @@ class Outputs(NamedTuple):
         return outputs
 
     @property
+    def has_parquet_rows(self) -> bool:
+        return ".parquet" in map(suffix_of, self.rows)
+
+    @property
     def paths(self) -> list[Path]:
         return [*self.rows, *self.reports]

@@ -12,6 +12,7 @@ from typing import Any
 
 from reports.errors import BadFileError
 from reports.labels import RULES, STANDARD
+from reports.players import is_well_formed
 from reports.setups import COLUMNS, PLAYERS, Setup
 from reports.version import NEWEST_FORMAT, VERSION
 
@@ -95,6 +96,7 @@ class Manifest:
             )
             and all(PART_NAME.fullmatch(name) for name in self.parts.keys())  # noqa: SIM118
             and all({"params", "fingerprint"} <= set(record) for record in self.strategies.values())
+            and all(map(is_well_formed, self.strategies.values()))
             and all(len(seating) == self.players for seating in self.faulted)
         )
 

@@ -9,7 +9,7 @@ import pytest
 
 import bench
 from bench.kernel.python.source import Source
-from reports.rows import same_code
+from reports.players import same_code
 from strategies import load_strategies
 from strategies.fingerprint import fingerprints
 from tests.helpers import GREEDY, write
@@ -50,7 +50,6 @@ PYTHON = {
     "getattr": "name = 'n'.upper()\nfirst = lambda view: getattr(helper, name)",
     "globals": "LIMIT = 1\nfirst = lambda view: globals()['limit'.upper()]",
     "an import inside": "def first(view):\n import helper\n return helper.N",
-    "the environment": "os.environ['AT'] = '1'\nfirst = lambda view: int(os.environ['AT'])",
     "a library's object": "P = numpy.polynomial.Polynomial([1])\nfirst = lambda view: P(0)",
     "a default factory": "D = collections.defaultdict(lambda: 1)\nfirst = lambda view: D[0]",
     "a deque": "D = collections.deque([1])\nfirst = lambda view: D[0]",
@@ -79,7 +78,6 @@ def commented(text):
 
 @pytest.mark.parametrize("case", COMPILED | PYTHON)
 def test_the_fingerprints_see_a_constant_wherever_it_is_kept(case, monkeypatch):
-    monkeypatch.setenv("AT", "")
     monkeypatch.syspath_prepend(".")
     source = (COMPILED | PYTHON)[case]
     original = fingerprints(loaded(source), 26)
@@ -160,3 +158,19 @@ mine = Strategy("mine", first, MEMORY.second)
 """
     *_, strategy = load_strategies(write("mine.py", source))
     assert fingerprints(strategy, 8)["source_fingerprint_2"] == "5a3ca6f322037cb0"
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "first = lambda view: len(os.environ['MOCK_KEY'])",
+        "KEY = os.getenv('MOCK_KEY')\nfirst = lambda view: len(KEY)",
+        "H = {'auth': ('Bearer ' + os.environ['MOCK_' + 'key'.upper()],)}\nfirst = lambda view: H",
+    ],
+)
+def test_no_value_of_the_environment_is_part_of_a_fingerprint(source, monkeypatch):
+    monkeypatch.setenv("MOCK_KEY", "first-secret")
+    original = fingerprints(loaded(source), 26)
+    monkeypatch.setenv("MOCK_KEY", "another-secret")
+    assert fingerprints(loaded(source), 26) == original
+    assert original["reads_environment"]

@@ -1,0 +1,81 @@
+"""Play a sample of stored rows again, to see whether today's code makes the same games."""
+
+import contextlib
+import itertools
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from bench.game.faults import Fault
+from bench.game.printout import Printout
+from bench.game.rules import Rules
+from bench.running.isolation import Isolation
+from bench.running.job import Job
+from reports.labels import Seating, versus
+from reports.rows import NO_GAME, Block, GameResult
+from reports.setups import Setup
+from strategies import Catalog
+
+_SCRAMBLER = np.uint64(0x9E3779B97F4A7C15)
+
+
+class Row(NamedTuple):
+    setup: Setup
+    seed: int
+    seating: Seating
+    game: int
+    result: GameResult
+
+    @property
+    def name(self) -> str:
+        return f"game {self.game} of {versus(self.seating)} (seed {self.seed})"
+
+
+class Replayed(NamedTuple):
+    row: Row
+    outcome: GameResult | Fault
+    command: str
+    """That which shows the game."""
+
+    @property
+    def agrees(self) -> bool:
+        return self.outcome == self.row.result
+
+
+def sample(blocks: Iterable[Block], games: int) -> list[Row]:
+    """So many rows of each seating, from all over. The order of the blocks makes no difference."""
+    kept: dict[tuple[Setup, Seating], list[tuple[int, Row]]] = {}
+    for whole in blocks:
+        if whole.seed is None:
+            continue
+        block = whole.only(whole.games != NO_GAME)
+        ranks = (block.games.astype(np.uint64) + np.uint64(whole.seed)) * _SCRAMBLER
+        lowest = np.argpartition(ranks, games)[:games] if games < len(ranks) else range(len(ranks))
+        rows = kept.setdefault((block.setup, block.seating), [])
+        for index in lowest:
+            game = int(block.games[index])
+            row = Row(block.setup, whole.seed, block.seating, game, block.results.row(index))
+            rows.append((int(ranks[index]), row))
+        rows[:] = sorted(set(rows))[:games]
+    return sorted(row for rows in kept.values() for _, row in rows)
+
+
+def replayed(rows: list[Row], catalog: Catalog, move_timeout: float) -> Iterator[Replayed]:
+    """The reference engine plays them. `rows` are sorted."""
+    for setup, of_setup in itertools.groupby(rows, key=lambda row: row.setup):
+        group = list(of_setup)
+        labels = dict.fromkeys(label for row in group for label in row.seating)
+        specs = {label: catalog.spec(label) for label in labels}
+        job = Job.of(catalog, specs.values(), 0, Rules.of(setup), move_timeout)
+        for seed, of_seed in itertools.groupby(group, key=lambda row: row.seed):
+            seeded = replace(job, seed=seed, printout=Printout(lines=0), isolation=Isolation())
+            with contextlib.closing(seeded):
+                for row in of_seed:
+                    seating = tuple(specs[label].label for label in row.seating)
+                    command = seeded.replay_command(seating, row.game)
+                    try:
+                        yield Replayed(row, seeded.result(seating, row.game), command)
+                    except Fault as fault:
+                        yield Replayed(row, fault, command)
