@@ -27,9 +27,9 @@ _SWITCHES = {
 }
 _RENAMED = {"--for": "goal"}
 _FLAGS = (
-    "against agent at budget capacity checkpoint columns confidence engine feedback for game games "
-    "load margin match max-games memory-limit move-timeout new out pairs players recall report "
-    "save scheduler seed size slow-games threads timeout"
+    "against agent at budget capacity checkpoint columns confidence engine expect feedback for "
+    "game games load margin match max-games memory-limit move-timeout new out pairs players "
+    "recall report save scheduler seed size slow-games threads timeout"
 )
 # A number, a word with a dot or a colon within it, or one of the few choices.
 _VALUE = r"-?\d+|[^\s`]*[.:=][^\s`]*[\w/]|rank|colour|reference|kernel|margin|win"

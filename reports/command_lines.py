@@ -5,7 +5,7 @@ import shlex
 import subprocess
 from collections.abc import Iterable, Mapping
 
-from reports.labels import Seating, name_in
+from reports.labels import BUILT_IN_NAMES, Seating, name_in
 
 Flags = Mapping[str, str | int | None]
 """Values by flag, like `{"--seed": 7}`. True is a bare switch; False and None are left out."""
@@ -56,7 +56,16 @@ def rules_flags(rules: str) -> Flags:
 
 
 def replay_command(
-    seed: int | None, table: Flags, seating: Seating, game: int | None, load_flags: LoadFlags
+    seed: int | None,
+    table: Flags,
+    seating: Seating,
+    game: int | None,
+    load_flags: LoadFlags,
+    result: str = "",
 ) -> str:
+    """With the game's `result`, the command notices a strategy that has been edited since."""
     needed = [load_flags[name] for name in map(name_in, seating) if name in load_flags]
-    return command_line("replay", seating, {"--seed": seed, "--game": game, **table}, needed)
+    may_change = not BUILT_IN_NAMES.issuperset(map(name_in, seating))
+    expected = result if result and may_change else None
+    flags = {"--seed": seed, "--game": game, **table, "--expect": expected}
+    return command_line("replay", seating, flags, needed)

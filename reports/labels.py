@@ -11,6 +11,10 @@ Seating = tuple[str, ...]
 STANDARD = "standard"
 RULES = (STANDARD, "rank", "no-extra-turn", "rank+no-extra-turn")
 
+BUILT_IN_NAMES = frozenset(
+    ["random", "unseen-first", "random-then-memory", "memory", "zwick-paterson", "optimal"]
+)
+
 _SETTING = re.compile(r"(\w+)=(-?[0-9]+(?:\.[0-9]+)?)")
 _SPEC = re.compile(r"\w[\w.-]*(:[\w=.,-]+)?")
 _CONTROL = re.compile(r"(?!\r\n)[\x00-\x08\x0b-\x1f\x7f-\x9f]")

@@ -43,6 +43,10 @@ class GameResult(NamedTuple):
     guesses: int
     stalemate: bool
 
+    def spelled(self) -> str:
+        """The numbers of its row, as `replay --expect` takes them."""
+        return ",".join(map(str, [*self.matches, self.guesses, *self.longest_streaks]))
+
     def cells(self) -> dict[str, int]:
         """The results, by the names of their columns."""
         values = *self.matches, self.guesses, *self.longest_streaks, self.stalemate

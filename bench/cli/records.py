@@ -67,6 +67,7 @@ def simulate(values: Values) -> None:
     count("game", "The game's number in its seating, from 0.", 0),
     *shared.SEATS_AND_TABLE,
     *shared.LOAD_AND_AGENTS,
+    option("expect", str, "RESULTS", "As a report prints them. Another game is refused."),
     files("report", "Also write the game as an .html page, to watch card by card."),
 )
 def replay(values: Values) -> None:

@@ -3,11 +3,12 @@
 import copy
 import dataclasses
 import functools
+import re
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from bench.errors import FaultError, RunError
+from bench.errors import FaultError, InputError, RunError
 from bench.game.faults import Fault
 from bench.game.limits import MAX_GAMES, whole_number
 from bench.game.narration import heading, narrate
@@ -61,12 +62,14 @@ def replay(
     load: Source | Iterable[Source] = (),
     agent: Commands = (),
     move_timeout: float = MOVE_TIMEOUT,
+    expect: str | None = None,
     report: Paths = (),
     notify: Notify = to_stderr,
 ) -> Replay:
     """The transcript of the game with this identity. A lone spec takes every seat.
 
     Args:
+        expect: The game's results as a report recorded them. If they differ, it is refused.
         report: Where to save the game as an HTML page, a faulty one included.
 
     Raises:
@@ -80,6 +83,11 @@ def replay(
     rules = Rules(pairs, match, extra_turn, players, columns)
     named = [spec for spec in (p1, p2, *others) if spec is not None]
     specs = seated_specs(catalog, named, rules.players)
+    if expect is not None and not re.fullmatch(rf"\d+(,\d+){{{2 * rules.players}}}", str(expect)):
+        raise InputError(
+            f"--expect takes each player's matches, the guesses and each player's longest streak, "
+            f"with commas between; not {expect!r}. Copy it from the report, or leave it out."
+        )
     job = Job.of(catalog, specs, seed, rules, move_timeout)
     job = dataclasses.replace(job, printout=Printout(LINES_OF_A_REPLAY))
     played = job.game(tuple(spec.label for spec in specs), game)
@@ -94,7 +102,9 @@ def replay(
         cause = error.raised.exception()
     finally:
         job.close()
-    if agents := [label for label, spec in job.specs.items() if spec.is_agent]:
+    if expect is not None:
+        _check_is_as_reported(played, fault, expect)
+    elif agents := [label for label, spec in job.specs.items() if spec.is_agent]:
         notify(
             f"The deal is that of the run. But an agent need not play the same way twice, so with "
             f"{listed(agents)} this game may differ from its row."
@@ -107,6 +117,16 @@ def replay(
     if problems:
         raise RunError("\n".join(problems), result)
     return result
+
+
+def _check_is_as_reported(game: Game, fault: str, expected: str) -> None:
+    ending = "a fault" if fault else game.state.result().spelled()
+    if ending != expected:
+        raise RunError(
+            f"This is not the game of the report, whose matches, guesses and streaks were "
+            f"{expected}: it now ends with {ending}. A strategy has changed since, or an agent "
+            "does not repeat its games. Restore it; or, to see today's game, leave out --expect."
+        )
 
 
 def _write_pages(result: Replay, pages: list[Path]) -> list[str]:

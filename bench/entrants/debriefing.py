@@ -46,7 +46,7 @@ class Rerun:
 
     def run(self, marker: Marker) -> WatchedGame | None:
         """Returns None if the game went otherwise this time."""
-        seating, number = self.game
+        seating, number, _ = self.game
         catalog = self.contest.catalog()
         specs = list(map(catalog.spec, seating))
         with contextlib.closing(self.contest.job_of(catalog, specs)) as job:

@@ -13,7 +13,7 @@ from bench.entrants.tasks import Contest, Trial, Tried, too_many
 from bench.errors import RunError
 from bench.running.job import FaultyGame
 from reports.labels import RunsAs, encodable, name_in
-from reports.stats.tournament import Entrant, Failing
+from reports.stats.tournament import Entrant, Failing, GameName
 from strategies.hand_ins import HandIn, HandIns
 
 _FAILINGS = {
@@ -117,7 +117,7 @@ class Roster:
             reason = f"{entrant.file}, line {self._lines.get(entrant.strategy, 1)}: {reason}"
         entrant.reason = self._fit_to_hand_back(entrant, reason)
         entrant.replay = fault.command if fault else None
-        entrant.faulty_game = (fault.seating, fault.game) if fault else None
+        entrant.faulty_game = GameName(fault.seating, fault.game) if fault else None
         entrant.failing = failing
 
     def _check_files_are_there(self) -> None:

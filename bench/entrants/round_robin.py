@@ -166,4 +166,6 @@ class RoundRobin:
         for loser, winner in itertools.permutations(range(len(seating))):
             key = seating[loser], seating[winner]
             if key not in self.lost_games and (lost := matches[loser] < matches[winner]).any():
-                self.lost_games[key] = seating, games[int(lost.argmax())]
+                row = int(lost.argmax())
+                result = played.block.results.row(row).spelled()
+                self.lost_games[key] = GameName(seating, games[row], result)

@@ -92,7 +92,13 @@ def _histogram_to_json(histogram: Histogram) -> dict[str, Any]:
 
 def _record_to_json(record: Record) -> dict[str, Any]:
     labels = dict(zip(seat_keys(len(record.seating)), record.seating, strict=True))
-    return {"value": record.value, "seed": record.seed, "game": record.game, **labels}
+    return {
+        "value": record.value,
+        "seed": record.seed,
+        "game": record.game,
+        "result": record.result,
+        **labels,
+    }
 
 
 def _entry_from_json(entry: dict[str, Any]) -> Stored:
@@ -103,7 +109,8 @@ def _entry_from_json(entry: dict[str, Any]) -> Stored:
         return Histogram(stored[name]["lowest"], np.array(stored[name]["counts"]))
 
     def record(name: str) -> Record:
-        return Record(stored[name]["value"], stored[name]["seed"], stored[name]["game"], seating)
+        fields = stored[name]
+        return Record(fields["value"], fields["seed"], fields["game"], seating, fields["result"])
 
     if len(seating) == 2:
         outcomes = Outcomes(*(stored["outcomes"][key] for key in Outcomes._fields))

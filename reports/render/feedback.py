@@ -68,19 +68,19 @@ def _replays(result: TournamentFigures, entrant: Entrant, caption: str, game: Ga
 
     The author has no copy of the class, so also gets one that needs only their own file.
     """
-    seating, number = game
+    seating, number, ending = game
     table = result.setup.flags
     name = name_in(entrant.strategy or "")
     # An entrant that failed its trial is not among the result's `load_flags`.
     command = entrant.replay or replay_command(
-        result.seed, table, seating, number, result.load_flags
+        result.seed, table, seating, number, result.load_flags, ending
     )
     blocks: Document = [Verbatim(caption, command)]
     opponents = set(map(name_in, seating)) - {name}
     if not opponents & result.load_flags.keys():
         suffix = ".ipynb" if str(entrant.file).lower().endswith(".ipynb") else ".py"
         own_copy = {name: load_flag(f"{name.partition('.')[0]}=entry{suffix}")}
-        alone = replay_command(result.seed, table, seating, number, own_copy)
+        alone = replay_command(result.seed, table, seating, number, own_copy, ending)
         blocks.append(Verbatim("The same with your own copy, whose path goes after the =", alone))
     return blocks
 

@@ -263,4 +263,6 @@ def reproduce(summary: SummaryFigures) -> Document:
 
 def _replay(summary: SummaryFigures, record: Record) -> str:
     table = summary.setup.flags
-    return replay_command(record.seed, table, record.seating, record.game, summary.load_flags)
+    return replay_command(
+        record.seed, table, record.seating, record.game, summary.load_flags, record.result
+    )

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reports.labels import Seating
-from reports.rows import Block
+from reports.rows import NO_GAME, Block
 from reports.stats.inference import Estimate, Outcomes
 from reports.stats.moments import Moments, Weighted, means
 
@@ -75,13 +75,17 @@ class Record(NamedTuple):
     seed: int | None
     game: int | None
     seating: Seating
+    result: str
+    """That game's, as `GameResult.spelled` gives it."""
 
     @classmethod
     def of(cls, block: Block, values: NDArray[Any]) -> Record:
         highest = values.max()
-        games = block.games[values == highest].view(np.uint64)  # unsigned, NO_GAME comes last
-        game = int(games.min())
-        return cls(int(highest), block.seed, game if game < 2**63 else None, block.seating)
+        rows = np.flatnonzero(values == highest)
+        row = rows[block.games[rows].view(np.uint64).argmin()]  # unsigned, NO_GAME comes last
+        if (game := int(block.games[row])) == NO_GAME:
+            return cls(int(highest), block.seed, None, block.seating, "")
+        return cls(int(highest), block.seed, game, block.seating, block.results.row(row).spelled())
 
     def rank(self) -> tuple[Any, ...]:
         """The key that sorts records.

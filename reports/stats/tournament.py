@@ -7,7 +7,7 @@ import itertools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from reports.labels import Seating, encodable
 from reports.stats.frames import Figures, frame, with_interval
@@ -17,8 +17,12 @@ from reports.stats.tally import Tallies
 if TYPE_CHECKING:
     from polars import DataFrame
 
-GameName = tuple[Seating, int]
-"""A seating, and the number of one of its games."""
+
+class GameName(NamedTuple):
+    seating: Seating
+    number: int
+    result: str = ""
+    """As `GameResult.spelled` gives it. A faulty game has none."""
 
 
 class Status(enum.StrEnum):

@@ -1,6 +1,7 @@
 """Stored games count only for the player that made them."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -8,6 +9,8 @@ import polars as pl
 import pytest
 
 import bench
+from reports.labels import BUILT_IN_NAMES
+from strategies import BUILT_IN
 from tests.helpers import DATA, KEYED, LAZY, agent_flag, write
 
 BOT = """\
@@ -124,3 +127,19 @@ def test_chance_alone_refuses_no_files():
     for seed in range(40):
         bench.run(games=1 + seed**2, seed=seed, pairs=4, out=f"{seed}.csv")
     assert bench.analyze(".").seed is None
+
+
+def test_the_replay_command_of_a_report_notices_an_edit(cli):
+    report = cli(*run("lazy", 20), "--seed", 1, "--full", "--engine", "reference").out
+    command = re.search(r"bench (replay .*)", report)[1].split()
+    assert cli(*command).status == 0
+    retrain()
+    refused = cli(*command, "--report", "game.html")
+    assert (refused.status, refused.out) == (1, "")
+    assert "not the game of the report" in refused.err
+    assert not Path("game.html").exists()
+    assert "Copy it from the report" in cli("replay", "memory", "--seed", 1, "--expect", "1,2").err
+
+
+def test_reports_know_which_strategies_never_change():
+    assert {strategy.name for strategy in BUILT_IN} == BUILT_IN_NAMES
