@@ -1,17 +1,17 @@
 """Work out a summary from transcripts and row files alone."""
 
 import copy
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 
 from reports.command_lines import UNKNOWN_FILE, command_line, load_flag, spell
-from reports.errors import BadFileError, UnrelatedFileError, WriteError
+from reports.errors import BadFileError, WriteError
 from reports.forks import check_not_forked
 from reports.labels import STANDARD
 from reports.notices import Notify, Progress, no_progress, once, to_stderr
 from reports.readers.choice import Choice
 from reports.readers.consistency import Consistency
-from reports.readers.inputs import Found, Input, find_inputs, read_input
+from reports.readers.inputs import Found, Input, find_inputs, read_inputs
 from reports.readers.ledger import Ledger, MayRepeat, Spans
 from reports.readers.reading import Reading
 from reports.readers.versions import Versions
@@ -64,24 +64,25 @@ def analyze(
     outputs = Outputs.checked(
         out, report, [source.path for source in inputs if not source.in_folder]
     )
+    flags = {**choice.flags, "--skip-bad": bool(skip_bad), "--pool": bool(pool)}
+    command = command_line("analyze", map(str, paths), flags)
 
     def read_with(ledger: Ledger | Spans) -> _Count:
         reading = Reading(notify, choice.rules or STANDARD, bool(skip_bad))
         count = _Count(copy.copy(choice), reading, Versions(pool), ledger)
-        count.read(paths, inputs, outputs, progress)
+        count.read(paths, inputs, outputs, command, progress)
         return count
 
     try:  # only a plain file can be read a second time
         count = read_with(Spans() if all(source.is_plain_file for source in inputs) else Ledger())
     except MayRepeat:
         count = read_with(Ledger())
-    flags = {**choice.flags, "--skip-bad": bool(skip_bad), "--pool": bool(pool)}
     manifests = [source.manifest for source in inputs if source.manifest]
     summary = Summary(
         count.tallies,
         seed=count.seeds.pop() if len(count.seeds) == 1 else None,
         **count.setup._asdict(),
-        command=command_line("analyze", map(str, paths), flags),
+        command=command,
         loaded=count.versions.loaded,
         load_flags=dict.fromkeys(count.versions.loaded, load_flag(UNKNOWN_FILE)),
         faulty={label: why for manifest in manifests for label, why in manifest.culprits.items()},
@@ -90,7 +91,7 @@ def analyze(
         log_checks=count.reading.log_checks,
         skipped=count.reading.skipped if skip_bad else None,
     )
-    summary.write(outputs.reports, count.problems, notify)
+    summary.of_command(command).write(outputs.reports, count.problems, notify)
     return summary
 
 
@@ -108,15 +109,23 @@ class _Count:
         self.seeds = set[int | None]()
 
     def read(
-        self, paths: list[Path], inputs: list[Input], outputs: Outputs, progress: Progress
+        self,
+        paths: list[Path],
+        inputs: list[Input],
+        outputs: Outputs,
+        command: str,
+        progress: Progress,
     ) -> None:
         choice = self._choice
         reading = self.reading
         notify = self.reading.notify
         games = 0
         consistency = Consistency()
-        with self._ledger, RowFiles(outputs.rows, self.versions.loaded, notify) as row_files:
-            for found in filter(choice.admits, _read_all(inputs, outputs.paths, reading)):
+        with (
+            self._ledger,
+            RowFiles(outputs.rows, self.versions.loaded, command, notify) as row_files,
+        ):
+            for found in filter(choice.admits, read_inputs(inputs, outputs.paths, reading)):
                 if (block := self._unseen(found)).height:
                     tally = Tally.of(block)
                     self.tallies.add(block.seating, tally)
@@ -153,23 +162,3 @@ class _Count:
                 f"Cannot keep track of repeated games in the temporary folder: "
                 f"{reason(error)}. Free some space there, or set TMPDIR."
             ) from error
-
-
-def _read_all(inputs: list[Input], outputs: list[Path], reading: Reading) -> Iterator[Found]:
-    """The blocks of all the inputs.
-
-    A folder may hold an earlier report of the same name, so its files are checked as read.
-    """
-    for source in inputs:
-        written = str(source.path) != "-" and source.path.resolve() in map(Path.resolve, outputs)
-        try:
-            for found in read_input(source, reading):
-                if written:
-                    raise BadFileError(
-                        f"{source.path} is an input too, and would be lost. Write to another name."
-                    )
-                yield found
-        except UnrelatedFileError as error:
-            if not source.in_folder:
-                raise
-            reading.notify(f"Skipped: {error.cause}")

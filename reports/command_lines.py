@@ -6,9 +6,13 @@ import subprocess
 from collections.abc import Iterable, Mapping
 
 from reports.labels import BUILT_IN_NAMES, Seating, name_in
+from reports.version import VERSION
 
-Flags = Mapping[str, str | int | None]
-"""Values by flag, like `{"--seed": 7}`. True is a bare switch; False and None are left out."""
+Flags = Mapping[str, str | int | list[str] | None]
+"""Values by flag, like `{"--seed": 7}`. True is a bare switch; False and None are left out.
+
+A list repeats its flag.
+"""
 LoadFlags = Mapping[str, str]
 """By name, the `load_flag` that finds each strategy that is not built in."""
 
@@ -33,6 +37,8 @@ def spell(flags: Flags) -> str:
     for flag, value in flags.items():
         if value is True:
             words.append(flag)
+        elif isinstance(value, list):
+            words += [word for one in value for word in (flag, one)]
         elif value is not None and value is not False:
             words += [flag, str(value)]
     return _joined(words)
@@ -69,3 +75,8 @@ def replay_command(
     expected = result if result and may_change else None
     flags = {"--seed": seed, "--game": game, **table, "--expect": expected}
     return command_line("replay", seating, flags, needed)
+
+
+def provenance(command: str, output: Flags) -> dict[str, str]:
+    """What every JSON and Parquet file says of its making. `output` is the flag that wrote it."""
+    return {"version": VERSION, "invocation": f"{command} {spell(output)}"}

@@ -1,11 +1,11 @@
 """The result of `explain`. It is apart from the others, so that they need not import it."""
 
 from reports.render import explanation, subjects
-from reports.render.exports import Result
+from reports.render.exports import Invoked, Result
 from reports.stats.explanation import ExplanationFigures
 
 
-class Explanation(ExplanationFigures, Result):
+class Explanation(Invoked, ExplanationFigures, Result):
     _on_screen = explanation.on_screen
     _on_paper = explanation.on_paper
     _main_chart = explanation.chart

@@ -16,7 +16,7 @@ from reports.render import (
     tournament,
 )
 from reports.render.document import Chart, Document, Screen
-from reports.render.exports import Result
+from reports.render.exports import Invoked, Result
 from reports.stats.exact import ExactFigures
 from reports.stats.replies import ReplyFigures
 from reports.stats.searches import TuningFigures
@@ -35,7 +35,7 @@ class _Layout(NamedTuple):
     main_chart: Callable[[SummaryFigures], Chart]
 
 
-class Summary(SummaryFigures, Result):
+class Summary(Invoked, SummaryFigures, Result):
     @property
     def _layout(self) -> _Layout:
         if self.players == 1:
@@ -62,33 +62,33 @@ class Summary(SummaryFigures, Result):
         return subjects.of_summary(self)
 
 
-class Comparison(ComparisonFigures, Result):
+class Comparison(Invoked, ComparisonFigures, Result):
     _on_screen = comparison.describe
     _main_chart = comparison.chart
     _subject = subjects.of_comparison
     _on_paper = _in_notebook = comparison.with_table
 
 
-class ExactResults(ExactFigures, Result):
+class ExactResults(Invoked, ExactFigures, Result):
     _on_screen = exact.describe
     _main_chart = exact.chart
     _subject = subjects.of_exact
 
 
-class Reply(ReplyFigures, Result):
+class Reply(Invoked, ReplyFigures, Result):
     _on_screen = replies.on_screen
     _on_paper = _in_notebook = replies.on_paper
     _main_chart = replies.chart
     _subject = subjects.of_reply
 
 
-class Tuning(TuningFigures, Result):
+class Tuning(Invoked, TuningFigures, Result):
     _on_screen = searches.describe_tuning
     _main_chart = searches.search_chart
     _subject = subjects.of_tuning
 
 
-class Tournament(TournamentFigures, Result):
+class Tournament(Invoked, TournamentFigures, Result):
     _on_screen = tournament.on_screen
     _on_paper = tournament.on_paper
     _main_chart = tournament.chart

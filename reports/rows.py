@@ -35,6 +35,14 @@ def result_names(seats: int) -> tuple[str, ...]:
     return *matches, "guesses", *streaks, "stalemate"
 
 
+class RowSource(NamedTuple):
+    """What a Parquet file records of where its rows came from."""
+
+    strategies: LoadedStrategies
+    making: Mapping[str, str]
+    """As `provenance` gives it."""
+
+
 class GameResult(NamedTuple):
     """How one game ended. The tuples are by seat."""
 
@@ -46,6 +54,9 @@ class GameResult(NamedTuple):
     def spelled(self) -> str:
         """The numbers of its row, as `replay --expect` takes them."""
         return ",".join(map(str, [*self.matches, self.guesses, *self.longest_streaks]))
+
+    def in_words(self) -> str:
+        return ", ".join(f"{name} {int(value)}" for name, value in self.cells().items())
 
     def cells(self) -> dict[str, int]:
         """The results, by the names of their columns."""

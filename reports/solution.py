@@ -1,11 +1,11 @@
 """The result of `solve`. It is apart from the others, so that they need not import it."""
 
 from reports.render import solutions, subjects
-from reports.render.exports import Result
+from reports.render.exports import Invoked, Result
 from reports.stats.solutions import SolutionFigures
 
 
-class Solution(SolutionFigures, Result):
+class Solution(Invoked, SolutionFigures, Result):
     _on_screen = solutions.on_screen
     _on_paper = _in_notebook = solutions.on_paper
     _main_chart = solutions.chart

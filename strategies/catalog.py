@@ -153,6 +153,11 @@ class Catalog:
                 raise StrategyError(f"The limit is {MAX_SPECS:,} strategies a run. Give fewer.")
         return list(by_label.values())
 
+    def has(self, name: str) -> bool:
+        wanted = canonical_name(name)
+        is_an_entry = wanted.partition(".")[0] in self._entries
+        return is_an_entry or wanted in self.strategies or wanted in self._after_their_files
+
     def _find(self, name: str) -> Strategy:
         wanted = canonical_name(name)
         if wanted.partition(".")[0] in self._entries:

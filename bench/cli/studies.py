@@ -103,18 +103,25 @@ def exact(values: Values) -> None:
 
 @command(
     app,
-    shared.SPECS,
+    argument(
+        "specs",
+        list[str],
+        "[SPEC|FILE]...",
+        "Strategies; or row files, transcripts and checkpoints, to play a sample of them again. "
+        "Default: the first four strategies, and all that are loaded.",
+        default=None,
+    ),
     count("games", "Games for each seating, mirrors included.", 20),
     shared.SEED,
     shared.PLAYERS,
     pairs("Pairs of cards on the table, 1 to 63.", 26),
     shared.COLUMNS,
     *shared.RULES,
-    shared.LOAD,
+    *shared.LOAD_AND_AGENTS,
     shared.JSON,
 )
 def verify(values: Values) -> None:
-    """Check the kernel against the reference engine."""
+    """Check the kernel, or stored rows, on the reference engine."""
     present(function_of("verify"), values)
 
 

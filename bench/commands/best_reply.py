@@ -20,6 +20,7 @@ from bench.solver.guesses import UNEQUAL_RECALL, asking, capacity_of, obstacle
 from bench.solver.plan_file import PlanFile, Step, steps_of
 from bench.solver.replies import BestReply, ReplyUnderCapacity
 from bench.solver.symbolic import Unknowable
+from reports.command_lines import Flags, command_line
 from reports.notices import Notify, Progress, no_progress, to_stderr
 from reports.results import Reply
 from reports.stats.replies import Departures, Learning
@@ -87,12 +88,18 @@ def best_reply(
     check_distinct([*saved, *outputs.paths], map(Path, catalog.files.values()))
     name = _free_name(catalog)
     settings = player.label.removeprefix(MEMORY.name)
+    own_recall = settings.removeprefix(":")
+    flags: Flags = {"--recall": own_recall or "perfect", "--learn": bool(learn), "--budget": budget}
+    session.note_command("best-reply", [opponent.label], flags)
 
     found = None if learn else _solve(opponent, player, rules, notify, progress)
     if found is None:
         session.show_progress(progress, budget)
         found = _learn(Sparring(session, player, opponent.label), name + settings, budget, threads)
 
+    exactly = {"--recall": flags["--recall"], **rules.flags}  # no seed, which it does not use
+    command = command_line("best-reply", [opponent.label], exactly, job.load_flags.values())
+    command = session.command if found.learning else command
     written, problems = _file(found, opponent.label, player, rules).save(saved)
     result = Reply(
         opponent.label,
@@ -105,10 +112,10 @@ def best_reply(
         list(job.load_flags.values()),
         name,
         rules.columns,
-        settings.removeprefix(":"),
+        own_recall,
         found.learning,
         descriptions=job.descriptions,
-    )
+    ).of_command(command)
     conclude(result, outputs, problems, stopped=not result.complete, notify=notify)
     return result
 

@@ -76,6 +76,8 @@ def compare(
     a, b = sorted(job.specs, key=sort_key)
 
     with Session(job, choose_engine(engine, rules), outputs, notify) as session:
+        limits = {"--margin": str(margin), "--confidence": str(confidence)}
+        session.note_command("compare", [a, b], {**limits, "--max-games": 2 * each_seat})
         warn_if_slow(job, {(a, b): _GAMES_TO_QUOTE}, notify)
         session.start(threads, {(a, b): _GAMES_TO_QUOTE})
         session.show_progress(progress, None)
@@ -113,7 +115,7 @@ def compare(
             checked_views=details["checked_views"],
             runs_as=details["runs_as"],
             descriptions=job.descriptions,
-        )
+        ).of_command(session.command)
     conclude(result, outputs, problems, stopped=runner.stopped, notify=notify)
     assert result
     return result

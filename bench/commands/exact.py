@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import math
 import re
 from collections.abc import Generator, Iterable, Mapping
 
@@ -21,6 +22,7 @@ from bench.running.lineups import line_up
 from bench.solver.chain import solve
 from bench.solver.guesses import UNEQUAL_RECALL, asking, obstacle
 from bench.solver.symbolic import Unknowable
+from reports.command_lines import command_line
 from reports.labels import Seating, versus
 from reports.notices import Notify, Progress, no_progress, to_stderr
 from reports.results import ExactResults
@@ -85,6 +87,12 @@ def _tables(pairs: int | str | Iterable[int]) -> list[int]:
     if not (tables := sorted({whole_number("--pairs", size, 1, MAX_PAIRS) for size in sizes})):
         raise InputError("--pairs is an empty range. Give one like range(2, 41).")
     return tables
+
+
+def _as_range(tables: list[int]) -> str:
+    """For --pairs: the shortest range that holds them all."""
+    step = math.gcd(*(size - tables[0] for size in tables))
+    return f"{tables[0]}..{tables[-1]}..{step}" if step else str(tables[0])
 
 
 def _explain(failures: dict[Seating, BaseException]) -> str:
@@ -185,7 +193,9 @@ def exact(
         results = ExactResults(
             solved, rules.label, rules.players, rules.columns, descriptions=jobs[0].descriptions
         )
-        results.write(outputs.reports, notify=notify)
+        flags = {**rules.flags, "--pairs": _as_range(tables)}
+        command = command_line("exact", jobs[0].specs, flags, jobs[0].load_flags.values())
+        results.of_command(command).write(outputs.reports, notify=notify)
     if faults := [error for error in failures.values() if isinstance(error, Fault)]:
         message = f"{_explain(failures)} `bench run` finds a game that shows it."
         raise FaultError(message, results) from faults[0].raised.exception()

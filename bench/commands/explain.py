@@ -15,7 +15,7 @@ from bench.running.runner import refuse_faults
 from bench.running.session import Session, conclude
 from bench.search.advice import MOST_BOUTS, advise, games_for_a_change
 from bench.search.sparring import Sparring
-from reports.command_lines import Flags, command_line
+from reports.command_lines import Flags
 from reports.explanation import Explanation
 from reports.guesses import GuessBlock
 from reports.labels import Seating
@@ -85,13 +85,12 @@ def explain(
     flags: Flags = {
         "--against": opponent,
         "--games": games,
-        "--seed": job.seed,
-        **rules.flags,
         "--fixed-seats": bool(fixed_seats),
         "--no-advice": not advice,
     }
 
     with Session(job, choose_engine(engine, rules), outputs, notify, Keep.GUESSES) as session:
+        session.note_command("explain", [label], flags)
         warn_if_slow(job, quotas, notify)
         session.start(threads, quotas)
         session.show_progress(progress, sum(quotas.values()))
@@ -99,9 +98,7 @@ def explain(
         runner = session.runner
         refuse_faults(runner.faults)
         problems = session.rows.commit()
-        flags = {**flags, **session.engine.flags()}
-        command = command_line("explain", [label], flags, job.load_flags.values())
-        summary = session.summary_so_far(command=command)
+        summary = session.summary_so_far()
         result = Explanation(label, opponent, summary, habits, courses) if habits else None
         can_advise = rules.players == 2 and not job.has_agents(job.specs)
         if result and opponent and advice and can_advise and not runner.stopped:
@@ -109,6 +106,7 @@ def explain(
             with contextlib.suppress(Stopped):
                 result.advice = _advise(sparring, result, progress)
 
+    result = result and result.of_command(session.command)
     conclude(result, outputs, problems, stopped=runner.stopped, notify=notify)
     assert result
     return result

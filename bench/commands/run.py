@@ -12,7 +12,7 @@ from bench.running.engines import choose_engine, warn_if_slow
 from bench.running.job import MOVE_TIMEOUT, Job, Specs, catalog_with_agents
 from bench.running.lineups import Meeting, share_games
 from bench.running.session import Session
-from reports.command_lines import Flags, command_line
+from reports.command_lines import Flags
 from reports.notices import Notify, Progress, no_progress, to_stderr
 from reports.results import Summary
 from reports.storage.files import Outputs, PathLike, Paths
@@ -94,6 +94,15 @@ def run(
             from bench.running.resuming import Resumption
 
             resumption = Resumption(session, checkpoint, seed, bool(pool))
+        flags: Flags = {
+            "--against": opponent,
+            "--games": games,
+            "--mirror": bool(mirror),
+            "--self-play": bool(self_play),
+            "--fixed-seats": bool(fixed_seats),
+            "--exact": bool(exact),
+        }
+        session.note_command("run", [_as_written(catalog, spec) for spec in written], flags)
         warn_if_slow(session.job, quotas, notify)
         exact_values = {}
         if exact:
@@ -107,27 +116,13 @@ def run(
             session.show_progress(progress, sum(quotas.values()))
             for _ in session.play(plan.from_the_start(quotas)):
                 pass
-        flags: Flags = {
-            "--against": opponent,
-            "--games": games,
-            "--seed": session.job.seed,
-            **rules.flags,
-            **session.engine.flags(),
-            "--mirror": bool(mirror),
-            "--self-play": bool(self_play),
-            "--fixed-seats": bool(fixed_seats),
-            "--exact": bool(exact),
-        }
-        command = command_line(
-            "run", [_as_written(catalog, spec) for spec in written], flags, job.load_flags.values()
-        )
         failed = []
         if exact_values:
             from bench.commands.exact import failed_checks
 
             failed = failed_checks(exact_values, session.runner.tallies)
         shown = {} if failed else exact_values
-        return session.summarise(failed, command=command, exact=shown, full=full)
+        return session.summarise(failed, exact=shown, full=full)
 
 
 def _as_written(catalog: Catalog, spec: SpecLike) -> str:

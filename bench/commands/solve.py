@@ -9,6 +9,7 @@ from bench.game.rules import Rules
 from bench.solver.best_play import best_play
 from bench.solver.guesses import BY_RANK
 from bench.solver.plan_file import PlanFile, steps_of
+from reports.command_lines import command_line
 from reports.notices import Notify, to_stderr
 from reports.solution import Solution
 from reports.stats.solutions import Goal, Place
@@ -66,7 +67,9 @@ def solve(
         saved
     )
     result = Solution(rules.setup, capacity, aim, play, place, written)
-    result.write(outputs.reports, problems, notify)
+    position = None if at is None else ",".join(f"{k}={v}" for k, v in _settings_of(at).items())
+    flags = {"--capacity": capacity, "--for": aim.value, "--at": position, **rules.flags}
+    result.of_command(command_line("solve", [], flags)).write(outputs.reports, problems, notify)
     return result
 
 

@@ -48,10 +48,13 @@ def strategies(*, load: Source | Iterable[Source] = (), new: PathLike | None = N
     """The built-in and loaded strategies; or, with `new`, the one in the file that it writes."""
     for path in as_paths(new):
         command = _write_starter(path)
-        return Listing(_rows(Catalog(path))[len(BUILT_IN) :], f"Wrote {path}. To play it", command)
+        rows = _rows(Catalog(path))[len(BUILT_IN) :]
+        made_by = command_line("strategies", [], {"--new": str(path)})
+        return Listing(rows, f"Wrote {path}. To play it", command, made_by)
     catalog = Catalog(load)
     catalog.open_folders()
-    return Listing(_rows(catalog))
+    made_by = command_line("strategies", [], {}, map(load_flag, catalog.files.values()))
+    return Listing(_rows(catalog), made_by=made_by)
 
 
 def _rows(catalog: Catalog) -> list[dict[str, object]]:

@@ -153,10 +153,13 @@ def tournament(
         if contest.records_play:
             with contextlib.closing(guests_job):
                 guests_records = recorded_players(guests_job, guests_engine.runs_as())
+        shared_recall = ",".join(f"{key}={number(value)}" for key, value in settings.items())
+        command = _command(contest, written, games, slow_games, shared_recall)
         catalog = contest.catalog()
         while True:
             job = _job(catalog, roster)
             with contextlib.suppress(SlowedDown), Session(job, player, outputs, notify) as session:
+                session.command = command
                 session.start(threads, {})
                 session.loaded.update(guests_records | roster.loaded)
                 games_played = RoundRobin(session, roster, games, slow_games, progress)
@@ -164,14 +167,12 @@ def tournament(
                 games_played.play_slowly(children)
                 result, problems = _summarise(session, roster, games_played, slow_games)
                 result.load_flags = {**guests_job.load_flags, **result.load_flags}
-                result.recall = ",".join(
-                    f"{key}={number(value)}" for key, value in settings.items()
-                )
+                result.recall = shared_recall
                 if pages:
                     problems += _give_feedback(result, pages, session, roster, children)
                 break
 
-    result.command = _command(contest, written, games, slow_games, result.recall)
+    result.of_command(command)
     result.full = full
     stopped = session.runner.stopped
     too_few = len(result.ranking) < 2

@@ -82,6 +82,7 @@ def tune(
     job = Job.of(catalog, [middle, *opponents], seed, rules)
 
     with Session(job, choose_engine(engine, rules), outputs, notify) as session:
+        session.note_command("tune", [spec], {"--against": labels, "--budget": budget})
         openings = objective.seatings_of(middle.label)[:: rules.players]
         quotas = dict.fromkeys(openings, budget // len(openings))
         warn_if_slow(job, quotas, notify)
@@ -134,7 +135,7 @@ def tune(
         descriptions=job.descriptions,
         on_edge=space.edges(winner.point),
         defaults=defaults,
-    )
+    ).of_command(session.command)
     conclude(result, outputs, stopped=not complete, notify=notify)
     return result
 

@@ -1,10 +1,13 @@
 """`verify`: the kernel against the reference engine, move for move."""
 
 import contextlib
+import os
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
+from pathlib import Path
 from typing import Any
 
+from bench.commands.verify_files import FileVerification, verify_files
 from bench.errors import MISMATCH_ADVICE, EngineMismatchError, InputError
 from bench.game.faults import Fault
 from bench.game.limits import Count, checked_games
@@ -12,17 +15,27 @@ from bench.game.reference import Game
 from bench.game.rules import Rules
 from bench.running.announcements import why_python
 from bench.running.engines import KernelEngine
-from bench.running.job import Job, Specs, every_seating, named_specs
+from bench.running.job import (
+    MOVE_TIMEOUT,
+    Job,
+    Specs,
+    catalog_with_agents,
+    every_seating,
+    named_specs,
+)
 from bench.running.lineups import pair_up
 from bench.running.runner import refuse_faults
+from reports.command_lines import command_line, provenance
 from reports.guesses import Facts, Records
 from reports.labels import Seating, versus
 from reports.notices import Notify, Progress, no_progress, to_stderr
 from reports.rows import GameResult
-from reports.setups import COLUMNS, PLAYERS, Setup
+from reports.setups import COLUMNS, PAIRS, PLAYERS, Setup
+from reports.storage.files import ROW_SUFFIXES, Paths
 from reports.wording import counted, wrap
 from strategies import Catalog, Spec
-from strategies.catalog import Source
+from strategies.agents import Commands
+from strategies.catalog import Source, SpecLike
 
 _GAMES_AT_ONCE = 128
 _NO_MOVE = 0, 0, False
@@ -41,13 +54,16 @@ class Verification:
     runs_as: dict[str, str] = field(default_factory=dict, hash=False)
     players: int = PLAYERS
     columns: int = COLUMNS
+    made_by: str = ""
 
     @property
     def setup(self) -> Setup:
         return Setup(self.pairs, self.rules, self.players, self.columns)
 
     def to_dict(self) -> dict[str, Any]:
-        return {"agree": True, **asdict(self)}
+        figures = asdict(self)
+        making = provenance(figures.pop("made_by"), {"--json": True})
+        return {"agree": True, **figures, **making}
 
     def __str__(self) -> str:
         return wrap(
@@ -59,7 +75,7 @@ class Verification:
 
 
 def verify(
-    specs: Specs | None = None,
+    specs: Specs | Paths | None = None,
     *,
     games: Count = 20,
     seed: int | None = None,
@@ -69,10 +85,14 @@ def verify(
     players: int = 2,
     columns: int = 13,
     load: Source | Iterable[Source] = (),
+    agent: Commands = (),
+    move_timeout: float = MOVE_TIMEOUT,
     notify: Notify = to_stderr,
     progress: Progress = no_progress,
-) -> Verification:
+) -> Verification | FileVerification:
     """Play `games` games of every seating, mirrors included, on both engines.
+
+    Given files or checkpoints in place of specs, play so many of their rows again.
 
     From three players on, those are too many: each two specs take turns round the table, and then
     all sit in a row, from each one on.
@@ -80,17 +100,35 @@ def verify(
     Raises:
         EngineMismatchError: The engines differ. The message shows the first difference.
         FaultError: They agree, but a strategy broke the rules.
+        RunError: A stored row differs from its game.
     """
     games = checked_games(games)
-    catalog = Catalog(load)
-    named = named_specs(catalog, specs)
-    job = Job.of(catalog, named, seed, Rules(pairs, match, extra_turn, players, columns))
+    catalog = catalog_with_agents(load, agent)
+    rules = Rules(pairs, match, extra_turn, players, columns)
+    given: list[Any] = [specs] if isinstance(specs, SpecLike | os.PathLike) else list(specs or ())
+    if files := [Path(one).expanduser() for one in given if _is_a_file(one, catalog)]:
+        if len(files) < len(given) or seed is not None or rules != Rules(PAIRS):
+            raise InputError(
+                f"{files[0]} has its own strategies, seed and table. Leave out the specs, --seed "
+                "and the flags of the table."
+            )
+        return verify_files(files, games, catalog, move_timeout, notify, progress)
+    named = named_specs(catalog, given)
+    job = Job.of(catalog, named, seed, rules)
     if not KernelEngine.supports(job.rules):
         raise InputError(f"{KernelEngine.limit}. Give a smaller --pairs.")
     if job.rules.players > 1:
         pair_up(list(job.specs), None, mirror=True)  # refuses too many
     with contextlib.closing(job.isolation):
         return _verify(job, named, games, notify, progress)
+
+
+def _is_a_file(given: object, catalog: Catalog) -> bool:
+    """A strategy's name wins over a file or folder that happens to have it."""
+    if not isinstance(given, str):
+        return isinstance(given, os.PathLike)
+    looks_like_one = given.lower().endswith((*ROW_SUFFIXES, ".txt")) or "/" in given
+    return (looks_like_one or os.path.exists(given)) and not catalog.has(given.partition(":")[0])
 
 
 def _seatings(specs: list[Spec], players: int) -> list[Seating]:
@@ -120,6 +158,7 @@ def _verify(
         except Fault as fault:
             faults.append(job.faulty_game(fault))
     refuse_faults(faults)
+    flags = {"--games": games, "--seed": job.seed, **job.rules.flags}
     return Verification(
         job.seed,
         job.rules.pairs,
@@ -130,6 +169,7 @@ def _verify(
         engine.runs_as(),
         job.rules.players,
         job.rules.columns,
+        command_line("verify", job.specs, flags, job.load_flags.values()),
     )
 
 
@@ -186,9 +226,5 @@ def _first_difference(
     if result == game.result():
         return ""
     return sides(
-        "in its result", _in_words(result) if result else "a fault", _in_words(game.result())
+        "in its result", result.in_words() if result else "a fault", game.result().in_words()
     )
-
-
-def _in_words(result: GameResult) -> str:
-    return ", ".join(f"{name} {int(value)}" for name, value in result.cells().items())

@@ -22,6 +22,7 @@ from bench.running.lineups import orders_of
 from bench.running.part_index import Stored, read_index, write_index
 from bench.running.stored_games import replayed, sample
 from reports.command_lines import (
+    provenance,
     rules_flags,
     spell,
 )
@@ -37,7 +38,7 @@ from reports.players import (
     with_play_of,
 )
 from reports.readers.parquet_rows import read_parquet
-from reports.rows import LoadedStrategies
+from reports.rows import LoadedStrategies, RowSource
 from reports.setups import Setup
 from reports.storage.files import PathLike, flush_to_disk, publish, reason
 from reports.storage.manifest import MANIFEST, PART_NAME, ROWS, Manifest, checksum
@@ -69,6 +70,8 @@ class Checkpoint(contextlib.AbstractContextManager["Checkpoint"]):
         self._pool = pool
         self.by_reference = False
         """Whether the reference engine plays the games that are written."""
+        self.command = ""
+        """That of the run, without its outputs."""
         self._folder = Path(folder).expanduser()
         self._notify = notify
         self._loaded: LoadedStrategies = {}
@@ -96,6 +99,9 @@ class Checkpoint(contextlib.AbstractContextManager["Checkpoint"]):
 
     def _place(self, name: str) -> Path:
         return (self._folder / name).resolve()
+
+    def _source(self, strategies: LoadedStrategies) -> RowSource:
+        return RowSource(strategies, provenance(self.command, {"--checkpoint": str(self._folder)}))
 
     def _refusal(self, cause: str, remedy: str) -> InputError:
         return InputError(f"--checkpoint {self._folder} {cause}. {remedy}, or use another folder.")
@@ -205,7 +211,7 @@ class Checkpoint(contextlib.AbstractContextManager["Checkpoint"]):
                 path = self._folder / ROWS / name
                 with self._writing():
                     kind = RowKind.of_games(manifest.setup)
-                    writer = ParquetWriter(temporary, manifest.strategies, kind)
+                    writer = ParquetWriter(temporary, self._source(manifest.strategies), kind)
                     writer.close()
                     writer.copy_without(seatings, path, temporary)
                     flush_to_disk(temporary)
@@ -313,7 +319,9 @@ class Checkpoint(contextlib.AbstractContextManager["Checkpoint"]):
         with self._writing():
             if self._writer is None:
                 self._writer = ParquetWriter(
-                    self._folder / _TEMPORARY / "part", self._loaded, RowKind.of(block)
+                    self._folder / _TEMPORARY / "part",
+                    self._source(self._loaded),
+                    RowKind.of(block),
                 )
                 self._part_started = time.monotonic()
                 self._part_index = {}
@@ -337,6 +345,7 @@ class Checkpoint(contextlib.AbstractContextManager["Checkpoint"]):
             manifest.culprits = dict.fromkeys(fault.culprits, fault.reason) | manifest.culprits
         if writer or faults:
             manifest.strategies |= self.players
+            manifest.invocation = self._source({}).making["invocation"]
         part = self._folder / _TEMPORARY / "part"
         with self._writing():
             if writer is None:

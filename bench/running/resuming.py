@@ -34,6 +34,7 @@ class Resumption:
     def play(self, quotas: Mapping[Seating, int], progress: Progress) -> None:
         session = self._session
         runner = session.runner
+        self._store.command = session.command
         self._store.admit(session.loaded)
         self._count_stored(quotas)
         session.loaded.update(self._store.players)

@@ -18,6 +18,7 @@ from bench.running.job import Job
 from bench.running.plan import BatchSize, Wanted
 from bench.running.pools import LocalPool, Pool
 from bench.running.runner import Runner, by_culprit, summarise_faults
+from reports.command_lines import Flags, command_line
 from reports.errors import WriteError
 from reports.labels import Seating
 from reports.notices import Notify, Progress, no_progress
@@ -37,6 +38,8 @@ class Session(contextlib.ExitStack):
     saves: Keep = Keep.ROWS
     """What the files of --out get: ROWS, or GUESSES."""
     has_checkpoint: bool = False
+    command: str = ""
+    """The command line that plays these games, without its outputs. Set it before `start`."""
 
     def __post_init__(self) -> None:
         super().__init__()
@@ -75,10 +78,17 @@ class Session(contextlib.ExitStack):
             self.loaded = self.job.loaded(with_fingerprints=False)
         for name in list(self.player.obstacles):
             announce(name)
-        self.rows = self.enter_context(RowFiles(self.outputs.rows, self.loaded, self.notify))
+        rows = RowFiles(self.outputs.rows, self.loaded, self.command, self.notify)
+        self.rows = self.enter_context(rows)
         self.runner = Runner(self.player, pool, self.enter_context(stop_on_signals()))
         self.runner.announce = announce
         self._started = time.perf_counter()
+
+    def note_command(self, name: str, arguments: Iterable[str], flags: Flags) -> None:
+        """`flags` are the command's own. Those of the seed, table, engine and files are added."""
+        job = self.job
+        shared = {"--seed": job.seed, **job.rules.flags, **self.engine.flags()}
+        self.command = command_line(name, arguments, {**flags, **shared}, job.load_flags.values())
 
     def play(
         self,
@@ -127,6 +137,7 @@ class Session(contextlib.ExitStack):
         return {
             **job.rules.setup._asdict(),
             "seed": job.seed,
+            "command": self.command,
             "load_flags": job.load_flags,
             "loaded": self.loaded,
             "descriptions": job.descriptions,
@@ -146,7 +157,7 @@ class Session(contextlib.ExitStack):
             faults=[fault.message for fault in runner.faults],
             faulty={label: fault.reason for label, fault in by_culprit(runner.faults).items()},
             **self.details() | details,
-        )
+        ).of_command(self.command)
 
     def summarise(self, failed_checks: Sequence[str] = (), **details: Any) -> Summary:
         """Finish the outputs. An unfinished job raises, with the summary of what it did play."""

@@ -36,8 +36,7 @@ class Row(NamedTuple):
 class Replayed(NamedTuple):
     row: Row
     outcome: GameResult | Fault
-    command: str
-    """That which shows the game."""
+    job: Job
 
     @property
     def agrees(self) -> bool:
@@ -74,8 +73,7 @@ def replayed(rows: list[Row], catalog: Catalog, move_timeout: float) -> Iterator
             with contextlib.closing(seeded):
                 for row in of_seed:
                     seating = tuple(specs[label].label for label in row.seating)
-                    command = seeded.replay_command(seating, row.game)
                     try:
-                        yield Replayed(row, seeded.result(seating, row.game), command)
+                        yield Replayed(row, seeded.result(seating, row.game), seeded)
                     except Fault as fault:
-                        yield Replayed(row, fault, command)
+                        yield Replayed(row, fault, seeded)

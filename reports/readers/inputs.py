@@ -105,6 +105,26 @@ class Found(NamedTuple):
     """That file, or its checkpoint."""
 
 
+def read_inputs(inputs: list[Input], outputs: list[Path], reading: Reading) -> Iterator[Found]:
+    """The blocks of all the inputs.
+
+    A folder may hold an earlier report of the same name, so its files are checked as read.
+    """
+    for source in inputs:
+        written = str(source.path) != "-" and source.path.resolve() in map(Path.resolve, outputs)
+        try:
+            for found in read_input(source, reading):
+                if written:
+                    raise BadFileError(
+                        f"{source.path} is an input too, and would be lost. Write to another name."
+                    )
+                yield found
+        except UnrelatedFileError as error:
+            if not source.in_folder:
+                raise
+            reading.notify(f"Skipped: {error.cause}")
+
+
 def read_input(source: Input, reading: Reading) -> Iterator[Found]:
     name = source.name
     keys = _partition_keys(source.path)

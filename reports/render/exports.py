@@ -8,8 +8,10 @@ import io
 import itertools
 import json
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
 
+from reports.command_lines import provenance
 from reports.errors import WriteError
 from reports.labels import as_cell, encodable
 from reports.notices import Notify, to_stderr
@@ -39,8 +41,25 @@ def to_json(figures: dict[str, Any]) -> str:
     return "".join(iter(lambda: "".join(itertools.islice(pieces, 10_000)), ""))
 
 
+class Invoked:
+    """Put first among a result's bases, it adds the result's making to its JSON."""
+
+    made_by = ""
+    """The command line, without its outputs."""
+
+    def of_command(self, command: str) -> Self:
+        object.__setattr__(self, "made_by", command)  # some results are frozen
+        return self
+
+    def to_dict(self) -> dict[str, Any]:
+        figures: dict[str, Any] = super().to_dict()  # type: ignore[misc]
+        return figures | provenance(self.made_by, {"--json": True})
+
+
 class Result(abc.ABC):
     """What every result can do. `print` gives its report."""
+
+    made_by: str
 
     @abc.abstractmethod
     def to_dict(self) -> dict[str, Any]: ...
@@ -103,7 +122,7 @@ class Result(abc.ABC):
             check_output(path, "The report", REPORT_SUFFIXES)
             suffix = suffix_of(path)
             figure = self._titled_figure() if suffix in FIGURE_SUFFIXES else None
-            content = _picture(figure, suffix) if figure else self._content(suffix)
+            content = _picture(figure, suffix) if figure else self._content(path)
             if isinstance(content, str):
                 content = encodable(content).encode()
             try:
@@ -118,15 +137,19 @@ class Result(abc.ABC):
             failure.result = self
             raise failure
 
-    def _content(self, suffix: str) -> str | bytes:
+    def _content(self, path: Path) -> str | bytes:
         from reports.render import contestants, markdown, page
 
+        suffix = suffix_of(path)
         if suffix == ".json":
             return to_json(self.to_dict()) + "\n"
         if suffix == ".csv":
             return _csv(self.to_frame())
         if suffix == ".parquet":
-            self.to_frame().write_parquet(buffer := io.BytesIO())
+            from reports.storage.schema import METADATA_KEY
+
+            making = json.dumps(provenance(self.made_by, {"--report": str(path)}))
+            self.to_frame().write_parquet(buffer := io.BytesIO(), metadata={METADATA_KEY: making})
             return buffer.getvalue()
         render = markdown.render_markdown if suffix == ".md" else page.render_page
         subject = self._subject()

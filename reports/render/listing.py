@@ -2,6 +2,7 @@
 
 from typing import Any, NamedTuple
 
+from reports.command_lines import provenance
 from reports.labels import RULES, printable
 from reports.setups import MAX_PLAYERS
 from reports.wording import counted, numbers_of_players, wrap
@@ -17,9 +18,10 @@ class Listing(NamedTuple):
     strategies: list[dict[str, Any]]
     news: str = ""
     command: str = ""
+    made_by: str = ""
 
     def to_dict(self) -> dict[str, Any]:
-        return {"strategies": self.strategies}
+        return {"strategies": self.strategies, **provenance(self.made_by, {"--json": True})}
 
     def __repr__(self) -> str:
         if self.news:

@@ -46,6 +46,8 @@ class Manifest:
     """The parts that the reference engine played."""
     players: int = PLAYERS
     columns: int = COLUMNS
+    invocation: str = ""
+    """That of the latest run to add games."""
 
     @property
     def setup(self) -> Setup:
@@ -53,7 +55,7 @@ class Manifest:
 
     def to_json(self) -> str:
         header = {"kind": _KIND, "format": self.setup.format, "version": VERSION}
-        unsaid: dict[str, object] = {"culprits": {}, "reference_parts": []}
+        unsaid: dict[str, object] = {"culprits": {}, "reference_parts": [], "invocation": ""}
         if self.setup.is_classic:
             unsaid |= {"rules": STANDARD, "players": PLAYERS, "columns": COLUMNS}
         fields = dataclasses.asdict(self).items()

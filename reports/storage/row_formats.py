@@ -17,7 +17,7 @@ from polars.io.plugins import register_io_source
 
 from reports.guesses import GuessBlock
 from reports.labels import Seating, as_cell
-from reports.rows import Block, LoadedStrategies, seat_keys
+from reports.rows import Block, RowSource, seat_keys
 from reports.setups import Setup
 from reports.storage import guess_rows
 from reports.storage.schema import AsText, full_rows, parquet_metadata, schema_for
@@ -57,9 +57,9 @@ class Writer:
     Small blocks wait for one another, since polars' cost is by the frame.
     """
 
-    def __init__(self, file: Path, strategies: LoadedStrategies, kind: RowKind) -> None:
+    def __init__(self, file: Path, source: RowSource, kind: RowKind) -> None:
         self._file = file
-        self._strategies = strategies
+        self._source = source
         self._setup = kind.setup
         self._schema = kind.schema
         self._frames_of = kind.frames
@@ -112,8 +112,8 @@ class ParquetWriter(Writer):
     text as categories, which saves it finding them; the file's schema says that they are strings.
     """
 
-    def __init__(self, file: Path, strategies: LoadedStrategies, kind: RowKind) -> None:
-        super().__init__(file, strategies, kind)
+    def __init__(self, file: Path, source: RowSource, kind: RowKind) -> None:
+        super().__init__(file, source, kind)
         self._frames: queue.Queue[pl.DataFrame | None] = queue.Queue(maxsize=2)
         self._failure: BaseException | None = None
         self._thread = threading.Thread(target=self._sink, daemon=True)
@@ -141,7 +141,7 @@ class ParquetWriter(Writer):
             statistics=False,  # every row group has much the same values
             row_group_size=_ROW_GROUP,
             metadata=lambda _: (
-                _schema_metadata(self._schema) | parquet_metadata(self._strategies, self._setup)
+                _schema_metadata(self._schema) | parquet_metadata(self._source, self._setup)
             ),
         )
 
@@ -196,8 +196,8 @@ def _as_lines(frame: pl.DataFrame, is_of_one_seating: bool) -> io.BytesIO:
 class CsvWriter(Writer):
     """Other threads make the lines, while the caller's writes them."""
 
-    def __init__(self, file: Path, strategies: LoadedStrategies, kind: RowKind) -> None:
-        super().__init__(file, strategies, kind)
+    def __init__(self, file: Path, source: RowSource, kind: RowKind) -> None:
+        super().__init__(file, source, kind)
         self._threads = ThreadPoolExecutor(_FORMATTING_THREADS)
         self._unwritten = deque[Future[io.BytesIO]]()
         self._opened = file.open("wb")

@@ -7,11 +7,12 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from reports.command_lines import provenance
 from reports.errors import WriteError
 from reports.forks import check_not_forked
 from reports.labels import Seating
 from reports.notices import Notify
-from reports.rows import Block, LoadedStrategies
+from reports.rows import Block, LoadedStrategies, RowSource
 from reports.storage.files import KeptError, Pending, suffix_of, write_error
 
 if TYPE_CHECKING:
@@ -24,10 +25,13 @@ SPREADSHEET_ROWS = 1_048_575  # and one for the header
 class RowFiles(contextlib.ExitStack):
     """The files given to --out. They keep temporary names until `commit`, and vanish without it."""
 
-    def __init__(self, paths: list[Path], strategies: LoadedStrategies, notify: Notify) -> None:
+    def __init__(
+        self, paths: list[Path], strategies: LoadedStrategies, command: str, notify: Notify
+    ) -> None:
         super().__init__()
         self._paths = paths
         self._strategies = strategies
+        self._command = command
         self._notify = notify
         self._writers: dict[Path, tuple[Writer, Pending]] = {}
         self._rows = 0
@@ -50,7 +54,8 @@ class RowFiles(contextlib.ExitStack):
         formats = self._formats
         writer_class = formats.CsvWriter if suffix_of(path) == ".csv" else formats.ParquetWriter
         pending = self.enter_context(Pending(path))
-        writer = writer_class(pending.temporary, self._strategies, formats.RowKind.of(first))
+        source = RowSource(self._strategies, provenance(self._command, {"--out": str(path)}))
+        writer = writer_class(pending.temporary, source, formats.RowKind.of(first))
         self._writers[path] = writer, pending
         self.callback(self._abandon, writer)
 

@@ -8,9 +8,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from reports.rows import NO_GAME, Block, LoadedStrategies, Results, result_names, seat_keys
+from reports.rows import NO_GAME, Block, Results, RowSource, result_names, seat_keys
 from reports.setups import MAX_PLAYERS, Setup
-from reports.version import VERSION
 
 METADATA_KEY = "concentration-bench"
 AsText = Callable[[Sequence[str]], pl.Series]
@@ -50,8 +49,8 @@ def schema_for(setup: Setup) -> pl.Schema:
     )
 
 
-def parquet_metadata(strategies: LoadedStrategies, setup: Setup) -> dict[str, str]:
-    content = {"format": setup.format, "version": VERSION, "strategies": strategies}
+def parquet_metadata(source: RowSource, setup: Setup) -> dict[str, str]:
+    content = {"format": setup.format, **source.making, "strategies": source.strategies}
     return {METADATA_KEY: json.dumps(content)}
 
 

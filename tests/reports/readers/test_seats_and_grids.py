@@ -43,7 +43,7 @@ def played(rules):
 
 
 def saved(block, name):
-    with RowFiles([Path(name)], {}, print) as files:
+    with RowFiles([Path(name)], {}, "bench run", print) as files:
         files.write(block)
         files.commit()
     return name
