@@ -119,6 +119,8 @@ class GuessBlock:
     faces: Sequence[str]
     """Those of the unshuffled deck."""
     guesses: Guesses
+    agents: Sequence[int] = ()
+    """The seats whose memory is not known."""
 
     @property
     def height(self) -> int:

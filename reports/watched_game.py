@@ -29,3 +29,5 @@ class WatchedGame(NamedTuple):
     is_faulty: bool
     face_up: int | None
     """The first card of a guess that a fault cut short."""
+    agents: tuple[int, ...] = ()
+    """The seats whose memory is not known."""

@@ -20,7 +20,7 @@ from bench.running.lineups import orders_of
 from bench.running.session import Session
 from bench.search.advice import advise, games_for_a_change
 from bench.search.sparring import Sparring
-from reports.labels import RunsAs, Seating
+from reports.labels import RunsAs, Seating, name_in
 from reports.notices import no_notices
 from reports.render.feedback import Debriefing, HeadToHead
 from reports.stats.advice import Advice
@@ -148,7 +148,7 @@ def _head_to_head(result: TournamentFigures, label: str, batches: list[Played]) 
             Weighted(functools.reduce(operator.add, tallies), [seat == side for seat in seating])
             for seating, tallies in by_seating.items()
         )
-        return mean_habits(parts, result.setup)
+        return mean_habits(parts, result.setup, result.runs_as[name_in(side)] == RunsAs.AGENT)
 
     rival = _opponents_best_first(result, label)[0]
     games = sum(len(played.batch.games) for played in batches)

@@ -38,4 +38,5 @@ def watch(specs: Sequence[Spec], played: State, fault: str = "") -> WatchedGame:
         ending=fault or " ".join(result_in_words(state)),
         is_faulty=bool(fault),
         face_up=played.face_up,
+        agents=tuple(seat for seat, spec in enumerate(specs) if spec.is_agent),
     )

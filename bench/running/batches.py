@@ -121,7 +121,9 @@ def _with_guesses(job: Job, played: Played, keep: Keep, guesses: Guesses) -> Pla
     block = None
     if Keep.GUESSES in keep:
         faces = [card.face for card in deck(job.rules)]
-        block = GuessBlock(job.seed, job.rules.setup, seating, games, faces, guesses.in_order())
+        agents = [seat for seat, spec in enumerate(job.seated(seating)) if spec.is_agent]
+        setup = job.rules.setup
+        block = GuessBlock(job.seed, setup, seating, games, faces, guesses.in_order(), agents)
     sampled = played.samples if games.start == 0 else {}
     return played._replace(
         guess_block=block,

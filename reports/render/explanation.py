@@ -4,7 +4,7 @@ from reports.labels import name_in
 from reports.render import advice, findings, habits, maps, solo, stalemates
 from reports.render.document import Chart, Document, Heading, Role, Screen, Text, Verbatim, drawing
 from reports.stats.explanation import ExplanationFigures, Side
-from reports.stats.habits import Habit
+from reports.stats.habits import comparable
 from reports.version import VERSION
 from reports.wording import counted, interval, percent
 
@@ -16,7 +16,7 @@ def _headline(result: ExplanationFigures) -> str:
     if len(sides) == 2:
         return habits.difference_in_words(sides)
     [(name, own)] = sides.items()
-    commonest = max(list(Habit)[1:], key=lambda habit: own[habit].value)
+    commonest = max(comparable([own])[1:], key=lambda habit: own[habit].value)
     return f"The commonest habit: {habits.how_often(name, commonest, own)}."
 
 
@@ -46,11 +46,14 @@ def _headers(sides: list[Side]) -> list[str]:
 
 def _tables(result: ExplanationFigures) -> Document:
     headed = dict(zip(_headers(result.sides), result.sides, strict=True))
-    table = habits.side_by_side({header: result.habits_of(side) for header, side in headed.items()})
+    sides = {header: result.habits_of(side) for header, side in headed.items()}
     notes = [f"{header} is {side.name}." for header, side in headed.items() if header != side.name]
     if result.summary.players > 2:
         notes.append("Each column is for one player.")
-    return [table, *(Text(note, Role.MORE) for note in notes), habits.meanings()]
+    if any(map(result.is_agent, result.sides)):
+        notes.append("An agent keeps its own memory, so only what it turned is known.")
+    remarks = [Text(note, Role.MORE) for note in notes]
+    return [habits.side_by_side(sides), *remarks, habits.meanings(sides)]
 
 
 def _opening(result: ExplanationFigures) -> Document:
@@ -76,9 +79,11 @@ def on_screen(result: ExplanationFigures) -> Screen:
 
 
 def chart(result: ExplanationFigures) -> Chart:
+    by_side = {side.name: result.habits_of(side) for side in result.sides}
+    shown = comparable(by_side.values())
     sides = {
-        side.name: {habits.WORDS[key].name: mean for key, mean in result.habits_of(side).items()}
-        for side in result.sides
+        name: {habits.WORDS[habit].name: own[habit] for habit in shown}
+        for name, own in by_side.items()
     }
     caption = "How often a player shows each habit in a game, with 95% intervals."
     return Chart(drawing("habit_bars", sides), caption)
@@ -101,7 +106,11 @@ def _progress(result: ExplanationFigures) -> Document:
 
 
 def _choices(result: ExplanationFigures) -> Document:
-    panels = {side.name: result.choices_of(side) for side in result.sides}
+    """A position is what a player remembers, so an agent has no map."""
+    mapped = [side for side in result.sides if not result.is_agent(side)]
+    if not mapped:
+        return []
+    panels = {side.name: result.choices_of(side) for side in mapped}
     caption = (
         f"The commonest choice in each position, paler where others are made too. {maps.A_SINGLE} "
         "Guesses that take a remembered match are left out, and white positions had no others."

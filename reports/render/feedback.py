@@ -106,7 +106,7 @@ def _habits(result: TournamentFigures, label: str, meeting: HeadToHead | None) -
         Text(habits.difference_in_words(sides)),
         Text(f"These figures are from {counted(meeting.games, 'game')} between the two."),
         habits.side_by_side(sides),
-        habits.meanings()._replace(headers=["Habit", "Meaning"]),
+        habits.meanings(sides)._replace(headers=["Habit", "Meaning"]),
     ]
 
 

@@ -66,14 +66,16 @@ function addRecallChoice(name) {
 
 const players = game.players.map(addPlayer);
 const cards = faces.map(addCard);
-const recallChoices = ["Nobody", ...game.players.map((player) => player.name)].map(addRecallChoice);
+// What an agent remembers is not known.
+const watchable = game.players.filter((player) => !player.isAgent);
+const recallChoices = ["Nobody", ...watchable.map((player) => player.name)].map(addRecallChoice);
 
 const chosenRecall = () => recallChoices.findIndex((choice) => choice.checked);
 const guessesDoneAt = (step) => Math.floor(Math.max(step - 1, 0) / 2);
 
 // The table as a step's guess began, with the memory of the chosen player.
 function tableAt(step) {
-  const watchedSeat = chosenRecall() - 1;
+  const watchedSeat = game.players.indexOf(watchable[chosenRecall() - 1]);
   const table = { scores: players.map(() => 0), takenBy: new Map(), remembered: new Set() };
   for (const guess of guesses.slice(0, guessesDoneAt(step))) {
     if (guess.matched) {

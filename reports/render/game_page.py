@@ -37,23 +37,37 @@ def remark(guess: Facts) -> str:
     return " ".join(sentences)
 
 
+def visible_remark(guess: Facts) -> str:
+    """The same for an agent, of which only the cards are known."""
+    if guess.passed:
+        return "A pass."
+    if guess.matched:
+        return (
+            f"A match: the second card had {'' if guess.knew_second else 'not '}been shown before."
+        )
+    if guess.match_was_shown:
+        return "A miss, though the match of the first card had been shown."
+    return "A miss."
+
+
 def _data(game: WatchedGame) -> str:
     """The game for the script, as JSON in which no text can end its element."""
-    kinds = {guess.facts for guess in game.guesses}
+    remarks = [
+        visible_remark if seat in game.agents else remark for seat in range(len(game.seating))
+    ]
+    described = [(guess.facts.matched, remarks[guess.seat](guess.facts)) for guess in game.guesses]
+    kinds = sorted(set(described))
     content = {
         "players": [
-            {"name": player_name(seat), "label": printable(label)}
+            {"name": player_name(seat), "label": printable(label), "isAgent": seat in game.agents}
             for seat, label in enumerate(game.seating)
         ],
         "columns": min(game.setup.columns, len(game.faces)),
         "faces": game.faces,
-        "kinds": {
-            facts.code: {"matched": facts.matched, "remark": remark(facts)}
-            for facts in sorted(kinds)
-        },
+        "kinds": [{"matched": matched, "remark": words} for matched, words in kinds],
         "guesses": [
-            [guess.seat, guess.first, guess.second, guess.facts.code, guess.recall_changes]
-            for guess in game.guesses
+            [guess.seat, guess.first, guess.second, kinds.index(kind), guess.recall_changes]
+            for guess, kind in zip(game.guesses, described, strict=True)
         ],
         "ending": "\n".join(map(printable, game.ending.split("\n"))),
         "isFaulty": game.is_faulty,

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from reports.render.document import Table
-from reports.stats.habits import Habit, Habits, main_difference
+from reports.stats.habits import Habit, Habits, main_difference, worth_showing
 from reports.stats.inference import Estimate
 
 
@@ -44,6 +44,11 @@ WORDS = {
         "forgot the match of its first card",
     ),
     Habit.PASSES: _Words("Passes", "It turned two singles, to show nothing new", "passed"),
+    Habit.SHOWN_MATCHES_MISSED: _Words(
+        "Shown matches missed",
+        "Its first card's match had been shown, but it turned another",
+        "did not turn a match that had been shown",
+    ),
 }
 
 
@@ -66,7 +71,9 @@ def difference_in_words(sides: Mapping[str, Habits]) -> str:
     return f"The main difference: {how_often(more, habit, sides[more])}, and {less} {contrast}."
 
 
-def _cell(estimate: Estimate) -> str:
+def _cell(estimate: Estimate | None) -> str:
+    if estimate is None:
+        return "unknown"
     if not estimate.value:
         return "never"
     reach = max(estimate.high - estimate.value, estimate.value - estimate.low)
@@ -76,11 +83,12 @@ def _cell(estimate: Estimate) -> str:
 def side_by_side(sides: Mapping[str, Habits]) -> Table:
     """The names head the columns, so they should be short."""
     rows = [
-        [WORDS[habit].name, *(_cell(habits[habit]) for habits in sides.values())] for habit in Habit
+        [WORDS[habit].name, *(_cell(habits.get(habit)) for habits in sides.values())]
+        for habit in worth_showing(sides.values())
     ]
     return Table("Habits: times a game, with 95% intervals", ["Habit", *sides], rows)
 
 
-def meanings() -> Table:
-    rows = [[words.name, words.meaning] for words in WORDS.values()]
+def meanings(sides: Mapping[str, Habits]) -> Table:
+    rows = [[WORDS[habit].name, WORDS[habit].meaning] for habit in worth_showing(sides.values())]
     return Table("What they mean", ["", ""], rows[1:], left=(0, 1))

@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from reports.labels import Seating
+from reports.labels import RunsAs, Seating, name_in
 from reports.stats.advice import Advice
 from reports.stats.course import Course
 from reports.stats.frames import Figures, frame, with_interval
-from reports.stats.habits import Habits, mean_habits
+from reports.stats.habits import Habit, Habits, mean_habits
 from reports.stats.inference import Estimate, mean_score
 from reports.stats.moments import Moments, Weighted, means
 from reports.stats.shares import Sample
@@ -91,7 +91,10 @@ class ExplanationFigures:
         parts = (
             Weighted(self.habit_tallies[seating], side.weights(seating)) for seating in side.seats
         )
-        return mean_habits(parts, self.summary.setup)
+        return mean_habits(parts, self.summary.setup, self.is_agent(side))
+
+    def is_agent(self, side: Side) -> bool:
+        return self.summary.runs_as.get(name_in(side.strategy)) == RunsAs.AGENT
 
     def choices_of(self, side: Side) -> NDArray[np.int64]:
         """[pairs left, singles, Choice]: the number of guesses."""
@@ -123,8 +126,9 @@ class ExplanationFigures:
             row |= with_interval("score", self.score_of(side))
             if self.summary.players == 1:
                 row |= with_interval("mean_guesses", self.summary.solo.standings[side.strategy])
-            for habit, estimate in self.habits_of(side).items():
-                row |= with_interval(habit.value, estimate)
+            habits = self.habits_of(side)
+            for habit in Habit:
+                row |= with_interval(habit.value, habits.get(habit))
             rows.append(row)
         return rows
 

@@ -1,7 +1,7 @@
 """Habits: kinds of guess that explain a score, counted for each seat of each game."""
 
 import enum
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 import numpy as np
 
@@ -21,10 +21,14 @@ class Habit(enum.StrEnum):
     MATCHES_DECLINED = "matches_declined"
     MATCHES_FORGOTTEN = "matches_forgotten"
     PASSES = "passes"
+    SHOWN_MATCHES_MISSED = "shown_matches_missed"
 
+
+VISIBLE = Habit.MATCHES, Habit.PASSES, Habit.SHOWN_MATCHES_MISSED
+"""Those that a spectator can see. The others depend on what the player remembered."""
 
 Habits = dict[Habit, Estimate]
-"""How often each is shown in a game, on average."""
+"""How often each is shown in a game, on average. An agent has only the visible ones."""
 
 
 def habits_of(guess: Facts) -> list[Habit]:
@@ -39,6 +43,7 @@ def habits_of(guess: Facts) -> list[Habit]:
         Habit.MATCHES_DECLINED: guess.knew_match_of_first and not took_known_match,
         Habit.MATCHES_FORGOTTEN: guess.match_was_shown and not guess.knew_match_of_first,
         Habit.PASSES: guess.passed,
+        Habit.SHOWN_MATCHES_MISSED: guess.match_was_shown and not guess.matched,
     }
     return [habit for habit in Habit if shown[habit]]
 
@@ -63,12 +68,23 @@ def tally_habits(guesses: Guesses, seats: int) -> Moments:
     return Moments.of(np.stack(counts, axis=1).reshape(games, seats, len(Habit)))
 
 
-def mean_habits(parts: Iterable[Weighted], setup: Setup) -> Habits:
+def mean_habits(parts: Iterable[Weighted], setup: Setup, is_agent: bool = False) -> Habits:
     parts = list(parts)
     habits = dict(zip(Habit, means(parts, 0.0, float(setup.guess_limit)), strict=True))
     for habit in Habit.MATCHES, Habit.LUCKY_MATCHES:
         habits[habit] = habits[habit]._replace(high=min(habits[habit].high, float(setup.pairs)))
-    return habits
+    return {habit: habits[habit] for habit in VISIBLE} if is_agent else habits
+
+
+def worth_showing(sides: Collection[Habits]) -> list[Habit]:
+    """Where every side's memory is known, other habits tell why it missed a shown match."""
+    if all(Habit.MATCHES_FORGOTTEN in side for side in sides):
+        return [habit for habit in Habit if habit is not Habit.SHOWN_MATCHES_MISSED]
+    return [habit for habit in Habit if any(habit in side for side in sides)]
+
+
+def comparable(sides: Collection[Habits]) -> list[Habit]:
+    return [habit for habit in worth_showing(sides) if all(habit in side for side in sides)]
 
 
 def main_difference(one: Habits, other: Habits) -> Habit | None:
@@ -80,7 +96,7 @@ def main_difference(one: Habits, other: Habits) -> Habit | None:
     behind, ahead = sorted([one, other], key=lambda side: side[Habit.MATCHES].value)
     gaps = {
         habit: behind[habit].value - ahead[habit].value
-        for habit in Habit
+        for habit in comparable([one, other])
         if one[habit].low > other[habit].high or other[habit].low > one[habit].high
     }
     gaps.pop(Habit.MATCHES, None)

@@ -29,6 +29,7 @@ GUESS_COLUMNS = pl.Schema(
         "lead": pl.Int64,
     }
 )
+_REMEMBERED = "first_was", "second_was", "singles"
 _ROWS_AT_ONCE = 65_536
 _KINDS = "unseen", "single", "pair"
 
@@ -87,6 +88,10 @@ def _frame(
         varying[name] = records[name].astype(np.int64)
     columns = {name: pl.Series(values) for name, values in varying.items()}
     columns["partner_lag"] = columns["partner_lag"].set(columns["partner_lag"] == NEVER, None)
+    if block.agents:
+        by_an_agent = pl.Series(np.isin(records["seat"], block.agents))
+        known = pl.int_range(len(records), eager=True).set(by_an_agent, None)
+        columns |= {name: columns[name].gather(known) for name in _REMEMBERED}
     columns["seed"] = pl.Series([block.seed]).new_from_index(0, len(records))
     for seat, key in enumerate(seat_keys(block.setup.players)):
         columns[key] = as_text(block.seating).new_from_index(seat, len(records))

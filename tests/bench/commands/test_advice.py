@@ -115,7 +115,7 @@ def test_advice_changes_neither_the_habits_nor_the_rows(cli):
     advised = cli(*explain, "--out", "a.parquet").json
     plain = cli(*explain, "--out", "b.parquet", "--no-advice").json
     assert advised["advice"]
-    assert plain == advised | {"advice": None}
+    assert plain == advised | {"advice": None, "invocation": plain["invocation"]}
     assert pl.read_parquet("a.parquet").equals(pl.read_parquet("b.parquet"))
     assert "advice" not in cli(*explain, "--players", 3).json
 

@@ -250,7 +250,7 @@ def test_compare_explain_and_simulate_take_agents(cli):
     flags = "--load", write("mine.py", REMEMBERER), *SMALL
     assert cli("compare", "rememberer", "random", *flags, "--json").json["better"] == "rememberer"
     explained = cli("explain", "rememberer", "--games", 50, *flags, "--json").json
-    assert explained["habits"][0]["matches_declined"] == 0
+    assert explained["habits"][0]["shown_matches_missed"] == 0
     assert explained["advice"] is None
     assert cli("simulate", "rememberer", "--games", 7, *flags).status == 0
     assert bench.analyze("games.txt").overall.games == 7
@@ -298,3 +298,27 @@ def test_an_agent_that_cannot_be_copied_is_refused_with_the_remedy():
 
     with pytest.raises(StrategyError, match="__init__"):
         bench.run([Holder, "memory"])
+
+
+def test_nothing_is_said_of_what_an_agent_remembered(cli, without_charts):
+    flags = "--agent", agent_flag("spy", write("spy.py", PROGRAM), "log"), *SMALL
+    outputs = "--out", "g.csv", "--out", "g.parquet", "--report", "r.html", "--report", "r.json"
+    ran = cli("explain", "spy", "--against", "memory:capacity=3", "--games", 20, *flags, *outputs)
+    assert re.search(r"Matches forgotten +unknown +\d", ran.out)
+    assert re.search(r"Shown matches missed +\d", ran.out)
+    agent, other = json.loads(Path("r.json").read_text())["habits"]
+    for habit in "lucky_matches", "gifts", "pairs_ignored", "matches_declined", "matches_forgotten":
+        assert agent[habit] is None
+        assert other[habit] is not None
+    rows = pl.read_parquet("g.parquet")
+    assert rows.equals(pl.read_csv("g.csv", schema=rows.schema))
+    by_the_agent = (pl.col("seat") == 1) == (pl.col("p1") == "spy")
+    for column in "first_was", "second_was", "singles":
+        assert rows.select((pl.col(column).is_null() == by_the_agent).all()).item()
+    missed = rows.filter(by_the_agent, ~pl.col("matched"), pl.col("partner_lag").is_not_null())
+    assert agent["shown_matches_missed"] == pytest.approx(len(missed) / 20)
+
+    assert cli("replay", "spy", *flags, "--report", "game.html").status == 0
+    remarks = re.findall('"remark":"(.*?)"', Path("game.html").read_text("utf-8"))
+    assert "A miss." in remarks
+    assert not re.search("remember|forgot|knew", " ".join(remarks))
