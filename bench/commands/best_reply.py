@@ -157,20 +157,30 @@ def _solve(
     return _Found(scores, solver.steps(), departures, solver.waits_on_itself())
 
 
+def _recalls_more(player: Spec, opponent: Spec, rules: Rules) -> bool:
+    """In any one way."""
+    capacities = [capacity_of(spec, rules) for spec in (player, opponent)]
+    own, theirs = (rules.cards if capacity is None else capacity for capacity in capacities)
+    return own > theirs or player.forget < opponent.forget or player.slip < opponent.slip
+
+
 def _learn(sparring: Sparring, label: str, budget: int, threads: int) -> _Found:
     session = sparring.session
     quotas = dict.fromkeys(orders_of((sparring.player.label, sparring.opponent)), budget // 2)
     warn_if_slow(session.job, quotas, session.notify)
+    job = session.job
+    has_an_edge = _recalls_more(sparring.player, job.specs[sparring.opponent], job.rules)
     with session:
         session.start(threads, quotas)
         try:
-            reply = learn_reply(sparring, label, budget)
+            reply = learn_reply(sparring, label, budget, has_an_edge)
         except BrokenOff as error:
             raise FaultError(
                 f"No best reply to {sparring.opponent}: {error.fault.reason} Mend that first."
             ) from error.fault.raised.exception()
     fresh = reply.fresh
-    learning = Learning(fresh.score, session.job.seed, reply.games, fresh.games, reply.complete)
+    plain = reply.plain.score if reply.plain else None
+    learning = Learning(fresh.score, job.seed, reply.games, fresh.games, reply.complete, plain)
     scores = fresh.outcomes[0].score, fresh.outcomes[1].score
     return _Found(scores, steps_of(reply.plan), reply.departures, learning=learning)
 

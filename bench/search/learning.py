@@ -41,13 +41,15 @@ class LearnedReply(NamedTuple):
     games: int
     """Those that it learned from, and the fresh ones."""
     complete: bool
+    plain: Bout | None
+    """Those of plain `memory` with the reply's recall, if they were wanted."""
 
 
 class _Learner:
     def __init__(self, sparring: Sparring) -> None:
         size = sparring.session.job.rules.pairs + 1
-        self._as_memory: Plan = np.full((size, size, 2, size), Move.UNSEEN, np.int8)
-        self.plan = self._as_memory
+        self.as_memory: Plan = np.full((size, size, 2, size), Move.UNSEEN, np.int8)
+        self.plan = self.as_memory
         self.games = 0
         self._sparring = sparring
         self._model = Model(size - 1, allowed=list(Move))
@@ -68,12 +70,12 @@ class _Learner:
     def keep_only_if_better(self, games: int) -> None:
         """Where `memory` plays about as well as can be, all that a plan has learned is noise."""
         learned = self._sparring.play(Coaching("the learned reply", self.plan), games)
-        plain = self._sparring.play(Coaching("the plain reply", self._as_memory), games)
+        plain = self._sparring.play(Coaching("the plain reply", self.as_memory), games)
         self.games += learned.games + plain.games
         radii = (bout.score.high - bout.score.value for bout in (learned, plain))
         standard_error = math.hypot(*radii) / Z_95
         if learned.score.value - plain.score.value < standard_error:
-            self.plan = self._as_memory
+            self.plan = self.as_memory
 
     def _play_a_round(self, number: int, games: int) -> float:
         """Returns the score that the new plan gains on the old, in the model."""
@@ -117,8 +119,11 @@ def _try_out(sparring: Sparring, coaching: Coaching, games: int) -> tuple[Bout, 
     return fresh, _departures(transitions, recorded.games)
 
 
-def learn_reply(sparring: Sparring, label: str, budget: int) -> LearnedReply:
+def learn_reply(sparring: Sparring, label: str, budget: int, with_plain: bool) -> LearnedReply:
     """The fresh games are those that `run` plays with a saved reply of that label.
+
+    Args:
+        with_plain: Play as many with plain `memory`, to tell skill from better recall.
 
     Raises:
         BrokenOff: For a fault.
@@ -127,17 +132,23 @@ def learn_reply(sparring: Sparring, label: str, budget: int) -> LearnedReply:
     fresh = int(_FRESH_SHARE * budget / 2)
     least_shown = Z_95 * 0.5 / math.sqrt(2 * fresh)  # the fresh games could not show a smaller gain
     learner = _Learner(sparring)
+
+    def scored(games: int, complete: bool) -> LearnedReply:
+        bout, departures = _try_out(sparring, Coaching(label, learner.plan), games)
+        plain = None
+        if with_plain:
+            plain = sparring.play(Coaching("plain memory", learner.as_memory), games)
+        total = learner.games + bout.games + (plain.games if plain else 0)
+        return LearnedReply(learner.plan, bout, departures, total, complete, plain)
+
     with contextlib.suppress(Stopped):
-        learner.learn(budget // 2 - 2 * fresh, least_gain=least_shown)
+        learner.learn(budget // 2 - (3 if with_plain else 2) * fresh, least_gain=least_shown)
         learner.keep_only_if_better(fresh // 2)
-        bout, departures = _try_out(sparring, Coaching(label, learner.plan), fresh)
-        return LearnedReply(learner.plan, bout, departures, learner.games + bout.games, True)
+        return scored(fresh, complete=True)
 
     session = sparring.session
     if learner.games:
         session.runner.resume()  # for a moment: the model's own score is biased
-        fresh = min(fresh, 4 * session.engine.batch_sizes.fewest)
         with contextlib.suppress(Stopped):
-            bout, departures = _try_out(sparring, Coaching(label, learner.plan), fresh)
-            return LearnedReply(learner.plan, bout, departures, learner.games + bout.games, False)
+            return scored(min(fresh, 4 * session.engine.batch_sizes.fewest), complete=False)
     raise Interrupted("No reply had been scored yet.")

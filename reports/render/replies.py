@@ -49,7 +49,15 @@ def _learned(reply: ReplyFigures, learning: Learning) -> Document:
         f"{interval(learning.score)})."
     )
     bound = "That is a lower bound, as a better reply may exist"
-    if learning.score.low > 0.5:
+    if reply.gain and reply.plain_score:
+        gain, low, high = (100 * points for points in reply.gain)
+        answer += (
+            f" It recalls more than its opponent, and plain memory with that recall scores "
+            f"{percent(reply.plain_score.value)}: its moves gain {gain:.2f} points (95% interval "
+            f"{low:.2f} to {high:.2f})."
+        )
+        bound += "." if low > 0 else ". This one is not shown to do better than plain memory."
+    elif learning.score.low > 0.5:
         bound += f": the exploitability is at least about {100 * reply.exploitability:.2f} points."
     else:
         bound += ". This one is not shown to beat its opponent."

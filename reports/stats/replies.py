@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import enum
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
@@ -44,6 +45,8 @@ class Learning(NamedTuple):
     games: int
     fresh_games: int
     complete: bool
+    plain_score: Estimate | None = None
+    """That of plain `memory` with the reply's recall, where that is more than the opponent's."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -94,8 +97,24 @@ class ReplyFigures:
         return 0.5 if abs(mean - 0.5) < _ROUNDING else mean
 
     @property
+    def plain_score(self) -> Estimate | None:
+        return self.learning.plain_score if self.learning else None
+
+    @property
+    def gain(self) -> Estimate | None:
+        """The score less that of plain `memory`. Their games are independent."""
+        if (plain := self.plain_score) is None:
+            return None
+        own = self.estimate
+        gain = own.value - plain.value
+        below = math.hypot(own.value - own.low, plain.high - plain.value)
+        above = math.hypot(own.high - own.value, plain.value - plain.low)
+        return Estimate(gain, gain - below, gain + above)
+
+    @property
     def exploitability(self) -> float:
-        return self.score - 0.5
+        """What better recall alone would win is no weakness of the opponent's play."""
+        return self.gain.value if self.gain else self.score - 0.5
 
     def _figures(self) -> Figures:
         keys = "opponent pairs rules score_as_p1 score_as_p2 score exploitability"
@@ -105,6 +124,8 @@ class ReplyFigures:
         if self.learning:
             keys = "seed games fresh_games complete"
             figures |= {key: getattr(self.learning, key) for key in keys.split()}
+            figures |= with_interval("plain_score", self.plain_score)
+            figures |= with_interval("gain", self.gain)
         return figures
 
     def to_dict(self) -> Figures:

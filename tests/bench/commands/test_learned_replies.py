@@ -145,3 +145,17 @@ def test_bad_flags_are_refused_even_where_the_reply_is_exact(cli, flags, message
     ran = cli("best-reply", "memory", *flags.split())
     assert ran.status == 2
     assert message in ran.err
+
+
+def test_a_reply_with_more_recall_reports_its_gain_over_plain_memory():
+    options = {"pairs": 10, "seed": 1, "notify": print}
+    reply = bench.best_reply("memory:capacity=4", recall="capacity=9", budget="100k", **options)
+    plain = bench.run(["memory:capacity=9", "memory:capacity=4"], games="200k", **options)
+    figures = reply.to_dict()
+    assert figures["plain_score_low"] < plain.ranking[0].score.value < figures["plain_score_high"]
+    assert figures["exploitability"] == pytest.approx(figures["score"] - figures["plain_score"])
+    assert figures["gain_low"] < figures["gain"] == figures["exploitability"] < 0.05
+    assert figures["games"] <= 100_000
+    assert "plain memory with that recall scores" in " ".join(str(reply).split())
+    level = bench.best_reply("memory:forget=0.1", budget="2k", **options)
+    assert level.to_dict()["gain"] is None
