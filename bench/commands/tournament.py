@@ -13,6 +13,7 @@ from bench.entrants.children import Children
 from bench.entrants.discretion import as_shown
 from bench.entrants.roster import Roster
 from bench.entrants.round_robin import RoundRobin, SlowedDown
+from bench.entrants.shared_recall import with_recall
 from bench.entrants.tasks import MOST_ENTRANTS, Contest
 from bench.errors import InputError, RunError
 from bench.game.limits import (
@@ -114,9 +115,7 @@ def tournament(
     settings = checked_recall(recall)
     agents = tuple(programs(agent))
     catalog = Catalog([*sources, *agents])
-    guests = catalog.specs(
-        Spec(spec.strategy, {**spec.settings, **settings}) for spec in catalog.specs(written)
-    )
+    guests = catalog.specs(with_recall(spec, settings) for spec in catalog.specs(written))
     catalog.files = {name: as_shown(file) for name, file in catalog.files.items()}
     guests_job = Job.of(catalog, guests, seed, rules, move_timeout)
     warn_of_idle_agents(catalog, guests_job, notify)

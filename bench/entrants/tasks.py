@@ -19,6 +19,7 @@ import psutil
 import strategies
 from bench.entrants.discretion import as_shown
 from bench.entrants.marker import Marker
+from bench.entrants.shared_recall import with_recall
 from bench.errors import EngineMismatchError, UnrepeatableError
 from bench.game.faults import Fault
 from bench.game.reference import Game
@@ -199,11 +200,7 @@ class Trial:
         tried = Tried(strategy.name, notes=strategy.notes, line=line)
         contest = self.contest
         try:
-            if "slip" in contest.recall and "slip" in strategy.params:
-                raise StrategyError(
-                    "the tournament sets slip, so give your parameter another name."
-                )
-            spec = Spec(strategy, contest.recall)
+            spec = with_recall(Spec(strategy), contest.recall)
             tried = tried._replace(label=spec.label)
             job = contest.job([spec, Spec(MEMORY), Spec(RANDOM)])
             jobs.callback(job.close)

@@ -258,3 +258,28 @@ def test_agents_enter_as_files_and_as_guests(cli):
     limited = cli("tournament", "class", "memory", *flags, "--recall", "capacity=7").json
     [own] = [one for one in limited["entrants"] if one["file"] == "own/memo.py"]
     assert "does its own remembering" in own["reason"]
+
+
+OWN_SLIP = """\
+from strategies import Strategy
+own = Strategy("own", lambda view, x: view.table, lambda view, x: view.table, params={"Slip": 0.1})
+"""
+
+
+@pytest.mark.parametrize(
+    ("guest", "message"),
+    [("own", "parameter of its own"), ("memory:slip=0.2", "--recall sets it for all")],
+)
+def test_a_guest_that_would_not_have_the_recall_of_all_is_refused(cli, guest, message):
+    write("class/ada.py", GREEDY)
+    flags = "--load", write("own.py", OWN_SLIP), "--recall", "slip=0.5"
+    ran = cli("tournament", "class", guest, *flags)
+    assert ran.status == 2
+    assert message in ran.err
+
+
+def test_an_entry_that_would_not_have_it_is_out():
+    write("class/own.py", OWN_SLIP)
+    result = bench.tournament("class", ["memory", "random"], recall="slip=0.5", games=4, pairs=3)
+    [entry] = [entrant for entrant in result.entrants if entrant.file]
+    assert "parameter of its own" in entry.reason
