@@ -83,7 +83,8 @@ def test_where_none_is_exact_the_saved_reply_plays_the_fresh_games(cli, argument
 
 def test_the_result_depends_on_the_seed_alone():
     def learned(**options):
-        return bench.best_reply("memory:forget=0.2", pairs=4, budget=1500, **options).to_dict()
+        reply = bench.best_reply("memory:forget=0.2", pairs=4, budget=1500, **options)
+        return reply.to_dict() | {"invocation": None}
 
     assert learned(seed=1, threads=1) == learned(seed=1, threads=3)
     assert learned(seed=1) == learned(seed=1, engine="reference")
