@@ -44,7 +44,7 @@ def matrix_chart(summary: SummaryFigures) -> Chart:
     labels, sample = spread(list(ranks), _MOST_STRATEGIES, "strategies")
     index = {label: place for place, label in enumerate(labels)}
     scores = {
-        (index[one], index[other]): pairing.score_of(one).value
+        (index[one], index[other]): pairing.score_of(one)
         for pairing in summary.head_to_head
         for one, other in ((pairing.a, pairing.b), (pairing.b, pairing.a))
         if one != other and one in index and other in index
@@ -52,7 +52,7 @@ def matrix_chart(summary: SummaryFigures) -> Chart:
     draw = drawing("head_to_head", scores, {label: ranks[label] for label in labels})
     caption = (
         "Each row's score against each opponent, in percent, best first. Blue: it is ahead. "
-        f"Orange: it is behind. Hatched: they did not meet.{sample}"
+        f"Orange: it is behind. White: no difference is shown. Hatched: they did not meet.{sample}"
     )
     return Chart(draw, caption)
 
@@ -63,10 +63,10 @@ def _grid_chart(summary: SummaryFigures, grid: Grid) -> Chart:
     row_key, column_key = grid.keys
     values = {row_key: list(map(number, rows)), column_key: list(map(number, columns))}
     title = _score_title(summary)
-    colours = "Blue is above 50%, and orange below."
-    if max(cells.values()) < 0.5:
+    colours = "Blue is above 50%, orange is below, and white is not shown to be either."
+    if max(score.high for score in cells.values()) < 0.5:
         colours = "All are below 50%, and the deepest orange is the lowest."
-    elif min(cells.values()) > 0.5:
+    elif min(score.low for score in cells.values()) > 0.5:
         colours = "All are above 50%, and the deepest blue is the highest."
     gaps = " Hatched settings did not play." if len(cells) < len(rows) * len(columns) else ""
     caption = f"{title}, in percent. {colours}{gaps}"

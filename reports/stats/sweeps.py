@@ -25,7 +25,7 @@ class Grid(NamedTuple):
 
     strategy: str
     keys: tuple[str, str]
-    scores: dict[tuple[float, float], float]
+    scores: dict[tuple[float, float], Estimate]
 
 
 def _varied(summary: SummaryFigures, labels: Iterable[str]) -> dict[str, list[str]]:
@@ -133,7 +133,7 @@ def find_grids(summary: SummaryFigures) -> list[Grid]:
     for name, keys in _varied(summary, scores.keys() - {summary.common_opponent}).items():
         own = {label: summary.parameters(label) for label in scores if name_in(label) == name}
         cells = {
-            (values[keys[0]], values[keys[-1]]): scores[label].value
+            (values[keys[0]], values[keys[-1]]): scores[label]
             for label, values in own.items()
             if set(keys) <= values.keys()
         }

@@ -1,7 +1,8 @@
 """Charts of coloured cells: heat maps of scores, and maps of choices."""
 
 import math
-from collections.abc import Mapping, Sequence
+import statistics
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -14,28 +15,41 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator
 from reports.render.charts.colours import AHEAD, BEHIND, CHOICES
 from reports.render.charts.names import percent_tick, short, short_but_distinct
 from reports.render.charts.sheets import Sheet
+from reports.stats.inference import Estimate
 from reports.wording import percent
 
-Cells = Mapping[tuple[int, int], float]
+Cells = Mapping[tuple[int, int], Estimate]
 """A score for each row and column that has one."""
+_RADII_IN_A_SCALE = 5
 _LETTER_WIDTH = 0.07  # inches
 _LEAST_ROW_HEIGHT = 0.14
 
 
-def _colour_scale(lowest: float, highest: float) -> tuple[Colormap, float, float]:
+def _as_painted(score: Estimate) -> float:
+    return 0.5 if score.low <= 0.5 <= score.high else score.value
+
+
+def _colour_scale(scores: Collection[Estimate]) -> tuple[Colormap, float, float]:
     """The colours of a chart of scores, and the scores at their ends.
 
-    White is 50%. If all scores are on one side, they share out that side's colour.
+    White is 50%. If all scores are on one side, they share out that side's colour. The scale is
+    several intervals long, so that what chance does to a score stays pale.
     """
+    lowest = min(map(_as_painted, scores))
+    highest = max(map(_as_painted, scores))
+    radius = statistics.median((score.high - score.low) / 2 for score in scores)
+    shortest = min(max(0.02, _RADII_IN_A_SCALE * radius), 0.5)
     colours = [BEHIND, "white", AHEAD]
-    reach = max(0.02, 0.5 - lowest, highest - 0.5)
+    reach = max(shortest, 0.5 - lowest, highest - 0.5)
     ends = 0.5 - reach, 0.5 + reach
     if highest < 0.48:
         colours = [BEHIND, "#FCF1D9"]
-        ends = lowest, max(highest, lowest + 0.02)
+        low = max(min(lowest, highest - shortest), 0)
+        ends = low, max(highest, low + shortest)
     elif lowest > 0.52:
         colours = ["#D9EAF3", AHEAD]
-        ends = min(lowest, highest - 0.02), highest
+        high = min(max(highest, lowest + shortest), 1)
+        ends = min(lowest, high - shortest), high
     return LinearSegmentedColormap.from_list("scores", colours), *ends
 
 
@@ -44,8 +58,8 @@ def _write_scores(axes: Axes, image: AxesImage, scores: Cells, cell_width: float
     if cell_width < 0.19:
         return
     for (row, column), score in scores.items():
-        text = percent(score, 1) if cell_width > 0.47 else f"{100 * score:.0f}"
-        red, *_ = image.to_rgba(np.array(score))
+        text = percent(score.value, 1) if cell_width > 0.47 else f"{100 * score.value:.0f}"
+        red, *_ = image.to_rgba(np.array(_as_painted(score)))
         ink = "white" if red < 0.3 else "black"  # only a deep blue has so little
         size = 8 if cell_width > 0.26 else 7
         axes.text(column, row, text, ha="center", va="center", color=ink, size=size)
@@ -59,8 +73,8 @@ def _heat_map(
     axes = sheet.axes(1.4 + max(1.0, cell_height * len(rows)))
     cells = np.full((len(rows), len(columns)), np.nan)
     for place, score in scores.items():
-        cells[place] = score
-    palette, low, high = _colour_scale(min(scores.values()), max(scores.values()))
+        cells[place] = _as_painted(score)
+    palette, low, high = _colour_scale(scores.values())
     image = axes.imshow(cells, palette, vmin=low, vmax=high, aspect="auto", interpolation="none")
     axes.patch.set(hatch="////", edgecolor="#999999")  # it shows where no game was played
     if cell_height >= _LEAST_ROW_HEIGHT:

@@ -16,6 +16,7 @@ import bench
 from reports.render import paper
 from reports.render.charts.colours import AHEAD, BEHIND
 from reports.render.drawing import drawn
+from reports.stats.sweeps import find_grids
 
 SMALL = {"pairs": 4, "seed": 1}
 RESULTS = {
@@ -224,3 +225,13 @@ def test_a_page_says_what_each_strategy_does(kind):
     text = Path("r.md").read_text("utf-8")
     assert "| memory | Takes remembered pairs" in text
     assert ("| capacity=K | It remembers only" in text) == (kind == "self-play")
+
+
+@pytest.mark.parametrize(("opponent", "widest"), [("zwick-paterson", 0.3), ("unseen-first", 0.5)])
+def test_equals_have_much_the_same_colour_in_a_heat_map(opponent, widest):
+    equals = "zwick-paterson:capacity=60..65,forget=0..0.000005..0.000001"
+    summary = bench.run(equals, against=opponent, games=100, pairs=4, seed=1)
+    [grid] = find_grids(summary)
+    [image] = drawn(paper._grid_chart(summary, grid)).axes[0].images
+    colours = image.to_rgba(image.get_array().compressed())
+    assert np.ptp(colours, axis=0).max() < widest
