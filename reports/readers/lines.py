@@ -47,7 +47,7 @@ _NUMBERED = re.compile(r"\d{1,3}[A-D]")
 _RULER = re.compile(r"(?:\W*\b(?:row|col|column)s?\b)?(?:\W*+(?:\d++|[a-z])\b)++\W*")
 _SUITS = str.maketrans("♦♥♠♣♢♡♤♧", "DHSCDHSC")
 _HEADER = re.compile(
-    r"memory game(?: (\d{1,18}))? \((?:seed (\d{1,18}), )?(\d{1,9}) pairs?(?:, rules (\S+))?"
+    r"\W*memory game(?: (\d{1,18}))? \((?:seed (\d{1,18}), )?(\d{1,9}) pairs?(?:, rules (\S+))?"
     r"(?:, (\d{1,9}) players?, (\d{1,9}) columns?)?\)"
 )
 _PLAYER = re.compile(r"player ([1-6]): (.+)", re.I)
@@ -164,7 +164,7 @@ def _classify_further(line: str) -> tuple[Kind, Any]:
     text = " ".join(words).lower()
     if found := _OUR_TURN.fullmatch(text):
         return Kind.TURN, (int(found[1]) - 1, found[2] == "passes")
-    if found := _HEADER.fullmatch(text):
+    if found := _HEADER.match(text):  # a note may follow it
         return Kind.HEADER, _header(*found.groups())
     if row := _as_row(line):
         return Kind.CELLS, row

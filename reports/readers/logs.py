@@ -272,6 +272,12 @@ class _Reader:
                     f"the game from line {self.game_line} shows {game.pairs} matches and not one "
                     "miss, so the log hides its misses. Print each miss with its two cards face up"
                 )
+            if movers.names_one_mover(game.guesses):
+                raise LogError(
+                    f"the game from line {self.game_line} gives every guess to one player, but a "
+                    "log without a heading must be of two. Restore its first line, like `Memory "
+                    "game 0 (seed 7, 26 pairs, rules standard, 1 player, 13 columns)`"
+                )
             if movers.who_started():
                 game.change_names()
         result = GameResult(

@@ -44,6 +44,12 @@ class Movers:
     def lines_checked(self) -> int:
         return len(self.mentions) + len(self._opening) if self.mentions else 0
 
+    def names_one_mover(self, guesses: int) -> bool:
+        """Whether the log gives every guess to one player, though by the tables two moved."""
+        named = {mention.named for mention in self._turns}
+        movers = {mention.to_move for mention in self._turns}
+        return len(self._turns) >= guesses - 1 and len(named) == 1 and len(movers) == 2
+
     @property
     def names_the_starter(self) -> bool:
         return self.starter is not None or bool(self._opening or self.mentions)

@@ -342,3 +342,22 @@ def test_the_report_says_what_was_assumed_and_what_was_checked():
         "mover_lines": FULL.count(" guesses:"),
         "winner_lines": 2,
     }
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [r"\1 <- my best", r"# \1", r"**\1**: Player 2 wins", "\\1\nMy best so far."],
+)
+def test_a_note_at_a_heading_changes_nothing(edit):
+    bench.simulate(players=1, games=1, seed=1)
+    text = Path("games.txt").read_text("utf-8")
+    noted = write("noted.txt", re.sub(r"(Memory game .*)", edit, text))
+    assert figures(analyze(noted)) == figures(analyze("games.txt"))
+
+
+@pytest.mark.parametrize("heading", ["", "Memory game 0 (seed 1, my best, 26 pairs, 1 player)"])
+def test_a_game_alone_is_never_read_as_one_of_two(heading):
+    bench.simulate(players=1, games=1, seed=1)
+    text = Path("games.txt").read_text("utf-8")
+    with pytest.raises(BadFileError, match="gives every guess to one player"):
+        analyze(write("noted.txt", re.sub(r"Memory game .*", heading, text)))
