@@ -103,9 +103,8 @@ def check_rows(cells: pl.DataFrame, where: str, keys: Mapping[str, str | None]) 
     if given := {key: pl.lit(text, pl.String) for key, text in keys.items() if key not in cells}:
         cells = cells.with_columns(**given)
     seats = _seats_in(cells.columns)
-    typed = _typed(cells, where)
+    typed, impossible = _typed(cells, where)
     rows = _with_defaults(typed, seats)
-    impossible = []
     tests = _tests_for(rows, typed.columns, seats)
     found = rows.lazy().select(
         test.any().alias(str(index)) for index, (test, _) in enumerate(tests)
@@ -118,7 +117,7 @@ def check_rows(cells: pl.DataFrame, where: str, keys: Mapping[str, str | None]) 
         for row in rows.filter(broken).head(MOST_SKIPPED + 1).with_columns(cause=first).to_dicts():
             impossible.append((row[PLACE], printable(row["cause"].format(**row))))
         rows = rows.filter(~broken)
-    return Checked(where, list(_split(rows, seats)) if rows.height else [], impossible)
+    return Checked(where, list(_split(rows, seats)) if rows.height else [], sorted(impossible))
 
 
 def to_blocks(cells: pl.DataFrame, where: str, reading: Reading) -> list[Block]:
@@ -178,26 +177,35 @@ def _with_defaults(rows: pl.DataFrame, seats: int) -> pl.DataFrame:
     return rows.with_columns(**{name: expr for name, expr in defaults.items() if name not in rows})
 
 
-def _typed(cells: pl.DataFrame, where: str) -> pl.DataFrame:
+def _typed(cells: pl.DataFrame, where: str) -> tuple[pl.DataFrame, list[tuple[int, str]]]:
+    """The rows whose cells can be read; and for each of the others, its place and the cause."""
     columns = [cells[PLACE]]
+    unreadable: dict[int, str] = {}
     for name in _meaningful(cells.columns):
         column = cells[name]
         wanted = COLUMN_TYPES[name]
         if column.dtype.is_nested() or column.dtype == pl.Binary:
             raise BadFileError(f"{where} {cells[PLACE][0]}: {name} holds {column.dtype} values.")
         if column.dtype != wanted:
-            column = _parse(column.cast(pl.String), wanted, cells[PLACE], where)
+            text = column.cast(pl.String)
+            column, unread = _parse(text, wanted)
+            for row in unread[: MOST_SKIPPED + 1]:
+                unreadable.setdefault(cells[PLACE][row], _why_unread(name, text[row]))
         columns.append(column.str.to_lowercase() if name == "rules" else column)
-    return pl.DataFrame(columns)
+    typed = pl.DataFrame(columns)
+    if unreadable:
+        typed = typed.filter(~pl.col(PLACE).is_in(list(unreadable)))
+    return typed, list(unreadable.items())
 
 
-def _parse(text: pl.Series, wanted: pl.DataType, places: pl.Series, where: str) -> pl.Series:
+def _parse(text: pl.Series, wanted: pl.DataType) -> tuple[pl.Series, list[int]]:
+    """The values, and the rows that hold something else."""
     if wanted == pl.String:
-        return text
+        return text, []
     if wanted == pl.Int64:
         values = text.cast(pl.Int64, strict=False)
         if values.null_count() == text.null_count():
-            return values
+            return values, []
     plain = text.str.strip_chars().str.strip_prefix("'").str.to_lowercase()
     if wanted == pl.Boolean:
         values = plain.replace_strict(_TRUTH, default=None, return_dtype=pl.Boolean)
@@ -210,11 +218,12 @@ def _parse(text: pl.Series, wanted: pl.DataType, places: pl.Series, where: str) 
         number = plain.cast(pl.Float64, strict=False)
         exact = ((number == number.round()) & (number.abs() < 1e11)).fill_null(False)
         values = number.cast(pl.Int64, strict=False).zip_with(exact, values)
-    unread = (values.is_null() & ~plain.is_in(_MISSING)).arg_true()
-    if len(unread):
-        cell = text[unread[0]]
-        advice = "write true or false" if wanted == pl.Boolean else "write a whole number in full"
-        if "e+" in cell.lower():
-            advice = "a spreadsheet has rounded it; format the column as a number and save again"
-        raise BadFileError(f"{where} {places[unread[0]]}: {text.name} is {cell[:40]!r}: {advice}.")
-    return values
+    return values, (values.is_null() & ~plain.is_in(_MISSING)).arg_true().to_list()
+
+
+def _why_unread(column: str, cell: str) -> str:
+    is_a_truth = COLUMN_TYPES[column] == pl.Boolean
+    advice = "write true or false" if is_a_truth else "write a whole number in full"
+    if "e+" in cell.lower():
+        advice = "a spreadsheet has rounded it; format the column as a number and save again"
+    return f"{column} is {cell[:40]!r}: {advice}"

@@ -164,3 +164,25 @@ def test_games_in_order_need_no_ledger_and_a_late_repeat_is_still_found(monkeypa
     assert pl.read_parquet("once.parquet").sort("game").equals(rows)
     monkeypatch.setattr("reports.analysis.Ledger", None)
     assert bench.analyze(files[:3]).statistics == whole.statistics
+
+
+@pytest.mark.parametrize("suffix", ["csv", "parquet"])
+def test_skip_bad_skips_a_row_with_a_cell_that_cannot_be_read(rows, suffix):
+    cells = rows.cast(pl.String)
+    for row, (column, cell) in enumerate(
+        {"guesses": "many", "stalemate": "?", "seed": "x"}.items()
+    ):
+        cells[row, column] = cell
+    getattr(cells, f"write_{suffix}")(f"odd.{suffix}")
+    with pytest.raises(BadFileError, match=r"guesses is 'many'.*--skip-bad"):
+        analyze(f"odd.{suffix}")
+    summary = analyze(f"odd.{suffix}", skip_bad=True)
+    assert [skipped["cause"].split()[0] for skipped in summary.skipped] == [
+        "guesses",
+        "stalemate",
+        "seed",
+    ]
+    assert summary.overall.games == len(rows) - 3
+    getattr(cells[:3], f"write_{suffix}")(f"odd.{suffix}")
+    with pytest.raises(BadFileError, match="no legal games"):
+        analyze(f"odd.{suffix}", skip_bad=True)
