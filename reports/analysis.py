@@ -19,6 +19,7 @@ from reports.results import Summary
 from reports.rows import Block
 from reports.stats.tally import Tallies, Tally
 from reports.storage.files import Outputs, Paths, as_paths, reason
+from reports.storage.manifest import MANIFEST
 from reports.storage.row_writers import RowFiles
 from reports.wording import counted, listed
 
@@ -61,9 +62,9 @@ def analyze(
     paths = as_paths(files)
     notify = once(notify)
     inputs = find_inputs(paths, notify)
-    outputs = Outputs.checked(
-        out, report, [source.path for source in inputs if not source.in_folder]
-    )
+    named = [source.path for source in inputs if not source.in_folder]
+    of_checkpoints = [Path(source.origin, MANIFEST) for source in inputs if source.manifest]
+    outputs = Outputs.checked(out, report, [*named, *of_checkpoints])
     flags = {**choice.flags, "--skip-bad": bool(skip_bad), "--pool": bool(pool)}
     command = command_line("analyze", map(str, paths), flags)
 

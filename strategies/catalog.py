@@ -47,6 +47,7 @@ class Catalog:
         self._after_their_files: dict[str, list[tuple[Strategy, str]]] = defaultdict(list)
         """The loaded files' strategies again, by the names that a tournament gives them."""
         self._read: set[str] = set()
+        self._scripts: list[Path] = []
         for source in as_sources(load):
             if isinstance(source, Strategy | Agent | type):
                 self.expand(source)
@@ -55,6 +56,7 @@ class Catalog:
                     Path(source).absolute(), [strategy.name for strategy in BUILT_IN]
                 )
                 _UNPACKED.append(hand_ins)
+                self._scripts += hand_ins.scripts
                 self.add_entries(hand_ins.entries, os.fspath(source))
             else:
                 self._add_file(os.fspath(source))
@@ -62,6 +64,15 @@ class Catalog:
     @property
     def loaded(self) -> list[Strategy]:
         return [strategy for strategy in self.strategies.values() if strategy not in BUILT_IN]
+
+    def inputs(self) -> set[Path]:
+        """The files that the loaded strategies are known to need. No output may replace one."""
+        files = set(self._scripts)
+        for strategy in self.loaded:
+            files |= strategy.home.files if strategy.home else set()
+            if isinstance(strategy, AgentStrategy):
+                files |= {Path(strategy.folder, word) for word in strategy.words}
+        return set(filter(os.path.isfile, files))
 
     def add_entries(self, entries: Iterable[HandIn], source: str) -> None:
         self._entries |= {entry.name: (entry, source) for entry in entries}

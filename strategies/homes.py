@@ -5,6 +5,7 @@ import dis
 import functools
 import importlib
 import os
+import re
 import sys
 from collections.abc import Iterator
 from contextvars import ContextVar
@@ -19,6 +20,7 @@ from strategies.source_text import code_objects
 
 _IMPORT_BY_NAME = {"import_module", "__import__", "load", "loads", "exec", "eval"}
 """A call of one of these may import anything: a stored model names the module of its class."""
+_FILE_NAME = re.compile(r"[\w ./\\:-]{1,200}\.\w{2,7}")
 _EVERYONES = sys.stdlib_module_names | {"strategies", "numpy"}
 
 
@@ -37,6 +39,8 @@ class Home:
         self.uses_hashes = False
         self.variables: set[str] = set()
         """Those of the environment that its code names."""
+        self.files: set[Path] = set()
+        """Its scripts, and what they may read."""
         self._inserted: list[str] = []
         self._appended: list[str] = []
         self._neighbours = {path.name.removesuffix(".py") for path in folder.glob("*")}
@@ -53,8 +57,15 @@ class Home:
             self.uses_hashes |= uses_hashes(code)
             texts = {text for inner in code_objects(code) for text in inner.co_consts}
             self.variables |= texts & set(os.environ)
+            self.files.add(Path(code.co_filename).absolute())
+            if "bench" not in code.co_names:  # or the files that it names may be its outputs
+                self.files |= self._named_in(texts)
             for function in list(code_objects(code))[1:]:
                 self.imports_in_play |= _imported_by(function)
+
+    def _named_in(self, texts: set[object]) -> set[Path]:
+        names = [text for text in texts if isinstance(text, str) and _FILE_NAME.fullmatch(text)]
+        return {folder / name for name in names for folder in (Path.cwd(), self.folder)}
 
     def import_ahead(self) -> None:
         """Import now what its functions would, for a machine that does not have the files."""

@@ -2,7 +2,6 @@
 
 import itertools
 from collections.abc import Iterable, Mapping
-from pathlib import Path
 from typing import NamedTuple
 
 from bench.commands.recall_flag import RecallFlag, checked_recall
@@ -85,7 +84,7 @@ def best_reply(
     session = Session(job, choose_engine(engine, rules), outputs, notify)
     for path in saved:
         check_output(path, "--save", [".py"])
-    check_distinct([*saved, *outputs.paths], map(Path, catalog.files.values()))
+    check_distinct([*saved, *outputs.paths], job.inputs)
     name = _free_name(catalog)
     settings = player.label.removeprefix(MEMORY.name)
     own_recall = settings.removeprefix(":")

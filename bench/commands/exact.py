@@ -29,7 +29,7 @@ from reports.results import ExactResults
 from reports.setups import MAX_PAIRS
 from reports.stats.exact import Exact
 from reports.stats.tally import Tallies
-from reports.storage.files import Outputs, Paths
+from reports.storage.files import Outputs, Paths, check_distinct
 from reports.wording import listed
 from strategies.agents import Commands
 from strategies.catalog import Source
@@ -172,6 +172,7 @@ def exact(
         Job.of(catalog, named, 0, dataclasses.replace(rules, pairs=size), MOVE_TIMEOUT)
         for size in tables
     ]
+    check_distinct(outputs.paths, catalog.inputs())
     unsolvable, why = _obstacles(jobs[-1])
     if unsolvable:
         raise InputError(f"{why} {_ADVICE}")

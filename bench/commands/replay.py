@@ -19,7 +19,7 @@ from bench.game.watching import watch
 from bench.running.job import MOVE_TIMEOUT, Job, catalog_with_agents, seated_specs
 from reports.errors import WriteError
 from reports.notices import Notify, to_stderr
-from reports.storage.files import Paths, as_paths, check_output, replacing
+from reports.storage.files import Paths, as_paths, check_distinct, check_output, replacing
 from reports.watched_game import WatchedGame
 from reports.wording import listed
 from strategies.agents import Commands
@@ -89,6 +89,7 @@ def replay(
             f"with commas between; not {expect!r}. Copy it from the report, or leave it out."
         )
     job = Job.of(catalog, specs, seed, rules, move_timeout)
+    check_distinct(pages, job.inputs)
     job = dataclasses.replace(job, printout=Printout(LINES_OF_A_REPLAY))
     played = job.game(tuple(spec.label for spec in specs), game)
     paragraphs = []

@@ -51,7 +51,7 @@ def check_transcript_paths(paths: list[Path], catalog: Catalog) -> None:
                 "`bench analyze games.txt --out rows.csv` turns it into rows."
             )
         check_output(path, "--out")
-    check_distinct(paths, map(Path, catalog.files.values()))
+    check_distinct(paths, catalog.inputs())
 
 
 def simulate(

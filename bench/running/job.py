@@ -3,8 +3,9 @@
 import functools
 import itertools
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from bench.errors import InputError
@@ -151,6 +152,8 @@ class Job:
     printout: Printout = field(default_factory=Printout)
     move_timeout: float = MOVE_TIMEOUT
     isolation: Isolation = field(default_factory=Isolation)
+    inputs: Collection[Path] = ()
+    """The files that its strategies need."""
     _numba_users: set[Strategy] = field(default_factory=set, init=False)
 
     def __post_init__(self) -> None:
@@ -198,7 +201,14 @@ class Job:
             for strategy in catalog.loaded
             if strategy in used
         }
-        job = cls(by_label, checked_seed(seed), rules, load_flags, move_timeout=seconds)
+        job = cls(
+            by_label,
+            checked_seed(seed),
+            rules,
+            load_flags,
+            move_timeout=seconds,
+            inputs=catalog.inputs(),
+        )
         for strategy in sorted(used, key=lambda strategy: strategy.name):
             _check_is_meant_for(strategy, rules)
             if isinstance(strategy, AgentStrategy):

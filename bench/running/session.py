@@ -23,7 +23,7 @@ from reports.errors import WriteError
 from reports.labels import Seating
 from reports.notices import Notify, Progress, no_progress
 from reports.results import Summary
-from reports.storage.files import Outputs
+from reports.storage.files import Outputs, check_distinct
 from reports.storage.row_writers import RowFiles
 
 
@@ -43,6 +43,7 @@ class Session(contextlib.ExitStack):
 
     def __post_init__(self) -> None:
         super().__init__()
+        check_distinct(self.outputs.paths, self.job.inputs)
         self.show_progress(no_progress, None)
 
     def start(self, threads: int, quotas: Mapping[Seating, int], scheduler: Any = None) -> None:
