@@ -1,6 +1,7 @@
 """Sort what a class has handed in into entries, their helpers, and files that are skipped."""
 
 import os
+from collections import Counter
 from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -44,7 +45,7 @@ class HandIns:
         self.entries: list[HandIn] = []
         self.skipped: list[Skipped] = []
         self.clashes: list[HandIn] = []
-        """Entries that found their name taken, and so have a mark on it."""
+        """Entries that would share a name, and so have a mark on it."""
         self.scripts: dict[Path, str] = {}
         """Every script, helpers included, and its path within the class."""
         self.roots: dict[Path, str] = {}
@@ -61,6 +62,18 @@ class HandIns:
 
     def close(self) -> None:
         self._unpacker.close()
+
+    def belongs_to_a_student(self, path: Path) -> bool:
+        """Whether a file is in a student's folder, or lies beside an entry and has its name."""
+        place = path.resolve()
+        for entry in self.entries:
+            script = entry.path.resolve()
+            depth = entry.file.count("/")
+            if depth and place.is_relative_to(script.parents[:depth][-1]):
+                return True
+            if place.parent == script.parent and place.stem.lower() == stem_of(script).lower():
+                return True
+        return False
 
     def _read(self, path: Path) -> None:
         if path.is_file() and suffix_of(path):
@@ -154,27 +167,16 @@ class HandIns:
     def _with_unique_names(self) -> list[HandIn]:
         """The entries, renamed where they clash.
 
-        Of those that would have one name, the plainest keeps it.
+        None of them keeps the name, or a late file could take over an earlier one's.
         """
         named: dict[str, HandIn] = {}
-        for entry in sorted(self.entries, key=_plainness):
-            if entry.name in named:
+        claims = Counter(entry.name for entry in self.entries)
+        for entry in self.entries:
+            if claims[entry.name] > 1:
                 entry = entry._replace(name=marked(entry.name, entry.file))
                 self.clashes.append(entry)
             named[entry.name] = entry
         return [named[name] for name in sorted(named)]
-
-
-def _plainness(entry: HandIn) -> tuple[object, ...]:
-    stem = stem_of(entry.path)
-    return (
-        entry.folder is not None,
-        _form_of(entry.path),
-        stem != entry.name,
-        stem.replace("_", "-") != entry.name,
-        len(entry.file),
-        entry.file,
-    )
 
 
 def _contents(folder: Path) -> list[Path]:

@@ -1,28 +1,25 @@
 """A page for each file of a tournament, to hand back to its author."""
 
-import re
 from collections import defaultdict
-from collections.abc import Iterator
-from pathlib import Path, PurePosixPath
+from collections.abc import Iterator, Mapping
+from pathlib import Path
 from typing import NamedTuple
 
 from reports.command_lines import load_flag, replay_command
-from reports.errors import BadFileError, WriteError
+from reports.errors import WriteError
 from reports.labels import name_in, player_name
+from reports.notices import Notify
 from reports.render import habits
 from reports.render.advice import gain_in_words
 from reports.render.document import Document, Heading, Role, Table, Text, Verbatim
+from reports.render.feedback_folder import OUTDATED, TITLE, owner_of, set_aside_outdated
 from reports.render.markdown import render_markdown
 from reports.stats.advice import Advice
 from reports.stats.habits import Habits
 from reports.stats.tournament import Entrant, GameName, TournamentFigures
-from reports.storage.files import PathLike, as_paths, check_output, reason, replacing
+from reports.storage.files import reason, replacing
 from reports.watched_game import WatchedGame
-from reports.wording import counted, interval, percent
-
-_MOST_NAME_BYTES = 200
-_OWN_NAMES = re.compile(r"(?i).*(\.md|-game(-\d+)?\.html)")
-"""Those that the feedback's files may have."""
+from reports.wording import counted, interval, listed, percent
 
 
 class HeadToHead(NamedTuple):
@@ -41,26 +38,6 @@ class Debriefing(NamedTuple):
     games: dict[str, WatchedGame]
     advice: dict[str, Advice]
     """Against the rival of its `habits`."""
-
-
-def check_feedback_folder(folder: PathLike | None, outputs: list[Path]) -> Path | None:
-    for path in as_paths(folder):
-        if any(
-            output.resolve().parent == path.resolve() and _OWN_NAMES.fullmatch(output.name)
-            for output in outputs
-        ):
-            raise BadFileError(
-                f"--feedback {path}: a page could replace the report. Put that elsewhere."
-            )
-        try:
-            path.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise BadFileError(
-                f"--feedback {path}: cannot make that folder ({reason(error)}). Choose another."
-            ) from None
-        check_output(path / "page.md", "--feedback")
-        return path
-    return None
 
 
 def _replays(result: TournamentFigures, entrant: Entrant, caption: str, game: GameName) -> Document:
@@ -180,17 +157,6 @@ def _about(
     ]
 
 
-def _page_name(file: str) -> str:
-    """The name of a file's feedback page.
-
-    A student's folder or zip has one page for all that is in it.
-    """
-    owner = PurePosixPath(file).parts[0]
-    name = owner if "/" in file else re.sub(r"(?i)(\.py)?\.\w+$", "", owner)
-    name = re.sub(r"(?i)\.zip$", "", name).replace("\\", "_")
-    return name.encode()[:_MOST_NAME_BYTES].decode(errors="ignore")
-
-
 def _files_of(
     result: TournamentFigures, debriefing: Debriefing, owner: str, name: str, own: list[Entrant]
 ) -> Iterator[tuple[str, str]]:
@@ -208,29 +174,36 @@ def _files_of(
         blocks += _about(result, entrant, debriefing, to_watch)
     shared = f" All played with {result.recall}." if result.recall else ""
     scope = Text(f"The tournament had {result.setup.in_words}, seed {result.seed}.{shared}")
-    yield f"{name}.md", render_markdown([*blocks, scope], f"Feedback on {owner}")
+    yield f"{name}.md", render_markdown([*blocks, scope], f"{TITLE}{owner}")
 
 
-def write_feedback(result: TournamentFigures, debriefing: Debriefing, folder: Path) -> list[str]:
-    """Returns a message for each page that could not be written."""
+def write_feedback(
+    result: TournamentFigures,
+    debriefing: Debriefing,
+    folder: Path,
+    names: Mapping[str, str],
+    notify: Notify,
+) -> list[str]:
+    """`names` are those of the pages. Returns a message for each that could not be written."""
     by_owner = defaultdict(list)
-    names = {}
     for entrant in result.entrants:
         if entrant.file:
-            owner = entrant.file.partition("/")[0]
-            by_owner[owner].append(entrant)
-            names[owner] = _page_name(entrant.file)
+            by_owner[owner_of(entrant.file)].append(entrant)
+    files = {
+        file: text
+        for owner, own in by_owner.items()
+        for file, text in _files_of(result, debriefing, owner, names[owner], own)
+    }
     problems = []
-    taken = set()
-    for owner, own in by_owner.items():
-        name = names[owner]
-        while name.lower() in taken:  # some systems ignore case
-            name += "_"
-        taken.add(name.lower())
-        for file, text in _files_of(result, debriefing, owner, name, own):
-            try:
-                with replacing(folder / file) as temporary:
-                    temporary.write_text(text, "utf-8")
-            except WriteError as error:
-                problems.append(str(error))
+    try:
+        if moved := set_aside_outdated(folder, files):
+            notify(f"Moved {listed(moved)}, of an earlier tournament, to {folder / OUTDATED}.")
+    except OSError as error:
+        problems.append(f"Could not move earlier pages out of {folder}: {reason(error)}.")
+    for file, text in files.items():
+        try:
+            with replacing(folder / file) as temporary:
+                temporary.write_text(text, "utf-8")
+        except WriteError as error:
+            problems.append(str(error))
     return problems

@@ -79,6 +79,8 @@ def _opening(result: TournamentFigures) -> Document:
         entrants = counted(len(result.entrants) - skipped, "entrant")
         return [Text(f"There are no standings: {out} of {entrants} are out.", Role.ANSWER)]
     count = f"{counted(len(result.ranking), 'entrant')} ranked, {out} out"
+    if unplayed := len(result.with_status(Status.UNPLAYED)):
+        count += f", {unplayed} with no games yet"
     count += f", {counted(skipped, 'file')} skipped." if skipped else "."
     shared = f" All play with {result.recall}." if result.recall else ""
     return [

@@ -29,6 +29,8 @@ class Status(enum.StrEnum):
     """What became of a file or an entrant."""
 
     RANKED = "ranked"
+    UNPLAYED = "unplayed"
+    """It passed its trial, but had no opponent, or the tournament was interrupted."""
     OUT = "out"
     SKIPPED = "skipped"
 
@@ -63,6 +65,7 @@ class Entrant:
     """It is a file that is no entry."""
     faulty_game: GameName | None = None
     """The game that `replay` shows."""
+    has_played: bool = True
 
     def __post_init__(self) -> None:
         self.file = self.file and encodable(self.file)
@@ -72,7 +75,9 @@ class Entrant:
     def status(self) -> Status:
         if self.skipped:
             return Status.SKIPPED
-        return Status.OUT if self.reason else Status.RANKED
+        if self.reason:
+            return Status.OUT
+        return Status.RANKED if self.has_played else Status.UNPLAYED
 
 
 @dataclass(repr=False)

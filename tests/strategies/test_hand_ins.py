@@ -90,13 +90,14 @@ def test_every_file_is_an_entry_a_helper_litter_or_skipped(form):
     assert [file for file, _ in hand_ins.skipped] == SKIPPED
 
 
-def test_a_late_file_changes_no_name():
+def test_a_late_file_takes_no_name_and_changes_only_one_that_it_shares():
     early = names(found_in({BLACKBOARD.format("s2"): BARE, "x" * 200 + "b.py": BARE, "a.py": BARE}))
     late = {BLACKBOARD.format("s1"): BARE, "x" * 200 + "a.py": BARE, "A.ipynb": "", "a/x.py": BARE}
     hand_ins = found_in(late)
-    assert names(hand_ins).items() > early.items()
+    assert early.items() - names(hand_ins).items() == {("a", "a.py")}
+    assert "a" not in names(hand_ins)
     assert len(hand_ins.entries) == 7
-    assert [entry.file for entry in hand_ins.clashes] == ["A.ipynb", "a/x.py"]
+    assert {entry.file for entry in hand_ins.clashes} == {"A.ipynb", "a.py", "a/x.py"}
     assert any("-s1-" in name for name in names(hand_ins))
 
 
