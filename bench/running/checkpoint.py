@@ -149,6 +149,8 @@ class Checkpoint(contextlib.AbstractContextManager["Checkpoint"]):
         # Releases that recorded no play had the environment's values in a fingerprint.
         is_comparable = PLAY in stored or READS_ENVIRONMENT not in now
         if is_comparable and not same_code(stored, now):
+            if any(spec.label == name and spec.is_agent for spec in self.job.specs.values()):
+                return "whose code has changed since, or a file that its command names"
             older = "" if "source_fingerprint" in stored else " (or Python's version has)"
             return f"whose code has changed since{older}"
         lacks_play = PLAY in now and PLAY not in stored
