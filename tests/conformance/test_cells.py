@@ -1,0 +1,249 @@
+"""Hold every cell of the table against games that the reference engine plays by itself."""
+
+import contextlib
+import dataclasses
+import math
+import statistics
+
+import polars as pl
+import pytest
+import typer
+
+import bench
+from bench.cli import app
+from bench.game.rules import Rules
+from bench.running.job import MOVE_TIMEOUT, Job, catalog_with_agents
+from bench.table_games.board import Board
+from bench.table_games.cards import play_cards
+from reports import labels
+from reports.rows import seat_keys
+from strategies import Strategy, lowest, position
+from strategies.strategy import RECALL_KEYS
+from tests.conformance import table
+from tests.helpers import GREEDY, write
+
+BY_KIND = table.cells(table.KINDS_BY_COMMANDS)
+BY_RULE = table.cells(table.RULES_BY_COMMANDS)
+SEED = 1
+GAMES = 12
+GAMES_FOR_A_MEAN = 400
+
+
+class Case:
+    """A kind of player, called `mine`, under some rules. Its opponent has the same recall."""
+
+    def __init__(self, kind, rule):
+        self.kind = table.KINDS[kind]
+        self.table = {"pairs": 4, **table.RULES[rule]}
+        self.rules = Rules(**self.table)
+        self.recall = f":{self.kind.recall}" if self.kind.recall else ""
+        self.label = f"mine{self.recall}"
+        self.opponent = f"memory{self.recall}"
+        self.seating = (self.label, *[self.opponent] * (self.rules.players - 1))
+        write("mine.py", self.kind.source)
+        self.found = {"agent": self.kind.command} if self.kind.command else {"load": ["mine.py"]}
+        self.options = {**self.table, **self.found, "seed": SEED}
+        self.without_agent = {**self.table, "load": self.found.get("load", ()), "seed": SEED}
+        """For a command that has no --agent, and so does not know a program."""
+
+    @contextlib.contextmanager
+    def job(self, specs, *further):
+        load = [*self.found.get("load", ()), *further]
+        catalog = catalog_with_agents(load, self.found.get("agent", ()))
+        job = Job.of(catalog, map(catalog.spec, set(specs)), SEED, self.rules, MOVE_TIMEOUT)
+        with contextlib.closing(job):
+            yield job
+
+    def results(self, seating, games, *further):
+        with self.job(seating, *further) as job:
+            return [job.result(seating, game) for game in range(games)]
+
+    def scores(self, label, opponent, games, *further):
+        """Those of one player in every seat in turn; alone, its guesses."""
+        seats = range(self.rules.players)
+        found = []
+        for seat in seats:
+            seating = tuple(label if other == seat else opponent for other in seats)
+            for result in self.results(seating, games, *further):
+                best = max(result.matches)
+                share = (result.matches[seat] == best) / result.matches.count(best)
+                found.append(share if len(seats) > 1 else result.guesses)
+        return found
+
+    def check_rows(self, path, *further):
+        rows = pl.read_parquet(path)
+        keys = seat_keys(self.rules.players)
+        assert rows.filter(pl.any_horizontal(pl.col(keys) == self.label)).height
+        with self.job({label for key in keys for label in rows[key]}, *further) as job:
+            for row in rows.to_dicts():
+                result = job.result(tuple(row[key] for key in keys), row["game"])
+                assert result.cells().items() <= row.items()
+
+    def check_transcript(self, path):
+        bench.analyze(path, out="read.parquet")
+        self.check_rows("read.parquet")
+
+
+def assert_is_the_mean(expected, values, own_error=0.0):
+    error = math.hypot(statistics.stdev(values) / math.sqrt(len(values)), own_error)
+    assert abs(statistics.fmean(values) - expected) < 4 * error
+
+
+def check_run(case):
+    """It goes on from a checkpoint, which `verify` then plays again."""
+    specs = list(case.seating)
+    bench.run(specs, games=GAMES // 2, checkpoint="study", **case.options)
+    summary = bench.run(specs, games=GAMES, checkpoint="study", out="rows.parquet", **case.options)
+    assert summary.runs_as["mine"] == case.kind.runs_as
+    assert summary.overall.guesses.sum == pl.read_parquet("rows.parquet")["guesses"].sum()
+    case.check_rows("rows.parquet")
+    assert bench.verify("study", **case.found).games == GAMES
+
+
+def check_compare(case):
+    found = bench.compare(case.label, case.opponent, max_games=GAMES, **case.options)
+    scores = case.scores(case.label, case.opponent, found.games // 2)
+    assert 1 - found.to_dict()["a_score"] == pytest.approx(statistics.fmean(scores))
+
+
+def check_explain(case):
+    options = {"games": GAMES, "fixed_seats": True, "advice": False, **case.options}
+    against = case.opponent if case.rules.players > 1 else None
+    explained = bench.explain(case.label, against, out="guesses.parquet", **options)
+    results = case.results(case.seating, GAMES)
+    matches = statistics.fmean(result.matches[0] for result in results)
+    assert explained.habits["matches"][0] == pytest.approx(matches)
+    assert pl.read_parquet("guesses.parquet").height == sum(result.guesses for result in results)
+
+
+def check_exact(case):
+    solved = bench.exact(sorted(set(case.seating)), **case.table, **case.found)
+    exact = solved.values[case.seating]
+    results = case.results(case.seating, GAMES_FOR_A_MEAN)
+    assert_is_the_mean(exact.guesses, [result.guesses for result in results])
+    if case.rules.players > 1:
+        assert_is_the_mean(exact.p1_matches, [result.matches[0] for result in results])
+
+
+def check_best_reply(case):
+    reply = bench.best_reply(case.label, budget=2000, save="reply.py", **case.without_agent)
+    label = f"reply{case.recall}"
+    if reply.learning:
+        scores = case.scores(label, case.label, reply.learning.fresh_games // 2, "reply.py")
+        assert reply.score == pytest.approx(statistics.fmean(scores))
+    else:
+        assert_is_the_mean(
+            reply.score, case.scores(label, case.label, GAMES_FOR_A_MEAN, "reply.py")
+        )
+
+
+def check_tune(case):
+    players = case.rules.players
+    kept = [setting for setting in case.kind.recall.split(",") if "forget" not in setting]
+    spec = "mine:" + ",".join(filter(None, [*kept, "forget=0..0.4..0.2"]))
+    against = [case.opponent] * (players > 1)
+    tuned = bench.tune(spec, against, budget=600, **case.without_agent)
+    scores = case.scores(tuned.best, case.opponent, tuned.fresh_games // players)
+    assert tuned.estimate.value == pytest.approx(statistics.fmean(scores))
+
+
+def check_verify(case):
+    verified = bench.verify(case.label, games=GAMES, **case.options)
+    results = case.results((case.label,) * case.rules.players, GAMES)
+    assert verified.guesses == sum(result.guesses for result in results)
+
+
+def check_tournament(case):
+    write("class/other.py", GREEDY)
+    options = {"games": GAMES, "slow_games": GAMES, "recall": case.kind.recall, **case.options}
+    if case.kind.command:
+        bench.tournament("class", "mine", out="rows.parquet", **options)
+    else:
+        write("class/mine.py", case.kind.source)
+        bench.tournament("class", out="rows.parquet", **options | {"load": ()})
+    case.check_rows("rows.parquet", "other=class/other.py")
+
+
+def check_simulate(case):
+    bench.simulate(*case.seating, games=GAMES, **case.options)
+    case.check_transcript("games.txt")
+
+
+def check_replay(case):
+    case.check_transcript(write("game.txt", bench.replay(*case.seating, game=5, **case.options)))
+
+
+def check_analyze(case):
+    outputs = ["rows.csv", "rows.parquet"]
+    bench.run(list(case.seating), games=GAMES, fixed_seats=True, out=outputs, **case.options)
+    results = case.results(case.seating, GAMES)
+    overall = bench.analyze(outputs).overall
+    assert overall.games == GAMES
+    assert overall.matches == tuple(map(sum, zip(*(one.matches for one in results), strict=True)))
+    assert overall.guesses.sum == sum(result.guesses for result in results)
+
+
+def a_persons_card(view):
+    return lowest(view.match or view.pairs or view.unseen)
+
+
+def check_cards(case):
+    def choose(board, may_pass):
+        return position(a_persons_card(board._table.view(0)))
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Board, "choose_or_pass", choose)
+        patch.setattr(Board, "reveal", lambda board, guess: None)
+        played = play_cards(case.label, **case.without_agent)
+    person = Strategy("human", a_persons_card, a_persons_card)
+    assert [played.result()] == case.results(("human", case.label), 1, person)
+
+
+def every_cell():
+    """The whole table is slow, so the quick tests take two kinds under the standard rules."""
+    for (kind, command), agrees in BY_KIND.items():
+        for rule in table.RULES:
+            is_quick = kind in ("compiled", "chance") and rule == "standard"
+            marks = () if is_quick else pytest.mark.slow
+            yield pytest.param(
+                kind,
+                command,
+                rule,
+                agrees and BY_RULE[rule, command],
+                marks=marks,
+                id=f"{kind}-{command}-{rule}",
+            )
+
+
+@pytest.mark.parametrize(("kind", "command", "rule", "agrees"), list(every_cell()))
+def test_a_cell(kind, command, rule, agrees):
+    check = globals()[f"check_{command.replace('-', '_')}"]
+    if agrees:
+        check(Case(kind, rule))
+    else:
+        refusal = "No exact answer|needs two players|is an agent|Unknown strategy 'mine'"
+        with pytest.raises(ValueError, match=refusal):
+            check(Case(kind, rule))
+
+
+def commands_of(group):
+    for name, command in group.commands.items():
+        yield from commands_of(command) if hasattr(command, "commands") else [name]
+
+
+def test_every_command_has_its_cells():
+    commands = set(commands_of(typer.main.get_command(app))) - table.PLAY_NO_STRATEGY
+    assert set(BY_KIND) == {(kind, command) for kind in table.KINDS for command in commands}
+    assert set(BY_RULE) == {(rule, command) for rule in table.RULES for command in commands}
+
+
+def test_every_kind_of_player_has_its_cells():
+    assert {kind.runs_as for kind in table.KINDS.values()} == set(labels.RunsAs)
+    settings = ",".join(kind.recall for kind in table.KINDS.values())
+    assert all(f"{key}=" in settings for key in (*RECALL_KEYS, "slip"))
+
+
+def test_every_rule_has_its_cells():
+    varied = {name for rule in table.RULES.values() for name in rule}
+    assert varied == {field.name for field in dataclasses.fields(Rules)} - {"pairs"}
+    assert {Rules(4, **rule).label for rule in table.RULES.values()} == set(labels.RULES)
