@@ -21,6 +21,11 @@ _READ_FAILURES = (OSError, pl.exceptions.PolarsError, pl.exceptions.PanicExcepti
 
 
 def _damaged(name: str, error: BaseException) -> BadFileError:
+    if "rt64" in str(error):
+        return BadFileError(
+            f"{name} has more rows than this build of polars can read. Use a machine on which "
+            "polars[rt64] runs, without polars[rtcompat]."
+        )
     return BadFileError(
         f"{name} is a truncated or damaged Parquet file ({reason(error)[:120]}). "
         "Copy or export it again."

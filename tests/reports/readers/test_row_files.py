@@ -186,3 +186,7 @@ def test_skip_bad_skips_a_row_with_a_cell_that_cannot_be_read(rows, suffix):
     getattr(cells[:3], f"write_{suffix}")(f"odd.{suffix}")
     with pytest.raises(BadFileError, match="no legal games"):
         analyze(f"odd.{suffix}", skip_bad=True)
+
+
+def test_polars_can_count_the_rows_of_the_largest_run():
+    assert pl.LazyFrame({"game": [0]}).select(pl.len()).collect_schema()["len"] == pl.UInt64
