@@ -45,8 +45,8 @@ WORDS = {
     ),
     Habit.PASSES: _Words("Passes", "It turned two singles, to show nothing new", "passed"),
     Habit.SHOWN_MATCHES_MISSED: _Words(
-        "Shown matches missed",
-        "Its first card's match had been shown, but it turned another",
+        "Matches missed",
+        "Its first card's match had been shown, but it missed",
         "did not turn a match that had been shown",
     ),
 }

@@ -305,7 +305,7 @@ def test_nothing_is_said_of_what_an_agent_remembered(cli, without_charts):
     outputs = "--out", "g.csv", "--out", "g.parquet", "--report", "r.html", "--report", "r.json"
     ran = cli("explain", "spy", "--against", "memory:capacity=3", "--games", 20, *flags, *outputs)
     assert re.search(r"Matches forgotten +unknown +\d", ran.out)
-    assert re.search(r"Shown matches missed +\d", ran.out)
+    assert re.search(r"Matches missed +\d", ran.out)
     agent, other = json.loads(Path("r.json").read_text())["habits"]
     for habit in "lucky_matches", "gifts", "pairs_ignored", "matches_declined", "matches_forgotten":
         assert agent[habit] is None
