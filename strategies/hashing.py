@@ -4,7 +4,8 @@ import dis
 import itertools
 import numbers
 import sys
-from types import CodeType
+from collections.abc import Iterable
+from types import CodeType, FunctionType
 
 from strategies.source_text import code_objects
 
@@ -32,3 +33,17 @@ def uses_hashes(outer: CodeType) -> bool:
             if step.opname == "BUILD_SET" or (is_constant_set and following.opname == "GET_ITER"):
                 return True
     return False
+
+
+def sets_only_searched(functions: Iterable[FunctionType]) -> set[int]:
+    """The ids of the global and constant sets that only follow `in`, so their order is unseen."""
+    searched: set[int] = set()
+    used: set[int] = set()
+    for function in functions:
+        for code in code_objects(function.__code__):
+            for step, following in itertools.pairwise(dis.get_instructions(code)):
+                is_global = step.opname == "LOAD_GLOBAL"
+                value = function.__globals__.get(step.argval) if is_global else step.argval
+                if isinstance(value, set | frozenset):
+                    (searched if following.opname == "CONTAINS_OP" else used).add(id(value))
+    return searched - used

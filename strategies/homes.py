@@ -21,6 +21,7 @@ from strategies.source_text import code_objects
 _IMPORT_BY_NAME = {"import_module", "__import__", "load", "loads", "exec", "eval"}
 """A call of one of these may import anything: a stored model names the module of its class."""
 _FILE_NAME = re.compile(r"[\w ./\\:-]{1,200}\.\w{2,7}")
+_SETS = "imports_in_play", "variables", "files", "_neighbours"
 _EVERYONES = sys.stdlib_module_names | {"strategies", "numpy"}
 
 
@@ -49,7 +50,12 @@ class Home:
     def __getstate__(self) -> dict[str, Any]:
         """A copy needs the modules only to import them again. Functions bring their own globals."""
         modules = self.modules if self.imports_in_play else {}
-        return vars(self) | {"modules": modules, "_outside": None}
+        # As lists, since a set whose copy would have another order cannot be shipped.
+        lists = {name: list(vars(self)[name]) for name in _SETS}
+        return vars(self) | lists | {"modules": modules, "_outside": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state | {name: set(state[name]) for name in _SETS})
 
     def note_code(self, file: CodeType) -> None:
         """Call it once the file has run, and the Home has been left."""

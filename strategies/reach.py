@@ -57,7 +57,8 @@ class Reach:
         self.facts: list[Any] = []
         """Plain values and code objects, which together decide what the functions do."""
         self.modules: set[ModuleType] = set()
-        """The user's own."""
+        self.functions: list[FunctionType] = []
+        """Both are the user's own."""
         self.numba_objects: list[Any] = []
         self.generators: list[Any] = []
         """Those of random numbers that have a state."""
@@ -154,6 +155,7 @@ class Reach:
         if not self._is_own(function):
             return function.__qualname__, captured
         self._note_module(sys.modules.get(function.__module__))
+        self.functions.append(function)
         code = function.__code__
         self._names.update(_names_in(code))
         global_names = set(_operands(code, "LOAD_GLOBAL", "LOAD_NAME"))

@@ -16,7 +16,7 @@ import cloudpickle
 import numpy as np
 
 from strategies import Strategy
-from strategies.hashing import hashes_alike_everywhere, hashes_are_fixed
+from strategies.hashing import hashes_alike_everywhere, hashes_are_fixed, sets_only_searched
 from strategies.homes import at_home
 from strategies.reach import Reach
 
@@ -56,14 +56,16 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
 
 
 class _OrderKeepingPickler(_Pickler):
-    def __init__(self, stream: io.BytesIO) -> None:
+    def __init__(self, stream: io.BytesIO, in_any_order: set[int]) -> None:
+        """`in_any_order` has the ids of sets whose order makes no difference."""
         super().__init__(stream)
+        self._in_any_order = in_any_order
         self._sets: list[Any] = []
         """Held, so that no id is used again."""
 
     def persistent_id(self, value: Any) -> tuple[int, type, list[Any]] | None:
         """The one hook that sees every set. A copy is filled anew, so its order can differ."""
-        if type(value) in (set, frozenset):
+        if type(value) in (set, frozenset) and id(value) not in self._in_any_order:
             self._sets.append(value)
             return id(value), type(value), _order_of_filling(value)
         return None
@@ -118,9 +120,12 @@ def pack(content: Any, strategies: Iterable[Strategy], runs_python: bool) -> byt
     parcel = _Parcel(sys.getrecursionlimit(), np.geterr(), decimal.getcontext(), sources, content)
     functions = [part for one in strategies for part in one.code]
     stream = io.BytesIO()
-    pickler = (_OrderKeepingPickler if runs_python else _Pickler)(stream)
     with at_home(None), contextlib.ExitStack() as stack:
-        for module in Reach(functions).modules:
+        reach = Reach(functions)
+        pickler = _Pickler(stream)
+        if runs_python:
+            pickler = _OrderKeepingPickler(stream, sets_only_searched(reach.functions))
+        for module in reach.modules:
             with contextlib.suppress(ValueError):  # one not in sys.modules goes by value anyway
                 if module.__name__ not in cloudpickle.list_registry_pickle_by_value():
                     cloudpickle.register_pickle_by_value(module)

@@ -9,7 +9,8 @@ from pathlib import Path
 import pytest
 
 import bench
-from bench.running.shipping import pack, unpack
+from bench.running.shipping import CannotShip, pack, unpack
+from strategies import load_strategies
 from tests.helpers import finish, start, wait_for, write
 
 SETS = """\
@@ -94,3 +95,16 @@ def test_a_set_that_two_functions_share_is_one_set_in_a_copy():
     one, other = unpack(pack([shared, shared], [], runs_python=True))
     assert one is other
     assert one == shared
+
+
+def test_sets_whose_order_is_never_seen_do_not_keep_a_strategy_from_the_workers(monkeypatch):
+    monkeypatch.setattr("bench.running.shipping.hashes_are_fixed", lambda: True)
+    words = [f"word{number}" for number in range(300)]
+    for word in words:
+        write(f"{word}.txt", "")
+    source = f"WORDS = {set(words)}\ndef first(view):\n    return 'a' in WORDS\nsecond = first\n"
+    [searches] = load_strategies(write("mine.py", source))
+    assert unpack(pack(searches, [searches], runs_python=True)).first(None) is False
+    [loops] = load_strategies(write("mine.py", source.replace("'a' in WORDS", "list(WORDS)")))
+    with pytest.raises(CannotShip, match="another order"):
+        pack(loops, [loops], runs_python=True)
