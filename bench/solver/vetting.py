@@ -21,6 +21,7 @@ from bench.game.supervision import Supervisor
 from bench.solver.symbolic import Unknowable
 from strategies import Cards, Spec, View
 from strategies.builtin.simple import MEMORY, RANDOM
+from strategies.homes import at_home
 from strategies.reach import Reach
 
 _GAMES_OF_A_SEATING = 4
@@ -81,7 +82,10 @@ class Vetting:
         return [random.getstate(), shared["pos"], shared["key"][0], own]
 
     def _state(self) -> list[Any]:
-        return Reach(self._spec.strategy.code).facts
+        strategy = self._spec.strategy
+        with at_home(None):  # as it is left, a Home learns of the modules imported in play
+            modules = strategy.home.modules if strategy.home else {}
+            return Reach(strategy.code, *(modules[name] for name in sorted(modules))).facts
 
     def _seatings(self) -> list[list[Spec]]:
         spec = self._spec

@@ -26,6 +26,7 @@ def second(view):
 
 
 def strategy(careful, top="", first="pass"):
+    write("late.py", "CALLS = 0")
     return write("mine.py", TEMPLATE.format(careful=careful, top=top, first=first))
 
 
@@ -41,6 +42,7 @@ HIDDEN = {
     "type": ("return isinstance(view.singles, int)",),
     "type and past": ("return type(view.guesses) is int and view.guesses > 3",),
     "between the calls": ("return SEEN[0] > 1", "SEEN = [0]", "SEEN[0] = count(view.singles)"),
+    "in a module": ("import late; late.CALLS += 1; return late.CALLS > 10**6",),
     "a counter": ("return len(CALLS) > 10**6", "CALLS = []", "CALLS.append(1)"),
 }
 
@@ -50,7 +52,7 @@ def test_what_the_solver_cannot_follow_is_refused(cli, kind):
     ran = cli("exact", "mine", "memory", "--load", strategy(*HIDDEN[kind]), "--pairs", 5, "--json")
     assert ran.status == 2
     assert "No exact answer for memory v mine" in ran.err
-    assert "mine" not in ran.out
+    assert '"mine"' not in ran.out
 
 
 @pytest.mark.parametrize("kind", ["random", "bare except"])
