@@ -1,6 +1,7 @@
 """Stored games count only for the player that made them."""
 
 import json
+import os
 import re
 import shutil
 from pathlib import Path
@@ -11,28 +12,13 @@ import pytest
 import bench
 from reports.labels import BUILT_IN_NAMES
 from strategies import BUILT_IN
-from tests.helpers import DATA, KEYED, LAZY, agent_flag, write
+from tests.helpers import DATA, KEYED, LAZY, PROGRAM, agent_flag, write
 
-BOT = """\
-import random, sys
-import brain
-
-for line in sys.stdin:
-    event, *fields = line.split()
-    if event == "game":
-        random.seed(fields[5])
-        places = list(range(2 * int(fields[0])))
-    elif event == "taken":
-        places = [place for place in places if str(place) not in fields[1:]]
-    elif event == "pick":
-        if fields[0] == "1":
-            random.shuffle(places)
-        print(places[(int(fields[0]) - 1) * brain.STEP], flush=True)
-"""
+BOT = "import brain\n" + PROGRAM.replace("int(fields[0]) - 1", "(int(fields[0]) - 1) * brain.STEP")
 PLAYERS = {
     "lazy": ["--load", "lazy.py"],
     "rememberer": ["--load", "keyed.py"],
-    "bot": ["--agent", agent_flag("bot", "-B", "bot.py")],
+    "bot": ["--agent", agent_flag("bot", "-B", "bot.py", os.devnull)],
 }
 
 
