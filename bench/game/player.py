@@ -15,7 +15,7 @@ from bench.game.patience import Limit
 from bench.game.state import State
 from bench.game.supervision import Overdue, Supervisor
 from bench.game.table import Guess
-from strategies import PASS, Cards, Spec, View, hints
+from strategies import BUILT_IN, PASS, Cards, Spec, View, hints
 from strategies.homes import move_to
 from strategies.strategy import ROLES
 
@@ -28,6 +28,7 @@ class Player:
         self.state = state
         self.supervisor = Supervisor()
         self._is_numba = spec.strategy.is_numba
+        self._is_built_in = spec.strategy in BUILT_IN
         self._coaching = coaching_of(spec)
         self._arguments = spec.arguments(state.rules.pairs)
         if count := spec.strategy.notes:
@@ -68,7 +69,8 @@ class Player:
         mark.card = state.card
         function = getattr(self.spec.strategy, role)
         given = numba_view(view) if self._is_numba else view
-        move_to(self.spec.strategy.home)
+        if not self._is_built_in:  # it imports nothing, and a move takes time
+            move_to(self.spec.strategy.home)
         try:
             answer = self.supervisor.call(function, given, *self._arguments)
         except KeyboardInterrupt:
