@@ -24,6 +24,7 @@ def save_files(page):
     return [write(found[1], found[0]) for found in named if found]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("page", "fewest"),
     [

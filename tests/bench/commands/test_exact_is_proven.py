@@ -55,6 +55,7 @@ def test_what_the_solver_cannot_follow_is_refused(cli, kind):
     assert '"mine"' not in ran.out
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["random", "bare except"])
 def test_the_reply_to_it_is_learned_and_a_run_shows_no_exact_value(kind):
     options = {"load": strategy(*HIDDEN[kind]), "pairs": 4, "seed": 1, "notify": print}

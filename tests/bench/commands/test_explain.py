@@ -108,6 +108,7 @@ def test_it_opens_with_the_main_difference(spec, sentence):
     assert max(map(len, report.splitlines())) <= 80
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("games", [2, 10, 100])
 def test_intervals_hold_the_truth_and_equals_are_not_told_apart(games):
     options = {"pairs": 6, "load": TWIN}

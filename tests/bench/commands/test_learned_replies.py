@@ -13,6 +13,7 @@ from tests.helpers import GREEDY, answer_in, write
 SMALL = "--pairs", 6, "--budget", "20k", "--seed", 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("opponent", "options"),
     [

@@ -240,6 +240,7 @@ def test_feedback_has_the_habits_of_explain_and_a_lost_game_as_a_page():
     assert watched == Path("game.html").read_text("utf-8")
 
 
+@pytest.mark.slow
 def test_agents_enter_as_files_and_as_guests(cli):
     broken = REMEMBERER.replace("return random", "return -1 or random")
     hand_in({"plain.py": GREEDY, "own/memo.py": REMEMBERER, "own/notes.py": "", "bad.py": broken})

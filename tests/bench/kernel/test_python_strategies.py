@@ -50,6 +50,7 @@ def test_every_move_is_that_of_the_reference_engine(options):
     assert result.runs_as == {"stirred": "python", "laden": "python"}
 
 
+@pytest.mark.slow
 def test_rows_are_those_of_the_reference_engine_on_any_number_of_threads():
     specs = [STIRRED, "memory", "optimal:capacity=3"]
     options = {"games": 150, "pairs": 4}
@@ -69,6 +70,7 @@ def test_one_notice_gives_the_line_the_time_and_the_remedy(cli):
     assert "@numba.njit" in ran.err
 
 
+@pytest.mark.slow
 def test_compare_and_tune_play_python_too():
     assert bench.compare(STIRRED, "memory", pairs=6, seed=1).to_dict()["runs_as"] == {
         "stirred": "python",

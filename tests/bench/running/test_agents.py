@@ -85,6 +85,7 @@ def test_its_input_is_the_same_for_deals_that_differ_only_in_unshown_cards():
         assert play(other, 7) == told
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "rules",
     [{}, {"match": "rank", "extra_turn": False}, {"players": 3, "columns": 4}, {"players": 1}],
@@ -104,6 +105,7 @@ def test_an_agent_that_remembers_everything_scores_as_memory_does(rules):
     assert bench.analyze("a.csv").statistics == played.statistics
 
 
+@pytest.mark.slow
 def test_rows_depend_on_neither_threads_nor_engine_and_a_replay_gives_the_row(cli):
     run = "run", "rememberer", "--mirror", "--load", write("mine.py", REMEMBERER), *SMALL
     cli(*run, "--games", 40, "--threads", 1, "--out", "one.csv")

@@ -47,6 +47,7 @@ def seeds_with_another_order():
     return "0", next(str(seed) for seed in range(1, 99) if not set(orders(seed)) & set(usual))
 
 
+@pytest.mark.slow
 @pytest.mark.linux
 def test_on_the_command_line_and_in_python(monkeypatch):
     write("sets.py", SETS)

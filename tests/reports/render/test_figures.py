@@ -41,6 +41,7 @@ AXIS_TITLES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", RESULTS)
 def test_every_format_holds_the_result(kind):
     result = RESULTS[kind]()
