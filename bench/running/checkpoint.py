@@ -7,6 +7,7 @@ played again.
 
 import contextlib
 import dataclasses
+import functools
 import shutil
 import time
 from collections.abc import Callable, Collection, Iterator, Mapping
@@ -20,7 +21,7 @@ from bench.running.batches import Played
 from bench.running.job import FaultyGame, Job
 from bench.running.lineups import orders_of
 from bench.running.part_index import Stored, read_index, write_index
-from bench.running.stored_games import replayed, sample
+from bench.running.same_player import Parts, change_in
 from reports.command_lines import (
     provenance,
     rules_flags,
@@ -30,11 +31,8 @@ from reports.forks import check_not_forked
 from reports.labels import Seating, name_in
 from reports.notices import Notify
 from reports.players import (
-    PLAY,
     is_pooled,
     pooled,
-    same_code,
-    same_play,
     with_play_of,
 )
 from reports.readers.parquet_rows import read_parquet
@@ -44,11 +42,8 @@ from reports.storage.files import PathLike, flush_to_disk, publish, reason
 from reports.storage.manifest import MANIFEST, PART_NAME, ROWS, Manifest, checksum
 from reports.storage.row_formats import WRITE_FAILURES, ParquetWriter, RowKind
 from reports.wording import counted
-from strategies import Catalog, StrategyError
-from strategies.fingerprint import READS_ENVIRONMENT
 
 PART_SECONDS = 8.0
-_GAMES_TO_REPLAY = 20
 _LOCK = ".lock"
 _TEMPORARY = "tmp"
 _INDEX = "index"
@@ -101,7 +96,10 @@ class Checkpoint(contextlib.AbstractContextManager["Checkpoint"]):
         return (self._folder / name).resolve()
 
     def _source(self, strategies: LoadedStrategies) -> RowSource:
-        return RowSource(strategies, provenance(self.command, {"--checkpoint": str(self._folder)}))
+        return RowSource(strategies, self._making())
+
+    def _making(self) -> dict[str, str]:
+        return provenance(self.command, {"--checkpoint": str(self._folder)})
 
     def _refusal(self, cause: str, remedy: str) -> InputError:
         return InputError(f"--checkpoint {self._folder} {cause}. {remedy}, or use another folder.")
@@ -131,7 +129,8 @@ class Checkpoint(contextlib.AbstractContextManager["Checkpoint"]):
         self._loaded = players
         known = self._manifest.strategies
         for name in sorted(players.keys() & known.keys()):
-            if not (change := self._change_in(name)):
+            parts = functools.partial(self._whole_parts, name)
+            if not (change := change_in(name, known[name], players[name], self.job, parts)):
                 continue
             if self._pool or not self._scored_parts(name):
                 self._changed.append(name)
@@ -140,26 +139,6 @@ class Checkpoint(contextlib.AbstractContextManager["Checkpoint"]):
                     f"has games of {name}, {change}",
                     "Restore it, give it a new name, add --pool to count all as one strategy",
                 )
-
-    def _change_in(self, name: str) -> str:
-        stored = self._manifest.strategies[name]
-        now = self._loaded[name]
-        if is_pooled(stored):
-            return "of several versions that were pooled"
-        # Releases that recorded no play had the environment's values in a fingerprint.
-        is_comparable = PLAY in stored or READS_ENVIRONMENT not in now
-        if is_comparable and not same_code(stored, now):
-            if any(spec.label == name and spec.is_agent for spec in self.job.specs.values()):
-                return "whose code has changed since, or a file that its command names"
-            older = "" if "source_fingerprint" in stored else " (or Python's version has)"
-            return f"whose code has changed since{older}"
-        lacks_play = PLAY in now and PLAY not in stored
-        if not same_play(stored, now) or (lacks_play and not self._plays_its_rows(name)):
-            return (
-                "which now plays differently: something that it reads has changed, or it does not "
-                "repeat its games"
-            )
-        return ""
 
     def _scored_parts(self, name: str) -> dict[Seating, str]:
         """For each seating of a strategy that has had no fault, a part with games of it."""
@@ -171,19 +150,12 @@ class Checkpoint(contextlib.AbstractContextManager["Checkpoint"]):
             if _plays(name, seating) and list(seating) not in manifest.faulted
         }
 
-    def _plays_its_rows(self, name: str) -> bool:
-        """Whether a sample comes out the same, of the games whose other players are at hand."""
-        catalog = Catalog(spec.strategy for spec in self.job.specs.values())
+    def _whole_parts(self, name: str) -> Parts:
         parts = self._scored_parts(name)
-        at_hand = {seating for seating in parts if _are_known(seating, catalog)}
         whole = [
             part for part in set(parts.values()) if self._manifest.is_whole(self._folder, part)
         ]
-        paths = [self._folder / ROWS / part for part in whole]
-        blocks = (block for path in paths for block in read_parquet(path, str(path)))
-        games = 1 + _GAMES_TO_REPLAY // max(len(at_hand), 1)
-        rows = sample((block for block in blocks if block.seating in at_hand), games)
-        return all(game.agrees for game in replayed(rows, catalog, self.job.move_timeout))
+        return parts.keys(), [self._folder / ROWS / part for part in whole]
 
     def _check_setup(self, stored: Setup, wanted: Setup) -> None:
         for name in "pairs", "players", "columns":
@@ -347,7 +319,7 @@ class Checkpoint(contextlib.AbstractContextManager["Checkpoint"]):
             manifest.culprits = dict.fromkeys(fault.culprits, fault.reason) | manifest.culprits
         if writer or faults:
             manifest.strategies |= self.players
-            manifest.invocation = self._source({}).making["invocation"]
+            manifest.invocation = self._making()["invocation"]
         part = self._folder / _TEMPORARY / "part"
         with self._writing():
             if writer is None:
@@ -373,11 +345,3 @@ class Checkpoint(contextlib.AbstractContextManager["Checkpoint"]):
 
 def _plays(name: str, seating: Seating) -> bool:
     return name in (name_in(label) for label in seating)
-
-
-def _are_known(seating: Seating, catalog: Catalog) -> bool:
-    try:
-        catalog.specs(set(seating))
-    except StrategyError:
-        return False
-    return True
