@@ -4,13 +4,14 @@ import contextlib
 import math
 import os
 import statistics
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from pathlib import Path
 
 from bench.commands.recall_flag import RecallFlag, checked_recall
 from bench.entrants.budget import Budget
 from bench.entrants.children import Children
 from bench.entrants.discretion import as_shown
+from bench.entrants.handing_back import Pages, check_spares_the_class
 from bench.entrants.roster import Roster
 from bench.entrants.round_robin import RoundRobin, SlowedDown
 from bench.entrants.shared_recall import with_recall
@@ -38,8 +39,6 @@ from reports.command_lines import (
 )
 from reports.labels import RunsAs, name_in
 from reports.notices import Notify, Progress, no_progress, once, to_stderr
-from reports.render.feedback import Debriefing, write_feedback
-from reports.render.feedback_folder import checked_folder, page_names
 from reports.results import Tournament
 from reports.stats.tally import Tallies
 from reports.stats.tournament import Entrant
@@ -125,11 +124,9 @@ def tournament(
     with contextlib.ExitStack() as stack:
         hand_ins = stack.enter_context(contextlib.closing(_hand_ins(path)))
         _check_entries(hand_ins, path, catalog, room)
-        _check_spares_the_class(outputs, feedback, hand_ins, path)
+        check_spares_the_class(outputs, feedback, hand_ins, path)
         check_distinct(outputs.paths, guests_job.inputs)
-        skipped = (file for file, _ in hand_ins.skipped)
-        names = page_names((entry.file for entry in hand_ins.entries), skipped)
-        pages = None if feedback is None else checked_folder(feedback, outputs.paths, names)
+        pages = None if feedback is None else Pages.checked(feedback, outputs, hand_ins)
         entries = tuple(hand_ins.entries)
         loads = tuple(os.fspath(source) for source in sources)
         contest = Contest(
@@ -173,7 +170,7 @@ def tournament(
                 result.load_flags = {**guests_job.load_flags, **result.load_flags}
                 result.recall = shared_recall
                 if pages:
-                    problems += _give_feedback(result, pages, names, session, roster, children)
+                    problems += pages.write(result, session, roster, children)
                 break
 
     result.of_command(command)
@@ -213,19 +210,6 @@ def _check_entries(hand_ins: HandIns, path: Path, catalog: Catalog, room: int) -
         if clash := files.get(name.partition(".")[0]):
             source = catalog.files.get(name, "--agent")
             raise InputError(f"{name} of {source} has the name of the entry {clash}. Rename one.")
-
-
-def _check_spares_the_class(
-    outputs: Outputs, feedback: PathLike | None, hand_ins: HandIns, path: Path
-) -> None:
-    present = filter(Path.exists, outputs.paths)
-    check_distinct(outputs.paths, filter(hand_ins.belongs_to_a_student, present))
-    for folder in as_paths(feedback):
-        if folder.resolve() == path.resolve() or hand_ins.belongs_to_a_student(folder / "-"):
-            raise InputError(
-                f"--feedback {folder} holds the hand-ins, which pages could replace. Choose a "
-                "folder of its own, like feedback."
-            )
 
 
 def _as_entrant(guest: Spec, engine: Engine) -> Entrant:
@@ -313,28 +297,3 @@ def _summarise(
         **details,
     )
     return result, problems
-
-
-def _give_feedback(
-    result: Tournament,
-    folder: Path,
-    names: Mapping[str, str],
-    session: Session,
-    roster: Roster,
-    children: Children,
-) -> list[str]:
-    """Returns a message for each thing that went wrong, which must not cost the ranking."""
-    from bench.entrants.debriefing import debrief
-
-    should_stop = session.runner.should_stop
-    debriefing = Debriefing({}, {}, {})
-    problems = []
-    if not should_stop():
-        session.notify("Playing some games again, for the feedback.")
-        try:
-            debriefing = debrief(result, roster, children, should_stop)
-        except RunError as error:
-            problems.append(str(error))
-    if should_stop():
-        return [*problems, f"No feedback was written to {folder}."]
-    return problems + write_feedback(result, debriefing, folder, names, session.notify)
