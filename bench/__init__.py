@@ -89,13 +89,13 @@ def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'bench' has no attribute {name!r}")
     with naming_what_is_in_the_way():
+        from bench.commands import function_of
         from bench.python_errors import for_python
 
-        found = getattr(importlib.import_module(_HOMES[name]), name)
         if name in _COMMANDS.split():
-            from bench.commands import function_of
-
             found = function_of(name)
+        else:
+            found = getattr(importlib.import_module(_HOMES[name]), name)
     globals()[name] = found if isinstance(found, type) else for_python(found)
     return globals()[name]
 

@@ -172,7 +172,7 @@ def exact(
         Job.of(catalog, named, 0, dataclasses.replace(rules, pairs=size), MOVE_TIMEOUT)
         for size in tables
     ]
-    check_distinct(outputs.paths, catalog.inputs())
+    check_distinct(outputs.paths, jobs[-1].inputs)
     unsolvable, why = _obstacles(jobs[-1])
     if unsolvable:
         raise InputError(f"{why} {_ADVICE}")

@@ -23,7 +23,6 @@ from reports.storage.files import (
     is_stream,
     replacing,
 )
-from strategies import Catalog
 from strategies.agents import Commands
 from strategies.builtin.simple import UNSEEN_FIRST
 from strategies.catalog import Source, SpecLike
@@ -43,7 +42,7 @@ class Simulation(NamedTuple):
     p2: str
 
 
-def check_transcript_paths(paths: list[Path], catalog: Catalog) -> None:
+def check_transcript_paths(paths: list[Path], job: Job) -> None:
     for path in paths:
         if path.suffix.lower() in _NOT_TEXT:
             raise InputError(
@@ -51,7 +50,7 @@ def check_transcript_paths(paths: list[Path], catalog: Catalog) -> None:
                 "`bench analyze games.txt --out rows.csv` turns it into rows."
             )
         check_output(path, "--out")
-    check_distinct(paths, catalog.inputs())
+    check_distinct(paths, job.inputs)
 
 
 def simulate(
@@ -89,7 +88,7 @@ def simulate(
     job = Job.of(catalog, specs, seed, rules, move_timeout)
     games = checked_games(1 + word(job.seed, 1) % _MOST_DRAWN_GAMES if games is None else games)
     paths = as_paths(out)
-    check_transcript_paths(paths, catalog)
+    check_transcript_paths(paths, job)
 
     def play(number: int) -> str:
         try:

@@ -204,7 +204,7 @@ class Trial:
             tried = tried._replace(label=spec.label)
             job = contest.job([spec, Spec(MEMORY), Spec(RANDOM)])
             jobs.callback(job.close)
-            tried = tried._replace(loaded=job.loaded())
+            tried = tried._replace(loaded=job.loaded(with_fingerprints=False))
             games = _trial_games(spec.label)
             started = time.thread_time()
             played = [_guesses(job.game(*game)) for game in games]

@@ -60,7 +60,7 @@ def play_cards(
             f"--columns {math.ceil(rules.cards / MOST_ROWS)} or more."
         )
     job = Job.of(catalog, [person, opponent], seed, rules)
-    check_transcript_paths(paths, catalog)
+    check_transcript_paths(paths, job)
     game = Game(job.seed, job.rules, [person, opponent], 0)
     state = game.state
     names = ("Player 1 (you)", f"Player 2 ({opponent.label})")
