@@ -100,7 +100,7 @@ class Reach:
         """
         for number, (namespace, taken) in enumerate(self._namespaces):
             wanted = self._names & namespace.keys()
-            if namespace is not _NO_VARIABLES and self._names & _READ_ANY_ATTRIBUTE:
+            if self._names & _READ_ANY_ATTRIBUTE:
                 wanted |= _own_names(namespace)
             for name in sorted(wanted - taken):
                 self._waiting.extend((number, name, namespace[name]))

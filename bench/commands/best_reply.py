@@ -88,17 +88,19 @@ def best_reply(
     name = _free_name(catalog)
     settings = player.label.removeprefix(MEMORY.name)
     own_recall = settings.removeprefix(":")
-    flags: Flags = {"--recall": own_recall or "perfect", "--learn": bool(learn), "--budget": budget}
-    session.note_command("best-reply", [opponent.label], flags)
+    flags = {"--recall": own_recall or "perfect"}
 
     found = None if learn else _solve(opponent, player, rules, notify, progress)
-    if found is None:
+    if found:  # it used no seed, budget or engine
+        load_flags = job.load_flags.values()
+        command = command_line("best-reply", [opponent.label], {**flags, **rules.flags}, load_flags)
+    else:
+        learning: Flags = {"--learn": bool(learn), "--budget": budget}
+        session.note_command("best-reply", [opponent.label], {**flags, **learning})
+        command = session.command
         session.show_progress(progress, budget)
         found = _learn(Sparring(session, player, opponent.label), name + settings, budget, threads)
 
-    exactly = {"--recall": flags["--recall"], **rules.flags}  # no seed, which it does not use
-    command = command_line("best-reply", [opponent.label], exactly, job.load_flags.values())
-    command = session.command if found.learning else command
     written, problems = _file(found, opponent.label, player, rules).save(saved)
     result = Reply(
         opponent.label,
