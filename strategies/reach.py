@@ -22,6 +22,7 @@ import numpy as np
 
 from strategies.origins import is_users_class, is_users_file, is_users_module
 from strategies.source_text import code_objects
+from strategies.stored_fields import stored_fields
 from strategies.strategy import Strategy
 
 _SCALARS = frozenset([type(None), bool, int, float, complex, str, bytes])
@@ -29,8 +30,6 @@ _READ_ANY_ATTRIBUTE = {"getattr", "attrgetter", "vars", "__dict__", "eval", "exe
 _READ_ANY_GLOBAL = {"globals", "eval", "exec"}
 _LIBRARIES = sys.stdlib_module_names | {"strategies", "numpy", "numba", ""}
 _OF_IPYTHON = {"In", "Out", "exit", "quit", "get_ipython", "_dh", "_ih", "_oh"}
-_NO_PART = ("players", "home")
-"""Fields of a Strategy that change no move, and that stored fingerprints lack."""
 _NO_VARIABLES: dict[str, str] = {}
 """The environment, of which no value is followed: it may hold a secret."""
 _METHOD_KINDS = (staticmethod, classmethod)
@@ -299,5 +298,5 @@ def _state_of(value: Any) -> Any:
         return recipe
     parts = [*recipe[1:3], *(list(items or ()) for items in recipe[3:5])]
     if isinstance(value, Strategy):
-        parts[1] = {name: field for name, field in vars(value).items() if name not in _NO_PART}
+        parts[1] = stored_fields(value)
     return parts

@@ -19,7 +19,7 @@ LAYERS = {
     "watched_game guesses moves "
     "rows players setups wording command_lines notices forks labels version errors",
     "strategies": "__init__ catalog entries loading hand_ins archives outlines scripts "
-    "builtin fingerprint old_fingerprint reach specs agents entry_names strategy "
+    "fingerprint old_fingerprint reach stored_fields builtin specs agents entry_names strategy "
     "homes hashing source_text hints seeding origins "
     "numba_cards cards view",
 }

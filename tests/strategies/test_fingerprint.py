@@ -2,6 +2,7 @@
 
 import json
 import random
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -10,9 +11,11 @@ import pytest
 import bench
 from bench.kernel.python.source import Source
 from reports.players import same_code
-from strategies import load_strategies
+from strategies import BUILT_IN, Strategy, load_strategies
+from strategies.builtin.simple import MEMORY
 from strategies.fingerprint import fingerprints
-from tests.helpers import GREEDY, write
+from strategies.strategy import RULES
+from tests.helpers import DATA, GREEDY, write
 
 PRELUDE = """\
 import collections, dataclasses, enum, functools, os, random, typing
@@ -148,16 +151,20 @@ def test_a_checkpoint_with_only_the_old_fingerprints_resumes_unless_they_differ(
     assert bench.run("greedy", games=9, **options).statistics["games"] == 9
 
 
-def test_a_strategy_that_calls_a_built_in_one_keeps_its_stored_fingerprint():
-    source = """
-from strategies import Strategy
-from strategies.builtin.simple import MEMORY
-def first(view):
-    return MEMORY.first(view)
-mine = Strategy("mine", first, MEMORY.second)
-"""
-    *_, strategy = load_strategies(write("mine.py", source))
-    assert fingerprints(strategy, 8)["source_fingerprint_2"] == "5a3ca6f322037cb0"
+def test_the_products_words_and_rules_are_not_in_a_wrappers_fingerprint(cli, monkeypatch):
+    more_rules = (*RULES, "new")
+    monkeypatch.setattr("strategies.stored_fields.RULES", more_rules)
+    monkeypatch.setattr("strategies.strategy.RULES", more_rules)
+    monkeypatch.setitem(Strategy.__init__.__kwdefaults__, "rules", more_rules)
+    for strategy in BUILT_IN:
+        monkeypatch.setitem(vars(strategy), "description", "Reworded.")
+        monkeypatch.setitem(vars(strategy), "_tables", {})
+    monkeypatch.setitem(vars(MEMORY), "rules", more_rules)
+    shutil.copytree(DATA / "format-1" / "wrapper-study", "study")
+    flags = "--load", DATA / "format-1" / "wrappers.py", "--pairs", 6, "--games", 10
+    assert (
+        "holds 8 of these" in cli("run", "wrapper", "memory", *flags, "--checkpoint", "study").err
+    )
 
 
 @pytest.mark.parametrize(
