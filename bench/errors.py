@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from reports.labels import Seating, versus
+from groundwork.labels import Seating, versus
 
 MISMATCH_ADVICE = (
     "This is a fault of concentration-bench, not of your strategy; please report it. Meanwhile, "

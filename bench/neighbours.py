@@ -18,7 +18,7 @@ def naming_what_is_in_the_way() -> Iterator[None]:
 
 def _check_nothing_is_in_the_way() -> None:
     home = os.path.dirname(os.path.dirname(os.path.realpath(__file__)))
-    for package in "reports", "strategies":
+    for package in "groundwork", "reports", "strategies":
         found = importlib.machinery.PathFinder.find_spec(package)
         file = found.origin if found else None
         if file and os.path.dirname(os.path.dirname(os.path.realpath(file))) != home:

@@ -4,11 +4,12 @@ import copy
 from collections.abc import Mapping
 from pathlib import Path
 
-from reports.command_lines import UNKNOWN_FILE, command_line, load_flag, spell
+from groundwork.command_lines import UNKNOWN_FILE, command_line, load_flag, spell
+from groundwork.labels import STANDARD
+from groundwork.notices import Notify, Progress, no_progress, once, to_stderr
+from groundwork.wording import counted, listed
 from reports.errors import BadFileError, WriteError
 from reports.forks import check_not_forked
-from reports.labels import STANDARD
-from reports.notices import Notify, Progress, no_progress, once, to_stderr
 from reports.readers.choice import Choice
 from reports.readers.consistency import Consistency
 from reports.readers.inputs import Found, Input, find_inputs, read_inputs
@@ -21,7 +22,6 @@ from reports.stats.tally import Tallies, Tally
 from reports.storage.files import Outputs, Paths, as_paths, reason
 from reports.storage.manifest import MANIFEST
 from reports.storage.row_writers import RowFiles
-from reports.wording import counted, listed
 
 
 def analyze(

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from reports.labels import Seating
-from reports.setups import Setup
+from groundwork.labels import Seating
+from groundwork.rules import Setup
 
 NEVER = 0
 """The `partner_lag` of a card whose match has not been shown."""

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from reports.labels import Seating
-from reports.setups import Setup
+from groundwork.labels import Seating
+from groundwork.rules import Setup
 
 NO_GAME = -1
 """The `game` of a row that has no identity."""

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
+from groundwork.labels import Seating
+from groundwork.rules import Setup
 from reports.guesses import Facts
-from reports.labels import Seating
-from reports.setups import Setup
 
 
 class WatchedGuess(NamedTuple):

@@ -10,7 +10,7 @@ from types import ModuleType
 _ROOT = Path(__file__).resolve().parent.parent
 _NOT_USERS = (
     Path(sysconfig.get_path("stdlib")).resolve(),
-    *(_ROOT / package for package in ("bench", "reports", "strategies")),
+    *(_ROOT / package for package in ("bench", "groundwork", "reports", "strategies")),
 )
 
 

@@ -17,7 +17,8 @@ LAYERS = {
     "kernel solver game code_digest python_errors errors neighbours",
     "reports": "__init__ analysis explanation solution results render readers storage stats "
     "watched_game guesses moves "
-    "rows players setups wording command_lines notices forks labels version errors",
+    "rows players forks errors",
+    "groundwork": "__init__ rules wording command_lines notices labels version",
     "strategies": "__init__ catalog entries loading hand_ins archives outlines scripts "
     "fingerprint old_fingerprint reach stored_fields builtin specs agents entry_names strategy "
     "homes hashing source_text hints seeding origins "
@@ -38,7 +39,7 @@ def imports_of(path):
 @pytest.mark.parametrize("package", LAYERS)
 def test_imports_point_one_way(package):
     layers = LAYERS[package].split()
-    forbidden = set() if package == "bench" else set(LAYERS)
+    forbidden = set() if package == "bench" else set(LAYERS) - {"groundwork"}
     for path in (ROOT / package).rglob("*.py"):
         allowed = layers[
             layers.index(path.relative_to(ROOT / package).parts[0].removesuffix(".py")) :
@@ -69,7 +70,7 @@ def test_the_wheel_runs_outside_the_checkout_and_writes_nothing_to_itself(tmp_pa
 
 
 def test_an_edit_to_any_file_changes_the_digest_of_the_cache_and_the_cluster(tmp_path):
-    for package in "bench", "reports", "strategies":
+    for package in "bench", "groundwork", "reports", "strategies":
         shutil.copytree(ROOT / package, package, ignore=shutil.ignore_patterns("__pycache__"))
     files = list(tmp_path.rglob("*.py"))
     digests = {code_digest.__wrapped__(tmp_path)}

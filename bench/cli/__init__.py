@@ -15,9 +15,9 @@ from bench.cli.help import CommandsByAim, PlainCommand
 from bench.cli.streams import prepare_streams
 from bench.errors import InputError, RunError
 from bench.running.interrupts import stopping_signals
+from groundwork.notices import to_stderr
+from groundwork.version import VERSION
 from reports.errors import BadFileError, WriteError
-from reports.notices import to_stderr
-from reports.version import VERSION
 from strategies import StrategyError
 
 FAILED = 1

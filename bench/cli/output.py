@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any, TextIO
 from bench.cli.declaring import Values
 from bench.cli.streams import styled_stderr
 from bench.errors import Unfinished
+from groundwork.notices import Progress, no_progress
 from reports.errors import WriteError
-from reports.notices import Progress, no_progress
 from reports.storage.files import as_paths, is_standard_output
 
 if TYPE_CHECKING:

@@ -11,8 +11,8 @@ from bench.game.limits import checked_seed
 from bench.table_games.letters import deal_letters, play_letters
 from bench.table_games.prompts import Quit
 from bench.table_games.solitaire import DEFAULT_SEED, play_solitaire
-from reports.notices import to_stderr
-from reports.wording import listed
+from groundwork.notices import to_stderr
+from groundwork.wording import listed
 
 app = typer.Typer()
 play = typer.Typer(help="Play solitaire, letters or cards in the terminal.")

@@ -22,8 +22,8 @@ from bench.cli.declaring import (
 )
 from bench.cli.output import present, progress_bar
 from bench.commands import function_of
-from reports.notices import no_progress, to_stderr
-from reports.wording import counted, listed
+from groundwork.notices import no_progress, to_stderr
+from groundwork.wording import counted, listed
 
 app = typer.Typer()
 

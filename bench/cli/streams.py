@@ -7,7 +7,7 @@ import os
 import sys
 from typing import Any, TextIO
 
-from reports.labels import without_controls
+from groundwork.labels import without_controls
 
 
 class _RedirectedOnWindows(io.FileIO):

@@ -19,8 +19,8 @@ from bench.solver.guesses import UNEQUAL_RECALL, asking, capacity_of, obstacle
 from bench.solver.plan_file import PlanFile, Step, steps_of
 from bench.solver.replies import BestReply, ReplyUnderCapacity
 from bench.solver.symbolic import Unknowable
-from reports.command_lines import Flags, command_line
-from reports.notices import Notify, Progress, no_progress, to_stderr
+from groundwork.command_lines import Flags, command_line
+from groundwork.notices import Notify, Progress, no_progress, to_stderr
 from reports.results import Reply
 from reports.stats.replies import Departures, Learning
 from reports.storage.files import Outputs, Paths, as_paths, check_distinct, check_output

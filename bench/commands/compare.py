@@ -11,8 +11,8 @@ from bench.running.job import MOVE_TIMEOUT, Job, catalog_with_agents
 from bench.running.plan import from_the_start
 from bench.running.runner import refuse_faults
 from bench.running.session import Session, conclude
-from reports.labels import Seating, sort_key
-from reports.notices import Notify, Progress, no_progress, to_stderr
+from groundwork.labels import Seating, sort_key
+from groundwork.notices import Notify, Progress, no_progress, to_stderr
 from reports.results import Comparison
 from reports.stats.sequential import score_sequence
 from reports.storage.files import Outputs, Paths

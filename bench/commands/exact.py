@@ -22,15 +22,15 @@ from bench.running.lineups import line_up
 from bench.solver.chain import solve
 from bench.solver.guesses import UNEQUAL_RECALL, asking, obstacle
 from bench.solver.symbolic import Unknowable
-from reports.command_lines import command_line
-from reports.labels import Seating, versus
-from reports.notices import Notify, Progress, no_progress, to_stderr
+from groundwork.command_lines import command_line
+from groundwork.labels import Seating, versus
+from groundwork.notices import Notify, Progress, no_progress, to_stderr
+from groundwork.rules import MAX_PAIRS
+from groundwork.wording import listed
 from reports.results import ExactResults
-from reports.setups import MAX_PAIRS
 from reports.stats.exact import Exact
 from reports.stats.tally import Tallies
 from reports.storage.files import Outputs, Paths, check_distinct
-from reports.wording import listed
 from strategies.agents import Commands
 from strategies.catalog import Source
 

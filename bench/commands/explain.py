@@ -15,11 +15,11 @@ from bench.running.runner import refuse_faults
 from bench.running.session import Session, conclude
 from bench.search.advice import MOST_BOUTS, advise, games_for_a_change
 from bench.search.sparring import Sparring
-from reports.command_lines import Flags
+from groundwork.command_lines import Flags
+from groundwork.labels import Seating
+from groundwork.notices import Notify, Progress, no_progress, to_stderr
 from reports.explanation import Explanation
 from reports.guesses import GuessBlock
-from reports.labels import Seating
-from reports.notices import Notify, Progress, no_progress, to_stderr
 from reports.stats.advice import Advice
 from reports.stats.course import Course
 from reports.stats.moments import Moments

@@ -17,11 +17,11 @@ from bench.game.reference import Game
 from bench.game.rules import Rules
 from bench.game.watching import watch
 from bench.running.job import MOVE_TIMEOUT, Job, catalog_with_agents, seated_specs
+from groundwork.notices import Notify, to_stderr
+from groundwork.wording import listed
 from reports.errors import WriteError
-from reports.notices import Notify, to_stderr
 from reports.storage.files import Paths, as_paths, check_distinct, check_output, replacing
 from reports.watched_game import WatchedGame
-from reports.wording import listed
 from strategies.agents import Commands
 from strategies.catalog import Source, SpecLike
 

@@ -12,8 +12,8 @@ from bench.running.engines import choose_engine, warn_if_slow
 from bench.running.job import MOVE_TIMEOUT, Job, Specs, catalog_with_agents
 from bench.running.lineups import Meeting, share_games
 from bench.running.session import Session
-from reports.command_lines import Flags
-from reports.notices import Notify, Progress, no_progress, to_stderr
+from groundwork.command_lines import Flags
+from groundwork.notices import Notify, Progress, no_progress, to_stderr
 from reports.results import Summary
 from reports.storage.files import Outputs, PathLike, Paths
 from strategies import Catalog

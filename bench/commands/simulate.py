@@ -13,7 +13,7 @@ from bench.game.faults import Fault
 from bench.game.limits import Count, checked_games
 from bench.game.rules import Rules
 from bench.running.job import MOVE_TIMEOUT, Job, catalog_with_agents, seated_specs
-from reports.notices import Notify, Progress, no_progress, to_stderr
+from groundwork.notices import Notify, Progress, no_progress, to_stderr
 from reports.storage.files import (
     Paths,
     as_paths,

@@ -9,12 +9,12 @@ from bench.game.rules import Rules
 from bench.solver.best_play import best_play
 from bench.solver.guesses import BY_RANK
 from bench.solver.plan_file import PlanFile, steps_of
-from reports.command_lines import command_line
-from reports.notices import Notify, to_stderr
+from groundwork.command_lines import command_line
+from groundwork.notices import Notify, to_stderr
+from groundwork.wording import counted
 from reports.solution import Solution
 from reports.stats.solutions import Goal, Place
 from reports.storage.files import Outputs, Paths, as_paths, check_distinct, check_output
-from reports.wording import counted
 
 _MOST_CAPACITY = 10**6
 _AT_KEYS = "left", "singles", "lead"

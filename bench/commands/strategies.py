@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from bench.errors import InputError
-from reports.command_lines import UNKNOWN_FILE, command_line, load_flag
+from groundwork.command_lines import UNKNOWN_FILE, command_line, load_flag
 from reports.render.listing import Listing
 from reports.storage.files import PathLike, as_paths, check_output, replacing
 from strategies import Catalog
@@ -79,7 +79,7 @@ def _write_starter(path: Path) -> str:
             f"--new {path}: that file exists, and is left as it is. Choose another name."
         )
     check_output(path, "--new", [".py"])
-    if path.stem.lower() in ("bench", "reports", "strategies"):
+    if path.stem.lower() in ("bench", "groundwork", "reports", "strategies"):
         raise InputError(
             f"--new {path}: that is the name of one of this program's own packages, which the file "
             "would hide from your scripts. Choose another, like mine.py."

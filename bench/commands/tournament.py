@@ -31,19 +31,19 @@ from bench.running.engines import Engine, KernelEngine, choose_engine
 from bench.running.fixed_games import recorded_players
 from bench.running.job import MOVE_TIMEOUT, Job
 from bench.running.session import Session, conclude
-from reports.command_lines import (
+from groundwork.command_lines import (
     Flags,
     agent_flag,
     command_line,
     load_flag,
 )
-from reports.labels import RunsAs, name_in
-from reports.notices import Notify, Progress, no_progress, once, to_stderr
+from groundwork.labels import RunsAs, name_in
+from groundwork.notices import Notify, Progress, no_progress, once, to_stderr
+from groundwork.wording import counted, duration, number
 from reports.results import Tournament
 from reports.stats.tally import Tallies
 from reports.stats.tournament import Entrant
 from reports.storage.files import Outputs, PathLike, Paths, as_paths, check_distinct
-from reports.wording import counted, duration, number
 from strategies import BUILT_IN, Catalog, Spec, StrategyError
 from strategies.agents import Commands, programs
 from strategies.archives import NoRoom

@@ -14,11 +14,11 @@ from bench.search.arena import SEARCH_GAMES, Arena
 from bench.search.objectives import Objective, objective_for
 from bench.search.optimiser import search
 from bench.search.space import Point, Space
-from reports.command_lines import (
+from groundwork.command_lines import (
     Flags,
     command_line,
 )
-from reports.notices import Notify, Progress, no_progress, to_stderr
+from groundwork.notices import Notify, Progress, no_progress, to_stderr
 from reports.results import Tuning
 from reports.stats.inference import Estimate
 from reports.stats.searches import Defaults

@@ -25,14 +25,14 @@ from bench.running.job import (
 )
 from bench.running.lineups import pair_up
 from bench.running.runner import refuse_faults
-from reports.command_lines import command_line, provenance
+from groundwork.command_lines import command_line, provenance
+from groundwork.labels import Seating, versus
+from groundwork.notices import Notify, Progress, no_progress, to_stderr
+from groundwork.rules import COLUMNS, PAIRS, PLAYERS, Setup
+from groundwork.wording import counted, wrap
 from reports.guesses import Facts, Records
-from reports.labels import Seating, versus
-from reports.notices import Notify, Progress, no_progress, to_stderr
 from reports.rows import GameResult
-from reports.setups import COLUMNS, PAIRS, PLAYERS, Setup
 from reports.storage.files import ROW_SUFFIXES, Paths
-from reports.wording import counted, wrap
 from strategies import Catalog, Spec
 from strategies.agents import Commands
 from strategies.catalog import Source, SpecLike

@@ -8,11 +8,11 @@ from typing import Any
 from bench.errors import InputError, RunError
 from bench.game.faults import Fault
 from bench.running.stored_games import Replayed, replayed, sample
-from reports.command_lines import command_line, provenance
-from reports.labels import name_in, printable
-from reports.notices import Notify, Progress
+from groundwork.command_lines import command_line, provenance
+from groundwork.labels import name_in, printable
+from groundwork.notices import Notify, Progress
+from groundwork.wording import counted, listed, wrap
 from reports.rows import Block
-from reports.wording import counted, listed, wrap
 from strategies import Catalog
 
 

@@ -20,8 +20,8 @@ from bench.running.lineups import orders_of
 from bench.running.session import Session
 from bench.search.advice import advise, games_for_a_change
 from bench.search.sparring import Sparring
-from reports.labels import RunsAs, Seating, name_in
-from reports.notices import no_notices
+from groundwork.labels import RunsAs, Seating, name_in
+from groundwork.notices import no_notices
 from reports.render.feedback import Debriefing, HeadToHead
 from reports.stats.advice import Advice
 from reports.stats.habits import Habits, mean_habits

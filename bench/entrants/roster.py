@@ -12,7 +12,7 @@ from bench.entrants.host import Lost
 from bench.entrants.tasks import Contest, Trial, Tried, too_many
 from bench.errors import RunError
 from bench.running.job import FaultyGame
-from reports.labels import RunsAs, encodable, name_in
+from groundwork.labels import RunsAs, encodable, name_in
 from reports.stats.tournament import Entrant, Failing, GameName
 from strategies.hand_ins import HandIn, HandIns
 

@@ -16,8 +16,8 @@ from bench.running.batches import Keep, Played
 from bench.running.job import FaultyGame
 from bench.running.lineups import pair_up, share_games
 from bench.running.session import Session
-from reports.labels import RunsAs, name_in
-from reports.notices import Progress
+from groundwork.labels import RunsAs, name_in
+from groundwork.notices import Progress
 from reports.stats.tournament import GameName
 from strategies.builtin.simple import MEMORY
 

@@ -31,8 +31,8 @@ from bench.running.job import FaultyGame, Job
 from bench.running.lineups import orders_of
 from bench.running.pools import LocalPool
 from bench.running.runner import Runner
-from reports.labels import RunsAs, Seating
-from reports.notices import no_notices
+from groundwork.labels import RunsAs, Seating
+from groundwork.notices import no_notices
 from strategies import Catalog, Spec, Strategy, StrategyError
 from strategies.agents import AgentStrategy
 from strategies.archives import is_for_lack_of_room

@@ -12,7 +12,7 @@ from bench.game.limits import MAX_SEED
 from bench.game.rules import Rules
 from bench.game.state import State
 from bench.game.table import Guess
-from reports.labels import player_name
+from groundwork.labels import player_name
 from strategies import Spec
 from strategies.builtin.simple import RANDOM
 

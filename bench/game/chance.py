@@ -13,7 +13,7 @@ import math
 from typing import NamedTuple
 
 from bench.game.rules import Rules
-from reports.labels import Seating
+from groundwork.labels import Seating
 
 GAMMA = 0x9E3779B97F4A7C15
 MULTIPLIERS = (0xBF58476D1CE4E5B9, 0x94D049BB133111EB)

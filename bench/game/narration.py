@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 
 from bench.game.rules import Rules
 from bench.game.table import Guess, Table
-from reports.labels import Seating, player_name
-from reports.setups import Setup
-from reports.wording import counted
+from groundwork.labels import Seating, player_name
+from groundwork.rules import Setup
+from groundwork.wording import counted
 
 
 def _table_in_words(setup: Setup) -> str:

@@ -5,7 +5,7 @@ import io
 import sys
 from typing import Any
 
-from reports.labels import without_controls
+from groundwork.labels import without_controls
 
 LINES_OF_A_RUN = 100
 LINES_OF_A_REPLAY = 10_000

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from bench.errors import InputError
 from bench.game.limits import refuse_range_of_pairs, whole_number
-from reports.command_lines import Flags
-from reports.labels import STANDARD, rules_label
-from reports.setups import COLUMNS, MAX_COLUMNS, MAX_PAIRS, MAX_PLAYERS, PLAYERS, Setup
+from groundwork.command_lines import Flags
+from groundwork.labels import STANDARD, rules_label
+from groundwork.rules import COLUMNS, MAX_COLUMNS, MAX_PAIRS, MAX_PLAYERS, PLAYERS, Setup
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ from bench.game.supervision import Overdue, Supervisor
 from bench.kernel.engine import Kernel
 from bench.kernel.lanes.layout import LANES, Upkeep
 from bench.kernel.offers import offer_of
-from reports.labels import Seating, versus
+from groundwork.labels import Seating, versus
 from strategies import View
 from strategies.hints import describe_exception, show_cards
 from strategies.strategy import ROLES

@@ -14,8 +14,8 @@ from bench.kernel.lanes.layout import Form, Upkeep
 from bench.kernel.python.snapshot import NUMPY_CLASSES
 from bench.kernel.python.source import Source
 from bench.kernel.seats import Choosers
-from reports.labels import RunsAs
-from reports.notices import Notify
+from groundwork.labels import RunsAs
+from groundwork.notices import Notify
 from strategies import BUILT_IN, Spec, Strategy
 from strategies.hints import quote_line
 

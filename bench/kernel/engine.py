@@ -23,8 +23,8 @@ from bench.kernel.jit import native
 from bench.kernel.jit.processor import Processor
 from bench.kernel.lanes.layout import ALL_LANES, SCRATCH_BYTES, Form, Upkeep
 from bench.kernel.seats import Choosers, Seat, labels_of, take_seats
-from reports.labels import RunsAs, Seating
-from reports.notices import Notify, once
+from groundwork.labels import RunsAs, Seating
+from groundwork.notices import Notify, once
 from reports.rows import Results
 from strategies import Spec, Strategy, View, at, neighbours
 

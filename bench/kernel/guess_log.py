@@ -8,8 +8,8 @@ from bench.game.rules import Rules
 from bench.kernel.jit import native
 from bench.kernel.jit.processor import Processor
 from bench.kernel.lanes.layout import LANES, Form, Upkeep
+from groundwork.notices import Notify
 from reports.guesses import RECORD, Guesses
-from reports.notices import Notify
 
 
 def _write_recorder(form: Form, processor: Processor) -> native.Unit:

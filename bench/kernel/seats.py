@@ -14,7 +14,7 @@ from bench.game.rules import Rules
 from bench.kernel.arguments import pack
 from bench.kernel.jit.native import Loaded
 from bench.kernel.lanes.layout import COACHING, EPOCH, GUIDE_BITS, LANES, LATER, Form, Upkeep
-from reports.labels import RunsAs, Seating
+from groundwork.labels import RunsAs, Seating
 from strategies import Spec
 from strategies.strategy import ROLES
 

@@ -7,9 +7,9 @@ from bench.errors import Stopped
 from bench.game.faults import Fault
 from bench.running.engines import KernelEngine
 from bench.running.job import Job
-from reports.labels import Seating
-from reports.notices import Notify
-from reports.wording import counted, duration
+from groundwork.labels import Seating
+from groundwork.notices import Notify
+from groundwork.wording import counted, duration
 from strategies import Catalog
 from strategies.agents import AgentStrategy
 

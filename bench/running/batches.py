@@ -15,7 +15,7 @@ from bench.game.table import deck
 from bench.running.engines import Engine
 from bench.running.job import FaultyGame, Job
 from bench.running.plan import Batch
-from reports.labels import Seating
+from groundwork.labels import Seating
 from reports.rows import Block, GameResult, Results
 from reports.stats.tally import Tally
 

@@ -22,14 +22,16 @@ from bench.running.job import FaultyGame, Job
 from bench.running.lineups import orders_of
 from bench.running.part_index import Stored, read_index, write_index
 from bench.running.same_player import Parts, change_in
-from reports.command_lines import (
+from groundwork.command_lines import (
     provenance,
     rules_flags,
     spell,
 )
+from groundwork.labels import Seating, name_in
+from groundwork.notices import Notify
+from groundwork.rules import Setup
+from groundwork.wording import counted
 from reports.forks import check_not_forked
-from reports.labels import Seating, name_in
-from reports.notices import Notify
 from reports.players import (
     is_pooled,
     pooled,
@@ -37,11 +39,9 @@ from reports.players import (
 )
 from reports.readers.parquet_rows import read_parquet
 from reports.rows import LoadedStrategies, RowSource
-from reports.setups import Setup
 from reports.storage.files import PathLike, flush_to_disk, publish, reason
 from reports.storage.manifest import MANIFEST, PART_NAME, ROWS, Manifest, checksum
 from reports.storage.row_formats import WRITE_FAILURES, ParquetWriter, RowKind
-from reports.wording import counted
 
 PART_SECONDS = 8.0
 _LOCK = ".lock"

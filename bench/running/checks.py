@@ -8,7 +8,7 @@ from bench.game.coaching import coaching_of
 from bench.game.faults import Fault
 from bench.running.batches import Played
 from bench.running.engines import KernelEngine
-from reports.labels import Seating
+from groundwork.labels import Seating
 from strategies import BUILT_IN, Spec
 from strategies.builtin.simple import MEMORY
 

@@ -15,10 +15,10 @@ from bench.running.engines import Engine
 from bench.running.plan import Batch
 from bench.running.pools import POLL_SECONDS
 from bench.running.shipping import CannotShip, pack, unpack
-from reports.labels import RunsAs
-from reports.notices import Notify, once, to_stderr
+from groundwork.labels import RunsAs
+from groundwork.notices import Notify, once, to_stderr
+from groundwork.version import VERSION
 from reports.storage.files import reason
-from reports.version import VERSION
 
 CONNECT_SECONDS = 10.0
 WORKER_SECONDS = 15.0

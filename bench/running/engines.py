@@ -17,12 +17,12 @@ from bench.running.interrupts import until
 from bench.running.isolation import Answer
 from bench.running.job import Job
 from bench.running.plan import Batch
-from reports.command_lines import Flags
-from reports.labels import RunsAs, Seating
-from reports.notices import Notify, no_notices
+from groundwork.command_lines import Flags
+from groundwork.labels import RunsAs, Seating
+from groundwork.notices import Notify, no_notices
+from groundwork.rules import MAX_PAIRS
+from groundwork.wording import counted, duration
 from reports.rows import Results
-from reports.setups import MAX_PAIRS
-from reports.wording import counted, duration
 from strategies import Spec
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from typing import Any
 from bench.game.faults import Fault
 from bench.game.printout import Printout
 from bench.running.job import Job
-from reports.labels import RunsAs, Seating
+from groundwork.labels import RunsAs, Seating
 from reports.players import PLAY
 from strategies import Spec
 from strategies.builtin.simple import MEMORY

@@ -13,7 +13,7 @@ from bench.game.chance import Identity
 from bench.game.coaching import Coaching, coached, coaching_of
 from bench.game.faults import crashed_at, overdue_at
 from bench.game.limits import MAX_THREADS
-from reports.labels import Seating, versus
+from groundwork.labels import Seating, versus
 from strategies import Spec
 from strategies.strategy import ROLES
 

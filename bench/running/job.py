@@ -19,16 +19,16 @@ from bench.running.fixed_hashes import require_fixed_hashes
 from bench.running.isolation import Isolation
 from bench.running.numba_users import check_fits_numba, prepare_numba_users
 from bench.running.recorded_game import RecordedGame
-from reports.command_lines import (
+from groundwork.command_lines import (
     UNKNOWN_FILE,
     agent_flag,
     load_flag,
     replay_command,
 )
-from reports.labels import Seating, sort_key
+from groundwork.labels import Seating, sort_key
+from groundwork.rules import MAX_PLAYERS
+from groundwork.wording import counted, numbers_of_players
 from reports.rows import GameResult, Results
-from reports.setups import MAX_PLAYERS
-from reports.wording import counted, numbers_of_players
 from strategies import Catalog, Spec, Strategy, StrategyError
 from strategies.agents import AgentStrategy, Commands, programs
 from strategies.catalog import DEFAULTS, Source, SpecLike, as_sources

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from bench.errors import InputError
 from bench.game.limits import MAX_PAIRINGS, MAX_SEATINGS
 from bench.running.job import named_specs
-from reports.labels import Seating, sort_key
-from reports.wording import counted
+from groundwork.labels import Seating, sort_key
+from groundwork.wording import counted
 from strategies import Catalog, Spec
 from strategies.catalog import SpecLike
 

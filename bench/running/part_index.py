@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from reports.labels import Seating
+from groundwork.labels import Seating
 from reports.rows import Block, seat_keys
 from reports.stats.inference import Outcomes
 from reports.stats.tally import Histogram, Record, Tally, two_players_leaders

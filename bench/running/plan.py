@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from reports.labels import Seating
+from groundwork.labels import Seating
 
 Wanted = Mapping[Seating, Iterable[range]]
 """The games to play of each seating."""

@@ -12,7 +12,7 @@ from bench.game.faults import Fault
 from bench.game.printout import Printout
 from bench.game.reference import Game
 from bench.game.table import Guess
-from reports.labels import Seating
+from groundwork.labels import Seating
 
 if TYPE_CHECKING:
     from bench.running.job import Job

@@ -8,11 +8,11 @@ from bench.running.batches import Keep
 from bench.running.checkpoint import Checkpoint
 from bench.running.plan import Wanted, missing
 from bench.running.session import Session
-from reports.labels import Seating, versus
-from reports.notices import Progress
+from groundwork.labels import Seating, versus
+from groundwork.notices import Progress
+from groundwork.wording import listed
 from reports.stats.tally import Tallies
 from reports.storage.files import PathLike
-from reports.wording import listed
 
 
 class Resumption:

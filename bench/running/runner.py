@@ -15,9 +15,9 @@ from bench.running.job import FaultyGame
 from bench.running.lineups import lineup_of, orders_of
 from bench.running.plan import Batch, BatchSize, Wanted, plan_batches
 from bench.running.pools import Pool
-from reports.labels import Seating
+from groundwork.labels import Seating
+from groundwork.wording import counted, lineup_noun
 from reports.stats.tally import Tallies
-from reports.wording import counted, lineup_noun
 
 
 class _InFlight(NamedTuple):

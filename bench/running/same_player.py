@@ -5,7 +5,7 @@ from pathlib import Path
 
 from bench.running.job import Job
 from bench.running.stored_games import replayed, sample
-from reports.labels import Seating
+from groundwork.labels import Seating
 from reports.players import PLAY, PlayerRecord, is_pooled, same_code, same_play
 from reports.readers.parquet_rows import read_parquet
 from strategies import Catalog, StrategyError

@@ -18,10 +18,10 @@ from bench.running.job import Job
 from bench.running.plan import BatchSize, Wanted
 from bench.running.pools import LocalPool, Pool
 from bench.running.runner import Runner, by_culprit, summarise_faults
-from reports.command_lines import Flags, command_line
+from groundwork.command_lines import Flags, command_line
+from groundwork.labels import Seating
+from groundwork.notices import Notify, Progress, no_progress
 from reports.errors import WriteError
-from reports.labels import Seating
-from reports.notices import Notify, Progress, no_progress
 from reports.results import Summary
 from reports.storage.files import Outputs, check_distinct
 from reports.storage.row_writers import RowFiles

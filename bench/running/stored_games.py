@@ -13,9 +13,9 @@ from bench.game.printout import Printout
 from bench.game.rules import Rules
 from bench.running.isolation import Isolation
 from bench.running.job import Job
-from reports.labels import Seating, versus
+from groundwork.labels import Seating, versus
+from groundwork.rules import Setup
 from reports.rows import NO_GAME, Block, GameResult
-from reports.setups import Setup
 from strategies import Catalog
 
 _SCRAMBLER = np.uint64(0x9E3779B97F4A7C15)

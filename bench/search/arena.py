@@ -10,8 +10,8 @@ from bench.running.job import FaultyGame
 from bench.running.session import Session
 from bench.search.objectives import Objective
 from bench.search.space import Point, Space
-from reports.labels import Seating
-from reports.notices import Progress
+from groundwork.labels import Seating
+from groundwork.notices import Progress
 from reports.stats.inference import Estimate
 from reports.stats.searches import Candidate
 from reports.stats.tally import Tallies

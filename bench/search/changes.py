@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from bench.game.coaching import OWN, Coaching
 from bench.solver.hindsight import Values
+from groundwork.wording import counted, listed
 from reports.moves import Move
 from reports.stats.habits import Habit, Habits
-from reports.wording import counted, listed
 
 Mask = NDArray[np.bool_]
 

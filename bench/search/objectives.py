@@ -4,8 +4,8 @@ import abc
 import math
 from collections.abc import Sequence
 
-from reports.labels import Seating
-from reports.setups import Setup
+from groundwork.labels import Seating
+from groundwork.rules import Setup
 from reports.stats.inference import Estimate, mean_score
 from reports.stats.shares import Sample
 from reports.stats.solo import Lengths

@@ -20,7 +20,7 @@ from bench.solver.moves import A_PASS, Kinds
 from bench.solver.plan_file import Step
 from bench.solver.positions import MATCH, PAIRED, SINGLE, UNSEEN, Outcome, Position, tidy_positions
 from bench.solver.symbolic import ScoreRead, Unknowable
-from reports.notices import Progress
+from groundwork.notices import Progress
 from reports.stats.replies import Departures
 
 _TOLERANCE = 1e-13  # a departure from `memory` must gain more than rounding does

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 
 from bench.game.table import Guess, Table
 from bench.table_games.prompts import ask, two_numbers
-from reports.wording import counted
+from groundwork.wording import counted
 
 MOST_ROWS = len(string.ascii_lowercase)
 # The alternate screen has no scrollback, so a card that is turned back is really gone.

@@ -8,7 +8,7 @@ from bench.game.limits import checked_seed, whole_number
 from bench.game.table import Card, Table
 from bench.table_games.java_random import JavaRandom
 from bench.table_games.prompts import ask, two_numbers
-from reports.wording import counted
+from groundwork.wording import counted
 
 TAKEN = -1
 MOST_PAIRS = 1000

@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 import polars as pl
 
+from groundwork.labels import STANDARD, as_read, player_names, printable
+from groundwork.rules import COLUMNS, MAX_PLAYERS, PLAYERS, Setup
 from reports.errors import BadFileError, UnrelatedFileError
-from reports.labels import STANDARD, as_read, player_names, printable
 from reports.readers.reading import MOST_SKIPPED, Reading
 from reports.readers.row_tests import Impossible, required_columns, row_tests
 from reports.rows import NO_GAME, Block, Results, result_names, seat_keys
-from reports.setups import COLUMNS, MAX_PLAYERS, PLAYERS, Setup
 from reports.storage.schema import COLUMN_TYPES, every_column
 
 GUESS_COLUMN = "partner_lag"

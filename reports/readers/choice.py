@@ -1,11 +1,11 @@
 """Which games an analysis counts."""
 
-from reports.command_lines import Flags, rules_flags
+from groundwork.command_lines import Flags, rules_flags
+from groundwork.labels import STANDARD, rules_label
+from groundwork.rules import Setup
+from groundwork.wording import counted
 from reports.errors import BadFileError
-from reports.labels import STANDARD, rules_label
 from reports.readers.inputs import Found
-from reports.setups import Setup
-from reports.wording import counted
 
 
 class Choice:

@@ -6,8 +6,8 @@ CSV and transcripts have no room for a record of a strategy.
 from collections import defaultdict
 from typing import NamedTuple
 
+from groundwork.labels import Seating, player_names, versus
 from reports.errors import BadFileError
-from reports.labels import Seating, player_names, versus
 from reports.readers.inputs import Found
 from reports.readers.versions import POOL_ADVICE
 from reports.stats.inference import is_beyond_chance

@@ -9,6 +9,7 @@ from typing import BinaryIO, NamedTuple
 import numpy as np
 import polars as pl
 
+from groundwork.rules import PLAYERS
 from reports.errors import BadFileError
 from reports.readers.checks import (
     GUESS_COLUMN,
@@ -23,7 +24,6 @@ from reports.readers.reading import Reading, read_ahead
 from reports.readers.row_tests import required_columns
 from reports.readers.text import decoded
 from reports.rows import Block
-from reports.setups import PLAYERS
 from reports.storage.schema import COLUMN_TYPES
 
 _PIECE_BYTES = 2**22

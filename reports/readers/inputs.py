@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from groundwork.notices import Notify
 from reports.errors import BadFileError, UnrelatedFileError
-from reports.notices import Notify
 from reports.readers.checks import COLUMN_NAMES, column_name
 from reports.readers.csv_rows import find_header, read_csv
 from reports.readers.logs import read_log

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from groundwork.labels import versus
 from reports.errors import BadFileError
-from reports.labels import versus
 from reports.rows import NO_GAME, Block
 
 _PAGE_BITS = 16

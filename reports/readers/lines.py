@@ -5,9 +5,9 @@ import re
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
-from reports.labels import STANDARD
+from groundwork.labels import STANDARD
+from groundwork.rules import COLUMNS, PLAYERS, Setup
 from reports.readers.logged_game import FACE_DOWN, TAKEN
-from reports.setups import COLUMNS, PLAYERS, Setup
 
 
 class Kind(Enum):

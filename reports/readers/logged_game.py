@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from reports.setups import Setup
-from reports.wording import listed
+from groundwork.rules import Setup
+from groundwork.wording import listed
 
 FACE_DOWN = "OO"
 TAKEN = "XX"

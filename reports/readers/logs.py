@@ -6,15 +6,15 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
+from groundwork.labels import RULES, Seating, player_names
+from groundwork.rules import COLUMNS, MAX_COLUMNS, MAX_PAIRS, MAX_PLAYERS, PAIRS, PLAYERS, Setup
 from reports.errors import BadFileError, UnrelatedFileError
-from reports.labels import RULES, Seating, player_names
 from reports.readers.checks import PLACE, to_blocks
 from reports.readers.lines import Claim, Header, Kind, classify, seat_named
 from reports.readers.logged_game import FACE_DOWN, TAKEN, LogError, LoggedGame
 from reports.readers.movers import Movers
 from reports.readers.reading import Reading
 from reports.rows import Block, GameResult, result_names, seat_keys
-from reports.setups import COLUMNS, MAX_COLUMNS, MAX_PAIRS, MAX_PLAYERS, PAIRS, PLAYERS, Setup
 from reports.stats.log_checks import LogChecks
 from reports.storage.schema import COLUMN_TYPES
 

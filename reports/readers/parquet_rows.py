@@ -7,6 +7,7 @@ from typing import Any
 
 import polars as pl
 
+from groundwork.version import NEWEST_FORMAT
 from reports.errors import BadFileError
 from reports.players import is_well_formed
 from reports.readers.checks import PLACE, Checked, check_rows, find_columns
@@ -14,7 +15,6 @@ from reports.readers.reading import Reading, read_ahead
 from reports.rows import Block
 from reports.storage.files import reason
 from reports.storage.schema import METADATA_KEY
-from reports.version import NEWEST_FORMAT
 
 _PIECE_ROWS = 2**17
 _READ_FAILURES = (OSError, pl.exceptions.PolarsError, pl.exceptions.PanicException)

@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
+from groundwork.labels import STANDARD
+from groundwork.notices import Notify, to_stderr
 from reports.errors import BadFileError
-from reports.labels import STANDARD
-from reports.notices import Notify, to_stderr
 from reports.stats.log_checks import LogChecks
 
 MOST_SKIPPED = 10_000

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import polars as pl
 
-from reports.labels import RULES
+from groundwork.labels import RULES
+from groundwork.rules import MAX_COLUMNS, MAX_PAIRS
+from groundwork.wording import counted, listed
 from reports.rows import result_names, seat_keys
-from reports.setups import MAX_COLUMNS, MAX_PAIRS
-from reports.wording import counted, listed
 
 MAX_GUESSES = 1_000_000
 

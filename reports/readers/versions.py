@@ -2,8 +2,8 @@
 
 from typing import Any, NamedTuple
 
+from groundwork.labels import name_in
 from reports.errors import BadFileError
-from reports.labels import name_in
 from reports.players import PlayerRecord, is_pooled, pooled, same_code, same_play, with_play_of
 from reports.rows import Block, LoadedStrategies
 

@@ -1,10 +1,10 @@
 """Advice, in words."""
 
+from groundwork.wording import bounds, counted
 from reports.render import maps
 from reports.render.document import Document, Role, Text, Verbatim
 from reports.stats.advice import Advice, Piece
 from reports.stats.inference import Estimate
-from reports.wording import bounds, counted
 
 
 def gain_in_words(piece: Piece) -> str:

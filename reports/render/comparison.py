@@ -1,9 +1,9 @@
 """What a comparison says."""
 
+from groundwork.wording import counted, interval, percent
 from reports.render.document import Chart, Document, Role, Screen, Table, Text, drawing
 from reports.render.findings import views_checked
 from reports.stats.sequential import ComparisonFigures, elo
-from reports.wording import counted, interval, percent
 
 
 def _sentence(result: ComparisonFigures) -> str:

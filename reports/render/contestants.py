@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
-from reports.labels import name_in, split_label
+from groundwork.labels import name_in, split_label
 from reports.render.document import Document, Heading, Table
 
 _RECALL_SETTINGS = {

@@ -11,7 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
-from reports.labels import printable
+from groundwork.labels import printable
 from reports.render.charts.sheets import DESK_WIDTH, PHONE_WIDTH, GivenSheet, NewSheet
 from reports.render.document import Chart
 from reports.render.fonts import add_fonts, has_added_fonts

@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 
-from reports.labels import versus
+from groundwork.labels import versus
+from groundwork.wording import percent
 from reports.render.document import (
     MOST_CURVES,
     Chart,
@@ -15,7 +16,6 @@ from reports.render.document import (
 from reports.render.exact_findings import DECIMALS, opening
 from reports.stats.exact import Exact, ExactFigures, over_both_seats
 from reports.stats.inference import Estimate
-from reports.wording import percent
 
 
 def _chance(chance: float) -> str:

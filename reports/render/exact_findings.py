@@ -1,10 +1,10 @@
 """What exact results show, in sentences. With several tables, it is the largest that counts."""
 
-from reports.labels import Seating
+from groundwork.labels import Seating
+from groundwork.wording import counted, listed, percent
 from reports.render import stalemates
 from reports.render.document import Document, Role, Text
 from reports.stats.exact import ExactFigures, ExactPairing, order_of, over_both_seats
-from reports.wording import counted, listed, percent
 
 DECIMALS = 4
 

@@ -1,12 +1,12 @@
 """What `explain` says."""
 
-from reports.labels import name_in
+from groundwork.labels import name_in
+from groundwork.version import VERSION
+from groundwork.wording import counted, interval, percent
 from reports.render import advice, findings, habits, maps, solo, stalemates
 from reports.render.document import Chart, Document, Heading, Role, Screen, Text, Verbatim, drawing
 from reports.stats.explanation import ExplanationFigures, Side
 from reports.stats.habits import comparable
-from reports.version import VERSION
-from reports.wording import counted, interval, percent
 
 _MOST_HEADER_LETTERS = 24
 

@@ -11,10 +11,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from reports.command_lines import provenance
+from groundwork.command_lines import provenance
+from groundwork.labels import as_cell, encodable
+from groundwork.notices import Notify, to_stderr
 from reports.errors import WriteError
-from reports.labels import as_cell, encodable
-from reports.notices import Notify, to_stderr
 from reports.render.document import Chart, Document, Screen
 from reports.render.terminal import Piece, answer_last, render_pieces, render_text
 from reports.storage.files import (

@@ -5,10 +5,11 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from reports.command_lines import load_flag, replay_command
+from groundwork.command_lines import load_flag, replay_command
+from groundwork.labels import name_in, player_name
+from groundwork.notices import Notify
+from groundwork.wording import counted, interval, listed, percent
 from reports.errors import WriteError
-from reports.labels import name_in, player_name
-from reports.notices import Notify
 from reports.render import habits
 from reports.render.advice import gain_in_words
 from reports.render.document import Document, Heading, Role, Table, Text, Verbatim
@@ -19,7 +20,6 @@ from reports.stats.habits import Habits
 from reports.stats.tournament import Entrant, GameName, TournamentFigures
 from reports.storage.files import reason, replacing
 from reports.watched_game import WatchedGame
-from reports.wording import counted, interval, listed, percent
 
 
 class HeadToHead(NamedTuple):

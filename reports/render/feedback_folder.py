@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path, PurePosixPath
 
+from groundwork.labels import encodable
 from reports.errors import BadFileError
-from reports.labels import encodable
 from reports.storage.files import PathLike, as_paths, check_output, reason
 
 TITLE = "Feedback on "

@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping
 
-from reports.command_lines import replay_command
+from groundwork.command_lines import replay_command
+from groundwork.version import VERSION
+from groundwork.wording import bounds, counted, interval, lineup_noun, listed, percent
 from reports.render import stalemates
 from reports.render.document import Document, Heading, Role, Text, Verbatim
 from reports.stats.inference import ERROR_RATE, most_wins_within_chance, p_value
@@ -10,8 +12,6 @@ from reports.stats.log_checks import LogChecks
 from reports.stats.pairings import Pairing
 from reports.stats.summary import SummaryFigures, most_wins
 from reports.stats.tally import Record
-from reports.version import VERSION
-from reports.wording import bounds, counted, interval, lineup_noun, listed, percent
 
 METHOD = (
     "A score counts a tie as half a win. Intervals are 95%. Verdicts average the two seatings, "

@@ -7,10 +7,10 @@ import importlib.resources
 import json
 import string
 
+from groundwork.labels import player_name, printable, versus
+from groundwork.version import VERSION
 from reports.guesses import Facts
-from reports.labels import player_name, printable, versus
 from reports.stats.habits import Habit, habits_of
-from reports.version import VERSION
 from reports.watched_game import WatchedGame
 
 _REMARKS = {

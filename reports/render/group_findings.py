@@ -1,12 +1,12 @@
 """What the games of three or more players show, in sentences."""
 
-from reports.labels import player_name
+from groundwork.labels import player_name
+from groundwork.wording import counted, interval, listed, percent
 from reports.render import findings, stalemates
 from reports.render.document import Document, Role, Text
 from reports.stats.groups import Group
 from reports.stats.inference import Estimate
 from reports.stats.summary import SummaryFigures
-from reports.wording import counted, interval, listed, percent
 
 SCORE = "Those with the most matches share a score of 1."
 METHOD = (

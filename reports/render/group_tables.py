@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 
-from reports.labels import player_name, sort_key, versus
+from groundwork.labels import player_name, sort_key, versus
+from groundwork.wording import bounds, percent
 from reports.render.document import Table
 from reports.render.group_findings import fair_share
 from reports.render.tables import estimated
 from reports.stats.groups import Rivalry, Share
 from reports.stats.summary import SummaryFigures
-from reports.wording import bounds, percent
 
 _SHARE_HEADERS = ("Score", "95% interval", "Matches")
 

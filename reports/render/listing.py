@@ -2,10 +2,10 @@
 
 from typing import Any, NamedTuple
 
-from reports.command_lines import provenance
-from reports.labels import RULES, printable
-from reports.setups import MAX_PLAYERS
-from reports.wording import counted, numbers_of_players, wrap
+from groundwork.command_lines import provenance
+from groundwork.labels import RULES, printable
+from groundwork.rules import MAX_PLAYERS
+from groundwork.wording import counted, numbers_of_players, wrap
 
 _SETTINGS = """\
 Every strategy also takes these, as in memory:capacity=7,forget=0.05

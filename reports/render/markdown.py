@@ -2,7 +2,7 @@
 
 import re
 
-from reports.labels import printable
+from groundwork.labels import printable
 from reports.render.document import Document, Heading, Role, Table, Text, Verbatim, one_line
 
 

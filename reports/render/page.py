@@ -4,9 +4,9 @@ import html
 import importlib.resources
 import re
 
-from reports.labels import printable
+from groundwork.labels import printable
+from groundwork.version import VERSION
 from reports.render.document import Block, Chart, Document, Heading, Table, Text, one_line
-from reports.version import VERSION
 
 _MOST_OPEN_ROWS = 15
 _INTERVAL = re.compile(r"(?<=[\d%]) (?=\()")  # it goes below its value

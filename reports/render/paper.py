@@ -1,5 +1,6 @@
 """What a summary says on a page, where there is room for every table and for charts."""
 
+from groundwork.wording import number
 from reports.render import findings, tables, totals
 from reports.render.document import (
     MOST_CURVES,
@@ -14,7 +15,6 @@ from reports.render.document import (
 from reports.stats.inference import Estimate, mean_score
 from reports.stats.summary import SummaryFigures
 from reports.stats.sweeps import Grid, Sweep, find_grids, find_sweeps
-from reports.wording import number
 
 _MOST_STRATEGIES = 48
 _MOST_PAIRINGS = 15

@@ -1,10 +1,10 @@
 """What `best-reply` says."""
 
-from reports.command_lines import Flags, command_line, load_flag
+from groundwork.command_lines import Flags, command_line, load_flag
+from groundwork.wording import counted, interval, percent
 from reports.render import maps
 from reports.render.document import Block, Chart, Document, Role, Screen, Table, Text, Verbatim
 from reports.stats.replies import Learning, ReplyFigures, Standing
-from reports.wording import counted, interval, percent
 
 _STANDINGS = {
     Standing.BEHIND: "Two or more behind",

@@ -3,13 +3,13 @@
 import functools
 from collections.abc import Callable, Sequence
 
+from groundwork.wording import counted, percent
 from reports.render import findings, tables, totals
 from reports.render.document import Block, Document, Role, Screen, Table, Text, Verbatim, spaced
 from reports.render.terminal import answer_last, height
 from reports.stats.inference import ERROR_RATE, p_value
 from reports.stats.pairings import Pairing
 from reports.stats.summary import SummaryFigures, most_wins
-from reports.wording import counted, percent
 
 MOST_LINES = 45
 _ROOM_FOR_NAMES = 32  # on a pairing's line; longer ones go by their ranks

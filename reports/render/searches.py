@@ -1,10 +1,10 @@
 """What `tune` says."""
 
+from groundwork.wording import bounds, counted, interval, listed, number, percent
 from reports.render.document import Chart, Document, Role, Screen, Table, Text, Verbatim, drawing
 from reports.render.findings import views_checked
 from reports.stats.inference import Estimate
 from reports.stats.searches import TuningFigures
-from reports.wording import bounds, counted, interval, listed, number, percent
 
 _MOST_FAULTS = 3
 

@@ -2,6 +2,7 @@
 
 import functools
 
+from groundwork.wording import bounds, counted, listed
 from reports.render import findings, screen, totals
 from reports.render.document import (
     MOST_CURVES,
@@ -19,7 +20,6 @@ from reports.render.document import (
 from reports.stats.inference import Estimate
 from reports.stats.summary import SummaryFigures
 from reports.stats.sweeps import Sweep, find_sweeps, is_one_sweep
-from reports.wording import bounds, counted, listed
 
 METHOD = "Intervals are 95%. Verdicts together have at most a 5% chance of any false alarm."
 _MOST_STRATEGIES = 48

@@ -3,12 +3,12 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from reports.command_lines import command_line, load_flag
+from groundwork.command_lines import command_line, load_flag
+from groundwork.wording import counted, percent
 from reports.moves import Choice, Move
 from reports.render import maps
 from reports.render.document import Chart, Document, Role, Screen, Table, Text, Verbatim
 from reports.stats.solutions import Goal, Place, SolutionFigures
-from reports.wording import counted, percent
 
 _MOVES = {
     Move.PASS: "Two singles, which shows nothing new",

@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Mapping
 
-from reports.labels import Seating, sort_key, versus
+from groundwork.labels import Seating, sort_key, versus
+from groundwork.wording import percent
 from reports.render.document import Document, Role, Text
 from reports.stats.tally import Tallies
-from reports.wording import percent
 
 _MANY = 0.1
 

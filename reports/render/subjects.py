@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
-from reports.labels import name_in, sort_key, versus
+from groundwork.labels import name_in, sort_key, versus
+from groundwork.wording import counted, listed
 from reports.render import findings
 from reports.render.exact_findings import table_in_words
-from reports.wording import counted, listed
 
 if TYPE_CHECKING:
     from reports.stats.exact import ExactFigures

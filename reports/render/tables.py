@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 
-from reports.labels import sort_key, versus
+from groundwork.labels import sort_key, versus
+from groundwork.wording import bounds, interval, percent
 from reports.render.document import Table
 from reports.render.findings import verdict
 from reports.stats.inference import Estimate, mean_score, rate
 from reports.stats.pairings import Pairing
 from reports.stats.summary import SummaryFigures
-from reports.wording import bounds, interval, percent
 
 
 def estimated(summary: SummaryFigures, estimate: Estimate) -> list[str]:

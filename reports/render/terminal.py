@@ -5,9 +5,9 @@ import itertools
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from reports.labels import printable
+from groundwork.labels import printable
+from groundwork.wording import WIDTH, wrap
 from reports.render.document import Block, Document, Role, Screen, Table, Text, Verbatim
-from reports.wording import WIDTH, wrap
 
 LAST_LINES = 22
 """What a terminal of 24 lines still shows, with a prompt below."""

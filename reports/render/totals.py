@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 
-from reports.labels import Seating, player_names, versus
+from groundwork.labels import Seating, player_names, versus
+from groundwork.wording import percent
 from reports.render.document import Table
 from reports.render.findings import seats_within_chance
 from reports.rows import seat_keys
 from reports.stats.summary import SummaryFigures, most_wins
 from reports.stats.tally import Tallies, Tally
-from reports.wording import percent
 
 _MOST_NAMED = 4
 

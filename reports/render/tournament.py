@@ -2,7 +2,8 @@
 
 import math
 
-from reports.labels import RunsAs
+from groundwork.labels import RunsAs
+from groundwork.wording import WIDTH, counted, interval, percent
 from reports.render import findings, paper, screen, tables, totals
 from reports.render.document import (
     Chart,
@@ -16,7 +17,6 @@ from reports.render.document import (
     drawing,
 )
 from reports.stats.tournament import Entrant, Status, TournamentFigures
-from reports.wording import WIDTH, counted, interval, percent
 
 
 def _marks(entrant: Entrant) -> str:

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from groundwork.rules import Setup
 from reports.guesses import Facts, Guesses, tabulated
 from reports.moves import Choice
-from reports.setups import Setup
 from reports.stats.habits import Habit, habits_of
 from reports.stats.moments import Moments
 

@@ -8,8 +8,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
-from reports.labels import Seating, sort_key
-from reports.setups import COLUMNS, PLAYERS, Setup
+from groundwork.labels import Seating, sort_key
+from groundwork.rules import COLUMNS, PLAYERS, Setup
 from reports.stats.frames import Figures, frame
 from reports.stats.inference import is_beyond_chance
 from reports.stats.tally import Tally

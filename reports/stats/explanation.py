@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from reports.labels import RunsAs, Seating, name_in
+from groundwork.labels import RunsAs, Seating, name_in
 from reports.stats.advice import Advice
 from reports.stats.course import Course
 from reports.stats.frames import Figures, frame, with_interval

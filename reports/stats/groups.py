@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from reports.labels import Seating, player_names, sort_key
+from groundwork.labels import Seating, player_names, sort_key
 from reports.stats.frames import Figures, with_interval
 from reports.stats.inference import ERROR_RATE, Estimate, holm
 from reports.stats.shares import Floats, Sample

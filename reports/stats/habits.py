@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterable
 
 import numpy as np
 
+from groundwork.rules import Setup
 from reports.guesses import Facts, Guesses, tabulated
-from reports.setups import Setup
 from reports.stats.inference import Estimate
 from reports.stats.moments import Moments, Weighted, means
 

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from reports.labels import Seating, player_names, sort_key
+from groundwork.labels import Seating, player_names, sort_key
 from reports.stats.inference import ERROR_RATE, Estimate, Outcomes, holm, mean_score, p_value
 from reports.stats.tally import Tallies, Tally, total
 

@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
-from reports.setups import COLUMNS, Setup
+from groundwork.rules import COLUMNS, Setup
 from reports.stats.frames import Figures, frame, with_interval
 from reports.stats.inference import Estimate
 

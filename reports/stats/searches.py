@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from statistics import NormalDist
 from typing import TYPE_CHECKING, NamedTuple
 
-from reports.setups import COLUMNS, PLAYERS, Setup
+from groundwork.rules import COLUMNS, PLAYERS, Setup
 from reports.stats.frames import Figures, frame, with_interval
 from reports.stats.inference import Estimate
 

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from reports.labels import STANDARD
-from reports.setups import COLUMNS, Setup
+from groundwork.labels import STANDARD
+from groundwork.rules import COLUMNS, Setup
 from reports.stats.frames import frame
 from reports.stats.inference import Estimate, Outcomes
 

@@ -9,8 +9,8 @@ from collections.abc import Collection
 from functools import cached_property
 from typing import NamedTuple
 
-from reports.labels import player_names, sort_key
-from reports.setups import Setup
+from groundwork.labels import player_names, sort_key
+from groundwork.rules import Setup
 from reports.stats.frames import Figures, with_interval
 from reports.stats.inference import ERROR_RATE, Estimate, normal_from_t, t_95
 from reports.stats.tally import Tallies, Tally

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from groundwork.rules import Setup
 from reports.moves import Move
-from reports.setups import Setup
 from reports.stats.frames import Figures, frame
 
 if TYPE_CHECKING:

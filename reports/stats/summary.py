@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from reports.labels import STANDARD, Seating, player_names, sort_key, split_label
+from groundwork.labels import STANDARD, Seating, player_names, sort_key, split_label
+from groundwork.rules import COLUMNS, PLAYERS, Setup
 from reports.rows import LoadedStrategies, seat_keys
-from reports.setups import COLUMNS, PLAYERS, Setup
 from reports.stats.exact import Exact
 from reports.stats.frames import Figures, frame, with_interval
 from reports.stats.groups import Group

@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
-from reports.labels import Seating, name_in, split_label
+from groundwork.labels import Seating, name_in, split_label
+from groundwork.wording import number
 from reports.stats.inference import Estimate, mean_score
 from reports.stats.summary import SummaryFigures
 from reports.stats.tally import Tallies
-from reports.wording import number
 
 
 class Sweep(NamedTuple):

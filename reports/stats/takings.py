@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from reports.labels import Seating
+from groundwork.labels import Seating
 from reports.stats.inference import Estimate, rate
 from reports.stats.tally import Tally
 

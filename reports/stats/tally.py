@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from reports.labels import Seating
+from groundwork.labels import Seating
 from reports.rows import NO_GAME, Block
 from reports.stats.inference import Estimate, Outcomes
 from reports.stats.moments import Moments, Weighted, means

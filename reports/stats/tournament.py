@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from reports.labels import Seating, encodable
+from groundwork.labels import Seating, encodable
 from reports.stats.frames import Figures, frame, with_interval
 from reports.stats.summary import SummaryFigures
 from reports.stats.tally import Tallies

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from groundwork.rules import Setup
 from reports.guesses import NEVER, GuessBlock, Records, tabulated
 from reports.rows import seat_keys
-from reports.setups import Setup
 from reports.storage import schema
 
 GUESS_COLUMNS = pl.Schema(

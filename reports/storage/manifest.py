@@ -10,11 +10,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from groundwork.labels import RULES, STANDARD
+from groundwork.rules import COLUMNS, PLAYERS, Setup
+from groundwork.version import NEWEST_FORMAT, VERSION
 from reports.errors import BadFileError
-from reports.labels import RULES, STANDARD
 from reports.players import is_well_formed
-from reports.setups import COLUMNS, PLAYERS, Setup
-from reports.version import NEWEST_FORMAT, VERSION
 
 MANIFEST = "manifest.json"
 ROWS = "rows"

@@ -15,10 +15,10 @@ from typing import Any, NamedTuple
 import polars as pl
 from polars.io.plugins import register_io_source
 
+from groundwork.labels import Seating, as_cell
+from groundwork.rules import Setup
 from reports.guesses import GuessBlock
-from reports.labels import Seating, as_cell
 from reports.rows import Block, RowSource, seat_keys
-from reports.setups import Setup
 from reports.storage import guess_rows
 from reports.storage.schema import AsText, full_rows, parquet_metadata, schema_for
 

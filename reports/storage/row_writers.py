@@ -7,11 +7,11 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from reports.command_lines import provenance
+from groundwork.command_lines import provenance
+from groundwork.labels import Seating
+from groundwork.notices import Notify
 from reports.errors import WriteError
 from reports.forks import check_not_forked
-from reports.labels import Seating
-from reports.notices import Notify
 from reports.rows import Block, LoadedStrategies, RowSource
 from reports.storage.files import KeptError, Pending, suffix_of, write_error
 

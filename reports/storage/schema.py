@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from groundwork.rules import MAX_PLAYERS, Setup
 from reports.rows import NO_GAME, Block, Results, RowSource, result_names, seat_keys
-from reports.setups import MAX_PLAYERS, Setup
 
 METADATA_KEY = "concentration-bench"
 AsText = Callable[[Sequence[str]], pl.Series]

@@ -15,7 +15,7 @@ from bench.game.rules import Rules
 from bench.running.job import MOVE_TIMEOUT, Job, catalog_with_agents
 from bench.table_games.board import Board
 from bench.table_games.cards import play_cards
-from reports import labels
+from groundwork import labels
 from reports.rows import seat_keys
 from strategies import Strategy, lowest, position
 from strategies.strategy import RECALL_KEYS

@@ -489,7 +489,7 @@ def billion():
 
 
 def main(names):
-    for package in "bench", "reports", "strategies":  # as an installation does
+    for package in "bench", "groundwork", "reports", "strategies":  # as an installation does
         compileall.compile_dir(HERE.parent.parent / package, quiet=1)
     parts = {
         part.__name__: part

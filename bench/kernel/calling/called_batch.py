@@ -20,7 +20,7 @@ from bench.kernel.calling.witnesses import GAMES_FOR_A_WITNESS, Witness
 from bench.kernel.lanes.layout import Form
 from bench.kernel.offers import offer_of
 from bench.kernel.seats import Callee, Seat, labels_of
-from reports.labels import RunsAs
+from groundwork.labels import RunsAs
 from strategies import PASS, View
 from strategies.hints import describe_exception, own_place
 from strategies.homes import Home, move_to

@@ -6,7 +6,7 @@ from bench.kernel.calling.callers import Call, write_callers
 from bench.kernel.jit import native
 from bench.kernel.jit.code import I1, I64, POINTER, Memory, Word
 from bench.kernel.lanes.layout import POSITION_BITS, Form
-from reports.notices import Notify
+from groundwork.notices import Notify
 from strategies import PASS, View
 
 

@@ -12,7 +12,7 @@ from bench.kernel.jit import native
 from bench.kernel.jit.code import I1, I32, I64, POINTER, VOID, Code, Word
 from bench.kernel.lanes.layout import Form
 from bench.kernel.lanes.views import Field
-from reports.notices import Notify
+from groundwork.notices import Notify
 from strategies import View
 
 _RESULT_TYPES = {

@@ -21,7 +21,7 @@ import platformdirs
 
 from bench.code_digest import code_digest
 from bench.kernel.jit.processor import Processor, target
-from reports.notices import Notify
+from groundwork.notices import Notify
 from reports.storage.files import Pending
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from bench.running.interrupts import until
 from bench.running.job import Job
-from reports.labels import Seating
+from groundwork.labels import Seating
 from reports.rows import Results
 
 if TYPE_CHECKING:

@@ -11,7 +11,7 @@ from typing import IO, Any
 
 from bench.game.printout import Printout
 from bench.running.descendants import kill_descendants
-from reports.labels import printable
+from groundwork.labels import printable
 
 _LONGEST_ANSWER = 1000  # bytes
 _LINES_KEPT = 6

@@ -7,11 +7,11 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
+from groundwork.wording import percent
 from reports.render.charts.colours import INK, NEUTRAL, SERIES, by_side
 from reports.render.charts.names import folded, percent_tick, short_but_distinct
 from reports.render.charts.sheets import Sheet
 from reports.stats.inference import Estimate
-from reports.wording import percent
 
 Named = Sequence[tuple[str, Estimate]]
 

@@ -8,11 +8,11 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
+from groundwork.wording import number
 from reports.render.charts.colours import MARKERS, NEUTRAL, SERIES
 from reports.render.charts.names import folded, percent_tick, short
 from reports.render.charts.sheets import Sheet
 from reports.stats.inference import Estimate
-from reports.wording import number
 
 Curves = Mapping[str, Mapping[float, Estimate]]
 """By name, a value at each x."""

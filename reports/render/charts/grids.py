@@ -12,11 +12,11 @@ from matplotlib.image import AxesImage
 from matplotlib.patches import Patch
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
+from groundwork.wording import percent
 from reports.render.charts.colours import AHEAD, BEHIND, CHOICES
 from reports.render.charts.names import percent_tick, short, short_but_distinct
 from reports.render.charts.sheets import Sheet
 from reports.stats.inference import Estimate
-from reports.wording import percent
 
 Cells = Mapping[tuple[int, int], Estimate]
 """A score for each row and column that has one."""

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
-from reports.labels import printable
+from groundwork.labels import printable
 
 
 def short(label: str, most: int = 36) -> str:

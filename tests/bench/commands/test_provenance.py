@@ -8,7 +8,7 @@ import polars as pl
 import pytest
 
 import bench
-from reports.version import VERSION
+from groundwork.version import VERSION
 from tests.helpers import CAREFUL, DATA, GREEDY, write
 
 COMMANDS = [

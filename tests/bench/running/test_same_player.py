@@ -10,7 +10,7 @@ import polars as pl
 import pytest
 
 import bench
-from reports.labels import BUILT_IN_NAMES
+from groundwork.labels import BUILT_IN_NAMES
 from strategies import BUILT_IN
 from tests.helpers import DATA, KEYED, LAZY, PROGRAM, agent_flag, write
 

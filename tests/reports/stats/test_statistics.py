@@ -7,14 +7,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import bench
-from reports.labels import sort_key
+from groundwork.labels import sort_key
+from groundwork.rules import Setup
+from groundwork.wording import interval, percent
 from reports.results import Summary
 from reports.rows import Block, GameResult, Results, result_names
-from reports.setups import Setup
 from reports.stats.inference import Outcomes, holm, mean_score, p_value, rate
 from reports.stats.sequential import elo, score_sequence
 from reports.stats.tally import Histogram, Tallies, Tally, total
-from reports.wording import interval, percent
 from tests.helpers import rows_of
 
 

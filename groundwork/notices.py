@@ -4,7 +4,7 @@ import contextlib
 import sys
 from collections.abc import Callable
 
-from reports.labels import printable
+from groundwork.labels import printable
 
 Notify = Callable[[str], None]
 Progress = Callable[[int, int | None], None]

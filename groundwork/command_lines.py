@@ -5,8 +5,8 @@ import shlex
 import subprocess
 from collections.abc import Iterable, Mapping
 
-from reports.labels import BUILT_IN_NAMES, Seating, name_in
-from reports.version import VERSION
+from groundwork.labels import BUILT_IN_NAMES, Seating, name_in
+from groundwork.version import VERSION
 
 Flags = Mapping[str, str | int | list[str] | None]
 """Values by flag, like `{"--seed": 7}`. True is a bare switch; False and None are left out.

@@ -1,7 +1,7 @@
 import shlex
 
-from reports.command_lines import command_line, load_flag, replay_command
-from reports.setups import Setup
+from groundwork.command_lines import command_line, load_flag, replay_command
+from groundwork.rules import Setup
 
 
 def test_a_zero_is_a_value_and_a_false_is_not():

@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Sequence
 from decimal import Decimal
 
-from reports.labels import printable
+from groundwork.labels import printable
 
 WIDTH = 80
 

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from reports.command_lines import Flags, rules_flags
-from reports.labels import STANDARD
-from reports.wording import counted
+from groundwork.command_lines import Flags, rules_flags
+from groundwork.labels import STANDARD
+from groundwork.wording import counted
 
 PAIRS = 26
 PLAYERS = 2

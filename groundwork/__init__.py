@@ -1,0 +1,1 @@
+"""What the other packages share: the rules, labels, messages and command lines."""
