@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from typing import Any
 
 from groundwork.labels import Seating, versus
+from groundwork.messages import Option
 
 MISMATCH_ADVICE = (
     "This is a fault of concentration-bench, not of your strategy; please report it. Meanwhile, "
-    "the environment variable BENCH_COMPILE=0 leaves your strategies to Python, and --engine "
-    "reference the whole game."
+    "the environment variable BENCH_COMPILE=0 leaves your strategies to Python, and "
+    + Option("engine", "reference")
+    + " the whole game."
 )
 
 
@@ -39,11 +41,11 @@ class UnrepeatableError(InputError):
         sign: str = "it chose differently when the game was played again",
     ) -> "UnrepeatableError":
         error = cls(
-            f"The games of {' or '.join(labels)} do not repeat, so no result could be trusted. In "
-            f"game {game} of {versus(seating)}, {sign}.\nLook for something that outlives a "
-            "game: a global variable that changes, a generator of its own, or the clock. To "
-            "remember things within a game, declare notes=N; for chance, use view.coin or "
-            "random.random()."
+            f"The games of {' or '.join(labels)} do not repeat, so no result could be trusted. "
+            f"In game {game} of {versus(seating)}, " + sign + ".\n"
+            "Look for something that outlives a game: a global variable that changes, a "
+            "generator of its own, or the clock. To remember things within a game, declare "
+            "notes=N; for chance, use view.coin or random.random()."
         )
         error.labels = tuple(labels)
         return error
@@ -63,7 +65,7 @@ class EngineMismatchError(RunError):
     def of(cls, seed: int, seating: Seating, game: int, what: str) -> "EngineMismatchError":
         return cls(
             f"Game {game} of {versus(seating)} (seed {seed}) {what}, so the results cannot be "
-            f"trusted. {MISMATCH_ADVICE} `bench verify` shows the first move that differs."
+            "trusted. " + MISMATCH_ADVICE + " `bench verify` shows the first move that differs."
         ).about(*seating)
 
     def about(self, *labels: str) -> "EngineMismatchError":

@@ -6,10 +6,11 @@ import subprocess
 from collections.abc import Iterable, Mapping
 
 from groundwork.labels import BUILT_IN_NAMES, Seating, name_in
+from groundwork.messages import Option
 from groundwork.version import VERSION
 
 Flags = Mapping[str, str | int | list[str] | None]
-"""Values by flag, like `{"--seed": 7}`. True is a bare switch; False and None are left out.
+"""Values by keyword, like `{"seed": 7}`, as an Option takes them. None is left out.
 
 A list repeats its flag.
 """
@@ -34,30 +35,32 @@ def command_line(
 
 def spell(flags: Flags) -> str:
     words = []
-    for flag, value in flags.items():
-        if value is True:
-            words.append(flag)
-        elif isinstance(value, list):
-            words += [word for one in value for word in (flag, one)]
-        elif value is not None and value is not False:
-            words += [flag, str(value)]
+    for keyword, given in flags.items():
+        for value in given if isinstance(given, list) else [given]:
+            if value is not None:
+                words += Option(keyword, value).words
     return _joined(words)
 
 
+def switches(**given: object) -> Flags:
+    """Those of some switches that are on."""
+    return {keyword: True for keyword, is_on in given.items() if is_on}
+
+
 def load_flag(source: str) -> str:
-    return spell({"--load": source})
+    return spell({"load": source})
 
 
 def agent_flag(name: str, command: str) -> str:
-    return spell({"--agent": f"{name}={command}"})
+    return spell({"agent": f"{name}={command}"})
 
 
 def rules_flags(rules: str) -> Flags:
     """The flags that choose the rules of this label. The standard rules need none."""
     variants = rules.split("+")
     return {
-        "--match": "rank" if "rank" in variants else None,
-        "--no-extra-turn": "no-extra-turn" in variants,
+        "match": "rank" if "rank" in variants else None,
+        "extra_turn": False if "no-extra-turn" in variants else None,
     }
 
 
@@ -73,7 +76,7 @@ def replay_command(
     needed = [load_flags[name] for name in map(name_in, seating) if name in load_flags]
     may_change = not BUILT_IN_NAMES.issuperset(map(name_in, seating))
     expected = result if result and may_change else None
-    flags = {"--seed": seed, "--game": game, **table, "--expect": expected}
+    flags = {"seed": seed, "game": game, **table, "expect": expected}
     return command_line("replay", seating, flags, needed)
 
 

@@ -5,6 +5,8 @@ import functools
 import re
 import unicodedata
 
+from groundwork.messages import Option
+
 Seating = tuple[str, ...]
 """The label in each seat. Player 1 is in seat 0, and starts."""
 
@@ -32,7 +34,7 @@ class RunsAs(enum.StrEnum):
 
 def rules_label(match: str, extra_turn: bool) -> str:
     if str(match).lower() not in ("colour", "color", "rank"):
-        raise ValueError(f"--match must be colour or rank, not {match!r}.")
+        raise ValueError(Option("match") + f" must be colour or rank, not {match!r}.")
     if extra_turn not in (True, False):
         raise ValueError(f"extra_turn must be True or False, not {extra_turn!r}.")
     return RULES[(match.lower() == "rank") + (0 if extra_turn else 2)]

@@ -44,9 +44,9 @@ class Setup(NamedTuple):
     def flags(self) -> Flags:
         """The flags that choose it. A default needs none."""
         return {
-            "--players": None if self.players == PLAYERS else self.players,
-            "--pairs": None if self.pairs == PAIRS else self.pairs,
-            "--columns": None if self.columns == COLUMNS else self.columns,
+            "players": None if self.players == PLAYERS else self.players,
+            "pairs": None if self.pairs == PAIRS else self.pairs,
+            "columns": None if self.columns == COLUMNS else self.columns,
             **rules_flags(self.rules),
         }
 

@@ -4,7 +4,7 @@ import copy
 from collections.abc import Mapping
 from pathlib import Path
 
-from groundwork.command_lines import UNKNOWN_FILE, command_line, load_flag, spell
+from groundwork.command_lines import UNKNOWN_FILE, command_line, load_flag, spell, switches
 from groundwork.labels import STANDARD
 from groundwork.notices import Notify, Progress, no_progress, once, to_stderr
 from groundwork.wording import counted, listed
@@ -65,7 +65,7 @@ def analyze(
     named = [source.path for source in inputs if not source.in_folder]
     of_checkpoints = [Path(source.origin, MANIFEST) for source in inputs if source.manifest]
     outputs = Outputs.checked(out, report, [*named, *of_checkpoints])
-    flags = {**choice.flags, "--skip-bad": bool(skip_bad), "--pool": bool(pool)}
+    flags = {**choice.flags, **switches(skip_bad=skip_bad, pool=pool)}
     command = command_line("analyze", map(str, paths), flags)
 
     def read_with(ledger: Ledger | Spans) -> _Count:

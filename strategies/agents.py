@@ -9,6 +9,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NoReturn
 
+from groundwork.messages import Option
 from strategies.entry_names import legal_name
 from strategies.strategy import Strategy, StrategyError
 
@@ -96,9 +97,13 @@ def _program(name: str, command: str | Sequence[str]) -> AgentStrategy:
     try:
         is_empty = not agent.words
     except ValueError as error:
-        raise StrategyError(f"--agent {name}: mend the quotes of its command ({error}).") from None
+        raise StrategyError(
+            Option("agent", name) + f": mend the quotes of its command ({error})."
+        ) from None
     if is_empty:
-        raise StrategyError(f'--agent {name}: give a command too, like {name}="java Player".')
+        raise StrategyError(
+            Option("agent", name) + f': give a command too, like {name}="java Player".'
+        )
     return agent
 
 
@@ -110,7 +115,7 @@ def programs(commands: Commands) -> list[AgentStrategy]:
         name, equals, command = str(written).partition("=")
         if not equals:
             raise StrategyError(
-                f'--agent takes NAME=COMMAND, like --agent mine="java Player"; not {written!r}.'
+                Option("agent") + f' takes NAME=COMMAND, like mine="java Player"; not {written!r}.'
             )
         found.append(_program(name, command))
     return found

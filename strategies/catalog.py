@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
+from groundwork.messages import Option
 from strategies.agents import Agent, AgentStrategy, python_agent
 from strategies.archives import is_zip
 from strategies.builtin import BUILT_IN
@@ -85,7 +86,7 @@ class Catalog:
             except StrategyError as error:
                 if not (isinstance(error, NoStrategy) and entry.is_imported):
                     raise StrategyError(
-                        f"{error}\n`bench tournament` leaves out the files that fail."
+                        str(error) + "\n`bench tournament` leaves out the files that fail."
                     ) from error
 
     def _open_entry(self, name: str) -> None:
@@ -117,8 +118,12 @@ class Catalog:
             where = f" in {self.files[holder.name]}" if holder.name in self.files else ""
             remedy = "Give yours another."
             if file:
-                remedy = f"Give the one in {file} another, or write --load NAME={file}."
-            raise StrategyError(f"The name {strategy.name!r} is taken by {owner}{where}. {remedy}")
+                remedy = (
+                    f"Give the one in {file} another, or write "
+                    + Option("load", f"NAME={file}")
+                    + "."
+                )
+            raise StrategyError(f"The name {strategy.name!r} is taken by {owner}{where}. " + remedy)
         self.strategies[strategy.name] = strategy
         return holder is None
 
@@ -137,7 +142,7 @@ class Catalog:
         try:
             return expand_settings(strategy, settings) if colon else [Spec(strategy)]
         except StrategyError as error:
-            raise StrategyError(f"In {spec!r}: {error}") from None
+            raise StrategyError(f"In {spec!r}: " + str(error)) from None
 
     def _of_an_agent(self, agent: object) -> Strategy:
         made = python_agent(agent)
@@ -158,7 +163,9 @@ class Catalog:
             for spec in self.expand(written):
                 if by_label.setdefault(spec.label, spec) is not spec:
                     raise StrategyError(
-                        f"{spec.label} is given twice. Name it once; --mirror adds self-play."
+                        f"{spec.label} is given twice. Name it once; "
+                        + Option("mirror", True)
+                        + " adds self-play."
                     )
             if len(by_label) > MAX_SPECS:
                 raise StrategyError(f"The limit is {MAX_SPECS:,} strategies a run. Give fewer.")
@@ -180,11 +187,15 @@ class Catalog:
         if wanted in self.strategies:
             return self.strategies[wanted]
         if wanted.endswith(".py"):
-            hint = f"To use the strategies in a file, write --load {name}."
+            hint: str = "To use the strategies in a file, write " + Option("load", name) + "."
         elif nearest := difflib.get_close_matches(
             wanted, [*self.strategies, *self._entries], n=1, cutoff=0.5
         ):
             hint = f"Did you mean {nearest[0]!r}?"
         else:
-            hint = f"Choose from {', '.join(self.strategies)}, or add yours with --load."
-        raise StrategyError(f"Unknown strategy {name!r}. {hint}")
+            hint = (
+                f"Choose from {', '.join(self.strategies)}, or add yours with "
+                + Option("load")
+                + "."
+            )
+        raise StrategyError(f"Unknown strategy {name!r}. " + hint)

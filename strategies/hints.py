@@ -6,6 +6,7 @@ import re
 import traceback
 from typing import Any
 
+from groundwork.messages import Quote
 from strategies.cards import each, position
 from strategies.origins import is_users_file
 from strategies.view import Cards, View
@@ -29,10 +30,8 @@ _EXAMPLES = {
 _FACES = ("rank", "suit", "colour", "color", "value", "face", "number", "symbol", "name")
 
 
-def quote_line(filename: str, number: int | None) -> str:
-    """`file, line 7: its text`, without the text where there is none to be had."""
-    text = source_line(filename, number)
-    return f"{filename}, line {number}" + (f": {text}" if text else "")
+def quote_line(filename: str, number: int | None) -> Quote:
+    return Quote(filename, number, source_line(filename, number))
 
 
 def source_line(filename: str, number: int | None) -> str:
@@ -71,14 +70,16 @@ def _gist(error: BaseException) -> str:
     return " ".join(lines[: 2 if lines[0].endswith(":") else 1])
 
 
-def describe_exception(error: BaseException) -> str:
+def describe_exception(error: BaseException, with_its_class: bool = True) -> str:
     """The exception in one line, with that place."""
     try:
-        text = f"{type(error).__name__}: {_gist(error)[:300]}".removesuffix(": ")
+        text = _gist(error)[:300]
+        if with_its_class:
+            text = f"{type(error).__name__}: {text}".removesuffix(": ")
         text = text.encode(errors="backslashreplace").decode()  # no file can hold a lone surrogate
     except Exception:
         text = type(error).__name__
-    return f"{text} ({quote_line(*place)})" if (place := own_place(error)) else text
+    return f"{text} (" + quote_line(*place) + ")" if (place := own_place(error)) else text
 
 
 def hint_for(error: BaseException) -> str:

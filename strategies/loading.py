@@ -13,6 +13,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import NamedTuple
 
+from groundwork.messages import Quote, joined
 from strategies.agents import is_python_agent, python_agent
 from strategies.builtin import BUILT_IN
 from strategies.entry_names import entry_name, legal_name
@@ -82,14 +83,14 @@ def _run_file(path: Path, home: Home) -> ModuleType:
         ):
             exec(code, vars(module))
     except SyntaxError as error:
-        line = f", line {error.lineno}" if error.lineno else ""
+        place = Quote(error.filename or str(path), error.lineno)
         text = _text_of_line(error, path, source)
-        raise StrategyError(
-            f"{error.filename or path}{line} is not valid Python ({error.msg}){text}"
-        ) from error
+        raise StrategyError(place + f" is not valid Python ({error.msg}){text}") from error
     except (Exception, SystemExit) as error:
-        cause = describe_exception(error).removeprefix("StrategyError: ")
-        raise StrategyError(f"Cannot load {path}: {cause} {hint_for(error)}".strip()) from error
+        cause = describe_exception(error, with_its_class=not isinstance(error, StrategyError))
+        raise StrategyError(
+            joined(" ", [f"Cannot load {path}:", cause, hint_for(error)])
+        ) from error
     home.note_code(code)
     return module
 
@@ -117,11 +118,12 @@ def _own_strategies(module: ModuleType, path: Path, name: str) -> list[Strategy]
             return [Strategy(name, module.first, module.second)]
         except StrategyError as error:
             line = getattr(getattr(module.first, "__code__", None), "co_firstlineno", 1)
-            raise StrategyError(f"{path}, line {line}: {error}") from None
+            raise StrategyError(Quote(str(path), line) + f": {error}") from None
     if found := [*_strategies_in(module), *_agents_in(module, also_imported=True)]:
         return found
     raise NoStrategy(
-        f"{path}, line 1: the file defines no strategy. Write two functions, first(view) and "
+        Quote(str(path), 1)
+        + ": the file defines no strategy. Write two functions, first(view) and "
         "second(view), at its top level and not under `if __name__`; or a subclass of Agent with "
         "a method `pick`."
     )

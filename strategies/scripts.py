@@ -6,6 +6,7 @@ import re
 import warnings
 from pathlib import Path
 
+from groundwork.messages import Quote
 from strategies.strategy import StrategyError
 
 NOTEBOOK = ".ipynb"
@@ -50,7 +51,8 @@ def _cells(path: Path, content: bytes) -> list[bytes]:
         texts = ["".join(cell["source"]) for cell in cells]
     except (ValueError, KeyError, TypeError, RecursionError):
         raise StrategyError(
-            f"{path}, line 1: this is not a notebook as Jupyter saves one. Save or download it "
+            Quote(str(path), 1)
+            + ": this is not a notebook as Jupyter saves one. Save or download it "
             "again, as .ipynb or .py."
         ) from None
     return [text.encode(errors="replace") for text in texts if _is_python(text)]

@@ -171,7 +171,7 @@ class Strategy:
                     table = np.array(self.lookup(pairs), order="C")
             except (Exception, SystemExit) as error:
                 raise StrategyError(
-                    f"{self.name}: its lookup raised {describe_exception(error)}"
+                    f"{self.name}: its lookup raised " + describe_exception(error)
                 ) from error
             if table.dtype.kind not in "biuf" or table.ndim == 0:
                 raise StrategyError(f"{self.name}: its lookup must return an array of numbers.")

@@ -1,17 +1,17 @@
 import shlex
 
-from groundwork.command_lines import command_line, load_flag, replay_command
+from groundwork.command_lines import command_line, load_flag, replay_command, switches
 from groundwork.rules import Setup
 
 
-def test_a_zero_is_a_value_and_a_false_is_not():
-    flags = {"--seed": 0, "--games": 1, "--mirror": False, "--exact": True, "--against": None}
-    assert command_line("run", ["memory"], flags) == "bench run memory --seed 0 --games 1 --exact"
+def test_a_zero_is_a_value_and_a_switch_that_is_off_is_not():
+    flags = {"seed": 0, **switches(mirror=False, exact=True), "against": None, "advice": False}
+    assert command_line("run", ["memory"], flags) == "bench run memory --seed 0 --exact --no-advice"
 
 
 def test_a_shell_reads_back_the_same_words():
     awkward = "it's $HOME; really.py"
-    command = command_line("run", [awkward], {"--against": awkward}, [load_flag(awkward)])
+    command = command_line("run", [awkward], {"against": awkward}, [load_flag(awkward)])
     assert shlex.split(command)[2:] == [awkward, "--against", awkward, "--load", awkward]
 
 

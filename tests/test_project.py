@@ -18,7 +18,7 @@ LAYERS = {
     "reports": "__init__ analysis explanation solution results render readers storage stats "
     "watched_game guesses moves "
     "rows players forks errors",
-    "groundwork": "__init__ rules wording command_lines notices labels version",
+    "groundwork": "__init__ rules wording command_lines notices labels messages version",
     "strategies": "__init__ catalog entries loading hand_ins archives outlines scripts "
     "fingerprint old_fingerprint reach stored_fields builtin specs agents entry_names strategy "
     "homes hashing source_text hints seeding origins "

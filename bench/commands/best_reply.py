@@ -19,7 +19,7 @@ from bench.solver.guesses import UNEQUAL_RECALL, asking, capacity_of, obstacle
 from bench.solver.plan_file import PlanFile, Step, steps_of
 from bench.solver.replies import BestReply, ReplyUnderCapacity
 from bench.solver.symbolic import Unknowable
-from groundwork.command_lines import Flags, command_line
+from groundwork.command_lines import Flags, command_line, switches
 from groundwork.notices import Notify, Progress, no_progress, to_stderr
 from reports.results import Reply
 from reports.stats.replies import Departures, Learning
@@ -78,24 +78,24 @@ def best_reply(
     opponent = catalog.spec(spec)
     player = Spec(MEMORY, _recall_of_the_reply(recall, opponent))
     rules = Rules(pairs, match, extra_turn, players, columns).for_two_players("best-reply")
-    budget = checked_count("--budget", budget, LEAST_BUDGET, MAX_GAMES)
+    budget = checked_count("budget", budget, LEAST_BUDGET, MAX_GAMES)
     threads = checked_threads(threads)
     job = Job.of(catalog, [opponent, player], seed, rules)
     session = Session(job, choose_engine(engine, rules), outputs, notify)
     for path in saved:
-        check_output(path, "--save", [".py"])
+        check_output(path, "save", [".py"])
     check_distinct([*saved, *outputs.paths], job.inputs)
     name = _free_name(catalog)
     settings = player.label.removeprefix(MEMORY.name)
     own_recall = settings.removeprefix(":")
-    flags = {"--recall": own_recall or "perfect"}
+    flags = {"recall": own_recall or "perfect"}
 
     found = None if learn else _solve(opponent, player, rules, notify, progress)
     if found:  # it used no seed, budget or engine
         load_flags = job.load_flags.values()
         command = command_line("best-reply", [opponent.label], {**flags, **rules.flags}, load_flags)
     else:
-        learning: Flags = {"--learn": bool(learn), "--budget": budget}
+        learning: Flags = {**switches(learn=learn), "budget": budget}
         session.note_command("best-reply", [opponent.label], {**flags, **learning})
         command = session.command
         session.show_progress(progress, budget)

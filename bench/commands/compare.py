@@ -12,6 +12,7 @@ from bench.running.plan import from_the_start
 from bench.running.runner import refuse_faults
 from bench.running.session import Session, conclude
 from groundwork.labels import Seating, sort_key
+from groundwork.messages import Option
 from groundwork.notices import Notify, Progress, no_progress, to_stderr
 from reports.results import Comparison
 from reports.stats.sequential import score_sequence
@@ -60,12 +61,16 @@ def compare(
     The arguments are the flags of `bench compare`. The result depends on the seed alone.
     """
     if not 0 <= margin < 0.5:
-        raise InputError(f"--margin must be at least 0 and below 0.5, like 0.002; not {margin}.")
+        raise InputError(
+            Option("margin") + f" must be at least 0 and below 0.5, like 0.002; not {margin}."
+        )
     if not 0.5 <= confidence < 1:
-        raise InputError(f"--confidence must be from 0.5 to below 1, like 0.95; not {confidence}.")
+        raise InputError(
+            Option("confidence") + f" must be from 0.5 to below 1, like 0.95; not {confidence}."
+        )
     margin = float(str(margin))
     confidence = float(str(confidence))
-    each_seat = checked_count("--max-games", max_games, 2, MAX_GAMES) // 2
+    each_seat = checked_count("max_games", max_games, 2, MAX_GAMES) // 2
     outputs = Outputs.checked(out, report)
     rules = Rules(pairs, match, extra_turn, players, columns).for_two_players("compare")
     threads = checked_threads(threads)
@@ -76,8 +81,8 @@ def compare(
     a, b = sorted(job.specs, key=sort_key)
 
     with Session(job, choose_engine(engine, rules), outputs, notify) as session:
-        limits = {"--margin": str(margin), "--confidence": str(confidence)}
-        session.note_command("compare", [a, b], {**limits, "--max-games": 2 * each_seat})
+        limits = {"margin": str(margin), "confidence": str(confidence)}
+        session.note_command("compare", [a, b], {**limits, "max_games": 2 * each_seat})
         warn_if_slow(job, {(a, b): _GAMES_TO_QUOTE}, notify)
         session.start(threads, {(a, b): _GAMES_TO_QUOTE})
         session.show_progress(progress, None)

@@ -24,6 +24,7 @@ from bench.solver.guesses import UNEQUAL_RECALL, asking, obstacle
 from bench.solver.symbolic import Unknowable
 from groundwork.command_lines import command_line
 from groundwork.labels import Seating, versus
+from groundwork.messages import Option
 from groundwork.notices import Notify, Progress, no_progress, to_stderr
 from groundwork.rules import MAX_PAIRS
 from groundwork.wording import listed
@@ -76,7 +77,7 @@ def _parse_range(text: str) -> range:
         if numbers := range(int(low), int(high or low) + 1, int(step or 1)):
             return numbers
     raise InputError(
-        f"--pairs takes a number, or a range from low to high like 2..40; not {text!r}."
+        Option("pairs") + f" takes a number, or a range from low to high like 2..40; not {text!r}."
     )
 
 
@@ -84,8 +85,8 @@ def _tables(pairs: int | str | Iterable[int]) -> list[int]:
     if isinstance(pairs, str):
         pairs = _parse_range(pairs)
     sizes = pairs if isinstance(pairs, Iterable) else [pairs]
-    if not (tables := sorted({whole_number("--pairs", size, 1, MAX_PAIRS) for size in sizes})):
-        raise InputError("--pairs is an empty range. Give one like range(2, 41).")
+    if not (tables := sorted({whole_number("pairs", size, 1, MAX_PAIRS) for size in sizes})):
+        raise InputError(Option("pairs") + " is an empty range. Give one like range(2, 41).")
     return tables
 
 
@@ -194,7 +195,7 @@ def exact(
         results = ExactResults(
             solved, rules.label, rules.players, rules.columns, descriptions=jobs[0].descriptions
         )
-        flags = {**rules.flags, "--pairs": _as_range(tables)}
+        flags = {**rules.flags, "pairs": _as_range(tables)}
         command = command_line("exact", jobs[0].specs, flags, jobs[0].load_flags.values())
         results.of_command(command).write(outputs.reports, notify=notify)
     if faults := [error for error in failures.values() if isinstance(error, Fault)]:

@@ -15,8 +15,9 @@ from bench.running.runner import refuse_faults
 from bench.running.session import Session, conclude
 from bench.search.advice import MOST_BOUTS, advise, games_for_a_change
 from bench.search.sparring import Sparring
-from groundwork.command_lines import Flags
+from groundwork.command_lines import Flags, switches
 from groundwork.labels import Seating
+from groundwork.messages import Option
 from groundwork.notices import Notify, Progress, no_progress, to_stderr
 from reports.explanation import Explanation
 from reports.guesses import GuessBlock
@@ -83,10 +84,10 @@ def explain(
     lineups = line_up(list(job.specs), rules.players, opponent, mirror=False)
     quotas = share_games(lineups, games, bool(fixed_seats))
     flags: Flags = {
-        "--against": opponent,
-        "--games": games,
-        "--fixed-seats": bool(fixed_seats),
-        "--no-advice": not advice,
+        "against": opponent,
+        "games": games,
+        **switches(fixed_seats=fixed_seats),
+        "advice": None if advice else False,
     }
 
     with Session(job, choose_engine(engine, rules), outputs, notify, Keep.GUESSES) as session:
@@ -152,5 +153,5 @@ def _warn_of_large_files(session: Session, first: GuessBlock, games: int) -> Non
             session.notify(
                 f"Warning: {path} will have about {rows / 1e6:,.1f} million rows, one for each "
                 f"guess, and take about {size / 1e9:,.1f} GB. For a smaller file, stop with "
-                f"Ctrl-C and give fewer --games{other_remedy}."
+                "Ctrl-C and give fewer " + Option("games") + f"{other_remedy}."
             )

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from bench.errors import InputError
+from groundwork.messages import Option
 from strategies import Spec, StrategyError
 from strategies.builtin.simple import RANDOM
 from strategies.specs import expand_settings
@@ -21,10 +22,11 @@ def checked_recall(recall: RecallFlag) -> Mapping[str, float]:
         first, *others = expand_settings(RANDOM, recall) if recall else [Spec(RANDOM)]
     except StrategyError as error:
         raise InputError(
-            f"--recall takes settings like capacity=7: {str(error).replace('random:', '')}"
+            Option("recall")
+            + f" takes settings like capacity=7: {str(error).replace('random:', '')}"
         ) from None
     if others:
         raise InputError(
-            f"--recall takes one value for each setting, like capacity=7; not {recall}."
+            Option("recall") + f" takes one value for each setting, like capacity=7; not {recall}."
         )
     return first.settings

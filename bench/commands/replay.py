@@ -17,6 +17,7 @@ from bench.game.reference import Game
 from bench.game.rules import Rules
 from bench.game.watching import watch
 from bench.running.job import MOVE_TIMEOUT, Job, catalog_with_agents, seated_specs
+from groundwork.messages import Option
 from groundwork.notices import Notify, to_stderr
 from groundwork.wording import listed
 from reports.errors import WriteError
@@ -75,18 +76,19 @@ def replay(
     Raises:
         FaultError: A strategy broke the rules. Its `result` is the transcript up to there.
     """
-    game = whole_number("--game", game, 0, MAX_GAMES)
+    game = whole_number("game", game, 0, MAX_GAMES)
     pages = as_paths(report)
     for page in pages:
-        check_output(page, "--report", [".html"])
+        check_output(page, "report", [".html"])
     catalog = catalog_with_agents(load, agent)
     rules = Rules(pairs, match, extra_turn, players, columns)
     named = [spec for spec in (p1, p2, *others) if spec is not None]
     specs = seated_specs(catalog, named, rules.players)
     if expect is not None and not re.fullmatch(rf"\d+(,\d+){{{2 * rules.players}}}", str(expect)):
         raise InputError(
-            f"--expect takes each player's matches, the guesses and each player's longest streak, "
-            f"with commas between; not {expect!r}. Copy it from the report, or leave it out."
+            Option("expect")
+            + " takes each player's matches, the guesses and each player's longest streak, with "
+            f"commas between; not {expect!r}. Copy it from the report, or leave it out."
         )
     job = Job.of(catalog, specs, seed, rules, move_timeout)
     check_distinct(pages, job.inputs)
@@ -124,9 +126,11 @@ def _check_is_as_reported(game: Game, fault: str, expected: str) -> None:
     ending = "a fault" if fault else game.state.result().spelled()
     if ending != expected:
         raise RunError(
-            f"This is not the game of the report, whose matches, guesses and streaks were "
+            "This is not the game of the report, whose matches, guesses and streaks were "
             f"{expected}: it now ends with {ending}. A strategy has changed since, or an agent "
-            "does not repeat its games. Restore it; or, to see today's game, leave out --expect."
+            "does not repeat its games. Restore it; or, to see today's game, leave out "
+            + Option("expect")
+            + "."
         )
 
 

@@ -12,7 +12,8 @@ from bench.running.engines import choose_engine, warn_if_slow
 from bench.running.job import MOVE_TIMEOUT, Job, Specs, catalog_with_agents
 from bench.running.lineups import Meeting, share_games
 from bench.running.session import Session
-from groundwork.command_lines import Flags
+from groundwork.command_lines import Flags, switches
+from groundwork.messages import Option
 from groundwork.notices import Notify, Progress, no_progress, to_stderr
 from reports.results import Summary
 from reports.storage.files import Outputs, PathLike, Paths
@@ -71,7 +72,12 @@ def run(
     threads = checked_threads(threads)
     outputs = Outputs.checked(out, report)
     if pool and checkpoint is None:
-        raise InputError("--pool is about the games of a checkpoint. Add --checkpoint, or drop it.")
+        raise InputError(
+            Option("pool", True)
+            + " is about the games of a checkpoint. Add "
+            + Option("checkpoint")
+            + ", or drop it."
+        )
     catalog = catalog_with_agents(load, agent)
     written = [specs] if isinstance(specs, SpecLike) else list(specs or ())
     opponents = [] if against is None else [catalog.spec(against)]
@@ -83,8 +89,8 @@ def run(
     job = Job.of(catalog, [*named, *opponents], seed, rules, move_timeout)
     if scheduler is not None and job.has_agents(job.specs):
         raise InputError(
-            "Agents play on this machine alone, as a cluster may not have their programs. "
-            "Leave out --scheduler."
+            "Agents play on this machine alone, as a cluster may not have their programs. Leave "
+            "out " + Option("scheduler") + "."
         )
     warn_of_idle_agents(catalog, job, notify)
 
@@ -95,12 +101,9 @@ def run(
 
             resumption = Resumption(session, checkpoint, seed, bool(pool))
         flags: Flags = {
-            "--against": opponent,
-            "--games": games,
-            "--mirror": bool(mirror),
-            "--self-play": bool(self_play),
-            "--fixed-seats": bool(fixed_seats),
-            "--exact": bool(exact),
+            "against": opponent,
+            "games": games,
+            **switches(mirror=mirror, self_play=self_play, fixed_seats=fixed_seats, exact=exact),
         }
         session.note_command("run", [_as_written(catalog, spec) for spec in written], flags)
         warn_if_slow(session.job, quotas, notify)

@@ -13,6 +13,7 @@ from bench.game.faults import Fault
 from bench.game.limits import Count, checked_games
 from bench.game.rules import Rules
 from bench.running.job import MOVE_TIMEOUT, Job, catalog_with_agents, seated_specs
+from groundwork.messages import Option
 from groundwork.notices import Notify, Progress, no_progress, to_stderr
 from reports.storage.files import (
     Paths,
@@ -46,10 +47,11 @@ def check_transcript_paths(paths: list[Path], job: Job) -> None:
     for path in paths:
         if path.suffix.lower() in _NOT_TEXT:
             raise InputError(
-                f"--out {path}: a transcript is plain text, so call it something like games.txt. "
-                "`bench analyze games.txt --out rows.csv` turns it into rows."
+                Option("out", path)
+                + ": a transcript is plain text, so call it something like games.txt. `bench "
+                "analyze games.txt --out rows.csv` turns it into rows."
             )
-        check_output(path, "--out")
+        check_output(path, "out")
     check_distinct(paths, job.inputs)
 
 
@@ -95,7 +97,7 @@ def simulate(
             return "".join(transcript(job, job.game(seating, number)))
         except Fault as fault:
             raise FaultError(
-                f"Fault: {job.faulty_game(fault).message}"
+                "Fault: " + job.faulty_game(fault).message
             ) from fault.raised.exception()
 
     written = 0

@@ -10,6 +10,7 @@ from bench.solver.best_play import best_play
 from bench.solver.guesses import BY_RANK
 from bench.solver.plan_file import PlanFile, steps_of
 from groundwork.command_lines import command_line
+from groundwork.messages import Option
 from groundwork.notices import Notify, to_stderr
 from groundwork.wording import counted
 from reports.solution import Solution
@@ -50,12 +51,12 @@ def solve(
             f"No exact best play: {BY_RANK}. `bench best-reply memory --match rank` learns a reply."
         )
     if capacity is not None:
-        capacity = whole_number("--capacity", capacity, 0, _MOST_CAPACITY)
+        capacity = whole_number("capacity", capacity, 0, _MOST_CAPACITY)
     aim = _checked_goal(goal)
     place = None if at is None else _checked_place(at, rules, capacity)
     saved = as_paths(save)
     for path in saved:
-        check_output(path, "--save", [".py"])
+        check_output(path, "save", [".py"])
     check_distinct([*saved, *outputs.paths])
 
     play = best_play(rules, capacity, aim)
@@ -68,7 +69,7 @@ def solve(
     )
     result = Solution(rules.setup, capacity, aim, play, place, written)
     position = None if at is None else ",".join(f"{k}={v}" for k, v in _settings_of(at).items())
-    flags = {"--capacity": capacity, "--for": aim.value, "--at": position, **rules.flags}
+    flags = {"capacity": capacity, "goal": aim.value, "at": position, **rules.flags}
     result.of_command(command_line("solve", [], flags)).write(outputs.reports, problems, notify)
     return result
 
@@ -77,7 +78,7 @@ def _checked_goal(goal: str) -> Goal:
     try:
         return Goal(str(goal).strip().lower())
     except ValueError:
-        raise InputError(f"--for must be win or margin, not {goal!r}.") from None
+        raise InputError(Option("goal") + f" must be win or margin, not {goal!r}.") from None
 
 
 def _settings_of(at: str | Mapping[str, int]) -> dict[str, int]:
@@ -88,19 +89,23 @@ def _settings_of(at: str | Mapping[str, int]) -> dict[str, int]:
         settings = [(one[1], int(one[2])) if one else ("", 0) for one in found]
     keys = [key for key, _ in settings]
     if sorted(keys) not in (sorted(_AT_KEYS), sorted(_AT_KEYS[:2])):
-        raise InputError(f"--at takes a position like left=8,singles=5,lead=0; not {at!r}.")
+        raise InputError(
+            Option("at") + f" takes a position like left=8,singles=5,lead=0; not {at!r}."
+        )
     return dict(settings)
 
 
 def _checked_place(at: str | Mapping[str, int], rules: Rules, capacity: int | None) -> Place:
     settings = _settings_of(at)
-    on_the_table = f"With --pairs {rules.pairs}, --at's"
-    left = whole_number(f"{on_the_table} left", settings["left"], 1, rules.pairs)
-    lead = whole_number(f"{on_the_table} lead", settings.get("lead", 0), -rules.pairs, rules.pairs)
+    on_the_table = "With " + Option("pairs", rules.pairs) + ", " + Option("at") + "'s"
+    left = whole_number(on_the_table + " left", settings["left"], 1, rules.pairs)
+    lead = whole_number(on_the_table + " lead", settings.get("lead", 0), -rules.pairs, rules.pairs)
     limit = f"With {counted(left, 'pair')} left"
     most_singles = left
     if capacity is not None and capacity < left:
-        limit = f"With --capacity {capacity}"
+        limit = "With " + Option("capacity", capacity)
         most_singles = capacity
-    singles = whole_number(f"{limit}, --at's singles", settings["singles"], 0, most_singles)
+    singles = whole_number(
+        limit + ", " + Option("at") + "'s singles", settings["singles"], 0, most_singles
+    )
     return Place(left, singles, lead)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from bench.errors import InputError
 from groundwork.command_lines import UNKNOWN_FILE, command_line, load_flag
+from groundwork.messages import Option
 from reports.render.listing import Listing
 from reports.storage.files import PathLike, as_paths, check_output, replacing
 from strategies import Catalog
@@ -49,7 +50,7 @@ def strategies(*, load: Source | Iterable[Source] = (), new: PathLike | None = N
     for path in as_paths(new):
         command = _write_starter(path)
         rows = _rows(Catalog(path))[len(BUILT_IN) :]
-        made_by = command_line("strategies", [], {"--new": str(path)})
+        made_by = command_line("strategies", [], {"new": str(path)})
         return Listing(rows, f"Wrote {path}. To play it", command, made_by)
     catalog = Catalog(load)
     catalog.open_folders()
@@ -76,13 +77,14 @@ def _rows(catalog: Catalog) -> list[dict[str, object]]:
 def _write_starter(path: Path) -> str:
     if path.exists() or path.is_symlink():
         raise InputError(
-            f"--new {path}: that file exists, and is left as it is. Choose another name."
+            Option("new", path) + ": that file exists, and is left as it is. Choose another name."
         )
-    check_output(path, "--new", [".py"])
+    check_output(path, "new", [".py"])
     if path.stem.lower() in ("bench", "groundwork", "reports", "strategies"):
         raise InputError(
-            f"--new {path}: that is the name of one of this program's own packages, which the file "
-            "would hide from your scripts. Choose another, like mine.py."
+            Option("new", path)
+            + ": that is the name of one of this program's own packages, which the file would "
+            "hide from your scripts. Choose another, like mine.py."
         )
     name = legal_name(path.stem)[:40].strip("-")
     name = f"my-{name}" if name in ("tie", *(strategy.name for strategy in BUILT_IN)) else name

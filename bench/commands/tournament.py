@@ -38,6 +38,7 @@ from groundwork.command_lines import (
     load_flag,
 )
 from groundwork.labels import RunsAs, name_in
+from groundwork.messages import Option
 from groundwork.notices import Notify, Progress, no_progress, once, to_stderr
 from groundwork.wording import counted, duration, number
 from reports.results import Tournament
@@ -92,10 +93,12 @@ def tournament(
         FaultError: Fewer than two entrants are ranked. Its `result` says why.
         Interrupted: Ctrl-C or SIGTERM. Its `result` has the finished games.
     """
-    games = checked_count("--games", games, 2, MAX_GAMES)
+    games = checked_count("games", games, 2, MAX_GAMES)
     if not (isinstance(timeout, int | float) and 0 < timeout < math.inf):
-        raise InputError(f"--timeout is a number of seconds above 0, like 20; not {timeout!r}.")
-    budget = Budget(timeout, whole_number("--memory-limit", memory_limit, 50, 10**7))
+        raise InputError(
+            Option("timeout") + f" is a number of seconds above 0, like 20; not {timeout!r}."
+        )
+    budget = Budget(timeout, whole_number("memory_limit", memory_limit, 50, 10**7))
     rules = Rules(pairs, match, extra_turn, players, columns).for_two_players("tournament")
     threads = checked_threads(threads)
     notify = once(notify)
@@ -103,7 +106,7 @@ def tournament(
     outputs = Outputs.checked(out, report)
     if slow_games is None:
         slow_games = SLOW_GAMES if player.compiled else REFERENCE_GAMES
-    slow_games = checked_count("--slow-games", slow_games, 2, 10**6)
+    slow_games = checked_count("slow_games", slow_games, 2, 10**6)
     written = [specs] if isinstance(specs, str) else list(specs or ())
     sources = [load] if isinstance(load, str | os.PathLike) else list(load)
     if not all(isinstance(entrant, str | os.PathLike) for entrant in (*written, *sources)):
@@ -208,7 +211,7 @@ def _check_entries(hand_ins: HandIns, path: Path, catalog: Catalog, room: int) -
         )
     for name in (strategy.name for strategy in catalog.loaded):
         if clash := files.get(name.partition(".")[0]):
-            source = catalog.files.get(name, "--agent")
+            source = catalog.files.get(name, "agent")
             raise InputError(f"{name} of {source} has the name of the entry {clash}. Rename one.")
 
 
@@ -231,8 +234,10 @@ def _warn_if_slow(roster: Roster, slow_games: int, threads: int, notify: Notify)
     cores = min(threads, checked_threads(None))
     seconds = games * statistics.median(roster.game_seconds) / cores
     notify(
-        f"{KernelEngine.limit}, so the reference engine takes over: {counted(games, 'game')} will "
-        f"take about {duration(seconds)} on {counted(cores, 'core')}. --slow-games sets how many."
+        f"{KernelEngine.limit}, so the reference engine takes over: {counted(games, 'game')} "
+        f"will take about {duration(seconds)} on {counted(cores, 'core')}. "
+        + Option("slow_games")
+        + " sets how many."
     )
 
 
@@ -240,12 +245,12 @@ def _command(contest: Contest, specs: list[str], games: int, slow_games: int, re
     """The command that gives the same result. The class will read it, so it has no whole path."""
     seconds = contest.move_timeout
     flags: Flags = {
-        "--games": games,
-        "--slow-games": slow_games,
-        "--seed": contest.seed,
+        "games": games,
+        "slow_games": slow_games,
+        "seed": contest.seed,
         **contest.rules.flags,
-        "--recall": recall or None,
-        "--move-timeout": None if seconds == MOVE_TIMEOUT else number(seconds),
+        "recall": recall or None,
+        "move_timeout": None if seconds == MOVE_TIMEOUT else number(seconds),
         **contest.engine.flags(),
     }
     load_flags = [load_flag(as_shown(path)) for path in contest.load]
@@ -264,7 +269,7 @@ def _job(catalog: Catalog, roster: Roster) -> Job:
         try:
             specs.append(catalog.spec(label))
         except StrategyError as error:
-            roster.put_out(entrant, f"It did not load the same way twice: {error}")
+            roster.put_out(entrant, "It did not load the same way twice: " + str(error))
     return contest.job_of(catalog, specs)
 
 

@@ -18,6 +18,7 @@ from groundwork.command_lines import (
     Flags,
     command_line,
 )
+from groundwork.messages import Option
 from groundwork.notices import Notify, Progress, no_progress, to_stderr
 from reports.results import Tuning
 from reports.stats.inference import Estimate
@@ -69,20 +70,24 @@ def tune(
     rules = Rules(pairs, match, extra_turn, players, columns)
     opponents = catalog.specs([against] if isinstance(against, SpecLike) else against or ())
     if not opponents and rules.players > 1:
-        raise InputError("tune needs an opponent. Add one, like --against memory.")
+        raise InputError(
+            "tune needs an opponent. Add one, like " + Option("against", "memory") + "."
+        )
     if opponents and rules.players == 1:
-        raise InputError("Alone, tune seeks the fewest guesses. Leave out --against.")
+        raise InputError(
+            "Alone, tune seeks the fewest guesses. Leave out " + Option("against") + "."
+        )
     labels = [opponent.label for opponent in opponents]
     objective = objective_for(rules.setup, labels)
     least_budget = _LEAST_GAMES_OF_A_SEATING * objective.seatings
-    budget = checked_count("--budget", budget, least_budget, SEARCH_GAMES)
+    budget = checked_count("budget", budget, least_budget, SEARCH_GAMES)
     space = Space(catalog, spec)
     threads = checked_threads(threads)
     middle = space.spec(space.point_at([0.5] * len(space.axes)))
     job = Job.of(catalog, [middle, *opponents], seed, rules)
 
     with Session(job, choose_engine(engine, rules), outputs, notify) as session:
-        session.note_command("tune", [spec], {"--against": labels, "--budget": budget})
+        session.note_command("tune", [spec], {"against": labels, "budget": budget})
         openings = objective.seatings_of(middle.label)[:: rules.players]
         quotas = dict.fromkeys(openings, budget // len(openings))
         warn_if_slow(job, quotas, notify)
@@ -147,9 +152,9 @@ def _confirming_command(session: Session, objective: Objective, best: str, fresh
 
     def command(named: Sequence[str], against: str | None) -> str:
         flags: Flags = {
-            "--against": against,
-            "--games": players * fresh,
-            "--seed": job.seed,
+            "against": against,
+            "games": players * fresh,
+            "seed": job.seed,
             **session.engine.flags(),
             **job.rules.flags,
         }

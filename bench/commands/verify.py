@@ -27,6 +27,7 @@ from bench.running.lineups import pair_up
 from bench.running.runner import refuse_faults
 from groundwork.command_lines import command_line, provenance
 from groundwork.labels import Seating, versus
+from groundwork.messages import Option
 from groundwork.notices import Notify, Progress, no_progress, to_stderr
 from groundwork.rules import COLUMNS, PAIRS, PLAYERS, Setup
 from groundwork.wording import counted, wrap
@@ -62,7 +63,7 @@ class Verification:
 
     def to_dict(self) -> dict[str, Any]:
         figures = asdict(self)
-        making = provenance(figures.pop("made_by"), {"--json": True})
+        making = provenance(figures.pop("made_by"), {"json": True})
         return {"agree": True, **figures, **making}
 
     def __str__(self) -> str:
@@ -109,14 +110,15 @@ def verify(
     if files := [Path(one).expanduser() for one in given if _is_a_file(one, catalog)]:
         if len(files) < len(given) or seed is not None or rules != Rules(PAIRS):
             raise InputError(
-                f"{files[0]} has its own strategies, seed and table. Leave out the specs, --seed "
-                "and the flags of the table."
+                f"{files[0]} has its own strategies, seed and table. Leave out the specs, "
+                + Option("seed")
+                + " and the flags of the table."
             )
         return verify_files(files, games, catalog, move_timeout, notify, progress)
     named = named_specs(catalog, given)
     job = Job.of(catalog, named, seed, rules)
     if not KernelEngine.supports(job.rules):
-        raise InputError(f"{KernelEngine.limit}. Give a smaller --pairs.")
+        raise InputError(f"{KernelEngine.limit}. Give a smaller " + Option("pairs") + ".")
     if job.rules.players > 1:
         pair_up(list(job.specs), None, mirror=True)  # refuses too many
     with contextlib.closing(job.isolation):
@@ -158,7 +160,7 @@ def _verify(
         except Fault as fault:
             faults.append(job.faulty_game(fault))
     refuse_faults(faults)
-    flags = {"--games": games, "--seed": job.seed, **job.rules.flags}
+    flags = {"games": games, "seed": job.seed, **job.rules.flags}
     return Verification(
         job.seed,
         job.rules.pairs,
@@ -187,9 +189,10 @@ def _agreed_games(job: Job, engine: KernelEngine, seating: Seating, games: int) 
                 difference = _first_difference(game, records, result, bool(bailed_out))
             if difference:
                 raise EngineMismatchError(
-                    f"The engines differ in game {number} of {versus(seating)}, "
-                    f"{difference}\n{MISMATCH_ADVICE} To see the reference engine's game:\n"
-                    f"  {job.replay_command(seating, number)}"
+                    f"The engines differ in game {number} of {versus(seating)}, {difference}\n"
+                    + MISMATCH_ADVICE
+                    + " To see the reference engine's game:\n  "
+                    f"{job.replay_command(seating, number)}"
                 )
             yield len(game.state.guesses)
 

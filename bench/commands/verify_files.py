@@ -10,6 +10,7 @@ from bench.game.faults import Fault
 from bench.running.stored_games import Replayed, replayed, sample
 from groundwork.command_lines import command_line, provenance
 from groundwork.labels import name_in, printable
+from groundwork.messages import Option
 from groundwork.notices import Notify, Progress
 from groundwork.wording import counted, listed, wrap
 from reports.rows import Block
@@ -28,7 +29,7 @@ class FileVerification:
 
     def to_dict(self) -> dict[str, Any]:
         counts = {"seatings": self.seatings, "games": self.games, "differing": self.differing}
-        making = provenance(self.made_by, {"--json": True})
+        making = provenance(self.made_by, {"json": True})
         return {"agree": not self.differing, "files": self.files, **counts, **making}
 
     def __str__(self) -> str:
@@ -59,8 +60,11 @@ def verify_files(
     names = sorted({name_in(label) for row in rows for label in row.seating})
     if unknown := [name for name in names if not catalog.has(name)]:
         raise InputError(
-            f"There are games of {listed(unknown)} in {listed(files)}. Add the --load or --agent "
-            "with which they were played."
+            f"There are games of {listed(unknown)} in {listed(files)}. Add the "
+            + Option("load")
+            + " or "
+            + Option("agent")
+            + " with which they were played."
         )
     different = []
     load_flags: dict[str, str] = {}
@@ -68,7 +72,7 @@ def verify_files(
         different += [] if game.agrees else [game]
         load_flags |= game.job.load_flags
         progress(done, len(rows))
-    command = command_line("verify", files, {"--games": games}, load_flags.values())
+    command = command_line("verify", files, {"games": games}, load_flags.values())
     seatings = len({row.seating for row in rows})
     result = FileVerification(files, seatings, len(rows), len(different), command)
     if different:

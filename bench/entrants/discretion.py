@@ -6,6 +6,7 @@ import re
 import sys
 from pathlib import Path
 
+from groundwork.messages import Quote, parts_of
 from strategies.hand_ins import HandIn, HandIns
 
 
@@ -17,15 +18,27 @@ def as_shown(path: str | os.PathLike[str]) -> str:
     return whole.name
 
 
-def fit_to_hand_back(text: str, own: HandIn | None, hand_ins: HandIns) -> str:
+def fit_to_hand_back(message: str, own: HandIn | None, hand_ins: HandIns) -> str:
+    text = _up_to_a_classmates_code(message, own, hand_ins)
     for path, file in hand_ins.scripts.items():
-        is_own = own and (path == own.path or (own.folder and _owner(file) == _owner(own.file)))
         for spelling in _spellings(path):
-            if spelling in text and not is_own:
-                quoted = rf"({re.escape(spelling)}, line \d+).*"
-                text = re.sub(quoted, r"\1, which this file uses.", text)
             text = text.replace(spelling, file)
     return _without_folders(text, hand_ins.roots)
+
+
+def _up_to_a_classmates_code(message: str, own: HandIn | None, hand_ins: HandIns) -> str:
+    """What follows a quoted line goes too: a hint may spell it out again."""
+    classmates = {
+        os.path.realpath(path)
+        for path, file in hand_ins.scripts.items()
+        if not (own and (path == own.path or (own.folder and _owner(file) == _owner(own.file))))
+    }
+    text = ""
+    for part in parts_of(message):
+        if isinstance(part, Quote) and os.path.realpath(part.file) in classmates:
+            return f"{text}{Quote(part.file, part.line)}, which this file uses."
+        text += str(part)
+    return text
 
 
 def _without_folders(text: str, roots: dict[Path, str]) -> str:

@@ -8,6 +8,7 @@ from bench.entrants.children import Children
 from bench.entrants.roster import Roster
 from bench.errors import InputError, RunError
 from bench.running.session import Session
+from groundwork.messages import Option
 from reports.render.feedback import Debriefing, write_feedback
 from reports.render.feedback_folder import checked_folder, page_names
 from reports.results import Tournament
@@ -23,8 +24,9 @@ def check_spares_the_class(
     for folder in as_paths(feedback):
         if folder.resolve() == path.resolve() or hand_ins.belongs_to_a_student(folder / "-"):
             raise InputError(
-                f"--feedback {folder} holds the hand-ins, which pages could replace. Choose a "
-                "folder of its own, like feedback."
+                Option("feedback", folder)
+                + " holds the hand-ins, which pages could replace. Choose a folder of its own, "
+                "like feedback."
             )
 
 

@@ -1,7 +1,6 @@
 """Who has entered a tournament, and who of them is out."""
 
 import os
-import re
 from collections import Counter
 from collections.abc import Iterable
 
@@ -13,6 +12,7 @@ from bench.entrants.tasks import Contest, Trial, Tried, too_many
 from bench.errors import RunError
 from bench.running.job import FaultyGame
 from groundwork.labels import RunsAs, encodable, name_in
+from groundwork.messages import Quote, parts_of
 from reports.stats.tournament import Entrant, Failing, GameName
 from strategies.hand_ins import HandIn, HandIns
 
@@ -80,7 +80,7 @@ class Roster:
 
     def lose(self, entrant: Entrant, lost: Lost, line: int | None = None) -> None:
         line = self._lines.get(entrant.strategy) if line is None else line
-        reason = f"{entrant.file or entrant.strategy}, line {line or 1}: {self._why(lost)}"
+        reason = Quote(str(entrant.file or entrant.strategy), line or 1) + f": {self._why(lost)}"
         self.put_out(entrant, reason, None, _FAILINGS[lost.cause])
 
     def _why(self, lost: Lost) -> str:
@@ -113,8 +113,8 @@ class Roster:
         failing: Failing = Failing.PLAY,
     ) -> None:
         self._check_files_are_there()
-        if entrant.file and not re.search(r", line \d", reason):
-            reason = f"{entrant.file}, line {self._lines.get(entrant.strategy, 1)}: {reason}"
+        if entrant.file and not any(isinstance(part, Quote) for part in parts_of(reason)):
+            reason = Quote(entrant.file, self._lines.get(entrant.strategy, 1)) + ": " + reason
         entrant.reason = self._fit_to_hand_back(entrant, reason)
         entrant.replay = fault.command if fault else None
         entrant.faulty_game = GameName(fault.seating, fault.game) if fault else None

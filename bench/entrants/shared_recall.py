@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from groundwork.messages import Option
 from strategies import Spec, StrategyError
 from strategies.strategy import canonical_name
 
@@ -15,6 +16,8 @@ def with_recall(spec: Spec, recall: Mapping[str, float]) -> Spec:
     for key in spec.settings.keys() & recall.keys():
         if spec.settings[key] != recall[key]:
             raise StrategyError(
-                f"{spec.label} sets {key}, and --recall sets it for all. Leave one of them out."
+                f"{spec.label} sets {key}, and "
+                + Option("recall")
+                + " sets it for all. Leave one of them out."
             )
     return Spec(spec.strategy, {**spec.settings, **recall})

@@ -32,6 +32,7 @@ from bench.running.lineups import orders_of
 from bench.running.pools import LocalPool
 from bench.running.runner import Runner
 from groundwork.labels import RunsAs, Seating
+from groundwork.messages import Quote
 from groundwork.notices import no_notices
 from strategies import Catalog, Spec, Strategy, StrategyError
 from strategies.agents import AgentStrategy
@@ -174,7 +175,8 @@ class Trial:
                 name for name, value in held.items() if vars(owner).get(name) is not value
             ):
                 raise StrategyError(
-                    f"{self._place_of(name)} replaces {owner.__name__}.{name}, which would change "
+                    self._place_of(name)
+                    + f": replaces {owner.__name__}.{name}, which would change "
                     "it for everybody. Use a name of your own."
                 )
         if started := psutil.Process().children() or set(threading.enumerate()) - threads:
@@ -182,17 +184,17 @@ class Trial:
                 process.kill()
             word = "Thread" if isinstance(started, set) else "process"
             raise StrategyError(
-                f"{self._place_of(word)} leaves a {word.lower()} running. Remove that."
+                self._place_of(word) + f": leaves a {word.lower()} running. Remove that."
             )
 
-    def _place_of(self, word: str) -> str:
+    def _place_of(self, word: str) -> Quote:
         lines = enumerate(read_script(self.path).decode(errors="replace").splitlines(), 1)
         found = (
             number
             for number, line in lines
             if word.lower() in line.lower() and "import " not in line
         )
-        return f"{self.path}, line {next(found, 1)}:"
+        return Quote(str(self.path), next(found, 1))
 
     def _try(self, strategy: Strategy, marker: Marker, jobs: contextlib.ExitStack) -> Tried:
         marker.playing = True
@@ -223,7 +225,7 @@ class Trial:
             faulty = job.faulty_game(fault)
             return tried._replace(reason=faulty.reason, fault=faulty)
         except (StrategyError, UnrepeatableError) as error:
-            return tried._replace(reason=f"{self.path}, line {line}: {error}")
+            return tried._replace(reason=Quote(str(self.path), line) + ": " + str(error))
         return tried
 
 

@@ -59,14 +59,14 @@ class Fault(Exception):
 
     @property
     def in_full(self) -> str:
-        return f"{self}.\n{self.hint}" if self.hint else f"{self}."
+        return str(self) + ".\n" + self.hint if self.hint else str(self) + "."
 
 
 def fault_at(identity: Identity, seat: int, guess: int, deed: str, hint: str = "") -> Fault:
     """The fault of one player. `guess` counts from 0."""
     label = identity.seating[seat]
     who = f"{label}, as Player {seat + 1} at guess {guess + 1}"
-    fault = Fault(f"{who}, {deed}", identity, (seat,), hint)
+    fault = Fault(f"{who}, " + deed, identity, (seat,), hint)
     fault.guess = guess
     return fault
 
@@ -80,8 +80,8 @@ def overdue_at(
     place: tuple[str, int] | None,
 ) -> Fault:
     """The fault of a call that did not return. `place` is where it had got to, if that is known."""
-    where = f" ({hints.quote_line(*place)})" if place else ""
-    deed = f"did not return from `{role}` within {limit.seconds:g} seconds{where}"
+    where = " (" + hints.quote_line(*place) + ")" if place else ""
+    deed = f"did not return from `{role}` within {limit.seconds:g} seconds" + where
     if limit is Limit.COMPUTING:
         hint = "Look for a loop that never ends: a View never changes."
     else:

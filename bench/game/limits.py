@@ -10,6 +10,7 @@ from decimal import Decimal
 from pathlib import Path
 
 from bench.errors import InputError
+from groundwork.messages import Message, Option
 
 Count = int | str
 """A number of games, which may be written like "100k"."""
@@ -23,12 +24,14 @@ _COUNT = re.compile(r"(-?\d{1,3}(?:,\d{3})+|-?\d+(?:_\d+)*(?:\.\d+)?(?:e\+?\d{1,
 _SUFFIXES = {"": 1, "k": 10**3, "m": 10**6, "b": 10**9}
 
 
-def whole_number(flag: str, value: object, low: int, high: int) -> int:
+def whole_number(option: str | Message, value: object, low: int, high: int) -> int:
+    """`option` is a keyword, or else the words for what the value is."""
     if isinstance(value, numbers.Real) and value % 1 == 0:
         value = math.floor(value)
     if isinstance(value, numbers.Integral) and low <= int(value) <= high:
         return int(value)
-    raise InputError(f"{flag} must be a whole number from {low:,} to {high:,}, not {value!r}.")
+    subject = option if isinstance(option, Message) else Option(option)
+    raise InputError(subject + f" must be a whole number from {low:,} to {high:,}, not {value!r}.")
 
 
 def read_count(text: str) -> int | None:
@@ -41,34 +44,35 @@ def read_count(text: str) -> int | None:
     return int(number) if number == int(number) else None
 
 
-def checked_count(flag: str, value: Count, low: int, high: int) -> int:
+def checked_count(option: str, value: Count, low: int, high: int) -> int:
     count = read_count(value) if isinstance(value, str) else None
-    return whole_number(flag, value if count is None else count, low, high)
+    return whole_number(option, value if count is None else count, low, high)
 
 
 def refuse_range_of_pairs(pairs: object) -> None:
     if isinstance(pairs, range) or ".." in str(pairs):
         raise InputError(
-            "--pairs takes one number here, as games on different tables are never counted "
-            "together. `bench exact --pairs 2..40` takes a range. To simulate one, use a loop:\n"
-            "  in a shell: for n in $(seq 2 40); do bench run --pairs $n --report $n.csv; done\n"
-            "  in Python:  [bench.run(pairs=n) for n in range(2, 41)]"
+            Option("pairs")
+            + " takes one number here, as games on different tables are never counted together. "
+            "`bench exact --pairs 2..40` takes a range. To simulate one, use a loop:\n  "
+            "in a shell: for n in $(seq 2 40); do bench run --pairs $n --report $n.csv; done\n  "
+            "in Python:  [bench.run(pairs=n) for n in range(2, 41)]"
         )
 
 
 def checked_games(games: Count) -> int:
-    return checked_count("--games", games, 1, MAX_GAMES)
+    return checked_count("games", games, 1, MAX_GAMES)
 
 
 def checked_seed(seed: int | None) -> int:
     """The seed, or a new one that is short enough to retype."""
-    return secrets.randbelow(10**9) if seed is None else whole_number("--seed", seed, 0, MAX_SEED)
+    return secrets.randbelow(10**9) if seed is None else whole_number("seed", seed, 0, MAX_SEED)
 
 
 def checked_threads(threads: int | None) -> int:
     """The number of threads; by default, one for each core that this process may use."""
     if threads is not None:
-        return whole_number("--threads", threads, 1, MAX_THREADS)
+        return whole_number("threads", threads, 1, MAX_THREADS)
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return math.ceil(min(cores or 1, cpu_quota()))
 

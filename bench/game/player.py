@@ -46,7 +46,7 @@ class Player:
             self._check_may_pass(role, view)
             return state.pass_()
         if not cards & view.table:
-            deed = f"named no card on the table in `{role}`{self._where(role, view)}"
+            deed = f"named no card on the table in `{role}`" + self._where(role, view)
             raise self._fault(deed, hints.hint_for_empty(cards, view))
         return state.turn(state.reach_for(cards))
 
@@ -80,13 +80,13 @@ class Player:
             place = hints.own_place(error)
             raise overdue_at(state.identity, state.seat, view.guesses, role, limit, place) from None
         except BaseException as error:
-            deed = f"raised {hints.describe_exception(error)} in `{role}`"
+            deed = "raised " + hints.describe_exception(error) + f" in `{role}`"
             fault = self._fault(deed, hints.hint_for(error))
             fault.raised = Raised(error)
             raise fault from error
         if isinstance(answer, bool) or not isinstance(answer, int | numbers.Integral):
-            deed = f"returned {reprlib.repr(answer)} from `{role}`{self._where(role, view)}"
-            raise self._fault(f"{deed}, which is not a set of cards", hints.hint_for_answer(answer))
+            deed = f"returned {reprlib.repr(answer)} from `{role}`" + self._where(role, view)
+            raise self._fault(deed + ", which is not a set of cards", hints.hint_for_answer(answer))
         return int(answer)
 
     def _where(self, role: str, view: View) -> str:
@@ -107,7 +107,7 @@ class Player:
             with contextlib.suppress(Exception, SystemExit, Overdue):
                 self.supervisor.call(function, view, *self._arguments)
             sys.settrace(tracer)
-        return f" ({hints.quote_line(code.co_filename, lines[-1])})"
+        return " (" + hints.quote_line(code.co_filename, lines[-1]) + ")"
 
     def _fault(self, deed: str, hint: str = "") -> Fault:
         state = self.state

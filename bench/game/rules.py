@@ -6,6 +6,7 @@ from bench.errors import InputError
 from bench.game.limits import refuse_range_of_pairs, whole_number
 from groundwork.command_lines import Flags
 from groundwork.labels import STANDARD, rules_label
+from groundwork.messages import Option
 from groundwork.rules import COLUMNS, MAX_COLUMNS, MAX_PAIRS, MAX_PLAYERS, PLAYERS, Setup
 
 
@@ -19,10 +20,10 @@ class Rules:
 
     def __post_init__(self) -> None:
         refuse_range_of_pairs(self.pairs)
-        object.__setattr__(self, "pairs", whole_number("--pairs", self.pairs, 1, MAX_PAIRS))
-        players = whole_number("--players", self.players, 1, MAX_PLAYERS)
+        object.__setattr__(self, "pairs", whole_number("pairs", self.pairs, 1, MAX_PAIRS))
+        players = whole_number("players", self.players, 1, MAX_PLAYERS)
         object.__setattr__(self, "players", players)
-        columns = whole_number("--columns", self.columns, 1, MAX_COLUMNS)
+        columns = whole_number("columns", self.columns, 1, MAX_COLUMNS)
         object.__setattr__(self, "columns", columns)
         try:
             label = rules_label(self.match, self.extra_turn)
@@ -32,8 +33,12 @@ class Rules:
         object.__setattr__(self, "extra_turn", bool(self.extra_turn))
         if self.by_rank and self.pairs % 2:
             raise InputError(
-                f"--match rank deals four cards of each rank, so --pairs must be even, not "
-                f"{self.pairs}. Try --pairs {self.pairs + 1}."
+                Option("match", "rank")
+                + " deals four cards of each rank, so "
+                + Option("pairs")
+                + f" must be even, not {self.pairs}. Try "
+                + Option("pairs", self.pairs + 1)
+                + "."
             )
 
     @classmethod
@@ -48,8 +53,9 @@ class Rules:
         """These rules, if a command that needs two players can use them."""
         if self.players != 2:
             raise InputError(
-                f"{command} needs two players. Leave out --players, or compare strategies with "
-                f"`bench run --players {self.players}`."
+                f"{command} needs two players. Leave out "
+                + Option("players")
+                + f", or compare strategies with `bench run --players {self.players}`."
             )
         return self
 

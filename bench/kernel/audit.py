@@ -180,9 +180,8 @@ def _difference(
 ) -> EngineMismatchError:
     return EngineMismatchError(
         f"The compiled `{role}` of {label} differs from its Python in {where}, so the results "
-        "cannot be trusted.\n"
-        f"  {_describe_view(view)}\n"
-        f"  compiled: {compiled}\n"
-        f"  Python:   {in_python}\n"
-        f"{MISMATCH_ADVICE}"
+        "cannot be trusted.\n  "
+        f"{_describe_view(view)}\n  "
+        f"compiled: {compiled}\n  "
+        f"Python:   {in_python}\n" + MISMATCH_ADVICE
     ).about(label)

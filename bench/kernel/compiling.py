@@ -28,8 +28,8 @@ class NotCompiled(Exception):
     """Why Python must run a strategy. The message ends with the line, if there is one."""
 
     def __init__(self, reason: str, place: tuple[str, int] | None = None) -> None:
-        where = f"\n  {quote_line(*place)}" if place and place[1] else ""
-        super().__init__(f"{reason}.{where}")
+        where = "\n  " + quote_line(*place) if place and place[1] else ""
+        super().__init__(f"{reason}." + where)
 
 
 def compile_choosers(

@@ -28,6 +28,7 @@ from groundwork.command_lines import (
     spell,
 )
 from groundwork.labels import Seating, name_in
+from groundwork.messages import Option
 from groundwork.notices import Notify
 from groundwork.rules import Setup
 from groundwork.wording import counted
@@ -99,10 +100,12 @@ class Checkpoint(contextlib.AbstractContextManager["Checkpoint"]):
         return RowSource(strategies, self._making())
 
     def _making(self) -> dict[str, str]:
-        return provenance(self.command, {"--checkpoint": str(self._folder)})
+        return provenance(self.command, {"checkpoint": str(self._folder)})
 
     def _refusal(self, cause: str, remedy: str) -> InputError:
-        return InputError(f"--checkpoint {self._folder} {cause}. {remedy}, or use another folder.")
+        return InputError(
+            Option("checkpoint", self._folder) + f" {cause}. " + remedy + ", or use another folder."
+        )
 
     def _inspect(self, job: Job, seed: int | None) -> Manifest:
         """The folder's manifest, or a new one, if the job may use the folder. Writes nothing."""
@@ -120,7 +123,9 @@ class Checkpoint(contextlib.AbstractContextManager["Checkpoint"]):
             if path.name not in manifest.parts:
                 raise self._refusal(f"holds something else ({ROWS}/{path.name})", "Move that out")
         if seed is not None and seed != manifest.seed:
-            raise self._refusal(f"has seed {manifest.seed}, not {seed}", "Leave out --seed")
+            raise self._refusal(
+                f"has seed {manifest.seed}, not {seed}", "Leave out " + Option("seed")
+            )
         self._check_setup(manifest.setup, job.rules.setup)
         return manifest
 
@@ -137,7 +142,9 @@ class Checkpoint(contextlib.AbstractContextManager["Checkpoint"]):
             else:
                 raise self._refusal(
                     f"has games of {name}, {change}",
-                    "Restore it, give it a new name, add --pool to count all as one strategy",
+                    "Restore it, give it a new name, add "
+                    + Option("pool", True)
+                    + " to count all as one strategy",
                 )
 
     def _scored_parts(self, name: str) -> dict[Seating, str]:
@@ -162,10 +169,14 @@ class Checkpoint(contextlib.AbstractContextManager["Checkpoint"]):
             has = getattr(stored, name)
             if has != getattr(wanted, name):
                 cause = f"has games with {counted(has, name[:-1])}, not {getattr(wanted, name)}"
-                raise self._refusal(cause, f"Add --{name} {has}")
+                raise self._refusal(cause, "Add " + Option(name, has))
         if wanted.rules != stored.rules:
             flags = spell(rules_flags(stored.rules))
-            remedy = f"Give {flags} alone" if flags else "Leave out --match and --no-extra-turn"
+            remedy = (
+                f"Give {flags} alone"
+                if flags
+                else ("Leave out " + Option("match") + " and " + Option("extra_turn", False))
+            )
             cause = f"has games of the {stored.rules} rules, not {wanted.rules}"
             raise self._refusal(cause, remedy)
 

@@ -16,6 +16,7 @@ from bench.running.plan import Batch
 from bench.running.pools import POLL_SECONDS
 from bench.running.shipping import CannotShip, pack, unpack
 from groundwork.labels import RunsAs
+from groundwork.messages import Option
 from groundwork.notices import Notify, once, to_stderr
 from groundwork.version import VERSION
 from reports.storage.files import reason
@@ -108,8 +109,9 @@ class ClusterPool:
             import distributed
         except ImportError:
             raise InputError(
-                "--scheduler needs the cluster extra. In a clone of the project, run: "
-                'pip install ".[cluster]"'
+                Option("scheduler")
+                + " needs the cluster extra. In a clone of the project, run: pip install "
+                '".[cluster]"'
             ) from None
         self._engine = engine
         self._payload = _pack(engine)
@@ -159,8 +161,9 @@ class ClusterPool:
         connected = self._client.status == "running"
         cause = (reason(error) or "no answer") if connected else "the connection was lost"
         return RunError(
-            f"The cluster at {self._address} failed: {cause}. "
-            "Check it and run again; with --checkpoint, finished games are kept."
+            f"The cluster at {self._address} failed: {cause}. Check it and run again; with "
+            + Option("checkpoint")
+            + ", finished games are kept."
         )
 
     def _count_threads(self) -> int:

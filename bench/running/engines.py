@@ -19,6 +19,7 @@ from bench.running.job import Job
 from bench.running.plan import Batch
 from groundwork.command_lines import Flags
 from groundwork.labels import RunsAs, Seating
+from groundwork.messages import Option
 from groundwork.notices import Notify, no_notices
 from groundwork.rules import MAX_PAIRS
 from groundwork.wording import counted, duration
@@ -73,7 +74,7 @@ class Engine(abc.ABC):
     @classmethod
     def flags(cls) -> Flags:
         """What a command line needs to choose it."""
-        return {} if cls is KernelEngine else {"--engine": cls.name}
+        return {} if cls is KernelEngine else {"engine": cls.name}
 
     @property
     def uses_threads(self) -> bool:
@@ -275,7 +276,7 @@ class ReferenceEngine(Engine):
 def choose_engine(name: str, rules: Rules) -> type[Engine]:
     engines = {engine.name: engine for engine in (KernelEngine, ReferenceEngine)}
     if (engine := engines.get(str(name).lower())) is None:
-        raise InputError(f"--engine must be kernel or reference, not {name!r}.")
+        raise InputError(Option("engine") + f" must be kernel or reference, not {name!r}.")
     return engine if engine.supports(rules) else ReferenceEngine
 
 

@@ -14,6 +14,7 @@ from bench.game.coaching import Coaching, coached, coaching_of
 from bench.game.faults import crashed_at, overdue_at
 from bench.game.limits import MAX_THREADS
 from groundwork.labels import Seating, versus
+from groundwork.messages import Option
 from strategies import Spec
 from strategies.strategy import ROLES
 
@@ -88,7 +89,7 @@ class Isolation:
             if not mark.calling:
                 raise RunError(
                     f"A worker process ended twice while it played {versus(seating)}. It may "
-                    "have run out of memory: try fewer --threads."
+                    "have run out of memory: try fewer " + Option("threads") + "."
                 ) from None
             identity = Identity(job.seed, job.rules, seating, mark.game)
             call = identity, mark.seat, mark.guess, ROLES[mark.card]

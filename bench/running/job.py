@@ -26,6 +26,7 @@ from groundwork.command_lines import (
     replay_command,
 )
 from groundwork.labels import Seating, sort_key
+from groundwork.messages import Option
 from groundwork.rules import MAX_PLAYERS
 from groundwork.wording import counted, numbers_of_players
 from reports.rows import GameResult, Results
@@ -50,7 +51,7 @@ def catalog_with_agents(load: Source | Iterable[Source], agent: Commands) -> Cat
 def checked_move_timeout(seconds: float) -> float:
     if not (isinstance(seconds, int | float) and 0 < seconds < math.inf):
         raise InputError(
-            f"--move-timeout is a number of seconds above 0, like 10; not {seconds!r}."
+            Option("move_timeout") + f" is a number of seconds above 0, like 10; not {seconds!r}."
         )
     return seconds
 
@@ -66,10 +67,10 @@ def named_specs(catalog: Catalog, specs: Specs | None) -> list[Spec]:
 def seated_specs(catalog: Catalog, specs: Sequence[SpecLike], players: int) -> list[Spec]:
     """A spec for each seat, in order. A lone spec takes every seat."""
     if len(specs) not in (1, players):
-        remedy = f", or write --players {len(specs)}" if len(specs) <= MAX_PLAYERS else ""
+        remedy = ", or write " + Option("players", len(specs)) if len(specs) <= MAX_PLAYERS else ""
         raise InputError(
             f"{counted(len(specs), 'spec')} cannot fill {counted(players, 'seat')}. Name one for "
-            f"each seat, or one for all{remedy}."
+            "each seat, or one for all" + remedy + "."
         )
     seated = list(map(catalog.spec, specs))
     return seated * players if len(seated) == 1 else seated
@@ -85,12 +86,16 @@ def _check_is_meant_for(strategy: Strategy, rules: Rules) -> None:
     if rules.label not in strategy.rules:
         raise InputError(
             f"{strategy.name} is meant for the rules {' or '.join(strategy.rules)}, not "
-            f"{rules.label}. Leave it out, or change --match and --no-extra-turn."
+            f"{rules.label}. Leave it out, or change "
+            + Option("match")
+            + " and "
+            + Option("extra_turn", False)
+            + "."
         )
     if rules.players not in strategy.player_counts:
         raise InputError(
             f"{strategy.name} is meant for {numbers_of_players(strategy.player_counts)}, not "
-            f"{rules.players}. Leave it out, or change --players."
+            f"{rules.players}. Leave it out, or change " + Option("players") + "."
         )
 
 
@@ -120,7 +125,7 @@ def _flags_to_find(strategy: Strategy, catalog: Catalog, move_timeout: float) ->
     else:
         found = load_flag(catalog.files.get(strategy.name, UNKNOWN_FILE))
     if isinstance(strategy, AgentStrategy) and move_timeout != MOVE_TIMEOUT:
-        return f"{found} --move-timeout {move_timeout:g}"
+        return f"{found} {Option('move_timeout').flag} {move_timeout:g}"
     return found
 
 
@@ -138,7 +143,7 @@ class FaultyGame(NamedTuple):
 
     @property
     def message(self) -> str:
-        return f"{self.reason} To see the game up to there:\n  {self.command}"
+        return self.reason + f" To see the game up to there:\n  {self.command}"
 
 
 @dataclass(frozen=True)

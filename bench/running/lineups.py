@@ -9,6 +9,7 @@ from bench.errors import InputError
 from bench.game.limits import MAX_PAIRINGS, MAX_SEATINGS
 from bench.running.job import named_specs
 from groundwork.labels import Seating, sort_key
+from groundwork.messages import Option
 from groundwork.wording import counted
 from strategies import Catalog, Spec
 from strategies.catalog import SpecLike
@@ -48,7 +49,7 @@ def pair_up(labels: list[str], against: str | None, mirror: bool) -> list[Seatin
     if len(pairings) > MAX_PAIRINGS:
         raise InputError(
             f"{len(labels):,} strategies make more than {MAX_PAIRINGS:,} pairings, the limit. "
-            "Give fewer, or have each meet just one with --against."
+            "Give fewer, or have each meet just one with " + Option("against") + "."
         )
     return pairings
 
@@ -73,15 +74,17 @@ def _every_set(labels: list[str], players: int) -> Iterable[Seating]:
     lineups = math.comb(len(labels), players)
     if not lineups:
         raise InputError(
-            f"{len(labels)} strategies are too few for {players} seats. Name {players} or more; or "
-            f"exactly {players}, with repeats; or have each meet {players - 1} copies of one, like "
-            "--against memory."
+            f"{len(labels)} strategies are too few for {players} seats. Name {players} or more; "
+            f"or exactly {players}, with repeats; or have each meet {players - 1} copies of one, "
+            "like " + Option("against", "memory") + "."
         )
     most = MAX_SEATINGS // math.factorial(players)
     if lineups > most:
         raise InputError(
             f"{len(labels):,} strategies make {counted(lineups, 'lineup')} of {players}, and the "
-            f"limit is {most:,}. Give fewer, or have each meet copies of one with --against."
+            f"limit is {most:,}. Give fewer, or have each meet copies of one with "
+            + Option("against")
+            + "."
         )
     return itertools.combinations(labels, players)
 
@@ -99,11 +102,16 @@ class Meeting:
     def __post_init__(self) -> None:
         if self.opponent and self.self_play:
             raise InputError(
-                "--self-play plays each spec against itself alone. Leave out --against."
+                Option("self_play", True)
+                + " plays each spec against itself alone. Leave out "
+                + Option("against")
+                + "."
             )
         if self.opponent and self.players == 1:
             raise InputError(
-                "A player alone has no opponent. Leave out --against, and name it with the others."
+                "A player alone has no opponent. Leave out "
+                + Option("against")
+                + ", and name it with the others."
             )
 
     @property
@@ -131,8 +139,9 @@ class Meeting:
         is_one_order = self.fixed_seats and self.players > 2 and not self.opponent
         if is_one_order and len(labels) not in (1, self.players):
             raise InputError(
-                f"--fixed-seats takes a spec for each of the {self.players} seats, in order, but "
-                f"there are {len(labels)}. Name {self.players}, which may repeat."
+                Option("fixed_seats", True)
+                + f" takes a spec for each of the {self.players} seats, in order, but there are "
+                f"{len(labels)}. Name {self.players}, which may repeat."
             )
         return line_up(labels, self.players, self.opponent, self.mirror)
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from bench.errors import InputError
 from bench.game.rules import Rules
+from groundwork.messages import Option
 from strategies import BUILT_IN, Spec, Strategy
 from strategies.origins import is_njit
 from strategies.reach import Reach
@@ -50,7 +51,7 @@ def check_fits_numba(spec: Spec, rules: Rules) -> None:
     if rules.pairs > MOST_PAIRS:
         raise InputError(
             f"{limit}: enough for a set of cards on a table of {MOST_PAIRS} pairs, but not of "
-            f"{rules.pairs}. Give a smaller --pairs, {remedy}."
+            f"{rules.pairs}. Give a smaller " + Option("pairs") + f", {remedy}."
         )
     arguments = spec.arguments(rules.pairs)
     if any(isinstance(value, int) and value.bit_length() > 63 for value in arguments):

@@ -16,6 +16,7 @@ from bench.running.lineups import lineup_of, orders_of
 from bench.running.plan import Batch, BatchSize, Wanted, plan_batches
 from bench.running.pools import Pool
 from groundwork.labels import Seating
+from groundwork.messages import joined
 from groundwork.wording import counted, lineup_noun
 from reports.stats.tally import Tallies
 
@@ -167,10 +168,10 @@ def summarise_faults(faults: list[FaultyGame], most: int = 5) -> str:
     """One message for all faults, which names each faulty strategy once."""
     first = list(dict.fromkeys(by_culprit(faults).values()))
     noun, plural = lineup_noun(len(faults[0].seating) if faults else 2)
-    lines = [f"Fault, so its {noun} is not scored: {fault.message}" for fault in first[:most]]
+    lines = [(f"Fault, so its {noun} is not scored: " + fault.message) for fault in first[:most]]
     if unnamed := len(faults) - len(lines):
         lines.append(f"{counted(unnamed, f'more {noun}', f'more {plural}')} had a fault too.")
-    return "\n".join(lines)
+    return joined("\n", lines)
 
 
 def refuse_faults(faults: list[FaultyGame]) -> None:

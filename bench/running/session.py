@@ -20,6 +20,7 @@ from bench.running.pools import LocalPool, Pool
 from bench.running.runner import Runner, by_culprit, summarise_faults
 from groundwork.command_lines import Flags, command_line
 from groundwork.labels import Seating
+from groundwork.messages import joined
 from groundwork.notices import Notify, Progress, no_progress
 from reports.errors import WriteError
 from reports.results import Summary
@@ -88,7 +89,7 @@ class Session(contextlib.ExitStack):
     def note_command(self, name: str, arguments: Iterable[str], flags: Flags) -> None:
         """`flags` are the command's own. Those of the seed, table, engine and files are added."""
         job = self.job
-        shared = {"--seed": job.seed, **job.rules.flags, **self.engine.flags()}
+        shared = {"seed": job.seed, **job.rules.flags, **self.engine.flags()}
         self.command = command_line(name, arguments, {**flags, **shared}, job.load_flags.values())
 
     def play(
@@ -202,7 +203,7 @@ def conclude(
             result.write(outputs.reports, notify=notify)
     except WriteError as error:
         problems = [*problems, str(error)]
-    message = "\n".join(filter(None, [faults, *problems]))
+    message = joined("\n", [faults, *problems])
     if stopped:
         raise Interrupted(message, result)
     if message:

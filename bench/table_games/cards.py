@@ -14,6 +14,7 @@ from bench.game.state import State
 from bench.game.table import Guess, Table
 from bench.running.job import Job
 from bench.table_games.board import MOST_ROWS, Board
+from groundwork.messages import Option
 from reports.storage.files import Paths, as_paths, replacing
 from strategies import Catalog, Spec, Strategy
 from strategies.builtin.simple import any_card
@@ -57,7 +58,8 @@ def play_cards(
     if rules.cards > MOST_ROWS * rules.columns:
         raise InputError(
             f"Rows go by letters, so there can be {MOST_ROWS}. For {rules.pairs} pairs, give "
-            f"--columns {math.ceil(rules.cards / MOST_ROWS)} or more."
+            + Option("columns", math.ceil(rules.cards / MOST_ROWS))
+            + " or more."
         )
     job = Job.of(catalog, [person, opponent], seed, rules)
     check_transcript_paths(paths, job)

@@ -8,6 +8,7 @@ from bench.errors import InputError
 from bench.game.limits import checked_seed
 from bench.game.table import Card, Table
 from bench.table_games.board import Board
+from groundwork.messages import Option
 
 SIZES = (2, 4, 6)
 
@@ -22,8 +23,9 @@ def deal_letters(
     """
     if size not in SIZES:
         raise InputError(
-            f"--size must be 2, 4 or 6, not {size}: the grid must hold whole pairs, "
-            "and the alphabet cannot fill a larger one."
+            Option("size")
+            + f" must be 2, 4 or 6, not {size}: the grid must hold whole pairs, and the alphabet "
+            "cannot fill a larger one."
         )
     generator = random.Random(checked_seed(seed))
     deck = [letter for letter in string.ascii_uppercase[: size * size // 2] for _ in range(2)]

@@ -82,7 +82,7 @@ def play_solitaire(pairs: int | None = None, seed: int = DEFAULT_SEED) -> int:
     """Play on standard input and output, and return the number of guesses that it took."""
     seed = checked_seed(seed)
     if pairs is not None:
-        whole_number("--pairs", pairs, 1, MOST_PAIRS)
+        whole_number("pairs", pairs, 1, MOST_PAIRS)
     print(f"Number solitaire, shuffled with seed {seed} (--seed changes it). Type q to quit.")
     cards = generate_cards(pairs or _ask_pairs())
     shuffle_cards(cards, seed)

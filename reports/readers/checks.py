@@ -10,6 +10,7 @@ from typing import NamedTuple
 import polars as pl
 
 from groundwork.labels import STANDARD, as_read, player_names, printable
+from groundwork.messages import Option
 from groundwork.rules import COLUMNS, MAX_PLAYERS, PLAYERS, Setup
 from reports.errors import BadFileError, UnrelatedFileError
 from reports.readers.reading import MOST_SKIPPED, Reading
@@ -67,7 +68,10 @@ def find_columns(headers: Sequence[str], name: str, given: Collection[str]) -> d
     required = required_columns(seats)
     if missing := [column for column in required if column not in present]:
         if SUMMARY_COLUMN in headers:
-            raise UnrelatedFileError(f"{name} is a summary from --report.", "Give rows from --out.")
+            raise UnrelatedFileError(
+                f"{name} is a summary from " + Option("report") + ".",
+                "Give rows from " + Option("out") + ".",
+            )
         if column_name(GUESS_COLUMN) in spelled:
             raise UnrelatedFileError(
                 f"{name} has a row for each guess, from `bench explain`.",

@@ -2,6 +2,7 @@
 
 from groundwork.command_lines import Flags, rules_flags
 from groundwork.labels import STANDARD, rules_label
+from groundwork.messages import Option
 from groundwork.rules import Setup
 from groundwork.wording import counted
 from reports.errors import BadFileError
@@ -26,7 +27,7 @@ class Choice:
         self._wanted = {name: int(value) for name, value in numbers.items() if value is not None}
         self.rules = None
         self.left_out = 0
-        self.flags: Flags = {f"--{name}": value for name, value in self._wanted.items()}
+        self.flags: Flags = dict(self._wanted)
         if match is not None or extra_turn is not None:
             try:
                 self.rules = rules_label(
@@ -34,7 +35,7 @@ class Choice:
                 )
             except ValueError as error:
                 raise BadFileError(str(error)) from None
-            chosen = {"--match": "colour"} if self.rules == STANDARD else rules_flags(self.rules)
+            chosen = {"match": "colour"} if self.rules == STANDARD else rules_flags(self.rules)
             self.flags = {**self.flags, **chosen}
         self._first: Setup | None = None
 
@@ -47,7 +48,7 @@ class Choice:
             return False
         self._first = self._first or setup
         if setup != self._first:
-            raise BadFileError(f"{found.where} {block.place(0)}: {_clash(setup, self._first)}")
+            raise BadFileError(f"{found.where} {block.place(0)}: " + _clash(setup, self._first))
         return True
 
 
@@ -57,9 +58,17 @@ def _clash(setup: Setup, first: Setup) -> str:
         if number != getattr(first, name):
             return (
                 f"a table of {counted(number, name[:-1])}, after games with "
-                f"{getattr(first, name)}. They cannot be averaged: choose one with --{name}."
+                f"{getattr(first, name)}. They cannot be averaged: choose one with "
+                + Option(name)
+                + "."
             )
     return (
-        f"a game of the {setup.rules} rules, after games of the {first.rules} rules. "
-        "They cannot be averaged: choose with --match colour, --match rank or --no-extra-turn."
+        f"a game of the {setup.rules} rules, after games of the {first.rules} rules. They cannot "
+        "be averaged: choose with "
+        + Option("match", "colour")
+        + ", "
+        + Option("match", "rank")
+        + " or "
+        + Option("extra_turn", False)
+        + "."
     )

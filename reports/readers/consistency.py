@@ -66,9 +66,9 @@ class Consistency:
                         other = next(other for other in runs.values() if other is not run)
                         rest = other.name if len(runs) == 2 else "the other games"
                         raise BadFileError(
-                            f"The games of {versus(seating)} seem to be of different players: the "
-                            f"mean {figure} is {means[0]:.2f} in {run.name} and {means[1]:.2f} in "
-                            f"{rest}, which is far beyond chance. {POOL_ADVICE}"
+                            f"The games of {versus(seating)} seem to be of different players: "
+                            f"the mean {figure} is {means[0]:.2f} in {run.name} and "
+                            f"{means[1]:.2f} in {rest}, which is far beyond chance. " + POOL_ADVICE
                         )
 
 

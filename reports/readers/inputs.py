@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from groundwork.messages import Option
 from groundwork.notices import Notify
 from reports.errors import BadFileError, UnrelatedFileError
 from reports.readers.checks import COLUMN_NAMES, column_name
@@ -172,7 +173,9 @@ def _read_text(
     with open_text(path, name, head) as file:
         start = file.read(HEAD_BYTES)
         if not start.strip() and len(start) < HEAD_BYTES:
-            raise UnrelatedFileError(f"{name} is empty.", "Give a transcript, or rows from --out.")
+            raise UnrelatedFileError(
+                f"{name} is empty.", "Give a transcript, or rows from " + Option("out") + "."
+            )
         if len(start) == HEAD_BYTES and "\n" not in start:
             raise UnrelatedFileError(f"{name} holds no games: it is not made of lines.")
         file.seek(0)

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from groundwork.messages import Option
 from groundwork.rules import Setup
 from groundwork.wording import listed
 
@@ -72,13 +73,15 @@ class LoggedGame:
         """
         return cell if self.pairs > 26 else _RANKS.get(cell[:-1], cell[:-1]) + cell[-1]
 
-    def _mismatch(self, one: str, two: str) -> str | None:
-        """Why two different faces are no pair; None if they are one."""
+    def _mismatch(self, one: str, two: str) -> str:
+        """Why two different faces are no pair; nothing if they are one."""
         if one[:-1] != two[:-1]:
             return "their ranks differ"
         if "rank" in self.setup.rules or _COLOURS.get(one[-1]) == _COLOURS.get(two[-1]):
-            return None
-        return "their colours differ (if any two of a rank match, add --match rank)"
+            return ""
+        return (
+            "their colours differ (if any two of a rank match, add " + Option("match", "rank") + ")"
+        )
 
     def is_turned(self, position: int, cell: str) -> bool:
         """Whether this shows a card that is not just lying there, matched."""
@@ -112,7 +115,7 @@ class LoggedGame:
             faces = ", ".join(face for _, face in changes[:4]) + (", ..." if changes[4:] else "")
             cause = f"{len(changes)} cards are face up ({faces}), but a guess turns two"
             if len(changes) == 4 and {face for _, face in changes} > set(self.last_faces) != set():
-                cause += f"; the last two are no match, as {self._mismatch(*self.last_faces)}"
+                cause += "; the last two are no match, as " + self._mismatch(*self.last_faces)
             raise LogError(cause)
         if self._shows_each_card.setdefault(self.seat, bool(lone)) and not lone:
             raise LogError(
@@ -128,14 +131,14 @@ class LoggedGame:
         cause = "one card was turned twice in a guess"
         if any(self.scores):
             cause = "the guess's other pick was an empty place, or that same card"
-        return LogError(f"only {card.face} is face up: {cause}", card.line)
+        return LogError(f"only {card.face} is face up: " + cause, card.line)
 
     def _check_taken_cards(self, changes: list[tuple[int, str]]) -> None:
         if vanished := [position for position, cell in changes if cell == TAKEN]:
             faces = [self._face_at.get(position, "") for position in vanished]
             if sorted(faces) == sorted(self.last_faces):
                 raise LogError(
-                    f"{' and '.join(faces)} were taken as a match, but {self._mismatch(*faces)}"
+                    f"{' and '.join(faces)} were taken as a match, but " + self._mismatch(*faces)
                 )
             raise LogError(f"the card at {self._place(vanished[0])} is gone, but was never matched")
         for position, cell in changes:
@@ -192,7 +195,7 @@ class LoggedGame:
         if one == two:
             raise LogError(f"{one} is matched with itself: one card was turned twice in a guess")
         if cause := self._mismatch(one, two):
-            raise LogError(f"{one} and {two} are called a match, but {cause}")
+            raise LogError(f"{one} and {two} are called a match, but " + cause)
         if on_table and {one, two} != set(self.last_faces):
             raise LogError(f"{one} and {two} are called a match, but the table shows other cards")
 

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from groundwork.messages import Option
 from reports.readers.logged_game import LogError
 
 
@@ -76,6 +77,6 @@ class Movers:
         raise LogError(
             f"Player {wrong.named + 1} is named, but by the tables it is Player "
             f"{(wrong.to_move ^ expected) + 1}'s turn: the log hides a miss, or has another rule "
-            "for turns (see --no-extra-turn)",
+            "for turns (see " + Option("extra_turn", False) + ")",
             wrong.line,
         )

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from groundwork.labels import STANDARD
+from groundwork.messages import Option
 from groundwork.notices import Notify, to_stderr
 from reports.errors import BadFileError
 from reports.stats.log_checks import LogChecks
@@ -31,11 +32,19 @@ class Reading:
         """`where` and `place` are like "games.txt, line" and 7."""
         if not self.skip_bad:
             raise BadFileError(
-                f"{where} {place}: {cause}. {remedy}--skip-bad analyses the legal games alone."
+                f"{where} {place}: "
+                + cause
+                + f". {remedy}"
+                + Option("skip_bad", True)
+                + " analyses the legal games alone."
             )
         if len(self.skipped) == MOST_SKIPPED:
             raise BadFileError(
-                f"{where} {place}: {cause}. --skip-bad stops at {MOST_SKIPPED:,} bad games."
+                f"{where} {place}: "
+                + cause
+                + ". "
+                + Option("skip_bad", True)
+                + f" stops at {MOST_SKIPPED:,} bad games."
             )
         file, _, unit = where.rpartition(", ")
         self.skipped.append({"file": file, unit: place, "cause": cause})

@@ -3,11 +3,14 @@
 from typing import Any, NamedTuple
 
 from groundwork.labels import name_in
+from groundwork.messages import Option
 from reports.errors import BadFileError
 from reports.players import PlayerRecord, is_pooled, pooled, same_code, same_play, with_play_of
 from reports.rows import Block, LoadedStrategies
 
-POOL_ADVICE = "Analyse them apart, or add --pool to count them as one strategy."
+POOL_ADVICE = (
+    "Analyse them apart, or add " + Option("pool", True) + " to count them as one strategy."
+)
 
 
 class _Known(NamedTuple):
@@ -45,7 +48,7 @@ class Versions:
             other = (unlike or known)[0]
             raise BadFileError(
                 f"{other.file} and {file} both have games of {name}, but "
-                f"{_difference(other.record, record)}. {POOL_ADVICE}"
+                f"{_difference(other.record, record)}. " + POOL_ADVICE
             )
         so_far = self.loaded.get(name, record)
         is_mixed = version or is_pooled(so_far)

@@ -53,7 +53,7 @@ class Invoked:
 
     def to_dict(self) -> dict[str, Any]:
         figures: dict[str, Any] = super().to_dict()  # type: ignore[misc]
-        return figures | provenance(self.made_by, {"--json": True})
+        return figures | provenance(self.made_by, {"json": True})
 
 
 class Result(abc.ABC):
@@ -148,7 +148,7 @@ class Result(abc.ABC):
         if suffix == ".parquet":
             from reports.storage.schema import METADATA_KEY
 
-            making = json.dumps(provenance(self.made_by, {"--report": str(path)}))
+            making = json.dumps(provenance(self.made_by, {"report": str(path)}))
             self.to_frame().write_parquet(buffer := io.BytesIO(), metadata={METADATA_KEY: making})
             return buffer.getvalue()
         render = markdown.render_markdown if suffix == ".md" else page.render_page

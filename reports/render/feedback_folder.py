@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path, PurePosixPath
 
 from groundwork.labels import encodable
+from groundwork.messages import Option
 from reports.errors import BadFileError
 from reports.storage.files import PathLike, as_paths, check_output, reason
 
@@ -65,7 +66,7 @@ def checked_folder(folder: PathLike, outputs: list[Path], names: Mapping[str, st
     for output in outputs:
         if output.resolve().parent == path.resolve() and _OWN_NAMES.fullmatch(output.name):
             raise BadFileError(
-                f"--feedback {path}: a page could replace the report. Put that elsewhere."
+                Option("feedback", path) + ": a page could replace the report. Put that elsewhere."
             )
     pages = {name.lower() for name in names.values()}
     try:
@@ -74,14 +75,16 @@ def checked_folder(folder: PathLike, outputs: list[Path], names: Mapping[str, st
             found = _OWN_NAMES.fullmatch(other.name)
             if found and found[1].lower() in pages and not _is_feedback(other):
                 raise BadFileError(
-                    f"--feedback {path}: a page would replace {other.name}, which is no earlier "
-                    "feedback. Choose a folder of its own."
+                    Option("feedback", path)
+                    + f": a page would replace {other.name}, which is no earlier feedback. Choose "
+                    "a folder of its own."
                 )
     except OSError as error:
         raise BadFileError(
-            f"--feedback {path}: cannot make that folder ({reason(error)}). Choose another."
+            Option("feedback", path)
+            + f": cannot make that folder ({reason(error)}). Choose another."
         ) from None
-    check_output(path / "page.md", "--feedback")
+    check_output(path / "page.md", "feedback")
     return path
 
 

@@ -21,7 +21,7 @@ class Listing(NamedTuple):
     made_by: str = ""
 
     def to_dict(self) -> dict[str, Any]:
-        return {"strategies": self.strategies, **provenance(self.made_by, {"--json": True})}
+        return {"strategies": self.strategies, **provenance(self.made_by, {"json": True})}
 
     def __repr__(self) -> str:
         if self.news:

@@ -90,7 +90,7 @@ def _to_play(reply: ReplyFigures) -> Document:
         flags: Flags = reply.setup.flags
         if reply.learning:
             caption = "To confirm it (another seed plays other games)"
-            flags = {"--games": reply.learning.fresh_games, "--seed": reply.learning.seed, **flags}
+            flags = {"games": reply.learning.fresh_games, "seed": reply.learning.seed, **flags}
         ending = [Verbatim(caption, command_line("run", [spec, reply.opponent], flags, load_flags))]
     if reply.waits_on_itself:
         ending.append(

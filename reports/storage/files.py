@@ -14,6 +14,7 @@ from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from groundwork.messages import Option
 from reports.errors import BadFileError, WriteError
 from reports.forks import check_not_forked
 
@@ -53,27 +54,26 @@ def suffix_of(path: Path) -> str:
     )
 
 
-def check_output(path: Path, flag: str, suffixes: Collection[str] = ()) -> None:
+def check_output(path: Path, keyword: str, suffixes: Collection[str] = ()) -> None:
     """Refuse a path that could not be written when the work is done."""
+    option = Option(keyword, path)
     try:
         if suffixes and suffix_of(path) not in suffixes:
-            raise BadFileError(f"{flag} {path}: end the name in one of {', '.join(suffixes)}.")
+            raise BadFileError(option + f": end the name in one of {', '.join(suffixes)}.")
         if is_standard_output(path):
             return
         if path.exists() and not (path.is_file() or is_stream(path)):
-            raise BadFileError(f"{flag} {path} is a folder or a device. Name a file.")
+            raise BadFileError(option + " is a folder or a device. Name a file.")
         if path.exists() and not os.access(path, os.W_OK):
-            raise BadFileError(f"{flag} {path} is read-only. Choose another name.")
+            raise BadFileError(option + " is read-only. Choose another name.")
         if not is_stream(path) and not path.resolve().parent.is_dir():
-            raise BadFileError(
-                f"{flag} {path}: the folder {path.parent} does not exist. Create it."
-            )
+            raise BadFileError(option + f": the folder {path.parent} does not exist. Create it.")
         with Pending(path) as probe:
             probe.temporary.touch()
         _clear_litter(probe.temporary.parent)
     except (OSError, RuntimeError) as error:  # RuntimeError is a loop of symbolic links
         raise BadFileError(
-            f"{flag} {path}: cannot write there ({reason(error)}). Choose another place."
+            option + f": cannot write there ({reason(error)}). Choose another place."
         ) from None
 
 
@@ -206,8 +206,9 @@ def _refuse_report_as_rows(path: Path) -> None:
     suffix = suffix_of(path)
     if suffix in REPORT_SUFFIXES and suffix not in ROW_SUFFIXES:
         raise BadFileError(
-            f"--out writes rows, to .parquet or .csv. For the result as {suffix}, "
-            f"use --report {path}"
+            Option("out")
+            + f" writes rows, to .parquet or .csv. For the result as {suffix}, use "
+            + Option("report", path)
         )
 
 
@@ -230,9 +231,9 @@ class Outputs(NamedTuple):
             check_not_forked()
         for path in outputs.rows:
             _refuse_report_as_rows(path)
-            check_output(path, "--out", ROW_SUFFIXES)
+            check_output(path, "out", ROW_SUFFIXES)
         for path in outputs.reports:
-            check_output(path, "--report", REPORT_SUFFIXES)
+            check_output(path, "report", REPORT_SUFFIXES)
         check_distinct(outputs.paths, inputs)
         return outputs
 

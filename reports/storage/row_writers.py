@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from groundwork.command_lines import provenance
 from groundwork.labels import Seating
+from groundwork.messages import Option
 from groundwork.notices import Notify
 from reports.errors import WriteError
 from reports.forks import check_not_forked
@@ -54,7 +55,7 @@ class RowFiles(contextlib.ExitStack):
         formats = self._formats
         writer_class = formats.CsvWriter if suffix_of(path) == ".csv" else formats.ParquetWriter
         pending = self.enter_context(Pending(path))
-        source = RowSource(self._strategies, provenance(self._command, {"--out": str(path)}))
+        source = RowSource(self._strategies, provenance(self._command, {"out": str(path)}))
         writer = writer_class(pending.temporary, source, formats.RowKind.of(first))
         self._writers[path] = writer, pending
         self.callback(self._abandon, writer)
@@ -74,7 +75,9 @@ class RowFiles(contextlib.ExitStack):
             if path.suffix.lower() == ".csv" and before <= SPREADSHEET_ROWS < self._rows:
                 self._notify(
                     f"{path} is passing {SPREADSHEET_ROWS:,} rows, the most that a spreadsheet "
-                    "opens. For a spreadsheet, save the summary with --report summary.csv."
+                    "opens. For a spreadsheet, save the summary with "
+                    + Option("report", "summary.csv")
+                    + "."
                 )
 
     def commit(self, without: Collection[Seating] = ()) -> list[str]:

@@ -142,7 +142,7 @@ def test_it_renders_as_text():
     [
         ({"players": 2}, "need an opponent"),
         ({"opponent": "memory", "players": 1}, "alone has none"),
-        ({"opponent": "memory", "seat": 3}, "seat must be"),
+        ({"opponent": "memory", "seat": 3}, "`seat` must be"),
         ({"opponent": "optimal", "match": "rank"}, "is meant for the rules"),
         ({"render_mode": "rgb_array"}, "render_mode must be"),
     ],

@@ -10,8 +10,8 @@ import typer
 
 import bench
 from bench.cli import app
-from bench.python_errors import with_keywords
-from tests.helpers import write
+from groundwork.messages import Option, Quote, with_keywords
+from tests.helpers import ROOT, write
 
 SMALL = {"pairs": 4, "seed": 1}
 
@@ -59,9 +59,33 @@ def test_every_flag_is_spelled_as_a_keyword_that_its_function_takes():
             continue
         keywords = inspect.signature(getattr(bench, name.replace("-", "_"))).parameters
         flags = {flag for option in command.params for flag in option.opts if "--" in flag}
-        for flag in flags - {"--json"}:
-            keyword = with_keywords(flag, {}).strip("`").partition("=")[0]
-            assert keyword in keywords, (name, flag)
+        options = (Option(keyword, value) for keyword in keywords for value in (None, False))
+        assert flags - {"--json"} <= {option.flag for option in options}, name
+
+
+def test_every_option_that_a_message_names_is_a_keyword_of_some_function():
+    functions = (getattr(bench, name) for name in bench.__all__ if name.islower())
+    keywords = {name for function in functions for name in inspect.signature(function).parameters}
+    sources = (path.read_text("utf-8") for path in ROOT.glob("[bgrs]*/**/*.py"))
+    named = {name for source in sources for name in re.findall(r'Option\("(\w+)"', source)}
+    assert len(named) > 20
+    assert named <= keywords
+
+
+def test_a_notice_names_keywords_too(monkeypatch):
+    monkeypatch.setattr("reports.storage.row_writers.SPREADSHEET_ROWS", 3)
+    notices = []
+    bench.run("memory", games=4, out="rows.csv", notify=notices.append, **SMALL)
+    assert notices[-1].endswith("with report='summary.csv'.")
+
+
+def test_a_message_keeps_its_parts_in_another_process():
+    error = bench.InputError(
+        "Mend " + Quote("mine.py", 3, "x = 1") + ", or add " + Option("seed", 3)
+    )
+    copy = pickle.loads(pickle.dumps(error))
+    assert str(copy) == "Mend mine.py, line 3: x = 1, or add --seed 3"
+    assert with_keywords(str(copy)) == "Mend mine.py, line 3: x = 1, or add seed=3"
 
 
 def test_a_function_can_be_sent_to_another_process():

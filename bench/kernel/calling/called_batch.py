@@ -172,7 +172,7 @@ class CalledBatch:
         return None
 
     def _mismatch(self, error: Exception) -> EngineMismatchError:
-        what = f"could not be started on the kernel ({describe_exception(error)})"
+        what = "could not be started on the kernel (" + describe_exception(error) + ")"
         return EngineMismatchError.of(self._seed, self._seating, self._games[0], what)
 
     def _fault_behind(self, error: BaseException) -> Fault | UnrepeatableError:
@@ -186,6 +186,6 @@ class CalledBatch:
             return fault
         deed = "gave an illegal answer"
         if not isinstance(error, _IllegalAnswer):
-            deed = f"raised {describe_exception(error)}"
-        sign = f"it {deed}, but not when the game was played again"
+            deed = "raised " + describe_exception(error)
+        sign = "it " + deed + ", but not when the game was played again"
         return UnrepeatableError.of([self._seating[seat]], self._seating, identity.game, sign)

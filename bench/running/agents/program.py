@@ -12,6 +12,7 @@ from typing import IO, Any
 from bench.game.printout import Printout
 from bench.running.descendants import kill_descendants
 from groundwork.labels import printable
+from groundwork.messages import Option
 
 _LONGEST_ANSWER = 1000  # bytes
 _LINES_KEPT = 6
@@ -158,7 +159,8 @@ class Program:
             return Misconduct(
                 f"did not answer within {seconds:g} seconds",
                 "End each answer with a newline, and flush it. If the agent is only slow, raise "
-                "--move-timeout.",
+                + Option("move_timeout")
+                + ".",
                 was_silent=True,
             )
         try:
