@@ -3,11 +3,13 @@
 import functools
 import inspect
 from collections.abc import Callable
+from inspect import Parameter
 from typing import Any
 
 from bench.errors import FaultError, InputError, RunError
 from groundwork.messages import with_keywords
 from groundwork.notices import Notify
+from groundwork.rules import VARIANTS
 from reports.errors import BadFileError, WriteError
 from strategies import StrategyError
 
@@ -18,9 +20,20 @@ def _naming_keywords(notify: Notify) -> Notify:
     return lambda notice: notify(with_keywords(notice))
 
 
+def _naming_each_variant(signature: inspect.Signature) -> inspect.Signature:
+    """As `help` shows it."""
+    parameters = dict(signature.parameters)
+    if parameters.pop("variants", None):
+        for variant in VARIANTS:
+            keyword = variant.option.keyword
+            parameters[keyword] = Parameter(keyword, Parameter.KEYWORD_ONLY, default=variant.usual)
+    return signature.replace(parameters=list(parameters.values()))
+
+
 def for_python(function: Callable[..., object]) -> Callable[..., object]:
     """A function as `bench` offers it."""
-    notify = inspect.signature(function).parameters.get("notify")
+    signature = _naming_each_variant(inspect.signature(function))
+    notify = signature.parameters.get("notify")
 
     @functools.wraps(function)
     def call(*specs: object, **keywords: Any) -> object:
@@ -35,5 +48,6 @@ def for_python(function: Callable[..., object]) -> Callable[..., object]:
             error.args = (with_keywords(str(error)),)
             raise error.with_traceback(None) from cause
 
+    call.__signature__ = signature  # type: ignore[attr-defined]
     call.__module__ = "bench"  # where pickle finds it
     return call

@@ -9,7 +9,7 @@ from groundwork.labels import BUILT_IN_NAMES, Seating, name_in
 from groundwork.messages import Option
 from groundwork.version import VERSION
 
-Flags = Mapping[str, str | int | list[str] | None]
+Flags = Mapping[str, object]
 """Values by keyword, like `{"seed": 7}`, as an Option takes them. None is left out.
 
 A list repeats its flag.
@@ -53,15 +53,6 @@ def load_flag(source: str) -> str:
 
 def agent_flag(name: str, command: str) -> str:
     return spell({"agent": f"{name}={command}"})
-
-
-def rules_flags(rules: str) -> Flags:
-    """The flags that choose the rules of this label. The standard rules need none."""
-    variants = rules.split("+")
-    return {
-        "match": "rank" if "rank" in variants else None,
-        "extra_turn": False if "no-extra-turn" in variants else None,
-    }
 
 
 def replay_command(

@@ -5,13 +5,8 @@ import functools
 import re
 import unicodedata
 
-from groundwork.messages import Option
-
 Seating = tuple[str, ...]
 """The label in each seat. Player 1 is in seat 0, and starts."""
-
-STANDARD = "standard"
-RULES = (STANDARD, "rank", "no-extra-turn", "rank+no-extra-turn")
 
 BUILT_IN_NAMES = frozenset(
     ["random", "unseen-first", "random-then-memory", "memory", "zwick-paterson", "optimal"]
@@ -30,14 +25,6 @@ class RunsAs(enum.StrEnum):
     NUMBA = "numba"
     PYTHON = "python"
     AGENT = "agent"
-
-
-def rules_label(match: str, extra_turn: bool) -> str:
-    if str(match).lower() not in ("colour", "color", "rank"):
-        raise ValueError(Option("match") + f" must be colour or rank, not {match!r}.")
-    if extra_turn not in (True, False):
-        raise ValueError(f"extra_turn must be True or False, not {extra_turn!r}.")
-    return RULES[(match.lower() == "rank") + (0 if extra_turn else 2)]
 
 
 @functools.lru_cache(maxsize=4096)

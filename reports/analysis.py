@@ -3,10 +3,11 @@
 import copy
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Unpack
 
 from groundwork.command_lines import UNKNOWN_FILE, command_line, load_flag, spell, switches
-from groundwork.labels import STANDARD
 from groundwork.notices import Notify, Progress, no_progress, once, to_stderr
+from groundwork.rules import STANDARD, VariantKeywords
 from groundwork.wording import counted, listed
 from reports.errors import BadFileError, WriteError
 from reports.forks import check_not_forked
@@ -28,8 +29,6 @@ def analyze(
     files: Paths = "games.txt",
     *,
     pairs: int | None = None,
-    match: str | None = None,
-    extra_turn: bool | None = None,
     players: int | None = None,
     columns: int | None = None,
     skip_bad: bool = False,
@@ -40,12 +39,13 @@ def analyze(
     descriptions: Mapping[str, str] | None = None,
     notify: Notify = to_stderr,
     progress: Progress = no_progress,
+    **variants: Unpack[VariantKeywords],
 ) -> Summary:
     """Summarise the games in transcripts, Parquet or CSV rows, folders, or `-` (standard input).
 
     Args:
         pairs: Count only games on a table of this size. Without it, all must have one size.
-        match: With `extra_turn`, likewise for the rules. They are also those of a foreign log.
+        variants: Likewise for the rules, like `match`. They are also those of a foreign log.
         players: With `columns`, likewise for the seats and the width of a row.
         skip_bad: Leave out illegal games and list them, where they would be refused.
         pool: Count strategies of one name as one, even if their code or their play differs.
@@ -58,7 +58,7 @@ def analyze(
         BadFileError: A file cannot be read, or holds something impossible.
     """
     check_not_forked()
-    choice = Choice(pairs, match, extra_turn, players, columns)
+    choice = Choice({"pairs": pairs, "players": players, "columns": columns}, variants)
     paths = as_paths(files)
     notify = once(notify)
     inputs = find_inputs(paths, notify)
@@ -69,7 +69,7 @@ def analyze(
     command = command_line("analyze", map(str, paths), flags)
 
     def read_with(ledger: Ledger | Spans) -> _Count:
-        reading = Reading(notify, choice.rules or STANDARD, bool(skip_bad))
+        reading = Reading(notify, choice.label or STANDARD, bool(skip_bad))
         count = _Count(copy.copy(choice), reading, Versions(pool), ledger)
         count.read(paths, inputs, outputs, command, progress)
         return count
@@ -82,7 +82,7 @@ def analyze(
     summary = Summary(
         count.tallies,
         seed=count.seeds.pop() if len(count.seeds) == 1 else None,
-        **count.setup._asdict(),
+        table=count.rules,
         command=command,
         loaded=count.versions.loaded,
         load_flags=dict.fromkeys(count.versions.loaded, load_flag(UNKNOWN_FILE)),
@@ -145,7 +145,7 @@ class _Count:
                 )
             if not self.versions.pool:
                 consistency.check(self.tallies)
-            self.setup = block.setup
+            self.rules = block.rules
             self.problems = row_files.commit()
         if repeats := self._ledger.repeats:
             notify(f"Left out {counted(repeats, 'duplicate')}: a game read twice counts once.")

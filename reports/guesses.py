@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from groundwork.labels import Seating
-from groundwork.rules import Setup
+from groundwork.rules import Rules
 
 NEVER = 0
 """The `partner_lag` of a card whose match has not been shown."""
@@ -113,7 +113,7 @@ class GuessBlock:
     """The guesses of some games of one seating, game after game."""
 
     seed: int
-    setup: Setup
+    rules: Rules
     seating: Seating
     games: range
     faces: Sequence[str]

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from groundwork.labels import Seating
-from groundwork.rules import Setup
+from groundwork.rules import Rules
 
 NO_GAME = -1
 """The `game` of a row that has no identity."""
@@ -161,7 +161,7 @@ class Block:
     """Rows of one seating."""
 
     seed: int | None
-    setup: Setup
+    rules: Rules
     seating: Seating
     games: NDArray[np.int64]
     """The number of each, or NO_GAME."""

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from groundwork.labels import Seating
-from groundwork.rules import Setup
+from groundwork.rules import Rules
 from reports.guesses import Facts
 
 
@@ -18,7 +18,7 @@ class WatchedGuess(NamedTuple):
 
 class WatchedGame(NamedTuple):
     seed: int
-    setup: Setup
+    rules: Rules
     seating: Seating
     number: int
     faces: list[str]

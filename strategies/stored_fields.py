@@ -4,8 +4,9 @@ The product's own words and defaults change no move, yet stored fingerprints cov
 copies stand in for them, and must never change.
 """
 
+from groundwork.rules import LABELS
 from strategies.builtin import BUILT_IN
-from strategies.strategy import RULES, Strategy
+from strategies.strategy import Strategy
 
 _FIELDS = "name", "first", "second", "params", "lookup", "description", "notes", "rules", "_tables"
 _ANY_RULES = "standard", "rank", "no-extra-turn", "rank+no-extra-turn"
@@ -24,7 +25,7 @@ _DESCRIPTIONS = {
 
 def stored_fields(strategy: Strategy) -> dict[str, object]:
     fields = {name: getattr(strategy, name) for name in _FIELDS}
-    if strategy.rules == RULES:
+    if strategy.rules == LABELS:
         fields["rules"] = _ANY_RULES
     if strategy in BUILT_IN:
         fields["description"] = _DESCRIPTIONS.get(strategy.name, "")

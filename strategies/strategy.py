@@ -13,6 +13,7 @@ from contextvars import ContextVar
 from dataclasses import KW_ONLY, dataclass, field
 from typing import TYPE_CHECKING, Any
 
+from groundwork.rules import LABELS, MAX_PLAYERS
 from strategies.hints import describe_exception
 from strategies.homes import Home, at_home, loading_home
 from strategies.origins import is_njit
@@ -26,8 +27,7 @@ ROLES = ("first", "second")
 """The function that chooses each card."""
 RECALL_KEYS = ("capacity", "forget")
 MOST_NOTES = 256
-RULES = ("standard", "rank", "no-extra-turn", "rank+no-extra-turn")
-PLAYER_COUNTS = (1, 2, 3, 4, 5, 6)
+PLAYER_COUNTS = tuple(range(1, MAX_PLAYERS + 1))
 _NAME = re.compile(r"[^\W\d_][\w.-]{0,159}")
 mend_names: ContextVar[Callable[[str], str] | None] = ContextVar("mend_names", default=None)
 """Set while a file loads. It makes a legal name of any other."""
@@ -68,7 +68,7 @@ class Strategy:
     lookup: Callable[[int], Any] | None = None
     description: str = ""
     notes: int = 0
-    rules: str | Collection[str] = RULES
+    rules: str | Collection[str] = LABELS
     players: int | Collection[int] = PLAYER_COUNTS
     home: Home | None = field(default_factory=loading_home.get, repr=False)
     _tables: dict[int, NDArray[Any]] = field(default_factory=dict, init=False, repr=False)
@@ -96,8 +96,8 @@ class Strategy:
             )
         object.__setattr__(self, "notes", int(self.notes))
         rules = tuple(self.rules) if isinstance(self.rules, list | tuple | set) else (self.rules,)
-        if not rules or not all(label in RULES for label in rules):
-            raise StrategyError(f"{self.name}: for rules, choose among {', '.join(RULES)}.")
+        if not rules or not all(label in LABELS for label in rules):
+            raise StrategyError(f"{self.name}: for rules, choose among {', '.join(LABELS)}.")
         object.__setattr__(self, "rules", rules)
         object.__setattr__(self, "players", self._checked_players())
         self._check_function("first", self.first)

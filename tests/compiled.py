@@ -2,9 +2,9 @@
 
 import textwrap
 
-from bench.game.rules import Rules
 from bench.kernel.audit import audit
 from bench.kernel.engine import Kernel
+from groundwork.rules import Rules
 from strategies import Spec, load_strategies
 from strategies.builtin.simple import MEMORY
 from tests.helpers import write

@@ -10,6 +10,8 @@ from typing import NamedTuple
 
 import polars as pl
 
+from bench.game.limits import checked_rules
+
 ROOT = Path(__file__).resolve().parent.parent
 DATA = ROOT / "tests" / "data"
 FOUR = ["random", "unseen-first", "random-then-memory", "memory"]
@@ -185,3 +187,8 @@ def wait_for(condition, process=None):
 def file_size_limit(size):
     """A prelude after which writes fail as on a full disk."""
     return f"import resource; resource.setrlimit(resource.RLIMIT_FSIZE, ({size}, {size}))"
+
+
+def rules_of(pairs=26, players=2, columns=13, **variants):
+    """The rules that a command's keywords stand for."""
+    return checked_rules(pairs, players, columns, variants)

@@ -1,7 +1,7 @@
 import shlex
 
 from groundwork.command_lines import command_line, load_flag, replay_command, switches
-from groundwork.rules import Setup
+from groundwork.rules import Rules
 
 
 def test_a_zero_is_a_value_and_a_switch_that_is_off_is_not():
@@ -18,7 +18,7 @@ def test_a_shell_reads_back_the_same_words():
 def test_a_replay_loads_only_its_own_players_and_each_file_once():
     files = {"one": "both.py", "two": "both.py", "three": "other.py"}
     load_flags = {name: load_flag(file) for name, file in files.items()}
-    command = replay_command(5, Setup(4, "rank").flags, ("one:k=1", "two"), 0, load_flags)
+    command = replay_command(5, Rules(4, "rank").flags, ("one:k=1", "two"), 0, load_flags)
     assert command == (
         "bench replay one:k=1 two --seed 5 --game 0 --pairs 4 --match rank --load both.py"
     )

@@ -17,6 +17,7 @@ from typer.core import TyperOption
 from bench.cli.help import PlainCommand
 from bench.errors import InputError
 from bench.game.limits import read_count, refuse_range_of_pairs
+from groundwork.rules import Variant
 
 Flag = inspect.Parameter
 Values = dict[str, Any]
@@ -74,6 +75,13 @@ def switch(name: str, text: str) -> Flag:
     return _flag(name, bool, False, typer.Option(spelling, help=text))
 
 
+def variant_flag(variant: Variant, text: str, default: object) -> Flag:
+    keyword = variant.option.keyword
+    if isinstance(variant.usual, bool):
+        return switch(keyword if variant.option.value else f"no_{keyword}", text)
+    return option(keyword, str, "RULE", text, default)
+
+
 def count(name: str, text: str, default: object = None) -> Flag:
     return _flag(name, int, default, typer.Option(parser=parse_count, metavar="N", help=text))
 
@@ -108,9 +116,9 @@ def command(app: typer.Typer, *flags: Flag) -> Callable[[Action], None]:
     def register(action: Action) -> None:
         def invoke(**given: Any) -> None:
             values = {name: value for name, value in given.items() if value is not None}
-            for name in "extra_turn", "advice":
-                if values.pop(f"no_{name}", False):
-                    values[name] = False
+            for name in [name for name in values if name.startswith("no_")]:
+                if values.pop(name):
+                    values[name.removeprefix("no_")] = False
             action(values)
 
         invoke.__signature__ = inspect.Signature(flags)  # type: ignore[attr-defined]

@@ -1,6 +1,7 @@
 """The flags that commands share."""
 
-from bench.cli.declaring import argument, files, option, pairs, switch, whole
+from bench.cli.declaring import argument, files, option, pairs, switch, variant_flag, whole
+from groundwork.rules import VARIANTS
 
 SPECS = argument(
     "specs",
@@ -17,9 +18,7 @@ MOVE_TIMEOUT = option("move_timeout", float, "SECONDS", "For each answer of an a
 LOAD_AND_AGENTS = LOAD, AGENT, MOVE_TIMEOUT
 
 PAIRS = pairs("Pairs of cards on the table, 1 to 128.", 26)
-MATCH = option("match", str, "RULE", "colour, or rank: any two of a rank match.", "colour")
-NO_EXTRA_TURN = switch("no_extra_turn", "The turn passes after a match too.")
-RULES = MATCH, NO_EXTRA_TURN
+RULES = [variant_flag(variant, variant.help, variant.usual) for variant in VARIANTS]
 PLAYERS = whole("players", "Seats at the table, 1 to 6.", 2)
 COLUMNS = whole("columns", "Cards in a row. It matters to slips and to neighbours.", 13)
 TABLE_FOR_TWO = whole("players", "Only 2, for this command.", 2), PAIRS, COLUMNS, *RULES

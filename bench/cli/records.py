@@ -18,12 +18,16 @@ from bench.cli.declaring import (
     files,
     option,
     switch,
+    variant_flag,
     whole,
 )
 from bench.cli.output import present, progress_bar
 from bench.commands import function_of
 from groundwork.notices import no_progress, to_stderr
+from groundwork.rules import VARIANTS
 from groundwork.wording import counted, listed
+
+_CHOOSES_GAMES = "Count only games of this rule, and read other programs' logs so."
 
 app = typer.Typer()
 
@@ -86,13 +90,7 @@ def replay(values: Values) -> None:
         default=None,
     ),
     whole("pairs", "Count only tables of this size."),
-    option(
-        "match",
-        str,
-        "RULE",
-        "Count only games by colour, or by rank; and read other programs' logs so.",
-    ),
-    shared.NO_EXTRA_TURN,
+    *(variant_flag(variant, _CHOOSES_GAMES, None) for variant in VARIANTS),
     whole("players", "Count only games of so many players."),
     whole("columns", "Count only tables with rows of this width."),
     switch("skip_bad", "Leave out illegal games, and list them."),

@@ -2,13 +2,12 @@
 
 import itertools
 from collections.abc import Iterable, Mapping
-from typing import NamedTuple
+from typing import NamedTuple, Unpack
 
 from bench.commands.recall_flag import RecallFlag, checked_recall
 from bench.errors import FaultError
 from bench.game.faults import Fault
-from bench.game.limits import MAX_GAMES, Count, checked_count, checked_threads
-from bench.game.rules import Rules
+from bench.game.limits import MAX_GAMES, Count, checked_count, checked_rules, checked_threads
 from bench.running.engines import choose_engine, warn_if_slow
 from bench.running.job import Job
 from bench.running.lineups import orders_of
@@ -21,6 +20,7 @@ from bench.solver.replies import BestReply, ReplyUnderCapacity
 from bench.solver.symbolic import Unknowable
 from groundwork.command_lines import Flags, command_line, switches
 from groundwork.notices import Notify, Progress, no_progress, to_stderr
+from groundwork.rules import Rules, VariantKeywords
 from reports.results import Reply
 from reports.stats.replies import Departures, Learning
 from reports.storage.files import Outputs, Paths, as_paths, check_distinct, check_output
@@ -49,8 +49,6 @@ def best_reply(
     seed: int | None = None,
     save: Paths | None = None,
     pairs: int = 26,
-    match: str = "colour",
-    extra_turn: bool = True,
     players: int = 2,
     columns: int = 13,
     load: Source | Iterable[Source] = (),
@@ -59,6 +57,7 @@ def best_reply(
     threads: int | None = None,
     notify: Notify = to_stderr,
     progress: Progress = no_progress,
+    **variants: Unpack[VariantKeywords],
 ) -> Reply:
     """The highest score against `spec`: exact wherever it can be, and elsewhere learned from games.
 
@@ -77,7 +76,7 @@ def best_reply(
     saved = as_paths(save)
     opponent = catalog.spec(spec)
     player = Spec(MEMORY, _recall_of_the_reply(recall, opponent))
-    rules = Rules(pairs, match, extra_turn, players, columns).for_two_players("best-reply")
+    rules = checked_rules(pairs, players, columns, variants, needs_two="best-reply")
     budget = checked_count("budget", budget, LEAST_BUDGET, MAX_GAMES)
     threads = checked_threads(threads)
     job = Job.of(catalog, [opponent, player], seed, rules)
@@ -104,15 +103,13 @@ def best_reply(
     written, problems = _file(found, opponent.label, player, rules).save(saved)
     result = Reply(
         opponent.label,
-        rules.pairs,
-        rules.label,
+        rules,
         *found.scores,
         found.departures,
         found.waits_on_itself,
         written,
         list(job.load_flags.values()),
         name,
-        rules.columns,
         own_recall,
         found.learning,
         descriptions=job.descriptions,

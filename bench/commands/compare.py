@@ -2,10 +2,10 @@
 
 import dataclasses
 from collections.abc import Iterable
+from typing import Unpack
 
 from bench.errors import InputError
-from bench.game.limits import MAX_GAMES, Count, checked_count, checked_threads
-from bench.game.rules import Rules
+from bench.game.limits import MAX_GAMES, Count, checked_count, checked_rules, checked_threads
 from bench.running.engines import choose_engine, warn_if_slow
 from bench.running.job import MOVE_TIMEOUT, Job, catalog_with_agents
 from bench.running.plan import from_the_start
@@ -14,6 +14,7 @@ from bench.running.session import Session, conclude
 from groundwork.labels import Seating, sort_key
 from groundwork.messages import Option
 from groundwork.notices import Notify, Progress, no_progress, to_stderr
+from groundwork.rules import VariantKeywords
 from reports.results import Comparison
 from reports.stats.sequential import score_sequence
 from reports.storage.files import Outputs, Paths
@@ -42,8 +43,6 @@ def compare(
     max_games: Count = 100_000_000,
     seed: int | None = None,
     pairs: int = 26,
-    match: str = "colour",
-    extra_turn: bool = True,
     players: int = 2,
     columns: int = 13,
     load: Source | Iterable[Source] = (),
@@ -55,6 +54,7 @@ def compare(
     threads: int | None = None,
     notify: Notify = to_stderr,
     progress: Progress = no_progress,
+    **variants: Unpack[VariantKeywords],
 ) -> Comparison:
     """Play until one is shown to be better, or the score to be within `margin` of a half.
 
@@ -72,7 +72,7 @@ def compare(
     confidence = float(str(confidence))
     each_seat = checked_count("max_games", max_games, 2, MAX_GAMES) // 2
     outputs = Outputs.checked(out, report)
-    rules = Rules(pairs, match, extra_turn, players, columns).for_two_players("compare")
+    rules = checked_rules(pairs, players, columns, variants, needs_two="compare")
     threads = checked_threads(threads)
     catalog = catalog_with_agents(load, agent)
     job = Job.of(catalog, [catalog.spec(one), catalog.spec(other)], seed, rules, move_timeout)
@@ -95,18 +95,7 @@ def compare(
                 continue  # look only when the seatings are level
             outcomes = (runner.tallies[a, b] + runner.tallies[b, a].flipped()).outcomes
             score = score_sequence(outcomes, confidence)
-            result = Comparison(
-                a,
-                b,
-                outcomes,
-                job.seed,
-                rules.pairs,
-                confidence,
-                margin,
-                score,
-                rules=rules.label,
-                columns=rules.columns,
-            )
+            result = Comparison(a, b, outcomes, job.seed, rules, confidence, margin, score)
             if result.better or result.within_margin:
                 break
         refuse_faults(runner.faults)

@@ -1,15 +1,14 @@
 """`exact`: solve every seating of some specs."""
 
 import contextlib
-import dataclasses
 import math
 import re
 from collections.abc import Generator, Iterable, Mapping
+from typing import Unpack
 
 from bench.errors import FaultError, InputError
 from bench.game.faults import Fault
-from bench.game.limits import whole_number
-from bench.game.rules import Rules
+from bench.game.limits import checked_rules, whole_number
 from bench.running.job import (
     MOVE_TIMEOUT,
     Job,
@@ -26,7 +25,7 @@ from groundwork.command_lines import command_line
 from groundwork.labels import Seating, versus
 from groundwork.messages import Option
 from groundwork.notices import Notify, Progress, no_progress, to_stderr
-from groundwork.rules import MAX_PAIRS
+from groundwork.rules import MAX_PAIRS, Rules, VariantKeywords
 from groundwork.wording import listed
 from reports.results import ExactResults
 from reports.stats.exact import Exact
@@ -144,8 +143,6 @@ def exact(
     specs: Specs | None = None,
     *,
     pairs: int | str | Iterable[int] = 26,
-    match: str = "colour",
-    extra_turn: bool = True,
     players: int = 2,
     columns: int = 13,
     load: Source | Iterable[Source] = (),
@@ -153,6 +150,7 @@ def exact(
     report: Paths = (),
     notify: Notify = to_stderr,
     progress: Progress = no_progress,
+    **variants: Unpack[VariantKeywords],
 ) -> ExactResults:
     """The exact chances and means of every seating, mirrors included, without simulation.
 
@@ -166,11 +164,11 @@ def exact(
     catalog = catalog_with_agents(load, agent)
     named = named_specs(catalog, specs)
     tables = _tables(pairs)
-    rules = Rules(tables[-1], match, extra_turn, players, columns)
+    rules = checked_rules(tables[-1], players, columns, variants)
     if rules.players > _MOST_PLAYERS:
         raise InputError(f"{_too_many_players(rules)} {_ADVICE}")
     jobs = [
-        Job.of(catalog, named, 0, dataclasses.replace(rules, pairs=size), MOVE_TIMEOUT)
+        Job.of(catalog, named, 0, checked_rules(size, players, columns, variants), MOVE_TIMEOUT)
         for size in tables
     ]
     check_distinct(outputs.paths, jobs[-1].inputs)
@@ -193,7 +191,7 @@ def exact(
     results = None
     if solved:
         results = ExactResults(
-            solved, rules.label, rules.players, rules.columns, descriptions=jobs[0].descriptions
+            solved, rules._replace(pairs=max(solved)), descriptions=jobs[0].descriptions
         )
         flags = {**rules.flags, "pairs": _as_range(tables)}
         command = command_line("exact", jobs[0].specs, flags, jobs[0].load_flags.values())

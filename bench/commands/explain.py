@@ -2,10 +2,10 @@
 
 import contextlib
 from collections.abc import Iterable
+from typing import Unpack
 
 from bench.errors import Stopped
-from bench.game.limits import Count, checked_games, checked_threads
-from bench.game.rules import Rules
+from bench.game.limits import Count, checked_games, checked_rules, checked_threads
 from bench.running import plan
 from bench.running.batches import Keep
 from bench.running.engines import choose_engine, warn_if_slow
@@ -19,6 +19,7 @@ from groundwork.command_lines import Flags, switches
 from groundwork.labels import Seating
 from groundwork.messages import Option
 from groundwork.notices import Notify, Progress, no_progress, to_stderr
+from groundwork.rules import VariantKeywords
 from reports.explanation import Explanation
 from reports.guesses import GuessBlock
 from reports.stats.advice import Advice
@@ -42,8 +43,6 @@ def explain(
     games: Count = 100_000,
     seed: int | None = None,
     pairs: int = 26,
-    match: str = "colour",
-    extra_turn: bool = True,
     players: int = 2,
     columns: int = 13,
     load: Source | Iterable[Source] = (),
@@ -57,6 +56,7 @@ def explain(
     threads: int | None = None,
     notify: Notify = to_stderr,
     progress: Progress = no_progress,
+    **variants: Unpack[VariantKeywords],
 ) -> Explanation:
     """The habits of `spec` and of `against`, in the games that `run` plays with that seed.
 
@@ -71,7 +71,7 @@ def explain(
         Interrupted: Ctrl-C or SIGTERM. Its `result` has the finished games.
     """
     games = checked_games(games)
-    rules = Rules(pairs, match, extra_turn, players, columns)
+    rules = checked_rules(pairs, players, columns, variants)
     threads = checked_threads(threads)
     outputs = Outputs.checked(out, report)
     catalog = catalog_with_agents(load, agent)

@@ -6,19 +6,19 @@ import functools
 import re
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 from bench.errors import FaultError, InputError, RunError
 from bench.game.faults import Fault
-from bench.game.limits import MAX_GAMES, whole_number
+from bench.game.limits import MAX_GAMES, checked_rules, whole_number
 from bench.game.narration import heading, narrate
 from bench.game.printout import LINES_OF_A_REPLAY, Printout
 from bench.game.reference import Game
-from bench.game.rules import Rules
 from bench.game.watching import watch
 from bench.running.job import MOVE_TIMEOUT, Job, catalog_with_agents, seated_specs
 from groundwork.messages import Option
 from groundwork.notices import Notify, to_stderr
+from groundwork.rules import VariantKeywords
 from groundwork.wording import listed
 from reports.errors import WriteError
 from reports.storage.files import Paths, as_paths, check_distinct, check_output, replacing
@@ -56,8 +56,6 @@ def replay(
     seed: int,
     game: int = 0,
     pairs: int = 26,
-    match: str = "colour",
-    extra_turn: bool = True,
     players: int = 2,
     columns: int = 13,
     load: Source | Iterable[Source] = (),
@@ -66,6 +64,7 @@ def replay(
     expect: str | None = None,
     report: Paths = (),
     notify: Notify = to_stderr,
+    **variants: Unpack[VariantKeywords],
 ) -> Replay:
     """The transcript of the game with this identity. A lone spec takes every seat.
 
@@ -81,7 +80,7 @@ def replay(
     for page in pages:
         check_output(page, "report", [".html"])
     catalog = catalog_with_agents(load, agent)
-    rules = Rules(pairs, match, extra_turn, players, columns)
+    rules = checked_rules(pairs, players, columns, variants)
     named = [spec for spec in (p1, p2, *others) if spec is not None]
     specs = seated_specs(catalog, named, rules.players)
     if expect is not None and not re.fullmatch(rf"\d+(,\d+){{{2 * rules.players}}}", str(expect)):

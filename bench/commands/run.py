@@ -1,11 +1,10 @@
 """`run`: play every lineup of some specs, and summarise the games."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, Unpack
 
 from bench.errors import InputError
-from bench.game.limits import Count, checked_games, checked_threads
-from bench.game.rules import Rules
+from bench.game.limits import Count, checked_games, checked_rules, checked_threads
 from bench.running import plan
 from bench.running.announcements import warn_of_idle_agents
 from bench.running.engines import choose_engine, warn_if_slow
@@ -15,6 +14,7 @@ from bench.running.session import Session
 from groundwork.command_lines import Flags, switches
 from groundwork.messages import Option
 from groundwork.notices import Notify, Progress, no_progress, to_stderr
+from groundwork.rules import VariantKeywords
 from reports.results import Summary
 from reports.storage.files import Outputs, PathLike, Paths
 from strategies import Catalog
@@ -28,8 +28,6 @@ def run(
     games: Count = 100_000,
     seed: int | None = None,
     pairs: int = 26,
-    match: str = "colour",
-    extra_turn: bool = True,
     players: int = 2,
     columns: int = 13,
     load: Source | Iterable[Source] = (),
@@ -50,6 +48,7 @@ def run(
     scheduler: Any = None,
     notify: Notify = to_stderr,
     progress: Progress = no_progress,
+    **variants: Unpack[VariantKeywords],
 ) -> Summary:
     """Play `games` games of every lineup of `specs`. The arguments are the flags of `bench run`.
 
@@ -68,7 +67,7 @@ def run(
         Interrupted: Ctrl-C or SIGTERM. Its `result` has the finished games.
     """
     games = checked_games(games)
-    rules = Rules(pairs, match, extra_turn, players, columns)
+    rules = checked_rules(pairs, players, columns, variants)
     threads = checked_threads(threads)
     outputs = Outputs.checked(out, report)
     if pool and checkpoint is None:

@@ -4,17 +4,17 @@ import contextlib
 import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import NamedTuple, TextIO
+from typing import NamedTuple, TextIO, Unpack
 
 from bench.commands.replay import transcript
 from bench.errors import FaultError, InputError, Interrupted
 from bench.game.chance import word
 from bench.game.faults import Fault
-from bench.game.limits import Count, checked_games
-from bench.game.rules import Rules
+from bench.game.limits import Count, checked_games, checked_rules
 from bench.running.job import MOVE_TIMEOUT, Job, catalog_with_agents, seated_specs
 from groundwork.messages import Option
 from groundwork.notices import Notify, Progress, no_progress, to_stderr
+from groundwork.rules import VariantKeywords
 from reports.storage.files import (
     Paths,
     as_paths,
@@ -62,8 +62,6 @@ def simulate(
     games: Count | None = None,
     seed: int | None = None,
     pairs: int = 26,
-    match: str = "colour",
-    extra_turn: bool = True,
     players: int = 2,
     columns: int = 13,
     load: Source | Iterable[Source] = (),
@@ -73,6 +71,7 @@ def simulate(
     out: Paths = "games.txt",
     notify: Notify = to_stderr,
     progress: Progress = no_progress,
+    **variants: Unpack[VariantKeywords],
 ) -> Simulation:
     """Write the games that `run` plays with fixed seats to a transcript; `-` is standard output.
 
@@ -81,7 +80,7 @@ def simulate(
     finished games.
     """
     catalog = catalog_with_agents(load, agent)
-    rules = Rules(pairs, match, extra_turn, players, columns)
+    rules = checked_rules(pairs, players, columns, variants)
     named = [spec for spec in (p1, p2, *others) if spec is not None]
     if len(named) == 1 and rules.players == 2 and not mirror:
         named.append(UNSEEN_FIRST)

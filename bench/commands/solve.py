@@ -2,16 +2,17 @@
 
 import re
 from collections.abc import Mapping
+from typing import Unpack
 
 from bench.errors import InputError
-from bench.game.limits import whole_number
-from bench.game.rules import Rules
+from bench.game.limits import checked_rules, whole_number
 from bench.solver.best_play import best_play
-from bench.solver.guesses import BY_RANK
+from bench.solver.guesses import why_unknown
 from bench.solver.plan_file import PlanFile, steps_of
 from groundwork.command_lines import command_line
 from groundwork.messages import Option
 from groundwork.notices import Notify, to_stderr
+from groundwork.rules import Rules, VariantKeywords
 from groundwork.wording import counted
 from reports.solution import Solution
 from reports.stats.solutions import Goal, Place
@@ -29,12 +30,11 @@ def solve(
     at: str | Mapping[str, int] | None = None,
     save: Paths | None = None,
     pairs: int = 26,
-    match: str = "colour",
-    extra_turn: bool = True,
     players: int = 2,
     columns: int = 13,
     report: Paths = (),
     notify: Notify = to_stderr,
+    **variants: Unpack[VariantKeywords],
 ) -> Solution:
     """The best of `pass`, `single` and `unseen` in every position, and the value of each.
 
@@ -45,11 +45,10 @@ def solve(
         save: A .py file for that play, as a strategy named `solved`.
     """
     outputs = Outputs.checked((), report)
-    rules = Rules(pairs, match, extra_turn, players, columns).for_two_players("solve")
-    if rules.by_rank:
-        raise InputError(
-            f"No exact best play: {BY_RANK}. `bench best-reply memory --match rank` learns a reply."
-        )
+    rules = checked_rules(pairs, players, columns, variants, needs_two="solve")
+    if cause := why_unknown(rules):
+        learning = command_line("best-reply", ["memory"], Rules(label=rules.label).flags)
+        raise InputError(f"No exact best play: {cause}. `{learning}` learns a reply.")
     if capacity is not None:
         capacity = whole_number("capacity", capacity, 0, _MOST_CAPACITY)
     aim = _checked_goal(goal)
@@ -67,7 +66,7 @@ def solve(
     written, problems = PlanFile("solved", title, remark, rules, steps_of(play.by_score())).save(
         saved
     )
-    result = Solution(rules.setup, capacity, aim, play, place, written)
+    result = Solution(rules, capacity, aim, play, place, written)
     position = None if at is None else ",".join(f"{k}={v}" for k, v in _settings_of(at).items())
     flags = {"capacity": capacity, "goal": aim.value, "at": position, **rules.flags}
     result.of_command(command_line("solve", [], flags)).write(outputs.reports, problems, notify)

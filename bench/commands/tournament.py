@@ -6,6 +6,7 @@ import os
 import statistics
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Unpack
 
 from bench.commands.recall_flag import RecallFlag, checked_recall
 from bench.entrants.budget import Budget
@@ -21,11 +22,11 @@ from bench.game.limits import (
     MAX_GAMES,
     Count,
     checked_count,
+    checked_rules,
     checked_seed,
     checked_threads,
     whole_number,
 )
-from bench.game.rules import Rules
 from bench.running.announcements import warn_of_idle_agents
 from bench.running.engines import Engine, KernelEngine, choose_engine
 from bench.running.fixed_games import recorded_players
@@ -40,6 +41,7 @@ from groundwork.command_lines import (
 from groundwork.labels import RunsAs, name_in
 from groundwork.messages import Option
 from groundwork.notices import Notify, Progress, no_progress, once, to_stderr
+from groundwork.rules import VariantKeywords
 from groundwork.wording import counted, duration, number
 from reports.results import Tournament
 from reports.stats.tally import Tallies
@@ -67,8 +69,6 @@ def tournament(
     slow_games: Count | None = None,
     seed: int | None = None,
     pairs: int = 26,
-    match: str = "colour",
-    extra_turn: bool = True,
     players: int = 2,
     columns: int = 13,
     load: Paths = (),
@@ -81,6 +81,7 @@ def tournament(
     threads: int | None = None,
     notify: Notify = to_stderr,
     progress: Progress = no_progress,
+    **variants: Unpack[VariantKeywords],
 ) -> Tournament:
     """A round robin of the entries in a folder, a zip or one file, and of `specs`.
 
@@ -99,7 +100,7 @@ def tournament(
             Option("timeout") + f" is a number of seconds above 0, like 20; not {timeout!r}."
         )
     budget = Budget(timeout, whole_number("memory_limit", memory_limit, 50, 10**7))
-    rules = Rules(pairs, match, extra_turn, players, columns).for_two_players("tournament")
+    rules = checked_rules(pairs, players, columns, variants, needs_two="tournament")
     threads = checked_threads(threads)
     notify = once(notify)
     player = choose_engine(engine, rules)
@@ -228,13 +229,13 @@ def _as_entrant(guest: Spec, engine: Engine) -> Entrant:
 
 
 def _warn_if_slow(roster: Roster, slow_games: int, threads: int, notify: Notify) -> None:
-    if KernelEngine.supports(roster.contest.rules) or not roster.game_seconds:
+    if not (limit := KernelEngine.cannot_play(roster.contest.rules)) or not roster.game_seconds:
         return
     games = slow_games * math.comb(len(roster.playing()), 2)
     cores = min(threads, checked_threads(None))
     seconds = games * statistics.median(roster.game_seconds) / cores
     notify(
-        f"{KernelEngine.limit}, so the reference engine takes over: {counted(games, 'game')} "
+        f"{limit}, so the reference engine takes over: {counted(games, 'game')} "
         f"will take about {duration(seconds)} on {counted(cores, 'core')}. "
         + Option("slow_games")
         + " sets how many."

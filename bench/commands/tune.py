@@ -2,11 +2,10 @@
 
 import contextlib
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Unpack
 
 from bench.errors import FaultError, InputError, Interrupted, Stopped
-from bench.game.limits import Count, checked_count, checked_threads
-from bench.game.rules import Rules
+from bench.game.limits import Count, checked_count, checked_rules, checked_threads
 from bench.running.engines import choose_engine, warn_if_slow
 from bench.running.job import Job, Specs
 from bench.running.session import Session, conclude
@@ -20,6 +19,7 @@ from groundwork.command_lines import (
 )
 from groundwork.messages import Option
 from groundwork.notices import Notify, Progress, no_progress, to_stderr
+from groundwork.rules import VariantKeywords
 from reports.results import Tuning
 from reports.stats.inference import Estimate
 from reports.stats.searches import Defaults
@@ -45,8 +45,6 @@ def tune(
     budget: Count = 20_000_000,
     seed: int | None = None,
     pairs: int = 26,
-    match: str = "colour",
-    extra_turn: bool = True,
     players: int = 2,
     columns: int = 13,
     load: Source | Iterable[Source] = (),
@@ -55,6 +53,7 @@ def tune(
     threads: int | None = None,
     notify: Notify = to_stderr,
     progress: Progress = no_progress,
+    **variants: Unpack[VariantKeywords],
 ) -> Tuning:
     """Search the ranges in `spec`, like `mine:risk=0..1,k=0..7`, in about `budget` games.
 
@@ -67,7 +66,7 @@ def tune(
     """
     outputs = Outputs.checked((), report)
     catalog = Catalog(load)
-    rules = Rules(pairs, match, extra_turn, players, columns)
+    rules = checked_rules(pairs, players, columns, variants)
     opponents = catalog.specs([against] if isinstance(against, SpecLike) else against or ())
     if not opponents and rules.players > 1:
         raise InputError(
@@ -78,7 +77,7 @@ def tune(
             "Alone, tune seeks the fewest guesses. Leave out " + Option("against") + "."
         )
     labels = [opponent.label for opponent in opponents]
-    objective = objective_for(rules.setup, labels)
+    objective = objective_for(rules, labels)
     least_budget = _LEAST_GAMES_OF_A_SEATING * objective.seatings
     budget = checked_count("budget", budget, least_budget, SEARCH_GAMES)
     space = Space(catalog, spec)
@@ -130,7 +129,7 @@ def tune(
         games=fresh_games + sum(candidate.games for candidate in candidates) + defaults_games,
         seed=job.seed,
         against=labels,
-        **rules.setup._asdict(),
+        table=rules,
         complete=complete,
         command=_confirming_command(session, objective, best, fresh),
         candidates=candidates,

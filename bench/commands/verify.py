@@ -3,16 +3,15 @@
 import contextlib
 import os
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 from bench.commands.verify_files import FileVerification, verify_files
 from bench.errors import MISMATCH_ADVICE, EngineMismatchError, InputError
 from bench.game.faults import Fault
-from bench.game.limits import Count, checked_games
+from bench.game.limits import Count, checked_games, checked_rules
 from bench.game.reference import Game
-from bench.game.rules import Rules
 from bench.running.announcements import why_python
 from bench.running.engines import KernelEngine
 from bench.running.job import (
@@ -29,10 +28,11 @@ from groundwork.command_lines import command_line, provenance
 from groundwork.labels import Seating, versus
 from groundwork.messages import Option
 from groundwork.notices import Notify, Progress, no_progress, to_stderr
-from groundwork.rules import COLUMNS, PAIRS, PLAYERS, Setup
+from groundwork.rules import USUAL, Rules, VariantKeywords
 from groundwork.wording import counted, wrap
 from reports.guesses import Facts, Records
 from reports.rows import GameResult
+from reports.stats.at_a_table import AtATable
 from reports.storage.files import ROW_SUFFIXES, Paths
 from strategies import Catalog, Spec
 from strategies.agents import Commands
@@ -43,35 +43,28 @@ _NO_MOVE = 0, 0, False
 
 
 @dataclass(frozen=True)
-class Verification:
+class Verification(AtATable):
     """How much the two engines agreed on."""
 
     seed: int
-    pairs: int
+    table: Rules
     seatings: int
     games: int
     guesses: int
-    rules: str = "standard"
     runs_as: dict[str, str] = field(default_factory=dict, hash=False)
-    players: int = PLAYERS
-    columns: int = COLUMNS
     made_by: str = ""
 
-    @property
-    def setup(self) -> Setup:
-        return Setup(self.pairs, self.rules, self.players, self.columns)
-
     def to_dict(self) -> dict[str, Any]:
-        figures = asdict(self)
-        making = provenance(figures.pop("made_by"), {"json": True})
-        return {"agree": True, **figures, **making}
+        counts = {"seatings": self.seatings, "games": self.games, "guesses": self.guesses}
+        figures = {"seed": self.seed, **self.table.figures, **counts, "runs_as": self.runs_as}
+        return {"agree": True, **figures, **provenance(self.made_by, {"json": True})}
 
     def __str__(self) -> str:
         return wrap(
             f"The kernel and the reference engine agree on every move: "
             f"{counted(self.guesses, 'guess', 'guesses')} in {counted(self.games, 'game')}, over "
             f"{counted(self.seatings, 'seating')} "
-            f"({self.setup.in_words}, seed {self.seed})."
+            f"({self.table.in_words}, seed {self.seed})."
         )
 
 
@@ -81,8 +74,6 @@ def verify(
     games: Count = 20,
     seed: int | None = None,
     pairs: int = 26,
-    match: str = "colour",
-    extra_turn: bool = True,
     players: int = 2,
     columns: int = 13,
     load: Source | Iterable[Source] = (),
@@ -90,6 +81,7 @@ def verify(
     move_timeout: float = MOVE_TIMEOUT,
     notify: Notify = to_stderr,
     progress: Progress = no_progress,
+    **variants: Unpack[VariantKeywords],
 ) -> Verification | FileVerification:
     """Play `games` games of every seating, mirrors included, on both engines.
 
@@ -105,10 +97,10 @@ def verify(
     """
     games = checked_games(games)
     catalog = catalog_with_agents(load, agent)
-    rules = Rules(pairs, match, extra_turn, players, columns)
+    rules = checked_rules(pairs, players, columns, variants)
     given: list[Any] = [specs] if isinstance(specs, SpecLike | os.PathLike) else list(specs or ())
     if files := [Path(one).expanduser() for one in given if _is_a_file(one, catalog)]:
-        if len(files) < len(given) or seed is not None or rules != Rules(PAIRS):
+        if len(files) < len(given) or seed is not None or rules != USUAL:
             raise InputError(
                 f"{files[0]} has its own strategies, seed and table. Leave out the specs, "
                 + Option("seed")
@@ -117,8 +109,8 @@ def verify(
         return verify_files(files, games, catalog, move_timeout, notify, progress)
     named = named_specs(catalog, given)
     job = Job.of(catalog, named, seed, rules)
-    if not KernelEngine.supports(job.rules):
-        raise InputError(f"{KernelEngine.limit}. Give a smaller " + Option("pairs") + ".")
+    if limit := KernelEngine.cannot_play(job.rules):
+        raise InputError(f"{limit}. Give a smaller " + Option("pairs") + ".")
     if job.rules.players > 1:
         pair_up(list(job.specs), None, mirror=True)  # refuses too many
     with contextlib.closing(job.isolation):
@@ -163,14 +155,11 @@ def _verify(
     flags = {"games": games, "seed": job.seed, **job.rules.flags}
     return Verification(
         job.seed,
-        job.rules.pairs,
+        job.rules,
         len(seatings),
         len(seatings) * games,
         guesses,
-        job.rules.label,
         engine.runs_as(),
-        job.rules.players,
-        job.rules.columns,
         command_line("verify", job.specs, flags, job.load_flags.values()),
     )
 

@@ -148,7 +148,7 @@ def _head_to_head(result: TournamentFigures, label: str, batches: list[Played]) 
             Weighted(functools.reduce(operator.add, tallies), [seat == side for seat in seating])
             for seating, tallies in by_seating.items()
         )
-        return mean_habits(parts, result.setup, result.runs_as[name_in(side)] == RunsAs.AGENT)
+        return mean_habits(parts, result.table, result.runs_as[name_in(side)] == RunsAs.AGENT)
 
     rival = _opponents_best_first(result, label)[0]
     games = sum(len(played.batch.games) for played in batches)

@@ -23,7 +23,6 @@ from bench.entrants.shared_recall import with_recall
 from bench.errors import EngineMismatchError, UnrepeatableError
 from bench.game.faults import Fault
 from bench.game.reference import Game
-from bench.game.rules import Rules
 from bench.running.batches import Keep, Played
 from bench.running.engines import Engine
 from bench.running.fixed_games import recorded_players
@@ -34,6 +33,7 @@ from bench.running.runner import Runner
 from groundwork.labels import RunsAs, Seating
 from groundwork.messages import Quote
 from groundwork.notices import no_notices
+from groundwork.rules import Rules
 from strategies import Catalog, Spec, Strategy, StrategyError
 from strategies.agents import AgentStrategy
 from strategies.archives import is_for_lack_of_room

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Unpack
 
-from bench.game.rules import Rules
+from bench.game.limits import checked_rules
+from groundwork.rules import VariantKeywords
 from strategies.catalog import Source, SpecLike
 
 if TYPE_CHECKING:
@@ -30,13 +31,12 @@ def env(
     opponent: SpecLike | None = None,
     *,
     pairs: int = 26,
-    match: str = "colour",
-    extra_turn: bool = True,
     players: int | None = None,
     columns: int = 13,
     load: Source | Iterable[Source] = (),
     seat: int | None = None,
     render_mode: str | None = None,
+    **variants: Unpack[VariantKeywords],
 ) -> MemoryEnv:
     """A Gymnasium environment. docs/agents.md has its observations and rewards.
 
@@ -50,20 +50,19 @@ def env(
         from bench.environments.for_gymnasium import MemoryEnv
     if players is None:
         players = 1 if opponent is None else 2
-    rules = Rules(pairs, match, extra_turn, players, columns)
+    rules = checked_rules(pairs, players, columns, variants)
     return MemoryEnv(rules, opponent, load, seat, render_mode)
 
 
 def pettingzoo_env(
     *,
     pairs: int = 26,
-    match: str = "colour",
-    extra_turn: bool = True,
     players: int = 2,
     columns: int = 13,
     render_mode: str | None = None,
+    **variants: Unpack[VariantKeywords],
 ) -> MemoryAECEnv:
     """A PettingZoo AEC environment, whose agents are player_1, player_2 and so on."""
     with _needing_the_extra():
         from bench.environments.for_pettingzoo import MemoryAECEnv
-    return MemoryAECEnv(Rules(pairs, match, extra_turn, players, columns), render_mode)
+    return MemoryAECEnv(checked_rules(pairs, players, columns, variants), render_mode)

@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 
 from bench.errors import InputError
 from bench.game.limits import MAX_SEED
-from bench.game.rules import Rules
 from bench.game.state import State
 from bench.game.table import Guess
 from groundwork.labels import player_name
+from groundwork.rules import Rules
 from strategies import Spec
 from strategies.builtin.simple import RANDOM
 

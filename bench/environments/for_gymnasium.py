@@ -16,9 +16,9 @@ from bench.game.faults import Fault
 from bench.game.limits import whole_number
 from bench.game.player import Player
 from bench.game.printout import Printout
-from bench.game.rules import Rules
 from bench.game.supervision import Supervisor
 from bench.running.job import Job
+from groundwork.rules import Rules
 from strategies import BUILT_IN, Catalog
 from strategies.catalog import Source, SpecLike
 

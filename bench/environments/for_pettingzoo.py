@@ -8,7 +8,7 @@ from pettingzoo import AECEnv
 
 from bench.environments import episode
 from bench.environments.episode import LEARNER, Episode
-from bench.game.rules import Rules
+from groundwork.rules import Rules
 
 
 class MemoryAECEnv(AECEnv):  # type: ignore[misc]

@@ -12,8 +12,8 @@ import itertools
 import math
 from typing import NamedTuple
 
-from bench.game.rules import Rules
 from groundwork.labels import Seating
+from groundwork.rules import Rules
 
 GAMMA = 0x9E3779B97F4A7C15
 MULTIPLIERS = (0xBF58476D1CE4E5B9, 0x94D049BB133111EB)

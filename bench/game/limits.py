@@ -6,11 +6,13 @@ import numbers
 import os
 import re
 import secrets
+from collections.abc import Mapping
 from decimal import Decimal
 from pathlib import Path
 
 from bench.errors import InputError
 from groundwork.messages import Message, Option
+from groundwork.rules import BY_RANK, MAX_COLUMNS, MAX_PAIRS, MAX_PLAYERS, Rules, label_chosen_by
 
 Count = int | str
 """A number of games, which may be written like "100k"."""
@@ -58,6 +60,32 @@ def refuse_range_of_pairs(pairs: object) -> None:
             "in a shell: for n in $(seq 2 40); do bench run --pairs $n --report $n.csv; done\n  "
             "in Python:  [bench.run(pairs=n) for n in range(2, 41)]"
         )
+
+
+def checked_rules(
+    pairs: int, players: int, columns: int, variants: Mapping[str, object], needs_two: str = ""
+) -> Rules:
+    """`needs_two` names the command, if it is one for two players alone."""
+    refuse_range_of_pairs(pairs)
+    pairs = whole_number("pairs", pairs, 1, MAX_PAIRS)
+    players = whole_number("players", players, 1, MAX_PLAYERS)
+    columns = whole_number("columns", columns, 1, MAX_COLUMNS)
+    try:
+        rules = Rules(pairs, label_chosen_by(variants), players, columns)
+    except ValueError as error:
+        raise InputError(str(error)) from None
+    if rules.by_rank and pairs % 2:
+        cause = BY_RANK.option + " deals four cards of each rank, so " + Option("pairs")
+        raise InputError(
+            cause + f" must be even, not {pairs}. Try " + Option("pairs", pairs + 1) + "."
+        )
+    if needs_two and players != 2:
+        raise InputError(
+            f"{needs_two} needs two players. Leave out "
+            + Option("players")
+            + f", or compare strategies with `bench run --players {players}`."
+        )
+    return rules
 
 
 def checked_games(games: Count) -> int:

@@ -2,25 +2,24 @@
 
 from collections.abc import Iterable, Iterator
 
-from bench.game.rules import Rules
 from bench.game.table import Guess, Table
 from groundwork.labels import Seating, player_name
-from groundwork.rules import Setup
+from groundwork.rules import Rules
 from groundwork.wording import counted
 
 
-def _table_in_words(setup: Setup) -> str:
-    parts = [f"{setup.pairs} pairs"]
-    if setup.format >= 2:
-        parts.append(f"rules {setup.rules}")
-    if setup.format >= 3:
-        parts += [counted(setup.players, "player"), counted(setup.columns, "column")]
+def _table_in_words(rules: Rules) -> str:
+    parts = [f"{rules.pairs} pairs"]
+    if rules.format >= 2:
+        parts.append(f"rules {rules.label}")
+    if rules.format >= 3:
+        parts += [counted(rules.players, "player"), counted(rules.columns, "column")]
     return ", ".join(parts)
 
 
 def heading(rules: Rules, seating: Seating, seed: int | None = None, game: int = 0) -> str:
     """A transcript's first lines. Without a seed, the game has no identity: a person played it."""
-    table = _table_in_words(rules.setup)
+    table = _table_in_words(rules)
     title = f"({table})" if seed is None else f"{game} (seed {seed}, {table})"
     players = [f"{player_name(seat)}: {label}\n" for seat, label in enumerate(seating)]
     return "".join([f"Memory game {title}\n", *players])

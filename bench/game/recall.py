@@ -1,8 +1,8 @@
 """What one player of the reference engine remembers."""
 
 from bench.game.chance import Chance, lifetime_bounds
-from bench.game.rules import Rules
 from bench.game.table import Guess
+from groundwork.rules import Rules
 from strategies import Spec
 
 

@@ -7,10 +7,10 @@ from contextlib import AbstractContextManager
 from bench.game.faults import Fault
 from bench.game.player import Player
 from bench.game.printout import Printout
-from bench.game.rules import Rules
 from bench.game.state import State
 from bench.game.supervision import Supervisor
 from bench.game.table import Guess
+from groundwork.rules import Rules
 from reports.rows import GameResult
 from strategies import BUILT_IN, Spec
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 
 from bench.game.chance import Chance, Identity
 from bench.game.recall import Recall
-from bench.game.rules import Rules
 from bench.game.table import Card, Guess, Table, deck
+from groundwork.rules import Rules
 from reports.rows import GameResult
 from strategies import Cards, Spec, View, at, count, neighbours
 
@@ -36,10 +36,9 @@ class State(Table):
     def __init__(self, seed: int, rules: Rules, specs: Sequence[Spec], game: int) -> None:
         """The specs give each seat its label and recall. Their strategies are never called."""
         assert len(specs) == rules.players
-        self.rules = rules
         self.identity = Identity(seed, rules, tuple(spec.label for spec in specs), game)
         self.chance = Chance(self.identity)
-        super().__init__(deal(rules, self.chance), rules.players, rules.extra_turn)
+        super().__init__(deal(rules, self.chance), rules)
         self.recalls = [Recall(spec, seat, rules, self.chance) for seat, spec in enumerate(specs)]
         self._slips = [spec.slip for spec in specs]
         self._last_guess_by: dict[int, Guess] = {}

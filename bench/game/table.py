@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from bench.game.rules import Rules
+from groundwork.rules import Rules
 
 RANKS = "A23456789TJQK"
 
@@ -37,7 +37,8 @@ def deck(rules: Rules) -> list[Card]:
 class Table:
     """A game in progress, which its caller moves on a card at a time."""
 
-    def __init__(self, cards: Sequence[Card], seats: int, extra_turn: bool = True) -> None:
+    def __init__(self, cards: Sequence[Card], rules: Rules) -> None:
+        self.rules = rules
         self.cards = list(cards)
         """The layout, row by row. It keeps the taken cards too."""
         self.face_down = set(range(len(cards)))
@@ -45,10 +46,9 @@ class Table:
         """The first card of a guess, until the second is turned."""
         self.seat = 0
         """Whose turn it is."""
-        self.scores = [0] * seats
-        self.longest_streaks = [0] * seats
+        self.scores = [0] * rules.players
+        self.longest_streaks = [0] * rules.players
         self.guesses: list[Guess] = []
-        self._extra_turn = extra_turn
         self._streak = 0
         self._passes_in_a_row = 0
 
@@ -82,7 +82,7 @@ class Table:
             self.longest_streaks[self.seat] = max(self.longest_streaks[self.seat], self._streak)
         else:
             self.face_down |= {guess.first, guess.second}
-        if not (guess.matched and self._extra_turn):
+        if not self.rules.keeps_turn(guess.matched):
             self.seat = (self.seat + 1) % len(self.scores)
             self._streak = 0
 

@@ -30,7 +30,7 @@ def watch(specs: Sequence[Spec], played: State, fault: str = "") -> WatchedGame:
         guesses.append(WatchedGuess(guess.seat, guess.first, guess.second, facts, changes))
     return WatchedGame(
         seed=identity.seed,
-        setup=state.rules.setup,
+        rules=state.rules,
         seating=identity.seating,
         number=identity.game,
         faces=[card.face for card in state.cards],

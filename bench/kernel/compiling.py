@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from bench.game.rules import Rules
 from bench.kernel.arguments import widened
 from bench.kernel.jit import native
 from bench.kernel.jit.processor import Processor
@@ -16,6 +15,7 @@ from bench.kernel.python.source import Source
 from bench.kernel.seats import Choosers
 from groundwork.labels import RunsAs
 from groundwork.notices import Notify
+from groundwork.rules import Rules
 from strategies import BUILT_IN, Spec, Strategy
 from strategies.hints import quote_line
 

@@ -15,7 +15,6 @@ from numpy.typing import NDArray
 from bench.game.chance import forgetting_stream, seating_key, stream_offset, swap_groups
 from bench.game.coaching import coaching_of
 from bench.game.printout import Printout
-from bench.game.rules import Rules
 from bench.kernel.calling.called_batch import CalledBatch
 from bench.kernel.calling.witnesses import Witness, Witnesses
 from bench.kernel.compiling import COMPILING, NotCompiled, compile_choosers
@@ -25,6 +24,7 @@ from bench.kernel.lanes.layout import ALL_LANES, SCRATCH_BYTES, Form, Upkeep
 from bench.kernel.seats import Choosers, Seat, labels_of, take_seats
 from groundwork.labels import RunsAs, Seating
 from groundwork.notices import Notify, once
+from groundwork.rules import VARIANTS, Rules
 from reports.rows import Results
 from strategies import Spec, Strategy, View, at, neighbours
 
@@ -140,7 +140,7 @@ class Kernel:
         state["full_table"] = words(full.table)
         state["pairs"] = rules.pairs
         state["guess_limit"] = rules.guess_limit
-        state["extra_turn"] = rules.extra_turn
+        state["variants"] = [variant in rules.variants for variant in VARIANTS]
         state["stop"] = self._stop.ctypes.data
         state["lanes"] = ALL_LANES
         for seat in range(form.seats):

@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from bench.game.rules import Rules
 from bench.kernel.jit import native
 from bench.kernel.jit.processor import Processor
 from bench.kernel.lanes.layout import LANES, Form, Upkeep
 from groundwork.notices import Notify
+from groundwork.rules import Rules
 from reports.guesses import RECORD, Guesses
 
 

@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 
 from bench.game.chance import lifetime_bounds, slip_bound
 from bench.game.coaching import Coaching
-from bench.game.rules import Rules
 from bench.kernel.arguments import pack
 from bench.kernel.jit.native import Loaded
 from bench.kernel.lanes.layout import COACHING, EPOCH, GUIDE_BITS, LANES, LATER, Form, Upkeep
 from groundwork.labels import RunsAs, Seating
+from groundwork.rules import Rules
 from strategies import Spec
 from strategies.strategy import ROLES
 

@@ -94,7 +94,7 @@ def outcome(
     """What a batch comes to, once all its games are finished."""
     games = batch.games
     numbers = np.arange(games.start, games.stop)
-    block = Block(job.seed, job.rules.setup, batch.seating, numbers, results)
+    block = Block(job.seed, job.rules, batch.seating, numbers, results)
     short_game = int(results.guesses[:64].argmin())
     sampled_rows = len(games) - 1, short_game, 0, len(games) // 2
     samples = {games[row]: results.row(row) for row in sampled_rows}
@@ -122,12 +122,12 @@ def _with_guesses(job: Job, played: Played, keep: Keep, guesses: Guesses) -> Pla
     if Keep.GUESSES in keep:
         faces = [card.face for card in deck(job.rules)]
         agents = [seat for seat, spec in enumerate(job.seated(seating)) if spec.is_agent]
-        setup = job.rules.setup
-        block = GuessBlock(job.seed, setup, seating, games, faces, guesses.in_order(), agents)
+        rules = job.rules
+        block = GuessBlock(job.seed, rules, seating, games, faces, guesses.in_order(), agents)
     sampled = played.samples if games.start == 0 else {}
     return played._replace(
         guess_block=block,
         habits=tally_habits(guesses, job.rules.players) if Keep.HABITS in keep else None,
-        course=Course.of(guesses, job.rules.setup) if Keep.COURSE in keep else None,
+        course=Course.of(guesses, job.rules) if Keep.COURSE in keep else None,
         sampled_guesses={game: guesses.of_game(games.index(game)) for game in sampled},
     )

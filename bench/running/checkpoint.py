@@ -24,13 +24,11 @@ from bench.running.part_index import Stored, read_index, write_index
 from bench.running.same_player import Parts, change_in
 from groundwork.command_lines import (
     provenance,
-    rules_flags,
-    spell,
 )
 from groundwork.labels import Seating, name_in
-from groundwork.messages import Option
+from groundwork.messages import Option, joined
 from groundwork.notices import Notify
-from groundwork.rules import Setup
+from groundwork.rules import Rules, variant_options
 from groundwork.wording import counted
 from reports.forks import check_not_forked
 from reports.players import (
@@ -118,7 +116,8 @@ class Checkpoint(contextlib.AbstractContextManager["Checkpoint"]):
             for path in self._folder.rglob("*"):
                 if (path.relative_to(self._folder).as_posix(), path.is_dir()) not in ours:
                     raise self._refusal(f"holds something else ({path.name})", "Empty it")
-            return Manifest(job.seed, **job.rules.setup._asdict())
+            pairs, label, players, columns = job.rules
+            return Manifest(job.seed, pairs, rules=label, players=players, columns=columns)
         for path in parts:
             if path.name not in manifest.parts:
                 raise self._refusal(f"holds something else ({ROWS}/{path.name})", "Move that out")
@@ -126,7 +125,7 @@ class Checkpoint(contextlib.AbstractContextManager["Checkpoint"]):
             raise self._refusal(
                 f"has seed {manifest.seed}, not {seed}", "Leave out " + Option("seed")
             )
-        self._check_setup(manifest.setup, job.rules.setup)
+        self._check_rules(manifest.table, job.rules)
         return manifest
 
     def admit(self, players: LoadedStrategies) -> None:
@@ -164,21 +163,19 @@ class Checkpoint(contextlib.AbstractContextManager["Checkpoint"]):
         ]
         return parts.keys(), [self._folder / ROWS / part for part in whole]
 
-    def _check_setup(self, stored: Setup, wanted: Setup) -> None:
+    def _check_rules(self, stored: Rules, wanted: Rules) -> None:
         for name in "pairs", "players", "columns":
             has = getattr(stored, name)
             if has != getattr(wanted, name):
                 cause = f"has games with {counted(has, name[:-1])}, not {getattr(wanted, name)}"
                 raise self._refusal(cause, "Add " + Option(name, has))
-        if wanted.rules != stored.rules:
-            flags = spell(rules_flags(stored.rules))
-            remedy = (
-                f"Give {flags} alone"
-                if flags
-                else ("Leave out " + Option("match") + " and " + Option("extra_turn", False))
+        if wanted.label != stored.label:
+            remedy = "Leave out " + joined(" and ", variant_options())
+            if options := [variant.option for variant in stored.variants]:
+                remedy = "Give " + joined(" ", options) + " alone"
+            raise self._refusal(
+                f"has games of the {stored.label} rules, not {wanted.label}", remedy
             )
-            cause = f"has games of the {stored.rules} rules, not {wanted.rules}"
-            raise self._refusal(cause, remedy)
 
     def _seatings_in(self, manifest: Manifest, part: str) -> set[Seating]:
         if index := read_index(self._index_path(part), manifest.parts[part]):
@@ -195,7 +192,7 @@ class Checkpoint(contextlib.AbstractContextManager["Checkpoint"]):
             if self._seatings_in(manifest, name) & set(seatings):
                 path = self._folder / ROWS / name
                 with self._writing():
-                    kind = RowKind.of_games(manifest.setup)
+                    kind = RowKind.of_games(manifest.table)
                     writer = ParquetWriter(temporary, self._source(manifest.strategies), kind)
                     writer.close()
                     writer.copy_without(seatings, path, temporary)

@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from bench.errors import InputError
 from bench.game.faults import Fault
-from bench.game.rules import Rules
 from bench.running.agents.batches import AgentBatches
 from bench.running.interrupts import until
 from bench.running.isolation import Answer
@@ -21,7 +20,7 @@ from groundwork.command_lines import Flags
 from groundwork.labels import RunsAs, Seating
 from groundwork.messages import Option
 from groundwork.notices import Notify, no_notices
-from groundwork.rules import MAX_PAIRS
+from groundwork.rules import Rules, Tool
 from groundwork.wording import counted, duration
 from reports.rows import Results
 from strategies import Spec
@@ -41,6 +40,7 @@ class BatchSizes(NamedTuple):
 
 
 _CALLED_BATCH_SIZES = {RunsAs.PYTHON: BatchSizes(8, 1024), RunsAs.NUMBA: BatchSizes(64, 16384)}
+_MOST_PAIRS_OF_THE_KERNEL = 63
 _MOST_RECORDED_GUESSES = 2**23
 _MOST_TALLIED_GAMES = 2**17
 _BATCHES_BEFORE_ONE_AS_LARGE = 8  # so that the threads finish together
@@ -54,7 +54,6 @@ class Engine(abc.ABC):
     compiled: ClassVar[bool]
     """Whether it is the kernel, which the reference engine checks."""
     batch_sizes: ClassVar[BatchSizes]
-    most_pairs: ClassVar[int]
 
     def __init__(
         self, job: Job, notify: Notify, obstacles: Mapping[str, str] | None = None
@@ -68,8 +67,9 @@ class Engine(abc.ABC):
         """By name, why Python runs a strategy that this engine would rather have compiled."""
 
     @classmethod
-    def supports(cls, rules: Rules) -> bool:
-        return rules.pairs <= cls.most_pairs
+    def cannot_play(cls, rules: Rules) -> str:
+        """Why not, as the start of a sentence; or nothing."""
+        return ""
 
     @classmethod
     def flags(cls) -> Flags:
@@ -149,8 +149,13 @@ class KernelEngine(Engine):
     name = "kernel"
     compiled = True
     batch_sizes = BatchSizes(2048, 65536)
-    most_pairs = 63
-    limit = f"The kernel plays up to {most_pairs} pairs"
+
+    @classmethod
+    def cannot_play(cls, rules: Rules) -> str:
+        if rules.pairs > _MOST_PAIRS_OF_THE_KERNEL:
+            return f"The kernel plays up to {_MOST_PAIRS_OF_THE_KERNEL} pairs"
+        unknown = rules.unknown_to(Tool.KERNEL)
+        return unknown and f"The kernel does not know {unknown}"
 
     def __init__(
         self, job: Job, notify: Notify, obstacles: Mapping[str, str] | None = None
@@ -264,7 +269,6 @@ class ReferenceEngine(Engine):
     name = "reference"
     compiled = False
     batch_sizes = BatchSizes(1, 16)
-    most_pairs = MAX_PAIRS
 
     def play(self, seating: Seating, games: range) -> Results:
         return self.job.results(seating, until(self.stopping.is_set, games))
@@ -277,12 +281,12 @@ def choose_engine(name: str, rules: Rules) -> type[Engine]:
     engines = {engine.name: engine for engine in (KernelEngine, ReferenceEngine)}
     if (engine := engines.get(str(name).lower())) is None:
         raise InputError(Option("engine") + f" must be kernel or reference, not {name!r}.")
-    return engine if engine.supports(rules) else ReferenceEngine
+    return ReferenceEngine if engine.cannot_play(rules) else engine
 
 
 def warn_if_slow(job: Job, quotas: Mapping[Seating, int], notify: Notify) -> None:
     """Past the kernel's limit, time a few games to say how long all will take."""
-    if KernelEngine.supports(job.rules):
+    if not (limit := KernelEngine.cannot_play(job.rules)):
         return
     sample = list(quotas)[:: 1 + len(quotas) // 6]
     seconds = 0.0
@@ -293,7 +297,7 @@ def warn_if_slow(job: Job, quotas: Mapping[Seating, int], notify: Notify) -> Non
         seconds += (time.perf_counter() - started) * quotas[seating]
     seconds *= sum(quotas.values()) / sum(quotas[seating] for seating in sample)
     notify(
-        f"{KernelEngine.limit}, so the reference engine takes over. It is thousands of times "
+        f"{limit}, so the reference engine takes over. It is thousands of times "
         f"slower: {counted(sum(quotas.values()), 'game')} will take about {duration(seconds)} on "
         f"one core."
     )

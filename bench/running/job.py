@@ -13,7 +13,6 @@ from bench.game.faults import Fault, Raised
 from bench.game.limits import checked_seed
 from bench.game.printout import Printout
 from bench.game.reference import Game
-from bench.game.rules import Rules
 from bench.game.state import State
 from bench.running.fixed_hashes import require_fixed_hashes
 from bench.running.isolation import Isolation
@@ -26,8 +25,8 @@ from groundwork.command_lines import (
     replay_command,
 )
 from groundwork.labels import Seating, sort_key
-from groundwork.messages import Option
-from groundwork.rules import MAX_PLAYERS
+from groundwork.messages import Option, joined
+from groundwork.rules import MAX_PLAYERS, Rules, variant_options
 from groundwork.wording import counted, numbers_of_players
 from reports.rows import GameResult, Results
 from strategies import Catalog, Spec, Strategy, StrategyError
@@ -86,11 +85,7 @@ def _check_is_meant_for(strategy: Strategy, rules: Rules) -> None:
     if rules.label not in strategy.rules:
         raise InputError(
             f"{strategy.name} is meant for the rules {' or '.join(strategy.rules)}, not "
-            f"{rules.label}. Leave it out, or change "
-            + Option("match")
-            + " and "
-            + Option("extra_turn", False)
-            + "."
+            f"{rules.label}. Leave it out, or change " + joined(" and ", variant_options()) + "."
         )
     if rules.players not in strategy.player_counts:
         raise InputError(

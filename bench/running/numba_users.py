@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from typing import Any
 
 from bench.errors import InputError
-from bench.game.rules import Rules
 from groundwork.messages import Option
+from groundwork.rules import Rules
 from strategies import BUILT_IN, Spec, Strategy
 from strategies.origins import is_njit
 from strategies.reach import Reach

@@ -137,7 +137,7 @@ class Session(contextlib.ExitStack):
         job = self.job
         checks = self.runner.checks
         return {
-            **job.rules.setup._asdict(),
+            "table": job.rules,
             "seed": job.seed,
             "command": self.command,
             "load_flags": job.load_flags,

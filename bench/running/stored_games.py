@@ -10,11 +10,10 @@ import numpy as np
 
 from bench.game.faults import Fault
 from bench.game.printout import Printout
-from bench.game.rules import Rules
 from bench.running.isolation import Isolation
 from bench.running.job import Job
 from groundwork.labels import Seating, versus
-from groundwork.rules import Setup
+from groundwork.rules import Rules
 from reports.rows import NO_GAME, Block, GameResult
 from strategies import Catalog
 
@@ -22,7 +21,7 @@ _SCRAMBLER = np.uint64(0x9E3779B97F4A7C15)
 
 
 class Row(NamedTuple):
-    setup: Setup
+    rules: Rules
     seed: int
     seating: Seating
     game: int
@@ -45,17 +44,17 @@ class Replayed(NamedTuple):
 
 def sample(blocks: Iterable[Block], games: int) -> list[Row]:
     """So many rows of each seating, from all over. The order of the blocks makes no difference."""
-    kept: dict[tuple[Setup, Seating], list[tuple[int, Row]]] = {}
+    kept: dict[tuple[Rules, Seating], list[tuple[int, Row]]] = {}
     for whole in blocks:
         if whole.seed is None:
             continue
         block = whole.only(whole.games != NO_GAME)
         ranks = (block.games.astype(np.uint64) + np.uint64(whole.seed)) * _SCRAMBLER
         lowest = np.argpartition(ranks, games)[:games] if games < len(ranks) else range(len(ranks))
-        rows = kept.setdefault((block.setup, block.seating), [])
+        rows = kept.setdefault((block.rules, block.seating), [])
         for index in lowest:
             game = int(block.games[index])
-            row = Row(block.setup, whole.seed, block.seating, game, block.results.row(index))
+            row = Row(block.rules, whole.seed, block.seating, game, block.results.row(index))
             rows.append((int(ranks[index]), row))
         rows[:] = sorted(set(rows))[:games]
     return sorted(row for rows in kept.values() for _, row in rows)
@@ -63,11 +62,11 @@ def sample(blocks: Iterable[Block], games: int) -> list[Row]:
 
 def replayed(rows: list[Row], catalog: Catalog, move_timeout: float) -> Iterator[Replayed]:
     """The reference engine plays them. `rows` are sorted."""
-    for setup, of_setup in itertools.groupby(rows, key=lambda row: row.setup):
-        group = list(of_setup)
+    for rules, of_table in itertools.groupby(rows, key=lambda row: row.rules):
+        group = list(of_table)
         labels = dict.fromkeys(label for row in group for label in row.seating)
         specs = {label: catalog.spec(label) for label in labels}
-        job = Job.of(catalog, specs.values(), 0, Rules.of(setup), move_timeout)
+        job = Job.of(catalog, specs.values(), 0, rules, move_timeout)
         for seed, of_seed in itertools.groupby(group, key=lambda row: row.seed):
             seeded = replace(job, seed=seed, printout=Printout(lines=0), isolation=Isolation())
             with contextlib.closing(seeded):

@@ -5,7 +5,7 @@ import math
 from collections.abc import Sequence
 
 from groundwork.labels import Seating
-from groundwork.rules import Setup
+from groundwork.rules import Rules
 from reports.stats.inference import Estimate, mean_score
 from reports.stats.shares import Sample
 from reports.stats.solo import Lengths
@@ -13,10 +13,10 @@ from reports.stats.tally import Tallies
 
 
 class Objective(abc.ABC):
-    def __init__(self, setup: Setup, opponents: Sequence[str]) -> None:
-        self.setup = setup
+    def __init__(self, rules: Rules, opponents: Sequence[str]) -> None:
+        self.rules = rules
         self.opponents = opponents
-        self.seatings = setup.players * max(len(opponents), 1)
+        self.seatings = rules.players * max(len(opponents), 1)
         """How many a candidate plays."""
 
     def seatings_of(self, label: str) -> list[Seating]:
@@ -24,7 +24,7 @@ class Objective(abc.ABC):
         return [seating for other in self.opponents for seating in self._against(label, other)]
 
     def _against(self, label: str, opponent: str) -> list[Seating]:
-        seats = range(self.setup.players)
+        seats = range(self.rules.players)
         return [tuple(label if seat == own else opponent for seat in seats) for own in seats]
 
     @abc.abstractmethod
@@ -63,7 +63,7 @@ class FewestGuesses(Objective):
         return [(label,)]
 
     def estimate(self, label: str, tallies: Tallies) -> Estimate:
-        return Lengths.of(tallies[(label,)]).estimate(self.setup)
+        return Lengths.of(tallies[(label,)]).estimate(self.rules)
 
     def merit(self, estimate: Estimate) -> Estimate:
         return Estimate(*map(math.log, estimate)).negated()
@@ -73,7 +73,7 @@ class FewestGuesses(Objective):
         return lengths.squares / max(lengths.games - 1, 1)
 
 
-def objective_for(setup: Setup, opponents: Sequence[str]) -> Objective:
-    if setup.players == 1:
-        return FewestGuesses(setup, opponents)
-    return (ScoreOfTwo if setup.players == 2 else ScoreInAGroup)(setup, opponents)
+def objective_for(rules: Rules, opponents: Sequence[str]) -> Objective:
+    if rules.players == 1:
+        return FewestGuesses(rules, opponents)
+    return (ScoreOfTwo if rules.players == 2 else ScoreInAGroup)(rules, opponents)

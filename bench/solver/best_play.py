@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from bench.game.rules import Rules
 from bench.solver import moves
 from bench.solver.positions import Change, Position, tidy_positions
+from groundwork.rules import Rules
 from reports.moves import Move
 from reports.stats.solutions import BestPlay, Goal
 
@@ -91,7 +91,7 @@ class _Solver:
         total: Values = np.zeros(len(self._leads))
         for after, matched, chance in changes:
             following = self._values[after]
-            if not (matched and self._rules.extra_turn):
+            if not self._rules.keeps_turn(matched):
                 following = _for_the_other(following)
             total += chance * (np.roll(following, -1) if matched else following)
         return total

@@ -14,10 +14,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from bench.game.rules import Rules
 from bench.solver.guesses import Player
 from bench.solver.positions import Outcome, Position
 from bench.solver.symbolic import ScoreRead, Unknowable
+from groundwork.rules import Rules
 from reports.stats.exact import Exact
 
 Mass = NDArray[np.float64]
@@ -65,7 +65,7 @@ def _stay(
 class Chain:
     def __init__(self, players: Sequence[Player], rules: Rules) -> None:
         self._players = players
-        self._extra_turn = rules.extra_turn
+        self._keeps_turn = rules.keeps_turn
         self._pairs = rules.pairs
         pairs = rules.pairs
         self._waiting: dict[Position, Mass] = {}  # by seat to move, then by score
@@ -117,7 +117,7 @@ class Chain:
     def _guess(self, mover: int, outcome: Outcome, mass: Mass) -> None:
         self.guesses[outcome] += mass
         for after, matched, chance in outcome.changes:
-            to_move = mover if matched and self._extra_turn else (mover + 1) % len(self._players)
+            to_move = mover if self._keeps_turn(matched) else (mover + 1) % len(self._players)
             if matched and mover == 0:
                 self._mass_at(after)[to_move, 1:] += chance * mass[:-1]
             else:

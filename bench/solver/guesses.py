@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple, Protocol
 
 from bench.game.faults import Fault, Raised
-from bench.game.rules import Rules
 from bench.game.supervision import Overdue, Supervisor
 from bench.solver.positions import MATCH, PAIRED, SINGLE, UNSEEN, Outcome, Position, second_cards
 from bench.solver.symbolic import (
@@ -20,13 +19,13 @@ from bench.solver.symbolic import (
     refusals,
 )
 from bench.solver.vetting import Call, Vetting
+from groundwork.rules import Rules, Tool
 from strategies import BUILT_IN, PASS, Spec, View, count
 from strategies.hints import describe_exception
 from strategies.homes import move_to
 
 FACE_UP = 1 << Kind.FACE_UP
 _TABLE = UNSEEN | SINGLE | PAIRED | MATCH
-BY_RANK = "by rank four cards are alike, and the solver counts only pairs"
 UNEQUAL_RECALL = "their recall differs, and the solver needs both players to know the same"
 _UNLIKE_THE_REAL = (
     "answers a real View otherwise than the solver's stand-in for it (look for chance, a caught "
@@ -264,12 +263,20 @@ def capacity_of(spec: Spec, rules: Rules) -> int | None:
     return None if spec.capacity is None or spec.capacity >= rules.cards else spec.capacity
 
 
+def why_unknown(rules: Rules) -> str:
+    """Why the solver knows nothing of these rules; or nothing."""
+    if rules.by_rank:
+        return "by rank four cards are alike, and the solver counts only pairs"
+    unknown = rules.unknown_to(Tool.SOLVER)
+    return unknown and f"the solver does not know {unknown}"
+
+
 def obstacle(spec: Spec, rules: Rules) -> str | None:
     """Why the chain cannot apply, whatever the spec's functions do."""
     if spec.is_agent:
         return "it is an agent, whose own memory the solver cannot know"
-    if rules.by_rank:
-        return BY_RANK
+    if cause := why_unknown(rules):
+        return cause
     if spec.forget:
         return "it forgets by chance, and the solver does not track which cards each player keeps"
     if spec.slip:

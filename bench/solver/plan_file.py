@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from bench.game.rules import Rules
 from bench.solver.moves import KINDS_OF, PASSES, Kinds, as_memory
 from bench.solver.positions import MATCH, PAIRED, SINGLE, UNSEEN, Position
+from groundwork.rules import Rules
 from reports.errors import WriteError
 from reports.moves import Move
 from reports.storage.files import replacing

@@ -11,7 +11,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bench.game.faults import Fault
-from bench.game.rules import Rules
 from bench.solver import moves
 from bench.solver.chain import Chain
 from bench.solver.departures import DepartureTally
@@ -21,6 +20,7 @@ from bench.solver.plan_file import Step
 from bench.solver.positions import MATCH, PAIRED, SINGLE, UNSEEN, Outcome, Position, tidy_positions
 from bench.solver.symbolic import ScoreRead, Unknowable
 from groundwork.notices import Progress
+from groundwork.rules import Rules
 from reports.stats.replies import Departures
 
 _TOLERANCE = 1e-13  # a departure from `memory` must gain more than rounding does
@@ -95,9 +95,7 @@ class BestReply:
     def _after(self, changes: Iterable[tuple[float, Position, bool]], mover: int) -> Values:
         value = 0.0
         for chance, after, matched in changes:
-            following = self._values[after][
-                mover if matched and self._rules.extra_turn else 1 - mover
-            ]
+            following = self._values[after][mover if self._rules.keeps_turn(matched) else 1 - mover]
             value += chance * (
                 (following[:-1] if mover else following[1:]) if matched else following
             )

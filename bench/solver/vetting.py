@@ -15,10 +15,10 @@ import numpy as np
 
 from bench.game.faults import Fault
 from bench.game.player import Player
-from bench.game.rules import Rules
 from bench.game.state import State
 from bench.game.supervision import Supervisor
 from bench.solver.symbolic import Unknowable
+from groundwork.rules import Rules
 from strategies import Cards, Spec, View
 from strategies.builtin.simple import MEMORY, RANDOM
 from strategies.homes import at_home

@@ -2,19 +2,21 @@
 
 import math
 from collections.abc import Iterable
+from typing import Unpack
 
 from bench.commands.simulate import check_transcript_paths
 from bench.errors import FaultError, InputError
 from bench.game.faults import Fault
+from bench.game.limits import checked_rules
 from bench.game.narration import heading, narrate
 from bench.game.player import Player
 from bench.game.reference import Game
-from bench.game.rules import Rules
 from bench.game.state import State
 from bench.game.table import Guess, Table
 from bench.running.job import Job
 from bench.table_games.board import MOST_ROWS, Board
 from groundwork.messages import Option
+from groundwork.rules import VariantKeywords
 from reports.storage.files import Paths, as_paths, replacing
 from strategies import Catalog, Spec, Strategy
 from strategies.builtin.simple import any_card
@@ -41,20 +43,19 @@ def play_cards(
     against: SpecLike = DEFAULT_OPPONENT,
     *,
     pairs: int = 26,
-    match: str = "colour",
-    extra_turn: bool = True,
     players: int = 2,
     columns: int = 13,
     seed: int | None = None,
     load: Source | Iterable[Source] = (),
     out: Paths | None = None,
+    **variants: Unpack[VariantKeywords],
 ) -> Table:
     """Play as Player 1 on standard input and output. `out` gets a finished game's transcript."""
     catalog = Catalog(load)
     paths = as_paths(out)
     opponent = catalog.spec(against)
     person = Spec(Strategy("human" if opponent.label != "human" else "person", any_card, any_card))
-    rules = Rules(pairs, match, extra_turn, players, columns).for_two_players("play cards")
+    rules = checked_rules(pairs, players, columns, variants, needs_two="play cards")
     if rules.cards > MOST_ROWS * rules.columns:
         raise InputError(
             f"Rows go by letters, so there can be {MOST_ROWS}. For {rules.pairs} pairs, give "
@@ -67,7 +68,7 @@ def play_cards(
     state = game.state
     names = ("Player 1 (you)", f"Player 2 ({opponent.label})")
     goal = "Match any two of a rank" if job.rules.by_rank else "Match rank and colour"
-    goal += "" if extra_turn else "; no extra turn"
+    goal += "" if rules.extra_turn else "; no extra turn"
     title = f"Memory, seed {job.seed}. {goal}. Type a2, or a2 b7; q quits."
     board = Board(state, job.rules.columns, names, title)
     game.players[0] = _Person(person, state, board)

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import polars as pl
 
-from groundwork.labels import STANDARD, as_read, player_names, printable
+from groundwork.labels import as_read, player_names, printable
 from groundwork.messages import Option
-from groundwork.rules import COLUMNS, MAX_PLAYERS, PLAYERS, Setup
+from groundwork.rules import MAX_PLAYERS, STANDARD, USUAL, Rules
 from reports.errors import BadFileError, UnrelatedFileError
 from reports.readers.reading import MOST_SKIPPED, Reading
 from reports.readers.row_tests import Impossible, required_columns, row_tests
@@ -40,15 +40,17 @@ COLUMN_NAMES = {column_name(name): name for name in COLUMN_TYPES}
 def _seats_in(columns: Collection[str]) -> int:
     """How many players have columns. Only `players` tells one player from a missing column."""
     keys = enumerate(seat_keys(MAX_PLAYERS), 1)
-    last = max((number for number, key in keys if f"{key}_matches" in columns), default=PLAYERS)
-    return last if "players" in columns else max(last, PLAYERS)
+    last = max(
+        (number for number, key in keys if f"{key}_matches" in columns), default=USUAL.players
+    )
+    return last if "players" in columns else max(last, USUAL.players)
 
 
 def _meaningful(columns: Collection[str]) -> list[str]:
     """The columns to read. With two seats, `players` without `columns` is the user's own."""
     seats = _seats_in(columns)
     known = [name for name in every_column(seats) if name in columns]
-    if seats == PLAYERS and "columns" not in columns:
+    if seats == USUAL.players and "columns" not in columns:
         return [name for name in known if name != "players"]
     return known
 
@@ -163,9 +165,9 @@ def _split(rows: pl.DataFrame, seats: int) -> Iterator[Block]:
     places = rows[PLACE].to_numpy()
     spans = itertools.starmap(slice, itertools.pairwise([*starts, rows.height]))
     for first, span in zip(rows.select(keys)[starts].to_dicts(), spans, strict=True):
-        setup = Setup(first["pairs"], first["rules"], seats, first.get("columns", COLUMNS))
+        rules = Rules(first["pairs"], first["rules"], seats, first.get("columns", USUAL.columns))
         seating = tuple(as_read(first[key]) for key in label_keys)
-        yield Block(first["seed"], setup, seating, games[span], results.only(span), places[span])
+        yield Block(first["seed"], rules, seating, games[span], results.only(span), places[span])
 
 
 def _with_defaults(rows: pl.DataFrame, seats: int) -> pl.DataFrame:

@@ -1,60 +1,50 @@
 """Which games an analysis counts."""
 
-from groundwork.command_lines import Flags, rules_flags
-from groundwork.labels import STANDARD, rules_label
-from groundwork.messages import Option
-from groundwork.rules import Setup
+from collections.abc import Mapping
+
+from groundwork.command_lines import Flags
+from groundwork.messages import Option, joined
+from groundwork.rules import VARIANTS, Rules, label_chosen_by
 from groundwork.wording import counted
 from reports.errors import BadFileError
 from reports.readers.inputs import Found
 
 
 class Choice:
-    """The setup whose games count.
+    """The rules whose games count.
 
-    Setups are never mixed: each part is that asked for, or else that of the first game.
+    Tables are never mixed: each part is that asked for, or else that of the first game.
     """
 
-    def __init__(
-        self,
-        pairs: int | None,
-        match: str | None,
-        extra_turn: bool | None,
-        players: int | None,
-        columns: int | None,
-    ) -> None:
-        numbers = {"pairs": pairs, "players": players, "columns": columns}
-        self._wanted = {name: int(value) for name, value in numbers.items() if value is not None}
-        self.rules = None
+    def __init__(self, sizes: Mapping[str, int | None], variants: Mapping[str, object]) -> None:
+        self._wanted = {name: int(value) for name, value in sizes.items() if value is not None}
+        self.label = None
         self.left_out = 0
         self.flags: Flags = dict(self._wanted)
-        if match is not None or extra_turn is not None:
+        if given := {keyword: value for keyword, value in variants.items() if value is not None}:
             try:
-                self.rules = rules_label(
-                    match or "colour", True if extra_turn is None else extra_turn
-                )
+                self.label = label_chosen_by(given)
             except ValueError as error:
                 raise BadFileError(str(error)) from None
-            chosen = {"match": "colour"} if self.rules == STANDARD else rules_flags(self.rules)
-            self.flags = {**self.flags, **chosen}
-        self._first: Setup | None = None
+            self.flags = {**self.flags, **(Rules(label=self.label).flags or {"match": "colour"})}
+        self._first: Rules | None = None
 
     def admits(self, found: Found) -> bool:
         block = found.block
-        setup = block.setup
-        has_the_numbers = self._wanted.items() <= setup._asdict().items()
-        if not has_the_numbers or self.rules not in (None, setup.rules):
+        rules = block.rules
+        has_the_numbers = self._wanted.items() <= rules.figures.items()
+        if not has_the_numbers or self.label not in (None, rules.label):
             self.left_out += block.height
             return False
-        self._first = self._first or setup
-        if setup != self._first:
-            raise BadFileError(f"{found.where} {block.place(0)}: " + _clash(setup, self._first))
+        self._first = self._first or rules
+        if rules != self._first:
+            raise BadFileError(f"{found.where} {block.place(0)}: " + _clash(rules, self._first))
         return True
 
 
-def _clash(setup: Setup, first: Setup) -> str:
+def _clash(rules: Rules, first: Rules) -> str:
     for name in "players", "pairs", "columns":
-        number = getattr(setup, name)
+        number = getattr(rules, name)
         if number != getattr(first, name):
             return (
                 f"a table of {counted(number, name[:-1])}, after games with "
@@ -62,13 +52,8 @@ def _clash(setup: Setup, first: Setup) -> str:
                 + Option(name)
                 + "."
             )
+    options = [Option("match", "colour"), *(variant.option for variant in VARIANTS)]
     return (
-        f"a game of the {setup.rules} rules, after games of the {first.rules} rules. They cannot "
-        "be averaged: choose with "
-        + Option("match", "colour")
-        + ", "
-        + Option("match", "rank")
-        + " or "
-        + Option("extra_turn", False)
-        + "."
+        f"a game of the {rules.label} rules, after games of the {first.label} rules. They cannot "
+        "be averaged: choose with " + joined(", ", options[:-1]) + " or " + options[-1] + "."
     )

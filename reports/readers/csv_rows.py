@@ -9,7 +9,7 @@ from typing import BinaryIO, NamedTuple
 import numpy as np
 import polars as pl
 
-from groundwork.rules import PLAYERS
+from groundwork.rules import USUAL
 from reports.errors import BadFileError
 from reports.readers.checks import (
     GUESS_COLUMN,
@@ -39,7 +39,7 @@ class CsvHeader(NamedTuple):
 
 def find_header(lines: Sequence[str]) -> CsvHeader | None:
     """The first line that names columns of results, under any titles."""
-    telling = *required_columns(PLAYERS), SUMMARY_COLUMN, GUESS_COLUMN
+    telling = *required_columns(USUAL.players), SUMMARY_COLUMN, GUESS_COLUMN
     marks = set(map(column_name, telling)) - {"guesses"}
     for number, line in enumerate(lines, 1):
         for separator in ",;\t|":

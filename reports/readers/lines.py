@@ -5,8 +5,7 @@ import re
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
-from groundwork.labels import STANDARD
-from groundwork.rules import COLUMNS, PLAYERS, Setup
+from groundwork.rules import STANDARD, USUAL, Rules
 from reports.readers.logged_game import FACE_DOWN, TAKEN
 
 
@@ -29,7 +28,7 @@ class Header(NamedTuple):
 
     game: int | None
     seed: int | None
-    setup: Setup
+    rules: Rules
 
 
 class Claim(NamedTuple):
@@ -150,8 +149,8 @@ def _as_row(line: str) -> list[str] | None:
         found = [_CELL.findall(word) for word in kept]
         cells = [cell.replace("00", FACE_DOWN) for run in found for cell in run]
         covered = {FACE_DOWN, TAKEN} & set(cells) and len(cells) > 2 and kept is words
-        if ["".join(run) for run in found] == kept and (len(cells) == COLUMNS or covered):
-            return cells if set(kept) != {"00"} or len(cells) == COLUMNS else None
+        if ["".join(run) for run in found] == kept and (len(cells) == USUAL.columns or covered):
+            return cells if set(kept) != {"00"} or len(cells) == USUAL.columns else None
     return None
 
 
@@ -189,12 +188,14 @@ def _header(
     game: str | None,
     seed: str | None,
     pairs: str,
-    rules: str | None,
+    label: str | None,
     players: str | None,
     columns: str | None,
 ) -> Header:
-    setup = Setup(int(pairs), rules or STANDARD, int(players or PLAYERS), int(columns or COLUMNS))
-    return Header(_number(game), _number(seed), setup)
+    rules = Rules(
+        int(pairs), label or STANDARD, int(players or USUAL.players), int(columns or USUAL.columns)
+    )
+    return Header(_number(game), _number(seed), rules)
 
 
 def _mark(mention: re.Match[str]) -> str:
@@ -244,7 +245,7 @@ def _claim(text: str) -> Claim | None:
         return None
     counts = _COUNTS.search(re.sub("@[1-6]", "@", text))
     scores = sorted(map(int, filter(None, counts.groups())), reverse=True) if counts else []
-    if match is loser and _seat(match) >= PLAYERS:
+    if match is loser and _seat(match) >= USUAL.players:
         return None
     if match is loser:
         return Claim(2 - _seat(match), tuple(scores) if scores[1:] else (), wording)

@@ -3,8 +3,9 @@
 from typing import NamedTuple
 
 from groundwork.messages import Option
-from groundwork.rules import Setup
+from groundwork.rules import Rules, Tool
 from groundwork.wording import listed
+from reports.errors import BadFileError
 
 FACE_DOWN = "OO"
 TAKEN = "XX"
@@ -29,16 +30,17 @@ class _LoneCard(NamedTuple):
 class LoggedGame:
     """What the tables so far have shown. `seat` is 0 on the turn of whoever started."""
 
-    def __init__(self, setup: Setup) -> None:
-        self.setup = setup
-        self.pairs = setup.pairs
-        self.columns = setup.columns
-        self.extra_turn = "no-extra-turn" not in setup.rules
+    def __init__(self, rules: Rules) -> None:
+        if unknown := rules.unknown_to(Tool.TRANSCRIPT_READER):
+            raise BadFileError(f"No transcript can be checked under {unknown}. Analyse its rows.")
+        self.rules = rules
+        self.pairs = rules.pairs
+        self.columns = rules.columns
         self.seat = self.last_mover = self.guesses = 0
         self._lying_open: set[int] = set()
         """Matched cards that have not yet been shown as taken. Some programs leave them face up."""
-        self.scores = [0] * setup.players
-        self.longest_streaks = [0] * setup.players
+        self.scores = [0] * rules.players
+        self.longest_streaks = [0] * rules.players
         self.last_faces: tuple[str, ...] = ()
         self.lone_card: _LoneCard | None = None
         """The first card of a guess whose second has not been shown yet."""
@@ -60,7 +62,7 @@ class LoggedGame:
 
     @property
     def stalemate(self) -> bool:
-        return self._passes_in_a_row == self.setup.players
+        return self._passes_in_a_row == self.rules.players
 
     @property
     def over(self) -> bool:
@@ -77,7 +79,7 @@ class LoggedGame:
         """Why two different faces are no pair; nothing if they are one."""
         if one[:-1] != two[:-1]:
             return "their ranks differ"
-        if "rank" in self.setup.rules or _COLOURS.get(one[-1]) == _COLOURS.get(two[-1]):
+        if self.rules.by_rank or _COLOURS.get(one[-1]) == _COLOURS.get(two[-1]):
             return ""
         return (
             "their colours differ (if any two of a rank match, add " + Option("match", "rank") + ")"
@@ -161,7 +163,7 @@ class LoggedGame:
             raise LogError(f"{face} changed place or appears twice: at {places}")
 
     def _guess(self, first: int, second: int, matched: bool, passed: bool) -> None:
-        if passed and self.setup.players == 1:
+        if passed and self.rules.players == 1:
             raise LogError("a player alone cannot pass")
         if passed and matched:
             raise LogError("a pass turned a pair, but a pass is a miss")
@@ -177,8 +179,8 @@ class LoggedGame:
                 self._cells[position] = TAKEN
                 row = position // self.columns
                 self.resting_rows[row] = self._row(row * self.columns)
-        if not (matched and self.extra_turn):
-            self.seat = (self.seat + 1) % self.setup.players
+        if not self.rules.keeps_turn(matched):
+            self.seat = (self.seat + 1) % self.rules.players
             self._streak = 0
 
     def change_names(self) -> None:

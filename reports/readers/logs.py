@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from groundwork.labels import RULES, Seating, player_names
-from groundwork.rules import COLUMNS, MAX_COLUMNS, MAX_PAIRS, MAX_PLAYERS, PAIRS, PLAYERS, Setup
+from groundwork.labels import Seating, player_names
+from groundwork.rules import LABELS, LIMITS, USUAL, Rules
 from reports.errors import BadFileError, UnrelatedFileError
 from reports.readers.checks import PLACE, to_blocks
 from reports.readers.lines import Claim, Header, Kind, classify, seat_named
@@ -26,7 +26,7 @@ class _Finished(NamedTuple):
 
     seed: int | None
     number: int | None
-    setup: Setup
+    rules: Rules
     seating: Seating
     result: GameResult
     line: int
@@ -34,11 +34,11 @@ class _Finished(NamedTuple):
 
     def row(self) -> tuple[Any, ...]:
         results = self.result.cells().values()
-        return self.seed, self.number, *self.setup, *self.seating, *results, self.line
+        return self.seed, self.number, *self.rules, *self.seating, *results, self.line
 
 
 def _as_frame(games: Iterable[_Finished], seats: int) -> pl.DataFrame:
-    names = "seed", "game", *Setup._fields, *seat_keys(seats), *result_names(seats)
+    names = "seed", "game", *USUAL.figures, *seat_keys(seats), *result_names(seats)
     schema = {name: COLUMN_TYPES[name] for name in names} | {PLACE: pl.Int64()}
     return pl.DataFrame([game.row() for game in games], schema, orient="row")
 
@@ -51,7 +51,7 @@ def read_log(lines: Iterable[str], name: str, reading: Reading) -> Iterator[Bloc
     def blocks(games: list[_Finished]) -> Iterator[Block]:
         for game in games:
             reading.log_checks.add(game.checks)
-        for seats, alike in itertools.groupby(games, lambda game: game.setup.players):
+        for seats, alike in itertools.groupby(games, lambda game: game.rules.players):
             yield from to_blocks(_as_frame(alike, seats), f"{name}, line", reading)
 
     for number, text in enumerate(lines, 1):
@@ -109,7 +109,7 @@ class _Skipping:
             self._under_way = True
             self._kept = []
             self._rows = []
-        elif kind is Kind.CELLS and len(content) == COLUMNS:
+        elif kind is Kind.CELLS and len(content) == USUAL.columns:
             self._rows = [*self._rows[-3:], (number, content)]
             shown = [cell for _, cells in self._rows for cell in cells if cell != FACE_DOWN]
             self._under_way |= len(shown) > 8
@@ -139,11 +139,11 @@ class _Reader:
 
     def _begin(self, header: Header | None, like: LoggedGame | None = None) -> None:
         """Start a game. One with a `header` is in our own format, so its sentences are binding."""
-        setup = header.setup if header else Setup(like.pairs if like else PAIRS, self._rules)
-        self._game = LoggedGame(setup)
+        rules = header.rules if header else Rules(like.pairs if like else USUAL.pairs, self._rules)
+        self._game = LoggedGame(rules)
         self._header = header
         self.game_line = self.line
-        self._labels = list(player_names(setup.players))
+        self._labels = list(player_names(rules.players))
         self._named = set[int]()
         self._passing = self._result_seen = self._over = False
 
@@ -241,7 +241,7 @@ class _Reader:
                 if self._shows_new_cards():
                     raise LogError("a card is turned after the game has ended")
                 return
-            if self._over and not game.setup.is_classic:
+            if self._over and not game.rules.is_classic:
                 self._begin(None)
                 raise LogError("a new game begins without its first line, which names its players")
             if self._over:
@@ -284,7 +284,7 @@ class _Reader:
             tuple(game.scores), tuple(game.longest_streaks), game.guesses, game.stalemate
         )
         seating = tuple(self._labels)
-        finished = _Finished(seed, number, game.setup, seating, result, self.game_line, checks)
+        finished = _Finished(seed, number, game.rules, seating, result, self.game_line, checks)
         self.games.append(finished)
         self._over = True
 
@@ -305,16 +305,16 @@ class _Reader:
             if faces:
                 one, other = faces
                 game.check_match(one, other, on_table=bool(self._header))
-            if scorer is not None and playing and game.extra_turn:
+            if scorer is not None and playing and game.rules.extra_turn:
                 self._movers.hear_scorer(self.line, scorer, game.seat)
         elif kind is Kind.HEADER:
             self._read_header(content)
         elif kind is Kind.PLAYER and self._header and not game.guesses:
             seat, label = content
-            if seat < game.setup.players:
+            if seat < game.rules.players:
                 self._labels[seat] = label
         elif kind is Kind.STALEMATE and playing:
-            if game.setup.players == PLAYERS:
+            if game.rules.players == USUAL.players:
                 raise LogError(
                     "the log says both players passed, but the last two guesses are no passes"
                 )
@@ -327,26 +327,25 @@ class _Reader:
         seat = seat_named(kind, content)
         if seat is not None and not self._over:
             self._named.add(seat)
-        if len(self._named) > PLAYERS:
+        if len(self._named) > USUAL.players:
             raise LogError(
                 "three players are named, but another program's log must be of two. Save the "
                 "results as CSV rows, which may have up to six"
             )
-        return seat is None or seat < PLAYERS
+        return seat is None or seat < USUAL.players
 
     def _read_header(self, header: Header) -> None:
         if self.unfinished:
             raise self._not_over()
         self._begin(None)
         self._header = header
-        setup = header.setup
-        limits = {"pairs": MAX_PAIRS, "players": MAX_PLAYERS, "columns": MAX_COLUMNS}
-        for name, most in limits.items():
-            if not 1 <= getattr(setup, name) <= most:
-                raise LogError(f"a table has 1 to {most} {name}, not {getattr(setup, name)}")
-        if setup.rules not in RULES:
+        rules = header.rules
+        for name, most in LIMITS.items():
+            if not 1 <= getattr(rules, name) <= most:
+                raise LogError(f"a table has 1 to {most} {name}, not {getattr(rules, name)}")
+        if rules.label not in LABELS:
             raise LogError(
-                f"the rules {setup.rules[:40]!r} are not known; a newer release may know them"
+                f"the rules {rules.label[:40]!r} are not known; a newer release may know them"
             )
         self._begin(header)
 

@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from groundwork.labels import STANDARD
 from groundwork.messages import Option
 from groundwork.notices import Notify, to_stderr
+from groundwork.rules import STANDARD
 from reports.errors import BadFileError
 from reports.stats.log_checks import LogChecks
 

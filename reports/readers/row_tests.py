@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from groundwork.labels import RULES
-from groundwork.rules import MAX_COLUMNS, MAX_PAIRS
+from groundwork.rules import LABELS, MAX_COLUMNS, MAX_PAIRS, Rules
 from groundwork.wording import counted, listed
 from reports.rows import result_names, seat_keys
 
@@ -93,13 +92,15 @@ class RowTests:
 
     def _of_rules(self) -> list[Impossible]:
         rules = pl.col("rules")
-        by_rank = rules.is_in([label for label in RULES if "rank" in label])
-        no_extra_turn = rules.is_in([label for label in RULES if "no-extra-turn" in label])
+        by_rank = rules.is_in([label for label in LABELS if Rules(label=label).by_rank])
+        no_extra_turn = rules.is_in(
+            [label for label in LABELS if not Rules(label=label).extra_turn]
+        )
         longest_streak = pl.max_horizontal(f"{key}_longest_streak" for key in self._keys)
         return [
             Impossible(
-                ~rules.is_in(RULES).fill_null(False),
-                f"rules is {{rules}}, not one of {', '.join(RULES)}",
+                ~rules.is_in(LABELS).fill_null(False),
+                f"rules is {{rules}}, not one of {', '.join(LABELS)}",
             ),
             Impossible(
                 by_rank & (pl.col("pairs") % 2 == 1), "by rank, {pairs} pairs cannot be dealt"

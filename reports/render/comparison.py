@@ -49,7 +49,7 @@ def describe(result: ComparisonFigures) -> Screen:
     ]
     scope = (
         f"It took {counted(result.games, 'game')}, half in each seat "
-        f"({result.setup.in_words}, seed {result.seed})."
+        f"({result.table.in_words}, seed {result.seed})."
     )
     partial = "" if result.complete else "PARTIAL: interrupted. "
     answer: Document = [Text(partial + _sentence(result), Role.ANSWER), Text(scope, Role.MORE)]

@@ -94,7 +94,7 @@ def _pairings(results: ExactFigures) -> Table:
     several = len(results.tables) > 1
     is_duel = len(over_both_seats(results.values)) == 1
     rows = []
-    for pairs in results.tables if is_duel else [results.setup.pairs]:
+    for pairs in results.tables if is_duel else [results.table.pairs]:
         for pairing in over_both_seats(results.tables[pairs]):
             size = [str(pairs)] if several else []
             is_behind = pairing.better == pairing.b and not several

@@ -79,17 +79,17 @@ def _headline(results: ExactFigures) -> str:
 
 
 def table_in_words(results: ExactFigures) -> str:
-    words = results.setup.in_words
+    words = results.table.in_words
     if len(results.tables) == 1:
         return words
-    most = counted(results.setup.pairs, "pair")
+    most = counted(results.table.pairs, "pair")
     return words.replace(most, f"{min(results.tables)} to {most}")
 
 
 def opening(results: ExactFigures) -> Document:
     headline = _headline(results)
     if len(results.tables) > 1:
-        headline = f"With {counted(results.setup.pairs, 'pair')}: {headline}"
+        headline = f"With {counted(results.table.pairs, 'pair')}: {headline}"
     starts = " Player 1 (P1) starts." if results.players > 1 else ""
     scope = f"Exact results with {table_in_words(results)}.{starts}"
     shares: dict[Seating, float] = {

@@ -62,7 +62,7 @@ def _opening(result: ExplanationFigures) -> Document:
     return [
         findings.answer(summary, _headline(result)),
         Text(_outcome(result), Role.MORE),
-        Text(f"{games}, {summary.setup.in_words}, seed {summary.seed}.", Role.MORE),
+        Text(f"{games}, {summary.table.in_words}, seed {summary.seed}.", Role.MORE),
         *stalemates.in_games(summary.tallies),
     ]
 

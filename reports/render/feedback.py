@@ -46,7 +46,7 @@ def _replays(result: TournamentFigures, entrant: Entrant, caption: str, game: Ga
     The author has no copy of the class, so also gets one that needs only their own file.
     """
     seating, number, ending = game
-    table = result.setup.flags
+    table = result.table.flags
     name = name_in(entrant.strategy or "")
     # An entrant that failed its trial is not among the result's `load_flags`.
     command = entrant.replay or replay_command(
@@ -173,7 +173,7 @@ def _files_of(
             yield file, render_game(game)
         blocks += _about(result, entrant, debriefing, to_watch)
     shared = f" All played with {result.recall}." if result.recall else ""
-    scope = Text(f"The tournament had {result.setup.in_words}, seed {result.seed}.{shared}")
+    scope = Text(f"The tournament had {result.table.in_words}, seed {result.seed}.{shared}")
     yield f"{name}.md", render_markdown([*blocks, scope], f"{TITLE}{owner}")
 
 

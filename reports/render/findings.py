@@ -129,7 +129,7 @@ def scope(summary: SummaryFigures) -> str:
     lineups = len(summary.group.named if summary.players > 2 else summary.head_to_head)
     noun = lineup_noun(summary.players)
     parts = [games + (f" in {counted(lineups, *noun)}" if lineups > 1 else "")]
-    parts.append(summary.setup.in_words)
+    parts.append(summary.table.in_words)
     if summary.seed is not None:
         parts.append(f"seed {summary.seed}")
     text = ", ".join(parts) + "."
@@ -262,7 +262,7 @@ def reproduce(summary: SummaryFigures) -> Document:
 
 
 def _replay(summary: SummaryFigures, record: Record) -> str:
-    table = summary.setup.flags
+    table = summary.table.flags
     return replay_command(
         record.seed, table, record.seating, record.game, summary.load_flags, record.result
     )

@@ -62,7 +62,7 @@ def _data(game: WatchedGame) -> str:
             {"name": player_name(seat), "label": printable(label), "isAgent": seat in game.agents}
             for seat, label in enumerate(game.seating)
         ],
-        "columns": min(game.setup.columns, len(game.faces)),
+        "columns": min(game.rules.columns, len(game.faces)),
         "faces": game.faces,
         "kinds": [{"matched": matched, "remark": words} for matched, words in kinds],
         "guesses": [
@@ -88,7 +88,7 @@ def render_game(game: WatchedGame) -> str:
         version=VERSION,
         title=f"Memory game {game.number}",
         players=html.escape(printable(versus(game.seating))),
-        scope=f"{game.setup.in_words}, seed {game.seed}",
+        scope=f"{game.rules.in_words}, seed {game.seed}",
         style=_source("game_page.css"),
         data=_data(game),
         script=script,

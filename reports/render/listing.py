@@ -3,8 +3,8 @@
 from typing import Any, NamedTuple
 
 from groundwork.command_lines import provenance
-from groundwork.labels import RULES, printable
-from groundwork.rules import MAX_PLAYERS
+from groundwork.labels import printable
+from groundwork.rules import LABELS, MAX_PLAYERS
 from groundwork.wording import counted, numbers_of_players, wrap
 
 _SETTINGS = """\
@@ -34,7 +34,7 @@ def _entry(strategy: dict[str, Any]) -> str:
     text = strategy["description"]
     if strategy["notes"]:
         text += f" It keeps {counted(strategy['notes'], 'note')}, which recall does not limit."
-    if len(strategy["rules"]) < len(RULES):
+    if len(strategy["rules"]) < len(LABELS):
         text += f" Rules: {', '.join(strategy['rules'])}."
     if len(strategy["players"]) < MAX_PLAYERS:
         text += f" For {numbers_of_players(strategy['players'])}."

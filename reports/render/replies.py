@@ -36,7 +36,7 @@ def _solved(reply: ReplyFigures) -> Document:
         )
     seats = (
         f"Exactly {percent(reply.score_as_p1, 4)} as Player 1 and {percent(reply.score_as_p2, 4)} "
-        f"as Player 2, with {reply.setup.in_words}."
+        f"as Player 2, with {reply.table.in_words}."
     )
     if reply.recall:
         seats += f" {_means(reply)}"
@@ -63,7 +63,7 @@ def _learned(reply: ReplyFigures, learning: Learning) -> Document:
         bound += ". This one is not shown to beat its opponent."
     scope = (
         f"The score is from {counted(learning.fresh_games, 'game')} that the learning never saw. "
-        f"In all: {counted(learning.games, 'game')}, {reply.setup.in_words}, seed {learning.seed}."
+        f"In all: {counted(learning.games, 'game')}, {reply.table.in_words}, seed {learning.seed}."
     )
     return [
         Text(answer if reply.complete else f"PARTIAL: interrupted. {answer}", Role.ANSWER),
@@ -87,7 +87,7 @@ def _to_play(reply: ReplyFigures) -> Document:
         spec = f"{name}:{reply.recall}" if reply.recall else name
         load_flags = [load_flag(source), *reply.load_flags]
         caption = "To play it"
-        flags: Flags = reply.setup.flags
+        flags: Flags = reply.table.flags
         if reply.learning:
             caption = "To confirm it (another seed plays other games)"
             flags = {"games": reply.learning.fresh_games, "seed": reply.learning.seed, **flags}

@@ -69,7 +69,7 @@ def describe_tuning(tuning: TuningFigures) -> Screen:
         f"The {'mean' if tuning.is_alone else 'score'} is from "
         f"{counted(tuning.fresh_games, 'game')} that the search never saw. In all: "
         f"{counted(len(tuning.candidates), 'candidate')}, {counted(tuning.games, 'game')}, "
-        f"{tuning.setup.in_words}, seed {tuning.seed}."
+        f"{tuning.table.in_words}, seed {tuning.seed}."
     )
     faults = [
         Verbatim(f"Left out for a fault: {label}", why) for label, why in tuning.faulty.items()

@@ -48,7 +48,7 @@ def _opening(solution: SolutionFigures) -> Document:
     recall = "have perfect recall"
     if solution.capacity is not None:
         recall = f"remember the last {counted(solution.capacity, 'card')}"
-    scope = f"Both players {recall}, and play {goal}. Exact, with {solution.setup.in_words}."
+    scope = f"Both players {recall}, and play {goal}. Exact, with {solution.table.in_words}."
     return [Text(answer, Role.ANSWER), Text(scope, Role.MORE)]
 
 
@@ -86,7 +86,7 @@ def _to_play(solution: SolutionFigures) -> Document:
         return [Text("--save solved.py writes it as a strategy file.", Role.NOTE)]
     recall = "" if solution.capacity is None else f":capacity={solution.capacity}"
     specs = [f"solved{recall}", f"memory{recall}"]
-    command = command_line("run", specs, solution.setup.flags, [load_flag(solution.saved)])
+    command = command_line("run", specs, solution.table.flags, [load_flag(solution.saved)])
     return [Verbatim("To play it", command)]
 
 
@@ -98,7 +98,7 @@ def _level_map(solution: SolutionFigures) -> Verbatim:
 def on_screen(solution: SolutionFigures) -> Screen:
     if solution.at:
         return _one_position(solution, solution.at)
-    left = min(solution.setup.pairs, 8)
+    left = min(solution.table.pairs, 8)
     singles = np.flatnonzero(solution.play.arises[left, :6])[-1]
     lead = ",lead=-2" if solution.goal is Goal.WIN and left > 2 else ""
     example = f"--at left={left},singles={singles}{lead}"

@@ -79,7 +79,7 @@ def of_tournament(result: TournamentFigures) -> Subject:
 
 
 def of_comparison(result: ComparisonFigures) -> Subject:
-    scope = f"{counted(result.games, 'game')}, {result.setup.in_words}, seed {result.seed}."
+    scope = f"{counted(result.games, 'game')}, {result.table.in_words}, seed {result.seed}."
     title = f"Which is better: {result.a} or {result.b}?"
     labels = result.a, result.b
     return Subject(title, _partial(result.complete, scope), labels, result.descriptions)
@@ -94,14 +94,14 @@ def of_exact(results: ExactFigures) -> Subject:
 
 def of_tuning(tuning: TuningFigures) -> Subject:
     company = " alone" if tuning.is_alone else f" against {listed(tuning.against)}"
-    scope = f"{counted(tuning.games, 'game')}, {tuning.setup.in_words}, seed {tuning.seed}."
+    scope = f"{counted(tuning.games, 'game')}, {tuning.table.in_words}, seed {tuning.seed}."
     title = f"Tuning {name_in(tuning.best)}{company}"
     labels = tuning.best, *tuning.against
     return Subject(title, _partial(tuning.complete, scope), labels, tuning.descriptions)
 
 
 def of_reply(reply: ReplyFigures) -> Subject:
-    table = reply.setup.in_words
+    table = reply.table.in_words
     title = f"The best reply to {reply.opponent}"
     scope = f"Exact, with {table}."
     if reply.learning:
@@ -114,7 +114,7 @@ def of_solution(solution: SolutionFigures) -> Subject:
     recall = "perfect recall"
     if solution.capacity is not None:
         recall = f"a memory of {counted(solution.capacity, 'card')}"
-    scope = f"Exact, with {solution.setup.in_words}."
+    scope = f"Exact, with {solution.table.in_words}."
     return Subject(f"Best play for the {solution.goal.value}, with {recall}", scope)
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from groundwork.rules import Setup
+from groundwork.rules import Rules
 from reports.guesses import Facts, Guesses, tabulated
 from reports.moves import Choice
 from reports.stats.habits import Habit, habits_of
@@ -44,20 +44,20 @@ class Course:
     choices: NDArray[np.int64]
 
     @classmethod
-    def of(cls, guesses: Guesses, setup: Setup) -> Course:
-        stages = setup.pairs + 1
+    def of(cls, guesses: Guesses, rules: Rules) -> Course:
+        stages = rules.pairs + 1
         counted = guesses.records
-        if setup.players > 1:
+        if rules.players > 1:
             counted = counted.compress(_MATCHED.take(guesses["facts"]))
         taken_after = stages - counted["pairs_left"].astype(np.intp)
         gains = _counts(
             (counted["row"], counted["seat"], taken_after),
-            (len(guesses.layouts), setup.players, stages),
+            (len(guesses.layouts), rules.players, stages),
         )
         choices = _CHOICES.take(guesses["facts"])
         by_position = _counts(
             (guesses["seat"], guesses["pairs_left"], guesses["singles"], choices),
-            (setup.players, stages, stages, len(Choice)),
+            (rules.players, stages, stages, len(Choice)),
         )
         return cls(Moments.of(gains.cumsum(axis=2)), by_position)
 

@@ -9,7 +9,8 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
 from groundwork.labels import Seating, sort_key
-from groundwork.rules import COLUMNS, PLAYERS, Setup
+from groundwork.rules import Rules
+from reports.stats.at_a_table import AtATable
 from reports.stats.frames import Figures, frame
 from reports.stats.inference import is_beyond_chance
 from reports.stats.tally import Tally
@@ -102,24 +103,19 @@ def over_both_seats(values: dict[Seating, Exact]) -> list[ExactPairing]:
 
 
 @dataclass(frozen=True, repr=False)
-class ExactFigures:
+class ExactFigures(AtATable):
     """`seatings` and `pairings` are polars frames, with a row for each on each table."""
 
     tables: dict[int, dict[Seating, Exact]]
     """By pairs, then by labels."""
-    rules: str
-    players: int = PLAYERS
-    columns: int = COLUMNS
+    table: Rules
+    """The largest."""
     descriptions: Mapping[str, str] = field(default_factory=dict, compare=False, kw_only=True)
     """By name, what each strategy does."""
 
     @property
-    def pairs(self) -> int | list[int]:
+    def pairs(self) -> int | list[int]:  # type: ignore[override]
         return list(self.tables) if len(self.tables) > 1 else min(self.tables)
-
-    @property
-    def setup(self) -> Setup:
-        return Setup(max(self.tables), self.rules, self.players, self.columns)
 
     @property
     def values(self) -> dict[Seating, Exact]:
@@ -171,11 +167,11 @@ class ExactFigures:
         return dict(sorted(means.items(), key=lambda item: -round(item[1], 10)))
 
     def to_frame(self) -> DataFrame:
-        shared = {"rules": self.rules, **self.setup.further_columns}
+        shared = {"rules": self.rules, **self.table.further_columns}
         return frame([row | shared for row in self._figures()])
 
     def to_dict(self) -> Figures:
-        table = {"pairs": self.pairs, "rules": self.rules, **self.setup.seats_and_grid}
+        table = {**self.table.figures, "pairs": self.pairs}
         return table | {"seatings": self._figures(), "pairings": self._pairing_figures()}
 
 

@@ -91,7 +91,7 @@ class ExplanationFigures:
         parts = (
             Weighted(self.habit_tallies[seating], side.weights(seating)) for seating in side.seats
         )
-        return mean_habits(parts, self.summary.setup, self.is_agent(side))
+        return mean_habits(parts, self.summary.table, self.is_agent(side))
 
     def is_agent(self, side: Side) -> bool:
         return self.summary.runs_as.get(name_in(side.strategy)) == RunsAs.AGENT
@@ -116,7 +116,7 @@ class ExplanationFigures:
     def guesses_so_far(self, side: Side) -> list[Estimate]:
         """By pairs taken, for a player alone."""
         parts = [Weighted(self.courses[seating].so_far, [1]) for seating in side.seats]
-        return means(parts, 0, self.summary.setup.guess_limit)
+        return means(parts, 0, self.summary.table.guess_limit)
 
     def _habit_figures(self) -> list[Figures]:
         rows = []
@@ -134,7 +134,7 @@ class ExplanationFigures:
 
     def _shared_figures(self) -> Figures:
         summary = self.summary
-        return {"seed": summary.seed, **summary.setup._asdict(), "complete": summary.complete}
+        return {"seed": summary.seed, **summary.table.figures, "complete": summary.complete}
 
     @property
     def habits(self) -> DataFrame:

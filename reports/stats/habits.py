@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 
 import numpy as np
 
-from groundwork.rules import Setup
+from groundwork.rules import Rules
 from reports.guesses import Facts, Guesses, tabulated
 from reports.stats.inference import Estimate
 from reports.stats.moments import Moments, Weighted, means
@@ -68,11 +68,11 @@ def tally_habits(guesses: Guesses, seats: int) -> Moments:
     return Moments.of(np.stack(counts, axis=1).reshape(games, seats, len(Habit)))
 
 
-def mean_habits(parts: Iterable[Weighted], setup: Setup, is_agent: bool = False) -> Habits:
+def mean_habits(parts: Iterable[Weighted], rules: Rules, is_agent: bool = False) -> Habits:
     parts = list(parts)
-    habits = dict(zip(Habit, means(parts, 0.0, float(setup.guess_limit)), strict=True))
+    habits = dict(zip(Habit, means(parts, 0.0, float(rules.guess_limit)), strict=True))
     for habit in Habit.MATCHES, Habit.LUCKY_MATCHES:
-        habits[habit] = habits[habit]._replace(high=min(habits[habit].high, float(setup.pairs)))
+        habits[habit] = habits[habit]._replace(high=min(habits[habit].high, float(rules.pairs)))
     return {habit: habits[habit] for habit in VISIBLE} if is_agent else habits
 
 

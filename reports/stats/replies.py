@@ -8,7 +8,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
-from groundwork.rules import COLUMNS, Setup
+from groundwork.rules import Rules
+from reports.stats.at_a_table import AtATable
 from reports.stats.frames import Figures, frame, with_interval
 from reports.stats.inference import Estimate
 
@@ -50,10 +51,9 @@ class Learning(NamedTuple):
 
 
 @dataclass(frozen=True, repr=False)
-class ReplyFigures:
+class ReplyFigures(AtATable):
     opponent: str
-    pairs: int
-    rules: str
+    table: Rules
     score_as_p1: float
     score_as_p2: float
     departures: Departures
@@ -63,7 +63,6 @@ class ReplyFigures:
     load_flags: Sequence[str]
     free_name: str = "reply"
     """One under which the saved reply can be loaded beside its opponent."""
-    columns: int = COLUMNS
     recall: str = ""
     """The reply's settings, like capacity=7. With none, its recall is perfect."""
     learning: Learning | None = None
@@ -86,10 +85,6 @@ class ReplyFigures:
     @property
     def moves(self) -> Mapping[str, float]:
         return self.departures.shares
-
-    @property
-    def setup(self) -> Setup:
-        return Setup(self.pairs, self.rules, columns=self.columns)
 
     @property
     def score(self) -> float:
@@ -129,7 +124,7 @@ class ReplyFigures:
         return figures
 
     def to_dict(self) -> Figures:
-        return self._figures() | self.setup.seats_and_grid | {"moves": dict(self.moves)}
+        return self._figures() | self.table.seats_and_grid | {"moves": dict(self.moves)}
 
     def to_frame(self) -> DataFrame:
-        return frame([self._figures() | self.setup.further_columns])
+        return frame([self._figures() | self.table.further_columns])

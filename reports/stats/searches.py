@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 from statistics import NormalDist
 from typing import TYPE_CHECKING, NamedTuple
 
-from groundwork.rules import COLUMNS, PLAYERS, Setup
+from groundwork.rules import Rules
+from reports.stats.at_a_table import AtATable
 from reports.stats.frames import Figures, frame, with_interval
 from reports.stats.inference import Estimate
 
@@ -56,7 +57,7 @@ def scores_differ(candidates: Sequence[Candidate]) -> bool:
 
 
 @dataclass(frozen=True, repr=False)
-class TuningFigures:
+class TuningFigures(AtATable):
     best: str
     params: Mapping[str, float]
     estimate: Estimate
@@ -65,8 +66,7 @@ class TuningFigures:
     games: int
     seed: int
     against: Sequence[str]
-    pairs: int
-    rules: str
+    table: Rules
     complete: bool
     command: str
     """The `bench run` that plays the fresh games."""
@@ -77,14 +77,8 @@ class TuningFigures:
     on_edge: Sequence[str] = ()
     """The keys whose best values lie at an end of their ranges."""
     defaults: Defaults | None = None
-    players: int = PLAYERS
-    columns: int = COLUMNS
     descriptions: Mapping[str, str] = field(default_factory=dict, compare=False, kw_only=True)
     """By name, what each strategy does."""
-
-    @property
-    def setup(self) -> Setup:
-        return Setup(self.pairs, self.rules, self.players, self.columns)
 
     @property
     def is_alone(self) -> bool:
@@ -143,7 +137,7 @@ class TuningFigures:
             "best": self.best,
             "params": dict(self.params),
             **self._figures(),
-            **self.setup.seats_and_grid,
+            **self.table.seats_and_grid,
             "against": list(self.against),
             "runs_as": dict(self.runs_as),
             "candidates": len(self.candidates),
@@ -159,4 +153,4 @@ class TuningFigures:
     def to_frame(self) -> DataFrame:
         params = {f"param_{key}": value for key, value in self.params.items()}
         row = {"best": self.best, **params, **self._figures(), "against": " ".join(self.against)}
-        return frame([row | self.setup.further_columns])
+        return frame([row | self.table.further_columns])

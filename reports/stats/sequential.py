@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from groundwork.labels import STANDARD
-from groundwork.rules import COLUMNS, Setup
+from groundwork.rules import Rules
+from reports.stats.at_a_table import AtATable
 from reports.stats.frames import frame
 from reports.stats.inference import Estimate, Outcomes
 
@@ -52,28 +52,22 @@ def elo(score: float) -> float | None:
 
 
 @dataclass(frozen=True, repr=False)
-class ComparisonFigures:
+class ComparisonFigures(AtATable):
     """Where a comparison stands. `outcomes` and `score` are those of `a`."""
 
     a: str
     b: str
     outcomes: Outcomes
     seed: int
-    pairs: int
+    table: Rules
     confidence: float
     margin: float
     score: Estimate
     complete: bool = True
-    rules: str = STANDARD
     checked_views: Mapping[str, int] = field(default_factory=dict)
     runs_as: Mapping[str, str] = field(default_factory=dict, compare=False)
-    columns: int = COLUMNS
     descriptions: Mapping[str, str] = field(default_factory=dict, compare=False, kw_only=True)
     """By name, what each strategy does."""
-
-    @property
-    def setup(self) -> Setup:
-        return Setup(self.pairs, self.rules, columns=self.columns)
 
     @property
     def games(self) -> int:
@@ -103,7 +97,7 @@ class ComparisonFigures:
         }
 
     def to_dict(self) -> dict[str, Any]:
-        return self._figures() | self.setup.seats_and_grid | {"runs_as": dict(self.runs_as)}
+        return self._figures() | self.table.seats_and_grid | {"runs_as": dict(self.runs_as)}
 
     def to_frame(self) -> DataFrame:
-        return frame([self._figures() | self.setup.further_columns])
+        return frame([self._figures() | self.table.further_columns])

@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from groundwork.labels import player_names, sort_key
-from groundwork.rules import Setup
+from groundwork.rules import Rules
 from reports.stats.frames import Figures, with_interval
 from reports.stats.inference import ERROR_RATE, Estimate, normal_from_t, t_95
 from reports.stats.tally import Tallies, Tally
@@ -38,10 +38,10 @@ class Lengths(NamedTuple):
         """The mean's standard error. The added 1 keeps a few equal games from looking certain."""
         return math.sqrt((self.squares + 1) / (self.games - 1) / self.games)
 
-    def estimate(self, setup: Setup) -> Estimate:
+    def estimate(self, rules: Rules) -> Estimate:
         """The mean and its 95% interval. One game tells no more than the rules do."""
-        fewest = float(setup.pairs)
-        most = float(max(setup.guess_limit, self.mean))
+        fewest = float(rules.pairs)
+        most = float(max(rules.guess_limit, self.mean))
         if self.games == 1:
             return Estimate(self.mean, fewest, most)
         factor = math.exp(t_95(self.games - 1) * self.error / self.mean)
@@ -60,8 +60,8 @@ def p_value(one: Lengths, other: Lengths) -> float:
 class Solo:
     """What the games of players alone show."""
 
-    def __init__(self, tallies: Tallies, setup: Setup, faulty: Collection[str] = ()) -> None:
-        self._setup = setup
+    def __init__(self, tallies: Tallies, rules: Rules, faulty: Collection[str] = ()) -> None:
+        self._rules = rules
         unranked = {*player_names(1), *faulty}
         ranked = [(label, tally) for (label,), tally in tallies.items() if label not in unranked]
         self.tallies = dict(sorted(ranked, key=lambda item: item[1].mean_guesses))
@@ -71,7 +71,7 @@ class Solo:
     @cached_property
     def standings(self) -> dict[str, Estimate]:
         """The mean guesses by label, fewest first."""
-        return {label: lengths.estimate(self._setup) for label, lengths in self._lengths.items()}
+        return {label: lengths.estimate(self._rules) for label, lengths in self._lengths.items()}
 
     def _p_value(self, one: str, other: str) -> float:
         """Adjusted for all the pairs of strategies, by Bonferroni's method."""

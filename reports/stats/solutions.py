@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from groundwork.rules import Setup
+from groundwork.rules import Rules
 from reports.moves import Move
+from reports.stats.at_a_table import AtATable
 from reports.stats.frames import Figures, frame
 
 if TYPE_CHECKING:
@@ -80,10 +81,10 @@ class BestPlay:
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class SolutionFigures:
+class SolutionFigures(AtATable):
     """`positions` is a polars frame, with a row for each position."""
 
-    setup: Setup
+    table: Rules
     capacity: int | None
     goal: Goal
     play: BestPlay
@@ -93,15 +94,15 @@ class SolutionFigures:
     @property
     def value(self) -> float:
         """Player 1's score, or mean margin."""
-        return self.play.values_at(Place(self.setup.pairs, 0, 0))[Move.UNSEEN]
+        return self.play.values_at(Place(self.table.pairs, 0, 0))[Move.UNSEEN]
 
     def _places(self) -> Iterator[Place]:
         """A level score, and for winning every other lead that the table allows."""
         if self.at:
             yield self.at
             return
-        for left in range(self.setup.pairs, 0, -1):
-            taken = self.setup.pairs - left
+        for left in range(self.table.pairs, 0, -1):
+            taken = self.table.pairs - left
             leads = {0, *range(-taken, taken + 1, 2)} if self.goal is Goal.WIN else {0}
             for singles in np.flatnonzero(self.play.arises[left]).tolist():
                 yield from (Place(left, singles, lead) for lead in sorted(leads))
@@ -119,8 +120,7 @@ class SolutionFigures:
             yield self._moves_at(place) | {f"value_{move.word}": values.get(move) for move in Move}
 
     def _shared_figures(self) -> Figures:
-        setup = self.setup
-        return {"for": self.goal.value, "capacity": self.capacity, **setup._asdict()}
+        return {"for": self.goal.value, "capacity": self.capacity, **self.table.figures}
 
     @property
     def positions(self) -> DataFrame:

@@ -7,9 +7,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from groundwork.labels import STANDARD, Seating, player_names, sort_key, split_label
-from groundwork.rules import COLUMNS, PLAYERS, Setup
+from groundwork.labels import Seating, player_names, sort_key, split_label
+from groundwork.rules import Rules
 from reports.rows import LoadedStrategies, seat_keys
+from reports.stats.at_a_table import AtATable
 from reports.stats.exact import Exact
 from reports.stats.frames import Figures, frame, with_interval
 from reports.stats.groups import Group
@@ -32,7 +33,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(repr=False)
-class SummaryFigures:
+class SummaryFigures(AtATable):
     """What a set of games shows.
 
     `statistics` holds the totals, by seat. `seatings`, `pairings` and `standings` are
@@ -41,7 +42,7 @@ class SummaryFigures:
     """
 
     tallies: Tallies
-    pairs: int
+    table: Rules
     seed: int | None
     complete: bool = True
     command: str = ""
@@ -55,7 +56,6 @@ class SummaryFigures:
     """How many of the games the reference engine replayed, with the same result."""
     faults: list[str] = field(default_factory=list)
     """A message for each lineup that was dropped."""
-    rules: str = STANDARD
     faulty: Mapping[str, str] = field(default_factory=dict)
     """By label, why each faulty strategy is not ranked."""
     checked_views: Mapping[str, int] = field(default_factory=dict)
@@ -69,8 +69,6 @@ class SummaryFigures:
     full: bool = False
     """Whether `print` gives every table."""
     log_checks: LogChecks = field(default_factory=LogChecks)
-    players: int = field(default=PLAYERS, kw_only=True)
-    columns: int = field(default=COLUMNS, kw_only=True)
     descriptions: Mapping[str, str] = field(default_factory=dict, compare=False, kw_only=True)
     """By name, what each strategy does."""
 
@@ -80,10 +78,6 @@ class SummaryFigures:
             return sorted(keys), keys
 
         self.tallies = Tallies((key, self.tallies[key]) for key in sorted(self.tallies, key=order))
-
-    @property
-    def setup(self) -> Setup:
-        return Setup(self.pairs, self.rules, self.players, self.columns)
 
     @property
     def labels(self) -> set[str]:
@@ -97,7 +91,7 @@ class SummaryFigures:
     @cached_property
     def solo(self) -> Solo:
         """What the games show, if each has one player."""
-        return Solo(self.tallies, self.setup, self.faulty)
+        return Solo(self.tallies, self.table, self.faulty)
 
     @cached_property
     def group(self) -> Group:
@@ -277,7 +271,7 @@ class SummaryFigures:
         """What `--json` prints."""
         figures = {
             "seed": self.seed,
-            **self.setup._asdict(),
+            **self.table.figures,
             "complete": self.complete,
             "statistics": self.statistics if self.tallies else None,
             "seatings": self._seating_figures(),
@@ -310,7 +304,7 @@ class SummaryFigures:
         rows = self._pairing_figures() if self.players == 2 else self._standings_in_full()
         rows = rows or self._seating_figures()
         shared = {"seed": self.seed, "pairs": self.pairs, "complete": self.complete}
-        shared_last = {"rules": self.rules, **self.setup.further_columns}
+        shared_last = {"rules": self.rules, **self.table.further_columns}
         rows = [row | shared | shared_last for row in rows]
         if self.faulty:  # once, in the first row
             listing = (f"{label}: {why}" for label, why in self.faulty.items())

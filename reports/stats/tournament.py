@@ -147,6 +147,6 @@ class TournamentFigures(SummaryFigures):
             "pairs": self.pairs,
             "rules": self.rules,
             "complete": self.complete,
-            **self.setup.further_columns,
+            **self.table.further_columns,
         }
         return frame([row | shared for row in self._entrant_figures()])

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from groundwork.rules import Setup
+from groundwork.rules import Rules
 from reports.guesses import NEVER, GuessBlock, Records, tabulated
 from reports.rows import seat_keys
 from reports.storage import schema
@@ -46,10 +46,10 @@ _MATCHED = tabulated(lambda guess: guess.matched).view(np.bool_)
 _PASSED = tabulated(lambda guess: guess.passed).view(np.bool_)
 
 
-def schema_for(setup: Setup) -> pl.Schema:
+def schema_for(rules: Rules) -> pl.Schema:
     """The game's identity, as rows of games spell it, and then the guess."""
-    identity = {"seed", "game", *seat_keys(setup.players), *setup._fields}
-    of_games = schema.schema_for(setup).items()
+    identity = {"seed", "game", *seat_keys(rules.players), *rules.figures}
+    of_games = schema.schema_for(rules).items()
     return pl.Schema({name: dtype for name, dtype in of_games if name in identity} | GUESS_COLUMNS)
 
 
@@ -93,7 +93,7 @@ def _frame(
         known = pl.int_range(len(records), eager=True).set(by_an_agent, None)
         columns |= {name: columns[name].gather(known) for name in _REMEMBERED}
     columns["seed"] = pl.Series([block.seed]).new_from_index(0, len(records))
-    for seat, key in enumerate(seat_keys(block.setup.players)):
+    for seat, key in enumerate(seat_keys(block.rules.players)):
         columns[key] = as_text(block.seating).new_from_index(seat, len(records))
-    columns |= schema.constant_columns(block.setup, len(records), as_text)
-    return pl.DataFrame({name: columns[name] for name in schema_for(block.setup)})
+    columns |= schema.constant_columns(block.rules, len(records), as_text)
+    return pl.DataFrame({name: columns[name] for name in schema_for(block.rules)})

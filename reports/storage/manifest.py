@@ -10,8 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from groundwork.labels import RULES, STANDARD
-from groundwork.rules import COLUMNS, PLAYERS, Setup
+from groundwork.rules import LABELS, STANDARD, USUAL, Rules
 from groundwork.version import NEWEST_FORMAT, VERSION
 from reports.errors import BadFileError
 from reports.players import is_well_formed
@@ -44,20 +43,20 @@ class Manifest:
     """By label, the reason for each faulty strategy."""
     reference_parts: list[str] = field(default_factory=list)
     """The parts that the reference engine played."""
-    players: int = PLAYERS
-    columns: int = COLUMNS
+    players: int = USUAL.players
+    columns: int = USUAL.columns
     invocation: str = ""
     """That of the latest run to add games."""
 
     @property
-    def setup(self) -> Setup:
-        return Setup(self.pairs, self.rules, self.players, self.columns)
+    def table(self) -> Rules:
+        return Rules(self.pairs, self.rules, self.players, self.columns)
 
     def to_json(self) -> str:
-        header = {"kind": _KIND, "format": self.setup.format, "version": VERSION}
+        header = {"kind": _KIND, "format": self.table.format, "version": VERSION}
         unsaid: dict[str, object] = {"culprits": {}, "reference_parts": [], "invocation": ""}
-        if self.setup.is_classic:
-            unsaid |= {"rules": STANDARD, "players": PLAYERS, "columns": COLUMNS}
+        if self.table.is_classic:
+            unsaid |= {"rules": STANDARD, "players": USUAL.players, "columns": USUAL.columns}
         fields = dataclasses.asdict(self).items()
         content = {name: value for name, value in fields if (name, value) not in unsaid.items()}
         return json.dumps(header | content, indent=1) + "\n"
@@ -92,7 +91,7 @@ class Manifest:
         numbers = self.seed, self.pairs, self.players, self.columns
         return (
             all(isinstance(number, int) for number in numbers)
-            and self.rules in RULES
+            and self.rules in LABELS
             and all(
                 isinstance(text, str) for text in (*self.culprits.values(), *self.reference_parts)
             )

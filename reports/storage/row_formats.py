@@ -16,7 +16,7 @@ import polars as pl
 from polars.io.plugins import register_io_source
 
 from groundwork.labels import Seating, as_cell
-from groundwork.rules import Setup
+from groundwork.rules import Rules
 from reports.guesses import GuessBlock
 from reports.rows import Block, RowSource, seat_keys
 from reports.storage import guess_rows
@@ -34,21 +34,21 @@ Seatings = Collection[Seating]
 class RowKind(NamedTuple):
     """Rows of games, or of guesses."""
 
-    setup: Setup
+    rules: Rules
     schema: pl.Schema
     frames: Callable[[Sequence[Any], AsText], Iterable[pl.DataFrame]]
     """The rows of some blocks."""
 
     @classmethod
-    def of_games(cls, setup: Setup) -> "RowKind":
-        return cls(setup, schema_for(setup), lambda blocks, as_text: [full_rows(blocks, as_text)])
+    def of_games(cls, rules: Rules) -> "RowKind":
+        return cls(rules, schema_for(rules), lambda blocks, as_text: [full_rows(blocks, as_text)])
 
     @classmethod
     def of(cls, block: Block | GuessBlock) -> "RowKind":
-        setup = block.setup
+        rules = block.rules
         if isinstance(block, GuessBlock):
-            return cls(setup, guess_rows.schema_for(setup), guess_rows.frames)
-        return cls.of_games(setup)
+            return cls(rules, guess_rows.schema_for(rules), guess_rows.frames)
+        return cls.of_games(rules)
 
 
 class Writer:
@@ -60,7 +60,7 @@ class Writer:
     def __init__(self, file: Path, source: RowSource, kind: RowKind) -> None:
         self._file = file
         self._source = source
-        self._setup = kind.setup
+        self._rules = kind.rules
         self._schema = kind.schema
         self._frames_of = kind.frames
         self._waiting = list[Block | GuessBlock]()
@@ -89,7 +89,7 @@ class Writer:
         raise NotImplementedError
 
     def _not_among(self, seatings: Seatings) -> pl.Expr:
-        seating = pl.concat_str(seat_keys(self._setup.players), separator=" ")
+        seating = pl.concat_str(seat_keys(self._rules.players), separator=" ")
         return ~seating.is_in([" ".join(labels) for labels in seatings])
 
 
@@ -141,7 +141,7 @@ class ParquetWriter(Writer):
             statistics=False,  # every row group has much the same values
             row_group_size=_ROW_GROUP,
             metadata=lambda _: (
-                _schema_metadata(self._schema) | parquet_metadata(self._source, self._setup)
+                _schema_metadata(self._schema) | parquet_metadata(self._source, self._rules)
             ),
         )
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from groundwork.rules import MAX_PLAYERS, Setup
+from groundwork.rules import MAX_PLAYERS, Rules
 from reports.rows import NO_GAME, Block, Results, RowSource, result_names, seat_keys
 
 METADATA_KEY = "concentration-bench"
@@ -42,21 +42,21 @@ COLUMN_TYPES = every_column(MAX_PLAYERS)
 
 
 @functools.cache
-def schema_for(setup: Setup) -> pl.Schema:
-    columns = every_column(setup.players).items()
+def schema_for(rules: Rules) -> pl.Schema:
+    columns = every_column(rules.players).items()
     return pl.Schema(
-        {name: dtype for name, dtype in columns if _FIRST_FORMAT_WITH.get(name, 1) <= setup.format}
+        {name: dtype for name, dtype in columns if _FIRST_FORMAT_WITH.get(name, 1) <= rules.format}
     )
 
 
-def parquet_metadata(source: RowSource, setup: Setup) -> dict[str, str]:
-    content = {"format": setup.format, **source.making, "strategies": source.strategies}
+def parquet_metadata(source: RowSource, rules: Rules) -> dict[str, str]:
+    content = {"format": rules.format, **source.making, "strategies": source.strategies}
     return {METADATA_KEY: json.dumps(content)}
 
 
 def full_rows(blocks: Sequence[Block], as_text: AsText) -> pl.DataFrame:
-    """Blocks of one setup as one frame. Many small blocks cost little more than one large one."""
-    setup = blocks[0].setup
+    """Blocks of one rules as one frame. Many small blocks cost little more than one large one."""
+    rules = blocks[0].rules
     results = Results.joined([block.results for block in blocks])
     heights = [block.height for block in blocks]
     block_of_row = np.repeat(np.arange(len(blocks), dtype=np.uint32), heights)
@@ -79,21 +79,23 @@ def full_rows(blocks: Sequence[Block], as_text: AsText) -> pl.DataFrame:
     columns["seed"] = repeated([block.seed for block in blocks], _as_whole_numbers)
     if games.min() == NO_GAME:
         columns["game"] = columns["game"].replace(NO_GAME, None)
-    columns["winner_label"] = labels.gather((1 + setup.players) * block_of_row + winners)
-    for seat, key in enumerate(seat_keys(setup.players)):
+    columns["winner_label"] = labels.gather((1 + rules.players) * block_of_row + winners)
+    for seat, key in enumerate(seat_keys(rules.players)):
         columns[key] = repeated([block.seating[seat] for block in blocks], as_text)
-    columns |= constant_columns(setup, len(results), as_text)
-    return pl.DataFrame({name: columns[name] for name in schema_for(setup)})
+    columns |= constant_columns(rules, len(results), as_text)
+    return pl.DataFrame({name: columns[name] for name in schema_for(rules)})
 
 
 def _as_whole_numbers(values: Sequence[int | None]) -> pl.Series:
     return pl.Series(values, dtype=pl.Int64)
 
 
-def constant_columns(setup: Setup, rows: int, as_text: AsText) -> dict[str, pl.Series]:
-    """Those of the setup that its format has."""
+def constant_columns(rules: Rules, rows: int, as_text: AsText) -> dict[str, pl.Series]:
+    """Those of the rules that its format has."""
     return {
-        name: (as_text([value]) if name == "rules" else pl.Series([value])).new_from_index(0, rows)
-        for name, value in setup._asdict().items()
-        if name in schema_for(setup)
+        name: (as_text([value]) if isinstance(value, str) else pl.Series([value])).new_from_index(
+            0, rows
+        )
+        for name, value in rules.figures.items()
+        if name in schema_for(rules)
     }

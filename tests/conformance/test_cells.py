@@ -1,7 +1,6 @@
 """Hold every cell of the table against games that the reference engine plays by itself."""
 
 import contextlib
-import dataclasses
 import math
 import statistics
 
@@ -11,16 +10,16 @@ import typer
 
 import bench
 from bench.cli import app
-from bench.game.rules import Rules
 from bench.running.job import MOVE_TIMEOUT, Job, catalog_with_agents
 from bench.table_games.board import Board
 from bench.table_games.cards import play_cards
 from groundwork import labels
+from groundwork.rules import LABELS, VARIANTS
 from reports.rows import seat_keys
 from strategies import Strategy, lowest, position
 from strategies.strategy import RECALL_KEYS
 from tests.conformance import table
-from tests.helpers import GREEDY, write
+from tests.helpers import GREEDY, rules_of, write
 
 BY_KIND = table.cells(table.KINDS_BY_COMMANDS)
 BY_RULE = table.cells(table.RULES_BY_COMMANDS)
@@ -35,7 +34,7 @@ class Case:
     def __init__(self, kind, rule):
         self.kind = table.KINDS[kind]
         self.table = {"pairs": 4, **table.RULES[rule]}
-        self.rules = Rules(**self.table)
+        self.rules = rules_of(**self.table)
         self.recall = f":{self.kind.recall}" if self.kind.recall else ""
         self.label = f"mine{self.recall}"
         self.opponent = f"memory{self.recall}"
@@ -245,5 +244,5 @@ def test_every_kind_of_player_has_its_cells():
 
 def test_every_rule_has_its_cells():
     varied = {name for rule in table.RULES.values() for name in rule}
-    assert varied == {field.name for field in dataclasses.fields(Rules)} - {"pairs"}
-    assert {Rules(4, **rule).label for rule in table.RULES.values()} == set(labels.RULES)
+    assert varied == {"players", "columns", *(variant.option.keyword for variant in VARIANTS)}
+    assert {rules_of(4, **rule).label for rule in table.RULES.values()} == set(LABELS)

@@ -10,11 +10,11 @@ import pytest
 
 import bench
 from bench.kernel.python.source import Source
+from groundwork.rules import LABELS
 from reports.players import same_code
 from strategies import BUILT_IN, Strategy, load_strategies
 from strategies.builtin.simple import MEMORY
 from strategies.fingerprint import fingerprints
-from strategies.strategy import RULES
 from tests.helpers import DATA, GREEDY, write
 
 PRELUDE = """\
@@ -152,9 +152,9 @@ def test_a_checkpoint_with_only_the_old_fingerprints_resumes_unless_they_differ(
 
 
 def test_the_products_words_and_rules_are_not_in_a_wrappers_fingerprint(cli, monkeypatch):
-    more_rules = (*RULES, "new")
-    monkeypatch.setattr("strategies.stored_fields.RULES", more_rules)
-    monkeypatch.setattr("strategies.strategy.RULES", more_rules)
+    more_rules = (*LABELS, "new")
+    monkeypatch.setattr("strategies.stored_fields.LABELS", more_rules)
+    monkeypatch.setattr("strategies.strategy.LABELS", more_rules)
     monkeypatch.setitem(Strategy.__init__.__kwdefaults__, "rules", more_rules)
     for strategy in BUILT_IN:
         monkeypatch.setitem(vars(strategy), "description", "Reworded.")

@@ -14,13 +14,13 @@ from bench.game.notes import Notes
 from bench.game.patience import Limit
 from bench.game.printout import Printout
 from bench.game.reference import Game
-from bench.game.rules import Rules
 from bench.game.supervision import Overdue, Supervisor
 from bench.kernel.calling.witnesses import GAMES_FOR_A_WITNESS, Witness
 from bench.kernel.lanes.layout import Form
 from bench.kernel.offers import offer_of
 from bench.kernel.seats import Callee, Seat, labels_of
 from groundwork.labels import RunsAs
+from groundwork.rules import Rules
 from strategies import PASS, View
 from strategies.hints import describe_exception, own_place
 from strategies.homes import Home, move_to

@@ -10,8 +10,8 @@ from numba.extending import intrinsic, overload
 
 import strategies.numba_cards  # noqa: F401
 from bench.game.numba_arguments import numba_notes, numba_view
-from bench.game.rules import Rules
 from bench.kernel.seats import Callee
+from groundwork.rules import Rules
 from strategies import Spec, View
 
 _WORDS = types.CPointer(types.int64)

@@ -8,6 +8,7 @@ from bench.game import chance
 from bench.kernel.jit.code import I8, I64, Code, Memory, Word
 from bench.kernel.jit.processor import Processor
 from bench.kernel.lanes.layout import LANES, Form, Upkeep
+from groundwork.rules import VARIANTS, Variant
 
 
 def mix(z: Word) -> Word:
@@ -101,3 +102,7 @@ class Lanes:
 
 def as_condition(truth: Word) -> Word:
     return truth.to(I8, signed=True)
+
+
+def in_force(state: Memory, variant: Variant) -> Word:
+    return state.variants[VARIANTS.index(variant)].get().ne(0)

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from bench.game.chance import SWAPS_PER_WORD
-from bench.game.rules import Rules
+from groundwork.rules import VARIANTS, Rules
 
 LANES = 64
 ALL_LANES = -1
@@ -170,7 +170,7 @@ class Form:
             ("pairs", "i8"),
             ("full_table", "i8", self.words),
             ("guess_limit", "i8"),
-            ("extra_turn", "i8"),
+            ("variants", "i8", len(VARIANTS)),  # whether each is in force
             ("shared", "i8", 2),  # for each card, whether one call answers for all seats
             ("upkeep", "i8"),
             ("private", "i8"),  # whether any player's recall is limited

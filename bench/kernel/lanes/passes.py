@@ -14,11 +14,12 @@ from bench.kernel.jit.code import I1, I8, I32, I64, POINTER, VOID, Code, Memory,
 from bench.kernel.jit.native import Unit
 from bench.kernel.jit.processor import Processor
 from bench.kernel.lanes.dealing import deal_ahead
-from bench.kernel.lanes.lanes import Lanes, as_condition, mix
+from bench.kernel.lanes.lanes import Lanes, as_condition, in_force, mix
 from bench.kernel.lanes.layout import BROKEN, EPOCH, LANES, Form, Upkeep
 from bench.kernel.lanes.memory import begin_epoch, note_times, remember
 from bench.kernel.lanes.pick import draw_picks, pick
 from bench.kernel.lanes.slips import slip
+from groundwork.rules import NO_EXTRA_TURN
 
 
 def write_kernel(form: Form, processor: Processor) -> Unit:
@@ -150,7 +151,7 @@ def keep_score(lanes: Lanes) -> Word:
     width = lanes.bytes
     seats = lanes.form.seats
     ended = lanes.code.constant(0)
-    extra_turn = 0 - state.extra_turn.get().to(I8)
+    extra_turn = as_condition(~in_force(state, NO_EXTRA_TURN))
     for lane in lanes.by_bytes():
         first, *mates = (state.turned[0][row][lane].get(width) for row in lanes.rows)
         second = state.turned[1][0][lane].get(width)
@@ -168,7 +169,8 @@ def keep_score(lanes: Lanes) -> Word:
             seat.longest[lane].set(seat.longest[lane].get(width).apply("umax", streak & moves))
             pairs_taken = pairs_taken + score
 
-        next_mover = mover - ~(matched & extra_turn)
+        turn_passes = ~(matched & extra_turn)
+        next_mover = mover - turn_passes  # a true condition is -1
         state.mover[lane].set(next_mover.eq(seats).choose(0, next_mover))
 
         passes = (state.passes[lane].get(width) + 1) & state.passing[lane].get(width)

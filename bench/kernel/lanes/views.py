@@ -8,8 +8,9 @@ from llvmlite import ir
 from bench.game.chance import Stream, stream_offset
 from bench.game.coaching import DIE_FACES
 from bench.kernel.jit.code import F64, I1, I32, I64, Memory, Word
-from bench.kernel.lanes.lanes import mix, of_the_mover, whole_set
+from bench.kernel.lanes.lanes import in_force, mix, of_the_mover, whole_set
 from bench.kernel.lanes.layout import Form, Upkeep
+from groundwork.rules import NO_EXTRA_TURN
 
 Field = Word | list[Word] | int
 """What a method of the LaneView gives for a field."""
@@ -140,7 +141,7 @@ class LaneView:
         return self._form.mates > 1
 
     def extra_turn(self) -> Word:
-        return self._state.extra_turn.get().ne(0)
+        return ~in_force(self._state, NO_EXTRA_TURN)
 
     def guesses(self) -> Word:
         return self._state.now.get().to(I32) - self._state.started[self._lane].get()

@@ -10,11 +10,11 @@ from bench.game.faults import Fault, fault_at
 from bench.game.player import Player
 from bench.game.printout import Printout
 from bench.game.reference import Game
-from bench.game.rules import Rules
 from bench.game.state import State
 from bench.game.table import Guess
 from bench.running.agents.program import Misconduct, Program, quoted
 from bench.running.agents.stable import Stable
+from groundwork.rules import Rules
 from strategies import Spec
 from strategies.agents import AgentStrategy
 

@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from bench.game.chance import Chance, Identity, Stream, forgetting_stream, lifetime_bounds, word
 from bench.game.recall import Recall
 from bench.game.reference import Game
-from bench.game.rules import Rules
 from bench.game.state import State, as_cards, deal
 from bench.game.table import Guess, Table, deck
+from groundwork.rules import Rules
 from strategies import Catalog
 
 
@@ -43,7 +43,7 @@ def test_a_pair_is_one_rank_in_one_colour():
 
 
 def test_a_match_keeps_the_turn_and_a_miss_ends_it():
-    table = Table(deck(Rules(4)), seats=2)
+    table = Table(deck(Rules(4)), Rules(4))
     seats = [table.guess(*cards).seat for cards in [(0, 1), (2, 4), (2, 3), (4, 5), (6, 7)]]
     assert seats == [0, 0, 1, 1, 1]
     assert table.scores == [1, 3]

@@ -7,6 +7,8 @@ import polars as pl
 import pytest
 
 import bench
+import groundwork.rules
+from groundwork.rules import NO_EXTRA_TURN, Tool
 from reports import BadFileError
 from strategies import PASS, Strategy, count, each, neighbours, newest, oldest, position
 from tests.helpers import DATA, figures, rows_of
@@ -165,3 +167,33 @@ def test_a_person_can_play_by_other_rules(cli, monkeypatch):
         == 0
     )
     assert bench.analyze("game.txt").statistics["ties"] == 1
+
+
+@pytest.fixture
+def only_the_reference_knows(monkeypatch):
+    unknown = NO_EXTRA_TURN._replace(known_to=Tool(0))
+    monkeypatch.setattr("groundwork.rules.NO_EXTRA_TURN", unknown)
+    monkeypatch.setitem(groundwork.rules._COMBINATIONS, unknown.label, (unknown,))
+
+
+@pytest.mark.parametrize("command", ["exact memory", "solve", "verify memory", "analyze games.txt"])
+def test_a_variant_is_refused_by_whatever_does_not_know_it(cli, only_the_reference_knows, command):
+    table = "--pairs", 3, "--no-extra-turn"
+    assert cli("simulate", "--games", 1, *table).status == 0
+    ran = cli(*command.split(), *table)
+    assert ran.status == 2
+    assert "the rule no-extra-turn" in ran.err
+
+
+def test_the_reference_engine_plays_what_the_kernel_does_not_know(only_the_reference_knows):
+    notices = []
+    summary = bench.run("memory", games=3, pairs=3, extra_turn=False, notify=notices.append)
+    assert summary.runs_as == {"memory": "python"}
+    assert "does not know the rule no-extra-turn" in notices[0]
+
+
+def test_a_misspelled_keyword_is_refused():
+    with pytest.raises(TypeError, match="extra_turns"):
+        bench.run(extra_turns=False)
+    with pytest.raises(TypeError, match="mach"):
+        bench.analyze(mach="rank")

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from bench.game.coaching import OWN, Coaching, coached
-from bench.game.rules import Rules
 from bench.kernel.engine import Kernel
 from bench.running.job import Job
+from groundwork.rules import Rules
 from reports.moves import Move
 from strategies import Catalog, Strategy
 
@@ -41,7 +41,7 @@ def any_legal_moves(pairs):
         (Rules(7), "memory", "memory"),
         (Rules(7), "optimal", "zwick-paterson:capacity=5"),
         (Rules(6), "random:forget=0.3,slip=0.3", "memory"),
-        (Rules(6, "rank", False), "random-then-memory:capacity=5", "random"),
+        (Rules(6, "rank+no-extra-turn"), "random-then-memory:capacity=5", "random"),
         (Rules(5), "in-python", "memory"),
         (Rules(5), "noting", "in-python"),
         (Rules(33), "memory:capacity=20", "memory"),

@@ -2,9 +2,9 @@
 
 import pytest
 
-from bench.game.rules import Rules
 from bench.kernel.engine import Kernel
 from bench.running.job import Job
+from groundwork.rules import Rules
 from reports.guesses import Facts
 from strategies import Catalog
 
@@ -17,7 +17,7 @@ from strategies import Catalog
         (Rules(7), ["optimal", "zwick-paterson:capacity=5"]),
         (Rules(6), ["memory:forget=0.3,slip=0.3", "random-then-memory:capacity=3"]),
         (Rules(6, "rank"), ["random", "memory"]),
-        (Rules(6, "rank", False), ["unseen-first:capacity=5", "memory:forget=0.2"]),
+        (Rules(6, "rank+no-extra-turn"), ["unseen-first:capacity=5", "memory:forget=0.2"]),
         (Rules(63), ["memory:capacity=40", "memory:forget=0.01"]),
     ],
 )

@@ -8,10 +8,10 @@ from bench.errors import InputError
 from bench.game.faults import Fault
 from bench.game.recording import record
 from bench.game.reference import Game
-from bench.game.rules import Rules
 from bench.game.state import State
 from bench.kernel.engine import Kernel
 from bench.running.job import Job
+from groundwork.rules import Rules
 from strategies import PASS, Catalog, Spec, Strategy, StrategyError, count, neighbours
 from strategies.builtin.simple import MEMORY
 
@@ -67,7 +67,7 @@ def kernel_for(labels, rules):
         (Rules(6, players=3, columns=5), LINEUP[:3]),
         (Rules(6, columns=1), LINEUP[2:4]),
         (Rules(6, columns=200), LINEUP[2:4]),
-        (Rules(6, players=3, extra_turn=False), ["stirred"] * 3),
+        (Rules(6, "no-extra-turn", 3), ["stirred"] * 3),
         (Rules(6, players=1, columns=70), ["jitted"]),
         (Rules(6, players=4, columns=3), ["jitted", *LINEUP[:2], "jitted:slip=0.2"]),
         (Rules(32, "rank", players=6), LINEUP),

@@ -9,8 +9,8 @@ import psutil
 import pytest
 
 import bench
-from bench.game.rules import Rules
 from bench.running.job import Job, catalog_with_agents
+from groundwork.rules import Rules
 from strategies import Agent, StrategyError
 from tests.helpers import PROGRAM, REMEMBERER, agent_flag, finish, start, wait_for, write
 

@@ -7,8 +7,8 @@ import polars as pl
 import pytest
 
 from bench.commands.replay import transcript
-from bench.game.rules import Rules
 from bench.running.job import Job
+from groundwork.rules import Rules
 from reports import BadFileError
 from reports.readers.inputs import Input, read_input
 from reports.readers.reading import Reading
@@ -28,7 +28,7 @@ TABLES = [
     Rules(5, players=1),
     Rules(5, columns=2),
     Rules(6, players=3, columns=5),
-    Rules(28, "rank", False, players=6, columns=200),
+    Rules(28, "rank+no-extra-turn", players=6, columns=200),
 ]
 
 
@@ -39,7 +39,7 @@ def played(rules):
     seating = tuple(job.specs)
     results = Results.of_games([job.result(seating, game) for game in GAMES], rules.players)
     text = "\n".join("".join(transcript(job, job.game(seating, game))) for game in GAMES)
-    return Block(7, rules.setup, seating, np.array(GAMES), results), text
+    return Block(7, rules, seating, np.array(GAMES), results), text
 
 
 def saved(block, name):
@@ -55,7 +55,7 @@ def read(name):
 
 def contents(block):
     rows = [block.results.row(row) for row in range(block.height)]
-    return block.seed, block.setup, block.seating, block.games.tolist(), rows
+    return block.seed, block.rules, block.seating, block.games.tolist(), rows
 
 
 @pytest.fixture
@@ -96,7 +96,7 @@ def test_the_results_alone_are_enough(three):
     )
     [block] = read("r.csv")
     assert block.seating == ("Player 1", "Player 2", "Player 3")
-    assert block.setup == Rules(6, players=3).setup
+    assert block.rules == Rules(6, players=3)
 
 
 def test_a_users_own_column_of_players_is_still_passed_over():

@@ -6,9 +6,8 @@ import pytest
 
 import bench
 from bench.game.reference import Game
-from bench.game.rules import Rules
 from strategies import Catalog
-from tests.helpers import GREEDY, rows_of, write
+from tests.helpers import GREEDY, rows_of, rules_of, write
 
 pytestmark = pytest.mark.browser
 
@@ -145,7 +144,7 @@ def test_stepping_to_the_end_gives_the_row(browser, specs, table):
     transcript = bench.replay(*specs, seed=1, report="game.html", **table)
     page = open_game(browser, 390)
     catalog = Catalog()
-    game = Game(1, Rules(**table), list(map(catalog.spec, specs)), 0)
+    game = Game(1, rules_of(**table), list(map(catalog.spec, specs)), 0)
     page.get_by_label(f"Player {len(specs)}").check()
     remembered = set()
     for number, guess in enumerate(game.play(), 1):

@@ -6,8 +6,8 @@ import itertools
 import numpy as np
 import pytest
 
-from bench.game.rules import Rules
 from bench.kernel.engine import Kernel
+from groundwork.rules import Rules
 from reports.rows import Block
 from reports.stats.groups import Group
 from reports.stats.tally import Tallies, Tally
@@ -21,7 +21,7 @@ def played(seating, pairs):
     catalog = Catalog()
     rules = Rules(pairs, players=len(seating))
     results = Kernel(map(catalog.spec, seating), 1, rules, print).play(seating, range(200_000))
-    return Block(1, rules.setup, seating, np.arange(len(results)), results)
+    return Block(1, rules, seating, np.arange(len(results)), results)
 
 
 def trials(blocks, games):

@@ -5,8 +5,8 @@ import functools
 import numpy as np
 import pytest
 
-from bench.game.rules import Rules
 from bench.kernel.engine import Kernel
+from groundwork.rules import Rules
 from reports.rows import Block
 from reports.stats.solo import Lengths, Solo
 from reports.stats.tally import Tallies, Tally
@@ -21,7 +21,7 @@ KNOWN = [("random", 4, 16), ("memory", 2, 8 / 3), ("memory", 8, 12.3929847929847
 def played(label, pairs):
     rules = Rules(pairs, players=1)
     results = Kernel([Catalog().spec(label)], 1, rules, print).play((label,), range(400_000))
-    return Block(1, rules.setup, (label,), np.arange(len(results)), results)
+    return Block(1, rules, (label,), np.arange(len(results)), results)
 
 
 def trials(block, names, games):
@@ -31,7 +31,7 @@ def trials(block, names, games):
             ((name,), Tally.of(block.only(slice(start, start + games))))
             for name, start in zip(names, starts, strict=False)
         )
-        yield Solo(tallies, block.setup)
+        yield Solo(tallies, block.rules)
 
 
 @pytest.mark.parametrize("games", [1, 2, 5, 20, 200])
@@ -49,7 +49,7 @@ def test_equal_strategies_are_covered_and_raise_few_false_alarms(label, pairs, t
 def test_the_interval_is_students_on_the_scale_of_logarithms(games, student):
     lengths = Lengths(games, mean=100, squares=4 * games * (games - 1) - 1)
     assert lengths.error == 2
-    high = lengths.estimate(Rules().setup).high
+    high = lengths.estimate(Rules()).high
     assert np.log(high / 100) / 0.02 == pytest.approx(student, rel=0.01)
 
 
@@ -63,7 +63,7 @@ def test_the_fewest_guesses_come_first_with_their_verdicts():
             ("faulty",): Tally.of(block),
         }
     )
-    rows = Solo(tallies, block.setup, ["faulty"]).standing_figures()
+    rows = Solo(tallies, block.rules, ["faulty"]).standing_figures()
     assert [(row["strategy"], row["verdict"]) for row in rows] == [
         ("b", "no difference shown"),
         ("c", "better than the next"),

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import bench
 from groundwork.labels import sort_key
-from groundwork.rules import Setup
+from groundwork.rules import Rules
 from groundwork.wording import interval, percent
 from reports.results import Summary
 from reports.rows import Block, GameResult, Results, result_names
@@ -92,7 +92,7 @@ def test_elo():
 def block_of(rows, first_game=0):
     columns = dict(zip(result_names(2), np.array(rows).T, strict=True))
     games = first_game + np.arange(len(rows))
-    return Block(1, Setup(), ("a", "b"), games, Results.of_columns(columns, 2))
+    return Block(1, Rules(), ("a", "b"), games, Results.of_columns(columns, 2))
 
 
 results = st.builds(
@@ -117,7 +117,7 @@ def test_tallies_add_in_any_order(early, late):
 def test_a_tally_of_three_seats_worked_out_by_hand():
     matches = [(4, 1, 1), (2, 2, 2), (0, 3, 3), (1, 2, 3), (0, 1, 5)]
     results = Results.of_games([GameResult(row, row, 9, False) for row in matches], seats=3)
-    tally = Tally.of(Block(1, Setup(6, players=3), ("a", "b", "c"), np.arange(5), results))
+    tally = Tally.of(Block(1, Rules(6, players=3), ("a", "b", "c"), np.arange(5), results))
     assert results.winners().tolist() == [1, 0, 0, 3, 3]
     assert tally.wins == [1, 0, 2]
     assert tally.matches == (7, 9, 14)

@@ -6,11 +6,10 @@ import pytest
 import bench
 from bench.commands import explain
 from bench.game.reference import Game
-from bench.game.rules import Rules
 from bench.game.state import State
 from reports.storage import guess_rows
 from strategies import Catalog, at, count
-from tests.helpers import IDENTITY, rows_of
+from tests.helpers import IDENTITY, rows_of, rules_of
 
 
 def kind(view, position):
@@ -66,7 +65,7 @@ def test_rows_are_those_of_the_reference_engine(specs, table, monkeypatch):
     monkeypatch.setattr(guess_rows, "_ROWS_AT_ONCE", 100)  # games straddle the slices
     bench.explain(*specs, games=18, seed=3, out=["g.parquet", "g.csv"], **table)
     rows = pl.read_parquet("g.parquet")
-    rules = Rules(**table)
+    rules = rules_of(**table)
     seats = [f"p{seat + 1}" for seat in range(rules.players)]
     games = rows.partition_by(*seats, "game", as_dict=True)
     assert len(games) == 18
