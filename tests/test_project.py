@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from bench.code_digest import code_digest
+from bench.code_digest import EVERYTHING, KERNEL_AND_ITS_IMPORTS, code_digest, source_files
 from tests.helpers import ROOT, finish, start
 
 # Top first. A file or folder imports only from its own layer, if that is a folder, and those below.
@@ -69,13 +69,32 @@ def test_the_wheel_runs_outside_the_checkout_and_writes_nothing_to_itself(tmp_pa
     assert set(Path("installed").rglob("*")) == before
 
 
-def test_an_edit_to_any_file_changes_the_digest_of_the_cache_and_the_cluster(tmp_path):
-    for package in "bench", "groundwork", "reports", "strategies":
+def test_the_key_of_the_cache_covers_all_that_the_kernel_imports():
+    reached = set()
+    waiting = list((ROOT / "bench" / "kernel").rglob("*.py"))
+    while waiting:
+        if (path := waiting.pop()).exists() and path not in reached:
+            reached.add(path)
+            for name in imports_of(path):
+                for module in name, name.rpartition(".")[0] or name:
+                    stem = ROOT / module.replace(".", "/")
+                    waiting += [stem.with_suffix(".py"), stem / "__init__.py"]
+    assert ROOT / "strategies" / "view.py" in reached
+    assert reached <= set(source_files(KERNEL_AND_ITS_IMPORTS))
+
+
+@pytest.mark.parametrize(
+    ("file", "compiles_again"),
+    [
+        ("bench/kernel/lanes/pick.py", True),
+        ("strategies/cards.py", True),
+        ("reports/results.py", False),
+    ],
+)
+def test_any_edit_is_another_build_but_only_some_compile_again(tmp_path, file, compiles_again):
+    for package in EVERYTHING:
         shutil.copytree(ROOT / package, package, ignore=shutil.ignore_patterns("__pycache__"))
-    files = list(tmp_path.rglob("*.py"))
-    digests = {code_digest.__wrapped__(tmp_path)}
-    assert digests == {code_digest()}
-    for path in files:
-        path.write_bytes(path.read_bytes() + b"#\n")
-        digests.add(code_digest.__wrapped__(tmp_path))
-    assert len(digests) == len(files) + 1
+    Path(file).write_bytes(Path(file).read_bytes() + b"#\n")
+    assert code_digest(EVERYTHING, tmp_path) != code_digest(EVERYTHING)
+    keys = {code_digest(KERNEL_AND_ITS_IMPORTS, root) for root in (tmp_path, ROOT)}
+    assert len(keys) == 1 + compiles_again

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from bench.code_digest import code_digest
+from bench.code_digest import EVERYTHING, code_digest
 from bench.errors import InputError, RunError
 from bench.running.batches import Keep, Played, play_batches
 from bench.running.engines import Engine
@@ -35,7 +35,8 @@ _LARGEST_PARCEL = 2**20  # long enough to hide Dask's cost for a task
 
 def build() -> str:
     """What a worker must have too, for its games to be ours."""
-    return f"{VERSION} ({code_digest()}) on Python {sys.version_info[0]}.{sys.version_info[1]}"
+    major, minor, *_ = sys.version_info
+    return f"{VERSION} ({code_digest(EVERYTHING)}) on Python {major}.{minor}"
 
 
 @functools.lru_cache(maxsize=4)

@@ -19,7 +19,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import llvmlite.binding as llvm
 import platformdirs
 
-from bench.code_digest import code_digest
+from bench.code_digest import KERNEL_AND_ITS_IMPORTS, code_digest
 from bench.kernel.jit.processor import Processor, target
 from groundwork.notices import Notify
 from reports.storage.files import Pending
@@ -55,7 +55,8 @@ def cache_folder() -> Path:
 
 @functools.cache
 def _toolchain() -> tuple[object, ...]:
-    return importlib.metadata.version("numba"), llvm.llvm_version_info, sys.version, code_digest()
+    own_code = code_digest(KERNEL_AND_ITS_IMPORTS)
+    return importlib.metadata.version("numba"), llvm.llvm_version_info, sys.version, own_code
 
 
 def load(key: object, build: Callable[[Processor], Unit], notify: Notify) -> Loaded:
