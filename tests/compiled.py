@@ -58,7 +58,7 @@ def kernel_of(strategy, cases, pairs=3):
 
 def finished_games(kernel, how, games=40):
     """Raises where compiled code and Python differ. Returns how many games had no bailout."""
-    assert not kernel.obstacles, kernel.obstacles
+    assert not kernel.why_python, kernel.why_python
     labels = list(kernel.seats)[how], "memory"
     audit(kernel, labels, 0, range(games), wanted=300)
     results, _ = kernel.record(labels, range(games), to_the_end=True)

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import settings
 
 from bench.cli import execute
-from bench.game import patience
+from bench.game import call_limits
 from tests.helpers import Ran
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
@@ -47,7 +47,7 @@ def cli(capsys):
 @pytest.fixture
 def impatient(monkeypatch):
     """A call of a strategy is overdue after a moment."""
-    monkeypatch.setattr(patience, "CALL_SECONDS", 0.3)
+    monkeypatch.setattr(call_limits, "CALL_SECONDS", 0.3)
 
 
 @pytest.fixture

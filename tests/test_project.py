@@ -13,8 +13,8 @@ from tests.helpers import ROOT, finish, start
 
 # Top first. A file or folder imports only from its own layer, if that is a folder, and those below.
 LAYERS = {
-    "bench": "__main__ cli __init__ table_games environments commands entrants search running "
-    "kernel solver game code_digest python_errors errors neighbours",
+    "bench": "__main__ cli __init__ table_games environments commands entrants search "
+    "running engines processes kernel solver game code_digest python_errors errors neighbours",
     "reports": "__init__ analysis explanation solution results render readers storage stats "
     "watched_game guesses moves "
     "rows players forks errors",

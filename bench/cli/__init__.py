@@ -14,7 +14,7 @@ from bench.cli import play, records, searches, studies
 from bench.cli.help import CommandsByAim, PlainCommand
 from bench.cli.streams import prepare_streams
 from bench.errors import InputError, RunError
-from bench.running.interrupts import stopping_signals
+from bench.processes.interrupts import stopping_signals
 from groundwork.notices import to_stderr
 from groundwork.version import VERSION
 from reports.errors import BadFileError, WriteError

@@ -5,16 +5,16 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple, Unpack
 
 from bench.commands.recall_flag import RecallFlag, checked_recall
+from bench.engines.engine import choose_engine, warn_if_slow
+from bench.engines.job import Job
 from bench.errors import FaultError
 from bench.game.faults import Fault
 from bench.game.limits import MAX_GAMES, Count, checked_count, checked_rules, checked_threads
-from bench.running.engines import choose_engine, warn_if_slow
-from bench.running.job import Job
 from bench.running.lineups import orders_of
 from bench.running.session import Session, conclude
+from bench.search.coached_games import BrokenOff, CoachedGames
 from bench.search.learning import LEAST_BUDGET, learn_reply
-from bench.search.sparring import BrokenOff, Sparring
-from bench.solver.guesses import UNEQUAL_RECALL, asking, capacity_of, obstacle
+from bench.solver.guesses import UNEQUAL_RECALL, asking, capacity_of, why_unsolvable
 from bench.solver.plan_file import PlanFile, Step, steps_of
 from bench.solver.replies import BestReply, ReplyUnderCapacity
 from bench.solver.symbolic import Unknowable
@@ -98,7 +98,9 @@ def best_reply(
         session.note_command("best-reply", [opponent.label], {**flags, **learning})
         command = session.command
         session.show_progress(progress, budget)
-        found = _learn(Sparring(session, player, opponent.label), name + settings, budget, threads)
+        found = _learn(
+            CoachedGames(session, player, opponent.label), name + settings, budget, threads
+        )
 
     written, problems = _file(found, opponent.label, player, rules).save(saved)
     result = Reply(
@@ -133,11 +135,11 @@ def _solve(
     """Where there is no exact reply, it says why and returns None."""
     capacity = capacity_of(opponent, rules)
     try:
-        if cause := obstacle(opponent, rules):
+        if cause := why_unsolvable(opponent, rules):
             raise Unknowable(cause)
         if player.forget or capacity_of(player, rules) != capacity:
             raise Unknowable(UNEQUAL_RECALL)
-        if cause := obstacle(player, rules):
+        if cause := why_unsolvable(player, rules):
             raise Unknowable(cause)
         if rules.pairs > _SLOW_PAIRS and capacity is None:
             notify(f"Solving {rules.pairs} pairs can take minutes.")
@@ -162,19 +164,21 @@ def _recalls_more(player: Spec, opponent: Spec, rules: Rules) -> bool:
     return own > theirs or player.forget < opponent.forget or player.slip < opponent.slip
 
 
-def _learn(sparring: Sparring, label: str, budget: int, threads: int) -> _Found:
-    session = sparring.session
-    quotas = dict.fromkeys(orders_of((sparring.player.label, sparring.opponent)), budget // 2)
+def _learn(coached_games: CoachedGames, label: str, budget: int, threads: int) -> _Found:
+    session = coached_games.session
+    quotas = dict.fromkeys(
+        orders_of((coached_games.player.label, coached_games.opponent)), budget // 2
+    )
     warn_if_slow(session.job, quotas, session.notify)
     job = session.job
-    has_an_edge = _recalls_more(sparring.player, job.specs[sparring.opponent], job.rules)
+    has_an_edge = _recalls_more(coached_games.player, job.specs[coached_games.opponent], job.rules)
     with session:
         session.start(threads, quotas)
         try:
-            reply = learn_reply(sparring, label, budget, has_an_edge)
+            reply = learn_reply(coached_games, label, budget, has_an_edge)
         except BrokenOff as error:
             raise FaultError(
-                f"No best reply to {sparring.opponent}: {error.fault.reason} Mend that first."
+                f"No best reply to {coached_games.opponent}: {error.fault.reason} Mend that first."
             ) from error.fault.raised.exception()
     fresh = reply.fresh
     plain = reply.plain.score if reply.plain else None

@@ -4,10 +4,10 @@ import dataclasses
 from collections.abc import Iterable
 from typing import Unpack
 
+from bench.engines.engine import choose_engine, warn_if_slow
+from bench.engines.job import MOVE_TIMEOUT, Job, catalog_with_agents
 from bench.errors import InputError
 from bench.game.limits import MAX_GAMES, Count, checked_count, checked_rules, checked_threads
-from bench.running.engines import choose_engine, warn_if_slow
-from bench.running.job import MOVE_TIMEOUT, Job, catalog_with_agents
 from bench.running.plan import from_the_start
 from bench.running.runner import refuse_faults
 from bench.running.session import Session, conclude

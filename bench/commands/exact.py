@@ -6,10 +6,7 @@ import re
 from collections.abc import Generator, Iterable, Mapping
 from typing import Unpack
 
-from bench.errors import FaultError, InputError
-from bench.game.faults import Fault
-from bench.game.limits import checked_rules, whole_number
-from bench.running.job import (
+from bench.engines.job import (
     MOVE_TIMEOUT,
     Job,
     Specs,
@@ -17,9 +14,12 @@ from bench.running.job import (
     every_seating,
     named_specs,
 )
+from bench.errors import FaultError, InputError
+from bench.game.faults import Fault
+from bench.game.limits import checked_rules, whole_number
 from bench.running.lineups import line_up
 from bench.solver.chain import solve
-from bench.solver.guesses import UNEQUAL_RECALL, asking, obstacle
+from bench.solver.guesses import UNEQUAL_RECALL, asking, why_unsolvable
 from bench.solver.symbolic import Unknowable
 from groundwork.command_lines import command_line
 from groundwork.labels import Seating, versus
@@ -53,11 +53,11 @@ def _solutions(
                 yield seating, error
 
 
-def _obstacles(job: Job) -> tuple[set[str], str]:
+def _unsolvable(job: Job) -> tuple[set[str], str]:
     """The labels that cannot be solved whatever they do, and why."""
     by_cause: dict[str, list[str]] = {}
     for label, spec in job.specs.items():
-        if cause := obstacle(spec, job.rules):
+        if cause := why_unsolvable(spec, job.rules):
             by_cause.setdefault(cause, []).append(label)
     lines = [
         f"No exact answer for {listed(labels)}: {cause}." for cause, labels in by_cause.items()
@@ -117,7 +117,7 @@ def solve_where_possible(
     if job.rules.players > _MOST_PLAYERS:
         notify(_too_many_players(job.rules))
         return {}
-    unsolvable, why = _obstacles(job)
+    unsolvable, why = _unsolvable(job)
     if why:
         notify(why)
     _warn_if_slow(job.rules.pairs, notify)
@@ -172,7 +172,7 @@ def exact(
         for size in tables
     ]
     check_distinct(outputs.paths, jobs[-1].inputs)
-    unsolvable, why = _obstacles(jobs[-1])
+    unsolvable, why = _unsolvable(jobs[-1])
     if unsolvable:
         raise InputError(f"{why} {_ADVICE}")
     line_up(list(jobs[0].specs), rules.players, None, mirror=True)  # refuses too many

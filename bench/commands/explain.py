@@ -4,17 +4,17 @@ import contextlib
 from collections.abc import Iterable
 from typing import Unpack
 
+from bench.engines.engine import choose_engine, warn_if_slow
+from bench.engines.job import MOVE_TIMEOUT, Job, catalog_with_agents
 from bench.errors import Stopped
 from bench.game.limits import Count, checked_games, checked_rules, checked_threads
 from bench.running import plan
 from bench.running.batches import Keep
-from bench.running.engines import choose_engine, warn_if_slow
-from bench.running.job import MOVE_TIMEOUT, Job, catalog_with_agents
 from bench.running.lineups import line_up, share_games
 from bench.running.runner import refuse_faults
 from bench.running.session import Session, conclude
-from bench.search.advice import MOST_BOUTS, advise, games_for_a_change
-from bench.search.sparring import Sparring
+from bench.search.advice import MOST_ROUNDS, advise, games_for_a_change
+from bench.search.coached_games import CoachedGames
 from groundwork.command_lines import Flags, switches
 from groundwork.labels import Seating
 from groundwork.messages import Option
@@ -103,9 +103,11 @@ def explain(
         result = Explanation(label, opponent, summary, habits, courses) if habits else None
         can_advise = rules.players == 2 and not job.has_agents(job.specs)
         if result and opponent and advice and can_advise and not runner.stopped:
-            sparring = Sparring(session, specs[0], opponent, (0,) if fixed_seats else (0, 1))
+            coached_games = CoachedGames(
+                session, specs[0], opponent, (0,) if fixed_seats else (0, 1)
+            )
             with contextlib.suppress(Stopped):
-                result.advice = _advise(sparring, result, progress)
+                result.advice = _advise(coached_games, result, progress)
 
     result = result and result.of_command(session.command)
     conclude(result, outputs, problems, stopped=runner.stopped, notify=notify)
@@ -134,11 +136,11 @@ def _play(
     return habits, courses
 
 
-def _advise(sparring: Sparring, result: Explanation, progress: Progress) -> Advice:
+def _advise(coached_games: CoachedGames, result: Explanation, progress: Progress) -> Advice:
     overall = result.summary.overall
-    games = games_for_a_change(sparring, overall.games, overall.guesses.sum / overall.games)
-    sparring.session.show_progress(progress, MOST_BOUTS * games)
-    return advise(sparring, result.habits_of(result.sides[0]), games)
+    games = games_for_a_change(coached_games, overall.games, overall.guesses.sum / overall.games)
+    coached_games.session.show_progress(progress, MOST_ROUNDS * games)
+    return advise(coached_games, result.habits_of(result.sides[0]), games)
 
 
 def _warn_of_large_files(session: Session, first: GuessBlock, games: int) -> None:

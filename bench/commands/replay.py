@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any, Unpack
 
+from bench.engines.job import MOVE_TIMEOUT, Job, catalog_with_agents, seated_specs
 from bench.errors import FaultError, InputError, RunError
 from bench.game.faults import Fault
 from bench.game.limits import MAX_GAMES, checked_rules, whole_number
@@ -15,7 +16,6 @@ from bench.game.narration import heading, narrate
 from bench.game.printout import LINES_OF_A_REPLAY, Printout
 from bench.game.reference import Game
 from bench.game.watching import watch
-from bench.running.job import MOVE_TIMEOUT, Job, catalog_with_agents, seated_specs
 from groundwork.messages import Option
 from groundwork.notices import Notify, to_stderr
 from groundwork.rules import VariantKeywords

@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from typing import Any, Unpack
 
+from bench.engines.engine import choose_engine, warn_if_slow
+from bench.engines.job import MOVE_TIMEOUT, Job, Specs, catalog_with_agents
 from bench.errors import InputError
 from bench.game.limits import Count, checked_games, checked_rules, checked_threads
 from bench.running import plan
 from bench.running.announcements import warn_of_idle_agents
-from bench.running.engines import choose_engine, warn_if_slow
-from bench.running.job import MOVE_TIMEOUT, Job, Specs, catalog_with_agents
 from bench.running.lineups import Meeting, share_games
 from bench.running.session import Session
 from groundwork.command_lines import Flags, switches
@@ -96,7 +96,7 @@ def run(
     with Session(job, choose_engine(engine, rules), outputs, notify) as session:
         resumption = None
         if checkpoint is not None:
-            from bench.running.resuming import Resumption
+            from bench.running.checkpoints.resuming import Resumption
 
             resumption = Resumption(session, checkpoint, seed, bool(pool))
         flags: Flags = {

@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import NamedTuple, TextIO, Unpack
 
 from bench.commands.replay import transcript
+from bench.engines.job import MOVE_TIMEOUT, Job, catalog_with_agents, seated_specs
 from bench.errors import FaultError, InputError, Interrupted
 from bench.game.chance import word
 from bench.game.faults import Fault
 from bench.game.limits import Count, checked_games, checked_rules
-from bench.running.job import MOVE_TIMEOUT, Job, catalog_with_agents, seated_specs
 from groundwork.messages import Option
 from groundwork.notices import Notify, Progress, no_progress, to_stderr
 from groundwork.rules import VariantKeywords

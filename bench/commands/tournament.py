@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import Unpack
 
 from bench.commands.recall_flag import RecallFlag, checked_recall
+from bench.engines.engine import Engine, KernelEngine, choose_engine
+from bench.engines.job import MOVE_TIMEOUT, Job
 from bench.entrants.budget import Budget
 from bench.entrants.children import Children
 from bench.entrants.discretion import as_shown
@@ -16,7 +18,7 @@ from bench.entrants.handing_back import Pages, check_spares_the_class
 from bench.entrants.roster import Roster
 from bench.entrants.round_robin import RoundRobin, SlowedDown
 from bench.entrants.shared_recall import with_recall
-from bench.entrants.tasks import MOST_ENTRANTS, Contest
+from bench.entrants.tasks import MOST_ENTRANTS, TournamentSettings
 from bench.errors import InputError, RunError
 from bench.game.limits import (
     MAX_GAMES,
@@ -28,9 +30,7 @@ from bench.game.limits import (
     whole_number,
 )
 from bench.running.announcements import warn_of_idle_agents
-from bench.running.engines import Engine, KernelEngine, choose_engine
 from bench.running.fixed_games import recorded_players
-from bench.running.job import MOVE_TIMEOUT, Job
 from bench.running.session import Session, conclude
 from groundwork.command_lines import (
     Flags,
@@ -116,10 +116,10 @@ def tournament(
         )
     path = as_paths(folder)[0]
     seed = checked_seed(seed)
-    settings = checked_recall(recall)
+    shared_settings = checked_recall(recall)
     agents = tuple(programs(agent))
     catalog = Catalog([*sources, *agents])
-    guests = catalog.specs(with_recall(spec, settings) for spec in catalog.specs(written))
+    guests = catalog.specs(with_recall(spec, shared_settings) for spec in catalog.specs(written))
     catalog.files = {name: as_shown(file) for name, file in catalog.files.items()}
     guests_job = Job.of(catalog, guests, seed, rules, move_timeout)
     warn_of_idle_agents(catalog, guests_job, notify)
@@ -133,19 +133,19 @@ def tournament(
         pages = None if feedback is None else Pages.checked(feedback, outputs, hand_ins)
         entries = tuple(hand_ins.entries)
         loads = tuple(os.fspath(source) for source in sources)
-        contest = Contest(
+        settings = TournamentSettings(
             as_shown(path),
             entries,
             loads,
             seed,
             rules,
-            settings,
+            shared_settings,
             player,
             agents,
             move_timeout,
             outputs.has_parquet_rows,
         )
-        roster = Roster(contest, hand_ins, budget)
+        roster = Roster(settings, hand_ins, budget)
         children = stack.enter_context(Children(min(threads, max(len(entries), 2)), budget))
         for entry in hand_ins.clashes:
             notify(f"{entry.file} would have another entry's name, so it plays as {entry.name}.")
@@ -155,12 +155,12 @@ def tournament(
         roster.entrants += [_as_entrant(guest, guests_engine) for guest in guests]
         _warn_if_slow(roster, slow_games, threads, notify)
         guests_records = guests_job.loaded(with_fingerprints=False)
-        if contest.records_play:
+        if settings.records_play:
             with contextlib.closing(guests_job):
                 guests_records = recorded_players(guests_job, guests_engine.runs_as())
-        shared_recall = ",".join(f"{key}={number(value)}" for key, value in settings.items())
-        command = _command(contest, written, games, slow_games, shared_recall)
-        catalog = contest.catalog()
+        shared_recall = ",".join(f"{key}={number(value)}" for key, value in shared_settings.items())
+        command = _command(settings, written, games, slow_games, shared_recall)
+        catalog = settings.catalog()
         while True:
             job = _job(catalog, roster)
             with contextlib.suppress(SlowedDown), Session(job, player, outputs, notify) as session:
@@ -223,13 +223,13 @@ def _as_entrant(guest: Spec, engine: Engine) -> Entrant:
         guest.label,
         engine.name,
         notes=guest.strategy.notes,
-        refusal=engine.obstacles.get(name),
+        refusal=engine.why_python.get(name),
         runs_as=engine.runs_as()[name],
     )
 
 
 def _warn_if_slow(roster: Roster, slow_games: int, threads: int, notify: Notify) -> None:
-    if not (limit := KernelEngine.cannot_play(roster.contest.rules)) or not roster.game_seconds:
+    if not (limit := KernelEngine.cannot_play(roster.settings.rules)) or not roster.game_seconds:
         return
     games = slow_games * math.comb(len(roster.playing()), 2)
     cores = min(threads, checked_threads(None))
@@ -242,21 +242,23 @@ def _warn_if_slow(roster: Roster, slow_games: int, threads: int, notify: Notify)
     )
 
 
-def _command(contest: Contest, specs: list[str], games: int, slow_games: int, recall: str) -> str:
+def _command(
+    settings: TournamentSettings, specs: list[str], games: int, slow_games: int, recall: str
+) -> str:
     """The command that gives the same result. The class will read it, so it has no whole path."""
-    seconds = contest.move_timeout
+    seconds = settings.move_timeout
     flags: Flags = {
         "games": games,
         "slow_games": slow_games,
-        "seed": contest.seed,
-        **contest.rules.flags,
+        "seed": settings.seed,
+        **settings.rules.flags,
         "recall": recall or None,
         "move_timeout": None if seconds == MOVE_TIMEOUT else number(seconds),
-        **contest.engine.flags(),
+        **settings.engine.flags(),
     }
-    load_flags = [load_flag(as_shown(path)) for path in contest.load]
-    load_flags += [agent_flag(program.name, program.command) for program in contest.programs]
-    return command_line("tournament", [contest.source, *specs], flags, load_flags)
+    load_flags = [load_flag(as_shown(path)) for path in settings.load]
+    load_flags += [agent_flag(program.name, program.command) for program in settings.programs]
+    return command_line("tournament", [settings.source, *specs], flags, load_flags)
 
 
 def _job(catalog: Catalog, roster: Roster) -> Job:
@@ -265,13 +267,13 @@ def _job(catalog: Catalog, roster: Roster) -> Job:
     Only entries that compile are run in this process: they are pure, so cannot harm it.
     """
     specs = []
-    contest = roster.contest
+    settings = roster.settings
     for label, entrant in roster.playing(RunsAs.COMPILED).items():
         try:
             specs.append(catalog.spec(label))
         except StrategyError as error:
             roster.put_out(entrant, "It did not load the same way twice: " + str(error))
-    return contest.job_of(catalog, specs)
+    return settings.job_of(catalog, specs)
 
 
 def _summarise(
@@ -286,7 +288,7 @@ def _summarise(
     dropped = [*runner.dropped, *(runner.tallies.keys() - tallies.keys())]
     problems = session.rows.commit(without=dropped) if tallies else []
     details = session.details()
-    entry = load_flag(roster.contest.source)
+    entry = load_flag(roster.settings.source)
     details["load_flags"] = dict.fromkeys(roster.loaded, entry) | details["load_flags"]
     details["runs_as"] = {
         name_in(label): entrant.runs_as for label, entrant in roster.playing().items()

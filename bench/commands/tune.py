@@ -4,10 +4,10 @@ import contextlib
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Unpack
 
+from bench.engines.engine import choose_engine, warn_if_slow
+from bench.engines.job import Job, Specs
 from bench.errors import FaultError, InputError, Interrupted, Stopped
 from bench.game.limits import Count, checked_count, checked_rules, checked_threads
-from bench.running.engines import choose_engine, warn_if_slow
-from bench.running.job import Job, Specs
 from bench.running.session import Session, conclude
 from bench.search.arena import SEARCH_GAMES, Arena
 from bench.search.objectives import Objective, objective_for

@@ -8,13 +8,8 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from bench.commands.verify_files import FileVerification, verify_files
-from bench.errors import MISMATCH_ADVICE, EngineMismatchError, InputError
-from bench.game.faults import Fault
-from bench.game.limits import Count, checked_games, checked_rules
-from bench.game.reference import Game
-from bench.running.announcements import why_python
-from bench.running.engines import KernelEngine
-from bench.running.job import (
+from bench.engines.engine import KernelEngine
+from bench.engines.job import (
     MOVE_TIMEOUT,
     Job,
     Specs,
@@ -22,6 +17,11 @@ from bench.running.job import (
     every_seating,
     named_specs,
 )
+from bench.errors import MISMATCH_ADVICE, EngineMismatchError, InputError
+from bench.game.faults import Fault
+from bench.game.limits import Count, checked_games, checked_rules
+from bench.game.reference import Game
+from bench.running.announcements import python_reason
 from bench.running.lineups import pair_up
 from bench.running.runner import refuse_faults
 from groundwork.command_lines import command_line, provenance
@@ -139,8 +139,8 @@ def _verify(
     job: Job, named: list[Spec], games: int, notify: Notify, progress: Progress
 ) -> Verification:
     engine = KernelEngine(job, notify)
-    for name in engine.obstacles:
-        notify(why_python(engine, name))
+    for name in engine.why_python:
+        notify(python_reason(engine, name))
     seatings = _seatings(named, job.rules.players)
     guesses = 0
     faults = []

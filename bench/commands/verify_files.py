@@ -7,7 +7,7 @@ from typing import Any
 
 from bench.errors import InputError, RunError
 from bench.game.faults import Fault
-from bench.running.stored_games import Replayed, replayed, sample
+from bench.running.checkpoints.stored_games import Replayed, replayed, sample
 from groundwork.command_lines import command_line, provenance
 from groundwork.labels import name_in, printable
 from groundwork.messages import Option

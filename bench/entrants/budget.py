@@ -18,11 +18,11 @@ TICK_SECONDS = 0.02
 WAITING_FACTOR = 3
 """An entry may wait for this many times as long as it may compute."""
 _MOST_EXCUSED_SECONDS = 600  # numba can be made to compile for ever
-# One step of the compiler, such as loading LLVM, can use this much before the clerk may run.
+# One step of the compiler, such as loading LLVM, can use this much before the log may run.
 _MOST_UNBOOKED_SECONDS = 1.0
 _MOST_UNBOOKED_BYTES = 250 * 10**6
 _TICKS_IN_A_WAIT = 12
-_IDLE_SECONDS = 0.025  # of CPU time in those ticks, which the clerk below may use itself
+_IDLE_SECONDS = 0.025  # of CPU time in those ticks, which the log below may use itself
 _OUR_COMPILER = ("bench.kernel.compiling", "bench.kernel.jit.native", "llvmlite.binding")
 
 
@@ -90,7 +90,7 @@ class Meter:
         return max(seconds, self._marker.booked_seconds), size
 
     def _unbooked(self) -> tuple[float, int]:
-        """What the child has used since its clerk last looked. It may yet be excused."""
+        """What the child has used since its log last looked. It may yet be excused."""
         try:
             times = self._process.cpu_times()
             size = self._process.memory_info().rss
@@ -121,7 +121,7 @@ def _is_kept_from_running(process: psutil.Process) -> bool:
     return status not in (psutil.STATUS_SLEEPING, psutil.STATUS_ZOMBIE)
 
 
-class Clerk:
+class UsageLog:
     """In the child: a thread that notes what is used before the task starts, and for compiling.
 
     Attributes:

@@ -15,7 +15,7 @@ from typing import Any
 from bench.entrants.budget import Budget, Loss
 from bench.entrants.host import Broken, Lost
 from bench.errors import RunError
-from bench.running.descendants import kill_descendants
+from bench.processes.ending import kill_descendants
 from strategies.hashing import FIXED_HASHES
 
 FORKS = sys.platform == "linux"

@@ -12,14 +12,14 @@ from dataclasses import dataclass
 from bench.entrants.children import Children
 from bench.entrants.marker import Marker
 from bench.entrants.roster import Roster
-from bench.entrants.tasks import Contest, SlowPairing
+from bench.entrants.tasks import SlowPairing, TournamentSettings
 from bench.game.faults import Fault
 from bench.game.watching import watch
 from bench.running.batches import Keep, Played
 from bench.running.lineups import orders_of
 from bench.running.session import Session
 from bench.search.advice import advise, games_for_a_change
-from bench.search.sparring import Sparring
+from bench.search.coached_games import CoachedGames
 from groundwork.labels import RunsAs, Seating, name_in
 from groundwork.notices import no_notices
 from reports.render.feedback import Debriefing, HeadToHead
@@ -37,7 +37,7 @@ _MOST_GAMES_IN_A_SEATING = 5_000
 class Rerun:
     """One game, for its page."""
 
-    contest: Contest
+    settings: TournamentSettings
     label: str
     """That of the entrant who lost it, or had a fault."""
     game: GameName
@@ -47,9 +47,9 @@ class Rerun:
     def run(self, marker: Marker) -> WatchedGame | None:
         """Returns None if the game went otherwise this time."""
         seating, number, _ = self.game
-        catalog = self.contest.catalog()
+        catalog = self.settings.catalog()
         specs = list(map(catalog.spec, seating))
-        with contextlib.closing(self.contest.job_of(catalog, specs)) as job:
+        with contextlib.closing(self.settings.job_of(catalog, specs)) as job:
             game = job.game(seating, number)
             marker.playing = True
             try:
@@ -65,23 +65,23 @@ class Rerun:
 class Consultation:
     """The search for advice to one entrant."""
 
-    contest: Contest
+    settings: TournamentSettings
     label: str
     meeting: HeadToHead
     games: int
     mean_guesses: float
 
     def run(self, marker: Marker) -> Advice:
-        contest = self.contest
-        catalog = contest.catalog()
+        settings = self.settings
+        catalog = settings.catalog()
         own, rival = map(catalog.spec, (self.label, self.meeting.rival))
-        job = contest.job_of(catalog, [own, rival])
-        with Session(job, contest.engine, Outputs.checked((), ()), no_notices) as session:
+        job = settings.job_of(catalog, [own, rival])
+        with Session(job, settings.engine, Outputs.checked((), ()), no_notices) as session:
             session.start(threads=1, quotas={})
             marker.playing = True
-            sparring = Sparring(session, own, rival.label)
-            games = games_for_a_change(sparring, self.games, self.mean_guesses)
-            return advise(sparring, self.meeting.own_habits, games)
+            coached_games = CoachedGames(session, own, rival.label)
+            games = games_for_a_change(coached_games, self.games, self.mean_guesses)
+            return advise(coached_games, self.meeting.own_habits, games)
 
 
 def debrief(
@@ -113,7 +113,7 @@ def debrief(
             debriefing.advice[consultation.label] = advice
 
     reruns = {
-        label: Rerun(roster.contest, label, game, entrant.reason or "")
+        label: Rerun(roster.settings, label, game, entrant.reason or "")
         for label, entrant in authors.items()
         if (game := _game_to_watch(result, entrant))
     }
@@ -134,7 +134,7 @@ def _against_the_best(result: TournamentFigures, roster: Roster, label: str) -> 
         seating: min(result.tallies[seating].games, _MOST_GAMES_IN_A_SEATING)
         for seating in orders_of(pairing)
     }
-    return SlowPairing(roster.contest, quotas, roster.obstacles_among(pairing), Keep.HABITS)
+    return SlowPairing(roster.settings, quotas, roster.why_python_among(pairing), Keep.HABITS)
 
 
 def _head_to_head(result: TournamentFigures, label: str, batches: list[Played]) -> HeadToHead:
@@ -161,7 +161,7 @@ def _consultation(
     tallies = [result.tallies[seating] for seating in orders_of((label, meeting.rival))]
     games = sum(tally.games for tally in tallies)
     guesses = sum(tally.guesses.sum for tally in tallies)
-    return Consultation(roster.contest, label, meeting, games, guesses / games)
+    return Consultation(roster.settings, label, meeting, games, guesses / games)
 
 
 def _game_to_watch(result: TournamentFigures, entrant: Entrant) -> GameName | None:

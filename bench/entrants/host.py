@@ -16,10 +16,10 @@ from typing import Any, NamedTuple
 
 import psutil
 
-from bench.entrants.budget import TICK_SECONDS, Budget, Clerk, Loss, Meter
+from bench.entrants.budget import TICK_SECONDS, Budget, Loss, Meter, UsageLog
 from bench.entrants.marker import Marker
-from bench.game import patience
-from bench.running.descendants import kill_descendants
+from bench.game import call_limits
+from bench.processes.ending import kill_descendants
 from strategies.archives import is_for_lack_of_room
 
 _PARENT_POLL_SECONDS = 0.2
@@ -105,8 +105,8 @@ def _work(task: Any, budget: Budget, marker: Marker, sender: Any, inherited: lis
         os.close(descriptor)
     if hasattr(os, "setpgid"):
         os.setpgid(0, 0)
-    patience.shared_mark = marker.mark
-    clerk = Clerk(marker)
+    call_limits.shared_mark = marker.mark
+    log = UsageLog(marker)
     marker.started = True
     try:
         result = task.run(marker)
@@ -114,8 +114,8 @@ def _work(task: Any, budget: Budget, marker: Marker, sender: Any, inherited: lis
         if not is_for_lack_of_room(error):
             raise
         result = Broken(str(error))
-    clerk.book()
-    if clerk.own_peak_bytes > budget.megabytes * 10**6:  # between two ticks
+    log.book()
+    if log.own_peak_bytes > budget.megabytes * 10**6:  # between two ticks
         result = Lost(Loss.MEMORY, Marker.from_buffer_copy(marker))
     sender.send((pickle.dumps(result), "numba" in sys.modules))
     os._exit(0)

@@ -2,7 +2,7 @@
 
 import ctypes
 
-from bench.game.patience import Mark
+from bench.game.call_limits import Mark
 
 
 class Marker(ctypes.Structure):

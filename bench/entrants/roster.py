@@ -4,13 +4,13 @@ import os
 from collections import Counter
 from collections.abc import Iterable
 
+from bench.engines.job import FaultyGame
 from bench.entrants.budget import WAITING_FACTOR, Budget, Loss
 from bench.entrants.children import Children
 from bench.entrants.discretion import fit_to_hand_back
 from bench.entrants.host import Lost
-from bench.entrants.tasks import Contest, Trial, Tried, too_many
+from bench.entrants.tasks import TournamentSettings, Trial, Tried, too_many
 from bench.errors import RunError
-from bench.running.job import FaultyGame
 from groundwork.labels import RunsAs, encodable, name_in
 from groundwork.messages import Quote, parts_of
 from reports.stats.tournament import Entrant, Failing, GameName
@@ -25,8 +25,8 @@ _FAILINGS = {
 
 
 class Roster:
-    def __init__(self, contest: Contest, hand_ins: HandIns, budget: Budget) -> None:
-        self.contest = contest
+    def __init__(self, settings: TournamentSettings, hand_ins: HandIns, budget: Budget) -> None:
+        self.settings = settings
         self.entrants: list[Entrant] = []
         self.skipped = [
             Entrant(file, None, reason=reason, skipped=True) for file, reason in hand_ins.skipped
@@ -43,7 +43,7 @@ class Roster:
 
     def try_files(self, children: Children, room: int) -> None:
         """Enter each file's strategies after a trial. There is `room` for that many entrants."""
-        trials = [Trial(self.contest, entry, room) for entry in self._hand_ins.entries]
+        trials = [Trial(self.settings, entry, room) for entry in self._hand_ins.entries]
         for trial, result in children.results(trials):
             if isinstance(result, Lost):
                 self.entrants.append(Entrant(trial.entry.file, None))
@@ -64,7 +64,7 @@ class Roster:
         else:
             self.loaded |= tried.loaded
             self.game_seconds.append(tried.game_seconds)
-            entrant.engine = self.contest.engine.name
+            entrant.engine = self.settings.engine.name
             entrant.runs_as = tried.runs_as
             if tried.refusal:
                 self.slow_down(entrant, tried.refusal)
@@ -143,7 +143,7 @@ class Roster:
             if entrant.strategy and not entrant.reason and runs_as in (None, entrant.runs_as)
         }
 
-    def obstacles_among(self, labels: Iterable[str]) -> dict[str, str]:
+    def why_python_among(self, labels: Iterable[str]) -> dict[str, str]:
         """By name, why Python runs those of them that it does."""
         in_python = self.playing(RunsAs.PYTHON)
         return {

@@ -5,15 +5,15 @@ import itertools
 from collections.abc import Iterable
 from typing import Any
 
+from bench.engines.job import FaultyGame
 from bench.entrants.budget import Budget, Loss
 from bench.entrants.children import Children
 from bench.entrants.host import Lost
 from bench.entrants.roster import Roster
-from bench.entrants.tasks import Contest, SlowPairing
+from bench.entrants.tasks import SlowPairing, TournamentSettings
 from bench.errors import EngineMismatchError, UnrepeatableError
 from bench.running import plan
 from bench.running.batches import Keep, Played
-from bench.running.job import FaultyGame
 from bench.running.lineups import pair_up, share_games
 from bench.running.session import Session
 from groundwork.labels import RunsAs, name_in
@@ -26,10 +26,10 @@ class SlowedDown(Exception):
     """An entrant was left to Python in the middle of play, so play must start again."""
 
 
-def for_agents(budget: Budget, contest: Contest) -> Budget:
+def for_agents(budget: Budget, settings: TournamentSettings) -> Budget:
     """An agent's time is bounded answer by answer, so its games may take longer."""
     return budget._replace(
-        seconds=budget.seconds + contest.move_timeout * contest.rules.guess_limit
+        seconds=budget.seconds + settings.move_timeout * settings.rules.guess_limit
     )
 
 
@@ -51,10 +51,10 @@ class RoundRobin:
         self._agents = set(roster.playing(RunsAs.AGENT))
         for pairing in pairings:
             if not set(pairing) <= compiled:
-                obstacles = roster.obstacles_among(pairing)
-                is_slow = obstacles or self._agents.intersection(pairing)
+                why_python = roster.why_python_among(pairing)
+                is_slow = why_python or self._agents.intersection(pairing)
                 quotas = share_games([pairing], slow_games if is_slow else games, False)
-                self._slow.append(SlowPairing(roster.contest, quotas, obstacles))
+                self._slow.append(SlowPairing(roster.settings, quotas, why_python))
         slow_total = sum(sum(task.quotas.values()) for task in self._slow)
         session.show_progress(progress, sum(self._fast.values()) + slow_total)
 
@@ -65,7 +65,7 @@ class RoundRobin:
 
         def slow_down(name: str) -> None:
             labels = [label for label in entrants if name_in(label) == name]
-            raise self._slowed_down(labels, engine.obstacles[name])
+            raise self._slowed_down(labels, engine.why_python[name])
 
         runner.knocked_out = {}
         runner.announce = slow_down
@@ -77,9 +77,9 @@ class RoundRobin:
         for label, fault in runner.knocked_out.items():
             self._roster.put_out(entrants[label], fault.reason, fault)
 
-    def _slowed_down(self, labels: Iterable[str], obstacle: str) -> SlowedDown:
+    def _slowed_down(self, labels: Iterable[str], reason: str) -> SlowedDown:
         for label in labels:
-            self._roster.slow_down(self._roster.playing()[label], obstacle)
+            self._roster.slow_down(self._roster.playing()[label], reason)
         return SlowedDown()
 
     def _after_mismatch(self, error: EngineMismatchError) -> Exception:
@@ -89,8 +89,8 @@ class RoundRobin:
         """
         compiled = self._roster.playing(RunsAs.COMPILED)
         suspects = [label for label in error.labels if label in compiled and compiled[label].file]
-        obstacle = "the compiler made a mistake in it, which is no fault of the file."
-        return self._slowed_down(suspects, obstacle) if suspects else error
+        reason = "the compiler made a mistake in it, which is no fault of the file."
+        return self._slowed_down(suspects, reason) if suspects else error
 
     def play_slowly(self, children: Children) -> None:
         """Play, in child processes, the pairings that are not all compiled.
@@ -101,7 +101,7 @@ class RoundRobin:
         others = [task for task in self._slow if self._agents.isdisjoint(task.labels)]
         self._play_in_children(children, others, children.budget)
         self._play_in_children(
-            children, with_agents, for_agents(children.budget, self._roster.contest)
+            children, with_agents, for_agents(children.budget, self._roster.settings)
         )
 
     def _play_in_children(

@@ -17,6 +17,8 @@ import numpy as np
 import psutil
 
 import strategies
+from bench.engines.engine import Engine
+from bench.engines.job import FaultyGame, Job
 from bench.entrants.discretion import as_shown
 from bench.entrants.marker import Marker
 from bench.entrants.shared_recall import with_recall
@@ -24,9 +26,7 @@ from bench.errors import EngineMismatchError, UnrepeatableError
 from bench.game.faults import Fault
 from bench.game.reference import Game
 from bench.running.batches import Keep, Played
-from bench.running.engines import Engine
 from bench.running.fixed_games import recorded_players
-from bench.running.job import FaultyGame, Job
 from bench.running.lineups import orders_of
 from bench.running.pools import LocalPool
 from bench.running.runner import Runner
@@ -58,7 +58,7 @@ _SHARED: tuple[Any, ...] = (
 
 
 @dataclass(frozen=True)
-class Contest:
+class TournamentSettings:
     """What all the games of a tournament share."""
 
     source: str
@@ -122,7 +122,7 @@ def _line_of(strategy: Strategy) -> int:
 
 @dataclass(frozen=True)
 class Trial:
-    contest: Contest
+    settings: TournamentSettings
     entry: HandIn
     most_strategies: int
 
@@ -200,26 +200,27 @@ class Trial:
         marker.playing = True
         marker.line = line = _line_of(strategy)
         tried = Tried(strategy.name, notes=strategy.notes, line=line)
-        contest = self.contest
+        settings = self.settings
         try:
-            spec = with_recall(Spec(strategy), contest.recall)
+            spec = with_recall(Spec(strategy), settings.recall)
             tried = tried._replace(label=spec.label)
-            job = contest.job([spec, Spec(MEMORY), Spec(RANDOM)])
+            job = settings.job([spec, Spec(MEMORY), Spec(RANDOM)])
             jobs.callback(job.close)
             tried = tried._replace(loaded=job.loaded(with_fingerprints=False))
             games = _trial_games(spec.label)
             started = time.thread_time()
             played = [_guesses(job.game(*game)) for game in games]
             tried = tried._replace(game_seconds=(time.thread_time() - started) / len(games))
-            engine = contest.engine(job, no_notices)
+            engine = settings.engine(job, no_notices)
             tried = tried._replace(
-                runs_as=engine.runs_as()[strategy.name], refusal=engine.obstacles.get(strategy.name)
+                runs_as=engine.runs_as()[strategy.name],
+                refusal=engine.why_python.get(strategy.name),
             )
             if tried.runs_as in (RunsAs.PYTHON, RunsAs.NUMBA):
                 for game, guesses in zip(games[::-1], played[::-1], strict=True):
                     if _guesses(job.game(*game)) != guesses:
                         raise UnrepeatableError.of([spec.label], *game)
-            if contest.records_play:
+            if settings.records_play:
                 tried = tried._replace(loaded=recorded_players(job, engine.runs_as()))
         except Fault as fault:
             faulty = job.faulty_game(fault)
@@ -243,9 +244,9 @@ def _guesses(game: Game) -> list[Any]:
 
 @dataclass(frozen=True)
 class SlowPairing:
-    contest: Contest
+    settings: TournamentSettings
     quotas: dict[Seating, int]
-    obstacles: dict[str, str]
+    why_python: dict[str, str]
     """By name, why Python runs an entrant."""
     keep: Keep = Keep.ROWS
 
@@ -256,19 +257,19 @@ class SlowPairing:
     def run(
         self, marker: Marker
     ) -> list[Played] | FaultyGame | UnrepeatableError | EngineMismatchError:
-        contest = self.contest
-        catalog = contest.catalog()
+        settings = self.settings
+        catalog = settings.catalog()
         specs = []
         for index, label in enumerate(self.labels):
             marker.entrant = index
             specs.append(catalog.spec(label))
-        with contextlib.closing(contest.job_of(catalog, specs)) as job:
+        with contextlib.closing(settings.job_of(catalog, specs)) as job:
             return self._play(job, marker)
 
     def _play(
         self, job: Job, marker: Marker
     ) -> list[Played] | FaultyGame | UnrepeatableError | EngineMismatchError:
-        engine = self.contest.engine(job, no_notices, self.obstacles)
+        engine = self.settings.engine(job, no_notices, self.why_python)
         runner = Runner(engine, LocalPool(engine, 1), threading.Event())
         batches: list[Played] = []
         for seating, quota in self.quotas.items():

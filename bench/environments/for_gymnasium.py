@@ -8,6 +8,7 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
+from bench.engines.job import Job
 from bench.environments import episode
 from bench.environments.episode import LEARNER, Episode
 from bench.errors import FaultError, InputError
@@ -17,7 +18,6 @@ from bench.game.limits import whole_number
 from bench.game.player import Player
 from bench.game.printout import Printout
 from bench.game.supervision import Supervisor
-from bench.running.job import Job
 from groundwork.rules import Rules
 from strategies import BUILT_IN, Catalog
 from strategies.catalog import Source, SpecLike

@@ -4,8 +4,8 @@ import contextlib
 import pickle
 from typing import Any
 
+from bench.game.call_limits import Limit
 from bench.game.chance import Identity
-from bench.game.patience import Limit
 from strategies import hints
 
 

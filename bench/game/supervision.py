@@ -13,8 +13,8 @@ from collections.abc import Callable, Iterator
 from types import FrameType
 from typing import Any
 
-from bench.game import patience
-from bench.game.patience import Limit, Mark, Patience, tick_seconds
+from bench.game import call_limits
+from bench.game.call_limits import CallTimer, Limit, Mark, tick_seconds
 from bench.game.printout import Printout
 from strategies.homes import at_home
 from strategies.seeding import seeded
@@ -30,7 +30,7 @@ class Supervisor:
     def __init__(self, printout: Printout | None = None) -> None:
         """Without a `printout`, what the strategies print is dropped."""
         self.printout = printout or Printout(lines=0)
-        self.mark = patience.shared_mark or Mark()
+        self.mark = call_limits.shared_mark or Mark()
         self.passed: Limit | None = None
         """The limit that the latest call has passed."""
 
@@ -66,7 +66,7 @@ class Supervisor:
         with seeded(seed), at_home(None), self._by_signal() if by_signal else self._by_thread():
             yield
 
-    def _is_stuck(self, timer: Patience, frame: FrameType | None, cpu_seconds: float) -> bool:
+    def _is_stuck(self, timer: CallTimer, frame: FrameType | None, cpu_seconds: float) -> bool:
         if numba_is_compiling(frame):
             self.mark.calls += 1  # the call's own time starts again
         limit = timer.tick(cpu_seconds)
@@ -75,7 +75,7 @@ class Supervisor:
 
     @contextlib.contextmanager
     def _by_signal(self) -> Iterator[None]:
-        timer = Patience(self.mark)
+        timer = CallTimer(self.mark)
 
         def tick(_: int, frame: FrameType | None) -> None:
             raised_before = self.passed is not None
@@ -117,7 +117,7 @@ class Supervisor:
         interrupt: Callable[[], None],
         done: threading.Event,
     ) -> None:
-        timer = Patience(self.mark)
+        timer = CallTimer(self.mark)
         while not done.wait(tick_seconds()):
             raised_before = self.passed is Limit.COMPUTING
             if self._is_stuck(timer, sys._current_frames().get(thread), cpu_clock()):

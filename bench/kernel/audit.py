@@ -14,8 +14,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bench.errors import MISMATCH_ADVICE, EngineMismatchError
+from bench.game.call_limits import Mark
 from bench.game.notes import Notes
-from bench.game.patience import Mark
 from bench.game.supervision import Overdue, Supervisor
 from bench.kernel.engine import Kernel
 from bench.kernel.lanes.layout import LANES, Upkeep

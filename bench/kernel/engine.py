@@ -16,7 +16,7 @@ from bench.game.chance import forgetting_stream, seating_key, stream_offset, swa
 from bench.game.coaching import coaching_of
 from bench.game.printout import Printout
 from bench.kernel.calling.called_batch import CalledBatch
-from bench.kernel.calling.witnesses import Witness, Witnesses
+from bench.kernel.calling.repeats import KeptGame, RepeatCheck
 from bench.kernel.compiling import COMPILING, NotCompiled, compile_choosers
 from bench.kernel.jit import native
 from bench.kernel.jit.processor import Processor
@@ -49,12 +49,12 @@ class Kernel:
         seed: int,
         rules: Rules,
         notify: Notify,
-        obstacles: Mapping[str, str] | None = None,
+        why_python: Mapping[str, str] | None = None,
     ) -> None:
         self.rules = rules
         self.form = Form.of(rules)
         self.seats: dict[str, Seat] = {}
-        self.obstacles = dict(obstacles or {})
+        self.why_python = dict(why_python or {})
         """By name, why each strategy that runs as Python does."""
         self.should_stop: Callable[[], bool] = bool
         """Asked before each game that calls Python, as no other thread can then call `stop`."""
@@ -63,7 +63,7 @@ class Kernel:
         self._stop = np.zeros(1, np.uint8)
         self._own = threading.local()
         self._choosers: dict[Strategy, Choosers] = {}
-        self._witnesses = Witnesses(self._play_again)
+        self._repeat_check = RepeatCheck(self._play_again)
         for spec in specs:
             self.add(spec)
         self._code = native.load(self.form.of_the_passes, self._write_kernel, self._notify)
@@ -80,9 +80,9 @@ class Kernel:
             seat.coach_with(native.load(key, self._write_coach, self._notify), coaching)
         self.seats[spec.label] = seat
 
-    def leave_to_python(self, name: str, obstacle: str) -> None:
+    def leave_to_python(self, name: str, reason: str) -> None:
         """From now on, Python runs the strategy of that name."""
-        self.obstacles[name] = obstacle
+        self.why_python[name] = reason
         for seat in list(self.seats.values()):
             if seat.spec.strategy.name == name and seat.runs_as is RunsAs.COMPILED:
                 self._choosers.pop(seat.spec.strategy, None)
@@ -96,11 +96,11 @@ class Kernel:
             from bench.kernel.calling.numba_caller import load_numba_caller
 
             return Choosers(RunsAs.NUMBA, load_numba_caller(self.form, self._notify), ~Upkeep(0))
-        if spec.strategy.name not in self.obstacles:
+        if spec.strategy.name not in self.why_python:
             try:
                 return compile_choosers(spec, self.rules, self._notify)
-            except NotCompiled as obstacle:
-                self.obstacles[spec.strategy.name] = str(obstacle)
+            except NotCompiled as reason:
+                self.why_python[spec.strategy.name] = str(reason)
         return Choosers(RunsAs.PYTHON, self.python_caller(), ~Upkeep(0))
 
     def python_caller(self) -> native.Loaded:
@@ -173,7 +173,7 @@ class Kernel:
             return results.only(slice(int(state["dealt"][0])))
         batch = self._play_by_calling(seats, games, state, printout)
         dealt = 0 if batch.was_stopped else int(state["dealt"][0])
-        self._witnesses.check(batch.witnesses)
+        self._repeat_check.check(batch.kept_games)
         return results.only(slice(dealt))
 
     def _play_by_calling(
@@ -183,11 +183,11 @@ class Kernel:
         batch.play(state, *self._code.addresses)
         return batch
 
-    def _play_again(self, witness: Witness) -> Witness | None:
-        games = range(witness.game, witness.game + 1)
-        state, _results = self._prepare(witness.seats, games, None)  # held while they are written
-        batch = self._play_by_calling(witness.seats, games, state, None)
-        return None if batch.was_stopped else batch.witnesses[0]
+    def _play_again(self, kept: KeptGame) -> KeptGame | None:
+        games = range(kept.game, kept.game + 1)
+        state, _results = self._prepare(kept.seats, games, None)  # held while they are written
+        batch = self._play_by_calling(kept.seats, games, state, None)
+        return None if batch.was_stopped else batch.kept_games[0]
 
     def _prepare(
         self, seats: Sequence[Seat], games: range, adjust: Adjust | None

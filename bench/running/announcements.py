@@ -3,10 +3,10 @@
 import time
 from collections.abc import Mapping
 
+from bench.engines.engine import KernelEngine
+from bench.engines.job import Job
 from bench.errors import Stopped
 from bench.game.faults import Fault
-from bench.running.engines import KernelEngine
-from bench.running.job import Job
 from groundwork.labels import Seating
 from groundwork.notices import Notify
 from groundwork.wording import counted, duration
@@ -14,7 +14,7 @@ from strategies import Catalog
 from strategies.agents import AgentStrategy
 
 _SAMPLE_SECONDS = 0.05
-_WITNESSES = 2  # games of a small batch that are played again
+_REPEATED_GAMES = 2  # games of a small batch that are played again
 _REMEDY = (
     "The results are the same either way. For hundreds of times the speed, keep to what compiles "
     "(docs/compiling.md), or make `first` and `second` @numba.njit."
@@ -25,8 +25,8 @@ AGENTS_ARE_SLOW = (
 )
 
 
-def why_python(engine: KernelEngine, name: str) -> str:
-    return f"{name} is not compiled, and runs as Python: {engine.obstacles[name]}"
+def python_reason(engine: KernelEngine, name: str) -> str:
+    return f"{name} is not compiled, and runs as Python: {engine.why_python[name]}"
 
 
 def python_notice(
@@ -49,11 +49,11 @@ def python_notice(
         return ""  # the run itself will meet the fault, and report it
     games = sum(quotas[seating] for seating in own)
     where = counted(cores, "core")
-    if obstacle := engine.job.isolation.obstacle:
+    if reason := engine.job.isolation.why_not:
         cores = 1
-        where = f"one core, as it cannot be copied to other processes ({obstacle})"
+        where = f"one core, as it cannot be copied to other processes ({reason})"
     return (
-        f"{why_python(engine, name)}\n"
+        f"{python_reason(engine, name)}\n"
         f"{counted(games, 'game')} will take about {duration(games * seconds / cores)} on "
         f"{where}. {_REMEDY}"
     )
@@ -68,7 +68,7 @@ def _seconds_a_game(engine: KernelEngine, seating: Seating, quota: int) -> float
         engine.kernel.play(seating, range(1, 1 + games))
         seconds = time.perf_counter() - started
         if seconds >= _SAMPLE_SECONDS or games >= quota:
-            return seconds / (games + _WITNESSES)
+            return seconds / (games + _REPEATED_GAMES)
         games = min(4 * games, quota)
 
 

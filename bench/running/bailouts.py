@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from bench.engines.engine import KernelEngine
 from bench.errors import EngineMismatchError, UnrepeatableError
 from bench.game.faults import Fault
 from bench.running.batches import Keep, Played, outcome
-from bench.running.engines import KernelEngine
 
 _GAMES_SEARCHED_FOR_A_FAULT = 8
 
@@ -13,10 +13,10 @@ _GAMES_SEARCHED_FOR_A_FAULT = 8
 class TooManyBailouts(Exception):
     """A strategy's compiled code bails out so often that Python had better run it throughout."""
 
-    def __init__(self, name: str, obstacle: str) -> None:
-        super().__init__(obstacle)
+    def __init__(self, name: str, reason: str) -> None:
+        super().__init__(reason)
         self.name = name
-        self.obstacle = obstacle
+        self.reason = reason
 
 
 class Bailouts:

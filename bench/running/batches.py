@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from bench.engines.engine import Engine
+from bench.engines.job import FaultyGame, Job
 from bench.errors import Stopped, UnrepeatableError
 from bench.game.coaching import coaching_of
 from bench.game.faults import Fault
 from bench.game.table import deck
-from bench.running.engines import Engine
-from bench.running.job import FaultyGame, Job
 from bench.running.plan import Batch
 from groundwork.labels import Seating
 from reports.rows import Block, GameResult, Results

@@ -3,11 +3,11 @@
 import itertools
 from collections import Counter
 
+from bench.engines.engine import KernelEngine
 from bench.errors import EngineMismatchError, UnrepeatableError
 from bench.game.coaching import coaching_of
 from bench.game.faults import Fault
 from bench.running.batches import Played
-from bench.running.engines import KernelEngine
 from groundwork.labels import Seating
 from strategies import BUILT_IN, Spec
 from strategies.builtin.simple import MEMORY

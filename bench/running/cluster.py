@@ -9,12 +9,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from bench.code_digest import EVERYTHING, code_digest
+from bench.engines.engine import Engine
 from bench.errors import InputError, RunError
+from bench.processes.shipping import CannotShip, pack, unpack
 from bench.running.batches import Keep, Played, play_batches
-from bench.running.engines import Engine
 from bench.running.plan import Batch
 from bench.running.pools import POLL_SECONDS
-from bench.running.shipping import CannotShip, pack, unpack
 from groundwork.labels import RunsAs
 from groundwork.messages import Option
 from groundwork.notices import Notify, once, to_stderr
@@ -51,7 +51,7 @@ def play_on_worker(
     payload: bytes,
     parcel: list[tuple[Any, ...]],
     keep: int,
-    obstacles: dict[str, str],
+    why_python: dict[str, str],
 ) -> list[Played] | str:
     """The worker's build, if that is not ours. Only then is the payload opened."""
     if build() != expected:
@@ -59,7 +59,7 @@ def play_on_worker(
     if not parcel:
         return []
     engine = _engine(payload)
-    engine.follow(obstacles)
+    engine.follow(why_python)
     return play_batches(engine, [Batch(*batch) for batch in parcel], Keep(keep))
 
 
@@ -125,7 +125,7 @@ class ClusterPool:
         self._workers = set[str]()
         self._frozen = set[str]()
         adaptive = getattr(self._client.cluster, "_adaptive", None)
-        self._patience = ADAPTIVE_SECONDS if adaptive else WORKER_SECONDS
+        self._seconds_without_workers = ADAPTIVE_SECONDS if adaptive else WORKER_SECONDS
         self._counted_at = self._workers_seen_at = time.monotonic()
         try:
             self._check_workers()
@@ -179,8 +179,8 @@ class ClusterPool:
 
     def _no_workers(self) -> str:
         return (
-            f"The scheduler at {self._address} has had no workers for {self._patience:.0f} s. "
-            f"Start some with `dask worker {self._address}`."
+            f"The scheduler at {self._address} has had no workers for "
+            f"{self._seconds_without_workers:.0f} s. Start some with `dask worker {self._address}`."
         )
 
     def _check_workers(self) -> None:
@@ -194,7 +194,7 @@ class ClusterPool:
             "A worker": self._send(_task(b"", [], False, {}))
         }  # an adaptive cluster needs a task
         while not self._count_threads():
-            if time.monotonic() - self._workers_seen_at > self._patience:
+            if time.monotonic() - self._workers_seen_at > self._seconds_without_workers:
                 raise InputError(self._no_workers())
             time.sleep(0.2)
         for worker in self._workers:
@@ -218,7 +218,7 @@ class ClusterPool:
 
     def submit(self, parcel: list[Batch], keep: Keep) -> _Ticket:
         plain = [tuple(batch) for batch in parcel]  # the scheduler need not have the product
-        ticket = _Ticket(_task(self._payload, plain, keep.value, dict(self._engine.obstacles)))
+        ticket = _Ticket(_task(self._payload, plain, keep.value, dict(self._engine.why_python)))
         self._tickets.add(ticket)
         ticket.futures.append(self._send(ticket.task))
         return ticket
@@ -230,21 +230,21 @@ class ClusterPool:
             self._count_threads()
             if self._frozen and before - self._workers:  # its tasks were bound to it
                 self._send_again(self._tickets)
-            if self._counted_at - self._workers_seen_at > self._patience:
+            if self._counted_at - self._workers_seen_at > self._seconds_without_workers:
                 raise RunError(self._no_workers())
         ticket.awaited_since = ticket.awaited_since or now
         waited = now - ticket.awaited_since
-        patience = max(OVERDUE_SECONDS, 10 * self._longest_wait)
+        longest_wait = max(OVERDUE_SECONDS, 10 * self._longest_wait)
         # A short timeout in Dask's own `result` can cancel the fetch halfway, and then fails.
         if not (future := next((attempt for attempt in ticket.futures if attempt.done()), None)):
-            if waited > patience:
+            if waited > longest_wait:
                 self._play_elsewhere(ticket, waited)
             time.sleep(POLL_SECONDS)
             return None
         try:
-            outcome: list[Played] | str = future.result(min(patience, SILENCE_SECONDS))
+            outcome: list[Played] | str = future.result(min(longest_wait, SILENCE_SECONDS))
         except TimeoutError:  # the worker froze with the answer in hand
-            self._play_elsewhere(ticket, patience)
+            self._play_elsewhere(ticket, longest_wait)
             ticket.futures = [attempt for attempt in ticket.futures if attempt is not future]
             return None
         except Exception as error:

@@ -5,9 +5,9 @@ import zlib
 from collections.abc import Mapping
 from typing import Any
 
+from bench.engines.job import Job
 from bench.game.faults import Fault
 from bench.game.printout import Printout
-from bench.running.job import Job
 from groundwork.labels import RunsAs, Seating
 from reports.players import PLAY
 from strategies import Spec

@@ -5,9 +5,9 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from bench.engines.job import named_specs
 from bench.errors import InputError
 from bench.game.limits import MAX_PAIRINGS, MAX_SEATINGS
-from bench.running.job import named_specs
 from groundwork.labels import Seating, sort_key
 from groundwork.messages import Option
 from groundwork.wording import counted

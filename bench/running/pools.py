@@ -6,8 +6,8 @@ from typing import Any, Protocol
 
 import numpy as np
 
+from bench.engines.engine import Engine
 from bench.running.batches import Keep, Played, play_batches
-from bench.running.engines import Engine
 from bench.running.plan import Batch
 
 POLL_SECONDS = 0.05

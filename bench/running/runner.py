@@ -6,12 +6,12 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
+from bench.engines.engine import Engine, KernelEngine
+from bench.engines.job import FaultyGame
 from bench.errors import FaultError
 from bench.running.bailouts import Bailouts, TooManyBailouts
 from bench.running.batches import Keep, Played
 from bench.running.checks import Checks
-from bench.running.engines import Engine, KernelEngine
-from bench.running.job import FaultyGame
 from bench.running.lineups import lineup_of, orders_of
 from bench.running.plan import Batch, BatchSize, Wanted, plan_batches
 from bench.running.pools import Pool
@@ -72,7 +72,7 @@ class Runner:
                 except TooManyBailouts as cause:
                     again = [parcel[index:], *self._cancel(in_flight, list(in_flight))]
                     parcels = itertools.chain(again, parcels)
-                    self._engine.leave_to_python(cause.name, cause.obstacle)
+                    self._engine.leave_to_python(cause.name, cause.reason)
                     self.announce(cause.name)
                     break
                 if accepted:
@@ -95,7 +95,7 @@ class Runner:
         cost = 0
         for batch in batches:
             parcel.append(batch)
-            cost += self._engine.cost(batch)
+            cost += len(batch.games) * self._engine.cost(batch.seating)
             if cost >= self._pool.parcel_games:
                 yield parcel
                 parcel = []

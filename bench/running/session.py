@@ -8,13 +8,13 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from bench.engines.engine import Engine, KernelEngine
+from bench.engines.job import Job
 from bench.errors import FaultError, Interrupted, RunError
 from bench.game.limits import checked_threads
+from bench.processes.interrupts import stop_on_signals
 from bench.running.announcements import AGENTS_ARE_SLOW, python_notice
 from bench.running.batches import Keep, Played
-from bench.running.engines import Engine, KernelEngine
-from bench.running.interrupts import stop_on_signals
-from bench.running.job import Job
 from bench.running.plan import BatchSize, Wanted
 from bench.running.pools import LocalPool, Pool
 from bench.running.runner import Runner, by_culprit, summarise_faults
@@ -78,7 +78,7 @@ class Session(contextlib.ExitStack):
             self.loaded = recorded_players(self.job, self.player.runs_as(), sum(quotas.values()))
         else:
             self.loaded = self.job.loaded(with_fingerprints=False)
-        for name in list(self.player.obstacles):
+        for name in list(self.player.why_python):
             announce(name)
         rows = RowFiles(self.outputs.rows, self.loaded, self.command, self.notify)
         self.rows = self.enter_context(rows)

@@ -7,9 +7,8 @@ from statistics import NormalDist
 import numpy as np
 
 from bench.game.coaching import OWN, Coaching
-from bench.running.plan import Batch
 from bench.search import changes
-from bench.search.sparring import BrokenOff, Sparring
+from bench.search.coached_games import BrokenOff, CoachedGames
 from bench.solver.model import Model
 from reports.moves import Move
 from reports.stats.advice import Advice, Piece
@@ -25,27 +24,27 @@ _FEWEST_GAMES = 100
 _MOST_GAMES = 1_000_000
 _MOST_COST = 5_000_000  # in compiled games
 _LONG_GAME = 100  # guesses
-MOST_BOUTS = 2 + 3 + _MOST_RULES
+MOST_ROUNDS = 2 + 3 + _MOST_RULES
 """The model's games and the unchanged strategy's; then the changes."""
 
 
-def games_for_a_change(sparring: Sparring, games: int, mean_guesses: float) -> int:
+def games_for_a_change(coached_games: CoachedGames, games: int, mean_guesses: float) -> int:
     """As many as `games`, but fewer where they are slow or long."""
-    one_game = Batch((sparring.player.label, sparring.opponent), range(1))
-    affordable = _MOST_COST // sparring.session.player.cost(one_game)
+    seating = coached_games.player.label, coached_games.opponent
+    affordable = _MOST_COST // coached_games.session.player.cost(seating)
     games = min(games, _MOST_GAMES, affordable)
     return max(int(games * min(1, _LONG_GAME / mean_guesses)), min(games, _FEWEST_GAMES))
 
 
-def _suggested_rules(sparring: Sparring, games: int) -> list[Coaching]:
+def _suggested_rules(coached_games: CoachedGames, games: int) -> list[Coaching]:
     """A first, short round gives the model a forecast to hold the second against."""
-    pairs = sparring.session.job.rules.pairs
+    pairs = coached_games.session.job.rules.pairs
     model = Model(pairs, allowed=[OWN])
     played = 0
     for number, quarters in enumerate((1, 3), 1):
-        label = f"{sparring.player.label} with other moves tried, round {number}"
+        label = f"{coached_games.player.label} with other moves tried, round {number}"
         coaching = Coaching(label, changes.own_moves(pairs), _TRIAL_FACES)
-        played += sparring.play(coaching, quarters * games // 4, model.add).games
+        played += coached_games.play(coaching, quarters * games // 4, model.add).games
         values = model.solve()
     advantages = np.nan_to_num(values[..., : len(Move)] - values[..., OWN, None])
     visits = model.transitions.visits().sum(axis=-1, keepdims=True)
@@ -66,7 +65,7 @@ def _is_shown(gain: Estimate, changes_tried: int) -> bool:
     return gain.value > standard_error * NormalDist().inv_cdf(1 - _FALSE_ADVICE / changes_tried)
 
 
-def advise(sparring: Sparring, habits: Habits, games: int) -> Advice:
+def advise(coached_games: CoachedGames, habits: Habits, games: int) -> Advice:
     """Each change plays `games`. `habits` are the strategy's against this opponent.
 
     Raises:
@@ -74,19 +73,19 @@ def advise(sparring: Sparring, habits: Habits, games: int) -> Advice:
     """
     if games < _FEWEST_GAMES:
         return Advice([], 0)
-    pairs = sparring.session.job.rules.pairs
-    in_each_seat = games // len(sparring.seats)
+    pairs = coached_games.session.job.rules.pairs
+    in_each_seat = games // len(coached_games.seats)
     candidates = changes.taking_what_it_knows(habits, pairs)
     faults = []
     scores = {}
     try:
-        candidates += _suggested_rules(sparring, in_each_seat)
+        candidates += _suggested_rules(coached_games, in_each_seat)
     except BrokenOff as error:
         faults.append(error.fault)
-    as_it_is = Coaching(f"{sparring.player.label} as it is", changes.own_moves(pairs))
+    as_it_is = Coaching(f"{coached_games.player.label} as it is", changes.own_moves(pairs))
     for coaching in [*candidates, as_it_is] if candidates else []:
         try:
-            scores[coaching.label] = sparring.play(coaching, in_each_seat).score
+            scores[coaching.label] = coached_games.play(coaching, in_each_seat).score
         except BrokenOff as error:
             faults.append(error.fault)
 
@@ -96,4 +95,4 @@ def advise(sparring: Sparring, habits: Habits, games: int) -> Advice:
     shown = [piece for piece in pieces if _is_shown(piece.gain, len(pieces))]
     shown.sort(key=lambda piece: -piece.gain.value)
     fault = faults[0].reason if faults else None
-    return Advice(shown[:_MOST_PIECES], in_each_seat * len(sparring.seats), fault)
+    return Advice(shown[:_MOST_PIECES], in_each_seat * len(coached_games.seats), fault)

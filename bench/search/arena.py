@@ -4,9 +4,9 @@ import math
 from collections import Counter
 from collections.abc import Iterable
 
+from bench.engines.job import FaultyGame
 from bench.errors import FaultError, Stopped
 from bench.game.limits import MAX_GAMES
-from bench.running.job import FaultyGame
 from bench.running.session import Session
 from bench.search.objectives import Objective
 from bench.search.space import Point, Space

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from bench.errors import Interrupted, Stopped
 from bench.game.coaching import Coaching
-from bench.search.sparring import Bout, Sparring
+from bench.search.coached_games import CoachedGames, CoachedResult
 from bench.solver.departures import DepartureTally
 from bench.solver.hindsight import Values
 from bench.solver.model import Model
@@ -36,22 +36,22 @@ Plan = NDArray[np.int8]
 
 class LearnedReply(NamedTuple):
     plan: Plan
-    fresh: Bout
+    fresh: CoachedResult
     departures: Departures
     games: int
     """Those that it learned from, and the fresh ones."""
     complete: bool
-    plain: Bout | None
+    plain: CoachedResult | None
     """Those of plain `memory` with the reply's recall, if they were wanted."""
 
 
 class _Learner:
-    def __init__(self, sparring: Sparring) -> None:
-        size = sparring.session.job.rules.pairs + 1
+    def __init__(self, coached_games: CoachedGames) -> None:
+        size = coached_games.session.job.rules.pairs + 1
         self.as_memory: Plan = np.full((size, size, 2, size), Move.UNSEEN, np.int8)
         self.plan = self.as_memory
         self.games = 0
-        self._sparring = sparring
+        self._coached_games = coached_games
         self._model = Model(size - 1, allowed=list(Move))
 
     def learn(self, games: int, least_gain: float) -> None:
@@ -69,10 +69,10 @@ class _Learner:
 
     def keep_only_if_better(self, games: int) -> None:
         """Where `memory` plays about as well as can be, all that a plan has learned is noise."""
-        learned = self._sparring.play(Coaching("the learned reply", self.plan), games)
-        plain = self._sparring.play(Coaching("the plain reply", self.as_memory), games)
+        learned = self._coached_games.play(Coaching("the learned reply", self.plan), games)
+        plain = self._coached_games.play(Coaching("the plain reply", self.as_memory), games)
         self.games += learned.games + plain.games
-        radii = (bout.score.high - bout.score.value for bout in (learned, plain))
+        radii = (result.score.high - result.score.value for result in (learned, plain))
         standard_error = math.hypot(*radii) / Z_95
         if learned.score.value - plain.score.value < standard_error:
             self.plan = self.as_memory
@@ -81,11 +81,11 @@ class _Learner:
         """Returns the score that the new plan gains on the old, in the model."""
         trial_faces = _TRIAL_FACES[min(number, len(_TRIAL_FACES) - 1)]
         coaching = Coaching(f"the reply of round {number + 1}", self.plan, trial_faces)
-        bout = self._sparring.play(coaching, games, self._model.add)
+        result = self._coached_games.play(coaching, games, self._model.add)
         values = self._model.solve()[..., : len(Move)]
         before = _values_of(self.plan, values)
         self.plan = _best_plan(values)
-        self.games += bout.games
+        self.games += result.games
         visits = self._model.transitions.visits().sum(axis=-1)
         return float(np.nansum(visits * (_values_of(self.plan, values) - before))) / self.games
 
@@ -111,15 +111,19 @@ def _departures(transitions: Transitions, games: int) -> Departures:
     return tally.departures()
 
 
-def _try_out(sparring: Sparring, coaching: Coaching, games: int) -> tuple[Bout, Departures]:
+def _try_out(
+    coached_games: CoachedGames, coaching: Coaching, games: int
+) -> tuple[CoachedResult, Departures]:
     """Recording is slow, and the map needs only some of the games."""
-    transitions = Transitions(sparring.session.job.rules.pairs)
-    recorded = sparring.play(coaching, min(games, _MOST_FOR_THE_MAP), transitions.add)
-    fresh = recorded if games <= _MOST_FOR_THE_MAP else sparring.play(coaching, games)
+    transitions = Transitions(coached_games.session.job.rules.pairs)
+    recorded = coached_games.play(coaching, min(games, _MOST_FOR_THE_MAP), transitions.add)
+    fresh = recorded if games <= _MOST_FOR_THE_MAP else coached_games.play(coaching, games)
     return fresh, _departures(transitions, recorded.games)
 
 
-def learn_reply(sparring: Sparring, label: str, budget: int, with_plain: bool) -> LearnedReply:
+def learn_reply(
+    coached_games: CoachedGames, label: str, budget: int, with_plain: bool
+) -> LearnedReply:
     """The fresh games are those that `run` plays with a saved reply of that label.
 
     Args:
@@ -131,22 +135,22 @@ def learn_reply(sparring: Sparring, label: str, budget: int, with_plain: bool) -
     """
     fresh = int(_FRESH_SHARE * budget / 2)
     least_shown = Z_95 * 0.5 / math.sqrt(2 * fresh)  # the fresh games could not show a smaller gain
-    learner = _Learner(sparring)
+    learner = _Learner(coached_games)
 
     def scored(games: int, complete: bool) -> LearnedReply:
-        bout, departures = _try_out(sparring, Coaching(label, learner.plan), games)
+        result, departures = _try_out(coached_games, Coaching(label, learner.plan), games)
         plain = None
         if with_plain:
-            plain = sparring.play(Coaching("plain memory", learner.as_memory), games)
-        total = learner.games + bout.games + (plain.games if plain else 0)
-        return LearnedReply(learner.plan, bout, departures, total, complete, plain)
+            plain = coached_games.play(Coaching("plain memory", learner.as_memory), games)
+        total = learner.games + result.games + (plain.games if plain else 0)
+        return LearnedReply(learner.plan, result, departures, total, complete, plain)
 
     with contextlib.suppress(Stopped):
         learner.learn(budget // 2 - (3 if with_plain else 2) * fresh, least_gain=least_shown)
         learner.keep_only_if_better(fresh // 2)
         return scored(fresh, complete=True)
 
-    session = sparring.session
+    session = coached_games.session
     if learner.games:
         session.runner.resume()  # for a moment: the model's own score is biased
         with contextlib.suppress(Stopped):

@@ -271,7 +271,7 @@ def why_unknown(rules: Rules) -> str:
     return unknown and f"the solver does not know {unknown}"
 
 
-def obstacle(spec: Spec, rules: Rules) -> str | None:
+def why_unsolvable(spec: Spec, rules: Rules) -> str | None:
     """Why the chain cannot apply, whatever the spec's functions do."""
     if spec.is_agent:
         return "it is an agent, whose own memory the solver cannot know"

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import Unpack
 
 from bench.commands.simulate import check_transcript_paths
+from bench.engines.job import Job
 from bench.errors import FaultError, InputError
 from bench.game.faults import Fault
 from bench.game.limits import checked_rules
@@ -13,7 +14,6 @@ from bench.game.player import Player
 from bench.game.reference import Game
 from bench.game.state import State
 from bench.game.table import Guess, Table
-from bench.running.job import Job
 from bench.table_games.board import MOST_ROWS, Board
 from groundwork.messages import Option
 from groundwork.rules import VariantKeywords

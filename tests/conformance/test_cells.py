@@ -10,7 +10,7 @@ import typer
 
 import bench
 from bench.cli import app
-from bench.running.job import MOVE_TIMEOUT, Job, catalog_with_agents
+from bench.engines.job import MOVE_TIMEOUT, Job, catalog_with_agents
 from bench.table_games.board import Board
 from bench.table_games.cards import play_cards
 from groundwork import labels

@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 
 from bench.errors import EngineMismatchError, UnrepeatableError
+from bench.game.call_limits import Limit
 from bench.game.chance import Identity, generator_seed, seating_key, word
 from bench.game.faults import Fault, overdue_at
 from bench.game.notes import Notes
-from bench.game.patience import Limit
 from bench.game.printout import Printout
 from bench.game.reference import Game
 from bench.game.supervision import Overdue, Supervisor
-from bench.kernel.calling.witnesses import GAMES_FOR_A_WITNESS, Witness
+from bench.kernel.calling.repeats import GAMES_FOR_A_KEPT_ONE, KeptGame
 from bench.kernel.lanes.layout import Form
 from bench.kernel.offers import offer_of
 from bench.kernel.seats import Callee, Seat, labels_of
@@ -69,8 +69,8 @@ class CalledBatch:
         self._stop = np.zeros(1, np.uint8)
         self._notes = [Notes() for _ in seats]
         self._answers: list[tuple[int, int]] | None = None
-        """Those of the game under way, if it is a witness."""
-        self.witnesses: list[Witness] = []
+        """Those of the game under way, if it is one to play again."""
+        self.kept_games: list[KeptGame] = []
 
     @property
     def was_stopped(self) -> bool:
@@ -108,9 +108,9 @@ class CalledBatch:
         reseed(seed)
         self._notes[:] = [Notes([0] * seat.spec.strategy.notes) for seat in self._seats]
         self._answers = None
-        if row % GAMES_FOR_A_WITNESS == 0:
+        if row % GAMES_FOR_A_KEPT_ONE == 0:
             self._answers = []
-            self.witnesses.append(Witness(self._seats, game, self._answers))
+            self.kept_games.append(KeptGame(self._seats, game, self._answers))
         if self._should_stop():
             self._stop[0] = 1
 

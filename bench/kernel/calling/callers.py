@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 
 from llvmlite import ir
 
-from bench.game.patience import Mark
+from bench.game.call_limits import Mark
 from bench.kernel.jit.code import I64, POINTER, Code, Memory, Word
 from bench.kernel.jit.native import Unit
 from bench.kernel.lanes.layout import POSITION_BITS, Form

@@ -61,7 +61,7 @@ def _call(
         arguments = [*map(constant, callee.arguments), *arguments]
         keywords = _constants(callee.keywords) | keywords
         return call(emitter, constant(callee.function), *arguments, **keywords)
-    if isinstance(callee, Object) and not callee.obstacle:
+    if isinstance(callee, Object) and not callee.reason:
         method = callee.attributes.get("__call__")
         if isinstance(method, Partial) and isinstance(method.function, Function):
             return call(emitter, constant(method), *arguments, **keywords)

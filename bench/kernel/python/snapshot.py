@@ -59,7 +59,7 @@ class Object:
     name: str
     is_plain: bool = False
     """It is true, and equal only to itself."""
-    obstacle: str = ""
+    reason: str = ""
     """Why it cannot be used, if there is more to say than its name."""
     attributes: dict[str, object] = field(default_factory=dict, repr=False)
 
@@ -136,7 +136,7 @@ class Snapshot:
             self._note("again", number)
             return copy
         if self._is_too_large(value):
-            return self._keep(value, Object(type(value).__name__, obstacle=TOO_LARGE))
+            return self._keep(value, Object(type(value).__name__, reason=TOO_LARGE))
         if type(value) in (tuple, list, dict, set, frozenset):
             return self._copy_container(value)
         if type(value) is np.ndarray and value.ndim and value.dtype.type in NUMPY_CLASSES:
@@ -149,7 +149,7 @@ class Snapshot:
             return self._copy_partial(value, value.__func__, [value.__self__], {})
         if type(value) is functools.partial:
             return self._copy_partial(value, value.func, value.args, value.keywords)
-        copy = self._keep(value, Object(_name_of(value), _is_plain(value), _obstacle(value)))
+        copy = self._keep(value, Object(_name_of(value), _is_plain(value), _why_not_plain(value)))
         if not isinstance(type(value).__getattribute__, FunctionType):
             self._owners.append((value, copy, set()))
         return copy
@@ -283,7 +283,7 @@ def _spelled_out(value: Any) -> object:
 
 
 def _facts(copy: object) -> tuple[object, ...]:
-    return (copy.name, copy.is_plain, copy.obstacle) if isinstance(copy, Object) else ()
+    return (copy.name, copy.is_plain, copy.reason) if isinstance(copy, Object) else ()
 
 
 def _in_order(items: Iterable[object]) -> list[object]:
@@ -320,7 +320,7 @@ def _name_of(value: Any) -> str:
     )
 
 
-def _obstacle(value: Any) -> str:
+def _why_not_plain(value: Any) -> str:
     if type(value).__name__ != "CPUDispatcher":
         return ""
     return (

@@ -329,5 +329,5 @@ def name_of(value: Value) -> str:
 def unusable(value: Value, reason: str) -> Refusal:
     """A refusal of a value, for that reason unless the snapshot has a better one."""
     if value.is_constant and isinstance(value.constant, Object):
-        return Refusal(value.constant.obstacle or reason)
+        return Refusal(value.constant.reason or reason)
     return Refusal(reason)

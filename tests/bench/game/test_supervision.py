@@ -8,17 +8,17 @@ import numpy as np
 import pytest
 
 import bench
-from bench.game import patience
-from bench.game.patience import Limit, Mark, Patience
+from bench.game import call_limits
+from bench.game.call_limits import CallTimer, Limit, Mark
 from strategies import Strategy
 from strategies.builtin.simple import match_else_unseen, pair_else_unseen
 
 
 def ticks_until_overdue(cpu_seconds_a_tick):
-    clock = Patience(Mark(calls=1, calling=True))
+    clock = CallTimer(Mark(calls=1, calling=True))
     for tick in range(10_000):
         if limit := clock.tick(tick * cpu_seconds_a_tick):
-            return limit, tick * patience.tick_seconds()
+            return limit, tick * call_limits.tick_seconds()
 
 
 @pytest.mark.parametrize(
@@ -26,7 +26,7 @@ def ticks_until_overdue(cpu_seconds_a_tick):
     [(1, Limit.COMPUTING, 3), (1 / 64, Limit.COMPUTING, 3 * 64), (0, Limit.SLEEPING, 60)],
 )
 def test_a_call_gets_its_time_however_busy_the_core(share_of_a_core, limit, seconds):
-    assert ticks_until_overdue(share_of_a_core * patience.tick_seconds()) == (limit, seconds)
+    assert ticks_until_overdue(share_of_a_core * call_limits.tick_seconds()) == (limit, seconds)
 
 
 def replay_with(first):
@@ -35,14 +35,14 @@ def replay_with(first):
 
 def test_a_short_sleep_is_no_fault(impatient):
     def first(view):
-        time.sleep(0 if view.guesses else 2 * patience.CALL_SECONDS)
+        time.sleep(0 if view.guesses else 2 * call_limits.CALL_SECONDS)
         return pair_else_unseen(view)
 
     assert "Congrats" in replay_with(first)
 
 
 def test_an_endless_sleep_is_a_fault(impatient, monkeypatch):
-    monkeypatch.setattr(patience, "SLEEP_SECONDS", 0.2)
+    monkeypatch.setattr(call_limits, "SLEEP_SECONDS", 0.2)
     with pytest.raises(bench.FaultError, match=r"(?s)within 0.2 seconds.*It was waiting"):
         replay_with(lambda view: time.sleep(100))
 

@@ -5,9 +5,9 @@ import random
 import numpy as np
 import pytest
 
+from bench.engines.job import Job
 from bench.game.coaching import OWN, Coaching, coached
 from bench.kernel.engine import Kernel
-from bench.running.job import Job
 from groundwork.rules import Rules
 from reports.moves import Move
 from strategies import Catalog, Strategy

@@ -10,6 +10,7 @@ import pytest
 from llvmlite import ir
 
 import bench
+from bench.engines.engine import BatchSizes, KernelEngine
 from bench.game import chance
 from bench.game.table import Table
 from bench.kernel.engine import Kernel
@@ -20,7 +21,6 @@ from bench.kernel.lanes.layout import Form
 from bench.kernel.lanes.passes import write_kernel
 from bench.kernel.python.choosers import write_choosers
 from bench.kernel.python.source import Source
-from bench.running.engines import BatchSizes, KernelEngine
 from groundwork.rules import Rules
 from strategies import PASS, Catalog, Strategy, count, lowest
 from tests.helpers import DATA, FOUR, IDENTITY, SIX, exact_values, finish, rows_of, start, write

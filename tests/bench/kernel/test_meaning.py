@@ -290,8 +290,8 @@ nested0 = abs
 @pytest.mark.parametrize("case", NOT_COMPILED, ids=operator.itemgetter(slice(30)))
 def test_what_cannot_be_proven_is_left_to_python(case):
     kernel = kernel_of(strategy_of([case], DEFINITIONS + OUTSIDE), 1)
-    assert NOT_COMPILED[case] in kernel.obstacles["mine"]
-    assert "mine.py, line" in kernel.obstacles["mine"]
+    assert NOT_COMPILED[case] in kernel.why_python["mine"]
+    assert "mine.py, line" in kernel.why_python["mine"]
 
 
 def test_a_loop_that_cannot_be_vectorised_plays_without_a_word(capfd):

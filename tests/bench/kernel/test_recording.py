@@ -2,8 +2,8 @@
 
 import pytest
 
+from bench.engines.job import Job
 from bench.kernel.engine import Kernel
-from bench.running.job import Job
 from groundwork.rules import Rules
 from reports.guesses import Facts
 from strategies import Catalog

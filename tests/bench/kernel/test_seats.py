@@ -4,13 +4,13 @@ import numba
 import numpy as np
 import pytest
 
+from bench.engines.job import Job
 from bench.errors import InputError
 from bench.game.faults import Fault
 from bench.game.recording import record
 from bench.game.reference import Game
 from bench.game.state import State
 from bench.kernel.engine import Kernel
-from bench.running.job import Job
 from groundwork.rules import Rules
 from strategies import PASS, Catalog, Spec, Strategy, StrategyError, count, neighbours
 from strategies.builtin.simple import MEMORY

@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 import bench
-from bench.running.job import Job, catalog_with_agents
+from bench.engines.job import Job, catalog_with_agents
 from groundwork.rules import Rules
 from strategies import Agent, StrategyError
 from tests.helpers import PROGRAM, REMEMBERER, agent_flag, finish, start, wait_for, write

@@ -11,9 +11,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import bench
-from bench.running import checkpoint, part_index
+from bench.engines.engine import KernelEngine
+from bench.running.checkpoints import folder as checkpoint
+from bench.running.checkpoints import part_index
 from bench.running.checks import Checks
-from bench.running.engines import KernelEngine
 from bench.running.plan import missing
 from tests.helpers import (
     DATA,
@@ -29,7 +30,7 @@ from tests.helpers import (
 )
 
 SPECS = ["memory", "memory:capacity=5"]
-SMALL_PARTS = "import bench.running.checkpoint as c; c.PART_SECONDS = 0"
+SMALL_PARTS = "import bench.running.checkpoints.folder as c; c.PART_SECONDS = 0"
 
 
 def stored():

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import bench
-from bench.running.shipping import CannotShip, pack, unpack
+from bench.processes.shipping import CannotShip, pack, unpack
 from strategies import load_strategies
 from tests.helpers import finish, start, wait_for, write
 
@@ -99,7 +99,7 @@ def test_a_set_that_two_functions_share_is_one_set_in_a_copy():
 
 
 def test_sets_whose_order_is_never_seen_do_not_keep_a_strategy_from_the_workers(monkeypatch):
-    monkeypatch.setattr("bench.running.shipping.hashes_are_fixed", lambda: True)
+    monkeypatch.setattr("bench.processes.shipping.hashes_are_fixed", lambda: True)
     words = [f"word{number}" for number in range(300)]
     for word in words:
         write(f"{word}.txt", "")

@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 
 from bench.commands.replay import transcript
-from bench.running.job import Job
+from bench.engines.job import Job
 from groundwork.rules import Rules
 from reports import BadFileError
 from reports.readers.inputs import Input, read_input

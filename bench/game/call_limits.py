@@ -46,7 +46,7 @@ def tick_seconds() -> float:
     return CALL_SECONDS / _TICKS_IN_A_CALL
 
 
-class Patience:
+class CallTimer:
     """Looks at a Mark once a tick, and adds up what its current call has used.
 
     Sleep is counted in ticks and not timed, so that a suspended process is not taken for stuck.

@@ -15,7 +15,7 @@ from bench.game.table import Guess
 from groundwork.labels import Seating
 
 if TYPE_CHECKING:
-    from bench.running.job import Job
+    from bench.engines.job import Job
 
 
 class RecordedGame(Game):

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
+from bench.engines.job import FaultyGame
 from bench.errors import Stopped
 from bench.game.coaching import Coaching, coached
 from bench.running.batches import Keep
-from bench.running.job import FaultyGame
 from bench.running.plan import Wanted
 from bench.running.session import Session
 from bench.solver.decisions import Decisions
@@ -21,7 +21,7 @@ class BrokenOff(Exception):
         self.fault = fault
 
 
-class Bout(NamedTuple):
+class CoachedResult(NamedTuple):
     """What some games came to."""
 
     outcomes: Mapping[int, Outcomes]
@@ -36,7 +36,7 @@ class Bout(NamedTuple):
         return mean_score(list(self.outcomes.values()))
 
 
-class Sparring(NamedTuple):
+class CoachedGames(NamedTuple):
     session: Session
     player: Spec
     opponent: str
@@ -45,7 +45,7 @@ class Sparring(NamedTuple):
 
     def play(
         self, coaching: Coaching, games: int, watch: Callable[[Decisions], None] | None = None
-    ) -> Bout:
+    ) -> CoachedResult:
         """Play `games` in each seat. They are new ones, if the coaching's label is.
 
         `watch` gets the player's decisions, batch by batch.
@@ -73,4 +73,4 @@ class Sparring(NamedTuple):
         for seat, tally in tallies.items():
             assert tally
             outcomes[seat] = tally.outcomes.flipped() if seat else tally.outcomes
-        return Bout(outcomes)
+        return CoachedResult(outcomes)

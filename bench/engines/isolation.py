@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from bench.errors import RunError
-from bench.game import patience
+from bench.game import call_limits
 from bench.game.chance import Identity
 from bench.game.coaching import Coaching, coached, coaching_of
 from bench.game.faults import crashed_at, overdue_at
@@ -19,8 +19,8 @@ from strategies import Spec
 from strategies.strategy import ROLES
 
 if TYPE_CHECKING:
-    from bench.running.job import Job
-    from bench.running.workers import Workers
+    from bench.engines.job import Job
+    from bench.processes.workers import Workers
 
 Answer = TypeVar("Answer")
 
@@ -30,7 +30,7 @@ class Isolation:
 
     def __init__(self) -> None:
         self.most_workers = MAX_THREADS
-        self.obstacle = ""
+        self.why_not = ""
         """Why the job cannot be copied into another process, once that has been found."""
         self._workers: Workers | None = None
         self._lock = threading.Lock()
@@ -38,13 +38,13 @@ class Isolation:
     def is_available(self, job: Job) -> bool:
         """Whether workers can play the job. A process that is itself watched needs none."""
         with self._lock:
-            if not (self._workers or self.obstacle or patience.shared_mark):
+            if not (self._workers or self.why_not or call_limits.shared_mark):
                 self._start(job)
         return self._workers is not None
 
     def _start(self, job: Job) -> None:
-        from bench.running.shipping import CannotShip, pack
-        from bench.running.workers import WorkerLost, Workers
+        from bench.processes.shipping import CannotShip, pack
+        from bench.processes.workers import WorkerLost, Workers
 
         strategies = {spec.strategy for spec in job.specs.values()}
         try:
@@ -56,9 +56,9 @@ class Isolation:
                 on_failure.pop_all()
             self._workers = workers
         except (CannotShip, OSError) as error:
-            self.obstacle = str(error) or type(error).__name__
+            self.why_not = str(error) or type(error).__name__
         except WorkerLost:
-            self.obstacle = "a worker ended as it started"
+            self.why_not = "a worker ended as it started"
 
     def call(
         self,
@@ -74,7 +74,7 @@ class Isolation:
             Fault: A strategy hung, or ended the process.
             Stopped: `stop` said so.
         """
-        from bench.running.workers import WorkerLost
+        from bench.processes.workers import WorkerLost
 
         assert self._workers
         settings = [

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from bench.errors import EngineMismatchError, UnrepeatableError
 from bench.running.batches import Keep
-from bench.running.checkpoint import Checkpoint
+from bench.running.checkpoints.folder import Checkpoint
 from bench.running.plan import Wanted, missing
 from bench.running.session import Session
 from groundwork.labels import Seating, versus

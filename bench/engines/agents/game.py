@@ -6,14 +6,14 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager
 
+from bench.engines.agents.idle import IdlePrograms
+from bench.engines.agents.program import Misconduct, Program, quoted
 from bench.game.faults import Fault, fault_at
 from bench.game.player import Player
 from bench.game.printout import Printout
 from bench.game.reference import Game
 from bench.game.state import State
 from bench.game.table import Guess
-from bench.running.agents.program import Misconduct, Program, quoted
-from bench.running.agents.stable import Stable
 from groundwork.rules import Rules
 from strategies import Spec
 from strategies.agents import AgentStrategy
@@ -60,19 +60,19 @@ class Briefing:
 class AgentPlayer(Player):
     """Makes one seat's moves in a State, by asking a program."""
 
-    def __init__(self, spec: Spec, state: State, seat: int, stable: Stable) -> None:
+    def __init__(self, spec: Spec, state: State, seat: int, idle_programs: IdlePrograms) -> None:
         super().__init__(spec, state)
         assert isinstance(spec.strategy, AgentStrategy)
         self._agent = spec.strategy
         self._seat = seat
-        self._stable = stable
+        self._idle_programs = idle_programs
         self._briefing = Briefing(state, seat)
         self._program: Program | None = None
 
     def sit_down(self, printout: Printout | None) -> None:
         self.supervisor.mark.seat = self._seat
         try:
-            self._program = self._stable.take(self._agent)
+            self._program = self._idle_programs.take(self._agent)
         except Misconduct as error:
             raise self._fault_for(error) from None
         self._program.printout = printout
@@ -119,7 +119,7 @@ class AgentPlayer(Player):
         try:
             if self.state.over:
                 program.tell(self._briefing.news(" ".join(map(str, ["end", *self.state.scores]))))
-                self._stable.put_back(self._agent, program)
+                self._idle_programs.put_back(self._agent, program)
                 program = None
         finally:
             if program:
@@ -136,14 +136,14 @@ class AgentPlayer(Player):
 
 class AgentGame(Game):
     def __init__(
-        self, seed: int, rules: Rules, specs: Sequence[Spec], game: int, stable: Stable
+        self, seed: int, rules: Rules, specs: Sequence[Spec], game: int, idle_programs: IdlePrograms
     ) -> None:
         super().__init__(seed, rules, specs, game)
         self._printout: Printout | None = None
         self._agents = []
         for seat, spec in enumerate(specs):
             if spec.is_agent:
-                self._agents.append(AgentPlayer(spec, self.state, seat, stable))
+                self._agents.append(AgentPlayer(spec, self.state, seat, idle_programs))
                 self.players[seat] = self._agents[-1]
 
     def supervised(self, printout: Printout | None = None) -> AbstractContextManager[None]:

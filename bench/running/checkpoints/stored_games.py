@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bench.engines.isolation import Isolation
+from bench.engines.job import Job
 from bench.game.faults import Fault
 from bench.game.printout import Printout
-from bench.running.isolation import Isolation
-from bench.running.job import Job
 from groundwork.labels import Seating, versus
 from groundwork.rules import Rules
 from reports.rows import NO_GAME, Block, GameResult

@@ -16,12 +16,12 @@ from typing import Any
 
 import filelock
 
+from bench.engines.job import FaultyGame, Job
 from bench.errors import InputError, RunError
 from bench.running.batches import Played
-from bench.running.job import FaultyGame, Job
+from bench.running.checkpoints.part_index import Stored, read_index, write_index
+from bench.running.checkpoints.same_player import Parts, change_in
 from bench.running.lineups import orders_of
-from bench.running.part_index import Stored, read_index, write_index
-from bench.running.same_player import Parts, change_in
 from groundwork.command_lines import (
     provenance,
 )

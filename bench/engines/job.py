@@ -8,16 +8,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from bench.engines.isolation import Isolation
+from bench.engines.numba_users import check_fits_numba, prepare_numba_users
+from bench.engines.recorded_game import RecordedGame
 from bench.errors import InputError
 from bench.game.faults import Fault, Raised
 from bench.game.limits import checked_seed
 from bench.game.printout import Printout
 from bench.game.reference import Game
 from bench.game.state import State
-from bench.running.fixed_hashes import require_fixed_hashes
-from bench.running.isolation import Isolation
-from bench.running.numba_users import check_fits_numba, prepare_numba_users
-from bench.running.recorded_game import RecordedGame
+from bench.processes.fixed_hashes import require_fixed_hashes
 from groundwork.command_lines import (
     UNKNOWN_FILE,
     agent_flag,
@@ -35,7 +35,7 @@ from strategies.catalog import DEFAULTS, Source, SpecLike, as_sources
 from strategies.fingerprint import fingerprints
 
 if TYPE_CHECKING:
-    from bench.running.agents.stable import Stable
+    from bench.engines.agents.idle import IdlePrograms
     from reports.guesses import Guesses
 
 Specs = SpecLike | Iterable[SpecLike]
@@ -101,8 +101,8 @@ def _check_can_play(agent: AgentStrategy, move_timeout: float | None) -> None:
             "Agents play in run, compare, tournament, explain, simulate and replay."
         )
     if agent.python:
-        from bench.running.agents.stable import packed
-        from bench.running.shipping import CannotShip
+        from bench.engines.agents.idle import packed
+        from bench.processes.shipping import CannotShip
 
         try:
             packed(agent)
@@ -165,16 +165,16 @@ class Job:
         return Job, (self.specs, self.seed, self.rules, *shared)
 
     @functools.cached_property
-    def stable(self) -> "Stable":
-        from bench.running.agents.stable import Stable
+    def idle_programs(self) -> "IdlePrograms":
+        from bench.engines.agents.idle import IdlePrograms
 
-        return Stable(self.move_timeout)
+        return IdlePrograms(self.move_timeout)
 
     def close(self) -> None:
         """End the processes that it has started."""
         try:
             if self.has_agents(self.specs):
-                self.stable.close()
+                self.idle_programs.close()
                 self.isolation.tell_all(Job.close)
         finally:
             self.isolation.close()
@@ -229,9 +229,9 @@ class Job:
         if runs_numba and self.isolation.is_available(self):
             return RecordedGame(self, seating, game)
         if self.has_agents(seating):
-            from bench.running.agents.game import AgentGame
+            from bench.engines.agents.game import AgentGame
 
-            return AgentGame(self.seed, self.rules, specs, game, self.stable)
+            return AgentGame(self.seed, self.rules, specs, game, self.idle_programs)
         return Game(self.seed, self.rules, specs, game)
 
     def replay_command(self, seating: Seating, game: int) -> str:

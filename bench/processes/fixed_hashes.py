@@ -77,7 +77,7 @@ def _in_a_child(
 ) -> Any:
     import subprocess
 
-    from bench.running.shipping import CannotShip, pack
+    from bench.processes.shipping import CannotShip, pack
 
     callbacks = {name: keywords.pop(name) for name in _CALLBACKS if name in keywords}
     if client := getattr(keywords.get("scheduler"), "scheduler", None):
@@ -143,7 +143,7 @@ def serve() -> None:
 
     import cloudpickle
 
-    from bench.running.shipping import unpack
+    from bench.processes.shipping import unpack
 
     payload = pickle.load(sys.stdin.buffer)
     threading.Thread(target=_interrupt_when_closed, args=(os.dup(0),), daemon=True).start()

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from typing import IO, Any
 
 from bench.game.printout import Printout
-from bench.running.descendants import kill_descendants
+from bench.processes.ending import kill_descendants
 from groundwork.labels import printable
 from groundwork.messages import Option
 

@@ -19,9 +19,9 @@ import loky
 import psutil
 
 from bench.errors import Stopped
-from bench.game import patience
-from bench.game.patience import Limit, Mark, Patience
-from bench.running import worker_side
+from bench.game import call_limits
+from bench.game.call_limits import CallTimer, Limit, Mark
+from bench.processes import worker_side
 from strategies.hashing import FIXED_HASHES
 from strategies.homes import shared_path
 
@@ -62,7 +62,7 @@ class _Worker:
         environment["NUMBA_BOUNDSCHECK"] = "1"
         # loky takes a large table for a leak, and would have it built again and again.
         environment["LOKY_MAX_MEMORY_LEAK_SIZE"] = "1e18"
-        limits = patience.CALL_SECONDS, patience.SLEEP_SECONDS
+        limits = call_limits.CALL_SECONDS, call_limits.SLEEP_SECONDS
         with _while_starting():
             self._executor = loky.ProcessPoolExecutor(
                 max_workers=1,
@@ -77,12 +77,14 @@ class _Worker:
         self, task: Callable[..., Answer], arguments: tuple[Any, ...], stop: Callable[[], bool]
     ) -> tuple[Answer | Exception, str]:
         """What the task returned or raised, and what was printed meanwhile."""
-        timer = Patience(self._mark, _SLACK)
+        timer = CallTimer(self._mark, _SLACK)
         try:
             future = self._executor.submit(worker_side.run, task, *arguments)
             while not stop():
                 with contextlib.suppress(TimeoutError):
-                    outcome: tuple[Answer | Exception, str] = future.result(patience.tick_seconds())
+                    outcome: tuple[Answer | Exception, str] = future.result(
+                        call_limits.tick_seconds()
+                    )
                     return outcome
                 if limit := self._limit_passed(timer):
                     raise WorkerLost(self._mark, limit)
@@ -91,7 +93,7 @@ class _Worker:
                 raise WorkerLost(self._mark, None) from None
         raise Stopped
 
-    def _limit_passed(self, timer: Patience) -> Limit | None:
+    def _limit_passed(self, timer: CallTimer) -> Limit | None:
         if self._mark.calling and self._mark.stubborn == self._mark.calls:
             return Limit.COMPUTING
         with contextlib.suppress(psutil.Error):

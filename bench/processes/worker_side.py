@@ -13,9 +13,9 @@ from typing import Any
 
 import psutil
 
-from bench.game import patience
-from bench.running.descendants import kill_descendants
-from bench.running.shipping import unpack
+from bench.game import call_limits
+from bench.processes.ending import kill_descendants
+from bench.processes.shipping import unpack
 
 _PARENT_POLL_SECONDS = 0.5
 _printed = io.StringIO()
@@ -23,13 +23,17 @@ _payload = b""
 
 
 def start(
-    payload: bytes, path: list[str], mark: patience.Mark, limits: tuple[float, float], parent: int
+    payload: bytes,
+    path: list[str],
+    mark: call_limits.Mark,
+    limits: tuple[float, float],
+    parent: int,
 ) -> None:
     global _payload
     _payload = payload
     sys.path[:] = path
-    patience.CALL_SECONDS, patience.SLEEP_SECONDS = limits
-    patience.shared_mark = mark
+    call_limits.CALL_SECONDS, call_limits.SLEEP_SECONDS = limits
+    call_limits.shared_mark = mark
     mark.process = os.getpid()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to handle
     # Whatever a strategy's own child processes or C libraries write must not reach the results.

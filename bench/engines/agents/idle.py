@@ -1,13 +1,13 @@
-"""The agents' processes that wait between games. Each process of ours has a stable of its own."""
+"""The agents' processes that wait between games."""
 
 import atexit
 import os
 import sys
 from collections import defaultdict
 
-from bench.running.agents.program import Misconduct, Program
-from bench.running.agents.serving import STARTER
-from bench.running.shipping import CannotShip, pack
+from bench.engines.agents.program import Misconduct, Program
+from bench.engines.agents.serving import STARTER
+from bench.processes.shipping import CannotShip, pack
 from strategies.agents import AgentStrategy
 from strategies.hashing import FIXED_HASHES
 from strategies.homes import shared_path
@@ -26,7 +26,7 @@ def _command_of(agent: AgentStrategy) -> str | list[str]:
     return agent.command if os.name == "nt" else agent.words  # Windows parts the words itself
 
 
-class Stable:
+class IdlePrograms:
     def __init__(self, move_timeout: float) -> None:
         self._move_timeout = move_timeout
         self._idle: dict[str, list[Program]] = defaultdict(list)

@@ -6,8 +6,8 @@ import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from bench.running.interrupts import until
-from bench.running.job import Job
+from bench.engines.job import Job
+from bench.processes.interrupts import until
 from groundwork.labels import Seating
 from reports.rows import Results
 

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Collection
 from pathlib import Path
 
-from bench.running.job import Job
-from bench.running.stored_games import replayed, sample
+from bench.engines.job import Job
+from bench.running.checkpoints.stored_games import replayed, sample
 from groundwork.labels import Seating
 from reports.players import PLAY, PlayerRecord, is_pooled, same_code, same_play
 from reports.readers.parquet_rows import read_parquet

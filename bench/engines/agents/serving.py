@@ -5,7 +5,7 @@ import sys
 import traceback
 from typing import Any, TextIO
 
-from bench.running.shipping import unpack
+from bench.processes.shipping import unpack
 from strategies.homes import move_to
 from strategies.origins import is_users_file
 from strategies.seeding import reseed

@@ -9,13 +9,12 @@ import time
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
+from bench.engines.agents.batches import AgentBatches
+from bench.engines.isolation import Answer
+from bench.engines.job import Job
 from bench.errors import InputError
 from bench.game.faults import Fault
-from bench.running.agents.batches import AgentBatches
-from bench.running.interrupts import until
-from bench.running.isolation import Answer
-from bench.running.job import Job
-from bench.running.plan import Batch
+from bench.processes.interrupts import until
 from groundwork.command_lines import Flags
 from groundwork.labels import RunsAs, Seating
 from groundwork.messages import Option
@@ -56,14 +55,14 @@ class Engine(abc.ABC):
     batch_sizes: ClassVar[BatchSizes]
 
     def __init__(
-        self, job: Job, notify: Notify, obstacles: Mapping[str, str] | None = None
+        self, job: Job, notify: Notify, why_python: Mapping[str, str] | None = None
     ) -> None:
         self.job = job
         self.stopping = threading.Event()
         self.agents = AgentBatches(job, lambda: self.stopping.is_set())
         """They play each seating that has an agent."""
         self._has_agents = job.has_agents(job.specs)
-        self.obstacles = dict(obstacles or {})
+        self.why_python = dict(why_python or {})
         """By name, why Python runs a strategy that this engine would rather have compiled."""
 
     @classmethod
@@ -102,9 +101,9 @@ class Engine(abc.ABC):
         fitting = _MOST_RECORDED_GUESSES // self.job.rules.guess_limit
         return min(self.batch_size(seating, start), fitting)
 
-    def cost(self, batch: Batch) -> int:
-        """Roughly the work in a batch, counted in compiled games."""
-        return len(batch.games) * _GAME_COSTS[RunsAs.PYTHON]
+    def cost(self, seating: Seating) -> int:
+        """Roughly the work in a game, counted in compiled games."""
+        return _GAME_COSTS[RunsAs.PYTHON]
 
     def runs_as(self) -> dict[str, str]:
         """By name, what runs each strategy."""
@@ -131,14 +130,14 @@ class Engine(abc.ABC):
         """Take on one more spec of a strategy that the job has."""
         self.job.specs[spec.label] = spec
 
-    def leave_to_python(self, name: str, obstacle: str) -> None:
+    def leave_to_python(self, name: str, reason: str) -> None:
         """From now on, Python runs the strategy of that name."""
-        self.obstacles[name] = obstacle
+        self.why_python[name] = reason
 
-    def follow(self, obstacles: Mapping[str, str]) -> None:
+    def follow(self, why_python: Mapping[str, str]) -> None:
         """Leave to Python all that another process's engine has."""
-        for name in obstacles.keys() - self.obstacles.keys():
-            self.leave_to_python(name, obstacles[name])
+        for name in why_python.keys() - self.why_python.keys():
+            self.leave_to_python(name, why_python[name])
 
     def stop(self) -> None:
         """Make every batch return at once, with results that mean nothing."""
@@ -158,15 +157,15 @@ class KernelEngine(Engine):
         return unknown and f"The kernel does not know {unknown}"
 
     def __init__(
-        self, job: Job, notify: Notify, obstacles: Mapping[str, str] | None = None
+        self, job: Job, notify: Notify, why_python: Mapping[str, str] | None = None
     ) -> None:
         from bench.kernel.engine import Kernel
 
         super().__init__(job, notify)
         specs = [spec for spec in job.specs.values() if not spec.is_agent]
-        self.kernel = Kernel(specs, job.seed, job.rules, notify, obstacles)
+        self.kernel = Kernel(specs, job.seed, job.rules, notify, why_python)
         self.kernel.should_stop = lambda: self.stopping.is_set()
-        self.obstacles = self.kernel.obstacles
+        self.why_python = self.kernel.why_python
         # Later changes do not count, or the plan would depend on how far ahead it had been read.
         self._runs_as_at_first = {name: RunsAs(way) for name, way in self.runs_as().items()}
 
@@ -191,8 +190,8 @@ class KernelEngine(Engine):
             return size
         return max(size, min(start // _BATCHES_BEFORE_ONE_AS_LARGE, _MOST_TALLIED_GAMES))
 
-    def cost(self, batch: Batch) -> int:
-        return len(batch.games) * _GAME_COSTS[self._slower_way(batch.seating)]
+    def cost(self, seating: Seating) -> int:
+        return _GAME_COSTS[self._slower_way(seating)]
 
     def _way_of(self, spec: Spec) -> RunsAs:
         return RunsAs.AGENT if spec.is_agent else self.kernel.seats[spec.label].runs_as
@@ -204,7 +203,7 @@ class KernelEngine(Engine):
         job = self.job
         if self.kernel.is_compiled(*seating) or not job.isolation.is_available(job):
             return task(self, seating, *arguments)
-        order = task, arguments, dict(self.obstacles)
+        order = task, arguments, dict(self.why_python)
         stop = self.kernel.should_stop
         answer: Answer = job.isolation.call(job, _on_own_engine, seating, *order, stop=stop)
         return answer
@@ -224,8 +223,8 @@ class KernelEngine(Engine):
     def explain_bailout(self, seating: Seating, game: int) -> tuple[str, str] | None:
         return self.where_it_plays(_explain_bailout, seating, game)
 
-    def leave_to_python(self, name: str, obstacle: str) -> None:
-        self.kernel.leave_to_python(name, obstacle)
+    def leave_to_python(self, name: str, reason: str) -> None:
+        self.kernel.leave_to_python(name, reason)
 
     def stop(self) -> None:
         super().stop()
@@ -254,12 +253,12 @@ def _on_own_engine(
     seating: Seating,
     task: Callable[..., Answer],
     arguments: tuple[Any, ...],
-    obstacles: dict[str, str],
+    why_python: dict[str, str],
 ) -> Answer:
     """In a worker, which has one job: do the task on an engine that is set as the parent's is."""
     global _workers_engine
-    engine = _workers_engine = _workers_engine or KernelEngine(job, no_notices, obstacles)
-    engine.follow(obstacles)
+    engine = _workers_engine = _workers_engine or KernelEngine(job, no_notices, why_python)
+    engine.follow(why_python)
     for label in set(seating) - engine.kernel.seats.keys():
         engine.add(job.specs[label])
     return task(engine, seating, *arguments)

@@ -1,0 +1,1 @@
+"""What plays a job's games, behind one interface."""
