@@ -11,8 +11,6 @@ from typing import Unpack
 from bench.commands.recall_flag import RecallFlag, checked_recall
 from bench.engines.engine import Engine, KernelEngine, choose_engine
 from bench.engines.job import MOVE_TIMEOUT, Job
-from bench.entrants.budget import Budget
-from bench.entrants.children import Children
 from bench.entrants.discretion import as_shown
 from bench.entrants.handing_back import Pages, check_spares_the_class
 from bench.entrants.roster import Roster
@@ -29,6 +27,8 @@ from bench.game.limits import (
     checked_threads,
     whole_number,
 )
+from bench.processes.meters import Budget
+from bench.processes.workers import Workers
 from bench.running.announcements import warn_of_idle_agents
 from bench.running.fixed_games import recorded_players
 from bench.running.session import Session, conclude
@@ -146,12 +146,13 @@ def tournament(
             outputs.has_parquet_rows,
         )
         roster = Roster(settings, hand_ins, budget)
-        children = stack.enter_context(Children(min(threads, max(len(entries), 2)), budget))
+        workers = Workers(min(threads, max(len(entries), 2)), budget)
+        stack.callback(workers.close)
         for entry in hand_ins.clashes:
             notify(f"{entry.file} would have another entry's name, so it plays as {entry.name}.")
         notify(f"Trying {counted(len(entries), 'file')}, each in a process of its own.")
         guests_engine = player(guests_job, notify)  # it compiles the kernel, for all the trials
-        roster.try_files(children, room)
+        roster.try_files(workers, room)
         roster.entrants += [_as_entrant(guest, guests_engine) for guest in guests]
         _warn_if_slow(roster, slow_games, threads, notify)
         guests_records = guests_job.loaded(with_fingerprints=False)
@@ -169,12 +170,12 @@ def tournament(
                 session.loaded.update(guests_records | roster.loaded)
                 games_played = RoundRobin(session, roster, games, slow_games, progress)
                 games_played.play_on_the_kernel()
-                games_played.play_slowly(children)
+                games_played.play_slowly(workers)
                 result, problems = _summarise(session, roster, games_played, slow_games)
                 result.load_flags = {**guests_job.load_flags, **result.load_flags}
                 result.recall = shared_recall
                 if pages:
-                    problems += pages.write(result, session, roster, children)
+                    problems += pages.write(result, session, roster, workers)
                 break
 
     result.of_command(command)

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import threading
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from bench.errors import RunError
 from bench.game import call_limits
+from bench.game.call_limits import Limit
 from bench.game.chance import Identity
 from bench.game.coaching import Coaching, coached, coaching_of
 from bench.game.faults import crashed_at, overdue_at
@@ -43,21 +45,24 @@ class Isolation:
         return self._workers is not None
 
     def _start(self, job: Job) -> None:
+        from bench.processes.meters import CallLimits
         from bench.processes.shipping import CannotShip, pack
-        from bench.processes.workers import WorkerLost, Workers
+        from bench.processes.workers import MachineFailed, WorkerLost, Workers
 
         strategies = {spec.strategy for spec in job.specs.values()}
         try:
             payload = pack(job, strategies, runs_python=True)
             with contextlib.ExitStack() as on_failure:
-                workers = Workers(payload, self.most_workers, job.printout.write)
+                workers = Workers(
+                    self.most_workers, CallLimits.usual(), payload, stderr=job.printout.write
+                )
                 on_failure.callback(workers.close)
-                workers.call(_arrive)
+                workers.call(functools.partial(_with_the_job, _arrive))
                 on_failure.pop_all()
             self._workers = workers
         except (CannotShip, OSError) as error:
             self.why_not = str(error) or type(error).__name__
-        except WorkerLost:
+        except (WorkerLost, MachineFailed):
             self.why_not = "a worker ended as it started"
 
     def call(
@@ -74,6 +79,7 @@ class Isolation:
             Fault: A strategy hung, or ended the process.
             Stopped: `stop` said so.
         """
+        from bench.processes.meters import Loss
         from bench.processes.workers import WorkerLost
 
         assert self._workers
@@ -82,10 +88,12 @@ class Isolation:
             for spec in job.seated(seating)
         ]
         try:
-            answer: Answer = self._workers.call(_with_specs, task, settings, arguments, stop=stop)
+            answer: Answer = self._workers.call(
+                functools.partial(_with_the_job, _with_specs, task, settings, arguments), stop
+            )
             return answer
         except WorkerLost as loss:
-            mark = loss.mark
+            mark = loss.status.mark
             if not mark.calling:
                 raise RunError(
                     f"A worker process ended twice while it played {versus(seating)}. It may "
@@ -93,12 +101,15 @@ class Isolation:
                 ) from None
             identity = Identity(job.seed, job.rules, seating, mark.game)
             call = identity, mark.seat, mark.guess, ROLES[mark.card]
-            raise overdue_at(*call, loss.limit, None) if loss.limit else crashed_at(*call) from None
+            if loss.cause is Loss.ENDED:
+                raise crashed_at(*call) from None
+            limit = Limit.COMPUTING if loss.cause is Loss.COMPUTING else Limit.SLEEPING
+            raise overdue_at(*call, limit, None) from None
 
     def tell_all(self, task: Callable[[Job], None]) -> None:
         """Run `task(job)` in each worker that is idle."""
         if self._workers:
-            self._workers.tell_all(task)
+            self._workers.tell_all(functools.partial(_with_the_job, task))
 
     def close(self) -> None:
         if self._workers:
@@ -121,3 +132,16 @@ def _with_specs(
     for spec in specs:
         job.specs.setdefault(spec.label, spec)
     return task(job, tuple(spec.label for spec in specs), *arguments)
+
+
+@functools.cache
+def _own_job() -> Job:
+    from bench.processes.shipping import unpack
+    from bench.processes.worker import own_payload
+
+    job: Job = unpack(own_payload())
+    return job
+
+
+def _with_the_job(task: Callable[..., Any], *arguments: Any) -> Any:
+    return task(_own_job(), *arguments)

@@ -1,4 +1,4 @@
-"""Play some of a tournament's games again, in children, for each author's feedback.
+"""Play some of a tournament's games again, in workers, for each author's feedback.
 
 The ranking is settled by then, so asking for feedback changes no result.
 """
@@ -9,12 +9,12 @@ import operator
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from bench.entrants.children import Children
-from bench.entrants.marker import Marker
 from bench.entrants.roster import Roster
 from bench.entrants.tasks import SlowPairing, TournamentSettings
 from bench.game.faults import Fault
 from bench.game.watching import watch
+from bench.processes.worker import own_status
+from bench.processes.workers import Workers
 from bench.running.batches import Keep, Played
 from bench.running.lineups import orders_of
 from bench.running.session import Session
@@ -44,14 +44,14 @@ class Rerun:
     fault: str
     """The words for its fault, if it had one. Python's own may quote a classmate's code."""
 
-    def run(self, marker: Marker) -> WatchedGame | None:
+    def __call__(self) -> WatchedGame | None:
         """Returns None if the game went otherwise this time."""
         seating, number, _ = self.game
         catalog = self.settings.catalog()
         specs = list(map(catalog.spec, seating))
         with contextlib.closing(self.settings.job_of(catalog, specs)) as job:
             game = job.game(seating, number)
-            marker.playing = True
+            own_status().playing = True
             try:
                 game.result()
             except Fault:
@@ -71,21 +71,21 @@ class Consultation:
     games: int
     mean_guesses: float
 
-    def run(self, marker: Marker) -> Advice:
+    def __call__(self) -> Advice:
         settings = self.settings
         catalog = settings.catalog()
         own, rival = map(catalog.spec, (self.label, self.meeting.rival))
         job = settings.job_of(catalog, [own, rival])
         with Session(job, settings.engine, Outputs.checked((), ()), no_notices) as session:
             session.start(threads=1, quotas={})
-            marker.playing = True
+            own_status().playing = True
             coached_games = CoachedGames(session, own, rival.label)
             games = games_for_a_change(coached_games, self.games, self.mean_guesses)
             return advise(coached_games, self.meeting.own_habits, games)
 
 
 def debrief(
-    result: TournamentFigures, roster: Roster, children: Children, should_stop: Callable[[], bool]
+    result: TournamentFigures, roster: Roster, workers: Workers, should_stop: Callable[[], bool]
 ) -> Debriefing:
     """What cannot be played again is left out."""
     authors = {
@@ -93,13 +93,13 @@ def debrief(
         for entrant in result.entrants
         if entrant.file and entrant.strategy
     }
-    for_two = children.budget._replace(megabytes=2 * children.budget.megabytes)
+    for_two = roster.budget_for_two
     debriefing = Debriefing({}, {}, {})
 
     ranked = [label for label in authors if label in result.ranks]
     pairings = [_against_the_best(result, roster, label) for label in ranked]
-    outcomes = children.results(pairings, should_stop, for_two)
-    for label, (_, batches) in zip(ranked, outcomes, strict=False):
+    outcomes = workers.answers(pairings, should_stop, for_two)
+    for label, batches in zip(ranked, outcomes, strict=True):
         if isinstance(batches, list):
             debriefing.habits[label] = _head_to_head(result, label, batches)
 
@@ -108,7 +108,8 @@ def debrief(
         for label, meeting in debriefing.habits.items()
         if roster.playing(RunsAs.AGENT).keys().isdisjoint([label, meeting.rival])
     ]
-    for consultation, advice in children.results(consultations, should_stop, for_two):
+    answers = workers.answers(consultations, should_stop, for_two)
+    for consultation, advice in zip(consultations, answers, strict=True):
         if isinstance(advice, Advice):
             debriefing.advice[consultation.label] = advice
 
@@ -117,8 +118,8 @@ def debrief(
         for label, entrant in authors.items()
         if (game := _game_to_watch(result, entrant))
     }
-    outcomes = children.results(reruns.values(), should_stop, for_two)
-    for label, (_, watched) in zip(reruns, outcomes, strict=False):
+    games = workers.answers(list(reruns.values()), should_stop, for_two)
+    for label, watched in zip(reruns, games, strict=True):
         if isinstance(watched, WatchedGame):
             debriefing.games[label] = watched
     return debriefing

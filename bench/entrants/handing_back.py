@@ -1,12 +1,13 @@
 """Write a tournament's feedback, and see that no output takes the place of a student's file."""
 
+import contextlib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from bench.entrants.children import Children
 from bench.entrants.roster import Roster
-from bench.errors import InputError, RunError
+from bench.errors import InputError, RunError, Stopped
+from bench.processes.workers import Workers
 from bench.running.session import Session
 from groundwork.messages import Option
 from reports.render.feedback import Debriefing, write_feedback
@@ -42,7 +43,7 @@ class Pages(NamedTuple):
         return cls(checked_folder(folder, outputs.paths, names), names)
 
     def write(
-        self, result: Tournament, session: Session, roster: Roster, children: Children
+        self, result: Tournament, session: Session, roster: Roster, workers: Workers
     ) -> list[str]:
         """Returns a message for each thing that went wrong, which must not cost the ranking."""
         from bench.entrants.debriefing import debrief
@@ -53,7 +54,8 @@ class Pages(NamedTuple):
         if not should_stop():
             session.notify("Playing some games again, for the feedback.")
             try:
-                debriefing = debrief(result, roster, children, should_stop)
+                with contextlib.suppress(Stopped):
+                    debriefing = debrief(result, roster, workers, should_stop)
             except RunError as error:
                 problems.append(str(error))
         if should_stop():

@@ -5,12 +5,11 @@ from collections import Counter
 from collections.abc import Iterable
 
 from bench.engines.job import FaultyGame
-from bench.entrants.budget import WAITING_FACTOR, Budget, Loss
-from bench.entrants.children import Children
 from bench.entrants.discretion import fit_to_hand_back
-from bench.entrants.host import Lost
 from bench.entrants.tasks import TournamentSettings, Trial, Tried, too_many
 from bench.errors import RunError
+from bench.processes.meters import WAITING_FACTOR, Budget, Loss
+from bench.processes.workers import WorkerLost, Workers
 from groundwork.labels import RunsAs, encodable, name_in
 from groundwork.messages import Quote, parts_of
 from reports.stats.tournament import Entrant, Failing, GameName
@@ -36,18 +35,22 @@ class Roster:
         self.game_seconds: list[float] = []
         """Of a game in each trial."""
         self._hand_ins = hand_ins
-        self._budget = budget
+        self.budget = budget
         self._entries = {encodable(entry.file): entry for entry in hand_ins.entries}
         self._lines: dict[str | None, int] = {}
         self._present = list(filter(os.path.exists, hand_ins.scripts))
 
-    def try_files(self, children: Children, room: int) -> None:
+    @property
+    def budget_for_two(self) -> Budget:
+        return self.budget._replace(megabytes=2 * self.budget.megabytes)
+
+    def try_files(self, workers: Workers, room: int) -> None:
         """Enter each file's strategies after a trial. There is `room` for that many entrants."""
         trials = [Trial(self.settings, entry, room) for entry in self._hand_ins.entries]
-        for trial, result in children.results(trials):
-            if isinstance(result, Lost):
+        for trial, result in zip(trials, workers.answers(trials), strict=True):
+            if isinstance(result, WorkerLost):
                 self.entrants.append(Entrant(trial.entry.file, None))
-                self.lose(self.entrants[-1], result, result.marker.line)
+                self.lose(self.entrants[-1], result, result.status.line)
                 continue
             for tried in result:
                 if not (tried.empty and trial.entry.is_imported):
@@ -78,14 +81,14 @@ class Roster:
                 self.entrants.append(Entrant(file, None))
                 self.put_out(self.entrants[-1], too_many(size), None, Failing.LOADING)
 
-    def lose(self, entrant: Entrant, lost: Lost, line: int | None = None) -> None:
+    def lose(self, entrant: Entrant, lost: WorkerLost, line: int | None = None) -> None:
         line = self._lines.get(entrant.strategy) if line is None else line
         reason = Quote(str(entrant.file or entrant.strategy), line or 1) + f": {self._why(lost)}"
         self.put_out(entrant, reason, None, _FAILINGS[lost.cause])
 
-    def _why(self, lost: Lost) -> str:
-        seconds, megabytes = self._budget
-        doing = "while this strategy played" if lost.marker.playing else "as the file loaded"
+    def _why(self, lost: WorkerLost) -> str:
+        seconds, megabytes = self.budget
+        doing = "while this strategy played" if lost.status.playing else "as the file loaded"
         if lost.cause is Loss.ENDED:
             return f"the process ended {doing}. Remove whatever exits, kills or crashes it."
         if lost.cause is Loss.MEMORY:
@@ -98,7 +101,7 @@ class Roster:
                 f"it waited for more than {WAITING_FACTOR * seconds:g} seconds {doing}. Remove "
                 "whatever sleeps, or waits for a window or the network."
             )
-        if lost.marker.playing:
+        if lost.status.playing:
             return f"a game took more than {seconds:g} seconds. Look for a slow or endless loop."
         return (
             f"the file was still loading after {seconds:g} seconds. Look for a loop that never "

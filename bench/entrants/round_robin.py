@@ -1,17 +1,17 @@
-"""Play a roster's pairings: the compiled ones on the usual runner, and the others in children."""
+"""Play a roster's pairings: the compiled ones on the usual runner, and the others in workers."""
 
+import contextlib
 import dataclasses
 import itertools
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from bench.engines.job import FaultyGame
-from bench.entrants.budget import Budget, Loss
-from bench.entrants.children import Children
-from bench.entrants.host import Lost
 from bench.entrants.roster import Roster
 from bench.entrants.tasks import SlowPairing, TournamentSettings
-from bench.errors import EngineMismatchError, UnrepeatableError
+from bench.errors import EngineMismatchError, Stopped, UnrepeatableError
+from bench.processes.meters import Budget, Loss
+from bench.processes.workers import WorkerLost, Workers
 from bench.running import plan
 from bench.running.batches import Keep, Played
 from bench.running.lineups import pair_up, share_games
@@ -31,6 +31,16 @@ def for_agents(budget: Budget, settings: TournamentSettings) -> Budget:
     return budget._replace(
         seconds=budget.seconds + settings.move_timeout * settings.rules.guess_limit
     )
+
+
+def _with_answers(
+    workers: Workers, tasks: list[SlowPairing], should_stop: Callable[[], bool], budget: Budget
+) -> Iterator[tuple[SlowPairing, Any]]:
+    with contextlib.suppress(Stopped):
+        for some in (
+            tasks[start : start + workers.most] for start in range(0, len(tasks), workers.most)
+        ):
+            yield from zip(some, workers.answers(some, should_stop, budget), strict=True)
 
 
 class RoundRobin:
@@ -92,34 +102,32 @@ class RoundRobin:
         reason = "the compiler made a mistake in it, which is no fault of the file."
         return self._slowed_down(suspects, reason) if suspects else error
 
-    def play_slowly(self, children: Children) -> None:
-        """Play, in child processes, the pairings that are not all compiled.
+    def play_slowly(self, workers: Workers) -> None:
+        """Play, in workeres, the pairings that are not all compiled.
 
         Results count in the order of the plan, so who is out never depends on timing.
         """
         with_agents = [task for task in self._slow if self._agents.intersection(task.labels)]
         others = [task for task in self._slow if self._agents.isdisjoint(task.labels)]
-        self._play_in_children(children, others, children.budget)
+        self._play_in_children(workers, others, self._roster.budget)
         self._play_in_children(
-            children, with_agents, for_agents(children.budget, self._roster.settings)
+            workers, with_agents, for_agents(self._roster.budget, self._roster.settings)
         )
 
-    def _play_in_children(
-        self, children: Children, slow: list[SlowPairing], budget: Budget
-    ) -> None:
+    def _play_in_children(self, workers: Workers, slow: list[SlowPairing], budget: Budget) -> None:
         roster = self._roster
         runner = self._session.runner
         entrants = roster.playing()
-        tasks = (task for task in slow if roster.are_in(task.labels))
-        for task, result in children.results(tasks, runner.should_stop, budget):
+        tasks = [task for task in slow if roster.are_in(task.labels)]
+        for task, result in _with_answers(workers, tasks, runner.should_stop, budget):
             if not roster.are_in(task.labels):
                 continue
-            if isinstance(result, Lost) and result.cause is Loss.MEMORY:
-                result = self._after_too_much_memory(children, task)
+            if isinstance(result, WorkerLost) and result.cause is Loss.MEMORY:
+                result = self._after_too_much_memory(workers, task)
             if result is None:
                 continue
-            if isinstance(result, Lost):
-                roster.lose(entrants[task.labels[result.marker.culprit]], result)
+            if isinstance(result, WorkerLost):
+                roster.lose(entrants[task.labels[result.status.culprit]], result)
             elif isinstance(result, FaultyGame):
                 for label in result.culprits:
                     roster.put_out(entrants[label], result.reason, result)
@@ -135,7 +143,7 @@ class RoundRobin:
                     self._session.record([played])
                     self._note_lost_games(played)
 
-    def _after_too_much_memory(self, children: Children, task: SlowPairing) -> Any:
+    def _after_too_much_memory(self, workers: Workers, task: SlowPairing) -> Any:
         """Find out which entry of a pairing took too much memory.
 
         Two entries share a process, so each is tried alone. If both pass, both budgets count.
@@ -151,13 +159,15 @@ class RoundRobin:
             for label in task.labels
             if name_in(label) != MEMORY.name
         ]
-        for trial, result in children.results(alone, should_stop):
-            if isinstance(result, Lost) and result.cause is Loss.MEMORY:
+        for trial, result in _with_answers(workers, alone, should_stop, roster.budget):
+            if isinstance(result, WorkerLost) and result.cause is Loss.MEMORY:
                 roster.lose(entrants[trial.labels[0]], result)
         if not roster.are_in(task.labels):
             return None
-        for_two = children.budget._replace(megabytes=2 * children.budget.megabytes)
-        return next((result for _, result in children.results([task], should_stop, for_two)), None)
+        for_two = roster.budget_for_two
+        return next(
+            (result for _, result in _with_answers(workers, [task], should_stop, for_two)), None
+        )
 
     def _note_lost_games(self, played: Played) -> None:
         assert played.block

@@ -1,4 +1,4 @@
-"""What a child process does: try one file, or play one pairing."""
+"""What a worker does: try one file, or play one pairing."""
 
 import builtins
 import contextlib
@@ -20,11 +20,12 @@ import strategies
 from bench.engines.engine import Engine
 from bench.engines.job import FaultyGame, Job
 from bench.entrants.discretion import as_shown
-from bench.entrants.marker import Marker
 from bench.entrants.shared_recall import with_recall
 from bench.errors import EngineMismatchError, UnrepeatableError
 from bench.game.faults import Fault
 from bench.game.reference import Game
+from bench.processes.meters import Status
+from bench.processes.worker import own_status
 from bench.running.batches import Keep, Played
 from bench.running.fixed_games import recorded_players
 from bench.running.lineups import orders_of
@@ -130,9 +131,10 @@ class Trial:
     def path(self) -> Path:
         return self.entry.path
 
-    def run(self, marker: Marker) -> list[Tried]:
+    def __call__(self) -> list[Tried]:
+        status = own_status()
         try:
-            with self._following(marker), self._leaving_no_trace():
+            with self._following(status), self._leaving_no_trace():
                 found = load_entry(self.entry)
         except StrategyError as error:
             if isinstance(error.__cause__, OSError) and is_for_lack_of_room(error.__cause__):
@@ -141,14 +143,14 @@ class Trial:
         if len(found) > self.most_strategies:
             return [Tried(None, too_many(len(found)))]
         with contextlib.ExitStack() as jobs:
-            return [self._try(strategy, marker, jobs) for strategy in found]
+            return [self._try(strategy, status, jobs) for strategy in found]
 
     @contextlib.contextmanager
-    def _following(self, marker: Marker) -> Iterator[None]:
+    def _following(self, status: Status) -> Iterator[None]:
         """Mark each line at the file's top level, for it may never get past one."""
 
         def on_line(frame: FrameType, *_: Any) -> Any:
-            marker.line = frame.f_lineno
+            status.line = frame.f_lineno
             return on_line
 
         def on_call(frame: FrameType, *_: Any) -> Any:
@@ -196,9 +198,9 @@ class Trial:
         )
         return Quote(str(self.path), next(found, 1))
 
-    def _try(self, strategy: Strategy, marker: Marker, jobs: contextlib.ExitStack) -> Tried:
-        marker.playing = True
-        marker.line = line = _line_of(strategy)
+    def _try(self, strategy: Strategy, status: Status, jobs: contextlib.ExitStack) -> Tried:
+        status.playing = True
+        status.line = line = _line_of(strategy)
         tried = Tried(strategy.name, notes=strategy.notes, line=line)
         settings = self.settings
         try:
@@ -254,27 +256,26 @@ class SlowPairing:
     def labels(self) -> Seating:
         return next(iter(self.quotas))
 
-    def run(
-        self, marker: Marker
-    ) -> list[Played] | FaultyGame | UnrepeatableError | EngineMismatchError:
+    def __call__(self) -> list[Played] | FaultyGame | UnrepeatableError | EngineMismatchError:
         settings = self.settings
+        status = own_status()
         catalog = settings.catalog()
         specs = []
         for index, label in enumerate(self.labels):
-            marker.entrant = index
+            status.entrant = index
             specs.append(catalog.spec(label))
         with contextlib.closing(settings.job_of(catalog, specs)) as job:
-            return self._play(job, marker)
+            return self._play(job, status)
 
     def _play(
-        self, job: Job, marker: Marker
+        self, job: Job, status: Status
     ) -> list[Played] | FaultyGame | UnrepeatableError | EngineMismatchError:
         engine = self.settings.engine(job, no_notices, self.why_python)
         runner = Runner(engine, LocalPool(engine, 1), threading.Event())
         batches: list[Played] = []
         for seating, quota in self.quotas.items():
-            marker.entrant = self.labels.index(seating[0])
-            marker.playing = True
+            status.entrant = self.labels.index(seating[0])
+            status.playing = True
             try:
                 batches += runner.play({seating: [range(quota)]}, keep=self.keep)
             except (UnrepeatableError, EngineMismatchError) as error:

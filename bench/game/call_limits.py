@@ -32,13 +32,12 @@ class Mark(ctypes.Structure):
         ("guess", ctypes.c_int64),
         ("seat", ctypes.c_int64),
         ("card", ctypes.c_int64),
-        ("process", ctypes.c_int64),  # its number, where another process watches
         ("stubborn", ctypes.c_int64),  # the `calls` of one that its own process failed to end
     )
 
 
 shared_mark: Mark | None = None
-"""In a child process that its parent watches: the one Mark, in memory that both can read."""
+"""In a worker that its host watches: the one Mark, in memory that both can read."""
 
 
 def tick_seconds() -> float:

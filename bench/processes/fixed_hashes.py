@@ -1,30 +1,27 @@
 """Run a command again in a process whose sets of strings have one fixed order.
 
 A notebook or a script cannot start itself again, as the command line does. So if a strategy may
-depend on that order, the whole command runs in a child, which reports back through a pipe.
+depend on that order, the whole command runs in a worker.
 """
 
 import contextlib
 import functools
-import io
-import os
-import pickle
 import signal
 import sys
+import threading
+import time
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextvars import ContextVar
 from types import CodeType
-from typing import Any, BinaryIO
+from typing import Any
 
-from bench.errors import InputError, RunError
-from bench.game.faults import Raised
+from bench.errors import InputError, Interrupted
 from strategies import Strategy
-from strategies.hashing import FIXED_HASHES, hashes_alike_everywhere, hashes_are_fixed, uses_hashes
-from strategies.homes import shared_path
+from strategies.hashing import hashes_alike_everywhere, hashes_are_fixed, uses_hashes
 from strategies.reach import Reach
 
-_STARTER = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
 _CALLBACKS = "notify", "progress"
+_POLL_SECONDS = 0.05
 _may_start_again = ContextVar("may_start_again", default=False)
 
 
@@ -63,7 +60,7 @@ def with_fixed_hashes(command: Callable[..., Any]) -> Callable[..., Any]:
             needs = request
         finally:
             _may_start_again.reset(token)
-        return _in_a_child(command, specs, keywords, needs)
+        return _in_a_worker(command, specs, keywords, needs)
 
     return call
 
@@ -72,12 +69,11 @@ def _reusable(argument: Any) -> Any:
     return list(argument) if isinstance(argument, Iterator) else argument
 
 
-def _in_a_child(
+def _in_a_worker(
     command: Callable[..., Any], specs: Iterable[Any], keywords: dict[str, Any], needs: _StartAgain
 ) -> Any:
-    import subprocess
-
     from bench.processes.shipping import CannotShip, pack
+    from bench.processes.workers import MachineFailed, Worker, WorkerLost
 
     callbacks = {name: keywords.pop(name) for name in _CALLBACKS if name in keywords}
     if client := getattr(keywords.get("scheduler"), "scheduler", None):
@@ -90,79 +86,37 @@ def _in_a_child(
             f"cannot be copied to a process with a fixed order ({error}). Put it in a file and "
             "load that, or start Python with the environment variable PYTHONHASHSEED=0."
         ) from None
-    with subprocess.Popen(
-        [sys.executable, "-P", "-c", _STARTER, *shared_path()],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        env=os.environ | FIXED_HASHES,
-        start_new_session=True,  # Ctrl-C is passed on, once
-    ) as child:
-        assert child.stdin
-        pickle.dump(payload, child.stdin)
-        child.stdin.flush()
-        return _outcome(child, callbacks | {"stdout": sys.stdout.write, "stderr": sys.stderr.write})
+    listeners = callbacks | {"stdout": sys.stdout.write, "stderr": sys.stderr.write}
+    with contextlib.closing(Worker(None, payload, listeners)) as worker:
+        worker.begin(_run_the_command, None)
+        while True:
+            try:
+                return worker.answer()
+            except Interrupted:  # the command's own, with its finished games
+                raise
+            except KeyboardInterrupt:
+                worker.interrupt()
+            except WorkerLost:
+                raise MachineFailed.of("the process that played the games ended early") from None
 
 
-def _outcome(child: Any, callbacks: dict[str, Callable[..., Any]]) -> Any:
-    while True:
-        try:
-            name, *arguments = pickle.load(child.stdout)
-            if name in callbacks:
-                callbacks[name](*arguments)
-                continue
-        except KeyboardInterrupt:
-            child.stdin.close()
-            continue
-        except EOFError:
-            raise RunError(
-                "The process that played the games ended early. It may have run out of memory."
-            ) from None
-        if name == "result":
-            return arguments[0]
-        error, cause = arguments
-        raise error from cause.exception()
-
-
-class _Forwarded(io.TextIOBase):
-    def __init__(self, send: Callable[[str], None]) -> None:
-        self._send = send
-
-    def write(self, text: str) -> int:
-        self._send(text)
-        return len(text)
-
-
-def _interrupt_when_closed(orders: int) -> None:
-    """The parent closes them at Ctrl-C, and by ending."""
-    os.read(orders, 1)
-    signal.raise_signal(signal.SIGINT)
-
-
-def serve() -> None:
-    import threading
-
-    import cloudpickle
-
+def _run_the_command() -> object:
     from bench.processes.shipping import unpack
+    from bench.processes.worker import call_listener, own_payload, own_status
 
-    payload = pickle.load(sys.stdin.buffer)
-    threading.Thread(target=_interrupt_when_closed, args=(os.dup(0),), daemon=True).start()
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    answers: BinaryIO = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)
+    def pass_on_ctrl_c() -> None:
+        while not own_status().interrupted:
+            time.sleep(_POLL_SECONDS)
+        signal.raise_signal(signal.SIGINT)
 
-    def send(*message: Any) -> None:
-        with contextlib.suppress(BrokenPipeError):
-            answers.write(cloudpickle.dumps(message))
-            answers.flush()
-
-    sys.stdout = _Forwarded(functools.partial(send, "stdout"))
-    sys.stderr = _Forwarded(functools.partial(send, "stderr"))
     try:
-        command, specs, keywords, callbacks = unpack(payload)
-        keywords |= {name: functools.partial(send, name) for name in callbacks}
-        outcome: tuple[Any, ...] = "result", command(*specs, **keywords)
-    except BaseException as error:
-        outcome = "error", error, Raised(error.__cause__)
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    send(*outcome)
+        threading.Thread(target=pass_on_ctrl_c, daemon=True).start()
+        command, specs, keywords, callbacks = unpack(own_payload())
+        keywords |= {name: functools.partial(call_listener, name) for name in callbacks}
+        return command(*specs, **keywords)
+    except Interrupted:
+        raise
+    except KeyboardInterrupt:
+        raise Interrupted from None
+    finally:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)

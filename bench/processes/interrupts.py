@@ -36,6 +36,10 @@ def stop_on_signals() -> Iterator[threading.Event]:
             signal.signal(number, signal.SIG_DFL if handler is None else handler)
 
 
+def never() -> bool:
+    return False
+
+
 def until(should_stop: Callable[[], bool], games: range) -> Iterator[int]:
     """The games, one by one. Raises Stopped."""
     for game in games:

@@ -1,191 +1,240 @@
-"""Worker processes, in which a strategy may use a whole core, hang or crash without harm.
-
-Each has an executor to itself, since loky gives up on all of an executor's work when one dies.
-"""
+"""Call functions in worker processes. Each has a host, so none outlives its caller."""
 
 import concurrent.futures
 import contextlib
-import multiprocessing
-import multiprocessing.sharedctypes
+import functools
 import os
 import pickle
-import signal
+import subprocess
+import sys
 import threading
-from collections.abc import Callable, Iterator
-from multiprocessing.reduction import ForkingPickler
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, TypeVar
 
-import loky
-import psutil
-
-from bench.errors import Stopped
-from bench.game import call_limits
-from bench.game.call_limits import CallTimer, Limit, Mark
-from bench.processes import worker_side
+from bench.errors import RunError, Stopped
+from bench.processes import host
+from bench.processes.ending import kill_descendants, kill_orphans
+from bench.processes.interrupts import never
+from bench.processes.meters import Budget, Limits, Loss, Status
+from bench.processes.starting import command_to_serve
+from bench.processes.worker import Report, Setup
 from strategies.hashing import FIXED_HASHES
-from strategies.homes import shared_path
+
+FORKS = sys.platform == "linux"
+"""Elsewhere a fork is missing or unsafe, so each worker is a new Python."""
+_ONE_THREAD_EACH = dict.fromkeys(
+    ["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"], "1"
+)
+_SECONDS_TO_END = 2
 
 Answer = TypeVar("Answer")
-_IDLE_SECONDS = 120
-_SLACK = 1.5  # a worker that is able to ends its own overdue call first, and knows the line
-_ONE_THREAD_EACH = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS")
-_starting = threading.Lock()
+Listeners = Mapping[str, Callable[..., object]]
+"""By name, what a task may call. `stdout` and `stderr` get what it prints."""
 
 
 class WorkerLost(Exception):
-    """The process died, or it was killed because a call had passed `limit`."""
+    """The process ended, or it was killed for passing a limit."""
 
-    def __init__(self, mark: Mark, limit: Limit | None) -> None:
+    def __init__(self, cause: Loss, status: Status) -> None:
         super().__init__()
-        self.mark = Mark.from_buffer_copy(mark)
-        self.limit = limit
+        self.cause = cause
+        self.status = status
 
 
-class _Shared:
-    """Memory that a worker shares with its parent.
+class MachineFailed(RunError):
+    """A worker could not do its task, and no strategy is to blame."""
 
-    Arrives as the same memory. loky's own pickler does not know multiprocessing's arenas.
-    """
-
-    def __init__(self, mark: Mark) -> None:
-        self._mark = mark
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return pickle.loads, (bytes(ForkingPickler.dumps(self._mark)),)
+    @classmethod
+    def of(cls, cause: str) -> "MachineFailed":
+        return cls(
+            f"Play cannot go on: {cause}. No entry is to blame. Check that the machine has free "
+            "memory and disk space, and run it again."
+        )
 
 
-class _Worker:
-    def __init__(self, payload: bytes, path: list[str]) -> None:
-        self._mark = multiprocessing.sharedctypes.RawValue(Mark)
-        environment = {name: os.environ.get(name, "1") for name in _ONE_THREAD_EACH}
-        # Unchecked, an index outside an array would read other memory, and play on with that.
-        environment["NUMBA_BOUNDSCHECK"] = "1"
-        # loky takes a large table for a leak, and would have it built again and again.
-        environment["LOKY_MAX_MEMORY_LEAK_SIZE"] = "1e18"
-        limits = call_limits.CALL_SECONDS, call_limits.SLEEP_SECONDS
-        with _while_starting():
-            self._executor = loky.ProcessPoolExecutor(
-                max_workers=1,
-                timeout=_IDLE_SECONDS,
-                initializer=worker_side.start,
-                initargs=(payload, path, _Shared(self._mark), limits, os.getpid()),
-                env=environment | FIXED_HASHES | {"PYTHONSAFEPATH": "1"},
-            )
-            self._executor.submit(int)
+def _environment(limits: Limits) -> dict[str, str]:
+    if not limits:
+        return os.environ | FIXED_HASHES
+    # Unchecked, an index outside an array would read other memory, and play on with that.
+    forced = {**FIXED_HASHES, "NUMBA_BOUNDSCHECK": "1", "MPLBACKEND": "agg"}
+    if isinstance(limits, Budget):  # spinning threads would use it up
+        forced |= _ONE_THREAD_EACH
+    return _ONE_THREAD_EACH | os.environ | forced
 
-    def call(
-        self, task: Callable[..., Answer], arguments: tuple[Any, ...], stop: Callable[[], bool]
-    ) -> tuple[Answer | Exception, str]:
-        """What the task returned or raised, and what was printed meanwhile."""
-        timer = CallTimer(self._mark, _SLACK)
+
+class Worker:
+    """One worker at a time, behind its host."""
+
+    def __init__(self, limits: Limits, payload: bytes, listeners: Listeners) -> None:
+        """Tasks find the `payload` with `own_payload`."""
+        self._listeners = listeners
         try:
-            future = self._executor.submit(worker_side.run, task, *arguments)
-            while not stop():
-                with contextlib.suppress(TimeoutError):
-                    outcome: tuple[Answer | Exception, str] = future.result(
-                        call_limits.tick_seconds()
-                    )
-                    return outcome
-                if limit := self._limit_passed(timer):
-                    raise WorkerLost(self._mark, limit)
-        except loky.BrokenProcessPool:
-            if not stop():
-                raise WorkerLost(self._mark, None) from None
+            self._host = subprocess.Popen(
+                command_to_serve(host.__name__),
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.DEVNULL,
+                env=_environment(limits),
+                start_new_session=True,  # Ctrl-C is for the caller to handle
+                creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+            )
+        except OSError as error:
+            raise MachineFailed.of(f"{sys.executable} did not start ({error.strerror})") from None
+        self._unsent = [Setup(FORKS, payload, list(listeners))]
+        self.is_usable = True
+
+    def _send(self, *orders: object) -> None:
+        """If the host has gone, the next read says so."""
+        assert self._host.stdin
+        with contextlib.suppress(OSError):
+            for order in orders:
+                pickle.dump(order, self._host.stdin)
+            self._host.stdin.flush()
+
+    def begin(self, task: Callable[[], object], limits: Limits) -> None:
+        self._send(*self._unsent, host.Order(pickle.dumps(task), limits))
+        self._unsent = []
+
+    def interrupt(self) -> None:
+        self._send(host.INTERRUPT)
+
+    def answer(self, should_stop: Callable[[], bool] = never) -> Any:
+        """Wait for the task's answer, or raise what it raised.
+
+        Raises:
+            WorkerLost: With an empty Status, if the host is gone too.
+            MachineFailed: The worker could not start, or found the disk full.
+            Stopped: `should_stop` said so.
+        """
+        assert self._host.stdout
+        while not should_stop():
+            try:
+                report, content = pickle.load(self._host.stdout)
+            except (EOFError, OSError, pickle.UnpicklingError):
+                self.close()
+                raise WorkerLost(Loss.ENDED, Status()) from None
+            match report:
+                case Report.CALL:
+                    name, arguments = content
+                    self._listeners[name](*arguments)
+                case Report.ANSWER:
+                    return content
+                case Report.ERROR:
+                    error, cause = content
+                    raise error from cause.exception()
+                case Report.LOST:
+                    raise WorkerLost(*content)
+                case Report.FAILED:
+                    raise MachineFailed.of(content)
+        self.close()
         raise Stopped
 
-    def _limit_passed(self, timer: CallTimer) -> Limit | None:
-        if self._mark.calling and self._mark.stubborn == self._mark.calls:
-            return Limit.COMPUTING
-        with contextlib.suppress(psutil.Error):
-            process = psutil.Process(self._mark.process)
-            if self._mark.process and process.status() != psutil.STATUS_STOPPED:
-                times = process.cpu_times()
-                return timer.tick(times.user + times.system)
-        return None
-
-    def kill(self) -> None:
-        self._executor.shutdown(kill_workers=True)
-
-
-@contextlib.contextmanager
-def _while_starting() -> Iterator[None]:
-    """The conditions in which loky may start a worker, and the helper processes that go with it."""
-    with _starting, contextlib.ExitStack() as stack:
-        # A daemon, such as a Dask worker, may have no children. Ours end when their parent does.
-        multiprocessing.current_process().daemon = False
-        if "PYTHONSAFEPATH" not in os.environ:  # or they would import a student's random.py
-            os.environ["PYTHONSAFEPATH"] = "1"
-            stack.callback(os.environ.pop, "PYTHONSAFEPATH")
-        if hasattr(signal, "pthread_sigmask"):  # Ctrl-C must not reach one before it can ignore it
-            blocked = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
-            stack.callback(signal.pthread_sigmask, signal.SIG_SETMASK, blocked)
-        yield
+    def close(self) -> None:
+        if not self.is_usable:
+            return
+        self.is_usable = False
+        with contextlib.suppress(OSError, subprocess.TimeoutExpired):
+            assert self._host.stdin
+            self._host.stdin.close()
+            self._host.wait(_SECONDS_TO_END)
+        if self._host.returncode is None:
+            kill_descendants(self._host.pid)
+            self._host.kill()
+        with contextlib.suppress(OSError), self._host:  # this waits for it, and closes its pipes
+            pass
+        kill_orphans(self._host.pid)
 
 
 class Workers:
-    """Processes that each hold a copy of one payload. They start as they are needed."""
+    """Up to `most` workers, which start as they are needed. Many threads may call them."""
 
-    def __init__(self, payload: bytes, most: int, show: Callable[[str], object]) -> None:
-        """`show` gets what the strategies print."""
-        self._payload = payload
-        self._path = shared_path()
-        self._show = show
-        self._idle: list[_Worker] = []
+    def __init__(
+        self, most: int, limits: Limits, payload: bytes = b"", **listeners: Callable[..., object]
+    ) -> None:
+        self.most = most
+        self._limits = limits
+        self._new_worker = functools.partial(Worker, limits, payload, listeners)
+        self._idle: list[Worker] = []
         self._vacancies = threading.Semaphore(most)
         self._queue = threading.Lock()
 
     def call(
-        self, task: Callable[..., Answer], *arguments: Any, stop: Callable[[], bool] = bool
+        self,
+        task: Callable[[], Answer],
+        should_stop: Callable[[], bool] = never,
+        budget: Budget | None = None,
     ) -> Answer:
-        """`task(content, *arguments)` in a worker, where `content` is the payload's.
+        """Raises as `Worker.answer` does. A `budget` stands in for the usual one.
 
-        Raises:
-            WorkerLost: A call hung, or the process died twice. Once may be none of its doing.
-            Stopped: `stop` said so.
+        A process that ends gets a second chance, as once may be none of its doing.
         """
         try:
-            return self._call_once(task, arguments, stop)
+            return self._call_once(task, should_stop, budget)
         except WorkerLost as loss:
-            if loss.limit:
+            if loss.cause is not Loss.ENDED:
                 raise
-        return self._call_once(task, arguments, stop)
+        try:
+            return self._call_once(task, should_stop, budget)
+        except WorkerLost as loss:
+            if loss.status.started:
+                raise
+        raise MachineFailed.of("a worker process could not start, or was killed")
 
     def _call_once(
-        self, task: Callable[..., Answer], arguments: tuple[Any, ...], stop: Callable[[], bool]
+        self, task: Callable[[], Answer], should_stop: Callable[[], bool], budget: Budget | None
     ) -> Answer:
-        with self._borrowed(stop) as worker:
-            answer, printed = worker.call(task, arguments, stop)
-        self._show(printed)
-        if isinstance(answer, Exception):
-            raise answer
+        with self._borrowed(should_stop) as worker:
+            worker.begin(task, budget or self._limits)
+            answer: Answer = worker.answer(should_stop)
         return answer
 
     @contextlib.contextmanager
-    def _borrowed(self, stop: Callable[[], bool]) -> Iterator[_Worker]:
+    def _borrowed(self, should_stop: Callable[[], bool]) -> Iterator[Worker]:
         with contextlib.ExitStack() as stack:
             with self._queue:  # or a thread that has just let go would always be first again
                 stack.enter_context(self._vacancies)
-                if stop():
+                if should_stop():
                     raise Stopped
-                worker = self._idle.pop() if self._idle else _Worker(self._payload, self._path)
+                worker = self._idle.pop() if self._idle else self._new_worker()
             try:
                 yield worker
-            except BaseException:
-                worker.kill()
+            except KeyboardInterrupt:  # its task may still be under way
+                worker.close()
                 raise
-            self._idle.append(worker)
+            finally:
+                if worker.is_usable:
+                    self._idle.append(worker)
 
-    def tell_all(self, task: Callable[..., None]) -> None:
-        """`task(content)` in every idle worker at once."""
+    def answers(
+        self,
+        tasks: Sequence[Callable[[], Answer]],
+        should_stop: Callable[[], bool] = never,
+        budget: Budget | None = None,
+    ) -> list[Answer | WorkerLost]:
+        """For each task, in order. Raises Stopped and MachineFailed."""
+        is_abandoned = threading.Event()
 
-        def tell(worker: _Worker) -> None:
-            with contextlib.suppress(WorkerLost):
-                self._show(worker.call(task, (), bool)[1])
+        def answer(task: Callable[[], Answer]) -> Answer | WorkerLost:
+            try:
+                return self.call(task, lambda: is_abandoned.is_set() or should_stop(), budget)
+            except WorkerLost as loss:
+                return loss
 
-        with concurrent.futures.ThreadPoolExecutor(len(self._idle) or 1) as threads:
-            list(threads.map(tell, self._idle))
+        with concurrent.futures.ThreadPoolExecutor(self.most) as threads:
+            try:
+                return list(threads.map(answer, tasks))
+            finally:
+                is_abandoned.set()
+
+    def tell_all(self, task: Callable[[], None]) -> None:
+        """Do a task in every idle worker at once."""
+        for worker in self._idle:
+            worker.begin(task, self._limits)
+        for worker in self._idle:
+            with contextlib.suppress(WorkerLost, MachineFailed):
+                worker.answer()
 
     def close(self) -> None:
-        """End the idle processes. Busy ones end when their callers stop."""
+        """End the idle workers. Busy ones end when their callers stop."""
         while self._idle:
-            self._idle.pop().kill()
+            self._idle.pop().close()

@@ -2,15 +2,14 @@
 
 import atexit
 import os
-import sys
 from collections import defaultdict
 
+from bench.engines.agents import serving
 from bench.engines.agents.program import Misconduct, Program
-from bench.engines.agents.serving import STARTER
 from bench.processes.shipping import CannotShip, pack
+from bench.processes.starting import command_to_serve
 from strategies.agents import AgentStrategy
 from strategies.hashing import FIXED_HASHES
-from strategies.homes import shared_path
 
 _SECONDS_TO_LOAD = 120
 
@@ -22,7 +21,7 @@ def packed(agent: AgentStrategy) -> bytes:
 
 def _command_of(agent: AgentStrategy) -> str | list[str]:
     if agent.python:
-        return [sys.executable, "-P", "-c", STARTER, *shared_path()]
+        return command_to_serve(serving.__name__)
     return agent.command if os.name == "nt" else agent.words  # Windows parts the words itself
 
 

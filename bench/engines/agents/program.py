@@ -61,7 +61,7 @@ class Program:
                 stderr=subprocess.PIPE,
                 cwd=folder,
                 env=environment,
-                start_new_session=True,  # Ctrl-C is for us to handle
+                process_group=0,  # Ctrl-C is for us to handle; by its session, a host finds it
                 creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
             )
         except (OSError, ValueError) as error:

@@ -10,8 +10,6 @@ from strategies.homes import move_to
 from strategies.origins import is_users_file
 from strategies.seeding import reseed
 
-STARTER = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
-
 
 def serve() -> None:
     """Its input starts with a size and that many bytes: the agent, packed."""

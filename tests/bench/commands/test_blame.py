@@ -12,8 +12,7 @@ import psutil
 import pytest
 
 import bench
-from bench.entrants.budget import Budget, Loss, Meter
-from bench.entrants.marker import Marker
+from bench.processes.meters import Budget, BudgetMeter, Loss, Status
 from tests.helpers import GREEDY, finish, start, wait_for, write
 
 BARE = GREEDY.rpartition("greedy =")[0]
@@ -49,13 +48,13 @@ def test_a_pause_is_not_counted_against_an_entry():
     assert [entrant["status"] for entrant in finish(process).json["entrants"]] == ["ranked"] * 2
 
 
-def test_memory_is_not_blamed_before_the_clerk_has_said_whose_it_is():
+def test_memory_is_not_blamed_before_the_log_has_said_whose_it_is():
     size = psutil.Process().memory_info().rss
     at_last_look = size - 100 * 10**6
-    marker = Marker(started=True, excused_bytes=at_last_look, booked_bytes=at_last_look)
-    meter = Meter(os.getpid(), marker, Budget(seconds=1e6, megabytes=60))
+    status = Status(started=True, excused_bytes=at_last_look, booked_bytes=at_last_look)
+    meter = BudgetMeter(os.getpid(), status, Budget(seconds=1e6, megabytes=60))
     assert meter.tick() is None
-    marker.booked_bytes = size
+    status.booked_bytes = size
     assert meter.tick() is Loss.MEMORY
 
 

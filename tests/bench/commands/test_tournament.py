@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 import bench
-from bench.entrants import children
+from bench.processes import workers
 from tests.helpers import GREEDY, PROGRAM, REMEMBERER, agent_flag, finish, start, wait_for, write
 
 FUNCTIONS = GREEDY.rpartition("greedy =")[0]
@@ -129,10 +129,10 @@ def test_a_class_with_every_kind_of_mistake(cli):
     assert "named no card" in replayed.err
 
 
-@pytest.mark.parametrize("forks", [children.FORKS, False])
+@pytest.mark.parametrize("forks", [workers.FORKS, False])
 @pytest.mark.slow
 def test_a_process_that_dies_in_play_takes_only_its_entrant(monkeypatch, forks):
-    monkeypatch.setattr(children, "FORKS", forks)
+    monkeypatch.setattr(workers, "FORKS", forks)
     hand_in({"dies_late.py": BROKEN["dies_late.py"][0], "dice.py": SOUND["dice.py"]})
     result = bench.tournament(
         "class", "memory", recall="capacity=9", **OPTIONS | {"slow_games": 200}

@@ -12,7 +12,7 @@ import pytest
 import bench
 from strategies import Strategy
 from strategies.builtin.simple import match_else_unseen, pair_else_unseen
-from tests.helpers import GREEDY, figures, finish, start, wait_for, write
+from tests.helpers import GREEDY, agent_flag, figures, finish, start, wait_for, write
 
 OPTIONS = {"games": 40, "pairs": 4, "seed": 1}
 FUSSY = """
@@ -122,6 +122,56 @@ def test_no_worker_outlives_its_run(name, tmp_path):
     ran = finish(process)
     assert "Traceback" not in ran.err
     assert family
+    wait_for(lambda: not any(map(is_alive, family)))
+
+
+SPINS_IN_NUMBA = """\
+import numba
+
+@numba.njit
+def first(view):
+    with numba.objmode():
+        open("up", "w").close()
+    cards = view.table
+    while cards:
+        cards = cards * 3 | 1
+    return cards
+
+second = first
+"""
+BUSY_AGENT = "input()\nopen('up', 'w').close()\nwhile True: pass\n"
+
+
+@pytest.mark.linux
+@pytest.mark.parametrize(
+    ("command", "victim"),
+    [
+        ("run agent", "bench"),
+        ("run agent", "host"),
+        ("run agent", "worker"),
+        pytest.param("run numba", "bench", marks=pytest.mark.slow),
+        pytest.param("run numba", "host", marks=pytest.mark.slow),
+        pytest.param("tournament agent", "bench", marks=pytest.mark.slow),
+        pytest.param("tournament agent", "worker", marks=pytest.mark.slow),
+    ],
+)
+def test_nothing_that_spins_outlives_a_kill(command, victim):
+    name, kind = command.split()
+    player = "--load", write("busy.py", SPINS_IN_NUMBA)
+    if kind == "agent":
+        player = "--agent", agent_flag("busy", write("busy.py", BUSY_AGENT)), "--move-timeout", 99
+    others = {"run": ["memory", "--threads", 1], "tournament": [], "replay": ["--seed", 1]}[name]
+    folder = [write("entry.py", GREEDY)] if name == "tournament" else []
+    process = start(name, *folder, "busy", *others, *player)
+    wait_for(Path("up").exists, process)
+    family = psutil.Process(process.pid).children(recursive=True)
+    spinning = max(family, key=lambda member: len(member.parents()))
+    worker = spinning.parent() if kind == "agent" else spinning
+    {"bench": process, "host": worker.parent(), "worker": worker}[victim].kill()
+    try:
+        wait_for(lambda: not is_alive(spinning) and not is_alive(worker))
+    finally:
+        process.kill()
     wait_for(lambda: not any(map(is_alive, family)))
 
 
