@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import NamedTuple, TypedDict
 
 from groundwork.command_lines import Flags
+from groundwork.labels import Seating
 from groundwork.messages import Option
 from groundwork.wording import counted, listed
 
@@ -205,6 +206,13 @@ class Rules(NamedTuple):
 
 
 USUAL = Rules()
+
+
+class Matchup(NamedTuple):
+    """What batches, tallies and checkpoints are kept by: the table, and who sits where."""
+
+    rules: Rules
+    seating: Seating
 
 
 def variant_options() -> list[Option]:

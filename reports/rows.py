@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from groundwork.labels import Seating
-from groundwork.rules import Rules
+from groundwork.rules import Matchup, Rules
 
 NO_GAME = -1
 """The `game` of a row that has no identity."""
@@ -172,6 +172,10 @@ class Block:
     @property
     def height(self) -> int:
         return len(self.games)
+
+    @property
+    def matchup(self) -> Matchup:
+        return Matchup(self.rules, self.seating)
 
     def only(self, rows: Rows) -> Block:
         places = None if self.places is None else self.places[rows]

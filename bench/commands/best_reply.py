@@ -5,12 +5,12 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple, Unpack
 
 from bench.commands.recall_flag import RecallFlag, checked_recall
-from bench.engines.engine import choose_engine, warn_if_slow
+from bench.engines.choice import choose_engine
 from bench.engines.job import Job
 from bench.errors import FaultError
 from bench.game.faults import Fault
 from bench.game.limits import MAX_GAMES, Count, checked_count, checked_rules, checked_threads
-from bench.running.lineups import orders_of
+from bench.running.lineups import matchups_of
 from bench.running.session import Session, conclude
 from bench.search.coached_games import BrokenOff, CoachedGames
 from bench.search.learning import LEAST_BUDGET, learn_reply
@@ -166,11 +166,9 @@ def _recalls_more(player: Spec, opponent: Spec, rules: Rules) -> bool:
 
 def _learn(coached_games: CoachedGames, label: str, budget: int, threads: int) -> _Found:
     session = coached_games.session
-    quotas = dict.fromkeys(
-        orders_of((coached_games.player.label, coached_games.opponent)), budget // 2
-    )
-    warn_if_slow(session.job, quotas, session.notify)
     job = session.job
+    pairing = job.matchup((coached_games.player.label, coached_games.opponent))
+    quotas = dict.fromkeys(matchups_of(pairing), budget // 2)
     has_an_edge = _recalls_more(coached_games.player, job.specs[coached_games.opponent], job.rules)
     with session:
         session.start(threads, quotas)

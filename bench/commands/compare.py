@@ -4,17 +4,18 @@ import dataclasses
 from collections.abc import Iterable
 from typing import Unpack
 
-from bench.engines.engine import choose_engine, warn_if_slow
+from bench.engines.choice import choose_engine
 from bench.engines.job import MOVE_TIMEOUT, Job, catalog_with_agents
 from bench.errors import InputError
 from bench.game.limits import MAX_GAMES, Count, checked_count, checked_rules, checked_threads
+from bench.running.lineups import matchups_of
 from bench.running.plan import from_the_start
 from bench.running.runner import refuse_faults
 from bench.running.session import Session, conclude
-from groundwork.labels import Seating, sort_key
+from groundwork.labels import sort_key
 from groundwork.messages import Option
 from groundwork.notices import Notify, Progress, no_progress, to_stderr
-from groundwork.rules import VariantKeywords
+from groundwork.rules import Matchup, VariantKeywords
 from reports.results import Comparison
 from reports.stats.sequential import score_sequence
 from reports.storage.files import Outputs, Paths
@@ -25,12 +26,12 @@ _GAMES_TO_QUOTE = 100_000
 """Nobody knows how many a comparison will take, so notices give the time for this many."""
 
 
-def _look_after(seating: Seating, start: int) -> int:
+def _look_after(matchup: Matchup, start: int) -> int:
     """Games in each seat until the next look: a fifth more, so that few are played in vain."""
     return min(max(start // 5, 16), 32768)
 
 
-def _look_at_every_game(seating: Seating, start: int) -> int:
+def _look_at_every_game(matchup: Matchup, start: int) -> int:
     return 1
 
 
@@ -79,21 +80,21 @@ def compare(
     if len(job.specs) == 1:
         raise InputError(f"{next(iter(job.specs))} is given twice. Name two different strategies.")
     a, b = sorted(job.specs, key=sort_key)
+    a_starts, b_starts = matchups_of(Matchup(rules, (a, b)))
 
     with Session(job, choose_engine(engine, rules), outputs, notify) as session:
         limits = {"margin": str(margin), "confidence": str(confidence)}
         session.note_command("compare", [a, b], {**limits, "max_games": 2 * each_seat})
-        warn_if_slow(job, {(a, b): _GAMES_TO_QUOTE}, notify)
-        session.start(threads, {(a, b): _GAMES_TO_QUOTE})
+        session.start(threads, {a_starts: _GAMES_TO_QUOTE})
         session.show_progress(progress, None)
         result = None
-        wanted = from_the_start(dict.fromkeys([(a, b), (b, a)], each_seat))
+        wanted = from_the_start(dict.fromkeys([a_starts, b_starts], each_seat))
         runner = session.runner
         batch_size = _look_at_every_game if job.has_agents(job.specs) else _look_after
         for played in session.play(wanted, batch_size=batch_size, together=len(wanted)):
-            if played.batch.seating == (a, b):
+            if played.batch.matchup == a_starts:
                 continue  # look only when the seatings are level
-            outcomes = (runner.tallies[a, b] + runner.tallies[b, a].flipped()).outcomes
+            outcomes = (runner.tallies[a_starts] + runner.tallies[b_starts].flipped()).outcomes
             score = score_sequence(outcomes, confidence)
             result = Comparison(a, b, outcomes, job.seed, rules, confidence, margin, score)
             if result.better or result.within_margin:

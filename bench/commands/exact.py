@@ -127,7 +127,7 @@ def solve_where_possible(
     return {seating: value for seating, value in found.items() if isinstance(value, Exact)}
 
 
-def failed_checks(values: Mapping[Seating, Exact], tallies: Tallies) -> list[str]:
+def failed_checks(values: Mapping[Seating, Exact], tallies: Tallies[Seating]) -> list[str]:
     """For `run --exact`: a message if the games contradict the exact values."""
     for seating, tally in tallies.items():
         if seating in values and (figure := values[seating].contradiction_in(tally, len(values))):

@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Iterable
 from typing import Unpack
 
-from bench.engines.engine import choose_engine, warn_if_slow
+from bench.engines.choice import choose_engine
 from bench.engines.job import MOVE_TIMEOUT, Job, catalog_with_agents
 from bench.errors import Stopped
 from bench.game.limits import Count, checked_games, checked_rules, checked_threads
@@ -19,7 +19,7 @@ from groundwork.command_lines import Flags, switches
 from groundwork.labels import Seating
 from groundwork.messages import Option
 from groundwork.notices import Notify, Progress, no_progress, to_stderr
-from groundwork.rules import VariantKeywords
+from groundwork.rules import Matchup, VariantKeywords
 from reports.explanation import Explanation
 from reports.guesses import GuessBlock
 from reports.stats.advice import Advice
@@ -82,7 +82,7 @@ def explain(
     label = specs[0].label
     opponent = None if against is None else specs[1].label
     lineups = line_up(list(job.specs), rules.players, opponent, mirror=False)
-    quotas = share_games(lineups, games, bool(fixed_seats))
+    quotas = share_games(rules, lineups, games, bool(fixed_seats))
     flags: Flags = {
         "against": opponent,
         "games": games,
@@ -92,7 +92,6 @@ def explain(
 
     with Session(job, choose_engine(engine, rules), outputs, notify, Keep.GUESSES) as session:
         session.note_command("explain", [label], flags)
-        warn_if_slow(job, quotas, notify)
         session.start(threads, quotas)
         session.show_progress(progress, sum(quotas.values()))
         habits, courses = _play(session, quotas)
@@ -116,7 +115,7 @@ def explain(
 
 
 def _play(
-    session: Session, quotas: dict[Seating, int]
+    session: Session, quotas: dict[Matchup, int]
 ) -> tuple[dict[Seating, Moments], dict[Seating, Course]]:
     """Each seating's habits and course."""
     habits: dict[Seating, Moments] = {}
@@ -124,7 +123,7 @@ def _play(
     for played in session.play(plan.from_the_start(quotas), keep=Keep.HABITS | Keep.COURSE):
         assert played.habits
         assert played.course
-        seating = played.batch.seating
+        seating = played.batch.matchup.seating
         if played.guess_block and not habits:
             _warn_of_large_files(session, played.guess_block, sum(quotas.values()))
         if seating in habits:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any, Unpack
 
+from bench.engines.engine import ReferenceEngine
 from bench.engines.job import MOVE_TIMEOUT, Job, catalog_with_agents, seated_specs
 from bench.errors import FaultError, InputError, RunError
 from bench.game.faults import Fault
@@ -18,7 +19,7 @@ from bench.game.reference import Game
 from bench.game.watching import watch
 from groundwork.messages import Option
 from groundwork.notices import Notify, to_stderr
-from groundwork.rules import VariantKeywords
+from groundwork.rules import Matchup, VariantKeywords
 from groundwork.wording import listed
 from reports.errors import WriteError
 from reports.storage.files import Paths, as_paths, check_distinct, check_output, replacing
@@ -42,11 +43,11 @@ class Replay(str):
         return Replay, (str(self),), {"watch": functools.partial(copy.copy, self.watch())}
 
 
-def transcript(job: Job, game: Game) -> Iterator[str]:
-    identity = game.state.identity
-    yield heading(job.rules, identity.seating, job.seed, identity.game)
-    with game.supervised(job.printout):
-        yield from narrate(game.state, game.play(), job.rules.columns)
+def transcript(game: Game, printout: Printout) -> Iterator[str]:
+    seed, rules, seating, number = game.state.identity
+    yield heading(rules, seating, seed, number)
+    with game.supervised(printout):
+        yield from narrate(game.state, game.play(), rules.columns)
 
 
 def replay(
@@ -91,19 +92,19 @@ def replay(
         )
     job = Job.of(catalog, specs, seed, rules, move_timeout)
     check_distinct(pages, job.inputs)
-    job = dataclasses.replace(job, printout=Printout(LINES_OF_A_REPLAY))
-    played = job.game(tuple(spec.label for spec in specs), game)
+    engine = ReferenceEngine(dataclasses.replace(job, printed_lines=LINES_OF_A_REPLAY))
     paragraphs = []
     fault = ""
     cause = None
     try:
-        for paragraph in transcript(job, played):
+        played = engine.game(Matchup(rules, tuple(spec.label for spec in specs)), game)
+        for paragraph in transcript(played, engine.printout):
             paragraphs.append(paragraph)
     except Fault as error:
         fault = error.in_full
         cause = error.raised.exception()
     finally:
-        job.close()
+        engine.close()
     if expect is not None:
         _check_is_as_reported(played, fault, expect)
     elif agents := [label for label, spec in job.specs.items() if spec.is_agent]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any, Unpack
 
-from bench.engines.engine import choose_engine, warn_if_slow
+from bench.engines.choice import choose_engine
 from bench.engines.job import MOVE_TIMEOUT, Job, Specs, catalog_with_agents
 from bench.errors import InputError
 from bench.game.limits import Count, checked_games, checked_rules, checked_threads
@@ -84,7 +84,7 @@ def run(
     meeting = Meeting(rules.players, opponent, bool(mirror), bool(self_play), bool(fixed_seats))
     named = meeting.specs(catalog, written)
     lineups = meeting.lineups([spec.label for spec in named])
-    quotas = share_games(lineups, games, meeting.fixed_seats)
+    quotas = share_games(rules, lineups, games, meeting.fixed_seats)
     job = Job.of(catalog, [*named, *opponents], seed, rules, move_timeout)
     if scheduler is not None and job.has_agents(job.specs):
         raise InputError(
@@ -105,12 +105,11 @@ def run(
             **switches(mirror=mirror, self_play=self_play, fixed_seats=fixed_seats, exact=exact),
         }
         session.note_command("run", [_as_written(catalog, spec) for spec in written], flags)
-        warn_if_slow(session.job, quotas, notify)
         exact_values = {}
         if exact:
             from bench.commands.exact import solve_where_possible
 
-            exact_values = solve_where_possible(job, quotas, notify)
+            exact_values = solve_where_possible(job, [seating for _, seating in quotas], notify)
         session.start(threads, quotas, scheduler)
         if resumption:
             resumption.play(quotas, progress)
@@ -122,7 +121,7 @@ def run(
         if exact_values:
             from bench.commands.exact import failed_checks
 
-            failed = failed_checks(exact_values, session.runner.tallies)
+            failed = failed_checks(exact_values, session.runner.tallies_at(rules))
         shown = {} if failed else exact_values
         return session.summarise(failed, exact=shown, full=full)
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple, TextIO, Unpack
 
 from bench.commands.replay import transcript
+from bench.engines.engine import ReferenceEngine
 from bench.engines.job import MOVE_TIMEOUT, Job, catalog_with_agents, seated_specs
 from bench.errors import FaultError, InputError, Interrupted
 from bench.game.chance import word
@@ -14,7 +15,7 @@ from bench.game.faults import Fault
 from bench.game.limits import Count, checked_games, checked_rules
 from groundwork.messages import Option
 from groundwork.notices import Notify, Progress, no_progress, to_stderr
-from groundwork.rules import VariantKeywords
+from groundwork.rules import Matchup, VariantKeywords
 from reports.storage.files import (
     Paths,
     as_paths,
@@ -93,7 +94,9 @@ def simulate(
 
     def play(number: int) -> str:
         try:
-            return "".join(transcript(job, job.game(seating, number)))
+            return "".join(
+                transcript(engine.game(Matchup(rules, seating), number), engine.printout)
+            )
         except Fault as fault:
             raise FaultError(
                 "Fault: " + job.faulty_game(fault).message
@@ -102,7 +105,7 @@ def simulate(
     written = 0
     size = 0
     with (
-        contextlib.closing(job),
+        ReferenceEngine(job) as engine,
         _opened(paths) as files,
         contextlib.suppress(KeyboardInterrupt),
     ):

@@ -9,8 +9,10 @@ from pathlib import Path
 from typing import Unpack
 
 from bench.commands.recall_flag import RecallFlag, checked_recall
-from bench.engines.engine import Engine, KernelEngine, choose_engine
+from bench.engines.choice import choose_engine
+from bench.engines.engine import Engine, ReferenceEngine
 from bench.engines.job import MOVE_TIMEOUT, Job
+from bench.engines.kernel import KernelEngine
 from bench.entrants.discretion import as_shown
 from bench.entrants.handing_back import Pages, check_spares_the_class
 from bench.entrants.roster import Roster
@@ -41,9 +43,10 @@ from groundwork.command_lines import (
 from groundwork.labels import RunsAs, name_in
 from groundwork.messages import Option
 from groundwork.notices import Notify, Progress, no_progress, once, to_stderr
-from groundwork.rules import VariantKeywords
+from groundwork.rules import Matchup, VariantKeywords
 from groundwork.wording import counted, duration, number
 from reports.results import Tournament
+from reports.rows import LoadedStrategies
 from reports.stats.tally import Tallies
 from reports.stats.tournament import Entrant
 from reports.storage.files import Outputs, PathLike, Paths, as_paths, check_distinct
@@ -103,10 +106,10 @@ def tournament(
     rules = checked_rules(pairs, players, columns, variants, needs_two="tournament")
     threads = checked_threads(threads)
     notify = once(notify)
-    player = choose_engine(engine, rules)
+    engine_class = choose_engine(engine, rules)
     outputs = Outputs.checked(out, report)
     if slow_games is None:
-        slow_games = SLOW_GAMES if player.compiled else REFERENCE_GAMES
+        slow_games = REFERENCE_GAMES if engine_class is ReferenceEngine else SLOW_GAMES
     slow_games = checked_count("slow_games", slow_games, 2, 10**6)
     written = [specs] if isinstance(specs, str) else list(specs or ())
     sources = [load] if isinstance(load, str | os.PathLike) else list(load)
@@ -140,7 +143,7 @@ def tournament(
             seed,
             rules,
             shared_settings,
-            player,
+            engine_class,
             agents,
             move_timeout,
             outputs.has_parquet_rows,
@@ -151,26 +154,29 @@ def tournament(
         for entry in hand_ins.clashes:
             notify(f"{entry.file} would have another entry's name, so it plays as {entry.name}.")
         notify(f"Trying {counted(len(entries), 'file')}, each in a process of its own.")
-        guests_engine = player(guests_job, notify)  # it compiles the kernel, for all the trials
+        with engine_class(guests_job, notify) as guests_engine:
+            guests_engine.compile()  # once, for all the trials
+            entrants = [_as_entrant(guest, guests_engine) for guest in guests]
+            guests_records: LoadedStrategies = guests_job.loaded(with_fingerprints=False)
+            if settings.records_play:
+                guests_records = recorded_players(guests_engine)
         roster.try_files(workers, room)
-        roster.entrants += [_as_entrant(guest, guests_engine) for guest in guests]
+        roster.entrants += entrants
         _warn_if_slow(roster, slow_games, threads, notify)
-        guests_records = guests_job.loaded(with_fingerprints=False)
-        if settings.records_play:
-            with contextlib.closing(guests_job):
-                guests_records = recorded_players(guests_job, guests_engine.runs_as())
         shared_recall = ",".join(f"{key}={number(value)}" for key, value in shared_settings.items())
         command = _command(settings, written, games, slow_games, shared_recall)
         catalog = settings.catalog()
         while True:
             job = _job(catalog, roster)
-            with contextlib.suppress(SlowedDown), Session(job, player, outputs, notify) as session:
+            with (
+                contextlib.suppress(SlowedDown),
+                Session(job, engine_class, outputs, notify) as session,
+            ):
                 session.command = command
                 session.start(threads, {})
-                session.loaded.update(guests_records | roster.loaded)
+                session.loaded.update({**guests_records, **roster.loaded})
                 games_played = RoundRobin(session, roster, games, slow_games, progress)
-                games_played.play_on_the_kernel()
-                games_played.play_slowly(workers)
+                games_played.play(workers)
                 result, problems = _summarise(session, roster, games_played, slow_games)
                 result.load_flags = {**guests_job.load_flags, **result.load_flags}
                 result.recall = shared_recall
@@ -224,7 +230,7 @@ def _as_entrant(guest: Spec, engine: Engine) -> Entrant:
         guest.label,
         engine.name,
         notes=guest.strategy.notes,
-        refusal=engine.why_python.get(name),
+        refusal=engine.why_python().get(name),
         runs_as=engine.runs_as()[name],
     )
 
@@ -283,10 +289,15 @@ def _summarise(
     """Whoever is out takes all their games with them."""
     runner = session.runner
     ranked = roster.playing().keys()
+    rules = roster.settings.rules
+    all_tallies = runner.tallies_at(rules)
     tallies = Tallies(
-        (seats, tally) for seats, tally in runner.tallies.items() if set(seats) <= ranked
+        (seats, tally) for seats, tally in all_tallies.items() if set(seats) <= ranked
     )
-    dropped = [*runner.dropped, *(runner.tallies.keys() - tallies.keys())]
+    dropped = [
+        *runner.dropped,
+        *(Matchup(rules, seats) for seats in all_tallies.keys() - tallies.keys()),
+    ]
     problems = session.rows.commit(without=dropped) if tallies else []
     details = session.details()
     entry = load_flag(roster.settings.source)

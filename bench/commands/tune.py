@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Unpack
 
-from bench.engines.engine import choose_engine, warn_if_slow
+from bench.engines.choice import choose_engine
 from bench.engines.job import Job, Specs
 from bench.errors import FaultError, InputError, Interrupted, Stopped
 from bench.game.limits import Count, checked_count, checked_rules, checked_threads
@@ -88,8 +88,7 @@ def tune(
     with Session(job, choose_engine(engine, rules), outputs, notify) as session:
         session.note_command("tune", [spec], {"against": labels, "budget": budget})
         openings = objective.seatings_of(middle.label)[:: rules.players]
-        quotas = dict.fromkeys(openings, budget // len(openings))
-        warn_if_slow(job, quotas, notify)
+        quotas = dict.fromkeys(map(job.matchup, openings), budget // len(openings))
         session.start(threads, quotas)
         arena = Arena(session, space, objective, budget, progress)
         complete = True
@@ -154,7 +153,7 @@ def _confirming_command(session: Session, objective: Objective, best: str, fresh
             "against": against,
             "games": players * fresh,
             "seed": job.seed,
-            **session.engine.flags(),
+            **session.engine_class.flags(),
             **job.rules.flags,
         }
         return command_line("run", named, flags, job.load_flags.values())

@@ -1,6 +1,5 @@
 """`verify`: the kernel against the reference engine, move for move."""
 
-import contextlib
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -8,7 +7,6 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from bench.commands.verify_files import FileVerification, verify_files
-from bench.engines.engine import KernelEngine
 from bench.engines.job import (
     MOVE_TIMEOUT,
     Job,
@@ -17,6 +15,7 @@ from bench.engines.job import (
     every_seating,
     named_specs,
 )
+from bench.engines.kernel import KernelEngine
 from bench.errors import MISMATCH_ADVICE, EngineMismatchError, InputError
 from bench.game.faults import Fault
 from bench.game.limits import Count, checked_games, checked_rules
@@ -28,7 +27,7 @@ from groundwork.command_lines import command_line, provenance
 from groundwork.labels import Seating, versus
 from groundwork.messages import Option
 from groundwork.notices import Notify, Progress, no_progress, to_stderr
-from groundwork.rules import USUAL, Rules, VariantKeywords
+from groundwork.rules import USUAL, Matchup, Rules, VariantKeywords
 from groundwork.wording import counted, wrap
 from reports.guesses import Facts, Records
 from reports.rows import GameResult
@@ -113,8 +112,8 @@ def verify(
         raise InputError(f"{limit}. Give a smaller " + Option("pairs") + ".")
     if job.rules.players > 1:
         pair_up(list(job.specs), None, mirror=True)  # refuses too many
-    with contextlib.closing(job.isolation):
-        return _verify(job, named, games, notify, progress)
+    with KernelEngine(job, notify) as engine:
+        return _verify(engine, named, games, notify, progress)
 
 
 def _is_a_file(given: object, catalog: Catalog) -> bool:
@@ -136,17 +135,17 @@ def _seatings(specs: list[Spec], players: int) -> list[Seating]:
 
 
 def _verify(
-    job: Job, named: list[Spec], games: int, notify: Notify, progress: Progress
+    engine: KernelEngine, named: list[Spec], games: int, notify: Notify, progress: Progress
 ) -> Verification:
-    engine = KernelEngine(job, notify)
-    for name in engine.why_python:
+    job = engine.job
+    for name in engine.why_python():
         notify(python_reason(engine, name))
     seatings = _seatings(named, job.rules.players)
     guesses = 0
     faults = []
     for index, seating in enumerate(seatings):
         try:
-            for game, length in enumerate(_agreed_games(job, engine, seating, games), 1):
+            for game, length in enumerate(_agreed_games(engine, job.matchup(seating), games), 1):
                 guesses += length
                 progress(index * games + game, len(seatings) * games)
         except Fault as fault:
@@ -164,24 +163,24 @@ def _verify(
     )
 
 
-def _agreed_games(job: Job, engine: KernelEngine, seating: Seating, games: int) -> Iterable[int]:
+def _agreed_games(engine: KernelEngine, matchup: Matchup, games: int) -> Iterable[int]:
     """The guesses in each game. Raises Fault at one that both engines break off."""
     for start in range(0, games, _GAMES_AT_ONCE):
         batch = range(start, min(start + _GAMES_AT_ONCE, games))
-        results, guesses = engine.record(seating, batch, to_the_end=True)
+        results, guesses = engine.record_to_the_end(matchup, batch)
+        assert guesses
         for row, number in enumerate(batch):
-            game = job.game(seating, number)
+            game = engine.game(matchup, number)
             result = results.row(row) if results.guesses[row] >= 0 else None
-            bailed_out = result is None and engine.explain_bailout(seating, number)
+            bailed_out = result is None and engine.explain_bailout(matchup, number)
             records = guesses.of_game(row)
             with game.supervised():
                 difference = _first_difference(game, records, result, bool(bailed_out))
             if difference:
                 raise EngineMismatchError(
-                    f"The engines differ in game {number} of {versus(seating)}, {difference}\n"
-                    + MISMATCH_ADVICE
-                    + " To see the reference engine's game:\n  "
-                    f"{job.replay_command(seating, number)}"
+                    f"The engines differ in game {number} of {versus(matchup.seating)}, "
+                    f"{difference}\n" + MISMATCH_ADVICE + " To see the reference engine's game:\n  "
+                    f"{engine.job.replay_command(matchup, number)}"
                 )
             yield len(game.state.guesses)
 

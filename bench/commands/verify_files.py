@@ -12,6 +12,7 @@ from groundwork.command_lines import command_line, provenance
 from groundwork.labels import name_in, printable
 from groundwork.messages import Option
 from groundwork.notices import Notify, Progress
+from groundwork.rules import Matchup
 from groundwork.wording import counted, listed, wrap
 from reports.rows import Block
 from strategies import Catalog
@@ -97,5 +98,5 @@ def _first_difference(game: Replayed) -> str:
         f"  stored: {row.result.in_words()}\n"
         f"  today:  {now}\n"
         "A strategy or the file has changed, or an agent does not repeat its games. To see "
-        f"today's game:\n  {game.job.replay_command(row.seating, row.game)}"
+        f"today's game:\n  {game.job.replay_command(Matchup(row.rules, row.seating), row.game)}"
     )

@@ -1,31 +1,43 @@
-"""The two engines, behind one interface."""
+"""The interface that engines share. Each can play any game on the reference engine too."""
 
 from __future__ import annotations
 
 import abc
-import contextlib
+import functools
 import threading
 import time
-from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+from collections.abc import Callable, Iterable, Mapping
+from typing import TYPE_CHECKING, ClassVar, Concatenate, NamedTuple, ParamSpec, Self, TypeVar
 
-from bench.engines.agents.batches import AgentBatches
-from bench.engines.isolation import Answer
+from bench.engines.isolation import Isolation
 from bench.engines.job import Job
-from bench.errors import InputError
-from bench.game.faults import Fault
+from bench.engines.numba_users import prepare_numba_users
+from bench.engines.recorded_game import RecordedGame, Recording
+from bench.game.chance import Identity
+from bench.game.coaching import Coaching, coached, coaching_of
+from bench.game.limits import MAX_THREADS
+from bench.game.printout import Printout
+from bench.game.recording import record
+from bench.game.reference import Game
+from bench.game.state import State
 from bench.processes.interrupts import until
 from groundwork.command_lines import Flags
 from groundwork.labels import RunsAs, Seating
-from groundwork.messages import Option
 from groundwork.notices import Notify, no_notices
-from groundwork.rules import Rules, Tool
-from groundwork.wording import counted, duration
-from reports.rows import Results
+from groundwork.rules import Matchup, Rules
+from reports.guesses import Guesses
+from reports.rows import GameResult, Results
 from strategies import Spec
 
 if TYPE_CHECKING:
-    from reports.guesses import Guesses
+    from bench.engines.agents.idle import IdlePrograms
+
+Answer = TypeVar("Answer")
+Further = ParamSpec("Further")
+GAME_COSTS = {RunsAs.AGENT: 4096, RunsAs.PYTHON: 512, RunsAs.NUMBA: 8, RunsAs.COMPILED: 1}
+"""Roughly the work in a game, counted in compiled ones."""
+_MOST_RECORDED_GUESSES = 2**23
+_SECONDS_OF_AN_AGENTS_BATCH = 0.1
 
 
 class BatchSizes(NamedTuple):
@@ -38,32 +50,67 @@ class BatchSizes(NamedTuple):
         return min(max(games, self.fewest), self.most)
 
 
-_CALLED_BATCH_SIZES = {RunsAs.PYTHON: BatchSizes(8, 1024), RunsAs.NUMBA: BatchSizes(64, 16384)}
-_MOST_PAIRS_OF_THE_KERNEL = 63
-_MOST_RECORDED_GUESSES = 2**23
-_MOST_TALLIED_GAMES = 2**17
-_BATCHES_BEFORE_ONE_AS_LARGE = 8  # so that the threads finish together
-_GAME_COSTS = {RunsAs.AGENT: 4096, RunsAs.PYTHON: 512, RunsAs.NUMBA: 8, RunsAs.COMPILED: 1}
+_AGENTS_BATCH_SIZES = BatchSizes(1, 64)
+
+
+class Games(NamedTuple):
+    results: Results
+    guesses: Guesses | None
+    """If they were recorded."""
+
+
+class _Changes(NamedTuple):
+    """What an engine has taken on since its workers got their copies of the job."""
+
+    specs: list[tuple[str, dict[str, float], Coaching | None]]
+    """By seat: the strategy's name, its settings and its coaching."""
+    why_python: dict[str, str]
 
 
 class Engine(abc.ABC):
-    """Ready to play the games of one job."""
+    """Ready to play the games of one job. It owns the processes that it starts for them."""
 
     name: ClassVar[str]
-    compiled: ClassVar[bool]
-    """Whether it is the kernel, which the reference engine checks."""
     batch_sizes: ClassVar[BatchSizes]
 
     def __init__(
-        self, job: Job, notify: Notify, why_python: Mapping[str, str] | None = None
+        self,
+        job: Job,
+        notify: Notify = no_notices,
+        why_python: Mapping[str, str] | None = None,
+        most_workers: int = MAX_THREADS,
     ) -> None:
         self.job = job
+        self.specs = dict(job.specs)
+        """By label: the job's, and those added since."""
+        self.printout = Printout(job.printed_lines)
         self.stopping = threading.Event()
-        self.agents = AgentBatches(job, lambda: self.stopping.is_set())
-        """They play each seating that has an agent."""
+        self.isolation = Isolation(job, type(self), most_workers, self.printout)
+        self._notify = notify
+        self._why_python = dict(why_python or {})
+        self._numba_users = prepare_numba_users(spec.strategy for spec in job.specs.values())
         self._has_agents = job.has_agents(job.specs)
-        self.why_python = dict(why_python or {})
-        """By name, why Python runs a strategy that this engine would rather have compiled."""
+        self._agents_sizes: dict[Matchup, int] = {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        try:
+            if self._has_agents:  # they get a moment to end by themselves
+                self._idle_programs.close()
+                self.isolation.tell_all(Engine.close)
+        finally:
+            self.isolation.close()
+
+    @functools.cached_property
+    def _idle_programs(self) -> IdlePrograms:
+        from bench.engines.agents.idle import IdlePrograms
+
+        return IdlePrograms(self.job.move_timeout)
 
     @classmethod
     def cannot_play(cls, rules: Rules) -> str:
@@ -73,230 +120,214 @@ class Engine(abc.ABC):
     @classmethod
     def flags(cls) -> Flags:
         """What a command line needs to choose it."""
-        return {} if cls is KernelEngine else {"engine": cls.name}
+        return {"engine": cls.name}
 
-    @property
-    def uses_threads(self) -> bool:
-        """Whether other threads than the caller's may play."""
-        return self._has_agents and self.job.isolation.is_available(self.job)
+    def compile(self) -> None:  # noqa: B027
+        """Do now what would otherwise hold up the first game."""
 
-    def is_for_agents(self, seating: Seating) -> bool:
-        return self._has_agents and self.job.has_agents(seating)
+    # Who plays, and what runs them.
 
-    def batch_size(self, seating: Seating, start: int) -> int:
-        """The size of the batch that starts at a game.
+    def add(self, spec: Spec) -> None:
+        """Take on one more spec of a strategy that the job has."""
+        self.specs[spec.label] = spec
 
-        Small at first, so that every pairing soon has games; then large, for less overhead.
-        """
-        if self.is_for_agents(seating):
-            return self.agents.size(seating)
-        return self.batch_sizes.nearest(start)
+    def seated(self, seating: Seating) -> list[Spec]:
+        return [self.specs[label] for label in seating]
 
-    def tallied_size(self, seating: Seating, start: int) -> int:
-        """The same, if only its tally is kept, which takes no room."""
-        return self.batch_size(seating, start)
+    def has_agents(self, seating: Seating) -> bool:
+        return self._has_agents and any(spec.is_agent for spec in self.seated(seating))
 
-    def recorded_size(self, seating: Seating, start: int) -> int:
-        """The same, if the guesses are recorded: even the longest games must fit in memory."""
-        fitting = _MOST_RECORDED_GUESSES // self.job.rules.guess_limit
-        return min(self.batch_size(seating, start), fitting)
-
-    def cost(self, seating: Seating) -> int:
-        """Roughly the work in a game, counted in compiled games."""
-        return _GAME_COSTS[RunsAs.PYTHON]
-
-    def runs_as(self) -> dict[str, str]:
-        """By name, what runs each strategy."""
-        specs = self.job.specs.values()
-        return {spec.strategy.name: self._way_of(spec).value for spec in specs}
-
-    def _way_of(self, spec: Spec) -> RunsAs:
+    def way_of(self, spec: Spec) -> RunsAs:
         if spec.is_agent:
             return RunsAs.AGENT
         return RunsAs.NUMBA if spec.strategy.is_numba else RunsAs.PYTHON
 
-    @abc.abstractmethod
-    def play(self, seating: Seating, games: range) -> Results:
-        """Play some games of a seating, and return their results.
+    def is_compiled(self, *labels: str) -> bool:
+        return all(self.way_of(spec) is RunsAs.COMPILED for spec in self.seated(labels))
 
-        It may raise Fault, UnrepeatableError or Stopped, or end early after broken games.
-        """
+    def runs_as(self) -> dict[str, str]:
+        """By name, what runs each strategy."""
+        return {spec.strategy.name: self.way_of(spec).value for spec in self.specs.values()}
 
-    @abc.abstractmethod
-    def record(self, seating: Seating, games: range) -> tuple[Results, Guesses]:
-        """Like `play`, and with the guesses too."""
-
-    def add(self, spec: Spec) -> None:
-        """Take on one more spec of a strategy that the job has."""
-        self.job.specs[spec.label] = spec
+    def why_python(self) -> dict[str, str]:
+        """By name, why Python runs a strategy that this engine would rather have compiled."""
+        return dict(self._why_python)
 
     def leave_to_python(self, name: str, reason: str) -> None:
         """From now on, Python runs the strategy of that name."""
-        self.why_python[name] = reason
+        self._why_python[name] = reason
 
     def follow(self, why_python: Mapping[str, str]) -> None:
         """Leave to Python all that another process's engine has."""
-        for name in why_python.keys() - self.why_python.keys():
+        for name in why_python.keys() - self._why_python.keys():
             self.leave_to_python(name, why_python[name])
+
+    # How a run is cut into batches.
+
+    @property
+    def uses_threads(self) -> bool:
+        """Whether other threads than the caller's may play."""
+        return self._has_agents and self.isolation.is_available()
+
+    def batch_size(self, matchup: Matchup, start: int) -> int:
+        """The size of the batch that starts at a game.
+
+        Small at first, so that every pairing soon has games; then large, for less overhead.
+        """
+        if self.has_agents(matchup.seating):
+            return self._agents_sizes.get(matchup, 1)
+        return self.batch_sizes.nearest(start)
+
+    def tallied_size(self, matchup: Matchup, start: int) -> int:
+        """The same, if only its tally is kept, which takes no room."""
+        return self.batch_size(matchup, start)
+
+    def recorded_size(self, matchup: Matchup, start: int) -> int:
+        """The same, if the guesses are recorded: even the longest games must fit in memory."""
+        fitting = _MOST_RECORDED_GUESSES // matchup.rules.guess_limit
+        return min(self.batch_size(matchup, start), fitting)
+
+    def cost(self, seating: Seating) -> int:
+        """One of the GAME_COSTS."""
+        return GAME_COSTS[RunsAs.PYTHON]
+
+    # Play.
+
+    def leaves_to_the_reference(self, seating: Seating) -> bool:
+        """Whether the reference engine plays these games. The runner checks all others."""
+        return self.has_agents(seating)
+
+    def play(self, matchup: Matchup, games: range, recorded: bool = False) -> Games:
+        """It may raise Fault, UnrepeatableError or Stopped, or end early after broken games."""
+        if not self.has_agents(matchup.seating):
+            return self._play(matchup, games, recorded)
+        played, seconds = self.in_a_worker(_play_agents, matchup, games, recorded)
+        # A slow agent's progress shows game by game. The games are the same in any batches.
+        fitting = int(_SECONDS_OF_AN_AGENTS_BATCH * len(games) / max(seconds, 1e-9))
+        self._agents_sizes[matchup] = _AGENTS_BATCH_SIZES.nearest(fitting)
+        return played
+
+    @abc.abstractmethod
+    def _play(self, matchup: Matchup, games: range, recorded: bool) -> Games:
+        """Games without an agent."""
 
     def stop(self) -> None:
         """Make every batch return at once, with results that mean nothing."""
         self.stopping.set()
 
+    def explain_bailout(self, matchup: Matchup, game: int) -> tuple[str, str] | None:
+        """Which strategy's compiled code bailed out of this game; and why, and where."""
+        return None
 
-class KernelEngine(Engine):
-    name = "kernel"
-    compiled = True
-    batch_sizes = BatchSizes(2048, 65536)
+    def has_loops(self, label: str) -> bool:
+        """Whether a compiled strategy has."""
+        return False
 
-    @classmethod
-    def cannot_play(cls, rules: Rules) -> str:
-        if rules.pairs > _MOST_PAIRS_OF_THE_KERNEL:
-            return f"The kernel plays up to {_MOST_PAIRS_OF_THE_KERNEL} pairs"
-        unknown = rules.unknown_to(Tool.KERNEL)
-        return unknown and f"The kernel does not know {unknown}"
+    def compare_views(self, matchup: Matchup, seat: int, games: range, wanted: int) -> int:
+        """Hold a seat's compiled code against its Python on about so many Views; say how many."""
+        return 0
 
-    def __init__(
-        self, job: Job, notify: Notify, why_python: Mapping[str, str] | None = None
-    ) -> None:
-        from bench.kernel.engine import Kernel
-
-        super().__init__(job, notify)
-        specs = [spec for spec in job.specs.values() if not spec.is_agent]
-        self.kernel = Kernel(specs, job.seed, job.rules, notify, why_python)
-        self.kernel.should_stop = lambda: self.stopping.is_set()
-        self.why_python = self.kernel.why_python
-        # Later changes do not count, or the plan would depend on how far ahead it had been read.
-        self._runs_as_at_first = {name: RunsAs(way) for name, way in self.runs_as().items()}
-
-    @property
-    def uses_threads(self) -> bool:
-        kernel = self.kernel
-        all_compiled = not self._has_agents and kernel.is_compiled(*kernel.seats)
-        return all_compiled or self.job.isolation.is_available(self.job)
-
-    def _slower_way(self, seating: Seating) -> RunsAs:
-        names = (self.job.specs[label].strategy.name for label in seating)
-        return max((self._runs_as_at_first[name] for name in names), key=_GAME_COSTS.__getitem__)
-
-    def batch_size(self, seating: Seating, start: int) -> int:
-        if sizes := _CALLED_BATCH_SIZES.get(self._slower_way(seating)):
-            return sizes.nearest(start // 4)
-        return super().batch_size(seating, start)
-
-    def tallied_size(self, seating: Seating, start: int) -> int:
-        size = self.batch_size(seating, start)
-        if self._slower_way(seating) is not RunsAs.COMPILED:
-            return size
-        return max(size, min(start // _BATCHES_BEFORE_ONE_AS_LARGE, _MOST_TALLIED_GAMES))
-
-    def cost(self, seating: Seating) -> int:
-        return _GAME_COSTS[self._slower_way(seating)]
-
-    def _way_of(self, spec: Spec) -> RunsAs:
-        return RunsAs.AGENT if spec.is_agent else self.kernel.seats[spec.label].runs_as
-
-    def where_it_plays(
-        self, task: Callable[..., Answer], seating: Seating, *arguments: Any
+    def in_a_worker(
+        self,
+        task: Callable[Concatenate[Self, Matchup, Further], Answer],
+        matchup: Matchup,
+        *further: Further.args,
+        **keywords: Further.kwargs,
     ) -> Answer:
-        """`task(engine, seating, *arguments)`: in a worker process, unless all is compiled."""
-        job = self.job
-        if self.kernel.is_compiled(*seating) or not job.isolation.is_available(job):
-            return task(self, seating, *arguments)
-        order = task, arguments, dict(self.why_python)
-        stop = self.kernel.should_stop
-        answer: Answer = job.isolation.call(job, _on_own_engine, seating, *order, stop=stop)
+        """Do a task on a worker's copy of this engine; or here, if there can be no copy."""
+        if not self.isolation.is_available():
+            return task(self, matchup, *further, **keywords)
+        specs = [
+            (spec.strategy.name, dict(spec.settings), coaching_of(spec))
+            for spec in self.seated(matchup.seating)
+        ]
+        changes = _Changes(specs, dict(self._why_python))
+        order = functools.partial(_after_changes, changes, task, (matchup, *further), keywords)
+        answer: Answer = self.isolation.call(order, matchup, self.stopping.is_set)
         return answer
 
-    def play(self, seating: Seating, games: range) -> Results:
-        return self.where_it_plays(_play, seating, games)
+    # The reference engine.
 
-    def add(self, spec: Spec) -> None:
-        super().add(spec)
-        self.kernel.add(spec)
+    def game(self, matchup: Matchup, number: int) -> Game:
+        """One game on the reference engine, not yet played."""
+        rules, seating = matchup
+        specs = self.seated(seating)
+        may_spin = any(spec.is_agent or spec.strategy in self._numba_users for spec in specs)
+        if may_spin and self.isolation.is_available():
 
-    def record(
-        self, seating: Seating, games: range, to_the_end: bool = False
-    ) -> tuple[Results, Guesses]:
-        return self.where_it_plays(_record, seating, games, to_the_end)
+            def recording(most_guesses: int | None, shows_prints: bool) -> Recording:
+                return self.in_a_worker(_record, matchup, number, most_guesses, shows_prints)
 
-    def explain_bailout(self, seating: Seating, game: int) -> tuple[str, str] | None:
-        return self.where_it_plays(_explain_bailout, seating, game)
+            return RecordedGame(Identity(self.job.seed, rules, seating, number), specs, recording)
+        if self.has_agents(seating):
+            from bench.engines.agents.game import AgentGame
 
-    def leave_to_python(self, name: str, reason: str) -> None:
-        self.kernel.leave_to_python(name, reason)
+            return AgentGame(self.job.seed, rules, specs, number, self._idle_programs)
+        return Game(self.job.seed, rules, specs, number)
 
-    def stop(self) -> None:
-        super().stop()
-        self.kernel.stop()
+    def result(self, matchup: Matchup, number: int) -> GameResult:
+        return self.game(matchup, number).result()
 
-
-def _play(engine: KernelEngine, seating: Seating, games: range) -> Results:
-    return engine.kernel.play(seating, games, printout=engine.job.printout)
-
-
-def _record(
-    engine: KernelEngine, seating: Seating, games: range, to_the_end: bool
-) -> tuple[Results, Guesses]:
-    return engine.kernel.record(seating, games, engine.job.printout, to_the_end)
-
-
-def _explain_bailout(engine: KernelEngine, seating: Seating, game: int) -> tuple[str, str] | None:
-    return engine.kernel.explain_bailout(seating, game)
-
-
-_workers_engine: KernelEngine | None = None
-
-
-def _on_own_engine(
-    job: Job,
-    seating: Seating,
-    task: Callable[..., Answer],
-    arguments: tuple[Any, ...],
-    why_python: dict[str, str],
-) -> Answer:
-    """In a worker, which has one job: do the task on an engine that is set as the parent's is."""
-    global _workers_engine
-    engine = _workers_engine = _workers_engine or KernelEngine(job, no_notices, why_python)
-    engine.follow(why_python)
-    for label in set(seating) - engine.kernel.seats.keys():
-        engine.add(job.specs[label])
-    return task(engine, seating, *arguments)
+    def by_the_reference(
+        self,
+        matchup: Matchup,
+        games: Iterable[int],
+        recorded: bool,
+        printout: Printout | None = None,
+    ) -> Games:
+        rules, seating = matchup
+        results = []
+        records = []
+        for number in games:
+            game = self.game(matchup, number)
+            results.append(game.result(printout))
+            if recorded:
+                start = State(self.job.seed, rules, self.seated(seating), number)
+                records.append(record(start, game.state.guesses))
+        guesses = Guesses.joined(records) if records else None
+        return Games(Results.of_games(results, rules.players), guesses)
 
 
 class ReferenceEngine(Engine):
     name = "reference"
-    compiled = False
     batch_sizes = BatchSizes(1, 16)
 
-    def play(self, seating: Seating, games: range) -> Results:
-        return self.job.results(seating, until(self.stopping.is_set, games))
+    def leaves_to_the_reference(self, seating: Seating) -> bool:
+        return True
 
-    def record(self, seating: Seating, games: range) -> tuple[Results, Guesses]:
-        return self.job.record(seating, until(self.stopping.is_set, games), self.job.printout)
-
-
-def choose_engine(name: str, rules: Rules) -> type[Engine]:
-    engines = {engine.name: engine for engine in (KernelEngine, ReferenceEngine)}
-    if (engine := engines.get(str(name).lower())) is None:
-        raise InputError(Option("engine") + f" must be kernel or reference, not {name!r}.")
-    return ReferenceEngine if engine.cannot_play(rules) else engine
+    def _play(self, matchup: Matchup, games: range, recorded: bool) -> Games:
+        wanted = until(self.stopping.is_set, games)
+        return self.by_the_reference(matchup, wanted, recorded, self.printout)
 
 
-def warn_if_slow(job: Job, quotas: Mapping[Seating, int], notify: Notify) -> None:
-    """Past the kernel's limit, time a few games to say how long all will take."""
-    if not (limit := KernelEngine.cannot_play(job.rules)):
-        return
-    sample = list(quotas)[:: 1 + len(quotas) // 6]
-    seconds = 0.0
-    for seating in sample:
-        started = time.perf_counter()
-        with contextlib.suppress(Fault):
-            job.result(seating, 0)
-        seconds += (time.perf_counter() - started) * quotas[seating]
-    seconds *= sum(quotas.values()) / sum(quotas[seating] for seating in sample)
-    notify(
-        f"{limit}, so the reference engine takes over. It is thousands of times "
-        f"slower: {counted(sum(quotas.values()), 'game')} will take about {duration(seconds)} on "
-        f"one core."
-    )
+def _play_agents(
+    engine: Engine, matchup: Matchup, games: range, recorded: bool
+) -> tuple[Games, float]:
+    """The games, and the seconds that they took."""
+    started = time.perf_counter()
+    wanted = until(engine.stopping.is_set, games)
+    played = engine.by_the_reference(matchup, wanted, recorded, engine.printout)
+    return played, time.perf_counter() - started
+
+
+def _record(
+    engine: Engine, matchup: Matchup, number: int, most_guesses: int | None, shows_prints: bool
+) -> Recording:
+    printout = engine.printout if shows_prints else None
+    return Recording.of(engine.game(matchup, number), most_guesses, printout)
+
+
+def _after_changes(
+    changes: _Changes,
+    task: Callable[..., Answer],
+    arguments: tuple[object, ...],
+    keywords: Mapping[str, object],
+    engine: Engine,
+) -> Answer:
+    engine.follow(changes.why_python)
+    strategies = {spec.strategy.name: spec.strategy for spec in engine.job.specs.values()}
+    for name, settings, coaching in changes.specs:
+        spec = coached(Spec(strategies[name], settings), coaching)
+        if spec.label not in engine.specs:
+            engine.add(spec)
+    return task(engine, *arguments, **keywords)

@@ -1,22 +1,17 @@
-"""A job: the specs, seed and table that a command's games share."""
+"""A job: the specs, seed and tables that a command's games share. It is plain data."""
 
-import functools
 import itertools
 import math
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import NamedTuple
 
-from bench.engines.isolation import Isolation
 from bench.engines.numba_users import check_fits_numba, prepare_numba_users
-from bench.engines.recorded_game import RecordedGame
 from bench.errors import InputError
 from bench.game.faults import Fault, Raised
 from bench.game.limits import checked_seed
-from bench.game.printout import Printout
-from bench.game.reference import Game
-from bench.game.state import State
+from bench.game.printout import LINES_OF_A_RUN
 from bench.processes.fixed_hashes import require_fixed_hashes
 from groundwork.command_lines import (
     UNKNOWN_FILE,
@@ -26,17 +21,14 @@ from groundwork.command_lines import (
 )
 from groundwork.labels import Seating, sort_key
 from groundwork.messages import Option, joined
-from groundwork.rules import MAX_PLAYERS, Rules, variant_options
+from groundwork.rules import MAX_PLAYERS, Matchup, Rules, variant_options
 from groundwork.wording import counted, numbers_of_players
-from reports.rows import GameResult, Results
+from reports.players import PlayerRecord
+from reports.stats.tournament import Failing
 from strategies import Catalog, Spec, Strategy, StrategyError
 from strategies.agents import AgentStrategy, Commands, programs
 from strategies.catalog import DEFAULTS, Source, SpecLike, as_sources
 from strategies.fingerprint import fingerprints
-
-if TYPE_CHECKING:
-    from bench.engines.agents.idle import IdlePrograms
-    from reports.guesses import Guesses
 
 Specs = SpecLike | Iterable[SpecLike]
 MOVE_TIMEOUT = 10
@@ -125,13 +117,19 @@ def _flags_to_find(strategy: Strategy, catalog: Catalog, move_timeout: float) ->
 
 
 class FaultyGame(NamedTuple):
-    seating: Seating
+    matchup: Matchup
     game: int
     culprits: tuple[str, ...]
     reason: str
-    command: str
-    overdue: bool
-    raised: Raised
+    command: str = ""
+    """One that shows the game, if that can be played again."""
+    overdue: bool = False
+    raised: Raised = Raised()
+    failing: Failing = Failing.PLAY
+
+    @property
+    def seating(self) -> Seating:
+        return self.matchup.seating
 
     def order(self) -> tuple[object, ...]:
         return self.game, *map(sort_key, self.seating)
@@ -143,41 +141,26 @@ class FaultyGame(NamedTuple):
 
 @dataclass(frozen=True)
 class Job:
-    specs: dict[str, Spec]
+    specs: Mapping[str, Spec]
     """By label."""
     seed: int
-    rules: Rules
-    load_flags: dict[str, str]
+    tables: tuple[Rules, ...]
+    load_flags: Mapping[str, str] = field(default_factory=dict)
     """By name, for each strategy that is not built in: what a command needs to find it."""
-    printout: Printout = field(default_factory=Printout)
     move_timeout: float = MOVE_TIMEOUT
-    isolation: Isolation = field(default_factory=Isolation)
-    inputs: Collection[Path] = ()
+    inputs: tuple[Path, ...] = ()
     """The files that its strategies need."""
-    _numba_users: set[Strategy] = field(default_factory=set, init=False)
+    printed_lines: int = LINES_OF_A_RUN
+    """How much is shown of what they print."""
 
-    def __post_init__(self) -> None:
-        self._numba_users.update(prepare_numba_users(spec.strategy for spec in self.specs.values()))
+    @property
+    def rules(self) -> Rules:
+        """Those of a job that has one table."""
+        [rules] = self.tables
+        return rules
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        """A copy in another process is prepared anew, and starts workers of its own."""
-        shared = self.load_flags, self.printout, self.move_timeout
-        return Job, (self.specs, self.seed, self.rules, *shared)
-
-    @functools.cached_property
-    def idle_programs(self) -> "IdlePrograms":
-        from bench.engines.agents.idle import IdlePrograms
-
-        return IdlePrograms(self.move_timeout)
-
-    def close(self) -> None:
-        """End the processes that it has started."""
-        try:
-            if self.has_agents(self.specs):
-                self.idle_programs.close()
-                self.isolation.tell_all(Job.close)
-        finally:
-            self.isolation.close()
+    def matchup(self, seating: Seating) -> Matchup:
+        return Matchup(self.rules, seating)
 
     def has_agents(self, labels: Iterable[str]) -> bool:
         return any(self.specs[label].is_agent for label in labels)
@@ -188,7 +171,7 @@ class Job:
         catalog: Catalog,
         specs: Iterable[Spec],
         seed: int | None,
-        rules: Rules,
+        rules: Rules | list[Rules],
         move_timeout: float | None = None,
     ) -> "Job":
         """Without a `move_timeout`, agents are refused."""
@@ -201,75 +184,32 @@ class Job:
             for strategy in catalog.loaded
             if strategy in used
         }
-        job = cls(
-            by_label,
-            checked_seed(seed),
-            rules,
-            load_flags,
-            move_timeout=seconds,
-            inputs=catalog.inputs(),
-        )
+        seed = checked_seed(seed)
+        tables = tuple(rules) if isinstance(rules, list) else (rules,)
+        prepare_numba_users(used)
         for strategy in sorted(used, key=lambda strategy: strategy.name):
-            _check_is_meant_for(strategy, rules)
+            for table in tables:
+                _check_is_meant_for(strategy, table)
+                # Built now, so that a broken lookup is bad input and not a fault.
+                strategy.lookup_table(table.pairs, afresh=True)
             if isinstance(strategy, AgentStrategy):
                 _check_can_play(strategy, move_timeout)
-            # Built now, so that a broken lookup is bad input and not a fault.
-            strategy.lookup_table(rules.pairs, afresh=True)
-        for spec in by_label.values():
-            check_fits_numba(spec, rules)
-        return job
+        for spec, table in itertools.product(by_label.values(), tables):
+            check_fits_numba(spec, table)
+        return cls(by_label, seed, tables, load_flags, seconds, tuple(catalog.inputs()))
 
-    def seated(self, seating: Seating) -> list[Spec]:
-        return [self.specs[label] for label in seating]
-
-    def game(self, seating: Seating, game: int) -> Game:
-        """One game on the reference engine, not yet played."""
-        specs = self.seated(seating)
-        runs_numba = any(spec.strategy in self._numba_users for spec in specs)
-        if runs_numba and self.isolation.is_available(self):
-            return RecordedGame(self, seating, game)
-        if self.has_agents(seating):
-            from bench.engines.agents.game import AgentGame
-
-            return AgentGame(self.seed, self.rules, specs, game, self.idle_programs)
-        return Game(self.seed, self.rules, specs, game)
-
-    def replay_command(self, seating: Seating, game: int) -> str:
-        return replay_command(self.seed, self.rules.flags, seating, game, self.load_flags)
-
-    def result(self, seating: Seating, game: int) -> GameResult:
-        return self.game(seating, game).result()
-
-    def results(self, seating: Seating, games: Iterable[int]) -> Results:
-        results = [self.game(seating, game).result(self.printout) for game in games]
-        return Results.of_games(results, len(seating))
-
-    def new_state(self, seating: Seating, game: int) -> State:
-        return State(self.seed, self.rules, self.seated(seating), game)
-
-    def record(
-        self, seating: Seating, games: Iterable[int], printout: Printout | None = None
-    ) -> tuple[Results, "Guesses"]:
-        """Play some games on the reference engine, and return their results and their guesses."""
-        from bench.game.recording import record
-        from reports.guesses import Guesses
-
-        results = []
-        guesses = []
-        for number in games:
-            game = self.game(seating, number)
-            results.append(game.result(printout))
-            guesses.append(record(self.new_state(seating, number), game.state.guesses))
-        return Results.of_games(results, len(seating)), Guesses.joined(guesses)
+    def replay_command(self, matchup: Matchup, game: int) -> str:
+        rules, seating = matchup
+        return replay_command(self.seed, rules.flags, seating, game, self.load_flags)
 
     def faulty_game(self, fault: Fault) -> FaultyGame:
         assert fault.identity
-        seating = fault.identity.seating
+        matchup = fault.identity.matchup
         game = fault.identity.game
-        culprits = tuple(dict.fromkeys(seating[seat] for seat in fault.seats))
-        command = self.replay_command(seating, game)
+        culprits = tuple(dict.fromkeys(matchup.seating[seat] for seat in fault.seats))
+        command = self.replay_command(matchup, game)
         return FaultyGame(
-            seating, game, culprits, fault.in_full, command, fault.overdue, fault.raised
+            matchup, game, culprits, fault.in_full, command, fault.overdue, fault.raised
         )
 
     @property
@@ -278,12 +218,13 @@ class Job:
         strategies = (spec.strategy for spec in self.specs.values())
         return {one.name: str(one.description) for one in strategies if one.description}
 
-    def loaded(self, with_fingerprints: bool = True) -> dict[str, dict[str, object]]:
+    def loaded(self, with_fingerprints: bool = True) -> dict[str, PlayerRecord]:
         """What row files record of the strategies that are not built in."""
+        pairs = max(table.pairs for table in self.tables)
         return {
             strategy.name: {
                 "params": {key.lower(): default for key, default in strategy.params.items()},
-                **(fingerprints(strategy, self.rules.pairs) if with_fingerprints else {}),
+                **(fingerprints(strategy, pairs) if with_fingerprints else {}),
                 **({"notes": strategy.notes} if strategy.notes else {}),
             }
             for strategy in dict.fromkeys(spec.strategy for spec in self.specs.values())

@@ -1,29 +1,46 @@
-"""A game of the reference engine that a worker plays, as numba's code may crash or never end."""
-
-from __future__ import annotations
+"""A game of the reference engine that a worker plays, as numba or an agent may never end."""
 
 import contextlib
 import itertools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
+from bench.game.chance import Identity
 from bench.game.faults import Fault
 from bench.game.printout import Printout
 from bench.game.reference import Game
 from bench.game.table import Guess
-from groundwork.labels import Seating
+from strategies import Spec
 
-if TYPE_CHECKING:
-    from bench.engines.job import Job
+
+class Recording(NamedTuple):
+    guesses: list[Guess]
+    face_up: int | None
+    fault: Fault | None
+
+    @classmethod
+    def of(cls, game: Game, most_guesses: int | None, printout: Printout | None) -> "Recording":
+        fault = None
+        try:
+            with game.supervised(printout):
+                for _ in itertools.islice(game.play(), most_guesses):
+                    pass
+        except Fault as error:
+            fault = error
+        return cls(game.state.guesses, game.state.face_up, fault)
+
+
+MakeRecording = Callable[[int | None, bool], Recording]
+"""It takes the most guesses to play, and whether what the strategies print is shown."""
 
 
 class RecordedGame(Game):
     """A game that repeats a worker's guesses in a State of its own."""
 
-    def __init__(self, job: Job, seating: Seating, game: int) -> None:
-        super().__init__(job.seed, job.rules, job.seated(seating), game)
-        self._job = job
+    def __init__(self, identity: Identity, specs: Sequence[Spec], record: MakeRecording) -> None:
+        super().__init__(identity.seed, identity.rules, specs, identity.game)
+        self._record = record
         self._shows_prints = False
 
     def supervised(self, printout: Printout | None = None) -> AbstractContextManager[None]:
@@ -34,28 +51,13 @@ class RecordedGame(Game):
         if self.state.over:
             return
         try:
-            guesses, fault = self._from_a_worker(None)
+            guesses, face_up, fault = self._record(None, self._shows_prints)
         except Fault as loss:  # the worker is gone, so another plays up to there
-            guesses, _ = self._from_a_worker(loss.guess)
+            guesses, face_up, _ = self._record(loss.guess, self._shows_prints)
             fault = loss
         for guess in guesses[len(self.state.guesses) :]:
             yield self.state.guess(guess.first, guess.second, passed=guess.passed)
+        if face_up is not None:
+            self.state.turn(face_up)
         if fault:
             raise fault
-
-    def _from_a_worker(self, most_guesses: int | None) -> tuple[list[Guess], Fault | None]:
-        order = self.state.identity.game, most_guesses, self._shows_prints
-        return self._job.isolation.call(self._job, _record, self.state.identity.seating, *order)
-
-
-def _record(
-    job: Job, seating: Seating, number: int, most_guesses: int | None, shows_prints: bool
-) -> tuple[list[Guess], Fault | None]:
-    game = job.game(seating, number)
-    try:
-        with game.supervised(job.printout if shows_prints else None):
-            for _ in itertools.islice(game.play(), most_guesses):
-                pass
-    except Fault as fault:
-        return game.state.guesses, fault
-    return game.state.guesses, None

@@ -3,12 +3,12 @@
 The ranking is settled by then, so asking for feedback changes no result.
 """
 
-import contextlib
 import functools
 import operator
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from bench.engines.engine import ReferenceEngine
 from bench.entrants.roster import Roster
 from bench.entrants.tasks import SlowPairing, TournamentSettings
 from bench.game.faults import Fault
@@ -16,12 +16,14 @@ from bench.game.watching import watch
 from bench.processes.worker import own_status
 from bench.processes.workers import Workers
 from bench.running.batches import Keep, Played
-from bench.running.lineups import orders_of
+from bench.running.lineups import matchups_of, orders_of
+from bench.running.plan import Batch
 from bench.running.session import Session
 from bench.search.advice import advise, games_for_a_change
 from bench.search.coached_games import CoachedGames
 from groundwork.labels import RunsAs, Seating, name_in
 from groundwork.notices import no_notices
+from groundwork.rules import Matchup
 from reports.render.feedback import Debriefing, HeadToHead
 from reports.stats.advice import Advice
 from reports.stats.habits import Habits, mean_habits
@@ -49,8 +51,8 @@ class Rerun:
         seating, number, _ = self.game
         catalog = self.settings.catalog()
         specs = list(map(catalog.spec, seating))
-        with contextlib.closing(self.settings.job_of(catalog, specs)) as job:
-            game = job.game(seating, number)
+        with ReferenceEngine(self.settings.job_of(catalog, specs)) as engine:
+            game = engine.game(engine.job.matchup(seating), number)
             own_status().playing = True
             try:
                 game.result()
@@ -100,7 +102,7 @@ def debrief(
     pairings = [_against_the_best(result, roster, label) for label in ranked]
     outcomes = workers.answers(pairings, should_stop, for_two)
     for label, batches in zip(ranked, outcomes, strict=True):
-        if isinstance(batches, list):
+        if isinstance(batches, list) and batches[0].habits:
             debriefing.habits[label] = _head_to_head(result, label, batches)
 
     consultations = [
@@ -131,18 +133,18 @@ def _opponents_best_first(result: TournamentFigures, label: str) -> list[str]:
 
 def _against_the_best(result: TournamentFigures, roster: Roster, label: str) -> SlowPairing:
     pairing = label, _opponents_best_first(result, label)[0]
-    quotas = {
-        seating: min(result.tallies[seating].games, _MOST_GAMES_IN_A_SEATING)
-        for seating in orders_of(pairing)
-    }
-    return SlowPairing(roster.settings, quotas, roster.why_python_among(pairing), Keep.HABITS)
+    batches = []
+    for matchup in matchups_of(Matchup(result.table, pairing)):
+        games = min(result.tallies[matchup.seating].games, _MOST_GAMES_IN_A_SEATING)
+        batches.append(Batch(matchup, range(games)))
+    return SlowPairing(roster.settings, batches, roster.why_python_among(pairing), Keep.HABITS)
 
 
 def _head_to_head(result: TournamentFigures, label: str, batches: list[Played]) -> HeadToHead:
     by_seating: dict[Seating, list[Moments]] = {}
     for played in batches:
         assert played.habits
-        by_seating.setdefault(played.batch.seating, []).append(played.habits)
+        by_seating.setdefault(played.batch.matchup.seating, []).append(played.habits)
 
     def habits_of(side: str) -> Habits:
         parts = (

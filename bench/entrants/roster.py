@@ -12,10 +12,11 @@ from bench.processes.meters import WAITING_FACTOR, Budget, Loss
 from bench.processes.workers import WorkerLost, Workers
 from groundwork.labels import RunsAs, encodable, name_in
 from groundwork.messages import Quote, parts_of
+from reports.players import PlayerRecord
 from reports.stats.tournament import Entrant, Failing, GameName
 from strategies.hand_ins import HandIn, HandIns
 
-_FAILINGS = {
+FAILINGS = {
     Loss.ENDED: Failing.CRASH,
     Loss.COMPUTING: Failing.TIME,
     Loss.WAITING: Failing.TIME,
@@ -30,7 +31,7 @@ class Roster:
         self.skipped = [
             Entrant(file, None, reason=reason, skipped=True) for file, reason in hand_ins.skipped
         ]
-        self.loaded: dict[str, object] = {}
+        self.loaded: dict[str, PlayerRecord] = {}
         """What row files record of the files' strategies."""
         self.game_seconds: list[float] = []
         """Of a game in each trial."""
@@ -50,7 +51,9 @@ class Roster:
         for trial, result in zip(trials, workers.answers(trials), strict=True):
             if isinstance(result, WorkerLost):
                 self.entrants.append(Entrant(trial.entry.file, None))
-                self.lose(self.entrants[-1], result, result.status.line)
+                place = Quote(trial.entry.file, result.status.line or 1)
+                reason = place + f": {self.why_lost(result)}"
+                self.put_out(self.entrants[-1], reason, FAILINGS[result.cause])
                 continue
             for tried in result:
                 if not (tried.empty and trial.entry.is_imported):
@@ -63,7 +66,7 @@ class Roster:
         self._lines[tried.label] = tried.line
         if tried.reason:
             failing = Failing.PLAY if tried.label else Failing.LOADING
-            self.put_out(entrant, tried.reason, tried.fault, failing)
+            self.put_out(entrant, tried.reason, failing, tried.fault)
         else:
             self.loaded |= tried.loaded
             self.game_seconds.append(tried.game_seconds)
@@ -79,14 +82,9 @@ class Roster:
             if len(self.playing()) > room and size > 1:
                 self.entrants = [entrant for entrant in self.entrants if entrant.file != file]
                 self.entrants.append(Entrant(file, None))
-                self.put_out(self.entrants[-1], too_many(size), None, Failing.LOADING)
+                self.put_out(self.entrants[-1], too_many(size), Failing.LOADING)
 
-    def lose(self, entrant: Entrant, lost: WorkerLost, line: int | None = None) -> None:
-        line = self._lines.get(entrant.strategy) if line is None else line
-        reason = Quote(str(entrant.file or entrant.strategy), line or 1) + f": {self._why(lost)}"
-        self.put_out(entrant, reason, None, _FAILINGS[lost.cause])
-
-    def _why(self, lost: WorkerLost) -> str:
+    def why_lost(self, lost: WorkerLost) -> str:
         seconds, megabytes = self.budget
         doing = "while this strategy played" if lost.status.playing else "as the file loaded"
         if lost.cause is Loss.ENDED:
@@ -112,15 +110,16 @@ class Roster:
         self,
         entrant: Entrant,
         reason: str,
-        fault: FaultyGame | None = None,
         failing: Failing = Failing.PLAY,
+        fault: FaultyGame | None = None,
     ) -> None:
         self._check_files_are_there()
         if entrant.file and not any(isinstance(part, Quote) for part in parts_of(reason)):
             reason = Quote(entrant.file, self._lines.get(entrant.strategy, 1)) + ": " + reason
         entrant.reason = self._fit_to_hand_back(entrant, reason)
-        entrant.replay = fault.command if fault else None
-        entrant.faulty_game = GameName(fault.seating, fault.game) if fault else None
+        if fault and fault.command:
+            entrant.replay = fault.command
+            entrant.faulty_game = GameName(fault.seating, fault.game)
         entrant.failing = failing
 
     def _check_files_are_there(self) -> None:
@@ -152,6 +151,3 @@ class Roster:
         return {
             name_in(label): in_python[label].refusal or "" for label in in_python.keys() & labels
         }
-
-    def are_in(self, labels: Iterable[str]) -> bool:
-        return set(labels) <= self.playing().keys()

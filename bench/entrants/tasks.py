@@ -23,17 +23,17 @@ from bench.entrants.discretion import as_shown
 from bench.entrants.shared_recall import with_recall
 from bench.errors import EngineMismatchError, UnrepeatableError
 from bench.game.faults import Fault
-from bench.game.reference import Game
+from bench.game.table import Guess
 from bench.processes.meters import Status
 from bench.processes.worker import own_status
 from bench.running.batches import Keep, Played
 from bench.running.fixed_games import recorded_players
 from bench.running.lineups import orders_of
+from bench.running.plan import Batch
 from bench.running.pools import LocalPool
 from bench.running.runner import Runner
 from groundwork.labels import RunsAs, Seating
 from groundwork.messages import Quote
-from groundwork.notices import no_notices
 from groundwork.rules import Rules
 from strategies import Catalog, Spec, Strategy, StrategyError
 from strategies.agents import AgentStrategy
@@ -142,8 +142,8 @@ class Trial:
             return [Tried(None, str(error), empty=isinstance(error, NoStrategy))]
         if len(found) > self.most_strategies:
             return [Tried(None, too_many(len(found)))]
-        with contextlib.ExitStack() as jobs:
-            return [self._try(strategy, status, jobs) for strategy in found]
+        with contextlib.ExitStack() as engines:
+            return [self._try(strategy, status, engines) for strategy in found]
 
     @contextlib.contextmanager
     def _following(self, status: Status) -> Iterator[None]:
@@ -198,7 +198,7 @@ class Trial:
         )
         return Quote(str(self.path), next(found, 1))
 
-    def _try(self, strategy: Strategy, status: Status, jobs: contextlib.ExitStack) -> Tried:
+    def _try(self, strategy: Strategy, status: Status, engines: contextlib.ExitStack) -> Tried:
         status.playing = True
         status.line = line = _line_of(strategy)
         tried = Tried(strategy.name, notes=strategy.notes, line=line)
@@ -207,23 +207,22 @@ class Trial:
             spec = with_recall(Spec(strategy), settings.recall)
             tried = tried._replace(label=spec.label)
             job = settings.job([spec, Spec(MEMORY), Spec(RANDOM)])
-            jobs.callback(job.close)
+            engine = engines.enter_context(settings.engine(job))
             tried = tried._replace(loaded=job.loaded(with_fingerprints=False))
             games = _trial_games(spec.label)
             started = time.thread_time()
-            played = [_guesses(job.game(*game)) for game in games]
+            played = [_guesses(engine, *game) for game in games]
             tried = tried._replace(game_seconds=(time.thread_time() - started) / len(games))
-            engine = settings.engine(job, no_notices)
             tried = tried._replace(
                 runs_as=engine.runs_as()[strategy.name],
-                refusal=engine.why_python.get(strategy.name),
+                refusal=engine.why_python().get(strategy.name),
             )
             if tried.runs_as in (RunsAs.PYTHON, RunsAs.NUMBA):
                 for game, guesses in zip(games[::-1], played[::-1], strict=True):
-                    if _guesses(job.game(*game)) != guesses:
+                    if _guesses(engine, *game) != guesses:
                         raise UnrepeatableError.of([spec.label], *game)
             if settings.records_play:
-                tried = tried._replace(loaded=recorded_players(job, engine.runs_as()))
+                tried = tried._replace(loaded=recorded_players(engine))
         except Fault as fault:
             faulty = job.faulty_game(fault)
             return tried._replace(reason=faulty.reason, fault=faulty)
@@ -239,47 +238,48 @@ def _trial_games(label: str) -> list[tuple[Seating, int]]:
     return [*against_memory, ((label, RANDOM.name), 0)]
 
 
-def _guesses(game: Game) -> list[Any]:
+def _guesses(engine: Engine, seating: Seating, number: int) -> list[Guess]:
+    game = engine.game(engine.job.matchup(seating), number)
     game.result()
     return game.state.guesses
 
 
 @dataclass(frozen=True)
 class SlowPairing:
+    """Games of two entrants, with all their checks, away from the process that keeps the score."""
+
     settings: TournamentSettings
-    quotas: dict[Seating, int]
+    batches: list[Batch]
     why_python: dict[str, str]
     """By name, why Python runs an entrant."""
-    keep: Keep = Keep.ROWS
+    keep: Keep
 
     @property
     def labels(self) -> Seating:
-        return next(iter(self.quotas))
+        return self.batches[0].matchup.seating
 
-    def __call__(self) -> list[Played] | FaultyGame | UnrepeatableError | EngineMismatchError:
-        settings = self.settings
-        status = own_status()
-        catalog = settings.catalog()
+    def __call__(self) -> list[Played]:
+        """All the games; or else one outcome, with a fault or a refusal."""
+        catalog = self.settings.catalog()
         specs = []
         for index, label in enumerate(self.labels):
-            status.entrant = index
+            own_status().entrant = index
             specs.append(catalog.spec(label))
-        with contextlib.closing(settings.job_of(catalog, specs)) as job:
-            return self._play(job, status)
+        job = self.settings.job_of(catalog, specs)
+        with self.settings.engine(job, why_python=self.why_python) as engine:
+            return self._play(Runner(engine, LocalPool(engine, 1)))
 
-    def _play(
-        self, job: Job, status: Status
-    ) -> list[Played] | FaultyGame | UnrepeatableError | EngineMismatchError:
-        engine = self.settings.engine(job, no_notices, self.why_python)
-        runner = Runner(engine, LocalPool(engine, 1), threading.Event())
-        batches: list[Played] = []
-        for seating, quota in self.quotas.items():
-            status.entrant = self.labels.index(seating[0])
-            status.playing = True
+    def _play(self, runner: Runner) -> list[Played]:
+        outcomes: list[Played] = []
+        for batch in self.batches:
+            own_status().entrant = self.labels.index(batch.matchup.seating[0])
+            own_status().playing = True
             try:
-                batches += runner.play({seating: [range(quota)]}, keep=self.keep)
-            except (UnrepeatableError, EngineMismatchError) as error:
-                return error
+                outcomes += runner.play({batch.matchup: [batch.games]}, self.keep)
+            except UnrepeatableError as error:
+                return [Played(batch, fault=FaultyGame(batch.matchup, 0, error.labels, str(error)))]
+            except EngineMismatchError as error:
+                return [Played(batch, refusal=error)]
             if runner.faults:
-                return runner.faults[0]
-        return batches
+                return [Played(batch, fault=runner.faults[0])]
+        return outcomes

@@ -13,7 +13,7 @@ import math
 from typing import NamedTuple
 
 from groundwork.labels import Seating
-from groundwork.rules import Rules
+from groundwork.rules import Matchup, Rules
 
 GAMMA = 0x9E3779B97F4A7C15
 MULTIPLIERS = (0xBF58476D1CE4E5B9, 0x94D049BB133111EB)
@@ -57,6 +57,10 @@ class Identity(NamedTuple):
     rules: Rules
     seating: Seating
     game: int
+
+    @property
+    def matchup(self) -> Matchup:
+        return Matchup(self.rules, self.seating)
 
 
 def word(key: int, index: int) -> int:

@@ -3,7 +3,7 @@
 import contextlib
 import io
 import sys
-from typing import Any
+from collections.abc import Iterator
 
 from groundwork.labels import without_controls
 
@@ -44,6 +44,11 @@ class Printout(io.TextIOBase):
         with contextlib.suppress(OSError):  # a closed stream is not the strategy's fault
             self._stream.write(without_controls(text))
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        """A copy in another process writes to that process's standard error."""
-        return Printout, (self._lines,)
+    @contextlib.contextmanager
+    def muted(self) -> Iterator[None]:
+        was_full = self.is_full
+        self.is_full = True
+        try:
+            yield
+        finally:
+            self.is_full = was_full

@@ -19,18 +19,17 @@ def stopping_signals() -> list[int]:
 
 
 @contextlib.contextmanager
-def stop_on_signals() -> Iterator[threading.Event]:
-    """An event that those signals set, in place of their usual effect.
+def stop_on_signals(stop: threading.Event) -> Iterator[None]:
+    """Have those signals set an event, in place of their usual effect.
 
     Enter this after importing polars: its own handler would abort a file being written.
     """
-    stop = threading.Event()
     if threading.current_thread() is not threading.main_thread():
-        yield stop
+        yield
         return
     before = {number: signal.signal(number, lambda *_: stop.set()) for number in stopping_signals()}
     try:
-        yield stop
+        yield
     finally:
         for number, handler in before.items():
             signal.signal(number, signal.SIG_DFL if handler is None else handler)

@@ -1,4 +1,4 @@
-"""Play one batch on either engine. The outcome is a pure function of the job and the batch."""
+"""Play one batch on any engine. The outcome is a pure function of the job and the batch."""
 
 from __future__ import annotations
 
@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from bench.engines.engine import Engine
-from bench.engines.job import FaultyGame, Job
-from bench.errors import Stopped, UnrepeatableError
+from bench.engines.job import FaultyGame
+from bench.errors import EngineMismatchError, Stopped, UnrepeatableError
 from bench.game.coaching import coaching_of
 from bench.game.faults import Fault
 from bench.game.table import deck
@@ -52,7 +52,9 @@ class Played(NamedTuple):
     """By game, a few results, for a check on the reference engine."""
     fault: FaultyGame | None = None
     unfinished: Results | None = None
-    refusal: UnrepeatableError | None = None
+    refusal: UnrepeatableError | EngineMismatchError | None = None
+    is_checked: bool = False
+    """Whether the reference engine has played the games, or checked them."""
     guesses: Guesses | None = None
     """Those of the `unfinished` games, if the guesses were recorded."""
     guess_block: GuessBlock | None = None
@@ -69,14 +71,8 @@ def play_batches(engine: Engine, batches: list[Batch], keep: Keep) -> list[Playe
 
 
 def _play(engine: Engine, batch: Batch, keep: Keep) -> Played:
-    guesses = None
     try:
-        if engine.is_for_agents(batch.seating):
-            results, guesses = engine.agents.play(*batch, recorded=keep.needs_guesses)
-        elif keep.needs_guesses:
-            results, guesses = engine.record(*batch)
-        else:
-            results = engine.play(*batch)
+        results, guesses = engine.play(batch.matchup, batch.games, keep.needs_guesses)
     except Stopped:
         return Played(batch)
     except Fault as fault:
@@ -85,49 +81,53 @@ def _play(engine: Engine, batch: Batch, keep: Keep) -> Played:
         return Played(batch, refusal=refusal)
     if len(results) < len(batch.games) or results.guesses.min() < 0:
         return Played(batch, unfinished=results, guesses=guesses)
-    return outcome(engine.job, batch, results, keep, guesses)
+    played = outcome(engine, batch, results, keep, guesses)
+    return played._replace(is_checked=engine.leaves_to_the_reference(batch.matchup.seating))
 
 
 def outcome(
-    job: Job, batch: Batch, results: Results, keep: Keep, guesses: Guesses | None
+    engine: Engine, batch: Batch, results: Results, keep: Keep, guesses: Guesses | None
 ) -> Played:
     """What a batch comes to, once all its games are finished."""
     games = batch.games
     numbers = np.arange(games.start, games.stop)
-    block = Block(job.seed, job.rules, batch.seating, numbers, results)
+    block = Block(engine.job.seed, *batch.matchup, numbers, results)
     short_game = int(results.guesses[:64].argmin())
     sampled_rows = len(games) - 1, short_game, 0, len(games) // 2
     samples = {games[row]: results.row(row) for row in sampled_rows}
     played = Played(batch, Tally.of(block), block if Keep.ROWS in keep else None, samples)
     if guesses is not None and Keep.DECISIONS in keep:
-        played = played._replace(decisions=_decisions(job, batch.seating, results, guesses))
-    return played if guesses is None else _with_guesses(job, played, keep, guesses)
+        played = played._replace(
+            decisions=_decisions(engine, batch.matchup.seating, results, guesses)
+        )
+    return played if guesses is None else _with_guesses(engine, played, keep, guesses)
 
 
-def _decisions(job: Job, seating: Seating, results: Results, guesses: Guesses) -> Decisions:
+def _decisions(engine: Engine, seating: Seating, results: Results, guesses: Guesses) -> Decisions:
     from bench.solver.decisions import Decisions
 
-    coachings = enumerate(map(coaching_of, job.seated(seating)))
+    coachings = enumerate(map(coaching_of, engine.seated(seating)))
     [(seat, coaching)] = [(seat, coaching) for seat, coaching in coachings if coaching]
     return Decisions.of(guesses, results, seat, coaching)
 
 
-def _with_guesses(job: Job, played: Played, keep: Keep, guesses: Guesses) -> Played:
+def _with_guesses(engine: Engine, played: Played, keep: Keep, guesses: Guesses) -> Played:
     from reports.guesses import GuessBlock
     from reports.stats.course import Course
     from reports.stats.habits import tally_habits
 
-    seating, games = played.batch
+    (rules, seating), games = played.batch
     block = None
     if Keep.GUESSES in keep:
-        faces = [card.face for card in deck(job.rules)]
-        agents = [seat for seat, spec in enumerate(job.seated(seating)) if spec.is_agent]
-        rules = job.rules
-        block = GuessBlock(job.seed, rules, seating, games, faces, guesses.in_order(), agents)
+        faces = [card.face for card in deck(rules)]
+        agents = [seat for seat, spec in enumerate(engine.seated(seating)) if spec.is_agent]
+        block = GuessBlock(
+            engine.job.seed, rules, seating, games, faces, guesses.in_order(), agents
+        )
     sampled = played.samples if games.start == 0 else {}
     return played._replace(
         guess_block=block,
-        habits=tally_habits(guesses, job.rules.players) if Keep.HABITS in keep else None,
-        course=Course.of(guesses, job.rules) if Keep.COURSE in keep else None,
+        habits=tally_habits(guesses, rules.players) if Keep.HABITS in keep else None,
+        course=Course.of(guesses, rules) if Keep.COURSE in keep else None,
         sampled_guesses={game: guesses.of_game(games.index(game)) for game in sampled},
     )

@@ -4,20 +4,21 @@ import contextlib
 import functools
 import sys
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
 from bench.code_digest import EVERYTHING, code_digest
-from bench.engines.engine import Engine
+from bench.engines.engine import Engine, ReferenceEngine
 from bench.errors import InputError, RunError
 from bench.processes.shipping import CannotShip, pack, unpack
 from bench.running.batches import Keep, Played, play_batches
 from bench.running.plan import Batch
-from bench.running.pools import POLL_SECONDS
-from groundwork.labels import RunsAs
+from bench.running.pools import POLL_SECONDS, Task, tasks_that_cost
+from groundwork.labels import RunsAs, Seating
 from groundwork.messages import Option
 from groundwork.notices import Notify, once, to_stderr
+from groundwork.rules import Matchup, Rules
 from groundwork.version import VERSION
 from reports.storage.files import reason
 
@@ -27,10 +28,10 @@ WORKER_SECONDS = 15.0
 SILENCE_SECONDS = 60.0
 """How long the scheduler may leave a question unanswered."""
 OVERDUE_SECONDS = 20.0
-"""A parcel is sent to another worker after this, or ten times the longest wait so far."""
+"""A task is sent to another worker after this, or ten times the longest wait so far."""
 ADAPTIVE_SECONDS = 600.0
 """How long an adaptive cluster may take to bring up a worker."""
-_LARGEST_PARCEL = 2**20  # long enough to hide Dask's cost for a task
+_LARGEST_TASK = 2**20  # long enough to hide Dask's cost for a task
 
 
 def build() -> str:
@@ -49,18 +50,19 @@ def _engine(payload: bytes) -> Engine:
 def play_on_worker(
     expected: str,
     payload: bytes,
-    parcel: list[tuple[Any, ...]],
+    batches: list[tuple[tuple[Any, ...], Seating, range]],
     keep: int,
     why_python: dict[str, str],
 ) -> list[Played] | str:
     """The worker's build, if that is not ours. Only then is the payload opened."""
     if build() != expected:
         return build()
-    if not parcel:
+    if not batches:
         return []
     engine = _engine(payload)
     engine.follow(why_python)
-    return play_batches(engine, [Batch(*batch) for batch in parcel], Keep(keep))
+    task = [Batch(Matchup(Rules(*rules), seating), games) for rules, seating, games in batches]
+    return play_batches(engine, task, Keep(keep))
 
 
 # Bytecode can crash another version of Python, so a task travels as text, for `eval`.
@@ -133,7 +135,11 @@ class ClusterPool:
             self.close()
             raise
         share = games // (4 * self.window)
-        self.parcel_games = min(max(share, 1), _LARGEST_PARCEL) if engine.compiled else 1
+        is_slow = isinstance(engine, ReferenceEngine)
+        self._cost_of_a_task = 1 if is_slow else min(max(share, 1), _LARGEST_TASK)
+
+    def tasks(self, batches: Iterable[Batch]) -> Iterator[Task]:
+        return tasks_that_cost(self._cost_of_a_task, batches, self._engine)
 
     @staticmethod
     def _connect(distributed: Any, address: str) -> Any:
@@ -216,9 +222,10 @@ class ClusterPool:
         except Exception as error:
             raise self._lost(error) from error
 
-    def submit(self, parcel: list[Batch], keep: Keep) -> _Ticket:
-        plain = [tuple(batch) for batch in parcel]  # the scheduler need not have the product
-        ticket = _Ticket(_task(self._payload, plain, keep.value, dict(self._engine.why_python)))
+    def submit(self, task: Task, keep: Keep) -> _Ticket:
+        # The scheduler need not have the product's classes.
+        plain = [(tuple(rules), seating, games) for (rules, seating), games in task]
+        ticket = _Ticket(_task(self._payload, plain, keep.value, self._engine.why_python()))
         self._tickets.add(ticket)
         ticket.futures.append(self._send(ticket.task))
         return ticket
@@ -256,7 +263,7 @@ class ClusterPool:
         return outcome
 
     def _play_elsewhere(self, overdue: _Ticket, waited: float) -> None:
-        """Send again all that the worker with this parcel holds, and send it no more."""
+        """Send again all that the worker with this task holds, and send it no more."""
         holdings = self._ask(self._client.processing)
         for worker, keys in self._ask(self._client.has_what).items():
             holdings[worker] = [*holdings.get(worker, ()), *keys]

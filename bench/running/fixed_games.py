@@ -1,15 +1,13 @@
 """Record how a strategy plays: its code cannot show what it reads or starts while it plays."""
 
-import contextlib
 import zlib
-from collections.abc import Mapping
-from typing import Any
 
+from bench.engines.engine import Engine, ReferenceEngine
 from bench.engines.job import Job
 from bench.game.faults import Fault
-from bench.game.printout import Printout
-from groundwork.labels import RunsAs, Seating
-from reports.players import PLAY
+from groundwork.labels import RunsAs
+from groundwork.rules import Matchup
+from reports.players import PLAY, PlayerRecord
 from strategies import Spec
 from strategies.builtin.simple import MEMORY
 from strategies.fingerprint import READS_ENVIRONMENT
@@ -22,13 +20,13 @@ _OPPONENTS = Spec(MEMORY, {"capacity": 2}), Spec(MEMORY)
 _FAULT = "--"
 
 
-def recorded_players(
-    job: Job, runs_as: Mapping[str, str], planned: int = _FEWEST_GAMES
-) -> dict[str, Any]:
+def recorded_players(engine: Engine, planned: int = _FEWEST_GAMES) -> dict[str, PlayerRecord]:
     """`job.loaded()`, with the play of each strategy that its code does not settle.
 
     The number of fixed games grows with the `planned` ones, of which they take little time.
     """
+    job = engine.job
+    runs_as = engine.runs_as()
     records = job.loaded()
     for name, record in records.items():
         if runs_as[name] == RunsAs.COMPILED and READS_ENVIRONMENT not in record:
@@ -37,40 +35,39 @@ def recorded_players(
         games = min(max(planned // _PLANNED_GAMES_FOR_EACH, _FEWEST_GAMES), _MOST_GAMES)
         if runs_as[name] == RunsAs.AGENT:
             games = min(max(planned, 2), _GAMES_OF_AN_AGENT)
-        record[PLAY] = _play_of(job, specs, games)
+        records[name] = {**record, PLAY: _play_of(engine, specs, games)}
     return records
 
 
-def _play_of(job: Job, specs: list[Spec], games: int) -> dict[str, str]:
+def _play_of(engine: Engine, specs: list[Spec], games: int) -> dict[str, str]:
     """The defaults play too, so that runs with no setting in common can be compared."""
     shares = {spec.label: (spec, max(2, games // len(specs))) for spec in specs}
     plain = Spec(specs[0].strategy)
     shares[plain.label] = plain, games
+    rules = max(engine.job.tables)
     play = {}
     for label, (spec, share) in shares.items():
-        order = (specs[0].label,) * job.rules.players, dict(spec.settings), share
+        matchup = Matchup(rules, (specs[0].label,) * rules.players)
         try:
-            if job.isolation.is_available(job):
-                play[label] = job.isolation.call(job, _digits, *order)
-            else:
-                play[label] = _digits(job, *order)
+            play[label] = engine.in_a_worker(_digits, matchup, dict(spec.settings), share)
         except Fault:  # its worker was lost, which takes seconds
             return play | {label: _FAULT}
     return play
 
 
-def _digits(job: Job, seating: Seating, settings: dict[str, float], games: int) -> str:
+def _digits(engine: Engine, matchup: Matchup, settings: dict[str, float], games: int) -> str:
     """An agent plays these games in a process of its own, so it learns nothing for the run."""
-    spec = Spec(job.specs[seating[0]].strategy, settings)
+    rules, seating = matchup
+    spec = Spec(engine.specs[seating[0]].strategy, settings)
     specs = {one.label: one for one in (spec, *_OPPONENTS)}
     digits = ""
-    own_job = Job(specs, 0, job.rules, {}, Printout(lines=0), job.move_timeout)
-    with contextlib.closing(own_job):
+    job = Job(specs, 0, (rules,), move_timeout=engine.job.move_timeout, printed_lines=0)
+    with ReferenceEngine(job) as reference:
         for game in range(games):
-            opponents = [_OPPONENTS[game % 2].label] * (job.rules.players - 1)
+            opponents = [_OPPONENTS[game % 2].label] * (rules.players - 1)
             seats = (*opponents, spec.label) if game % 2 else (spec.label, *opponents)
             try:
-                result = own_job.result(seats, game)
+                result = reference.result(Matchup(rules, seats), game)
             except Fault:
                 return digits + _FAULT
             digits += f"{zlib.crc32(repr(tuple(result)).encode()) % 256:02x}"

@@ -10,6 +10,7 @@ from bench.errors import InputError
 from bench.game.limits import MAX_PAIRINGS, MAX_SEATINGS
 from groundwork.labels import Seating, sort_key
 from groundwork.messages import Option
+from groundwork.rules import Matchup, Rules
 from groundwork.wording import counted
 from strategies import Catalog, Spec
 from strategies.catalog import SpecLike
@@ -26,9 +27,13 @@ def orders_of(seating: Seating) -> list[Seating]:
     return list(dict.fromkeys(rotations))
 
 
-def lineup_of(seating: Seating) -> Seating:
-    """Who plays, whatever their seats."""
-    return tuple(sorted(seating))
+def lineup_of(matchup: Matchup) -> Matchup:
+    """Who plays at that table, whatever their seats."""
+    return Matchup(matchup.rules, tuple(sorted(matchup.seating)))
+
+
+def matchups_of(lineup: Matchup) -> list[Matchup]:
+    return [Matchup(lineup.rules, seating) for seating in orders_of(lineup.seating)]
 
 
 def self_play(labels: Iterable[str], players: int) -> list[Seating]:
@@ -146,7 +151,9 @@ class Meeting:
         return line_up(labels, self.players, self.opponent, self.mirror)
 
 
-def share_games(lineups: list[Seating], games: int, fixed_seats: bool) -> dict[Seating, int]:
+def share_games(
+    rules: Rules, lineups: list[Seating], games: int, fixed_seats: bool = False
+) -> dict[Matchup, int]:
     """How many games each seating gets, in the order of the labels. The first get any remainder."""
     quotas = {}
     for named in sorted(lineups, key=lambda lineup: sorted(map(sort_key, lineup))):
@@ -154,4 +161,4 @@ def share_games(lineups: list[Seating], games: int, fixed_seats: bool) -> dict[S
         even_share, remainder = divmod(games, len(orders))
         for index, seating in enumerate(orders):
             quotas[seating] = even_share + (index < remainder)
-    return {seating: quota for seating, quota in quotas.items() if quota}
+    return {Matchup(rules, seating): quota for seating, quota in quotas.items() if quota}

@@ -4,23 +4,23 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from groundwork.labels import Seating
+from groundwork.rules import Matchup
 
-Wanted = Mapping[Seating, Iterable[range]]
-"""The games to play of each seating."""
-BatchSize = Callable[[Seating, int], int]
-"""The size of a seating's batch that starts at a given game."""
+Wanted = Mapping[Matchup, Iterable[range]]
+"""The games to play of each matchup."""
+BatchSize = Callable[[Matchup, int], int]
+"""The size of a matchup's batch that starts at a given game."""
 
 
 class Batch(NamedTuple):
-    """Games of one seating that are played in one go."""
+    """Games of one matchup that are played in one go."""
 
-    seating: Seating
+    matchup: Matchup
     games: range
 
 
-def from_the_start(quotas: Mapping[Seating, int]) -> Wanted:
-    return {seating: [range(quota)] for seating, quota in quotas.items()}
+def from_the_start(quotas: Mapping[Matchup, int]) -> Wanted:
+    return {matchup: [range(quota)] for matchup, quota in quotas.items()}
 
 
 def plan_batches(
@@ -28,16 +28,16 @@ def plan_batches(
     size: BatchSize,
     still_wanted: Callable[[Batch], bool],
 ) -> Iterator[Batch]:
-    """Batches that cover the wanted games, one for each seating in turn.
+    """Batches that cover the wanted games, one for each matchup in turn.
 
-    A seating ends early at the first batch that is not `still_wanted` when its turn comes.
+    A matchup ends early at the first batch that is not `still_wanted` when its turn comes.
     """
 
-    def batches_of(seating: Seating) -> Iterator[Batch]:
-        for games in wanted[seating]:
+    def batches_of(matchup: Matchup) -> Iterator[Batch]:
+        for games in wanted[matchup]:
             while games:
-                cut = size(seating, games.start)
-                yield Batch(seating, games[:cut])
+                cut = size(matchup, games.start)
+                yield Batch(matchup, games[:cut])
                 games = games[cut:]
 
     turns = deque(map(batches_of, wanted))

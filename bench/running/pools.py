@@ -1,8 +1,9 @@
-"""Where batches are played. `cluster` has one more pool."""
+"""Where batches are played. `cluster` and a tournament each have one more pool."""
 
 import concurrent.futures
 import functools
-from typing import Any, Protocol
+from collections.abc import Iterable, Iterator
+from typing import Protocol, TypeVar
 
 import numpy as np
 
@@ -12,27 +13,46 @@ from bench.running.plan import Batch
 
 POLL_SECONDS = 0.05
 _GAMES_IN_FLIGHT = 2**21  # with their rows, 36 MB
+_COST_OF_A_TASK = 512  # handing over smaller ones would take longer than playing them
+
+Task = list[Batch]
+"""Batches that a pool takes in one go."""
+Ticket = TypeVar("Ticket")
 
 
-class Pool(Protocol):
+class Pool(Protocol[Ticket]):
     window: int
-    """The most parcels in flight, which bounds memory."""
-    parcel_games: int
-    """Batches are sent in parcels that cost at least this many games."""
+    """The most tasks in flight, which bounds memory."""
 
-    def submit(self, parcel: list[Batch], keep: Keep) -> Any: ...
+    def tasks(self, batches: Iterable[Batch]) -> Iterator[Task]: ...
 
-    def poll(self, ticket: Any) -> list[Played] | None:
+    def submit(self, task: Task, keep: Keep) -> Ticket: ...
+
+    def poll(self, ticket: Ticket) -> list[Played] | None:
         """The outcome, or None if it is not there after a short wait."""
 
-    def cancel(self, ticket: Any) -> None:
+    def cancel(self, ticket: Ticket) -> None:
         """Drop a ticket whose outcome will not be asked for."""
 
     def close(self) -> None:
         """Abandon whatever is in flight."""
 
 
-_Ticket = concurrent.futures.Future[list[Played]] | functools.partial[list[Played]]
+def tasks_that_cost(least: int, batches: Iterable[Batch], engine: Engine) -> Iterator[Task]:
+    task = []
+    cost = 0
+    for batch in batches:
+        task.append(batch)
+        cost += len(batch.games) * engine.cost(batch.matchup.seating)
+        if cost >= least:
+            yield task
+            task = []
+            cost = 0
+    if task:
+        yield task
+
+
+LocalTicket = concurrent.futures.Future[list[Played]] | functools.partial[list[Played]]
 
 
 class LocalPool:
@@ -43,23 +63,24 @@ class LocalPool:
     Python in this process is left to the caller's thread, which alone can be sent signals.
     """
 
-    parcel_games = 512  # handing over smaller ones would take longer than playing them
-
     def __init__(self, engine: Engine, threads: int) -> None:
         # Wide enough that the other threads keep busy behind one slow batch.
         most = max(_GAMES_IN_FLIGHT // engine.batch_sizes.most, 2 * threads)
         self.window = min(16 + 8 * threads, most)
         self._engine = engine
-        self._executor = concurrent.futures.ThreadPoolExecutor(threads)
+        self._threads = concurrent.futures.ThreadPoolExecutor(threads)
         # Once glibc has freed a large block, it keeps those of a batch for the next, and no longer
         # has the system map and clear them each time.
         np.empty(2**23, np.uint8)
 
-    def submit(self, parcel: list[Batch], keep: Keep) -> _Ticket:
-        play = functools.partial(play_batches, self._engine, parcel, keep)
-        return self._executor.submit(play) if self._engine.uses_threads else play
+    def tasks(self, batches: Iterable[Batch]) -> Iterator[Task]:
+        return tasks_that_cost(_COST_OF_A_TASK, batches, self._engine)
 
-    def poll(self, ticket: _Ticket) -> list[Played] | None:
+    def submit(self, task: Task, keep: Keep) -> LocalTicket:
+        play = functools.partial(play_batches, self._engine, task, keep)
+        return self._threads.submit(play) if self._engine.uses_threads else play
+
+    def poll(self, ticket: LocalTicket) -> list[Played] | None:
         if isinstance(ticket, functools.partial):
             return ticket()
         try:
@@ -67,10 +88,10 @@ class LocalPool:
         except TimeoutError:
             return None
 
-    def cancel(self, ticket: _Ticket) -> None:
+    def cancel(self, ticket: LocalTicket) -> None:
         if isinstance(ticket, concurrent.futures.Future):
             ticket.cancel()
 
     def close(self) -> None:
         self._engine.stop()
-        self._executor.shutdown(cancel_futures=True)
+        self._threads.shutdown(cancel_futures=True)

@@ -1,37 +1,38 @@
 """The one runner: it feeds a plan to a pool, checks what comes back, and adds up the tallies."""
 
 import itertools
-import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from bench.engines.engine import Engine, KernelEngine
+from bench.engines.engine import Engine
 from bench.engines.job import FaultyGame
 from bench.errors import FaultError
 from bench.running.bailouts import Bailouts, TooManyBailouts
 from bench.running.batches import Keep, Played
 from bench.running.checks import Checks
-from bench.running.lineups import lineup_of, orders_of
+from bench.running.lineups import lineup_of, matchups_of
 from bench.running.plan import Batch, BatchSize, Wanted, plan_batches
-from bench.running.pools import Pool
+from bench.running.pools import Pool, Task
 from groundwork.labels import Seating
 from groundwork.messages import joined
+from groundwork.rules import Matchup, Rules
 from groundwork.wording import counted, lineup_noun
 from reports.stats.tally import Tallies
 
 
 class _InFlight(NamedTuple):
-    parcel: list[Batch]
-    ticket: Any
+    task: Task
+    ticket: object
 
 
 class Runner:
-    def __init__(self, engine: Engine, pool: Pool, stop: threading.Event) -> None:
-        self.tallies = Tallies()
+    def __init__(self, engine: Engine, pool: Pool[Any]) -> None:
+        self.tallies = Tallies[Matchup]()
         self.stopped = False
-        self.checks = Checks(engine) if isinstance(engine, KernelEngine) else None
-        self.bailouts = Bailouts(engine) if isinstance(engine, KernelEngine) else None
+        self.checks = Checks(engine)
+        self.bailouts = Bailouts(engine)
+        self.pool = pool
         self.knocked_out: dict[str, FaultyGame] | None = None
         """Set to a dict, it collects the culprits, who play no further batch."""
         self.announce: Callable[[str], None] = lambda name: None
@@ -39,9 +40,8 @@ class Runner:
         self.on_fault: Callable[[FaultyGame], None] = lambda fault: None
         """It is told of each lineup's first fault, at once and in the order of the plan."""
         self._engine = engine
-        self._pool = pool
-        self._stop = engine.stopping = stop
-        self._faults: dict[Seating, FaultyGame] = {}
+        self._stop = engine.stopping
+        self._faults: dict[Matchup, FaultyGame] = {}
         """By lineup."""
 
     def play(
@@ -51,67 +51,50 @@ class Runner:
         usual_size = self._engine.batch_size if keep else self._engine.tallied_size
         if keep.needs_guesses:
             usual_size = self._engine.recorded_size
-        batches = plan_batches(wanted, batch_size or usual_size, self._is_wanted)
-        window = self._pool.window
+        tasks = self.pool.tasks(plan_batches(wanted, batch_size or usual_size, self._is_wanted))
+        window = self.pool.window
         if Keep.GUESSES in keep:  # they take far more room than a batch's rows
             window = max(2, window // 4)
-        parcels = self._parcels(batches)
         in_flight: deque[_InFlight] = deque()
         while not self.should_stop():
-            for parcel in itertools.islice(parcels, max(0, window - len(in_flight))):
-                in_flight.append(_InFlight(parcel, self._pool.submit(parcel, keep)))
+            for task in itertools.islice(tasks, max(0, window - len(in_flight))):
+                in_flight.append(_InFlight(task, self.pool.submit(task, keep)))
             if not in_flight:
                 return
-            if (outcomes := self._pool.poll(in_flight[0].ticket)) is None:
+            if (outcomes := self.pool.poll(in_flight[0].ticket)) is None:
                 continue
-            parcel = in_flight.popleft().parcel
+            task = in_flight.popleft().task
             faults_before = len(self._faults)
             for index, played in enumerate(outcomes):
                 try:
                     accepted = self._accept(played, keep)
                 except TooManyBailouts as cause:
-                    again = [parcel[index:], *self._cancel(in_flight, list(in_flight))]
-                    parcels = itertools.chain(again, parcels)
+                    again = [task[index:], *self._cancel(in_flight, list(in_flight))]
+                    tasks = itertools.chain(again, tasks)
                     self._engine.leave_to_python(cause.name, cause.reason)
                     self.announce(cause.name)
                     break
                 if accepted:
                     yield accepted
             if len(self._faults) > faults_before:  # each might hang for seconds
-                needless = [
-                    sent for sent in in_flight if not any(map(self._is_wanted, sent.parcel))
-                ]
+                needless = [sent for sent in in_flight if not any(map(self._is_wanted, sent.task))]
                 self._cancel(in_flight, needless)
 
-    def _cancel(self, in_flight: deque[_InFlight], needless: list[_InFlight]) -> list[list[Batch]]:
-        """Take parcels back, and return them."""
+    def _cancel(self, in_flight: deque[_InFlight], needless: list[_InFlight]) -> list[Task]:
+        """Take tasks back, and return them."""
         for sent in needless:
-            self._pool.cancel(sent.ticket)
+            self.pool.cancel(sent.ticket)
             in_flight.remove(sent)
-        return [sent.parcel for sent in needless]
-
-    def _parcels(self, batches: Iterable[Batch]) -> Iterator[list[Batch]]:
-        parcel = []
-        cost = 0
-        for batch in batches:
-            parcel.append(batch)
-            cost += len(batch.games) * self._engine.cost(batch.seating)
-            if cost >= self._pool.parcel_games:
-                yield parcel
-                parcel = []
-                cost = 0
-        if parcel:
-            yield parcel
+        return [sent.task for sent in needless]
 
     def _accept(self, played: Played, keep: Keep) -> Played | None:
-        lineup = lineup_of(played.batch.seating)
+        lineup = lineup_of(played.batch.matchup)
         if self._is_out(played.batch):
             return None
         is_wanted = self._is_wanted(played.batch)
         if played.refusal and is_wanted:
             raise played.refusal
-        may_finish = is_wanted and not self._stop.is_set()
-        if played.unfinished is not None and self.bailouts and may_finish:
+        if played.unfinished is not None and is_wanted and not self._stop.is_set():
             played = self.bailouts.finish(played, keep)
         if fault := played.fault:
             if lineup not in self._faults:
@@ -119,23 +102,23 @@ class Runner:
             if self.knocked_out is not None:
                 self.knocked_out |= dict.fromkeys(fault.culprits, fault)
             self._faults[lineup] = min(fault, self._faults.get(lineup, fault), key=FaultyGame.order)
-            for seating in orders_of(lineup):
-                self.tallies.pop(seating, None)
+            for matchup in matchups_of(lineup):
+                self.tallies.pop(matchup, None)
         if played.tally is None or lineup in self._faults:
             return None
-        if self.checks and not self._engine.is_for_agents(played.batch.seating):
+        if not played.is_checked:
             self.checks.check(played)
-        self.tallies.add(played.batch.seating, played.tally)
-        return played
+        self.tallies.add(played.batch.matchup, played.tally)
+        return played._replace(is_checked=True)
 
     def _is_out(self, batch: Batch) -> bool:
-        return bool(self.knocked_out and self.knocked_out.keys() & batch.seating)
+        return bool(self.knocked_out and self.knocked_out.keys() & batch.matchup.seating)
 
     def _is_wanted(self, batch: Batch) -> bool:
         """Whether to play it. Games before a known fault count, so that the earliest is named."""
         if self._is_out(batch):
             return False
-        fault = self._faults.get(lineup_of(batch.seating))
+        fault = self._faults.get(lineup_of(batch.matchup))
         return fault is None or (batch.games.start <= fault.game and not fault.overdue)
 
     def should_stop(self) -> bool:
@@ -146,10 +129,14 @@ class Runner:
         """Play on after Ctrl-C, until the next."""
         self._stop.clear()
 
+    def tallies_at(self, rules: Rules) -> Tallies[Seating]:
+        own = (matchup for matchup in self.tallies if matchup.rules == rules)
+        return Tallies((matchup.seating, self.tallies[matchup]) for matchup in own)
+
     @property
-    def dropped(self) -> list[Seating]:
-        """Every seating of each lineup that had a fault."""
-        return sorted(seating for lineup in self._faults for seating in orders_of(lineup))
+    def dropped(self) -> list[Matchup]:
+        """Every matchup of each lineup that had a fault."""
+        return sorted(matchup for lineup in self._faults for matchup in matchups_of(lineup))
 
     @property
     def faults(self) -> list[FaultyGame]:

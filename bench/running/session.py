@@ -8,20 +8,20 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from bench.engines.engine import Engine, KernelEngine
+from bench.engines.engine import Engine
 from bench.engines.job import Job
 from bench.errors import FaultError, Interrupted, RunError
 from bench.game.limits import checked_threads
 from bench.processes.interrupts import stop_on_signals
-from bench.running.announcements import AGENTS_ARE_SLOW, python_notice
+from bench.running.announcements import AGENTS_ARE_SLOW, python_notice, warn_if_slow
 from bench.running.batches import Keep, Played
 from bench.running.plan import BatchSize, Wanted
 from bench.running.pools import LocalPool, Pool
 from bench.running.runner import Runner, by_culprit, summarise_faults
 from groundwork.command_lines import Flags, command_line
-from groundwork.labels import Seating
 from groundwork.messages import joined
 from groundwork.notices import Notify, Progress, no_progress
+from groundwork.rules import Matchup
 from reports.errors import WriteError
 from reports.results import Summary
 from reports.storage.files import Outputs, check_distinct
@@ -33,7 +33,7 @@ class Session(contextlib.ExitStack):
     """All that is open while a job is played."""
 
     job: Job
-    engine: type[Engine]
+    engine_class: type[Engine]
     outputs: Outputs
     notify: Notify
     saves: Keep = Keep.ROWS
@@ -47,49 +47,48 @@ class Session(contextlib.ExitStack):
         check_distinct(self.outputs.paths, self.job.inputs)
         self.show_progress(no_progress, None)
 
-    def start(self, threads: int, quotas: Mapping[Seating, int], scheduler: Any = None) -> None:
+    def start(self, threads: int, quotas: Mapping[Matchup, int], scheduler: object = None) -> None:
         """Compile, and open the pool and the row files. `quotas` are the games expected."""
-        self.job.isolation.most_workers = threads
-        self.callback(self.job.close)
-        self.player = self.engine(self.job, self.notify)
-        with_agents = {
-            seats: games for seats, games in quotas.items() if self.job.has_agents(seats)
-        }
+        self.engine = self.enter_context(self.engine_class(self.job, self.notify, None, threads))
+        engine = self.engine
+        engine.compile()
+        games = sum(quotas.values())
+        warn_if_slow(engine, quotas, self.notify)
+        pool: Pool[Any]
         if scheduler is None:
-            pool: Pool = LocalPool(self.player, threads)
+            pool = LocalPool(engine, threads)
         else:
             from bench.running.cluster import ClusterPool
 
-            pool = ClusterPool(scheduler, self.player, sum(quotas.values()), self.notify)
+            pool = ClusterPool(scheduler, engine, games, self.notify)
         self.callback(pool.close)
 
         def announce(name: str) -> None:
-            assert isinstance(self.player, KernelEngine)
             cores = min(threads, checked_threads(None)) if scheduler is None else 1
-            others = {seats: quotas[seats] for seats in quotas if seats not in with_agents}
-            if notice := python_notice(self.player, name, others, cores):
+            if notice := python_notice(engine, name, quotas, cores):
                 self.notify(notice)
 
-        if with_agents:
+        if any(engine.has_agents(seating) for _, seating in quotas):
             self.notify(AGENTS_ARE_SLOW)
         if self.has_checkpoint or self.outputs.has_parquet_rows:
             from bench.running.fixed_games import recorded_players
 
-            self.loaded = recorded_players(self.job, self.player.runs_as(), sum(quotas.values()))
+            self.loaded = recorded_players(engine, games)
         else:
             self.loaded = self.job.loaded(with_fingerprints=False)
-        for name in list(self.player.why_python):
+        for name in engine.why_python():
             announce(name)
         rows = RowFiles(self.outputs.rows, self.loaded, self.command, self.notify)
         self.rows = self.enter_context(rows)
-        self.runner = Runner(self.player, pool, self.enter_context(stop_on_signals()))
+        self.enter_context(stop_on_signals(engine.stopping))
+        self.runner = Runner(engine, pool)
         self.runner.announce = announce
         self._started = time.perf_counter()
 
     def note_command(self, name: str, arguments: Iterable[str], flags: Flags) -> None:
         """`flags` are the command's own. Those of the seed, table, engine and files are added."""
         job = self.job
-        shared = {"seed": job.seed, **job.rules.flags, **self.engine.flags()}
+        shared = {"seed": job.seed, **job.rules.flags, **self.engine_class.flags()}
         self.command = command_line(name, arguments, {**flags, **shared}, job.load_flags.values())
 
     def play(
@@ -143,10 +142,10 @@ class Session(contextlib.ExitStack):
             "load_flags": job.load_flags,
             "loaded": self.loaded,
             "descriptions": job.descriptions,
-            "checked_games": checks.games if checks else 0,
-            "checked_views": dict(checks.views) if checks else {},
-            "games_in_python": self.runner.bailouts.games if self.runner.bailouts else 0,
-            "runs_as": self.player.runs_as(),
+            "checked_games": checks.games,
+            "checked_views": dict(checks.views),
+            "games_in_python": self.runner.bailouts.games,
+            "runs_as": self.engine.runs_as(),
             "play_seconds": time.perf_counter() - self._started,
         }
 
@@ -154,7 +153,7 @@ class Session(contextlib.ExitStack):
         """What the games so far show."""
         runner = self.runner
         return Summary(
-            runner.tallies,
+            runner.tallies_at(self.job.rules),
             complete=not (runner.stopped or runner.faults),
             faults=[fault.message for fault in runner.faults],
             faulty={label: fault.reason for label, fault in by_culprit(runner.faults).items()},

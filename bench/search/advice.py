@@ -31,7 +31,7 @@ MOST_ROUNDS = 2 + 3 + _MOST_RULES
 def games_for_a_change(coached_games: CoachedGames, games: int, mean_guesses: float) -> int:
     """As many as `games`, but fewer where they are slow or long."""
     seating = coached_games.player.label, coached_games.opponent
-    affordable = _MOST_COST // coached_games.session.player.cost(seating)
+    affordable = _MOST_COST // coached_games.session.engine.cost(seating)
     games = min(games, _MOST_GAMES, affordable)
     return max(int(games * min(1, _LONG_GAME / mean_guesses)), min(games, _FEWEST_GAMES))
 

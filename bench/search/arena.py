@@ -18,7 +18,7 @@ from reports.stats.tally import Tallies
 
 SEARCH_GAMES = MAX_GAMES // 2
 """The search's games are numbered from here, so that those of `bench run` are new to it."""
-_TalliesByPoint = dict[Point, Tallies]
+_TalliesByPoint = dict[Point, Tallies[Seating]]
 _NO_MERIT = Estimate(-math.inf, -math.inf, -math.inf)
 _MANY_HANGS = 4
 _SHARE_OF_HANGS = 0.1
@@ -66,8 +66,8 @@ class Arena:
         if point not in self._labels:
             spec = self._space.spec(point)
             self._labels[point] = spec.label
-            if spec.label not in self._session.job.specs:
-                self._session.player.add(spec)
+            if spec.label not in self._session.engine.specs:
+                self._session.engine.add(spec)
         return self._labels[point]
 
     def is_sound(self, point: Point) -> bool:
@@ -94,10 +94,13 @@ class Arena:
             for seating in dict.fromkeys(self._seatings_of(point)):
                 candidates_in.setdefault(seating, []).append(point)
         self.spent += self.seatings * sum(map(len, games.values()))
-        wanted = {seating: [games[points[0]]] for seating, points in candidates_in.items()}
+        matchup_of = self._session.job.matchup
+        wanted = {
+            matchup_of(seating): [games[points[0]]] for seating, points in candidates_in.items()
+        }
         for played in self._session.play(wanted):
             assert played.tally
-            seating = played.batch.seating
+            seating = played.batch.matchup.seating
             for point in candidates_in[seating]:
                 tallies.setdefault(point, Tallies()).add(seating, played.tally)
         runner = self._session.runner

@@ -55,15 +55,15 @@ class CoachedGames(NamedTuple):
             Stopped: For Ctrl-C.
         """
         runner = self.session.runner
-        self.session.player.add(coached(self.player, coaching))
+        self.session.engine.add(coached(self.player, coaching))
         orders = (coaching.label, self.opponent), (self.opponent, coaching.label)
-        seatings = {seat: orders[seat] for seat in self.seats}
-        wanted: Wanted = {seating: [range(games)] for seating in seatings.values()}
+        matchups = {seat: self.session.job.matchup(orders[seat]) for seat in self.seats}
+        wanted: Wanted = {matchup: [range(games)] for matchup in matchups.values()}
         keep = Keep.DECISIONS if watch else Keep.TALLY
         for played in self.session.play(wanted, keep=keep, saving=False):
             if watch and played.decisions:
                 watch(played.decisions)
-        tallies = {seat: runner.tallies.pop(seating, None) for seat, seating in seatings.items()}
+        tallies = {seat: runner.tallies.pop(matchup, None) for seat, matchup in matchups.items()}
         for fault in runner.faults:
             if coaching.label in fault.seating:
                 raise BrokenOff(fault)

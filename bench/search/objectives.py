@@ -28,20 +28,20 @@ class Objective(abc.ABC):
         return [tuple(label if seat == own else opponent for seat in seats) for own in seats]
 
     @abc.abstractmethod
-    def estimate(self, label: str, tallies: Tallies) -> Estimate:
+    def estimate(self, label: str, tallies: Tallies[Seating]) -> Estimate:
         """What is reported of a candidate, given the games of all its seatings."""
 
     def merit(self, estimate: Estimate) -> Estimate:
         """The same on a scale where more is better, and a thousandth is next to nothing."""
         return estimate
 
-    def variance(self, label: str, tallies: Tallies) -> float | None:
+    def variance(self, label: str, tallies: Tallies[Seating]) -> float | None:
         """That of one game. None for a score, whose mean sets a limit to it."""
         return None
 
 
 class ScoreOfTwo(Objective):
-    def estimate(self, label: str, tallies: Tallies) -> Estimate:
+    def estimate(self, label: str, tallies: Tallies[Seating]) -> Estimate:
         samples = []
         for other in self.opponents:
             samples += [tallies[label, other].outcomes, tallies[other, label].outcomes.flipped()]
@@ -49,7 +49,7 @@ class ScoreOfTwo(Objective):
 
 
 class ScoreInAGroup(Objective):
-    def estimate(self, label: str, tallies: Tallies) -> Estimate:
+    def estimate(self, label: str, tallies: Tallies[Seating]) -> Estimate:
         lineups = [
             Sample.of_lineup({seating: tallies[seating] for seating in self._against(label, other)})
             for other in self.opponents
@@ -62,13 +62,13 @@ class FewestGuesses(Objective):
     def seatings_of(self, label: str) -> list[Seating]:
         return [(label,)]
 
-    def estimate(self, label: str, tallies: Tallies) -> Estimate:
+    def estimate(self, label: str, tallies: Tallies[Seating]) -> Estimate:
         return Lengths.of(tallies[(label,)]).estimate(self.rules)
 
     def merit(self, estimate: Estimate) -> Estimate:
         return Estimate(*map(math.log, estimate)).negated()
 
-    def variance(self, label: str, tallies: Tallies) -> float:
+    def variance(self, label: str, tallies: Tallies[Seating]) -> float:
         lengths = Lengths.of(tallies[(label,)])
         return lengths.squares / max(lengths.games - 1, 1)
 

@@ -11,6 +11,7 @@ from bench.game.faults import Fault
 from bench.game.limits import checked_rules
 from bench.game.narration import heading, narrate
 from bench.game.player import Player
+from bench.game.printout import Printout
 from bench.game.reference import Game
 from bench.game.state import State
 from bench.game.table import Guess, Table
@@ -73,7 +74,7 @@ def play_cards(
     board = Board(state, job.rules.columns, names, title)
     game.players[0] = _Person(person, state, board)
     try:
-        with board.screen(), game.supervised(job.printout):
+        with board.screen(), game.supervised(Printout()):
             for guess in game.play():
                 board.reveal(guess)
     except Fault as fault:

@@ -26,7 +26,7 @@ def warning(shares: Mapping[Seating, float]) -> Document:
     return [Text(text, Role.MORE)]
 
 
-def in_games(tallies: Tallies) -> Document:
+def in_games(tallies: Tallies[Seating]) -> Document:
     by_lineup = defaultdict(list)
     for seating, tally in tallies.items():
         by_lineup[tuple(sorted(seating, key=sort_key))].append(tally)

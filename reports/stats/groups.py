@@ -94,7 +94,9 @@ class Rivalry(NamedTuple):
 class Group:
     """What the games of three or more players show. Each lineup weighs the same."""
 
-    def __init__(self, tallies: Tallies, players: int, faulty: Collection[str] = ()) -> None:
+    def __init__(
+        self, tallies: Tallies[Seating], players: int, faulty: Collection[str] = ()
+    ) -> None:
         self.players = players
         self.fair_share = 1 / players
         by_labels: dict[Seating, dict[Seating, Tally]] = defaultdict(dict)

@@ -76,7 +76,7 @@ class Standing(NamedTuple):
     score: Estimate
 
 
-def find_pairings(tallies: Tallies) -> list[Pairing]:
+def find_pairings(tallies: Tallies[Seating]) -> list[Pairing]:
     """The pairings of known strategies, in the order of `tallies`, with their verdicts."""
     by_labels: dict[tuple[str, str], Pairing] = {}
     for seating, tally in tallies.items():

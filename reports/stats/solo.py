@@ -9,7 +9,7 @@ from collections.abc import Collection
 from functools import cached_property
 from typing import NamedTuple
 
-from groundwork.labels import player_names, sort_key
+from groundwork.labels import Seating, player_names, sort_key
 from groundwork.rules import Rules
 from reports.stats.frames import Figures, with_interval
 from reports.stats.inference import ERROR_RATE, Estimate, normal_from_t, t_95
@@ -60,7 +60,9 @@ def p_value(one: Lengths, other: Lengths) -> float:
 class Solo:
     """What the games of players alone show."""
 
-    def __init__(self, tallies: Tallies, rules: Rules, faulty: Collection[str] = ()) -> None:
+    def __init__(
+        self, tallies: Tallies[Seating], rules: Rules, faulty: Collection[str] = ()
+    ) -> None:
         self._rules = rules
         unranked = {*player_names(1), *faulty}
         ranked = [(label, tally) for (label,), tally in tallies.items() if label not in unranked]

@@ -41,7 +41,7 @@ class SummaryFigures(AtATable):
     has rows from three players on.
     """
 
-    tallies: Tallies
+    tallies: Tallies[Seating]
     table: Rules
     seed: int | None
     complete: bool = True

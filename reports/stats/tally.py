@@ -6,12 +6,13 @@ import functools
 import operator
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from groundwork.labels import Seating
+from groundwork.rules import Matchup
 from reports.rows import NO_GAME, Block
 from reports.stats.inference import Estimate, Outcomes
 from reports.stats.moments import Moments, Weighted, means
@@ -191,8 +192,11 @@ def total(tallies: Iterable[Tally]) -> Tally:
     return functools.reduce(operator.add, tallies)
 
 
-class Tallies(dict[Seating, Tally]):
-    """A tally for each seating."""
+Key = TypeVar("Key", Seating, Matchup)
 
-    def add(self, seating: Seating, tally: Tally) -> None:
-        self[seating] = self[seating] + tally if seating in self else tally
+
+class Tallies(dict[Key, Tally]):
+    """A tally for each seating at one table, or for each matchup."""
+
+    def add(self, key: Key, tally: Tally) -> None:
+        self[key] = self[key] + tally if key in self else tally

@@ -15,8 +15,8 @@ from typing import Any, NamedTuple
 import polars as pl
 from polars.io.plugins import register_io_source
 
-from groundwork.labels import Seating, as_cell
-from groundwork.rules import Rules
+from groundwork.labels import as_cell
+from groundwork.rules import Matchup, Rules
 from reports.guesses import GuessBlock
 from reports.rows import Block, RowSource, seat_keys
 from reports.storage import guess_rows
@@ -28,7 +28,6 @@ _ROWS_AT_ONCE = 16_384
 _BLOCKS_AT_ONCE = 1024
 _FORMATTING_THREADS = 2
 _ENCODED_TEXT = pl.Categorical(pl.Categories("concentration-bench"))
-Seatings = Collection[Seating]
 
 
 class RowKind(NamedTuple):
@@ -85,12 +84,16 @@ class Writer:
     def close(self) -> None:
         self._flush()
 
-    def copy_without(self, seatings: Seatings, source: Path, path: Path) -> None:
+    def copy_without(self, matchups: Collection[Matchup], source: Path, path: Path) -> None:
         raise NotImplementedError
 
-    def _not_among(self, seatings: Seatings) -> pl.Expr:
-        seating = pl.concat_str(seat_keys(self._rules.players), separator=" ")
-        return ~seating.is_in([" ".join(labels) for labels in seatings])
+    def _not_among(self, matchups: Collection[Matchup]) -> pl.Expr:
+        table = [name for name in self._rules.figures if name in self._schema]
+        keys = [
+            " ".join([*(str(rules.figures[name]) for name in table), *seating])
+            for rules, seating in matchups
+        ]
+        return ~pl.concat_str(*table, *seat_keys(self._rules.players), separator=" ").is_in(keys)
 
 
 def _as_categories(texts: Sequence[str]) -> pl.Series:
@@ -167,8 +170,8 @@ class ParquetWriter(Writer):
         if self._failure:
             raise self._failure
 
-    def copy_without(self, seatings: Seatings, source: Path, path: Path) -> None:
-        self._save(pl.scan_parquet(source, glob=False).filter(self._not_among(seatings)), path)
+    def copy_without(self, matchups: Collection[Matchup], source: Path, path: Path) -> None:
+        self._save(pl.scan_parquet(source, glob=False).filter(self._not_among(matchups)), path)
 
 
 @functools.lru_cache(maxsize=4096)
@@ -180,10 +183,10 @@ def _as_cells(texts: Sequence[str]) -> pl.Series:
     return pl.Series(list(map(_quoted_cell, texts)))
 
 
-def _as_lines(frame: pl.DataFrame, is_of_one_seating: bool) -> io.BytesIO:
+def _as_lines(frame: pl.DataFrame, is_of_one_matchup: bool) -> io.BytesIO:
     """Its text is quoted already. So the cells before `game`, if they never change, can be one."""
     options: dict[str, Any] = {"include_header": False, "quote_style": "never"}
-    if is_of_one_seating:
+    if is_of_one_matchup:
         constant = frame.columns[: frame.get_column_index("game")]
         start = frame.head(1).select(constant).write_csv(**options).removesuffix("\n")
         frame = frame.drop(constant).insert_column(
@@ -205,9 +208,9 @@ class CsvWriter(Writer):
         self._opened.flush()
 
     def _write(self, blocks: list[Block | GuessBlock]) -> None:
-        is_of_one_seating = len({(block.seed, block.seating) for block in blocks}) == 1
+        is_of_one_matchup = len({(block.seed, block.rules, block.seating) for block in blocks}) == 1
         for frame in self._frames_of(blocks, _as_cells):
-            self._unwritten.append(self._threads.submit(_as_lines, frame, is_of_one_seating))
+            self._unwritten.append(self._threads.submit(_as_lines, frame, is_of_one_matchup))
             self._catch_up(leaving=_FORMATTING_THREADS)
 
     def _catch_up(self, leaving: int) -> None:
@@ -221,6 +224,6 @@ class CsvWriter(Writer):
             self._flush()
             self._catch_up(leaving=0)
 
-    def copy_without(self, seatings: Seatings, source: Path, path: Path) -> None:
+    def copy_without(self, matchups: Collection[Matchup], source: Path, path: Path) -> None:
         rows = pl.scan_csv(source, schema=self._schema, glob=False)
-        rows.filter(self._not_among(seatings)).sink_csv(path)
+        rows.filter(self._not_among(matchups)).sink_csv(path)

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from groundwork.command_lines import provenance
-from groundwork.labels import Seating
 from groundwork.messages import Option
 from groundwork.notices import Notify
+from groundwork.rules import Matchup
 from reports.errors import WriteError
 from reports.forks import check_not_forked
 from reports.rows import Block, LoadedStrategies, RowSource
@@ -80,8 +80,8 @@ class RowFiles(contextlib.ExitStack):
                     + "."
                 )
 
-    def commit(self, without: Collection[Seating] = ()) -> list[str]:
-        """Finish the files, leaving out the seatings in `without`, and give them their names.
+    def commit(self, without: Collection[Matchup] = ()) -> list[str]:
+        """Finish the files, leaving out the matchups in `without`, and give them their names.
 
         Returns a message for each that is whole, but could not be given its name.
         """

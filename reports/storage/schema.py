@@ -55,7 +55,7 @@ def parquet_metadata(source: RowSource, rules: Rules) -> dict[str, str]:
 
 
 def full_rows(blocks: Sequence[Block], as_text: AsText) -> pl.DataFrame:
-    """Blocks of one rules as one frame. Many small blocks cost little more than one large one."""
+    """Blocks of one format as one frame. Many small blocks cost little more than one large one."""
     rules = blocks[0].rules
     results = Results.joined([block.results for block in blocks])
     heights = [block.height for block in blocks]
@@ -82,7 +82,10 @@ def full_rows(blocks: Sequence[Block], as_text: AsText) -> pl.DataFrame:
     columns["winner_label"] = labels.gather((1 + rules.players) * block_of_row + winners)
     for seat, key in enumerate(seat_keys(rules.players)):
         columns[key] = repeated([block.seating[seat] for block in blocks], as_text)
-    columns |= constant_columns(rules, len(results), as_text)
+    tables = [block.rules.figures for block in blocks]
+    for name in rules.figures.keys() & schema_for(rules).keys():
+        as_column: Callable[[Any], pl.Series] = as_text if name == "rules" else _as_whole_numbers
+        columns[name] = repeated([table[name] for table in tables], as_column)
     return pl.DataFrame({name: columns[name] for name in schema_for(rules)})
 
 

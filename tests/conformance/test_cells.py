@@ -10,11 +10,12 @@ import typer
 
 import bench
 from bench.cli import app
+from bench.engines.engine import ReferenceEngine
 from bench.engines.job import MOVE_TIMEOUT, Job, catalog_with_agents
 from bench.table_games.board import Board
 from bench.table_games.cards import play_cards
 from groundwork import labels
-from groundwork.rules import LABELS, VARIANTS
+from groundwork.rules import LABELS, VARIANTS, Matchup
 from reports.rows import seat_keys
 from strategies import Strategy, lowest, position
 from strategies.strategy import RECALL_KEYS
@@ -46,16 +47,16 @@ class Case:
         """For a command that has no --agent, and so does not know a program."""
 
     @contextlib.contextmanager
-    def job(self, specs, *further):
+    def engine(self, specs, *further):
         load = [*self.found.get("load", ()), *further]
         catalog = catalog_with_agents(load, self.found.get("agent", ()))
         job = Job.of(catalog, map(catalog.spec, set(specs)), SEED, self.rules, MOVE_TIMEOUT)
-        with contextlib.closing(job):
-            yield job
+        with ReferenceEngine(job) as engine:
+            yield engine
 
     def results(self, seating, games, *further):
-        with self.job(seating, *further) as job:
-            return [job.result(seating, game) for game in range(games)]
+        with self.engine(seating, *further) as engine:
+            return [engine.result(Matchup(self.rules, seating), game) for game in range(games)]
 
     def scores(self, label, opponent, games, *further):
         """Those of one player in every seat in turn; alone, its guesses."""
@@ -73,9 +74,11 @@ class Case:
         rows = pl.read_parquet(path)
         keys = seat_keys(self.rules.players)
         assert rows.filter(pl.any_horizontal(pl.col(keys) == self.label)).height
-        with self.job({label for key in keys for label in rows[key]}, *further) as job:
+        with self.engine({label for key in keys for label in rows[key]}, *further) as engine:
             for row in rows.to_dicts():
-                result = job.result(tuple(row[key] for key in keys), row["game"])
+                result = engine.result(
+                    Matchup(self.rules, tuple(row[key] for key in keys)), row["game"]
+                )
                 assert result.cells().items() <= row.items()
 
     def check_transcript(self, path):

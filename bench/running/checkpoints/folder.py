@@ -28,7 +28,7 @@ from groundwork.command_lines import (
 from groundwork.labels import Seating, name_in
 from groundwork.messages import Option, joined
 from groundwork.notices import Notify
-from groundwork.rules import Rules, variant_options
+from groundwork.rules import Matchup, Rules, variant_options
 from groundwork.wording import counted
 from reports.forks import check_not_forked
 from reports.players import (
@@ -73,7 +73,7 @@ class Checkpoint(contextlib.AbstractContextManager["Checkpoint"]):
         """The strategies that are not those of which it has a record."""
         self._writer: ParquetWriter | None = None
         self._part_started = 0.0
-        self._part_index: dict[Seating, Stored] = {}
+        self._part_index: dict[Matchup, Stored] = {}
         self._lock = filelock.FileLock(self._folder / _LOCK, timeout=0)
         for path in outputs:
             ours = path.resolve() == (self._folder / MANIFEST).resolve()
@@ -152,7 +152,7 @@ class Checkpoint(contextlib.AbstractContextManager["Checkpoint"]):
         return {
             seating: part
             for part in manifest.parts
-            for seating in self._seatings_in(manifest, part)
+            for _, seating in self._matchups_in(part)
             if _plays(name, seating) and list(seating) not in manifest.faulted
         }
 
@@ -177,25 +177,25 @@ class Checkpoint(contextlib.AbstractContextManager["Checkpoint"]):
                 f"has games of the {stored.label} rules, not {wanted.label}", remedy
             )
 
-    def _seatings_in(self, manifest: Manifest, part: str) -> set[Seating]:
-        if index := read_index(self._index_path(part), manifest.parts[part]):
-            return {entry.seating for entry in index}
+    def _matchups_in(self, part: str) -> set[Matchup]:
+        if index := self._index_of(part):
+            return {entry.matchup for entry in index}
         path = self._folder / ROWS / part
-        whole = manifest.is_whole(self._folder, part)
-        return {block.seating for block in read_parquet(path, str(path))} if whole else set()
+        whole = self._manifest.is_whole(self._folder, part)
+        return {block.matchup for block in read_parquet(path, str(path))} if whole else set()
 
-    def discard(self, seatings: Collection[Seating]) -> None:
+    def discard(self, matchups: Collection[Matchup]) -> None:
         """Remove their rows. A kill in between leaves a part that counts as damaged."""
         manifest = self._manifest
         temporary = self._folder / _TEMPORARY / "part"
         for name in list(manifest.parts):
-            if self._seatings_in(manifest, name) & set(seatings):
+            if self._matchups_in(name) & set(matchups):
                 path = self._folder / ROWS / name
                 with self._writing():
                     kind = RowKind.of_games(manifest.table)
                     writer = ParquetWriter(temporary, self._source(manifest.strategies), kind)
                     writer.close()
-                    writer.copy_without(seatings, path, temporary)
+                    writer.copy_without(matchups, path, temporary)
                     flush_to_disk(temporary)
                     manifest.parts[name] = checksum(temporary)
                     self._save_manifest()
@@ -210,8 +210,9 @@ class Checkpoint(contextlib.AbstractContextManager["Checkpoint"]):
             records[name] = pooled(now) if is_pooled(stored) else with_play_of(now, stored)
         return records
 
-    def _forgive(self, seatings: Collection[Seating]) -> None:
+    def _forgive(self, matchups: Collection[Matchup]) -> None:
         manifest = self._manifest
+        seatings = {seating for _, seating in matchups}
         manifest.faulted = [seats for seats in manifest.faulted if tuple(seats) not in seatings]
         still = {label for seats in manifest.faulted for label in seats}
         manifest.culprits = {
@@ -226,14 +227,18 @@ class Checkpoint(contextlib.AbstractContextManager["Checkpoint"]):
         manifest = self._manifest
         mended = [*self._changed, *(self._loaded.keys() - manifest.strategies.keys())]
         faulted = map(tuple, manifest.faulted)
-        seatings = [seats for seats in faulted if any(_plays(name, seats) for name in mended)]
+        matchups = [
+            Matchup(manifest.table, seats)
+            for seats in faulted
+            if any(_plays(name, seats) for name in mended)
+        ]
         for name in self._changed:
             stored = manifest.strategies.pop(name)
             if self._scored_parts(name):
                 manifest.strategies[name] = pooled(stored)
-        if seatings:
-            self.discard(seatings)
-        self._forgive(seatings)
+        if matchups:
+            self.discard(matchups)
+        self._forgive(matchups)
 
     @contextlib.contextmanager
     def _writing(self) -> Iterator[None]:
@@ -252,7 +257,7 @@ class Checkpoint(contextlib.AbstractContextManager["Checkpoint"]):
         publish(temporary, self._folder / MANIFEST)
 
     def stored(
-        self, quotas: Mapping[Seating, int], with_rows: bool
+        self, quotas: Mapping[Matchup, int], with_rows: bool
     ) -> Iterator[tuple[Stored, bool]]:
         """Make the folder ready. Yield its wanted games, and if this engine may trust them."""
         parts = self._manifest.parts
@@ -276,24 +281,26 @@ class Checkpoint(contextlib.AbstractContextManager["Checkpoint"]):
     def _index_path(self, part: str) -> Path:
         return self._folder / _INDEX / Path(part).stem
 
+    def _index_of(self, part: str) -> list[Stored] | None:
+        manifest = self._manifest
+        return read_index(self._index_path(part), manifest.parts[part], manifest.table)
+
     def _in_part(
-        self, name: str, quotas: Mapping[Seating, int], with_rows: bool
+        self, name: str, quotas: Mapping[Matchup, int], with_rows: bool
     ) -> Iterator[Stored]:
-        index = (
-            None if with_rows else read_index(self._index_path(name), self._manifest.parts[name])
-        )
-        wanted = [entry for entry in index or () if entry.seating in quotas]
-        if index and all(entry.games[-1].stop <= quotas[entry.seating] for entry in wanted):
+        index = None if with_rows else self._index_of(name)
+        wanted = [entry for entry in index or () if entry.matchup in quotas]
+        if index and all(entry.games[-1].stop <= quotas[entry.matchup] for entry in wanted):
             yield from wanted
             return
         path = self._folder / ROWS / name
         for block in read_parquet(path, str(path)):
-            block = block.only(block.games < quotas.get(block.seating, 0))
+            block = block.only(block.games < quotas.get(block.matchup, 0))
             if block.height:
                 yield Stored.of(block)
 
     def write(self, played: Played, faults: Callable[[], list[FaultyGame]]) -> None:
-        seating, games = played.batch
+        matchup, games = played.batch
         block = played.block
         tally = played.tally
         assert block
@@ -308,15 +315,15 @@ class Checkpoint(contextlib.AbstractContextManager["Checkpoint"]):
                 self._part_started = time.monotonic()
                 self._part_index = {}
             self._writer.write(block)
-        entry = Stored(seating, [games], tally)
-        if earlier := self._part_index.get(seating):
-            entry = Stored(seating, [*earlier.games, games], earlier.tally + tally)
-        self._part_index[seating] = entry
+        entry = Stored(matchup, [games], tally)
+        if earlier := self._part_index.get(matchup):
+            entry = Stored(matchup, [*earlier.games, games], earlier.tally + tally)
+        self._part_index[matchup] = entry
         if time.monotonic() - self._part_started >= PART_SECONDS:
             self.finish_part(faults())
 
-    def finish_part(self, faults: list[FaultyGame], completed: Collection[Seating] = ()) -> None:
-        """`completed` seatings have been played to their end in this run, and without a fault."""
+    def finish_part(self, faults: list[FaultyGame], completed: Collection[Matchup] = ()) -> None:
+        """`completed` matchups have been played to their end in this run, and without a fault."""
         manifest = self._manifest
         writer = self._writer
         self._writer = None

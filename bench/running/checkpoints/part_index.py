@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from groundwork.labels import Seating
+from groundwork.rules import Matchup, Rules
 from reports.rows import Block, seat_keys
 from reports.stats.inference import Outcomes
 from reports.stats.tally import Histogram, Record, Tally, two_players_leaders
@@ -22,9 +22,9 @@ _VERSION = 2  # raise it when a field changes its meaning
 
 
 class Stored(NamedTuple):
-    """Games of one seating that need not be played again."""
+    """Games of one matchup that need not be played again."""
 
-    seating: Seating
+    matchup: Matchup
     games: list[range]
     tally: Tally
     block: Block | None = None
@@ -34,7 +34,7 @@ class Stored(NamedTuple):
         numbers = block.games
         runs = np.split(numbers, np.flatnonzero(np.diff(numbers) != 1) + 1)
         games = [range(int(run[0]), int(run[-1]) + 1) for run in runs]
-        return cls(block.seating, games, Tally.of(block), block)
+        return cls(block.matchup, games, Tally.of(block), block)
 
 
 def _seal(content: bytes, part_checksum: int) -> bytes:
@@ -48,7 +48,7 @@ def write_index(path: Path, part_checksum: int, entries: Iterable[Stored]) -> No
     path.write_bytes(_seal(content.encode(), part_checksum))
 
 
-def read_index(path: Path, part_checksum: int) -> list[Stored] | None:
+def read_index(path: Path, part_checksum: int, rules: Rules) -> list[Stored] | None:
     sealed = path.read_bytes() if path.is_file() else b""
     _, _, content = sealed.partition(b"\n")
     if sealed != _seal(content, part_checksum):
@@ -56,14 +56,14 @@ def read_index(path: Path, part_checksum: int) -> list[Stored] | None:
     with contextlib.suppress(KeyError, TypeError):
         index = json.loads(content)
         if index["version"] == _VERSION:
-            return list(map(_entry_from_json, index["entries"]))
+            return [_entry_from_json(entry, rules) for entry in index["entries"]]
     return None
 
 
 def entry_to_json(entry: Stored) -> dict[str, Any]:
     tally = entry.tally
     return {
-        "seating": entry.seating,
+        "seating": entry.matchup.seating,
         "games": [(games.start, games.stop) for games in entry.games],
         "tally": {
             **_results_to_json(tally),
@@ -101,7 +101,7 @@ def _record_to_json(record: Record) -> dict[str, Any]:
     }
 
 
-def _entry_from_json(entry: dict[str, Any]) -> Stored:
+def _entry_from_json(entry: dict[str, Any], rules: Rules) -> Stored:
     seating = tuple(entry["seating"])
     stored = entry["tally"]
 
@@ -128,4 +128,6 @@ def _entry_from_json(entry: dict[str, Any]) -> Stored:
         longest_game=record("longest_game"),
         longest_streak=record("longest_streak"),
     )
-    return Stored(seating, [range(start, stop) for start, stop in entry["games"]], tally)
+    return Stored(
+        Matchup(rules, seating), [range(start, stop) for start, stop in entry["games"]], tally
+    )

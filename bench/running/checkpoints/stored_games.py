@@ -1,6 +1,5 @@
 """Play a sample of stored rows again, to see whether today's code makes the same games."""
 
-import contextlib
 import itertools
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -8,12 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bench.engines.isolation import Isolation
+from bench.engines.engine import ReferenceEngine
 from bench.engines.job import Job
 from bench.game.faults import Fault
-from bench.game.printout import Printout
 from groundwork.labels import Seating, versus
-from groundwork.rules import Rules
+from groundwork.rules import Matchup, Rules
 from reports.rows import NO_GAME, Block, GameResult
 from strategies import Catalog
 
@@ -44,14 +42,14 @@ class Replayed(NamedTuple):
 
 def sample(blocks: Iterable[Block], games: int) -> list[Row]:
     """So many rows of each seating, from all over. The order of the blocks makes no difference."""
-    kept: dict[tuple[Rules, Seating], list[tuple[int, Row]]] = {}
+    kept: dict[Matchup, list[tuple[int, Row]]] = {}
     for whole in blocks:
         if whole.seed is None:
             continue
         block = whole.only(whole.games != NO_GAME)
         ranks = (block.games.astype(np.uint64) + np.uint64(whole.seed)) * _SCRAMBLER
         lowest = np.argpartition(ranks, games)[:games] if games < len(ranks) else range(len(ranks))
-        rows = kept.setdefault((block.rules, block.seating), [])
+        rows = kept.setdefault(block.matchup, [])
         for index in lowest:
             game = int(block.games[index])
             row = Row(block.rules, whole.seed, block.seating, game, block.results.row(index))
@@ -68,11 +66,13 @@ def replayed(rows: list[Row], catalog: Catalog, move_timeout: float) -> Iterator
         specs = {label: catalog.spec(label) for label in labels}
         job = Job.of(catalog, specs.values(), 0, rules, move_timeout)
         for seed, of_seed in itertools.groupby(group, key=lambda row: row.seed):
-            seeded = replace(job, seed=seed, printout=Printout(lines=0), isolation=Isolation())
-            with contextlib.closing(seeded):
+            seeded = replace(job, seed=seed, printed_lines=0)
+            with ReferenceEngine(seeded) as engine:
                 for row in of_seed:
                     seating = tuple(specs[label].label for label in row.seating)
                     try:
-                        yield Replayed(row, seeded.result(seating, row.game), seeded)
+                        yield Replayed(
+                            row, engine.result(Matchup(rules, seating), row.game), seeded
+                        )
                     except Fault as fault:
                         yield Replayed(row, fault, seeded)

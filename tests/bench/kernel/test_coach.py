@@ -5,6 +5,7 @@ import random
 import numpy as np
 import pytest
 
+from bench.engines.engine import ReferenceEngine
 from bench.engines.job import Job
 from bench.game.coaching import OWN, Coaching, coached
 from bench.kernel.engine import Kernel
@@ -56,7 +57,7 @@ def test_the_engines_agree_guess_for_guess(rules, label, opponent, takes):
     kernel = Kernel(job.specs.values(), 1, rules, print)
     games = range(70 if rules.pairs < 10 else 2)
     for seating in ("coached", opponent), (opponent, "coached"):
-        _, expected = job.record(seating, games)
+        _, expected = ReferenceEngine(job).by_the_reference(job.matchup(seating), games, True)
         _, guesses = kernel.record(seating, games)
         assert guesses.in_order().records.tolist() == expected.records.tolist()
 

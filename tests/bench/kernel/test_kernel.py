@@ -10,7 +10,8 @@ import pytest
 from llvmlite import ir
 
 import bench
-from bench.engines.engine import BatchSizes, KernelEngine
+from bench.engines.engine import BatchSizes
+from bench.engines.kernel import KernelEngine
 from bench.game import chance
 from bench.game.table import Table
 from bench.kernel.engine import Kernel

@@ -2,6 +2,7 @@
 
 import pytest
 
+from bench.engines.engine import ReferenceEngine
 from bench.engines.job import Job
 from bench.kernel.engine import Kernel
 from groundwork.rules import Rules
@@ -25,7 +26,7 @@ def test_records_agree_field_for_field(rules, labels):
     catalog = Catalog()
     job = Job.of(catalog, map(catalog.spec, labels), 1, rules)
     games = range(1000, 1140 if rules.pairs < 10 else 1003)
-    _, expected = job.record(tuple(labels), games)
+    _, expected = ReferenceEngine(job).by_the_reference(job.matchup(tuple(labels)), games, True)
     _, guesses = Kernel(job.specs.values(), 1, rules, print).record(tuple(labels), games)
     assert guesses.in_order().records.tolist() == expected.records.tolist()
     assert guesses.layouts.tolist() == expected.layouts.tolist()

@@ -9,7 +9,9 @@ import psutil
 import pytest
 
 import bench
-from bench.engines.job import Job, catalog_with_agents
+from bench.engines.agents.game import AgentGame
+from bench.engines.agents.idle import IdlePrograms
+from bench.engines.job import catalog_with_agents
 from groundwork.rules import Rules
 from strategies import Agent, StrategyError
 from tests.helpers import PROGRAM, REMEMBERER, agent_flag, finish, start, wait_for, write
@@ -62,7 +64,7 @@ def test_the_protocol_tells_what_the_transcript_shows(cli):
 
 def test_its_input_is_the_same_for_deals_that_differ_only_in_unshown_cards():
     catalog = catalog_with_agents((), logged())
-    job = Job.of(catalog, map(catalog.spec, ["spy", "optimal"]), 1, Rules(12), 10)
+    specs = catalog.specs(["spy", "optimal"])
 
     def play(game, guesses):
         Path("spy.log").unlink(missing_ok=True)
@@ -73,11 +75,11 @@ def test_its_input_is_the_same_for_deals_that_differ_only_in_unshown_cards():
         return lines_of("spy.log")
 
     for number in range(3):
-        game = job.game(("spy", "optimal"), number)
+        game = AgentGame(1, Rules(12), specs, number, IdlePrograms(10))
         told = play(game, 7)
         turned = {place for guess in game.state.guesses for place in (guess.first, guess.second)}
         unshown = sorted(set(range(24)) - turned)
-        other = job.game(("spy", "optimal"), number)
+        other = AgentGame(1, Rules(12), specs, number, IdlePrograms(10))
         for place, source in zip(unshown, unshown[1:] + unshown[:1], strict=True):
             other.state.cards[place] = game.state.cards[source]
         assert other.state.cards != game.state.cards

@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import bench
-from bench.engines.engine import KernelEngine
+from bench.engines.kernel import KernelEngine
 from bench.running.checkpoints import folder as checkpoint
 from bench.running.checkpoints import part_index
 from bench.running.checks import Checks
@@ -229,9 +229,9 @@ def test_the_reference_engine_trusts_no_row_of_the_kernel(monkeypatch):
     play = KernelEngine.play
 
     def wrongly(*arguments):
-        results = play(*arguments)
-        results.guesses[:] += 1
-        return results
+        games = play(*arguments)
+        games.results.guesses[:] += 1
+        return games
 
     with monkeypatch.context() as patch:
         patch.setattr(KernelEngine, "play", wrongly)

@@ -149,6 +149,7 @@ BUSY_AGENT = "input()\nopen('up', 'w').close()\nwhile True: pass\n"
         ("run agent", "bench"),
         ("run agent", "host"),
         ("run agent", "worker"),
+        ("replay agent", "bench"),
         pytest.param("run numba", "bench", marks=pytest.mark.slow),
         pytest.param("run numba", "host", marks=pytest.mark.slow),
         pytest.param("tournament agent", "bench", marks=pytest.mark.slow),

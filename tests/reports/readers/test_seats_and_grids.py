@@ -7,12 +7,14 @@ import polars as pl
 import pytest
 
 from bench.commands.replay import transcript
+from bench.engines.engine import ReferenceEngine
 from bench.engines.job import Job
-from groundwork.rules import Rules
+from bench.game.printout import Printout
+from groundwork.rules import Matchup, Rules
 from reports import BadFileError
 from reports.readers.inputs import Input, read_input
 from reports.readers.reading import Reading
-from reports.rows import Block, Results
+from reports.rows import Block
 from reports.storage.row_writers import RowFiles
 from strategies import PASS, Catalog, Strategy
 from tests.helpers import write
@@ -37,8 +39,10 @@ def played(rules):
     specs = [catalog.spec(f"idle:capacity={20 + seat}") for seat in range(rules.players)]
     job = Job.of(catalog, specs, 7, rules)
     seating = tuple(job.specs)
-    results = Results.of_games([job.result(seating, game) for game in GAMES], rules.players)
-    text = "\n".join("".join(transcript(job, job.game(seating, game))) for game in GAMES)
+    engine = ReferenceEngine(job)
+    matchup = Matchup(rules, seating)
+    results, _ = engine.by_the_reference(matchup, GAMES, recorded=False)
+    text = "\n".join("".join(transcript(engine.game(matchup, game), Printout())) for game in GAMES)
     return Block(7, rules, seating, np.array(GAMES), results), text
 
 
