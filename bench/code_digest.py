@@ -13,6 +13,7 @@ KERNEL_AND_ITS_IMPORTS = (
     "bench/game",
     "bench/kernel",
     "groundwork",
+    "reports/columns.py",
     "reports/errors.py",
     "reports/forks.py",
     "reports/guesses.py",

@@ -161,13 +161,6 @@ class Rules(NamedTuple):
         return self.players == USUAL.players and self.columns == USUAL.columns
 
     @property
-    def format(self) -> int:
-        """The number of the format that stores its games: the oldest that can."""
-        if not self.is_classic:
-            return 3
-        return 1 if self.label == STANDARD else 2
-
-    @property
     def identity(self) -> str:
         """The rules' part in a game's identity. It must never change."""
         if not self.is_classic:

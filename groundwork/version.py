@@ -1,4 +1,3 @@
-"""The versions that stored files carry."""
+"""The version that stored files carry."""
 
 VERSION = "0.2.0"
-NEWEST_FORMAT = 3

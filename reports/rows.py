@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
@@ -12,6 +11,7 @@ from numpy.typing import NDArray
 
 from groundwork.labels import Seating
 from groundwork.rules import Matchup, Rules
+from reports.columns import GUESSES, LONGEST_STREAK, MATCHES, STATISTICS, Column
 
 NO_GAME = -1
 """The `game` of a row that has no identity."""
@@ -22,19 +22,6 @@ Integers = NDArray[np.integer[Any]]
 Rows = slice | NDArray[np.bool_]
 
 
-def seat_keys(seats: int) -> list[str]:
-    """What files and JSON call the seats: p1, p2 and so on."""
-    return [f"p{seat + 1}" for seat in range(seats)]
-
-
-@functools.cache
-def result_names(seats: int) -> tuple[str, ...]:
-    """The columns that hold a game's result, in the order of the files."""
-    matches = [f"{key}_matches" for key in seat_keys(seats)]
-    streaks = [f"{key}_longest_streak" for key in seat_keys(seats)]
-    return *matches, "guesses", *streaks, "stalemate"
-
-
 class RowSource(NamedTuple):
     """What a Parquet file records of where its rows came from."""
 
@@ -43,101 +30,106 @@ class RowSource(NamedTuple):
     """As `provenance` gives it."""
 
 
-class GameResult(NamedTuple):
-    """How one game ended. The tuples are by seat."""
+Value = int | tuple[int, ...]
+"""A statistic of one game; a tuple is by seat."""
 
-    matches: tuple[int, ...]
-    longest_streaks: tuple[int, ...]
-    guesses: int
-    stalemate: bool
+
+@dataclass(frozen=True)
+class GameResult:
+    """How one game ended."""
+
+    values: Mapping[str, Value]
+    """By the statistic's name."""
+
+    @classmethod
+    def of(cls, values: Mapping[Column, int | Sequence[int]]) -> GameResult:
+        return cls({column.name: _as_value(value) for column, value in values.items()})
+
+    def cells(self) -> dict[str, int]:
+        """The results, by the names that they have in files."""
+        cells: dict[str, int] = {}
+        for name, column in STATISTICS.items():
+            if (value := self.values.get(name)) is not None:
+                by_seat = value if isinstance(value, tuple) else (value,)
+                cells |= zip(column.names(len(by_seat)), by_seat, strict=True)
+        return cells
 
     def spelled(self) -> str:
         """The numbers of its row, as `replay --expect` takes them."""
-        return ",".join(map(str, [*self.matches, self.guesses, *self.longest_streaks]))
+        columns = MATCHES, GUESSES, LONGEST_STREAK
+        expected = GameResult({column.name: self.values[column.name] for column in columns})
+        return ",".join(map(str, expected.cells().values()))
 
     def in_words(self) -> str:
         return ", ".join(f"{name} {int(value)}" for name, value in self.cells().items())
 
-    def cells(self) -> dict[str, int]:
-        """The results, by the names of their columns."""
-        values = *self.matches, self.guesses, *self.longest_streaks, self.stalemate
-        return dict(zip(result_names(len(self.matches)), values, strict=True))
+
+def _as_value(value: int | Sequence[int]) -> Value:
+    return value if isinstance(value, int) else tuple(value)
 
 
 @dataclass(frozen=True, eq=False)
 class Results:
-    """How many games ended.
+    """How many games ended."""
 
-    Attributes:
-        matches: [seat, game]
-        longest_streaks: [seat, game]
-        guesses: [game]. Negative for a game that the kernel broke off.
-        stalemate: [game]
-    """
-
-    matches: Integers
-    longest_streaks: Integers
-    guesses: Integers
-    stalemate: NDArray[np.bool_]
+    arrays: Mapping[str, NDArray[Any]]
+    """By the statistic's name: [game], or [seat, game]. An older file lacks the newer ones."""
 
     @classmethod
     def of_games(cls, games: Sequence[GameResult], seats: int) -> Results:
-        return cls(
-            np.array([game.matches for game in games], np.int16).reshape(-1, seats).T,
-            np.array([game.longest_streaks for game in games], np.int16).reshape(-1, seats).T,
-            np.array([game.guesses for game in games], np.int32),
-            np.array([game.stalemate for game in games], np.bool_),
-        )
+        arrays = {}
+        for name, column in STATISTICS.items():
+            values = np.array([game.values[name] for game in games], column.type)
+            arrays[name] = values.reshape(-1, seats).T if column.by_seat else values
+        return cls(arrays)
 
     @classmethod
-    def of_columns(cls, columns: Mapping[str, NDArray[Any]], seats: int) -> Results:
+    def of_columns(cls, cells: Mapping[str, NDArray[Any]], seats: int) -> Results:
         """The results in a file's columns, once their values have been checked."""
-        keys = seat_keys(seats)
-        return cls(
-            np.array([columns[f"{key}_matches"] for key in keys], np.int16),
-            np.array([columns[f"{key}_longest_streak"] for key in keys], np.int16),
-            columns["guesses"],
-            columns["stalemate"],
-        )
+        arrays = {}
+        for name, column in STATISTICS.items():
+            if own := [cells[key] for key in column.names(seats) if key in cells]:
+                arrays[name] = np.array(own, column.type) if column.by_seat else own[0]
+        return cls(arrays)
 
     @classmethod
     def joined(cls, parts: Sequence[Results]) -> Results:
+        names = [name for name in STATISTICS if all(name in part.arrays for part in parts)]
         return cls(
-            np.concatenate([part.matches for part in parts], axis=1),
-            np.concatenate([part.longest_streaks for part in parts], axis=1),
-            np.concatenate([part.guesses for part in parts]),
-            np.concatenate([part.stalemate for part in parts]),
+            {name: np.concatenate([part.arrays[name] for part in parts], -1) for name in names}
         )
+
+    @property
+    def matches(self) -> Integers:
+        """[seat, game]"""
+        return self.arrays[MATCHES.name]
+
+    @property
+    def guesses(self) -> Integers:
+        """[game]. Negative for a game that the kernel broke off."""
+        return self.arrays[GUESSES.name]
 
     def __len__(self) -> int:
         return len(self.guesses)
 
     def columns(self) -> dict[str, NDArray[Any]]:
         """The columns, by the names that they have in files."""
-        arrays = *self.matches, self.guesses, *self.longest_streaks, self.stalemate
-        return dict(zip(result_names(len(self.matches)), arrays, strict=True))
+        columns: dict[str, NDArray[Any]] = {}
+        for name, array in self.arrays.items():
+            names = STATISTICS[name].names(len(self.matches))
+            columns |= zip(names, np.atleast_2d(array), strict=True)
+        return columns
 
     def only(self, rows: Rows) -> Results:
-        return Results(
-            self.matches[:, rows],
-            self.longest_streaks[:, rows],
-            self.guesses[rows],
-            self.stalemate[rows],
-        )
+        return Results({name: array[..., rows] for name, array in self.arrays.items()})
 
     def row(self, row: int) -> GameResult:
-        return GameResult(
-            tuple(self.matches[:, row].tolist()),
-            tuple(self.longest_streaks[:, row].tolist()),
-            int(self.guesses[row]),
-            bool(self.stalemate[row]),
-        )
+        arrays = self.arrays.items()
+        return GameResult({name: _as_value(array[..., row].tolist()) for name, array in arrays})
 
     def set_row(self, row: int, result: GameResult) -> None:
-        self.matches[:, row] = result.matches
-        self.longest_streaks[:, row] = result.longest_streaks
-        self.guesses[row] = result.guesses
-        self.stalemate[row] = result.stalemate
+        for name, array in self.arrays.items():
+            array[..., row] = result.values[name]
 
     def leaders(self) -> NDArray[np.uint8]:
         """For each game, the set of seats with the most matches, as a bit for each."""

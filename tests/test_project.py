@@ -17,7 +17,7 @@ LAYERS = {
     "running engines processes kernel solver game code_digest python_errors errors neighbours",
     "reports": "__init__ analysis explanation solution results render readers storage stats "
     "watched_game guesses moves "
-    "rows players forks errors",
+    "rows columns players forks errors",
     "groundwork": "__init__ rules wording command_lines notices labels messages version",
     "strategies": "__init__ catalog entries loading hand_ins archives outlines scripts "
     "fingerprint old_fingerprint reach stored_fields builtin specs agents entry_names strategy "

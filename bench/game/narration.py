@@ -4,15 +4,15 @@ from collections.abc import Iterable, Iterator
 
 from bench.game.table import Guess, Table
 from groundwork.labels import Seating, player_name
-from groundwork.rules import Rules
+from groundwork.rules import STANDARD, Rules
 from groundwork.wording import counted
 
 
 def _table_in_words(rules: Rules) -> str:
     parts = [f"{rules.pairs} pairs"]
-    if rules.format >= 2:
+    if rules.label != STANDARD or not rules.is_classic:
         parts.append(f"rules {rules.label}")
-    if rules.format >= 3:
+    if not rules.is_classic:
         parts += [counted(rules.players, "player"), counted(rules.columns, "column")]
     return ", ".join(parts)
 

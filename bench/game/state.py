@@ -7,7 +7,6 @@ from bench.game.chance import Chance, Identity
 from bench.game.recall import Recall
 from bench.game.table import Card, Guess, Table, deck
 from groundwork.rules import Rules
-from reports.rows import GameResult
 from strategies import Cards, Spec, View, at, count, neighbours
 
 
@@ -120,11 +119,6 @@ class State(Table):
             return aim
         near = self._face_down_among(neighbours(self.view(self.seat), at(aim))) or [aim]
         return near[self.chance.slip_to(guess, self.card, len(near))]
-
-    def result(self) -> GameResult:
-        return GameResult(
-            tuple(self.scores), tuple(self.longest_streaks), len(self.guesses), self.stalemate
-        )
 
     def _pick(self, cards: Cards) -> int:
         candidates = self._face_down_among(cards)

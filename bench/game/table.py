@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from groundwork.rules import Rules
+from reports.columns import GUESSES, LONGEST_STREAK, MATCHES, STALEMATE
+from reports.rows import GameResult
 
 RANKS = "A23456789TJQK"
 
@@ -93,6 +95,16 @@ class Table:
         self.turn(first)
         self.turn(second, passing=passed)
         return self.guesses[-1]
+
+    def result(self) -> GameResult:
+        return GameResult.of(
+            {
+                MATCHES: self.scores,
+                GUESSES: len(self.guesses),
+                LONGEST_STREAK: self.longest_streaks,
+                STALEMATE: self.stalemate,
+            }
+        )
 
     @property
     def stalemate(self) -> bool:

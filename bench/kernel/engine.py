@@ -20,11 +20,12 @@ from bench.kernel.calling.repeats import KeptGame, RepeatCheck
 from bench.kernel.compiling import COMPILING, NotCompiled, compile_choosers
 from bench.kernel.jit import native
 from bench.kernel.jit.processor import Processor
-from bench.kernel.lanes.layout import ALL_LANES, SCRATCH_BYTES, Form, Upkeep
+from bench.kernel.lanes.layout import ALL_LANES, SCRATCH_BYTES, Form, Upkeep, result_type
 from bench.kernel.seats import Choosers, Seat, labels_of, take_seats
 from groundwork.labels import RunsAs, Seating
 from groundwork.notices import Notify, once
 from groundwork.rules import VARIANTS, Rules
+from reports.columns import STATISTICS
 from reports.rows import Results
 from strategies import Spec, Strategy, View, at, neighbours
 
@@ -199,16 +200,11 @@ class Kernel:
             own.scratch = np.empty(SCRATCH_BYTES // 16, "c16")
         state = own.state
         state.view(np.uint8)[:] = self._blank.view(np.uint8)
-        results = Results(
-            matches=np.empty((len(seats), len(games)), np.int8),
-            longest_streaks=np.empty((len(seats), len(games)), np.int8),
-            guesses=np.empty(len(games), np.int32),
-            stalemate=np.empty(len(games), np.bool_),
-        )
-        state["matches"] = results.matches.ctypes.data
-        state["longest_streaks"] = results.longest_streaks.ctypes.data
-        state["guesses"] = results.guesses.ctypes.data
-        state["stalemates"] = results.stalemate.ctypes.data
+        arrays = {}
+        for name, statistic in STATISTICS.items():
+            shape = (len(seats), len(games)) if statistic.by_seat else len(games)
+            arrays[name] = np.empty(shape, result_type(statistic))
+        state["results"] = [array.ctypes.data for array in arrays.values()]
         state["key"] = seating_key(self._seed, self.rules, labels_of(seats))
         state["first_game"] = games.start
         state["games"] = len(games)
@@ -217,7 +213,7 @@ class Kernel:
         own.notes = take_seats(state, seats, self.form)
         if adjust:
             adjust(state, own.notes)
-        return state, results
+        return state, Results(arrays)
 
     def record(
         self,

@@ -7,6 +7,7 @@ from bench.engines.job import Job
 from bench.game.faults import Fault
 from groundwork.labels import RunsAs
 from groundwork.rules import Matchup
+from reports.columns import GUESSES, LONGEST_STREAK, MATCHES, STALEMATE
 from reports.players import PLAY, PlayerRecord
 from strategies import Spec
 from strategies.builtin.simple import MEMORY
@@ -18,6 +19,8 @@ _GAMES_OF_AN_AGENT = 8
 _PLANNED_GAMES_FOR_EACH = 1000
 _OPPONENTS = Spec(MEMORY, {"capacity": 2}), Spec(MEMORY)
 _FAULT = "--"
+_IN_THE_DIGITS = MATCHES, LONGEST_STREAK, GUESSES, STALEMATE
+"""Files store the digits, so these must never change."""
 
 
 def recorded_players(engine: Engine, planned: int = _FEWEST_GAMES) -> dict[str, PlayerRecord]:
@@ -70,5 +73,6 @@ def _digits(engine: Engine, matchup: Matchup, settings: dict[str, float], games:
                 result = reference.result(Matchup(rules, seats), game)
             except Fault:
                 return digits + _FAULT
-            digits += f"{zlib.crc32(repr(tuple(result)).encode()) % 256:02x}"
+            values = tuple(result.values[column.name] for column in _IN_THE_DIGITS)
+            digits += f"{zlib.crc32(repr(values).encode()) % 256:02x}"
     return digits

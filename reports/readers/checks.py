@@ -12,11 +12,12 @@ import polars as pl
 from groundwork.labels import as_read, player_names, printable
 from groundwork.messages import Option
 from groundwork.rules import MAX_PLAYERS, STANDARD, USUAL, Rules
+from reports.columns import seat_keys, statistic_names
 from reports.errors import BadFileError, UnrelatedFileError
 from reports.readers.reading import MOST_SKIPPED, Reading
 from reports.readers.row_tests import Impossible, required_columns, row_tests
-from reports.rows import NO_GAME, Block, Results, result_names, seat_keys
-from reports.storage.schema import COLUMN_TYPES, every_column
+from reports.rows import NO_GAME, Block, Results
+from reports.storage.schema import COLUMN_TYPES, schema_of
 
 GUESS_COLUMN = "partner_lag"
 """It tells the rows of `explain --out` from those of games."""
@@ -49,7 +50,7 @@ def _seats_in(columns: Collection[str]) -> int:
 def _meaningful(columns: Collection[str]) -> list[str]:
     """The columns to read. With two seats, `players` without `columns` is the user's own."""
     seats = _seats_in(columns)
-    known = [name for name in every_column(seats) if name in columns]
+    known = [name for name in schema_of(seats) if name in columns]
     if seats == USUAL.players and "columns" not in columns:
         return [name for name in known if name != "players"]
     return known
@@ -159,7 +160,7 @@ def _split(rows: pl.DataFrame, seats: int) -> Iterator[Block]:
     if len(starts) > max(64, rows.height // 1024):  # seatings may be mixed row by row
         rows = rows.sort(pl.col(PLACE).min().over(keys), maintain_order=True)
         starts = _starts(rows, keys)
-    columns = {name: rows[name].to_numpy() for name in result_names(seats)}
+    columns = {name: rows[name].to_numpy() for name in statistic_names(seats) if name in rows}
     results = Results.of_columns(columns, seats)
     games = rows["game"].fill_null(NO_GAME).to_numpy()
     places = rows[PLACE].to_numpy()

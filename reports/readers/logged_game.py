@@ -5,7 +5,9 @@ from typing import NamedTuple
 from groundwork.messages import Option
 from groundwork.rules import Rules, Tool
 from groundwork.wording import listed
+from reports.columns import GUESSES, LONGEST_STREAK, MATCHES, STALEMATE
 from reports.errors import BadFileError
+from reports.rows import GameResult
 
 FACE_DOWN = "OO"
 TAKEN = "XX"
@@ -182,6 +184,16 @@ class LoggedGame:
         if not self.rules.keeps_turn(matched):
             self.seat = (self.seat + 1) % self.rules.players
             self._streak = 0
+
+    def result(self) -> GameResult:
+        return GameResult.of(
+            {
+                MATCHES: self.scores,
+                GUESSES: self.guesses,
+                LONGEST_STREAK: self.longest_streaks,
+                STALEMATE: self.stalemate,
+            }
+        )
 
     def change_names(self) -> None:
         """Swap the players' results, for a finished game that Player 2 started."""

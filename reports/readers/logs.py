@@ -8,13 +8,14 @@ import polars as pl
 
 from groundwork.labels import Seating, player_names
 from groundwork.rules import LABELS, LIMITS, USUAL, Rules
+from reports.columns import seat_keys, statistic_names
 from reports.errors import BadFileError, UnrelatedFileError
 from reports.readers.checks import PLACE, to_blocks
 from reports.readers.lines import Claim, Header, Kind, classify, seat_named
 from reports.readers.logged_game import FACE_DOWN, TAKEN, LogError, LoggedGame
 from reports.readers.movers import Movers
 from reports.readers.reading import Reading
-from reports.rows import Block, GameResult, result_names, seat_keys
+from reports.rows import Block, GameResult
 from reports.stats.log_checks import LogChecks
 from reports.storage.schema import COLUMN_TYPES
 
@@ -38,7 +39,7 @@ class _Finished(NamedTuple):
 
 
 def _as_frame(games: Iterable[_Finished], seats: int) -> pl.DataFrame:
-    names = "seed", "game", *USUAL.figures, *seat_keys(seats), *result_names(seats)
+    names = "seed", "game", *USUAL.figures, *seat_keys(seats), *statistic_names(seats)
     schema = {name: COLUMN_TYPES[name] for name in names} | {PLACE: pl.Int64()}
     return pl.DataFrame([game.row() for game in games], schema, orient="row")
 
@@ -280,11 +281,10 @@ class _Reader:
                 )
             if movers.who_started():
                 game.change_names()
-        result = GameResult(
-            tuple(game.scores), tuple(game.longest_streaks), game.guesses, game.stalemate
-        )
         seating = tuple(self._labels)
-        finished = _Finished(seed, number, game.rules, seating, result, self.game_line, checks)
+        finished = _Finished(
+            seed, number, game.rules, seating, game.result(), self.game_line, checks
+        )
         self.games.append(finished)
         self._over = True
 

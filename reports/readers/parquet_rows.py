@@ -7,7 +7,7 @@ from typing import Any
 
 import polars as pl
 
-from groundwork.version import NEWEST_FORMAT
+from reports.columns import NEWEST_FORMAT
 from reports.errors import BadFileError
 from reports.players import is_well_formed
 from reports.readers.checks import PLACE, Checked, check_rows, find_columns

@@ -8,7 +8,7 @@ import polars as pl
 
 from groundwork.rules import LABELS, MAX_COLUMNS, MAX_PAIRS, Rules
 from groundwork.wording import counted, listed
-from reports.rows import result_names, seat_keys
+from reports.columns import GUESSES, LONGEST_STREAK, MATCHES, seat_keys
 
 MAX_GUESSES = 1_000_000
 
@@ -21,7 +21,7 @@ class Impossible(NamedTuple):
 
 
 def required_columns(seats: int) -> list[str]:
-    return [name for name in result_names(seats) if name != "stalemate"]
+    return [name for column in (MATCHES, GUESSES, LONGEST_STREAK) for name in column.names(seats)]
 
 
 class RowTests:

@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 
 from groundwork.labels import Seating, player_names, versus
 from groundwork.wording import percent
+from reports.columns import seat_keys
 from reports.render.document import Table
 from reports.render.findings import seats_within_chance
-from reports.rows import seat_keys
 from reports.stats.summary import SummaryFigures, most_wins
 from reports.stats.tally import Tallies, Tally
 

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING
 
 from groundwork.labels import Seating, player_names, sort_key, split_label
 from groundwork.rules import Rules
-from reports.rows import LoadedStrategies, seat_keys
+from reports.columns import seat_keys
+from reports.rows import LoadedStrategies
 from reports.stats.at_a_table import AtATable
 from reports.stats.exact import Exact
 from reports.stats.frames import Figures, frame, with_interval

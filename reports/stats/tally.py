@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import operator
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, TypeVar
 
@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from groundwork.labels import Seating
 from groundwork.rules import Matchup
+from reports.columns import GUESSES, LONGEST_STREAK, MATCHES, STALEMATE, STATISTICS, Total
 from reports.rows import NO_GAME, Block
 from reports.stats.inference import Estimate, Outcomes
 from reports.stats.moments import Moments, Weighted, means
@@ -81,6 +82,8 @@ class Record(NamedTuple):
 
     @classmethod
     def of(cls, block: Block, values: NDArray[Any]) -> Record:
+        if values.ndim == 2:
+            values = values.max(axis=0)
         highest = values.max()
         rows = np.flatnonzero(values == highest)
         row = rows[block.games[rows].view(np.uint64).argmin()]  # unsigned, NO_GAME comes last
@@ -102,13 +105,12 @@ class Tally:
 
     leaders: tuple[int, ...]
     """By set of seats, with a bit for each: the games in which just those had the most matches."""
-    matches: tuple[int, ...]
-    stalemates: int
     margins: Histogram
     """Player 1's matches, less the most that another player has."""
-    guesses: Histogram
-    longest_game: Record
-    longest_streak: Record
+    sums: Mapping[str, tuple[int, ...]]
+    histograms: Mapping[str, Histogram]
+    records: Mapping[str, Record]
+    """These three are by the names of the statistics that add up so. A sum is by seat, or one."""
 
     @classmethod
     def of(cls, block: Block) -> Tally:
@@ -117,31 +119,55 @@ class Tally:
         leaders = results.leaders()
         sets_of_seats = range(2 ** len(block.seating))
         best_of_the_others = results.matches[1:].max(axis=0, initial=0)
+
+        def adding_up(total: Total) -> list[tuple[str, NDArray[Any]]]:
+            arrays = results.arrays.items()
+            return [(name, array) for name, array in arrays if total in STATISTICS[name].totals]
+
         return cls(
             leaders=tuple(int(np.count_nonzero(leaders == seats)) for seats in sets_of_seats),
-            matches=tuple(results.matches.sum(axis=1, dtype=np.int64).tolist()),
-            stalemates=int(np.count_nonzero(results.stalemate)),
             margins=Histogram.of(results.matches[0] - best_of_the_others),
-            guesses=Histogram.of(results.guesses),
-            longest_game=Record.of(block, results.guesses),
-            longest_streak=Record.of(block, results.longest_streaks.max(axis=0)),
+            sums={name: _sums_of(array) for name, array in adding_up(Total.SUM)},
+            histograms={name: Histogram.of(array) for name, array in adding_up(Total.HISTOGRAM)},
+            records={name: Record.of(block, array) for name, array in adding_up(Total.RECORD)},
         )
 
     def __add__(self, other: Tally) -> Tally:
         return Tally(
-            leaders=tuple(map(operator.add, self.leaders, other.leaders)),
-            matches=tuple(map(operator.add, self.matches, other.matches)),
-            stalemates=self.stalemates + other.stalemates,
+            leaders=_added(self.leaders, other.leaders),
             margins=self.margins + other.margins,
-            guesses=self.guesses + other.guesses,
-            longest_game=min(self.longest_game, other.longest_game, key=Record.rank),
-            longest_streak=min(self.longest_streak, other.longest_streak, key=Record.rank),
+            sums=_merged(self.sums, other.sums, _added),
+            histograms=_merged(self.histograms, other.histograms, operator.add),
+            records=_merged(self.records, other.records, functools.partial(min, key=Record.rank)),
         )
 
     def flipped(self) -> Tally:
         """The same games of two players, as if they had changed seats."""
-        leaders = two_players_leaders(self.outcomes.flipped())
-        return replace(self, leaders=leaders, matches=self.matches[::-1], margins=-self.margins)
+        neither, first, second, both = self.leaders
+        sums = {name: by_seat[::-1] for name, by_seat in self.sums.items()}
+        return replace(
+            self, leaders=(neither, second, first, both), sums=sums, margins=-self.margins
+        )
+
+    @property
+    def matches(self) -> tuple[int, ...]:
+        return self.sums[MATCHES.name]
+
+    @property
+    def stalemates(self) -> int:
+        return self.sums[STALEMATE.name][0]
+
+    @property
+    def guesses(self) -> Histogram:
+        return self.histograms[GUESSES.name]
+
+    @property
+    def longest_game(self) -> Record:
+        return self.records[GUESSES.name]
+
+    @property
+    def longest_streak(self) -> Record:
+        return self.records[LONGEST_STREAK.name]
 
     @property
     def games(self) -> int:
@@ -183,9 +209,24 @@ class Tally:
         return self.guesses.sum / self.games
 
 
-def two_players_leaders(outcomes: Outcomes) -> tuple[int, ...]:
-    """A tally's `leaders`, given Player 1's outcomes."""
-    return 0, outcomes.wins, outcomes.losses, outcomes.ties
+def _sums_of(values: NDArray[Any]) -> tuple[int, ...]:
+    if values.dtype == np.bool_:  # counting is several times quicker
+        return tuple(int(np.count_nonzero(own)) for own in np.atleast_2d(values))
+    return tuple(np.atleast_2d(values).sum(axis=1, dtype=np.int64).tolist())
+
+
+def _added(one: tuple[int, ...], other: tuple[int, ...]) -> tuple[int, ...]:
+    return tuple(map(operator.add, one, other))
+
+
+Part = TypeVar("Part")
+
+
+def _merged(
+    one: Mapping[str, Part], other: Mapping[str, Part], add: Callable[[Part, Part], Part]
+) -> dict[str, Part]:
+    """A statistic that only some of the games have is left out."""
+    return {name: add(part, other[name]) for name, part in one.items() if name in other}
 
 
 def total(tallies: Iterable[Tally]) -> Tally:

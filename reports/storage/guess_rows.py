@@ -7,8 +7,8 @@ import numpy as np
 import polars as pl
 
 from groundwork.rules import Rules
+from reports.columns import GUESSES, format_for, seat_keys
 from reports.guesses import NEVER, GuessBlock, Records, tabulated
-from reports.rows import seat_keys
 from reports.storage import schema
 
 GUESS_COLUMNS = pl.Schema(
@@ -46,10 +46,14 @@ _MATCHED = tabulated(lambda guess: guess.matched).view(np.bool_)
 _PASSED = tabulated(lambda guess: guess.passed).view(np.bool_)
 
 
+def format_of_guesses(rules: Rules) -> int:
+    return format_for(rules, [GUESSES.name])
+
+
 def schema_for(rules: Rules) -> pl.Schema:
     """The game's identity, as rows of games spell it, and then the guess."""
     identity = {"seed", "game", *seat_keys(rules.players), *rules.figures}
-    of_games = schema.schema_for(rules).items()
+    of_games = schema.schema_of(rules.players, format_of_guesses(rules)).items()
     return pl.Schema({name: dtype for name, dtype in of_games if name in identity} | GUESS_COLUMNS)
 
 
@@ -95,5 +99,7 @@ def _frame(
     columns["seed"] = pl.Series([block.seed]).new_from_index(0, len(records))
     for seat, key in enumerate(seat_keys(block.rules.players)):
         columns[key] = as_text(block.seating).new_from_index(seat, len(records))
-    columns |= schema.constant_columns(block.rules, len(records), as_text)
+    for name, value in block.rules.figures.items():
+        cell = as_text([value]) if isinstance(value, str) else pl.Series([value])
+        columns[name] = cell.new_from_index(0, len(records))
     return pl.DataFrame({name: columns[name] for name in schema_for(block.rules)})

@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from groundwork.rules import LABELS, STANDARD, USUAL, Rules
-from groundwork.version import NEWEST_FORMAT, VERSION
+from groundwork.version import VERSION
+from reports.columns import NEWEST_FORMAT, format_for
 from reports.errors import BadFileError
 from reports.players import is_well_formed
 
@@ -53,7 +54,7 @@ class Manifest:
         return Rules(self.pairs, self.rules, self.players, self.columns)
 
     def to_json(self) -> str:
-        header = {"kind": _KIND, "format": self.table.format, "version": VERSION}
+        header = {"kind": _KIND, "format": format_for(self.table), "version": VERSION}
         unsaid: dict[str, object] = {"culprits": {}, "reference_parts": [], "invocation": ""}
         if self.table.is_classic:
             unsaid |= {"rules": STANDARD, "players": USUAL.players, "columns": USUAL.columns}

@@ -17,10 +17,11 @@ from polars.io.plugins import register_io_source
 
 from groundwork.labels import as_cell
 from groundwork.rules import Matchup, Rules
+from reports.columns import STATISTICS, format_for, seat_keys
 from reports.guesses import GuessBlock
-from reports.rows import Block, RowSource, seat_keys
+from reports.rows import Block, RowSource
 from reports.storage import guess_rows
-from reports.storage.schema import AsText, full_rows, parquet_metadata, schema_for
+from reports.storage.schema import AsText, full_rows, parquet_metadata, schema_of
 
 WRITE_FAILURES = (OSError, pl.exceptions.PolarsError)
 _ROW_GROUP = 131_072
@@ -34,20 +35,26 @@ class RowKind(NamedTuple):
     """Rows of games, or of guesses."""
 
     rules: Rules
+    format: int
     schema: pl.Schema
     frames: Callable[[Sequence[Any], AsText], Iterable[pl.DataFrame]]
     """The rows of some blocks."""
 
     @classmethod
-    def of_games(cls, rules: Rules) -> "RowKind":
-        return cls(rules, schema_for(rules), lambda blocks, as_text: [full_rows(blocks, as_text)])
+    def of_games(cls, rules: Rules, statistics: Collection[str] = STATISTICS) -> "RowKind":
+        file_format = format_for(rules, statistics)
+        schema = schema_of(rules.players, file_format)
+        return cls(
+            rules, file_format, schema, lambda blocks, as_text: [full_rows(blocks, schema, as_text)]
+        )
 
     @classmethod
     def of(cls, block: Block | GuessBlock) -> "RowKind":
         rules = block.rules
-        if isinstance(block, GuessBlock):
-            return cls(rules, guess_rows.schema_for(rules), guess_rows.frames)
-        return cls.of_games(rules)
+        if isinstance(block, Block):
+            return cls.of_games(rules, block.results.arrays)
+        file_format = guess_rows.format_of_guesses(rules)
+        return cls(rules, file_format, guess_rows.schema_for(rules), guess_rows.frames)
 
 
 class Writer:
@@ -60,6 +67,7 @@ class Writer:
         self._file = file
         self._source = source
         self._rules = kind.rules
+        self._format = kind.format
         self._schema = kind.schema
         self._frames_of = kind.frames
         self._waiting = list[Block | GuessBlock]()
@@ -144,7 +152,7 @@ class ParquetWriter(Writer):
             statistics=False,  # every row group has much the same values
             row_group_size=_ROW_GROUP,
             metadata=lambda _: (
-                _schema_metadata(self._schema) | parquet_metadata(self._source, self._rules)
+                _schema_metadata(self._schema) | parquet_metadata(self._source, self._format)
             ),
         )
 

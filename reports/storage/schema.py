@@ -8,53 +8,36 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from groundwork.rules import MAX_PLAYERS, Rules
-from reports.rows import NO_GAME, Block, Results, RowSource, result_names, seat_keys
+from groundwork.rules import MAX_PLAYERS
+from reports.columns import COLUMNS, NEWEST_FORMAT, seat_keys
+from reports.rows import NO_GAME, Block, Results, RowSource
 
 METADATA_KEY = "concentration-bench"
 AsText = Callable[[Sequence[str]], pl.Series]
 """Makes a column of text, in the form that a writer is quickest with."""
-_FIRST_FORMAT_WITH = {"rules": 2, "players": 3, "columns": 3}
+# Int64 throughout: polars lets sums of narrower integers wrap silently.
+_TYPES_BY_KIND = {"i": pl.Int64(), "b": pl.Boolean(), "U": pl.String()}
 
 
 @functools.cache
-def every_column(seats: int) -> pl.Schema:
-    """The columns that rows of so many seats may have."""
-    # Int64 throughout: polars lets sums of narrower integers wrap silently.
+def schema_of(seats: int, file_format: int = NEWEST_FORMAT) -> pl.Schema:
     return pl.Schema(
-        {
-            "seed": pl.Int64,
-            "pairs": pl.Int64,
-            **dict.fromkeys(seat_keys(seats), pl.String),
-            "game": pl.Int64,
-            **{name: pl.Int64 for name in result_names(seats) if name != "stalemate"},
-            "winner": pl.Int64,
-            "winner_label": pl.String,
-            "stalemate": pl.Boolean,
-            "rules": pl.String,
-            "players": pl.Int64,
-            "columns": pl.Int64,
-        }
+        (name, _TYPES_BY_KIND[np.dtype(column.type).kind])
+        for column in COLUMNS
+        if column.first_format <= file_format
+        for name in column.names(seats)
     )
 
 
-COLUMN_TYPES = every_column(MAX_PLAYERS)
+COLUMN_TYPES = schema_of(MAX_PLAYERS)
 
 
-@functools.cache
-def schema_for(rules: Rules) -> pl.Schema:
-    columns = every_column(rules.players).items()
-    return pl.Schema(
-        {name: dtype for name, dtype in columns if _FIRST_FORMAT_WITH.get(name, 1) <= rules.format}
-    )
-
-
-def parquet_metadata(source: RowSource, rules: Rules) -> dict[str, str]:
-    content = {"format": rules.format, **source.making, "strategies": source.strategies}
+def parquet_metadata(source: RowSource, file_format: int) -> dict[str, str]:
+    content = {"format": file_format, **source.making, "strategies": source.strategies}
     return {METADATA_KEY: json.dumps(content)}
 
 
-def full_rows(blocks: Sequence[Block], as_text: AsText) -> pl.DataFrame:
+def full_rows(blocks: Sequence[Block], schema: pl.Schema, as_text: AsText) -> pl.DataFrame:
     """Blocks of one format as one frame. Many small blocks cost little more than one large one."""
     rules = blocks[0].rules
     results = Results.joined([block.results for block in blocks])
@@ -73,7 +56,7 @@ def full_rows(blocks: Sequence[Block], as_text: AsText) -> pl.DataFrame:
     labels = as_text([label for block in blocks for label in ("tie", *block.seating)])
     numbers = {**results.columns(), "winner": winners, "game": games}
     columns = {
-        name: pl.Series(values.astype(bool if name == "stalemate" else np.int64, copy=False))
+        name: pl.Series(values.astype(bool if schema[name] == pl.Boolean else np.int64, copy=False))
         for name, values in numbers.items()
     }
     columns["seed"] = repeated([block.seed for block in blocks], _as_whole_numbers)
@@ -83,22 +66,11 @@ def full_rows(blocks: Sequence[Block], as_text: AsText) -> pl.DataFrame:
     for seat, key in enumerate(seat_keys(rules.players)):
         columns[key] = repeated([block.seating[seat] for block in blocks], as_text)
     tables = [block.rules.figures for block in blocks]
-    for name in rules.figures.keys() & schema_for(rules).keys():
+    for name in rules.figures.keys() & schema.keys():
         as_column: Callable[[Any], pl.Series] = as_text if name == "rules" else _as_whole_numbers
         columns[name] = repeated([table[name] for table in tables], as_column)
-    return pl.DataFrame({name: columns[name] for name in schema_for(rules)})
+    return pl.DataFrame({name: columns[name] for name in schema})
 
 
 def _as_whole_numbers(values: Sequence[int | None]) -> pl.Series:
     return pl.Series(values, dtype=pl.Int64)
-
-
-def constant_columns(rules: Rules, rows: int, as_text: AsText) -> dict[str, pl.Series]:
-    """Those of the rules that its format has."""
-    return {
-        name: (as_text([value]) if isinstance(value, str) else pl.Series([value])).new_from_index(
-            0, rows
-        )
-        for name, value in rules.figures.items()
-        if name in schema_for(rules)
-    }

@@ -16,7 +16,7 @@ from bench.table_games.board import Board
 from bench.table_games.cards import play_cards
 from groundwork import labels
 from groundwork.rules import LABELS, VARIANTS, Matchup
-from reports.rows import seat_keys
+from reports.columns import seat_keys
 from strategies import Strategy, lowest, position
 from strategies.strategy import RECALL_KEYS
 from tests.conformance import table
@@ -65,9 +65,9 @@ class Case:
         for seat in seats:
             seating = tuple(label if other == seat else opponent for other in seats)
             for result in self.results(seating, games, *further):
-                best = max(result.matches)
-                share = (result.matches[seat] == best) / result.matches.count(best)
-                found.append(share if len(seats) > 1 else result.guesses)
+                matches = result.values["matches"]
+                share = (matches[seat] == max(matches)) / matches.count(max(matches))
+                found.append(share if len(seats) > 1 else result.values["guesses"])
         return found
 
     def check_rows(self, path, *further):
@@ -113,18 +113,20 @@ def check_explain(case):
     against = case.opponent if case.rules.players > 1 else None
     explained = bench.explain(case.label, against, out="guesses.parquet", **options)
     results = case.results(case.seating, GAMES)
-    matches = statistics.fmean(result.matches[0] for result in results)
+    matches = statistics.fmean(result.values["matches"][0] for result in results)
     assert explained.habits["matches"][0] == pytest.approx(matches)
-    assert pl.read_parquet("guesses.parquet").height == sum(result.guesses for result in results)
+    assert pl.read_parquet("guesses.parquet").height == sum(
+        result.values["guesses"] for result in results
+    )
 
 
 def check_exact(case):
     solved = bench.exact(sorted(set(case.seating)), **case.table, **case.found)
     exact = solved.values[case.seating]
     results = case.results(case.seating, GAMES_FOR_A_MEAN)
-    assert_is_the_mean(exact.guesses, [result.guesses for result in results])
+    assert_is_the_mean(exact.guesses, [result.values["guesses"] for result in results])
     if case.rules.players > 1:
-        assert_is_the_mean(exact.p1_matches, [result.matches[0] for result in results])
+        assert_is_the_mean(exact.p1_matches, [result.values["matches"][0] for result in results])
 
 
 def check_best_reply(case):
@@ -152,7 +154,7 @@ def check_tune(case):
 def check_verify(case):
     verified = bench.verify(case.label, games=GAMES, **case.options)
     results = case.results((case.label,) * case.rules.players, GAMES)
-    assert verified.guesses == sum(result.guesses for result in results)
+    assert verified.guesses == sum(result.values["guesses"] for result in results)
 
 
 def check_tournament(case):
@@ -181,8 +183,10 @@ def check_analyze(case):
     results = case.results(case.seating, GAMES)
     overall = bench.analyze(outputs).overall
     assert overall.games == GAMES
-    assert overall.matches == tuple(map(sum, zip(*(one.matches for one in results), strict=True)))
-    assert overall.guesses.sum == sum(result.guesses for result in results)
+    assert overall.matches == tuple(
+        map(sum, zip(*(one.values["matches"] for one in results), strict=True))
+    )
+    assert overall.guesses.sum == sum(result.values["guesses"] for result in results)
 
 
 def a_persons_card(view):

@@ -13,6 +13,7 @@ import numpy as np
 
 from bench.game.chance import SWAPS_PER_WORD
 from groundwork.rules import VARIANTS, Rules
+from reports.columns import STATISTICS, Column
 
 LANES = 64
 ALL_LANES = -1
@@ -35,6 +36,11 @@ class Upkeep(enum.IntFlag):
     HINTED = 2
     LAST_GUESSES = 4
     SEEN_AT = 8
+
+
+def result_type(statistic: Column) -> np.dtype[Any]:
+    """On the kernel's tables, a count of pairs fits in a byte."""
+    return np.dtype(np.int8 if statistic.type is np.int16 else statistic.type)
 
 
 def _record(*fields: tuple[Any, ...]) -> np.dtype[np.void]:
@@ -175,10 +181,7 @@ class Form:
             ("upkeep", "i8"),
             ("private", "i8"),  # whether any player's recall is limited
             ("slipping", "i8"),
-            ("matches", "i8"),  # this and the next three: addresses of the arrays of Results
-            ("longest_streaks", "i8"),
-            ("guesses", "i8"),
-            ("stalemates", "i8"),
+            ("results", "i8", len(STATISTICS)),  # addresses of the arrays of Results
             ("recorder", "i8"),  # address of the pass that records each guess, or 0
             ("log", "i8"),  # address of the `log` that it writes to
             ("stop", "i8"),  # address of a byte that another thread sets to abandon the batch

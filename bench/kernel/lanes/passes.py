@@ -15,11 +15,12 @@ from bench.kernel.jit.native import Unit
 from bench.kernel.jit.processor import Processor
 from bench.kernel.lanes.dealing import deal_ahead
 from bench.kernel.lanes.lanes import Lanes, as_condition, in_force, mix
-from bench.kernel.lanes.layout import BROKEN, EPOCH, LANES, Form, Upkeep
+from bench.kernel.lanes.layout import BROKEN, EPOCH, LANES, Form, Upkeep, result_type
 from bench.kernel.lanes.memory import begin_epoch, note_times, remember
 from bench.kernel.lanes.pick import draw_picks, pick
 from bench.kernel.lanes.slips import slip
 from groundwork.rules import NO_EXTRA_TURN
+from reports.columns import GUESSES, LONGEST_STREAK, MATCHES, STALEMATE, STATISTICS
 
 
 def write_kernel(form: Form, processor: Processor) -> Unit:
@@ -190,14 +191,16 @@ def write_row(lanes: Lanes, lane: Word) -> Word:
     first, second = (state.turned[card][0][lane].get() for card in (0, 1))
     broken = first.apply("umax", second).eq(lanes.form.nowhere)
     broken = broken | (guesses > state.guess_limit.get().to(I32))
-    matches = state.matches.follow("u1")
-    longest_streaks = state.longest_streaks.follow("u1")
-    stalemates = state.stalemates.follow("u1")
-    for number, seat in enumerate(lanes.seats):
-        matches[games * number + row].set(seat.score[lane].get())
-        longest_streaks[games * number + row].set(seat.longest[lane].get())
-    stalemates[row].set(state.passes[lane].get().eq(lanes.form.seats))
-    state.guesses.follow("i4")[row].set(broken.choose(BROKEN, guesses))
+    values = {
+        MATCHES: [seat.score[lane].get() for seat in lanes.seats],
+        GUESSES: [broken.choose(BROKEN, guesses)],
+        LONGEST_STREAK: [seat.longest[lane].get() for seat in lanes.seats],
+        STALEMATE: [state.passes[lane].get().eq(lanes.form.seats)],
+    }
+    for index, statistic in enumerate(STATISTICS.values()):
+        array = state.results[index].follow(f"u{result_type(statistic).itemsize}")
+        for seat, value in enumerate(values[statistic]):
+            array[games * seat + row].set(value)
     return broken
 
 

@@ -14,11 +14,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from groundwork.rules import Matchup, Rules
-from reports.rows import Block, seat_keys
-from reports.stats.inference import Outcomes
-from reports.stats.tally import Histogram, Record, Tally, two_players_leaders
+from reports.rows import Block
+from reports.stats.tally import Histogram, Record, Tally
 
-_VERSION = 2  # raise it when a field changes its meaning
+_VERSION = 3  # raise it when a field changes its meaning
 
 
 class Stored(NamedTuple):
@@ -66,68 +65,35 @@ def entry_to_json(entry: Stored) -> dict[str, Any]:
         "seating": entry.matchup.seating,
         "games": [(games.start, games.stop) for games in entry.games],
         "tally": {
-            **_results_to_json(tally),
-            "total_guesses": tally.guesses.sum,
-            "stalemates": tally.stalemates,
+            "leaders": tally.leaders,
             "margins": _histogram_to_json(tally.margins),
-            "guesses": _histogram_to_json(tally.guesses),
-            "longest_game": _record_to_json(tally.longest_game),
-            "longest_streak": _record_to_json(tally.longest_streak),
+            "sums": tally.sums,
+            "histograms": {name: _histogram_to_json(own) for name, own in tally.histograms.items()},
+            "records": tally.records,
         },
     }
 
 
-def _results_to_json(tally: Tally) -> dict[str, Any]:
-    """Who won, and their matches. Two players keep the fields that formats 1 and 2 have."""
-    if len(tally.matches) != 2:
-        return {"leaders": tally.leaders, "matches": tally.matches}
-    matches, opposing_matches = tally.matches
-    outcomes = tally.outcomes._asdict()
-    return {"outcomes": outcomes, "matches": matches, "opposing_matches": opposing_matches}
+def _histogram_to_json(histogram: Histogram) -> tuple[int, list[int]]:
+    return histogram.lowest, histogram.counts.tolist()
 
 
-def _histogram_to_json(histogram: Histogram) -> dict[str, Any]:
-    return {"lowest": histogram.lowest, "counts": histogram.counts.tolist()}
-
-
-def _record_to_json(record: Record) -> dict[str, Any]:
-    labels = dict(zip(seat_keys(len(record.seating)), record.seating, strict=True))
-    return {
-        "value": record.value,
-        "seed": record.seed,
-        "game": record.game,
-        "result": record.result,
-        **labels,
-    }
+def _histogram_from_json(lowest: int, counts: list[int]) -> Histogram:
+    return Histogram(lowest, np.array(counts))
 
 
 def _entry_from_json(entry: dict[str, Any], rules: Rules) -> Stored:
     seating = tuple(entry["seating"])
     stored = entry["tally"]
-
-    def histogram(name: str) -> Histogram:
-        return Histogram(stored[name]["lowest"], np.array(stored[name]["counts"]))
-
-    def record(name: str) -> Record:
-        fields = stored[name]
-        return Record(fields["value"], fields["seed"], fields["game"], seating, fields["result"])
-
-    if len(seating) == 2:
-        outcomes = Outcomes(*(stored["outcomes"][key] for key in Outcomes._fields))
-        leaders = two_players_leaders(outcomes)
-        matches = stored["matches"], stored["opposing_matches"]
-    else:
-        leaders = tuple(stored["leaders"])
-        matches = tuple(stored["matches"])
     tally = Tally(
-        leaders=leaders,
-        matches=matches,
-        stalemates=stored["stalemates"],
-        margins=histogram("margins"),
-        guesses=histogram("guesses"),
-        longest_game=record("longest_game"),
-        longest_streak=record("longest_streak"),
+        leaders=tuple(stored["leaders"]),
+        margins=_histogram_from_json(*stored["margins"]),
+        sums={name: tuple(sums) for name, sums in stored["sums"].items()},
+        histograms={name: _histogram_from_json(*own) for name, own in stored["histograms"].items()},
+        records={
+            name: Record(*fields)._replace(seating=seating)
+            for name, fields in stored["records"].items()
+        },
     )
-    return Stored(
-        Matchup(rules, seating), [range(start, stop) for start, stop in entry["games"]], tally
-    )
+    games = [range(start, stop) for start, stop in entry["games"]]
+    return Stored(Matchup(rules, seating), games, tally)

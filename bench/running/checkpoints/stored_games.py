@@ -25,6 +25,9 @@ class Row(NamedTuple):
     game: int
     result: GameResult
 
+    def identity(self) -> tuple[Rules, int, Seating, int]:
+        return self.rules, self.seed, self.seating, self.game
+
     @property
     def name(self) -> str:
         return f"game {self.game} of {versus(self.seating)} (seed {self.seed})"
@@ -37,25 +40,30 @@ class Replayed(NamedTuple):
 
     @property
     def agrees(self) -> bool:
-        return self.outcome == self.row.result
+        """On all the statistics that the stored row has."""
+        outcome = self.outcome
+        return (
+            isinstance(outcome, GameResult)
+            and self.row.result.values.items() <= outcome.values.items()
+        )
 
 
 def sample(blocks: Iterable[Block], games: int) -> list[Row]:
     """So many rows of each seating, from all over. The order of the blocks makes no difference."""
-    kept: dict[Matchup, list[tuple[int, Row]]] = {}
+    kept: dict[Matchup, dict[tuple[int, int, str], Row]] = {}
     for whole in blocks:
         if whole.seed is None:
             continue
         block = whole.only(whole.games != NO_GAME)
         ranks = (block.games.astype(np.uint64) + np.uint64(whole.seed)) * _SCRAMBLER
         lowest = np.argpartition(ranks, games)[:games] if games < len(ranks) else range(len(ranks))
-        rows = kept.setdefault(block.matchup, [])
+        rows = kept.setdefault(block.matchup, {})
         for index in lowest:
             game = int(block.games[index])
             row = Row(block.rules, whole.seed, block.seating, game, block.results.row(index))
-            rows.append((int(ranks[index]), row))
-        rows[:] = sorted(set(rows))[:games]
-    return sorted(row for rows in kept.values() for _, row in rows)
+            rows[int(ranks[index]), whole.seed, row.result.in_words()] = row
+        kept[block.matchup] = {key: rows[key] for key in sorted(rows)[:games]}
+    return sorted((row for rows in kept.values() for row in rows.values()), key=Row.identity)
 
 
 def replayed(rows: list[Row], catalog: Catalog, move_timeout: float) -> Iterator[Replayed]:

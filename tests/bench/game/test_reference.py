@@ -162,7 +162,7 @@ def test_a_stalemate_takes_a_pass_from_every_seat():
     for seat in 1, 2, 0:
         assert not state.over
         assert state.pass_().seat == seat
-    assert state.result().stalemate
+    assert state.result().values["stalemate"]
     with pytest.raises(ValueError, match="until the game ends"):
         state.turn(0)
 

@@ -84,7 +84,7 @@ def test_engines_agree_move_for_move(rules, labels):
         assert guesses.of_game(number).tolist() == expected.records.tolist()
         assert guesses.layouts[number].tolist() == expected.layouts[0].tolist()
     if rules.players == 3:
-        assert results.stalemate.any()
+        assert results.arrays["stalemate"].any()
 
 
 def test_three_seats_agree_with_a_separate_simulator():

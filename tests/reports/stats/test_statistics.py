@@ -10,8 +10,9 @@ import bench
 from groundwork.labels import sort_key
 from groundwork.rules import Rules
 from groundwork.wording import interval, percent
+from reports.columns import GUESSES, LONGEST_STREAK, MATCHES, STALEMATE, statistic_names
 from reports.results import Summary
-from reports.rows import Block, GameResult, Results, result_names
+from reports.rows import Block, GameResult, Results
 from reports.stats.inference import Outcomes, holm, mean_score, p_value, rate
 from reports.stats.sequential import elo, score_sequence
 from reports.stats.tally import Histogram, Tallies, Tally, total
@@ -90,7 +91,7 @@ def test_elo():
 
 
 def block_of(rows, first_game=0):
-    columns = dict(zip(result_names(2), np.array(rows).T, strict=True))
+    columns = dict(zip(statistic_names(2), np.array(rows).T, strict=True))
     games = first_game + np.arange(len(rows))
     return Block(1, Rules(), ("a", "b"), games, Results.of_columns(columns, 2))
 
@@ -106,7 +107,7 @@ results = st.builds(
 @given(st.lists(results, min_size=1), st.lists(results, min_size=1))
 def test_tallies_add_in_any_order(early, late):
     def said(tally):
-        summary = Summary(Tallies({("a", "b"): tally}), 26, 1)
+        summary = Summary(Tallies({("a", "b"): tally}), Rules(26), 1)
         return summary.to_dict(), str(summary), tally.margins.counts.tolist()
 
     one = Tally.of(block_of(early))
@@ -116,7 +117,8 @@ def test_tallies_add_in_any_order(early, late):
 
 def test_a_tally_of_three_seats_worked_out_by_hand():
     matches = [(4, 1, 1), (2, 2, 2), (0, 3, 3), (1, 2, 3), (0, 1, 5)]
-    results = Results.of_games([GameResult(row, row, 9, False) for row in matches], seats=3)
+    games = [{MATCHES: row, LONGEST_STREAK: row, GUESSES: 9, STALEMATE: False} for row in matches]
+    results = Results.of_games(list(map(GameResult.of, games)), seats=3)
     tally = Tally.of(Block(1, Rules(6, players=3), ("a", "b", "c"), np.arange(5), results))
     assert results.winners().tolist() == [1, 0, 0, 3, 3]
     assert tally.wins == [1, 0, 2]
@@ -130,7 +132,7 @@ def test_totals_pass_32_bits():
     tally = Tally.of(block_of([(20, 6, 1000, 5, 2, 0)]))
     for _ in range(40):
         tally = total([tally, tally])
-    figures = Summary(Tallies({("a", "b"): tally}), 26, 1).statistics
+    figures = Summary(Tallies({("a", "b"): tally}), Rules(26), 1).statistics
     assert figures["games"] == 2**40
     assert figures["p1_wins"] == 2**40
     assert figures["mean_guesses"] == 1000
