@@ -11,11 +11,11 @@ from groundwork.rules import STANDARD, VariantKeywords
 from groundwork.wording import counted, listed
 from reports.errors import BadFileError, WriteError
 from reports.forks import check_not_forked
-from reports.readers.choice import Choice
 from reports.readers.consistency import Consistency
 from reports.readers.inputs import Found, Input, find_inputs, read_inputs
 from reports.readers.ledger import Ledger, MayRepeat, Spans
 from reports.readers.reading import Reading
+from reports.readers.selection import Selection
 from reports.readers.versions import Versions
 from reports.results import Summary
 from reports.rows import Block
@@ -58,19 +58,19 @@ def analyze(
         BadFileError: A file cannot be read, or holds something impossible.
     """
     check_not_forked()
-    choice = Choice({"pairs": pairs, "players": players, "columns": columns}, variants)
+    selection = Selection({"pairs": pairs, "players": players, "columns": columns}, variants)
     paths = as_paths(files)
     notify = once(notify)
     inputs = find_inputs(paths, notify)
     named = [source.path for source in inputs if not source.in_folder]
     of_checkpoints = [Path(source.origin, MANIFEST) for source in inputs if source.manifest]
     outputs = Outputs.checked(out, report, [*named, *of_checkpoints])
-    flags = {**choice.flags, **switches(skip_bad=skip_bad, pool=pool)}
+    flags = {**selection.flags, **switches(skip_bad=skip_bad, pool=pool)}
     command = command_line("analyze", map(str, paths), flags)
 
     def read_with(ledger: Ledger | Spans) -> _Count:
-        reading = Reading(notify, choice.label or STANDARD, bool(skip_bad))
-        count = _Count(copy.copy(choice), reading, Versions(pool), ledger)
+        reading = Reading(notify, selection.label or STANDARD, bool(skip_bad))
+        count = _Count(copy.copy(selection), reading, Versions(pool), ledger)
         count.read(paths, inputs, outputs, command, progress)
         return count
 
@@ -100,11 +100,11 @@ class _Count:
     """One reading of all the inputs, which tallies their games and writes their rows."""
 
     def __init__(
-        self, choice: Choice, reading: Reading, versions: Versions, ledger: Ledger | Spans
+        self, selection: Selection, reading: Reading, versions: Versions, ledger: Ledger | Spans
     ) -> None:
         self.reading = reading
         self.versions = versions
-        self._choice = choice
+        self._selection = selection
         self._ledger = ledger
         self.tallies = Tallies()
         self.seeds = set[int | None]()
@@ -117,7 +117,7 @@ class _Count:
         command: str,
         progress: Progress,
     ) -> None:
-        choice = self._choice
+        selection = self._selection
         reading = self.reading
         notify = self.reading.notify
         games = 0
@@ -126,7 +126,7 @@ class _Count:
             self._ledger,
             RowFiles(outputs.rows, self.versions.loaded, command, notify) as row_files,
         ):
-            for found in filter(choice.admits, read_inputs(inputs, outputs.paths, reading)):
+            for found in filter(selection.admits, read_inputs(inputs, outputs.paths, reading)):
                 if (block := self._unseen(found)).height:
                     tally = Tally.of(block)
                     self.tallies.add(block.seating, tally)
@@ -138,7 +138,7 @@ class _Count:
                 place = f"line {skipped['line']}" if "line" in skipped else f"row {skipped['row']}"
                 notify(f"Skipped the game at {skipped['file']}, {place}: {skipped['cause']}.")
             if not self.tallies:
-                wanted = f" for {spell(choice.flags)}" if choice.flags else ""
+                wanted = f" for {spell(selection.flags)}" if selection.flags else ""
                 names = listed([Input(path).name for path in paths] or ["an empty list of files"])
                 raise BadFileError(
                     f"There are no {'legal ' if reading.skipped else ''}games{wanted} in {names}."
@@ -149,7 +149,7 @@ class _Count:
             self.problems = row_files.commit()
         if repeats := self._ledger.repeats:
             notify(f"Left out {counted(repeats, 'duplicate')}: a game read twice counts once.")
-        if left_out := choice.left_out:
+        if left_out := selection.left_out:
             notify(
                 f"Left out {counted(left_out, 'game')} of other pairs, rules, players or columns."
             )

@@ -1,8 +1,9 @@
 """The result of `explain`. It is apart from the others, so that they need not import it."""
 
-from reports.render import explanation, subjects
+from reports.render import subjects
+from reports.render.commands import explanation
 from reports.render.exports import Invoked, Result
-from reports.stats.explanation import ExplanationFigures
+from reports.stats.commands.explanation import ExplanationFigures
 
 
 class Explanation(Invoked, ExplanationFigures, Result):

@@ -3,27 +3,18 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from reports.render import (
-    comparison,
-    exact,
-    groups,
-    paper,
-    replies,
-    screen,
-    searches,
-    solo,
-    subjects,
-    tournament,
-)
+from reports.render import subjects
+from reports.render.commands import comparison, exact, replies, searches, tournament
 from reports.render.document import Chart, Document, Screen
 from reports.render.exports import Invoked, Result
-from reports.stats.exact import ExactFigures
-from reports.stats.replies import ReplyFigures
-from reports.stats.searches import TuningFigures
-from reports.stats.sequential import ComparisonFigures
+from reports.render.summary import alone, group, paper, screen
+from reports.stats.commands.exact import ExactFigures
+from reports.stats.commands.replies import ReplyFigures
+from reports.stats.commands.searches import TuningFigures
+from reports.stats.commands.sequential import ComparisonFigures
+from reports.stats.commands.tournament import TournamentFigures
 from reports.stats.summary import SummaryFigures
 from reports.stats.sweeps import with_swept_values
-from reports.stats.tournament import TournamentFigures
 
 
 class _Layout(NamedTuple):
@@ -39,10 +30,10 @@ class Summary(Invoked, SummaryFigures, Result):
     @property
     def _layout(self) -> _Layout:
         if self.players == 1:
-            return _Layout(solo.brief, solo.in_full, solo.on_paper, solo.main_chart)
+            return _Layout(alone.brief, alone.in_full, alone.on_paper, alone.main_chart)
         if self.players == 2:
             return _Layout(screen.brief, screen.in_full, paper.on_paper, paper.main_chart)
-        return _Layout(groups.brief, groups.in_full, groups.on_paper, groups.main_chart)
+        return _Layout(group.brief, group.in_full, group.on_paper, group.main_chart)
 
     @property
     def _as_shown(self) -> SummaryFigures:

@@ -1,8 +1,9 @@
 """The result of `solve`. It is apart from the others, so that they need not import it."""
 
-from reports.render import solutions, subjects
+from reports.render import subjects
+from reports.render.commands import solutions
 from reports.render.exports import Invoked, Result
-from reports.stats.solutions import SolutionFigures
+from reports.stats.commands.solutions import SolutionFigures
 
 
 class Solution(Invoked, SolutionFigures, Result):

@@ -4,7 +4,7 @@ from strategies.agents import Agent
 from strategies.builtin import BUILT_IN
 from strategies.cards import at, each, neighbours, newest, oldest, position
 from strategies.catalog import Catalog
-from strategies.loading import load_strategies
+from strategies.files.loading import load_strategies
 from strategies.specs import Spec
 from strategies.strategy import Strategy, StrategyError
 from strategies.view import PASS, Cards, View, count, lowest

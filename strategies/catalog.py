@@ -8,13 +8,13 @@ from pathlib import Path
 
 from groundwork.messages import Option
 from strategies.agents import Agent, AgentStrategy, python_agent
-from strategies.archives import is_zip
 from strategies.builtin import BUILT_IN
 from strategies.builtin.simple import MEMORY, RANDOM, RANDOM_THEN_MEMORY, UNSEEN_FIRST
-from strategies.entries import load_entry, named_after
 from strategies.entry_names import legal_name
-from strategies.hand_ins import HandIn, HandIns
-from strategies.loading import NoStrategy, read_file
+from strategies.files.archives import is_zip
+from strategies.files.entries import load_entry, named_after
+from strategies.files.hand_ins import HandIn, HandIns
+from strategies.files.loading import NoStrategy, read_file
 from strategies.specs import MAX_SPECS, Spec, expand_settings
 from strategies.strategy import Strategy, StrategyError, canonical_name
 

@@ -53,4 +53,4 @@ def impatient(monkeypatch):
 @pytest.fixture
 def without_charts(monkeypatch):
     """For tests of a page's words: drawing takes most of its time."""
-    monkeypatch.setattr("reports.render.drawing.inline_svgs", lambda chart: {})
+    monkeypatch.setattr("reports.render.media.drawing.inline_svgs", lambda chart: {})

@@ -19,10 +19,8 @@ LAYERS = {
     "watched_game guesses moves "
     "rows columns players forks errors",
     "groundwork": "__init__ rules wording command_lines notices labels messages version",
-    "strategies": "__init__ catalog entries loading hand_ins archives outlines scripts "
-    "fingerprint old_fingerprint reach stored_fields builtin specs agents entry_names strategy "
-    "homes hashing source_text hints seeding origins "
-    "numba_cards cards view",
+    "strategies": "__init__ catalog files fingerprints builtin specs agents entry_names strategy "
+    "homes hashing source_text hints seeding origins numba_cards cards view",
 }
 
 

@@ -22,7 +22,7 @@ from groundwork.command_lines import Flags, command_line, switches
 from groundwork.notices import Notify, Progress, no_progress, to_stderr
 from groundwork.rules import Rules, VariantKeywords
 from reports.results import Reply
-from reports.stats.replies import Departures, Learning
+from reports.stats.commands.replies import Departures, Learning
 from reports.storage.files import Outputs, Paths, as_paths, check_distinct, check_output
 from strategies import Catalog, Spec
 from strategies.builtin.simple import MEMORY

@@ -17,7 +17,7 @@ from groundwork.messages import Option
 from groundwork.notices import Notify, Progress, no_progress, to_stderr
 from groundwork.rules import Matchup, VariantKeywords
 from reports.results import Comparison
-from reports.stats.sequential import score_sequence
+from reports.stats.commands.sequential import score_sequence
 from reports.storage.files import Outputs, Paths
 from strategies.agents import Commands
 from strategies.catalog import Source, SpecLike

@@ -28,7 +28,7 @@ from groundwork.notices import Notify, Progress, no_progress, to_stderr
 from groundwork.rules import MAX_PAIRS, Rules, VariantKeywords
 from groundwork.wording import listed
 from reports.results import ExactResults
-from reports.stats.exact import Exact
+from reports.stats.commands.exact import Exact
 from reports.stats.tally import Tallies
 from reports.storage.files import Outputs, Paths, check_distinct
 from strategies.agents import Commands

@@ -22,8 +22,8 @@ from groundwork.notices import Notify, Progress, no_progress, to_stderr
 from groundwork.rules import Matchup, VariantKeywords
 from reports.explanation import Explanation
 from reports.guesses import GuessBlock
-from reports.stats.advice import Advice
-from reports.stats.course import Course
+from reports.stats.commands.advice import Advice
+from reports.stats.commands.course import Course
 from reports.stats.moments import Moments
 from reports.storage.files import Outputs, Paths, suffix_of
 from strategies.agents import Commands

@@ -34,7 +34,7 @@ class Replay(str):
     watch: Callable[[], WatchedGame]
 
     def _repr_html_(self) -> str:
-        from reports.render.game_page import render_frame
+        from reports.render.media.game_page import render_frame
 
         return render_frame(self.watch())
 
@@ -138,7 +138,7 @@ def _write_pages(result: Replay, pages: list[Path]) -> list[str]:
     """Returns a message for each page that could not be written."""
     problems = []
     for page in pages:
-        from reports.render.game_page import render_game
+        from reports.render.media.game_page import render_game
 
         try:
             with replacing(page) as temporary:

@@ -15,7 +15,7 @@ from groundwork.notices import Notify, to_stderr
 from groundwork.rules import Rules, VariantKeywords
 from groundwork.wording import counted
 from reports.solution import Solution
-from reports.stats.solutions import Goal, Place
+from reports.stats.commands.solutions import Goal, Place
 from reports.storage.files import Outputs, Paths, as_paths, check_distinct, check_output
 
 _MOST_CAPACITY = 10**6

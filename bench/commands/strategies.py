@@ -6,7 +6,7 @@ from pathlib import Path
 from bench.errors import InputError
 from groundwork.command_lines import UNKNOWN_FILE, command_line, load_flag
 from groundwork.messages import Option
-from reports.render.listing import Listing
+from reports.render.commands.listing import Listing
 from reports.storage.files import PathLike, as_paths, check_output, replacing
 from strategies import Catalog
 from strategies.builtin import BUILT_IN

@@ -47,13 +47,13 @@ from groundwork.rules import Matchup, VariantKeywords
 from groundwork.wording import counted, duration, number
 from reports.results import Tournament
 from reports.rows import LoadedStrategies
+from reports.stats.commands.tournament import Entrant
 from reports.stats.tally import Tallies
-from reports.stats.tournament import Entrant
 from reports.storage.files import Outputs, PathLike, Paths, as_paths, check_distinct
 from strategies import BUILT_IN, Catalog, Spec, StrategyError
 from strategies.agents import Commands, programs
-from strategies.archives import NoRoom
-from strategies.hand_ins import HandIns
+from strategies.files.archives import NoRoom
+from strategies.files.hand_ins import HandIns
 
 SLOW_GAMES = 2_000
 REFERENCE_GAMES = 100

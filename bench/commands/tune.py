@@ -21,8 +21,8 @@ from groundwork.messages import Option
 from groundwork.notices import Notify, Progress, no_progress, to_stderr
 from groundwork.rules import VariantKeywords
 from reports.results import Tuning
+from reports.stats.commands.searches import Defaults
 from reports.stats.inference import Estimate
-from reports.stats.searches import Defaults
 from reports.storage.files import Outputs, Paths
 from strategies import Catalog
 from strategies.catalog import Source, SpecLike

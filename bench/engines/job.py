@@ -24,11 +24,11 @@ from groundwork.messages import Option, joined
 from groundwork.rules import MAX_PLAYERS, Matchup, Rules, variant_options
 from groundwork.wording import counted, numbers_of_players
 from reports.players import PlayerRecord
-from reports.stats.tournament import Failing
+from reports.stats.commands.tournament import Failing
 from strategies import Catalog, Spec, Strategy, StrategyError
 from strategies.agents import AgentStrategy, Commands, programs
 from strategies.catalog import DEFAULTS, Source, SpecLike, as_sources
-from strategies.fingerprint import fingerprints
+from strategies.fingerprints.digests import fingerprints
 
 Specs = SpecLike | Iterable[SpecLike]
 MOVE_TIMEOUT = 10

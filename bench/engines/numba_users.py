@@ -8,8 +8,8 @@ from bench.errors import InputError
 from groundwork.messages import Option
 from groundwork.rules import Rules
 from strategies import BUILT_IN, Spec, Strategy
+from strategies.fingerprints.reach import Reach
 from strategies.origins import is_njit
-from strategies.reach import Reach
 
 MOST_PAIRS = 31
 

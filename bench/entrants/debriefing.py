@@ -24,11 +24,11 @@ from bench.search.coached_games import CoachedGames
 from groundwork.labels import RunsAs, Seating, name_in
 from groundwork.notices import no_notices
 from groundwork.rules import Matchup
-from reports.render.feedback import Debriefing, HeadToHead
-from reports.stats.advice import Advice
-from reports.stats.habits import Habits, mean_habits
+from reports.render.commands.feedback import Debriefing, HeadToHead
+from reports.stats.commands.advice import Advice
+from reports.stats.commands.habits import Habits, mean_habits
+from reports.stats.commands.tournament import Entrant, Failing, GameName, TournamentFigures
 from reports.stats.moments import Moments, Weighted
-from reports.stats.tournament import Entrant, Failing, GameName, TournamentFigures
 from reports.storage.files import Outputs
 from reports.watched_game import WatchedGame
 

@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 from groundwork.messages import Quote, parts_of
-from strategies.hand_ins import HandIn, HandIns
+from strategies.files.hand_ins import HandIn, HandIns
 
 
 def as_shown(path: str | os.PathLike[str]) -> str:

@@ -10,11 +10,11 @@ from bench.errors import InputError, RunError, Stopped
 from bench.processes.workers import Workers
 from bench.running.session import Session
 from groundwork.messages import Option
-from reports.render.feedback import Debriefing, write_feedback
-from reports.render.feedback_folder import checked_folder, page_names
+from reports.render.commands.feedback import Debriefing, write_feedback
+from reports.render.commands.feedback_folder import checked_folder, page_names
 from reports.results import Tournament
 from reports.storage.files import Outputs, PathLike, as_paths, check_distinct
-from strategies.hand_ins import HandIns
+from strategies.files.hand_ins import HandIns
 
 
 def check_spares_the_class(

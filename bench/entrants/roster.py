@@ -13,8 +13,8 @@ from bench.processes.workers import WorkerLost, Workers
 from groundwork.labels import RunsAs, encodable, name_in
 from groundwork.messages import Quote, parts_of
 from reports.players import PlayerRecord
-from reports.stats.tournament import Entrant, Failing, GameName
-from strategies.hand_ins import HandIn, HandIns
+from reports.stats.commands.tournament import Entrant, Failing, GameName
+from strategies.files.hand_ins import HandIn, HandIns
 
 FAILINGS = {
     Loss.ENDED: Failing.CRASH,

@@ -16,7 +16,7 @@ from bench.running.session import Session
 from groundwork.labels import RunsAs, name_in
 from groundwork.notices import Progress
 from groundwork.rules import Matchup
-from reports.stats.tournament import GameName
+from reports.stats.commands.tournament import GameName
 
 
 class SlowedDown(Exception):

@@ -24,7 +24,7 @@ from bench.entrants.shared_recall import with_recall
 from bench.errors import EngineMismatchError, UnrepeatableError
 from bench.game.faults import Fault
 from bench.game.table import Guess
-from bench.processes.meters import Status
+from bench.processes.meters import WorkerStatus
 from bench.processes.worker import own_status
 from bench.running.batches import Keep, Played
 from bench.running.fixed_games import recorded_players
@@ -37,13 +37,13 @@ from groundwork.messages import Quote
 from groundwork.rules import Rules
 from strategies import Catalog, Spec, Strategy, StrategyError
 from strategies.agents import AgentStrategy
-from strategies.archives import is_for_lack_of_room
 from strategies.builtin.simple import MEMORY, RANDOM
-from strategies.entries import load_entry
-from strategies.hand_ins import HandIn
-from strategies.loading import NoStrategy
+from strategies.files.archives import is_for_lack_of_room
+from strategies.files.entries import load_entry
+from strategies.files.hand_ins import HandIn
+from strategies.files.loading import NoStrategy
+from strategies.files.scripts import read_script
 from strategies.origins import is_users_file
-from strategies.scripts import read_script
 
 MOST_ENTRANTS = 200
 _SHARED: tuple[Any, ...] = (
@@ -146,7 +146,7 @@ class Trial:
             return [self._try(strategy, status, engines) for strategy in found]
 
     @contextlib.contextmanager
-    def _following(self, status: Status) -> Iterator[None]:
+    def _following(self, status: WorkerStatus) -> Iterator[None]:
         """Mark each line at the file's top level, for it may never get past one."""
 
         def on_line(frame: FrameType, *_: Any) -> Any:
@@ -198,7 +198,9 @@ class Trial:
         )
         return Quote(str(self.path), next(found, 1))
 
-    def _try(self, strategy: Strategy, status: Status, engines: contextlib.ExitStack) -> Tried:
+    def _try(
+        self, strategy: Strategy, status: WorkerStatus, engines: contextlib.ExitStack
+    ) -> Tried:
         status.playing = True
         status.line = line = _line_of(strategy)
         tried = Tried(strategy.name, notes=strategy.notes, line=line)

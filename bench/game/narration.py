@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from bench.game.table import Guess, Table
+from bench.game.table import CardTable, Guess
 from groundwork.labels import Seating, player_name
 from groundwork.rules import STANDARD, Rules
 from groundwork.wording import counted
@@ -25,7 +25,7 @@ def heading(rules: Rules, seating: Seating, seed: int | None = None, game: int =
     return "".join([f"Memory game {title}\n", *players])
 
 
-def narrate(table: Table, guesses: Iterable[Guess], columns: int) -> Iterator[str]:
+def narrate(table: CardTable, guesses: Iterable[Guess], columns: int) -> Iterator[str]:
     """A paragraph for each guess, as it is played, and then the result."""
     cells = ["OO"] * len(table.cards)
     for guess in guesses:
@@ -42,14 +42,14 @@ def narrate(table: Table, guesses: Iterable[Guess], columns: int) -> Iterator[st
     yield "\n".join(["", *result_in_words(table), ""])
 
 
-def result_in_words(table: Table) -> list[str]:
+def result_in_words(table: CardTable) -> list[str]:
     """A sentence or two on how a game ended."""
     everyone = "Both" if len(table.scores) == 2 else "All"
     stalemate = [f"{everyone} players passed."] if table.stalemate else []
     return [*stalemate, _result(table)]
 
 
-def _result(table: Table) -> str:
+def _result(table: CardTable) -> str:
     if len(table.scores) == 1:
         return f"The table is cleared in {counted(len(table.guesses), 'guess', 'guesses')}."
     if table.leader is None:

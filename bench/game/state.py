@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from bench.game.chance import Chance, Identity
 from bench.game.recall import Recall
-from bench.game.table import Card, Guess, Table, deck
+from bench.game.table import Card, CardTable, Guess, deck
 from groundwork.rules import Rules
 from strategies import Cards, Spec, View, at, count, neighbours
 
@@ -26,7 +26,7 @@ def _cards_of(guess: Guess | None) -> Cards:
     return 1 << guess.first | 1 << guess.second if guess else 0
 
 
-class State(Table):
+class State(CardTable):
     """A table whose players remember.
 
     `seat` is to move and `view` is what a seat sees. The moves are `turn` and `pass_`.

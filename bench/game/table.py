@@ -36,7 +36,7 @@ def deck(rules: Rules) -> list[Card]:
     return [Card(face, index // rules.alike) for index, face in enumerate(faces)]
 
 
-class Table:
+class CardTable:
     """A game in progress, which its caller moves on a card at a time."""
 
     def __init__(self, cards: Sequence[Card], rules: Rules) -> None:

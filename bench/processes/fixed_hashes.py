@@ -17,8 +17,8 @@ from typing import Any
 
 from bench.errors import InputError, Interrupted
 from strategies import Strategy
+from strategies.fingerprints.reach import Reach
 from strategies.hashing import hashes_alike_everywhere, hashes_are_fixed, uses_hashes
-from strategies.reach import Reach
 
 _CALLBACKS = "notify", "progress"
 _POLL_SECONDS = 0.05

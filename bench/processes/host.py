@@ -20,14 +20,14 @@ from typing import Any, BinaryIO, NamedTuple
 
 from bench.processes import worker
 from bench.processes.ending import kill_descendants, kill_orphans
-from bench.processes.meters import Budget, Limits, Loss, Status, meter_for
+from bench.processes.meters import Budget, Limits, Loss, WorkerStatus, meter_for
 from bench.processes.worker import Report, Setup
 
 _IDLE_SECONDS = 120
 _TICK = pickle.dumps((Report.TICK, None))
 _starting = threading.Lock()
 INTERRUPT = None
-"""In place of an Order: it sets `Status.interrupted`."""
+"""In place of an Order: it sets `WorkerStatus.interrupted`."""
 
 
 class Order(NamedTuple):
@@ -37,7 +37,7 @@ class Order(NamedTuple):
 
 class _Host:
     def __init__(self, setup: Setup, own_pipes: list[int]) -> None:
-        self.status = multiprocessing.sharedctypes.RawValue(Status)
+        self.status = multiprocessing.sharedctypes.RawValue(WorkerStatus)
         self._setup = setup
         self._inherited = own_pipes if setup.forks else []
         self._worker: Any = None
@@ -45,7 +45,7 @@ class _Host:
     def _start_worker(self, limits: Limits) -> None:
         context: Any = multiprocessing.get_context("fork" if self._setup.forks else "spawn")
         if self.status.started:
-            ctypes.memset(ctypes.addressof(self.status), 0, ctypes.sizeof(Status))
+            ctypes.memset(ctypes.addressof(self.status), 0, ctypes.sizeof(WorkerStatus))
         self._pipe, its_end = context.Pipe()
         inherited = [*self._inherited, self._pipe.fileno()] if self._setup.forks else []
         arguments = self._setup, limits, self.status, its_end, inherited
@@ -75,7 +75,7 @@ class _Host:
         if loss and not self.status.started:
             yield pickle.dumps((Report.FAILED, "a worker process ended as it started"))
         elif loss:
-            yield pickle.dumps((Report.LOST, (loss, Status.from_buffer_copy(self.status))))
+            yield pickle.dumps((Report.LOST, (loss, WorkerStatus.from_buffer_copy(self.status))))
         if loss or is_used_once:
             self.end_worker()
 
@@ -118,7 +118,7 @@ def _end() -> None:
     os._exit(0)
 
 
-def _take_orders(source: BinaryIO, orders: queue.SimpleQueue[Order], status: Status) -> None:
+def _take_orders(source: BinaryIO, orders: queue.SimpleQueue[Order], status: WorkerStatus) -> None:
     try:
         while True:
             if (order := pickle.load(source)) is INTERRUPT:

@@ -23,7 +23,7 @@ _IDLE_SECONDS = 0.025  # of CPU time in those ticks, which the UsageLog may use 
 _SLACK = 1.5  # a worker that is able to ends its own overdue call first, and knows the line
 
 
-class Status(ctypes.Structure):
+class WorkerStatus(ctypes.Structure):
     """Where a worker has got to, in memory that its host shares. It starts as all zeros."""
 
     _fields_ = (
@@ -89,14 +89,14 @@ class Meter:
         return None
 
 
-def meter_for(limits: Limits, process_id: int, status: Status) -> Meter:
+def meter_for(limits: Limits, process_id: int, status: WorkerStatus) -> Meter:
     if isinstance(limits, Budget):
         return BudgetMeter(process_id, status, limits)
     return CallMeter(process_id, status, limits) if limits else Meter()
 
 
 class CallMeter(Meter):
-    def __init__(self, process_id: int, status: Status, limits: CallLimits) -> None:
+    def __init__(self, process_id: int, status: WorkerStatus, limits: CallLimits) -> None:
         limits.apply()
         self.tick_seconds = call_limits.tick_seconds()
         self._process = psutil.Process(process_id)
@@ -119,7 +119,7 @@ class BudgetMeter(Meter):
 
     tick_seconds = TICK_SECONDS
 
-    def __init__(self, process_id: int, status: Status, budget: Budget) -> None:
+    def __init__(self, process_id: int, status: WorkerStatus, budget: Budget) -> None:
         self._process = psutil.Process(process_id)
         self._family = [self._process]
         self._status = status

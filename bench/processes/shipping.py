@@ -16,9 +16,9 @@ import cloudpickle
 import numpy as np
 
 from strategies import Strategy
+from strategies.fingerprints.reach import Reach
 from strategies.hashing import hashes_alike_everywhere, hashes_are_fixed, sets_only_searched
 from strategies.homes import at_home
-from strategies.reach import Reach
 
 _CACHED_FUNCTION = type(functools.cache(len))
 

@@ -8,7 +8,7 @@ import traceback
 import psutil
 
 from bench.game.supervision import numba_is_compiling
-from bench.processes.meters import TICK_SECONDS, Status
+from bench.processes.meters import TICK_SECONDS, WorkerStatus
 
 _OUR_COMPILER = ("bench.kernel.compiling", "bench.kernel.jit.native", "llvmlite.binding")
 
@@ -20,7 +20,7 @@ class UsageLog:
         own_peak_bytes: The most memory that was held without an excuse, however briefly.
     """
 
-    def __init__(self, status: Status) -> None:
+    def __init__(self, status: WorkerStatus) -> None:
         self.own_peak_bytes = 0
         self._status = status
         self._process = psutil.Process()

@@ -11,7 +11,7 @@ from multiprocessing.connection import Connection
 from typing import NamedTuple
 
 from bench.game import call_limits
-from bench.processes.meters import Budget, CallLimits, Limits, Loss, Status
+from bench.processes.meters import Budget, CallLimits, Limits, Loss, WorkerStatus
 
 
 class Report(enum.Enum):
@@ -21,7 +21,7 @@ class Report(enum.Enum):
     CALL = enum.auto()  # a listener's name, and its arguments
     ANSWER = enum.auto()
     ERROR = enum.auto()  # what the task raised, and its cause
-    LOST = enum.auto()  # a Loss, and the Status
+    LOST = enum.auto()  # a Loss, and the WorkerStatus
     FAILED = enum.auto()  # how the machine has
 
 
@@ -35,7 +35,7 @@ class Setup(NamedTuple):
 
 class _Own(NamedTuple):
     setup: Setup
-    status: Status
+    status: WorkerStatus
     pipe: Connection
 
 
@@ -43,7 +43,7 @@ _own: _Own
 _sending = threading.Lock()
 
 
-def own_status() -> Status:
+def own_status() -> WorkerStatus:
     return _own.status
 
 
@@ -84,7 +84,7 @@ class _Forwarded(io.TextIOBase):
 
 
 def work(
-    setup: Setup, limits: Limits, status: Status, pipe: Connection, inherited: list[int]
+    setup: Setup, limits: Limits, status: WorkerStatus, pipe: Connection, inherited: list[int]
 ) -> None:
     """Do the tasks that the host sends. `inherited` are the host's own pipes."""
     global _own
@@ -121,7 +121,7 @@ def _outcome_of(task: Callable[[], object]) -> tuple[Report, object]:
 def _within(budget: Budget, task: Callable[[], object]) -> tuple[Report, object]:
     """An error ends the process. It is the entry's doing, unless the disk or memory is full."""
     from bench.processes.usage_log import UsageLog
-    from strategies.archives import is_for_lack_of_room
+    from strategies.files.archives import is_for_lack_of_room
 
     status = _own.status
     log = UsageLog(status)
@@ -135,5 +135,5 @@ def _within(budget: Budget, task: Callable[[], object]) -> tuple[Report, object]
     log.book()
     status.has_compiled = "numba" in sys.modules
     if log.own_peak_bytes > budget.megabytes * 10**6:  # between two ticks
-        return Report.LOST, (Loss.MEMORY, Status.from_buffer_copy(status))
+        return Report.LOST, (Loss.MEMORY, WorkerStatus.from_buffer_copy(status))
     return Report.ANSWER, answer

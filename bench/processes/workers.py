@@ -15,7 +15,7 @@ from bench.errors import RunError, Stopped
 from bench.processes import host
 from bench.processes.ending import kill_descendants, kill_orphans
 from bench.processes.interrupts import never
-from bench.processes.meters import Budget, Limits, Loss, Status
+from bench.processes.meters import Budget, Limits, Loss, WorkerStatus
 from bench.processes.starting import command_to_serve
 from bench.processes.worker import Report, Setup
 from strategies.hashing import FIXED_HASHES
@@ -35,7 +35,7 @@ Listeners = Mapping[str, Callable[..., object]]
 class WorkerLost(Exception):
     """The process ended, or it was killed for passing a limit."""
 
-    def __init__(self, cause: Loss, status: Status) -> None:
+    def __init__(self, cause: Loss, status: WorkerStatus) -> None:
         super().__init__()
         self.cause = cause
         self.status = status
@@ -102,7 +102,7 @@ class Worker:
         """Wait for the task's answer, or raise what it raised.
 
         Raises:
-            WorkerLost: With an empty Status, if the host is gone too.
+            WorkerLost: With an empty WorkerStatus, if the host is gone too.
             MachineFailed: The worker could not start, or found the disk full.
             Stopped: `should_stop` said so.
         """
@@ -112,7 +112,7 @@ class Worker:
                 report, content = pickle.load(self._host.stdout)
             except (EOFError, OSError, pickle.UnpicklingError):
                 self.close()
-                raise WorkerLost(Loss.ENDED, Status()) from None
+                raise WorkerLost(Loss.ENDED, WorkerStatus()) from None
             match report:
                 case Report.CALL:
                     name, arguments = content

@@ -22,7 +22,7 @@ from reports.stats.tally import Tally
 if TYPE_CHECKING:
     from bench.solver.decisions import Decisions
     from reports.guesses import GuessBlock, Guesses, Records
-    from reports.stats.course import Course
+    from reports.stats.commands.course import Course
     from reports.stats.moments import Moments
 
 
@@ -113,8 +113,8 @@ def _decisions(engine: Engine, seating: Seating, results: Results, guesses: Gues
 
 def _with_guesses(engine: Engine, played: Played, keep: Keep, guesses: Guesses) -> Played:
     from reports.guesses import GuessBlock
-    from reports.stats.course import Course
-    from reports.stats.habits import tally_habits
+    from reports.stats.commands.course import Course
+    from reports.stats.commands.habits import tally_habits
 
     (rules, seating), games = played.batch
     block = None

@@ -11,7 +11,7 @@ from reports.columns import GUESSES, LONGEST_STREAK, MATCHES, STALEMATE
 from reports.players import PLAY, PlayerRecord
 from strategies import Spec
 from strategies.builtin.simple import MEMORY
-from strategies.fingerprint import READS_ENVIRONMENT
+from strategies.fingerprints.digests import READS_ENVIRONMENT
 
 _FEWEST_GAMES = 16
 _MOST_GAMES = 256

@@ -11,8 +11,8 @@ from bench.search import changes
 from bench.search.coached_games import BrokenOff, CoachedGames
 from bench.solver.model import Model
 from reports.moves import Move
-from reports.stats.advice import Advice, Piece
-from reports.stats.habits import Habits
+from reports.stats.commands.advice import Advice, Piece
+from reports.stats.commands.habits import Habits
 from reports.stats.inference import Z_95, Estimate
 
 _MOST_PIECES = 5

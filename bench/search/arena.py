@@ -12,8 +12,8 @@ from bench.search.objectives import Objective
 from bench.search.space import Point, Space
 from groundwork.labels import Seating
 from groundwork.notices import Progress
+from reports.stats.commands.searches import Candidate
 from reports.stats.inference import Estimate
-from reports.stats.searches import Candidate
 from reports.stats.tally import Tallies
 
 SEARCH_GAMES = MAX_GAMES // 2

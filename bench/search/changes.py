@@ -11,7 +11,7 @@ from bench.game.coaching import OWN, Coaching
 from bench.solver.hindsight import Values
 from groundwork.wording import counted, listed
 from reports.moves import Move
-from reports.stats.habits import Habit, Habits
+from reports.stats.commands.habits import Habit, Habits
 
 Mask = NDArray[np.bool_]
 

@@ -17,8 +17,8 @@ from bench.solver.moves import KINDS_OF
 from bench.solver.positions import Position
 from bench.solver.transitions import Transitions
 from reports.moves import Move
+from reports.stats.commands.replies import Departures
 from reports.stats.inference import Z_95
-from reports.stats.replies import Departures
 
 LEAST_BUDGET = 1_000
 _FRESH_SHARE = 0.1

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from groundwork.labels import Seating
 from groundwork.rules import Rules
 from reports.stats.inference import Estimate, mean_score
-from reports.stats.shares import Sample
-from reports.stats.solo import Lengths
+from reports.stats.standings.alone import Lengths
+from reports.stats.standings.shares import Sample
 from reports.stats.tally import Tallies
 
 

@@ -14,7 +14,7 @@ from bench.solver import moves
 from bench.solver.positions import Change, Position, tidy_positions
 from groundwork.rules import Rules
 from reports.moves import Move
-from reports.stats.solutions import BestPlay, Goal
+from reports.stats.commands.solutions import BestPlay, Goal
 
 _TOLERANCE = 1e-12  # a move must gain more than rounding does, to displace an earlier one
 Values = NDArray[np.float64]

@@ -14,11 +14,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from bench.solver.guesses import Player
+from bench.solver.guesses import Chooser
 from bench.solver.positions import Outcome, Position
 from bench.solver.symbolic import ScoreRead, Unknowable
 from groundwork.rules import Rules
-from reports.stats.exact import Exact
+from reports.stats.commands.exact import Exact
 
 Mass = NDArray[np.float64]
 """A probability for each score of Player 1."""
@@ -33,7 +33,7 @@ class _Stay(NamedTuple):
 
 
 def _stay(
-    players: Sequence[Player], position: Position, seat: int, scores: tuple[int, int] | None
+    players: Sequence[Chooser], position: Position, seat: int, scores: tuple[int, int] | None
 ) -> _Stay:
     """Follow the passes and idle misses, which change only whose turn it is."""
     path: dict[tuple[int, bool], tuple[Outcome, float]] = {}
@@ -63,7 +63,7 @@ def _stay(
 
 
 class Chain:
-    def __init__(self, players: Sequence[Player], rules: Rules) -> None:
+    def __init__(self, players: Sequence[Chooser], rules: Rules) -> None:
         self._players = players
         self._keeps_turn = rules.keeps_turn
         self._pairs = rules.pairs
@@ -124,7 +124,7 @@ class Chain:
                 self._mass_at(after)[to_move] += chance * mass
 
 
-def solve(players: Sequence[Player], rules: Rules) -> Exact:
+def solve(players: Sequence[Chooser], rules: Rules) -> Exact:
     """Raises Unknowable where the chain does not apply, and Fault if a strategy can commit one."""
     chain = Chain(players, rules)
     chain.run()

@@ -19,7 +19,7 @@ _PASSED = tabulated(lambda guess: guess.passed).view(np.bool_)
 _HAD_A_CHOICE = tabulated(lambda guess: not guess.knew_a_pair).view(np.bool_)
 
 
-class Status(enum.IntEnum):
+class Phase(enum.IntEnum):
     IN_PLAY = 0
     AFTER_A_PASS = 1
     ENDED = 2
@@ -36,13 +36,13 @@ class States(NamedTuple):
 
 
 def state_shape(pairs: int) -> tuple[int, int, int, int]:
-    return pairs + 1, pairs + 1, len(Status), pairs + 1
+    return pairs + 1, pairs + 1, len(Phase), pairs + 1
 
 
 def _numbered(states: States, pairs: int) -> Numbers:
     size = pairs + 1
     place = states.left.astype(np.int64) * size + states.singles
-    numbers: Numbers = (place * len(Status) + states.status) * size + states.matches
+    numbers: Numbers = (place * len(Phase) + states.status) * size + states.matches
     return numbers
 
 
@@ -83,7 +83,7 @@ class Decisions(NamedTuple):
 def _moves_made(coaching: Coaching, states: States, dice: NDArray[np.uint8]) -> Numbers:
     """As the coach chose them. The cards do not tell, since a hand may slip."""
     size = len(coaching.moves)
-    place = (states.left * size + states.singles) * Status.ENDED + states.status
+    place = (states.left * size + states.singles) * Phase.ENDED + states.status
     moves: Numbers = coaching.moves.take(place * size + states.matches).astype(np.int64)
     trials = np.flatnonzero(dice < len(Move) * coaching.trial_faces)
     tried = dice.take(trials) % len(Move)
@@ -94,5 +94,5 @@ def _moves_made(coaching: Coaching, states: States, dice: NDArray[np.uint8]) -> 
 
 def _ends(results: Results, seat: int, pairs: int) -> States:
     left = pairs - results.matches.sum(axis=0, dtype=np.int64)
-    ended = np.full_like(left, Status.ENDED)
+    ended = np.full_like(left, Phase.ENDED)
     return States(left, np.zeros_like(left), ended, results.matches[seat].astype(np.int64))

@@ -18,7 +18,7 @@ from bench.solver.symbolic import (
     UnknownList,
     refusals,
 )
-from bench.solver.vetting import Call, Vetting
+from bench.solver.vetting import AnsweredView, Vetting
 from groundwork.rules import Rules, Tool
 from strategies import BUILT_IN, PASS, Spec, View, count
 from strategies.hints import describe_exception
@@ -56,7 +56,7 @@ class _FirstCard(NamedTuple):
     """The unseen, single, paired and matching cards that it leaves."""
 
 
-class Player(Protocol):
+class Chooser(Protocol):
     def outcome(self, position: Position, passed: bool, score: int | None) -> Outcome:
         """Raises ScoreRead if `score` is None and matters, Unknowable, or Fault."""
 
@@ -96,7 +96,7 @@ class Oracle:
             return str(cause)
         return "" if all(map(self._is_foreseen, calls)) else _UNLIKE_THE_REAL
 
-    def _is_foreseen(self, call: Call) -> bool:
+    def _is_foreseen(self, call: AnsweredView) -> bool:
         view, answer = call
         by_kind = [view.unseen, view.singles & ~view.match, view.pairs & ~view.match, view.match]
         taken = sum(view.scores)

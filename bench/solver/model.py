@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from bench.solver.decisions import MOVES, Decisions, Numbers, States, Status, state_shape
+from bench.solver.decisions import MOVES, Decisions, Numbers, Phase, States, state_shape
 from bench.solver.hindsight import Forecast, Hindsight, Values
 from bench.solver.transitions import Level, Transitions, added_up
 from reports.moves import Move
@@ -55,7 +55,7 @@ class _Step(NamedTuple):
 
 
 def _rows(states: States) -> Numbers:
-    return states.singles * Status.ENDED + states.status
+    return states.singles * Phase.ENDED + states.status
 
 
 def _sums(cells: tuple[Numbers, ...], weights: Values | Numbers, shape: tuple[int, ...]) -> Values:
@@ -65,10 +65,10 @@ def _sums(cells: tuple[Numbers, ...], weights: Values | Numbers, shape: tuple[in
 
 def _at_each_score(level: Level, left: int, values: Values) -> _Step:
     states, moves, following, _ = level
-    rows = Status.ENDED * (states.singles.max() + 1)
+    rows = Phase.ENDED * (states.singles.max() + 1)
     shape = len(values) - left, rows, MOVES
     cells = states.matches, _rows(states), moves
-    stays = (following.left == left) & (following.status != Status.ENDED)
+    stays = (following.left == left) & (following.status != Phase.ENDED)
     return _Step(
         _sums(cells, level.counts, shape),
         _sums(cells, level.counts * ~stays * values[following], shape),
@@ -83,7 +83,7 @@ def _pooled(level: Level, left: int, values: Values, own: _Step) -> _Step:
     gains = following._replace(matches=following.matches - states.matches)
     shape = rows * MOVES, *values.shape
     keys = np.ravel_multi_index((_rows(states) * MOVES + moves, *gains), shape)
-    leaves = (following.left != left) | (following.status == Status.ENDED)
+    leaves = (following.left != left) | (following.status == Phase.ENDED)
     keys, counts = added_up(keys[leaves], level.counts[leaves])
     cells, *place, gained = np.unravel_index(keys, shape)
     leaving = [
@@ -133,13 +133,13 @@ class Model:
         pairs = self.transitions.pairs
         untaken, matches = np.indices((pairs + 1, pairs + 1))
         states = np.zeros(state_shape(pairs))
-        states[:, 0, Status.ENDED] = (1 + np.sign(2 * matches - (pairs - untaken))) / 2
+        states[:, 0, Phase.ENDED] = (1 + np.sign(2 * matches - (pairs - untaken))) / 2
         moves = np.full((*states.shape, MOVES), np.nan)
         corrections = self._hindsight.corrections()
         for left in range(1, pairs + 1):
             self._solve_level(left, Forecast(states, moves), corrections[left])
         self._hindsight.expect(Forecast(states, moves - corrections))
-        return moves[:, :, : Status.ENDED]
+        return moves[:, :, : Phase.ENDED]
 
     def _solve_level(self, left: int, found: Forecast, corrections: Values) -> None:
         """Fill in `found`, which has the values for fewer pairs left."""
@@ -151,7 +151,7 @@ class Model:
         weight = np.minimum(pooled.weight, _POOLED_WEIGHT)
         step = own.plus(pooled.as_chances().times(weight)).as_chances()
         scores, rows, _ = step.leaving.shape
-        met = slice(rows // Status.ENDED), slice(Status.ENDED), slice(scores)
+        met = slice(rows // Phase.ENDED), slice(Phase.ENDED), slice(scores)
         by_row = corrections[met].reshape(rows, scores, MOVES).swapaxes(0, 1)
         step = step._replace(leaving=step.leaving + by_row * step.moving_on)
 
@@ -163,5 +163,5 @@ class Model:
         is_open |= commonest & ~is_open.any(axis=2, keepdims=True)
         by_move, best = _solved(step, is_open)
         by_move = np.where(is_tried, by_move, np.nan).swapaxes(0, 1)
-        found.moves[left][met] = by_move.reshape(-1, Status.ENDED, scores, MOVES)
-        found.states[left][met] = best.T.reshape(-1, Status.ENDED, scores)
+        found.moves[left][met] = by_move.reshape(-1, Phase.ENDED, scores, MOVES)
+        found.states[left][met] = best.T.reshape(-1, Phase.ENDED, scores)

@@ -14,14 +14,14 @@ from bench.game.faults import Fault
 from bench.solver import moves
 from bench.solver.chain import Chain
 from bench.solver.departures import DepartureTally
-from bench.solver.guesses import Oracle, Player
+from bench.solver.guesses import Chooser, Oracle
 from bench.solver.moves import A_PASS, Kinds
 from bench.solver.plan_file import Step
 from bench.solver.positions import MATCH, PAIRED, SINGLE, UNSEEN, Outcome, Position, tidy_positions
 from bench.solver.symbolic import ScoreRead, Unknowable
 from groundwork.notices import Progress
 from groundwork.rules import Rules
-from reports.stats.replies import Departures
+from reports.stats.commands.replies import Departures
 
 _TOLERANCE = 1e-13  # a departure from `memory` must gain more than rounding does
 Values = Any
@@ -204,7 +204,7 @@ class BestReply:
     def departures(self) -> Departures:
         """What the reply does, over both seats. This also fills `reached`."""
         tally = DepartureTally(self._rules.pairs)
-        seatings: list[list[Player]] = [[self, self._opponent], [self._opponent, self]]
+        seatings: list[list[Chooser]] = [[self, self._opponent], [self._opponent, self]]
         for seat, players in enumerate(seatings):
             chain = Chain(players, self._rules)
             chain.run()

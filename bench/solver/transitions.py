@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bench.solver.decisions import MOVES, Decisions, Numbers, States, Status, state_shape
+from bench.solver.decisions import MOVES, Decisions, Numbers, Phase, States, state_shape
 
 _MOST_UNSORTED = 2**20
 
@@ -68,4 +68,4 @@ class Transitions:
         """[pairs left, singles, the opponent has just passed, matches, move]: how often."""
         self._sort()
         visits = np.bincount(self._keys // self._states, self._counts, self._states * MOVES)
-        return visits.astype(np.int64).reshape(*self._shape, MOVES)[:, :, : Status.ENDED]
+        return visits.astype(np.int64).reshape(*self._shape, MOVES)[:, :, : Phase.ENDED]

@@ -21,26 +21,26 @@ from bench.solver.symbolic import Unknowable
 from groundwork.rules import Rules
 from strategies import Cards, Spec, View
 from strategies.builtin.simple import MEMORY, RANDOM
+from strategies.fingerprints.reach import Reach
 from strategies.homes import at_home
-from strategies.reach import Reach
 
 _GAMES_OF_A_SEATING = 4
 _MOST_MOVES_FOR_A_PAIR = 40
 _MOVES_TO_LOOK_AFTER = (1, 2, 5, 8, 13, 21, 34, 55, 89, 144, 233)
 
 
-class Call(NamedTuple):
+class AnsweredView(NamedTuple):
     view: View
     answer: Cards
 
 
 class _Watched(Player):
-    def __init__(self, spec: Spec, state: State, calls: list[Call]) -> None:
+    def __init__(self, spec: Spec, state: State, calls: list[AnsweredView]) -> None:
         super().__init__(spec, state)
         self._calls = calls
 
     def _ask(self, role: str, view: View) -> Cards:
-        self._calls.append(Call(view, super()._ask(role, view)))
+        self._calls.append(AnsweredView(view, super()._ask(role, view)))
         return self._calls[-1].answer
 
 
@@ -53,14 +53,14 @@ class Vetting:
         self._supervisor = supervisor
         self._generators = Reach(spec.strategy.code).generators
 
-    def real_calls(self) -> list[Call]:
+    def real_calls(self) -> list[AnsweredView]:
         """Its answers in some games. Raises Unknowable if they have more causes than the View."""
-        calls: list[Call] = []
+        calls: list[AnsweredView] = []
         with self.refusing_chance():
             for _ in self._play(calls):
                 pass
         settled = self._state()  # a table that it builds at its first use is there by now
-        again: list[Call] = []
+        again: list[AnsweredView] = []
         moves = itertools.islice(self._play(again), max(_MOVES_TO_LOOK_AFTER))
         for number, _ in enumerate(moves, 1):
             if number in _MOVES_TO_LOOK_AFTER and self._state() != settled:
@@ -95,7 +95,7 @@ class Vetting:
         careless = Spec(RANDOM, recall)  # it leaves pairs lying
         return [[spec, Spec(MEMORY, recall)], [careless, spec], [spec, spec]]
 
-    def _play(self, calls: list[Call]) -> Iterator[None]:
+    def _play(self, calls: list[AnsweredView]) -> Iterator[None]:
         """Yields after each move. A fault ends it: the chain finds those that can arise."""
         most_moves = _MOST_MOVES_FOR_A_PAIR * self._rules.pairs
         seatings = self._seatings() * _GAMES_OF_A_SEATING

@@ -8,7 +8,7 @@ import sys
 import time
 from collections.abc import Iterator, Sequence
 
-from bench.game.table import Guess, Table
+from bench.game.table import CardTable, Guess
 from bench.table_games.prompts import ask, two_numbers
 from groundwork.wording import counted
 
@@ -31,7 +31,7 @@ class Board:
     On a terminal every picture replaces the last; in a pipe they follow one another.
     """
 
-    def __init__(self, table: Table, columns: int, names: Sequence[str], title: str) -> None:
+    def __init__(self, table: CardTable, columns: int, names: Sequence[str], title: str) -> None:
         self._table = table
         self._columns = columns
         self._names = names

@@ -14,7 +14,7 @@ from bench.game.player import Player
 from bench.game.printout import Printout
 from bench.game.reference import Game
 from bench.game.state import State
-from bench.game.table import Guess, Table
+from bench.game.table import CardTable, Guess
 from bench.table_games.board import MOST_ROWS, Board
 from groundwork.messages import Option
 from groundwork.rules import VariantKeywords
@@ -50,7 +50,7 @@ def play_cards(
     load: Source | Iterable[Source] = (),
     out: Paths | None = None,
     **variants: Unpack[VariantKeywords],
-) -> Table:
+) -> CardTable:
     """Play as Player 1 on standard input and output. `out` gets a finished game's transcript."""
     catalog = Catalog(load)
     paths = as_paths(out)

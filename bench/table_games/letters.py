@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from bench.errors import InputError
 from bench.game.limits import checked_seed
-from bench.game.table import Card, Table
+from bench.game.table import Card, CardTable
 from bench.table_games.board import Board
 from groundwork.messages import Option
 from groundwork.rules import Rules
@@ -42,11 +42,11 @@ def deal_letters(
     return [drawn[start : start + size] for start in range(0, len(drawn), size)]
 
 
-def play_letters(size: int = 4, seed: int | None = None) -> Table:
+def play_letters(size: int = 4, seed: int | None = None) -> CardTable:
     """Two people take turns on standard input and output. Returns the finished game."""
     seed = checked_seed(seed)
     cards = [Card(letter, ord(letter)) for row in deal_letters(size, seed) for letter in row]
-    table = Table(cards, Rules(len(cards) // 2, columns=size))
+    table = CardTable(cards, Rules(len(cards) // 2, columns=size))
     title = f"Letters, seed {seed}. Name a card like b2, or both like a1 b2; q quits."
     board = Board(table, size, ("Player 1", "Player 2"), title)
     with board.screen():

@@ -5,7 +5,7 @@ import shutil
 import sys
 
 from bench.game.limits import checked_seed, whole_number
-from bench.game.table import Card, Table
+from bench.game.table import Card, CardTable
 from bench.table_games.java_random import JavaRandom
 from bench.table_games.prompts import ask, two_numbers
 from groundwork.rules import Rules
@@ -87,7 +87,9 @@ def play_solitaire(pairs: int | None = None, seed: int = DEFAULT_SEED) -> int:
     print(f"Number solitaire, shuffled with seed {seed} (--seed changes it). Type q to quit.")
     cards = generate_cards(pairs or _ask_pairs())
     shuffle_cards(cards, seed)
-    table = Table([Card(str(value), value) for value in cards], Rules(len(cards) // 2, players=1))
+    table = CardTable(
+        [Card(str(value), value) for value in cards], Rules(len(cards) // 2, players=1)
+    )
     _display_under_ruler(cards, -1, -1)
     while not table.over:
         positions = two_numbers(ask(f"Two positions, 0 to {len(cards) - 1}: "))

@@ -9,7 +9,7 @@ from groundwork.rules import STANDARD, USUAL, Rules
 from reports.readers.logged_game import FACE_DOWN, TAKEN
 
 
-class Kind(Enum):
+class LineKind(Enum):
     CELLS = auto()  # the cells
     GARBLED = auto()  # the first cell that is none
     BORDER = auto()  # or a ruler
@@ -122,22 +122,22 @@ def _cell(word: str) -> str | None:
     return word if _NUMBERED.fullmatch(word) else None
 
 
-def classify(line: str) -> tuple[Kind, Any]:
+def classify(line: str) -> tuple[LineKind, Any]:
     """The kind of a line that is not blank, and what it says."""
     cells = list(map(_cell, line.split()))
-    return _classify_further(line) if None in cells else (Kind.CELLS, cells)
+    return _classify_further(line) if None in cells else (LineKind.CELLS, cells)
 
 
-def seat_named(kind: Kind, content: Any) -> int | None:
+def seat_named(kind: LineKind, content: Any) -> int | None:
     """The seat of the player whom a line calls the starter, mover, scorer or winner."""
     seat = None
-    if kind is Kind.START:
+    if kind is LineKind.START:
         seat = content
-    elif kind is Kind.TURN:
+    elif kind is LineKind.TURN:
         seat, _ = content
-    elif kind is Kind.MATCH:
+    elif kind is LineKind.MATCH:
         _, seat = content
-    elif kind is Kind.RESULT and content.winner:
+    elif kind is LineKind.RESULT and content.winner:
         seat = content.winner - 1
     return seat
 
@@ -155,33 +155,33 @@ def _as_row(line: str) -> list[str] | None:
 
 
 @functools.lru_cache(maxsize=4096)
-def _classify_further(line: str) -> tuple[Kind, Any]:
+def _classify_further(line: str) -> tuple[LineKind, Any]:
     if _NOISE.search(line):
         line = _NOISE.sub("", line)
-        return classify(line) if line.strip() else (Kind.OTHER, None)
+        return classify(line) if line.strip() else (LineKind.OTHER, None)
     words = line.split()
     text = " ".join(words).lower()
     if found := _OUR_TURN.fullmatch(text):
-        return Kind.TURN, (int(found[1]) - 1, found[2] == "passes")
+        return LineKind.TURN, (int(found[1]) - 1, found[2] == "passes")
     if found := _HEADER.match(text):  # a note may follow it
-        return Kind.HEADER, _header(*found.groups())
+        return LineKind.HEADER, _header(*found.groups())
     if row := _as_row(line):
-        return Kind.CELLS, row
+        return LineKind.CELLS, row
     if not any(char.isalnum() for char in line) or _RULER.fullmatch(text):
-        return Kind.BORDER, None
+        return LineKind.BORDER, None
     strangers = [word for word in words if _cell(word) is None]
     if len(words) >= 5 and len(strangers) <= 2 and {FACE_DOWN, TAKEN} & set(text.upper().split()):
-        return Kind.GARBLED, strangers[0]
-    if len(text) < 200 and (sentence := _sentence(text))[0] is not Kind.OTHER:
+        return LineKind.GARBLED, strangers[0]
+    if len(text) < 200 and (sentence := _sentence(text))[0] is not LineKind.OTHER:
         named = _PLAYER.fullmatch(" ".join(words))
         return (
-            (Kind.PLAYER, (int(named[1]) - 1, named[2]))
+            (LineKind.PLAYER, (int(named[1]) - 1, named[2]))
             if named and " " not in named[2]
             else sentence
         )
     if found := _PLAYER.fullmatch(" ".join(words)):
-        return Kind.PLAYER, (int(found[1]) - 1, found[2])
-    return Kind.OTHER, None
+        return LineKind.PLAYER, (int(found[1]) - 1, found[2])
+    return LineKind.OTHER, None
 
 
 def _header(
@@ -211,23 +211,23 @@ def _seat(found: re.Match[str]) -> int:
     return int(next(filter(None, found.groups()))) - 1
 
 
-def _sentence(text: str) -> tuple[Kind, Any]:
+def _sentence(text: str) -> tuple[LineKind, Any]:
     text = _MENTION.sub(_mark, text)
     named = set(re.findall("@([1-6])", text))
     only = int(min(named)) - 1 if len(named) == 1 else None
     if (found := _MATCH.search(text)) and all(faces := tuple(map(_cell, found.groups()))):
-        return Kind.MATCH, (faces, only)
+        return LineKind.MATCH, (faces, only)
     if text.rstrip(".") in ("both players passed", "all players passed"):
-        return Kind.STALEMATE, None
+        return LineKind.STALEMATE, None
     if claim := _claim(text):
-        return Kind.RESULT, claim
+        return LineKind.RESULT, claim
     if _SCORES.search(text) and only is not None:
-        return Kind.MATCH, (None, only)
+        return LineKind.MATCH, (None, only)
     if found := _START.search(text):
-        return Kind.START, _seat(found)
+        return LineKind.START, _seat(found)
     if (turns := list(_TURN.finditer(text))) and not _TURN_ENDS.search(text):
-        return Kind.TURN, (_seat(turns[-1]), False)
-    return Kind.OTHER, None
+        return LineKind.TURN, (_seat(turns[-1]), False)
+    return LineKind.OTHER, None
 
 
 def _claim(text: str) -> Claim | None:

@@ -11,7 +11,7 @@ from groundwork.rules import LABELS, LIMITS, USUAL, Rules
 from reports.columns import seat_keys, statistic_names
 from reports.errors import BadFileError, UnrelatedFileError
 from reports.readers.checks import PLACE, to_blocks
-from reports.readers.lines import Claim, Header, Kind, classify, seat_named
+from reports.readers.lines import Claim, Header, LineKind, classify, seat_named
 from reports.readers.logged_game import FACE_DOWN, TAKEN, LogError, LoggedGame
 from reports.readers.movers import Movers
 from reports.readers.reading import Reading
@@ -101,16 +101,16 @@ class _Skipping:
     def look(self, number: int, text: str) -> Lines:
         """The lines with which the next game starts, once they are there."""
         kind, content = classify(text.strip())
-        if kind is Kind.HEADER:
+        if kind is LineKind.HEADER:
             return [(number, text)]
         if self._until_header:
             return []
         self._kept.append((number, text))
-        if kind is Kind.RESULT and content.wording is None:
+        if kind is LineKind.RESULT and content.wording is None:
             self._under_way = True
             self._kept = []
             self._rows = []
-        elif kind is Kind.CELLS and len(content) == USUAL.columns:
+        elif kind is LineKind.CELLS and len(content) == USUAL.columns:
             self._rows = [*self._rows[-3:], (number, content)]
             shown = [cell for _, cells in self._rows for cell in cells if cell != FACE_DOWN]
             self._under_way |= len(shown) > 8
@@ -159,8 +159,8 @@ class _Reader:
         number, text = line
         kind, _ = classify(text.strip())
         if isinstance(error, _NotOver):
-            again = [line] if kind is Kind.HEADER else again
-        elif kind is not Kind.HEADER or self.game_line == number:
+            again = [line] if kind is LineKind.HEADER else again
+        elif kind is not LineKind.HEADER or self.game_line == number:
             again = []
         self._row = 0
         self._table = []
@@ -189,19 +189,21 @@ class _Reader:
         kind, content = classify(text)
         columns = self._game.columns
         width = min(columns, 2 * self._game.pairs - self._row * columns)
-        if kind is Kind.CELLS and len(content) == width:
+        if kind is LineKind.CELLS and len(content) == width:
             self._changed_rows[self._row] = content
             return self._end_row(line)
         # Only the very last line can lack a newline, and it may have been cut anywhere.
-        cut = line[-1] != "\n" and (self._row or kind in (Kind.CELLS, Kind.GARBLED, Kind.PLAYER))
-        if cut or kind is Kind.BORDER:
+        cut = line[-1] != "\n" and (
+            self._row or kind in (LineKind.CELLS, LineKind.GARBLED, LineKind.PLAYER)
+        )
+        if cut or kind is LineKind.BORDER:
             return None
-        if kind is Kind.GARBLED:
+        if kind is LineKind.GARBLED:
             raise LogError(
                 f"{content[:20]!r} is no cell of a table: write OO, XX or a card like 4D"
             )
         # Outside a table, a line of one or two faces only names the cards that were turned.
-        if kind is Kind.CELLS and (self._row or len(content) > 2 or FACE_DOWN in content):
+        if kind is LineKind.CELLS and (self._row or len(content) > 2 or FACE_DOWN in content):
             raise LogError(f"this row has {len(content)} cells, not {width}")
         if self._row:
             raise LogError(
@@ -288,41 +290,41 @@ class _Reader:
         self.games.append(finished)
         self._over = True
 
-    def _read_sentence(self, kind: Kind, content: Any) -> None:
+    def _read_sentence(self, kind: LineKind, content: Any) -> None:
         game = self._game
         playing = self._game.guesses and not self._over
         if not (self._header or self._is_about_two(kind, content)):
             return
-        if kind is Kind.TURN:
+        if kind is LineKind.TURN:
             seat, self._passing = content
             if self._header and not self._over and seat != game.seat:
                 raise LogError(f"Player {seat + 1} moves, but it is Player {game.seat + 1}'s turn")
             self._movers.hear_turn(self.line, seat, game.seat, game.last_mover if playing else None)
-        elif kind is Kind.START and not playing:
+        elif kind is LineKind.START and not playing:
             self._movers.starter = content
-        elif kind is Kind.MATCH:
+        elif kind is LineKind.MATCH:
             faces, scorer = content
             if faces:
                 one, other = faces
                 game.check_match(one, other, on_table=bool(self._header))
             if scorer is not None and playing and game.rules.extra_turn:
                 self._movers.hear_scorer(self.line, scorer, game.seat)
-        elif kind is Kind.HEADER:
+        elif kind is LineKind.HEADER:
             self._read_header(content)
-        elif kind is Kind.PLAYER and self._header and not game.guesses:
+        elif kind is LineKind.PLAYER and self._header and not game.guesses:
             seat, label = content
             if seat < game.rules.players:
                 self._labels[seat] = label
-        elif kind is Kind.STALEMATE and playing:
+        elif kind is LineKind.STALEMATE and playing:
             if game.rules.players == USUAL.players:
                 raise LogError(
                     "the log says both players passed, but the last two guesses are no passes"
                 )
             raise LogError("the log says all players passed, but they have not, in a row")
-        elif kind is Kind.RESULT and game.guesses and not self._result_seen:
+        elif kind is LineKind.RESULT and game.guesses and not self._result_seen:
             self._read_claim(content)
 
-    def _is_about_two(self, kind: Kind, content: Any) -> bool:
+    def _is_about_two(self, kind: LineKind, content: Any) -> bool:
         """Whether a sentence of another program's log leaves Player 3 and later ones out."""
         seat = seat_named(kind, content)
         if seat is not None and not self._over:

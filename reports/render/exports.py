@@ -16,7 +16,7 @@ from groundwork.labels import as_cell, encodable
 from groundwork.notices import Notify, to_stderr
 from reports.errors import WriteError
 from reports.render.document import Chart, Document, Screen
-from reports.render.terminal import Piece, answer_last, render_pieces, render_text
+from reports.render.media.terminal import StyledLine, answer_last, render_pieces, render_text
 from reports.storage.files import (
     FIGURE_SUFFIXES,
     REPORT_SUFFIXES,
@@ -85,12 +85,12 @@ class Result(abc.ABC):
     def __repr__(self) -> str:
         return render_text(answer_last(self._on_screen()))
 
-    def in_terminal(self, width: int) -> list[Piece]:
+    def in_terminal(self, width: int) -> list[StyledLine]:
         """The lines of the report for a terminal of this width, each with its style."""
         return render_pieces(answer_last(self._on_screen(), width), width)
 
     def _repr_html_(self) -> str:
-        from reports.render.page import render_fragment
+        from reports.render.media.page import render_fragment
 
         return render_fragment(self._in_notebook())
 
@@ -99,14 +99,14 @@ class Result(abc.ABC):
 
         With `ax`, the chart alone is drawn into those axes, and their figure is returned.
         """
-        from reports.render.drawing import drawn_into
+        from reports.render.media.drawing import drawn_into
 
         figure = self._titled_figure() if ax is None else drawn_into(self._main_chart(), ax)
         _warn_of_boxes("The figure", figure, to_stderr)
         return figure
 
     def _titled_figure(self) -> Figure:
-        from reports.render.drawing import drawn
+        from reports.render.media.drawing import drawn
 
         chart = self._main_chart()
         subject = self._subject()
@@ -138,7 +138,8 @@ class Result(abc.ABC):
             raise failure
 
     def _content(self, path: Path) -> str | bytes:
-        from reports.render import contestants, markdown, page
+        from reports.render import contestants
+        from reports.render.media import markdown, page
 
         suffix = suffix_of(path)
         if suffix == ".json":
@@ -158,13 +159,13 @@ class Result(abc.ABC):
 
 
 def _picture(figure: Figure, suffix: str) -> bytes:
-    from reports.render.drawing import picture
+    from reports.render.media.drawing import picture
 
     return picture(figure, suffix.removeprefix("."))
 
 
 def _warn_of_boxes(name: str, figure: Figure, notify: Notify) -> None:
-    from reports.render.fonts import missing_characters
+    from reports.render.media.fonts import missing_characters
 
     if missing := missing_characters(figure):
         notify(

@@ -7,18 +7,18 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from groundwork.labels import name_in, sort_key, versus
 from groundwork.wording import counted, listed
-from reports.render import findings
-from reports.render.exact_findings import table_in_words
+from reports.render.commands.exact_findings import table_in_words
+from reports.render.summary import findings
 
 if TYPE_CHECKING:
-    from reports.stats.exact import ExactFigures
-    from reports.stats.explanation import ExplanationFigures
-    from reports.stats.replies import ReplyFigures
-    from reports.stats.searches import TuningFigures
-    from reports.stats.sequential import ComparisonFigures
-    from reports.stats.solutions import SolutionFigures
+    from reports.stats.commands.exact import ExactFigures
+    from reports.stats.commands.explanation import ExplanationFigures
+    from reports.stats.commands.replies import ReplyFigures
+    from reports.stats.commands.searches import TuningFigures
+    from reports.stats.commands.sequential import ComparisonFigures
+    from reports.stats.commands.solutions import SolutionFigures
+    from reports.stats.commands.tournament import TournamentFigures
     from reports.stats.summary import SummaryFigures
-    from reports.stats.tournament import TournamentFigures
 
 
 class Subject(NamedTuple):

@@ -12,12 +12,14 @@ from groundwork.rules import Rules
 from reports.columns import seat_keys
 from reports.rows import LoadedStrategies
 from reports.stats.at_a_table import AtATable
-from reports.stats.exact import Exact
+from reports.stats.commands.exact import Exact
 from reports.stats.frames import Figures, frame, with_interval
-from reports.stats.groups import Group
 from reports.stats.inference import Estimate, mean_score, rate
 from reports.stats.log_checks import LogChecks
-from reports.stats.pairings import (
+from reports.stats.standings.alone import Solo
+from reports.stats.standings.group import Group
+from reports.stats.standings.takings import Takings
+from reports.stats.standings.two import (
     Pairing,
     Standing,
     common_opponent,
@@ -25,8 +27,6 @@ from reports.stats.pairings import (
     find_pairings,
     find_standings,
 )
-from reports.stats.solo import Solo
-from reports.stats.takings import Takings
 from reports.stats.tally import Tallies, Tally, total
 
 if TYPE_CHECKING:

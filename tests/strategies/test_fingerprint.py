@@ -14,7 +14,7 @@ from groundwork.rules import LABELS
 from reports.players import same_code
 from strategies import BUILT_IN, Strategy, load_strategies
 from strategies.builtin.simple import MEMORY
-from strategies.fingerprint import fingerprints
+from strategies.fingerprints.digests import fingerprints
 from tests.helpers import DATA, GREEDY, write
 
 PRELUDE = """\
@@ -153,7 +153,7 @@ def test_a_checkpoint_with_only_the_old_fingerprints_resumes_unless_they_differ(
 
 def test_the_products_words_and_rules_are_not_in_a_wrappers_fingerprint(cli, monkeypatch):
     more_rules = (*LABELS, "new")
-    monkeypatch.setattr("strategies.stored_fields.LABELS", more_rules)
+    monkeypatch.setattr("strategies.fingerprints.stored_fields.LABELS", more_rules)
     monkeypatch.setattr("strategies.strategy.LABELS", more_rules)
     monkeypatch.setitem(Strategy.__init__.__kwdefaults__, "rules", more_rules)
     for strategy in BUILT_IN:

@@ -4,8 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from strategies import Catalog, StrategyError, archives, load_strategies
-from strategies.hand_ins import HandIns
+from strategies import Catalog, StrategyError, load_strategies
+from strategies.files import archives
+from strategies.files.hand_ins import HandIns
 from tests.helpers import GREEDY, write
 
 BARE = GREEDY.rpartition("greedy =")[0]
@@ -102,7 +103,7 @@ def test_a_late_file_takes_no_name_and_changes_only_one_that_it_shares():
 
 
 def test_a_students_zip_is_a_folder_and_a_bad_one_is_skipped(monkeypatch):
-    monkeypatch.setattr("strategies.hand_ins.FOR_A_STUDENT", archives.Allowance(5, 1))
+    monkeypatch.setattr("strategies.files.hand_ins.FOR_A_STUDENT", archives.Allowance(5, 1))
     zipped("class/a.zip", {"bot/entry.py": BARE})
     zipped("class/b/upload.zip", {"../../entry.py": BARE})
     zipped("class/big.zip", {"entry.py": " " * 2_000_000})

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from numba.core import analysis, bytecode, interpreter, ir
 
-from bench.kernel.python.lists import STATE
+from bench.kernel.python.values.lists import STATE
 
 GENERATOR = "<genexpr>"
 INSTRUCTIONS = frozenset(

@@ -9,8 +9,15 @@ from llvmlite import ir
 from bench.kernel.jit.code import Word
 from bench.kernel.python.emitter import Emitter
 from bench.kernel.python.snapshot import UNBOUND
-from bench.kernel.python.storage import blank, convert, llvm_types
-from bench.kernel.python.value_types import Refusal, Type, Union, Unreachable, Value, constant
+from bench.kernel.python.values.storage import blank, convert, llvm_types
+from bench.kernel.python.values.value_types import (
+    Refusal,
+    Type,
+    Union,
+    Unreachable,
+    Value,
+    constant,
+)
 
 Case = Callable[[], Value]
 """Writes the code of one way, and returns its value."""

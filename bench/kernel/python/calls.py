@@ -3,15 +3,16 @@
 import inspect
 from types import CellType, CodeType, FunctionType
 
-from bench.kernel.python import lists, operators, primitives, sequences
+from bench.kernel.python import primitives
 from bench.kernel.python.branches import split
 from bench.kernel.python.emitter import Emitter
 from bench.kernel.python.primitives import Primitive
 from bench.kernel.python.scope import Scope, is_of_the_library
 from bench.kernel.python.snapshot import Function, Object, Partial
-from bench.kernel.python.storage import materialise
 from bench.kernel.python.translation import Translation
-from bench.kernel.python.value_types import (
+from bench.kernel.python.values import lists, operators, sequences
+from bench.kernel.python.values.storage import materialise
+from bench.kernel.python.values.value_types import (
     RecordKind,
     Refusal,
     Value,

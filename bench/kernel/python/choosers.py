@@ -16,15 +16,16 @@ from bench.kernel.jit.flattening import flatten
 from bench.kernel.jit.native import Unit
 from bench.kernel.jit.processor import Processor
 from bench.kernel.lanes.layout import LANES, Form
-from bench.kernel.python import calls, views
+from bench.kernel.python import calls
 from bench.kernel.python.branches import Edge, attempt, merge, split
-from bench.kernel.python.conversions import float_value, low_bits, signed
 from bench.kernel.python.emitter import Compilation, Emitter
 from bench.kernel.python.inference import Inference
 from bench.kernel.python.snapshot import Function
 from bench.kernel.python.source import Source
-from bench.kernel.python.storage import harmless_address, materialise
-from bench.kernel.python.value_types import (
+from bench.kernel.python.values import views
+from bench.kernel.python.values.conversions import float_value, low_bits, signed
+from bench.kernel.python.values.storage import harmless_address, materialise
+from bench.kernel.python.values.value_types import (
     WHOLE_CLASSES,
     Array,
     Number,

@@ -12,7 +12,7 @@ from bench.kernel.jit.code import I64, POINTER, Code, Memory, Word
 from bench.kernel.lanes.layout import SCRATCH_BYTES, Form, Upkeep
 from bench.kernel.python.inference import Inference
 from bench.kernel.python.snapshot import Place, Snapshot
-from bench.kernel.python.value_types import Path, RecordKind, Refusal, Unreachable, Value
+from bench.kernel.python.values.value_types import Path, RecordKind, Refusal, Unreachable, Value
 
 FUEL = 2**22
 """Turns of loops in one call of a strategy. Then Python takes over."""

@@ -7,13 +7,13 @@ from types import CodeType
 
 from numba.core import ir
 
-from bench.kernel.python import lists, loops, operators, sequences, subscripts
 from bench.kernel.python.blocks import operation_of, reads
 from bench.kernel.python.branches import split
 from bench.kernel.python.emitter import Emitter
 from bench.kernel.python.scope import NO_VALUE, Scope, is_temporary
-from bench.kernel.python.storage import materialise
-from bench.kernel.python.value_types import (
+from bench.kernel.python.values import lists, loops, operators, sequences, subscripts
+from bench.kernel.python.values.storage import materialise
+from bench.kernel.python.values.value_types import (
     InnerFunction,
     RecordKind,
     Refusal,

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from bench.kernel.python.value_types import (
+from bench.kernel.python.values.value_types import (
     REAL_CLASSES,
     TRUTH_CLASSES,
     UNBOUNDED,
@@ -20,8 +20,8 @@ from bench.kernel.python.value_types import (
     Items,
     Number,
     PythonClass,
-    Record,
     RecordKind,
+    RecordType,
     Site,
     TooComplex,
     Type,
@@ -69,9 +69,9 @@ class Inference:
             return Array(item_class, value.ndim)
         if type(value) is range:
             fields = value.start, value.step, len(value)
-            return Record(RecordKind.RANGE, tuple(map(Constant, fields)))
+            return RecordType(RecordKind.RANGE, tuple(map(Constant, fields)))
         if type(value) is tuple and len(value) <= _LONGEST_RECORD:
-            return Record(RecordKind.TUPLE, tuple(map(Constant, value)))
+            return RecordType(RecordKind.TUPLE, tuple(map(Constant, value)))
         if type(value) in (list, tuple, frozenset, dict):
             return self._table_type(value)
         return value_type
@@ -141,7 +141,7 @@ class Inference:
     def _join_relatives(self, one: Type, other: Type) -> Type:
         if isinstance(one, Number) and isinstance(other, Number):
             return _join_numbers(one, other)
-        if isinstance(one, Record) and isinstance(other, Record):
+        if isinstance(one, RecordType) and isinstance(other, RecordType):
             return dataclasses.replace(one, fields=tuple(map(self.join, one.fields, other.fields)))
         if isinstance(one, Items) and isinstance(other, Items) and one != other:
             both = Items(one.python_class, one.sites | other.sites)

@@ -4,11 +4,11 @@ from collections.abc import Callable
 
 import numpy as np
 
-from bench.kernel.python import lists, operators, sequences
-from bench.kernel.python.conversions import cast, float_value, real, small, truth_value
 from bench.kernel.python.emitter import Emitter
 from bench.kernel.python.library import markers
-from bench.kernel.python.value_types import REAL_CLASSES, Value, constant
+from bench.kernel.python.values import lists, operators, sequences
+from bench.kernel.python.values.conversions import cast, float_value, real, small, truth_value
+from bench.kernel.python.values.value_types import REAL_CLASSES, Value, constant
 
 
 def _item(emitter: Emitter, items: Value, index: Value) -> Value:

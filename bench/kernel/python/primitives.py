@@ -8,13 +8,13 @@ from collections.abc import Callable
 import numpy as np
 
 from bench.kernel.jit.code import I1, Word
-from bench.kernel.python import arithmetic, conversions, operators, sequences, views
-from bench.kernel.python.conversions import as_index, float_value, natural, real, signed
 from bench.kernel.python.emitter import Emitter
 from bench.kernel.python.library import containers, iterables, scalars
 from bench.kernel.python.marker_code import MARKERS
-from bench.kernel.python.storage import materialise
-from bench.kernel.python.value_types import (
+from bench.kernel.python.values import arithmetic, conversions, operators, sequences, views
+from bench.kernel.python.values.conversions import as_index, float_value, natural, real, signed
+from bench.kernel.python.values.storage import materialise
+from bench.kernel.python.values.value_types import (
     ITERATORS,
     REAL_CLASSES,
     Array,

@@ -10,7 +10,14 @@ from bench.kernel.python.blocks import Blocks, Unreadable, operation_of, read_bl
 from bench.kernel.python.emitter import Emitter
 from bench.kernel.python.library import containers
 from bench.kernel.python.snapshot import UNBOUND
-from bench.kernel.python.value_types import ITERATORS, RecordKind, Refusal, Union, Value, constant
+from bench.kernel.python.values.value_types import (
+    ITERATORS,
+    RecordKind,
+    Refusal,
+    Union,
+    Value,
+    constant,
+)
 
 NO_VALUE = constant(UNBOUND)
 """What a variable holds before it is bound."""

@@ -26,8 +26,8 @@ from typing import Any, TypeVar
 import numpy as np
 
 from bench.kernel.python.library.markers import Marker
+from strategies.fingerprints.reach import cell_contents
 from strategies.origins import is_users_file
-from strategies.reach import cell_contents
 from strategies.source_text import code_objects
 
 MOST_ITEMS = 10_000

@@ -6,13 +6,13 @@ from typing import NamedTuple
 from llvmlite.ir import Block
 from numba.core import ir
 
-from bench.kernel.python import lists, operators, subscripts
 from bench.kernel.python.blocks import GENERATOR
 from bench.kernel.python.branches import Edge, jump, merge
 from bench.kernel.python.emitter import Emitter
 from bench.kernel.python.expressions import Evaluation
 from bench.kernel.python.scope import Scope
-from bench.kernel.python.value_types import (
+from bench.kernel.python.values import lists, operators, subscripts
+from bench.kernel.python.values.value_types import (
     Items,
     RecordKind,
     Refusal,

@@ -9,7 +9,7 @@ from groundwork.labels import Seating
 from reports.players import PLAY, PlayerRecord, is_pooled, same_code, same_play
 from reports.readers.parquet_rows import read_parquet
 from strategies import Catalog, StrategyError
-from strategies.fingerprint import READS_ENVIRONMENT
+from strategies.fingerprints.digests import READS_ENVIRONMENT
 
 _GAMES_TO_REPLAY = 20
 

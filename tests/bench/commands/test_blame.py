@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 import bench
-from bench.processes.meters import Budget, BudgetMeter, Loss, Status
+from bench.processes.meters import Budget, BudgetMeter, Loss, WorkerStatus
 from tests.helpers import GREEDY, finish, start, wait_for, write
 
 BARE = GREEDY.rpartition("greedy =")[0]
@@ -51,7 +51,7 @@ def test_a_pause_is_not_counted_against_an_entry():
 def test_memory_is_not_blamed_before_the_log_has_said_whose_it_is():
     size = psutil.Process().memory_info().rss
     at_last_look = size - 100 * 10**6
-    status = Status(started=True, excused_bytes=at_last_look, booked_bytes=at_last_look)
+    status = WorkerStatus(started=True, excused_bytes=at_last_look, booked_bytes=at_last_look)
     meter = BudgetMeter(os.getpid(), status, Budget(seconds=1e6, megabytes=60))
     assert meter.tick() is None
     status.booked_bytes = size

@@ -6,7 +6,7 @@ import pytest
 
 import bench
 from reports.moves import Choice
-from reports.stats.habits import Habit, main_difference
+from reports.stats.commands.habits import Habit, main_difference
 from strategies import Strategy, count
 from tests.helpers import GREEDY, answer_in, write
 

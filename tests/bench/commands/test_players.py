@@ -12,7 +12,7 @@ import pytest
 
 import bench
 from bench.running.lineups import orders_of
-from reports.render.screen import MOST_LINES
+from reports.render.summary.screen import MOST_LINES
 from strategies import Strategy, count
 from tests.helpers import DATA, GREEDY, rows_of, write
 

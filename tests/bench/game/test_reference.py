@@ -11,7 +11,7 @@ from bench.game.chance import Chance, Identity, Stream, forgetting_stream, lifet
 from bench.game.recall import Recall
 from bench.game.reference import Game
 from bench.game.state import State, as_cards, deal
-from bench.game.table import Guess, Table, deck
+from bench.game.table import CardTable, Guess, deck
 from groundwork.rules import Rules
 from strategies import Catalog
 
@@ -43,7 +43,7 @@ def test_a_pair_is_one_rank_in_one_colour():
 
 
 def test_a_match_keeps_the_turn_and_a_miss_ends_it():
-    table = Table(deck(Rules(4)), Rules(4))
+    table = CardTable(deck(Rules(4)), Rules(4))
     seats = [table.guess(*cards).seat for cards in [(0, 1), (2, 4), (2, 3), (4, 5), (6, 7)]]
     assert seats == [0, 0, 1, 1, 1]
     assert table.scores == [1, 3]

@@ -13,7 +13,7 @@ import bench
 from bench.engines.engine import BatchSizes
 from bench.engines.kernel import KernelEngine
 from bench.game import chance
-from bench.game.table import Table
+from bench.game.table import CardTable
 from bench.kernel.engine import Kernel
 from bench.kernel.jit import native
 from bench.kernel.jit.code import I64, Code
@@ -124,14 +124,14 @@ def test_the_form_for_wide_vectors_plays_the_same_games_on_any_processor():
 
 
 def test_a_broken_rule_fails_verify_and_run(cli, monkeypatch):
-    turn = Table.turn
+    turn = CardTable.turn
 
     def match_ends_the_turn(table, position, passing=False):
         if guess := turn(table, position, passing=passing):
             table.seat = 1 - guess.seat
         return guess
 
-    monkeypatch.setattr(Table, "turn", match_ends_the_turn)
+    monkeypatch.setattr(CardTable, "turn", match_ends_the_turn)
     ran = cli("verify", "memory", "random", "--seed", 1)
     assert ran.status == 1
     assert "differ in game 0 of memory v memory, in its result" in ran.err

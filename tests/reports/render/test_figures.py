@@ -13,9 +13,9 @@ from matplotlib.figure import Figure
 from matplotlib.image import imread
 
 import bench
-from reports.render import paper
 from reports.render.charts.colours import AHEAD, BEHIND
-from reports.render.drawing import drawn
+from reports.render.media.drawing import drawn
+from reports.render.summary import paper
 from reports.stats.sweeps import find_grids
 
 SMALL = {"pairs": 4, "seed": 1}

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 import bench
-from reports.render import fonts
+from reports.render.media import fonts
 from strategies import Strategy
 from strategies.builtin.simple import any_card
 from tests.helpers import write

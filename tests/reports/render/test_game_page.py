@@ -10,7 +10,7 @@ import pytest
 
 import bench
 from reports.guesses import Facts
-from reports.render.game_page import remark
+from reports.render.media.game_page import remark
 from tests.helpers import GREEDY, write
 
 

@@ -9,7 +9,7 @@ import pytest
 
 import bench
 from reports.render.document import Table
-from reports.render.terminal import render_text
+from reports.render.media.terminal import render_text
 from tests.helpers import GREEDY, answer_in, finish, start, write
 
 

@@ -9,7 +9,7 @@ import pytest
 from bench.kernel.engine import Kernel
 from groundwork.rules import Rules
 from reports.rows import Block
-from reports.stats.groups import Group
+from reports.stats.standings.group import Group
 from reports.stats.tally import Tallies, Tally
 from strategies import Catalog
 

@@ -8,7 +8,7 @@ import pytest
 from bench.kernel.engine import Kernel
 from groundwork.rules import Rules
 from reports.rows import Block
-from reports.stats.solo import Lengths, Solo
+from reports.stats.standings.alone import Lengths, Solo
 from reports.stats.tally import Tallies, Tally
 from strategies import Catalog
 

@@ -13,8 +13,8 @@ from groundwork.wording import interval, percent
 from reports.columns import GUESSES, LONGEST_STREAK, MATCHES, STALEMATE, statistic_names
 from reports.results import Summary
 from reports.rows import Block, GameResult, Results
+from reports.stats.commands.sequential import elo, score_sequence
 from reports.stats.inference import Outcomes, holm, mean_score, p_value, rate
-from reports.stats.sequential import elo, score_sequence
 from reports.stats.tally import Histogram, Tallies, Tally, total
 from tests.helpers import rows_of
 

@@ -1,0 +1,1 @@
+"""The compiler's values, and the code for each operation on them."""

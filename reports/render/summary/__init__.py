@@ -1,0 +1,1 @@
+"""What the games of a run or an analysis show."""

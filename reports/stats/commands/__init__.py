@@ -1,0 +1,1 @@
+"""The figures of each command but `run` and `analyze`."""

@@ -1,0 +1,1 @@
+"""Who is better than whom: one model, and an estimator for each number of players."""

@@ -1,0 +1,1 @@
+"""Users' files: scripts, notebooks, folders and zips."""

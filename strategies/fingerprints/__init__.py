@@ -1,0 +1,1 @@
+"""Digests by which stored games of other code are told from a strategy's own."""
