@@ -1,13 +1,10 @@
 """Figures joined to their renderers: `print` gives a result's report, and `write` saves it."""
 
-from collections.abc import Callable
-from typing import NamedTuple
-
 from reports.render import subjects
 from reports.render.commands import comparison, exact, replies, searches, tournament
 from reports.render.document import Chart, Document, Screen
 from reports.render.exports import Invoked, Result
-from reports.render.summary import alone, group, paper, screen
+from reports.render.summary import paper, screen
 from reports.stats.commands.exact import ExactFigures
 from reports.stats.commands.replies import ReplyFigures
 from reports.stats.commands.searches import TuningFigures
@@ -17,37 +14,20 @@ from reports.stats.summary import SummaryFigures
 from reports.stats.sweeps import with_swept_values
 
 
-class _Layout(NamedTuple):
-    """How a summary is shown, which depends on the number of players."""
-
-    brief: Callable[[SummaryFigures], Screen]
-    in_full: Callable[[SummaryFigures], Screen]
-    on_paper: Callable[[SummaryFigures], Document]
-    main_chart: Callable[[SummaryFigures], Chart]
-
-
 class Summary(Invoked, SummaryFigures, Result):
-    @property
-    def _layout(self) -> _Layout:
-        if self.players == 1:
-            return _Layout(alone.brief, alone.in_full, alone.on_paper, alone.main_chart)
-        if self.players == 2:
-            return _Layout(screen.brief, screen.in_full, paper.on_paper, paper.main_chart)
-        return _Layout(group.brief, group.in_full, group.on_paper, group.main_chart)
-
     @property
     def _as_shown(self) -> SummaryFigures:
         return with_swept_values(self)
 
     def _on_screen(self) -> Screen:
-        lay_out = self._layout.in_full if self.full else self._layout.brief
+        lay_out = screen.in_full if self.full else screen.brief
         return lay_out(self._as_shown)
 
     def _on_paper(self) -> Document:
-        return self._layout.on_paper(self._as_shown)
+        return paper.on_paper(self._as_shown)
 
     def _main_chart(self) -> Chart:
-        return self._layout.main_chart(self._as_shown)
+        return paper.main_chart(self._as_shown)
 
     def _subject(self) -> subjects.Subject:
         return subjects.of_summary(self)

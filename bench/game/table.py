@@ -1,11 +1,12 @@
 """The cards on the table, and the rules of turning them: the guess, the turn and the end."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from groundwork.rules import Rules
-from reports.columns import GUESSES, LONGEST_STREAK, MATCHES, STALEMATE
-from reports.rows import GameResult
+
+if TYPE_CHECKING:
+    from reports.rows import GameResult
 
 RANKS = "A23456789TJQK"
 
@@ -96,7 +97,11 @@ class CardTable:
         self.turn(second, passing=passed)
         return self.guesses[-1]
 
-    def result(self) -> GameResult:
+    def result(self) -> "GameResult":
+        # They import numpy, which the games that people play do without.
+        from reports.columns import GUESSES, LONGEST_STREAK, MATCHES, STALEMATE
+        from reports.rows import GameResult
+
         return GameResult.of(
             {
                 MATCHES: self.scores,

@@ -53,13 +53,6 @@ def _suggested_rules(coached_games: CoachedGames, games: int) -> list[Coaching]:
     return list(itertools.islice(rules, _MOST_RULES))
 
 
-def _gain(changed: Estimate, unchanged: Estimate) -> Estimate:
-    gain = changed.value - unchanged.value
-    below = math.hypot(changed.value - changed.low, unchanged.high - unchanged.value)
-    above = math.hypot(changed.high - changed.value, unchanged.value - unchanged.low)
-    return Estimate(gain, gain - below, gain + above)
-
-
 def _is_shown(gain: Estimate, changes_tried: int) -> bool:
     standard_error = (gain.value - gain.low) / Z_95
     return gain.value > standard_error * NormalDist().inv_cdf(1 - _FALSE_ADVICE / changes_tried)
@@ -91,7 +84,7 @@ def advise(coached_games: CoachedGames, habits: Habits, games: int) -> Advice:
 
     pieces = []
     if unchanged := scores.pop(as_it_is.label, None):
-        pieces = [Piece(sentence, _gain(score, unchanged)) for sentence, score in scores.items()]
+        pieces = [Piece(sentence, score.less(unchanged)) for sentence, score in scores.items()]
     shown = [piece for piece in pieces if _is_shown(piece.gain, len(pieces))]
     shown.sort(key=lambda piece: -piece.gain.value)
     fault = faults[0].reason if faults else None

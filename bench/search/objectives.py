@@ -1,18 +1,20 @@
 """What a search seeks: the games that a candidate plays, and what they say of it."""
 
-import abc
 import math
 from collections.abc import Sequence
 
 from groundwork.labels import Seating
 from groundwork.rules import Rules
-from reports.stats.inference import Estimate, mean_score
+from reports.stats.inference import Estimate
 from reports.stats.standings.alone import Lengths
-from reports.stats.standings.shares import Sample
+from reports.stats.standings.choice import estimator_for
+from reports.stats.standings.model import Lineup
 from reports.stats.tally import Tallies
 
 
-class Objective(abc.ABC):
+class Objective:
+    """The highest score against copies of each opponent."""
+
     def __init__(self, rules: Rules, opponents: Sequence[str]) -> None:
         self.rules = rules
         self.opponents = opponents
@@ -27,9 +29,13 @@ class Objective(abc.ABC):
         seats = range(self.rules.players)
         return [tuple(label if seat == own else opponent for seat in seats) for own in seats]
 
-    @abc.abstractmethod
     def estimate(self, label: str, tallies: Tallies[Seating]) -> Estimate:
         """What is reported of a candidate, given the games of all its seatings."""
+        lineups = [
+            Lineup({seating: tallies[seating] for seating in self._against(label, other)})
+            for other in self.opponents
+        ]
+        return estimator_for(self.rules).estimate(label, lineups)
 
     def merit(self, estimate: Estimate) -> Estimate:
         """The same on a scale where more is better, and a thousandth is next to nothing."""
@@ -38,24 +44,6 @@ class Objective(abc.ABC):
     def variance(self, label: str, tallies: Tallies[Seating]) -> float | None:
         """That of one game. None for a score, whose mean sets a limit to it."""
         return None
-
-
-class ScoreOfTwo(Objective):
-    def estimate(self, label: str, tallies: Tallies[Seating]) -> Estimate:
-        samples = []
-        for other in self.opponents:
-            samples += [tallies[label, other].outcomes, tallies[other, label].outcomes.flipped()]
-        return mean_score(samples)
-
-
-class ScoreInAGroup(Objective):
-    def estimate(self, label: str, tallies: Tallies[Seating]) -> Estimate:
-        lineups = [
-            Sample.of_lineup({seating: tallies[seating] for seating in self._against(label, other)})
-            for other in self.opponents
-        ]
-        sample = Sample.joined(lineups)
-        return sample.mean_score(sample.seats_of(label)).estimate
 
 
 class FewestGuesses(Objective):
@@ -74,6 +62,4 @@ class FewestGuesses(Objective):
 
 
 def objective_for(rules: Rules, opponents: Sequence[str]) -> Objective:
-    if rules.players == 1:
-        return FewestGuesses(rules, opponents)
-    return (ScoreOfTwo if rules.players == 2 else ScoreInAGroup)(rules, opponents)
+    return (FewestGuesses if rules.players == 1 else Objective)(rules, opponents)

@@ -55,6 +55,18 @@ class Verbatim(NamedTuple):
     wraps: bool = False
 
 
+class Scale(NamedTuple):
+    """What a chart's numbers are."""
+
+    title: str
+    even: float | None
+    """The value that is neither ahead nor behind. Without one, less is better."""
+    is_share: bool = True
+
+
+GUESSES_SCALE = Scale("Mean guesses to clear the table", None, is_share=False)
+
+
 class Chart(NamedTuple):
     """A figure and its caption. It is drawn only where it is shown."""
 

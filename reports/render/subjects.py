@@ -54,13 +54,13 @@ def _partial(complete: bool, scope: str) -> str:
 
 def of_summary(summary: SummaryFigures) -> Subject:
     labels = summary.labels
-    opponent = summary.common_opponent
+    opponent = summary.model.common_opponent
     who = f"{_field(labels - {opponent})} against {opponent}" if opponent else _field(labels)
     if summary.players == 1:
         title = f"Playing alone: {who}"
     elif summary.players > 2:
         title = f"At a table of {summary.players}: {who}"
-    elif len(labels) > 1 and all(pairing.mirror for pairing in summary.head_to_head):
+    elif len(labels) > 1 and not summary.model.mixed:
         title = f"Self-play: {who}"
     else:
         title = f"Who wins: {who if opponent else _meeting(labels)}"

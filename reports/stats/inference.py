@@ -41,6 +41,13 @@ class Estimate(NamedTuple):
     def complement(self) -> "Estimate":
         return Estimate(1 - self.value, 1 - self.high, 1 - self.low)
 
+    def less(self, other: "Estimate") -> "Estimate":
+        """The difference of two that come from independent games."""
+        difference = self.value - other.value
+        below = math.hypot(self.value - self.low, other.high - other.value)
+        above = math.hypot(self.high - self.value, other.value - other.low)
+        return Estimate(difference, difference - below, difference + above)
+
     def negated(self) -> "Estimate":
         return Estimate(-self.value, -self.high, -self.low)
 

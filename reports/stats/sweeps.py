@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from groundwork.labels import Seating, name_in, split_label
 from groundwork.wording import number
-from reports.stats.inference import Estimate, mean_score
+from reports.stats.inference import Estimate
 from reports.stats.summary import SummaryFigures
 from reports.stats.tally import Tallies
 
@@ -60,7 +60,7 @@ def with_swept_values(summary: SummaryFigures) -> SummaryFigures:
     labels = summary.labels
     if len(labels) <= 2:
         return summary
-    names = _spelled_out(summary, labels - {summary.common_opponent})
+    names = _spelled_out(summary, labels - {summary.model.common_opponent})
     stay_distinct = len({names.get(label, label) for label in labels}) == len(labels)
     if not (names and stay_distinct):
         return summary
@@ -77,18 +77,15 @@ def with_swept_values(summary: SummaryFigures) -> SummaryFigures:
 
 
 def _scores(summary: SummaryFigures) -> Mapping[str, Estimate]:
-    """Each label's score. In self-play it is Player 1's."""
-    if not summary.rivalries:
-        return {
-            pairing.a: mean_score(pairing.p1_outcomes)
-            for pairing in summary.head_to_head
-            if pairing.mirror
-        }
-    even = Estimate(0.5, 0.5, 0.5)  # a gauntlet's opponent stands against the others, not itself
-    return {
-        standing.strategy: even if standing.strategy == summary.common_opponent else standing.score
-        for standing in summary.ranking
-    }
+    """Each label's standing. In self-play it is Player 1's score."""
+    model = summary.model
+    if not model.counted:
+        scores = {one.labels[0]: model.estimator.p1_score([one]) for one in model.self_play}
+        return {label: score for label, score in scores.items() if score}
+    estimates = {label: standing.estimate for label, standing in model.by_label.items()}
+    if model.common_opponent and (share := model.estimator.fair_share):
+        estimates[model.common_opponent] = Estimate(share, share, share)  # against itself
+    return estimates
 
 
 def find_sweeps(
@@ -121,16 +118,11 @@ def find_sweeps(
     return sweeps
 
 
-def is_one_sweep(labels: Collection[str]) -> bool:
-    """Whether they are three or more settings of one strategy, best shown as a curve."""
-    return len(labels) > 2 and len(set(map(name_in, labels))) == 1
-
-
 def find_grids(summary: SummaryFigures) -> list[Grid]:
     """The strategies of which just two parameters were swept together."""
     scores = _scores(summary)
     grids = []
-    for name, keys in _varied(summary, scores.keys() - {summary.common_opponent}).items():
+    for name, keys in _varied(summary, scores.keys() - {summary.model.common_opponent}).items():
         own = {label: summary.parameters(label) for label in scores if name_in(label) == name}
         cells = {
             (values[keys[0]], values[keys[-1]]): scores[label]

@@ -11,6 +11,7 @@ from groundwork.wording import percent
 from reports.render.charts.colours import INK, NEUTRAL, SERIES, by_side
 from reports.render.charts.names import folded, percent_tick, short_but_distinct
 from reports.render.charts.sheets import Sheet
+from reports.render.document import Scale
 from reports.stats.inference import Estimate
 
 Named = Sequence[tuple[str, Estimate]]
@@ -50,26 +51,21 @@ def _dots(
     right.spines["right"].set_visible(False)
 
 
-def intervals(
-    sheet: Sheet, scores: Named, axis_label: str, whole_range: bool, fair_share: float = 0.5
-) -> None:
-    """Scores with their 95% intervals, against a line at a fair share."""
-    axes = _named_rows(sheet, [name for name, _ in scores], 0.25, axis_label)
-    _dots(axes, scores, [by_side(score, fair_share) for _, score in scores], percent)
-    axes.axvline(fair_share, color=NEUTRAL, linewidth=1, linestyle="--")
-    farthest = max(abs(end - fair_share) for _, score in scores for end in (score.low, score.high))
+def intervals(sheet: Sheet, estimates: Named, scale: Scale, whole_range: bool) -> None:
+    """Estimates with their 95% intervals. Scores stand against a line at a fair share."""
+    axes = _named_rows(sheet, [name for name, _ in estimates], 0.25, scale.title[:80])
+    if (even := scale.even) is None:
+        _dots(axes, estimates, [NEUTRAL] * len(estimates), "{:,.2f}".format)
+        axes.set_xlim(0, 1.05 * max(estimate.high for _, estimate in estimates))
+        return
+    _dots(axes, estimates, [by_side(score, even) for _, score in estimates], percent)
+    axes.axvline(even, color=NEUTRAL, linewidth=1, linestyle="--")
+    farthest = max(abs(end - even) for _, score in estimates for end in (score.low, score.high))
     reach = 1.04 if whole_range else 1.15 * max(farthest, 1e-4)
-    axes.set_xlim(max(-0.04, fair_share - reach), min(1.04, fair_share + reach))
+    axes.set_xlim(max(-0.04, even - reach), min(1.04, even + reach))
     axes.xaxis.set_major_formatter(percent_tick)
     if whole_range and sheet.is_narrow:
         axes.set_xticks([0, 0.5, 1])
-
-
-def guess_intervals(sheet: Sheet, guesses: Named) -> None:
-    names = [name for name, _ in guesses]
-    axes = _named_rows(sheet, names, 0.25, "Mean guesses to clear the table")
-    _dots(axes, guesses, [NEUTRAL] * len(guesses), "{:,.2f}".format)
-    axes.set_xlim(0, 1.05 * max(estimate.high for _, estimate in guesses))
 
 
 def seats(sheet: Sheet, scores: Named) -> None:

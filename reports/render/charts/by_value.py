@@ -12,6 +12,7 @@ from groundwork.wording import number
 from reports.render.charts.colours import MARKERS, NEUTRAL, SERIES
 from reports.render.charts.names import folded, percent_tick, short
 from reports.render.charts.sheets import Sheet
+from reports.render.document import Scale
 from reports.stats.inference import Estimate
 
 Curves = Mapping[str, Mapping[float, Estimate]]
@@ -46,34 +47,23 @@ def _legend_height(sheet: Sheet, lines: Curves) -> float:
 
 
 def curves(
-    sheet: Sheet,
-    scores: Curves,
-    x_title: str,
-    y_title: str,
-    guesses: Curves | None = None,
-    fair_share: float = 0.5,
+    sheet: Sheet, lines: Curves, x_title: str, scale: Scale, guesses: Curves | None = None
 ) -> None:
-    """Up to six curves of scores; and below them, the mean guesses."""
-    height = (5 if guesses else 3.4) + _legend_height(sheet, scores)
+    """Up to six curves; and below them, the mean guesses."""
+    height = (5 if guesses else 3.4) + _legend_height(sheet, lines)
     panels = sheet.panels(height, rows=2 if guesses else 1)
-    panels[0].axhline(fair_share, color=NEUTRAL, linewidth=1, linestyle="--")
-    if keys := _lines(panels[0], scores):
+    if scale.even is not None:
+        panels[0].axhline(scale.even, color=NEUTRAL, linewidth=1, linestyle="--")
+        panels[0].yaxis.set_major_formatter(percent_tick)
+    if keys := _lines(panels[0], lines):
         sheet.legend(keys)
-    panels[0].set_ylabel(folded(short(y_title, 72), 38))
-    panels[0].yaxis.set_major_formatter(percent_tick)
+    panels[0].set_ylabel(folded(short(scale.title, 72), 38))
+    if scale.even is None:
+        panels[0].set_ylim(bottom=0)
     if guesses:
         _lines(panels[1], guesses)
         panels[1].set_ylabel("Mean guesses")
     panels[-1].set_xlabel(short(x_title, sheet.letters - 12))
-
-
-def guess_curves(sheet: Sheet, guesses: Curves, x_title: str) -> None:
-    """Up to six curves of the mean guesses."""
-    axes = sheet.axes(3.4 + _legend_height(sheet, guesses))
-    if keys := _lines(axes, guesses):
-        sheet.legend(keys)
-    axes.set(xlabel=short(x_title, sheet.letters - 12), ylabel="Mean guesses to clear the table")
-    axes.set_ylim(bottom=0)
 
 
 def progress(sheet: Sheet, lines: Curves, y_title: str) -> None:

@@ -1,7 +1,7 @@
 """What a comparison says."""
 
 from groundwork.wording import counted, interval, percent
-from reports.render.document import Chart, Document, Role, Screen, Table, Text, drawing
+from reports.render.document import Chart, Document, Role, Scale, Screen, Table, Text, drawing
 from reports.render.summary.findings import views_checked
 from reports.stats.commands.sequential import ComparisonFigures, elo
 
@@ -23,7 +23,7 @@ def _sentence(result: ComparisonFigures) -> str:
 def chart(result: ComparisonFigures) -> Chart:
     title = f"Score, with its {100 * result.confidence:.10g}% interval"
     scores = [(result.a, result.score), (result.b, result.score.complement())]
-    return Chart(drawing("intervals", scores, title, False), f"{title}.")
+    return Chart(drawing("intervals", scores, Scale(title, 0.5), False), f"{title}.")
 
 
 def describe(result: ComparisonFigures) -> Screen:

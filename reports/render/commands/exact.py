@@ -6,9 +6,11 @@ from groundwork.labels import versus
 from groundwork.wording import percent
 from reports.render.commands.exact_findings import DECIMALS, opening
 from reports.render.document import (
+    GUESSES_SCALE,
     MOST_CURVES,
     Chart,
     Document,
+    Scale,
     Screen,
     Table,
     drawing,
@@ -39,9 +41,11 @@ def _guesses_chart(results: ExactFigures) -> Chart:
         for label in shown
     }
     if several:
-        draw = drawing("guess_curves", guesses, "Pairs on the table")
+        draw = drawing("curves", guesses, "Pairs on the table", GUESSES_SCALE)
     else:
-        draw = drawing("guess_intervals", [(label, *guesses[label].values()) for label in shown])
+        draw = drawing(
+            "intervals", [(label, *guesses[label].values()) for label in shown], GUESSES_SCALE, True
+        )
     return Chart(draw, f"Mean guesses to clear the table, exactly.{sample}")
 
 
@@ -81,10 +85,13 @@ def chart(results: ExactFigures) -> Chart:
         for key in ("p1_score", "guesses")
     )
     if several:
-        draw = drawing("curves", scores, "Pairs on the table", title, guesses)
+        draw = drawing("curves", scores, "Pairs on the table", Scale(title, 0.5), guesses)
     else:
         draw = drawing(
-            "intervals", [(name, *scores[name].values()) for name in shown], title, False
+            "intervals",
+            [(name, *scores[name].values()) for name in shown],
+            Scale(title, 0.5),
+            False,
         )
     return Chart(draw, f"{title}, exactly. The first named is Player 1.{sample}")
 

@@ -131,10 +131,10 @@ def _about(
         ]
     if not label or label not in result.ranks:
         return [Text(f"{name} passed its trial, but had no opponent.", Role.ANSWER)]
-    score = result.ranking[result.ranks[label] - 1].score
-    scores = {
-        pairing.opponent_of(label): pairing.score_of(label) for pairing in result.counted[label]
-    }
+    model = result.model
+    score = model.by_label[label].estimate
+    others = (other for lineup in model.counted[label] for other in lineup.labels if other != label)
+    scores = {other: model.between(label, other).seen_by(label) for other in others}
     hardest_first = sorted(scores, key=scores.__getitem__)
     rows = [
         [result.short_label(other), percent(scores[other].value), interval(scores[other])]

@@ -15,7 +15,8 @@ from reports.render.document import (
     Verbatim,
     drawing,
 )
-from reports.render.summary import findings, paper, screen, tables, totals
+from reports.render.summary import findings, paper, screen, totals
+from reports.render.summary.two import TwoPlayersPieces
 from reports.stats.commands.tournament import Entrant, Status, TournamentFigures
 
 
@@ -32,7 +33,7 @@ def _standings(result: TournamentFigures, width: float) -> Document:
     """
     entrants = {entrant.strategy: entrant for entrant in result.entrants}
     rows = []
-    for rank, (label, _, score) in enumerate(result.ranking, 1):
+    for rank, (label, _, score, *_) in enumerate(result.ranking, 1):
         level = "=" if label in result.level_with_next else ""
         rows.append(
             [
@@ -84,7 +85,7 @@ def _opening(result: TournamentFigures) -> Document:
     count += f", {counted(skipped, 'file')} skipped." if skipped else "."
     shared = f" All play with {result.recall}." if result.recall else ""
     return [
-        findings.answer(result, findings.headline(result)),
+        findings.answer(result, TwoPlayersPieces(result).headline()),
         Text(f"{count} {findings.scope(result)}{shared}", Role.MORE),
     ]
 
@@ -112,12 +113,14 @@ def on_screen(result: TournamentFigures) -> Screen:
         answer += findings.caveats(result)
     else:
         details.append(Text(" ".join(findings.check(result)), Role.NOTE))
-    return Screen(answer, [_standings(short, WIDTH)], details, screen.leaders(short))
+    return Screen(
+        answer, [_standings(short, WIDTH)], details, screen.leaders(TwoPlayersPieces(short))
+    )
 
 
 def chart(result: TournamentFigures) -> Chart:
     if result.tallies:
-        return paper.standings_chart(result.in_short)
+        return paper.standings_chart(TwoPlayersPieces(result.in_short))
     entrants = len(result.entrants) - len(result.with_status(Status.SKIPPED))
     out = len(result.with_status(Status.OUT)) / max(entrants, 1)
     return Chart(drawing("shares", {"out": out, "without an opponent": 1 - out}, "Entrants"), "")
@@ -143,15 +146,16 @@ def on_paper(result: TournamentFigures) -> Document:
     short = result.in_short
     if not result.tallies:
         return [*_opening(short), *_not_ranked(short)]
+    pieces = TwoPlayersPieces(short)
     return [
         *_opening(short),
         *_standings(short, math.inf),
         chart(result),
         *_not_ranked(short),
         Heading("Head to head"),
-        paper.matrix_chart(short),
-        tables.win_rates(short),
-        Text(findings.METHOD, Role.NOTE),
+        paper.matrix_chart(pieces),
+        pieces.win_rates(),
+        Text(pieces.method, Role.NOTE),
         Heading("Matches, guesses and streaks"),
         totals.in_brief(short),
         *findings.reproduce(result),

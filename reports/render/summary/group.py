@@ -1,194 +1,130 @@
-"""What a summary of three or more players says: briefly, in full, and on a page."""
+"""The pieces of a report on three or more players."""
 
-import functools
+from collections.abc import Mapping
+from functools import cached_property
 
-from reports.render.document import (
-    MOST_CURVES,
-    Chart,
-    Document,
-    Heading,
-    Role,
-    Screen,
-    Table,
-    Text,
-    drawing,
-    spaced,
-    spread,
-)
-from reports.render.summary import findings, group_findings, group_tables, screen, totals
-from reports.stats.inference import Estimate
-from reports.stats.summary import SummaryFigures
-from reports.stats.sweeps import Sweep, find_sweeps, is_one_sweep
-
-_MOST_STRATEGIES = 48
-_MOST_SEATINGS = 120
-_ROOM_FOR_NAMES = 36  # on a rivalry's line; longer ones go by their ranks
+from groundwork.labels import player_name, versus
+from groundwork.wording import bounds, listed, percent
+from reports.render.document import Chart, Document, Scale, Table, Text, drawing
+from reports.render.summary.pieces import NO_TABLE, Pieces
+from reports.stats.standings.group import Seats
+from reports.stats.standings.model import Pairing
 
 
-def _standings_and_leads(summary: SummaryFigures, most: int | None) -> list[Table]:
-    """The standings and the verdicts, in about `most` rows if there is a limit."""
-    group = summary.group
-    if not group.contests:
-        return []
-    most = most or len(group.standings) + len(group.rivalries) + 3
-    if opponent := group.common_opponent:
-        return [spaced(group_tables.gauntlet(summary, opponent), max(2, most))]
-    standings = group_tables.standings(summary)
-    rows = standings.rows[: max(2, most - 1)]
-    if len(rows) < len(standings.rows):
-        title = f"{standings.title}: the first {len(rows)} of {len(standings.rows)}"
-        standings = standings._replace(title=title)
-    rivalries = group.rivalries
-    if len(rivalries) > (room := max(1, most - len(rows))):
-        rivalries = sorted(rivalries, key=lambda rivalry: rivalry.lead.value)[:room]
-    ranks = {}
-    if max(len(rivalry.a + rivalry.b) for rivalry in rivalries) > _ROOM_FOR_NAMES:
-        ranked = list(group.standings)[: len(rows)]
-        ranks = {label: f"#{rank}" for rank, label in enumerate(ranked, 1)}
-        rows = [[f"#{rank} {name}", *rest] for rank, (name, *rest) in enumerate(rows, 1)]
-    leads = group_tables.rivalry_lines(summary, rivalries, ranks)
-    if len(rivalries) < len(group.rivalries):
-        title = f"{leads.title}: the closest {len(rivalries)} of {len(group.rivalries):,}"
-        leads = leads._replace(title=title)
-    return [standings._replace(rows=rows), leads]
+class GroupPieces(Pieces):
+    score_in_short = "Those with the most matches share a score of 1."
+    method = (
+        f"{score_in_short} Intervals are 95%. A verdict compares two strategies in the games that "
+        "both played, over every order of seating. Together they have at most a 5% chance of any "
+        "false alarm."
+    )
+    what_counts = "Standings count only lineups in which no strategy had a fault."
+    lead_scale = Scale("Lead of the row, in points of score", 0)
+    pairings_title = "Leads at the same table"
+    pairings_unit = ", in points of score"
 
+    @cached_property
+    def _seats(self) -> Seats:
+        return Seats(self.model.lineups)
 
-def _self_play(summary: SummaryFigures) -> Table:
-    """It has no rows where it would only repeat the table of the seats."""
-    table = group_tables.self_play(summary)
-    return table if len(summary.group.lineups) > 1 else table._replace(rows=[])
+    @property
+    def fair_share(self) -> str:
+        return f"a fair share is {self.percent(1 / self.summary.players)}"
 
+    def copies_of(self, opponent: str) -> str:
+        return f"{self.summary.players - 1} copies of {opponent}"
 
-def _results(summary: SummaryFigures, most: int) -> list[Table]:
-    mirrors = spaced(_self_play(summary), max(2, most // 3 if summary.group.contests else most))
-    standings = _standings_and_leads(summary, max(1, most - len(mirrors.rows)))
-    return [*standings, mirrors, group_tables.seats(summary)]
+    @property
+    def scale(self) -> Scale:
+        players = self.summary.players
+        title = f"Score at a table of {players}" if self.model.counted else "Player 1's score"
+        if opponent := self.model.common_opponent:
+            title = f"Score against {players - 1} of {opponent}"
+        return Scale(title, 1 / players)
 
+    def without_a_ranking(self) -> str:
+        seats = self._seats
+        if not seats.skill_cancels:
+            return "The seats cannot be told from skill, as not every order of seating was played."
+        setting = "With skill averaged out,"
+        if not self.model.named:
+            setting = "In these games,"
+        elif not self.model.mixed:
+            setting = f"In self-play of {listed([one.labels[0] for one in self.model.named], 2)},"
+        best, runner_up, *_, worst = seats.best_first
+        if not seats.differ(best, worst):
+            return f"{setting} no seat is shown to be better than another."
+        most, least = (self.percent(seats.scores[seat].value) for seat in (best, worst))
+        text = (
+            f"{setting} {player_name(best)} scores most, {most}, and {player_name(worst)} least, "
+            f"{least}, where {self.fair_share}."
+        )
+        if not seats.differ(best, runner_up):
+            text += f" The lead over {player_name(runner_up)} is within chance."
+        return text
 
-def _leaders(summary: SummaryFigures) -> Table | None:
-    if not summary.group.contests:
-        return None
-    return screen.without(group_tables.standings(summary), summary.group.common_opponent)
+    def _pairing_cells(self, pairing: Pairing) -> Mapping[str, str]:
+        decimals = self.summary.decimals
+        lead, low, high = (100 * value for value in pairing.lead)
+        ends = bounds((lead, low, high), decimals, " to ")
+        return {"A's lead": f"{lead:.{decimals}f}", "95% interval": ends}
 
+    def self_play(self) -> Table:
+        if len(self.model.lineups) == 1:  # it would only repeat the table of the seats
+            return NO_TABLE
+        rows = []
+        for lineup in self.model.without_a_fault(self.model.self_play):
+            scores = [percent(score, 1) for score in lineup.tally.scores]
+            rows.append([lineup.labels[0], *scores, f"{lineup.tally.mean_guesses:,.1f}"])
+        score_headers = [f"Score\nP{seat + 1}" for seat in range(self.summary.players)]
+        return Table("Self-play", ["Strategy", *score_headers, "Guesses"], rows)
 
-def brief(summary: SummaryFigures) -> Screen:
-    details = [
-        totals.in_brief(summary),
-        *findings.replays(summary),
-        *screen.ending(summary, group_findings.SCORE, "--full shows more."),
-    ]
-    results = functools.partial(_results, summary)
-    answer = group_findings.opening(summary)
-    return screen.shortened(summary, answer, results, details, _leaders(summary))
+    def seats(self) -> Table:
+        seats = self._seats
+        names = [player_name(seat) for seat in range(self.summary.players)]
+        title = "Score by seat"
+        if len(self.summary.tallies) == 1 and self.model.counted:
+            [seating] = self.summary.tallies
+            names = [f"{name} ({label})" for name, label in zip(names, seating, strict=True)]
+        elif self.model.counted:
+            title += ", with skill averaged out" if seats.skill_cancels else ", skill included"
+        rows = [
+            [name, *self.cells(score), f"{matches:.2f}"]
+            for name, score, matches in zip(names, seats.scores, seats.mean_matches, strict=True)
+        ]
+        return Table(title, ["Seat", "Score", "95% interval", "Matches"], rows)
 
+    def lineups_in_full(self) -> Document:
+        """Where the standings have not said it all."""
+        model = self.model
+        if model.common_opponent:
+            return [self.self_play()]
+        each_lineup = [self._each_lineup()] if len(model.counted_mixed) > 1 else []
+        return [self.pairing_lines(model.counted_pairings, {}), *each_lineup, self.self_play()]
 
-def _seat_sentence(summary: SummaryFigures) -> Document:
-    """None where the headline has said it."""
-    return [Text(group_findings.seat_advantage(summary))] if summary.group.contests else []
+    def _each_lineup(self) -> Table:
+        """Each member's score, in the order in which the lineup names them."""
+        rows = []
+        for lineup in self.model.counted_mixed:
+            scores = (self.model.estimator.estimate(label, [lineup]) for label in lineup.labels)
+            by_member = [percent(score.value, 1) for score in scores]
+            rows.append([versus(lineup.labels), *by_member, f"{lineup.tally.mean_guesses:,.1f}"])
+        letters = "ABCDEF"[: self.summary.players]
+        headers = [versus(tuple(letters)), *(f"Score\n{letter}" for letter in letters), "Guesses"]
+        return Table("Each lineup, over its orders of seating", headers, rows)
 
+    def seats_in_full(self) -> Document:
+        is_the_headline = not self.model.counted
+        return [*([] if is_the_headline else [Text(self.without_a_ranking())]), self.seats()]
 
-def _each_lineup(summary: SummaryFigures) -> list[Table]:
-    """None where the standings have said it all."""
-    group = summary.group
-    is_news = len(group.contests) > 1 and not group.common_opponent
-    return [group_tables.lineups(summary)] if is_news else []
+    @property
+    def shows_the_standings(self) -> bool:
+        """In one seating, the chart of the seats has the strategies too."""
+        return super().shows_the_standings and len(self.summary.tallies) > 1
 
-
-def _totals(summary: SummaryFigures) -> list[Table]:
-    by_seating = [spaced(totals.by_seating(summary), _MOST_SEATINGS)]
-    return [*totals.in_full(summary), *(by_seating if len(summary.tallies) > 1 else [])]
-
-
-def in_full(summary: SummaryFigures) -> Screen:
-    results = [
-        *_standings_and_leads(summary, None),
-        *_each_lineup(summary),
-        _self_play(summary),
-        group_tables.seats(summary),
-    ]
-    details = [
-        *findings.faulty(summary),
-        *_totals(summary),
-        *findings.replays(summary),
-        *screen.ending(summary, group_findings.METHOD),
-        *_seat_sentence(summary),
-    ]
-    answer = group_findings.opening(summary)
-    return Screen(answer, screen.sections(results), details, _leaders(summary))
-
-
-def _score_title(summary: SummaryFigures) -> str:
-    group = summary.group
-    if opponent := group.common_opponent:
-        return f"Score against {group.players - 1} of {opponent}"
-    return f"Score at a table of {group.players}"
-
-
-def _scores(summary: SummaryFigures) -> dict[str, Estimate]:
-    """Each label's score. A gauntlet's opponent would have a fair share against itself."""
-    group = summary.group
-    scores = {label: share.score for label, share in group.standings.items()}
-    if group.common_opponent:
-        scores[group.common_opponent] = Estimate(*[group.fair_share] * 3)
-    return scores
-
-
-def _sweeps(summary: SummaryFigures) -> list[Sweep]:
-    return find_sweeps(summary, _scores(summary)) if summary.group.contests else []
-
-
-def _sweep_chart(summary: SummaryFigures, sweep: Sweep) -> Chart:
-    shown, sample = spread(list(sweep.curves), MOST_CURVES, "curves")
-    lines = {name: sweep.curves[name] for name in shown}
-    titles = f"{sweep.key} of {sweep.strategy}", _score_title(summary)
-    caption = f"The dashed line is a fair share, and the band the 95% interval.{sample}"
-    if summary.group.common_opponent:
-        caption += " Where the opponent is on the curve, it is put at a fair share."
-    return Chart(drawing("curves", lines, *titles, None, summary.group.fair_share), caption)
-
-
-def _standings_chart(summary: SummaryFigures) -> Chart:
-    group = summary.group
-    labels = group_tables.challengers(summary) if group.common_opponent else list(group.standings)
-    shown, sample = spread(labels, _MOST_STRATEGIES, "strategies")
-    scores = [(label, group.standings[label].score) for label in shown]
-    title = _score_title(summary)
-    caption = f"{title}, with 95% intervals. The dashed line is a fair share.{sample}"
-    return Chart(drawing("intervals", scores, title[:80], True, group.fair_share), caption)
-
-
-def _seat_chart(summary: SummaryFigures) -> Chart:
-    table = group_tables.seats(summary)
-    seats = zip(table.rows, summary.group.seats, strict=True)
-    scores = [(name, share.score) for (name, *_), share in seats]
-    return Chart(drawing("seats", scores), f"{table.title}, with 95% intervals.")
-
-
-def main_chart(summary: SummaryFigures) -> Chart:
-    """The curve of a sweep; else the standings; or the seats, if they are all that differs."""
-    group = summary.group
-    if not group.contests or len(summary.tallies) == 1:
-        return _seat_chart(summary)
-    sweeps = _sweeps(summary)
-    if sweeps and is_one_sweep(group.standings.keys() - {group.common_opponent}):
-        return _sweep_chart(summary, sweeps[0])
-    return _standings_chart(summary)
-
-
-def on_paper(summary: SummaryFigures) -> Document:
-    document = [*group_findings.opening(summary), *findings.faulty(summary)]
-    document.append(Text(group_findings.METHOD, Role.NOTE))
-    for sweep in _sweeps(summary):
-        document += [Heading(f"{sweep.strategy} by {sweep.key}"), _sweep_chart(summary, sweep)]
-    if summary.group.contests:
-        document += [Heading("Standings"), _standings_chart(summary)]
-        document += [*_standings_and_leads(summary, None), *_each_lineup(summary)]
-    document += [Heading("Score by seat"), *_seat_sentence(summary), _seat_chart(summary)]
-    document += [group_tables.seats(summary), _self_play(summary)]
-    lengths = drawing("lengths", [("All games", summary.overall)])
-    document += [
-        Heading("Lengths of games"),
-        Chart(lengths, "The guesses of all players together."),
-    ]
-    document += [Heading("Matches, guesses and streaks"), *_totals(summary)]
-    return document + findings.reproduce(summary)
+    def seat_chart(self) -> Chart:
+        table = self.seats()
+        scores = [
+            (row[0], score) for row, score in zip(table.rows, self._seats.scores, strict=True)
+        ]
+        return Chart(drawing("seats", scores), f"{table.title}, with 95% intervals.")

@@ -1,182 +1,152 @@
-"""What a summary says on a page, where there is room for every table and for charts."""
+"""The layout of a summary on a page, where there is room for every table and for charts."""
 
+from groundwork.labels import name_in
 from groundwork.wording import number
 from reports.render.document import (
     MOST_CURVES,
+    Block,
     Chart,
     Document,
     Heading,
     Role,
+    Table,
     Text,
     drawing,
     spread,
 )
-from reports.render.summary import findings, tables, totals
-from reports.stats.inference import Estimate, mean_score
+from reports.render.summary import findings
+from reports.render.summary.findings import pieces_of
+from reports.render.summary.pieces import Pieces
+from reports.render.summary.screen import all_totals
+from reports.stats.inference import Estimate
 from reports.stats.summary import SummaryFigures
 from reports.stats.sweeps import Grid, Sweep, find_grids, find_sweeps
 
 _MOST_STRATEGIES = 48
-_MOST_PAIRINGS = 15
-_MOST_PANELS = 6
 
 
-def _score_title(summary: SummaryFigures) -> str:
-    if not summary.rivalries:
-        return "Player 1's score"
-    if len(summary.ranking) == 2 and not summary.common_opponent:
-        return "Score"
-    return f"Score against {summary.common_opponent or 'all the others'}"
-
-
-def standings_chart(summary: SummaryFigures) -> Chart:
-    scores = {standing.strategy: standing.score for standing in summary.ranking}
-    labels = tables.challengers(summary) if summary.common_opponent else list(scores)
+def standings_chart(pieces: Pieces) -> Chart:
+    model = pieces.model
+    labels = model.challengers if model.common_opponent else list(model.by_label)
     shown, sample = spread(labels, _MOST_STRATEGIES, "strategies")
-    title = _score_title(summary)
-    draw = drawing("intervals", [(label, scores[label]) for label in shown], title[:80], True)
-    caption = f"{title}. A tie is half a win. A dot may hide its narrow 95% interval.{sample}"
+    scale = pieces.scale
+    draw = drawing(
+        "intervals", [(label, model.by_label[label].estimate) for label in shown], scale, True
+    )
+    line = f" The dashed line shows that {pieces.fair_share}." if pieces.fair_share else ""
+    caption = f"{scale.title}. A dot may hide its narrow 95% interval.{line}{sample}"
     return Chart(draw, caption)
 
 
-def matrix_chart(summary: SummaryFigures) -> Chart:
-    ranks = {standing.strategy: rank for rank, standing in enumerate(summary.ranking, 1)}
+def matrix_chart(pieces: Pieces) -> Chart:
+    ranks = {label: rank for rank, label in enumerate(pieces.model.by_label, 1)}
     labels, sample = spread(list(ranks), _MOST_STRATEGIES, "strategies")
     index = {label: place for place, label in enumerate(labels)}
-    scores = {
-        (index[one], index[other]): pairing.score_of(one)
-        for pairing in summary.head_to_head
-        for one, other in ((pairing.a, pairing.b), (pairing.b, pairing.a))
-        if one != other and one in index and other in index
+    leads = {
+        (index[one], index[other]): pairing.seen_by(one)
+        for (a, b), pairing in pieces.model.pairings.items()
+        for one, other in ((a, b), (b, a))
+        if one in index and other in index
     }
-    draw = drawing("head_to_head", scores, {label: ranks[label] for label in labels})
+    scale = pieces.lead_scale
+    draw = drawing("head_to_head", leads, {label: ranks[label] for label in labels}, scale)
     caption = (
-        "Each row's score against each opponent, in percent, best first. Blue: it is ahead. "
-        f"Orange: it is behind. White: no difference is shown. Hatched: they did not meet.{sample}"
+        f"{scale.title}, against each of the others, best first. Blue: it is ahead. Orange: it is "
+        f"behind. White: no difference is shown. Hatched: they were not compared.{sample}"
     )
     return Chart(draw, caption)
 
 
-def _grid_chart(summary: SummaryFigures, grid: Grid) -> Chart:
+def _grid_chart(pieces: Pieces, grid: Grid) -> Chart:
     rows, columns = (sorted(set(values)) for values in zip(*grid.scores, strict=True))
     cells = {(rows.index(y), columns.index(x)): score for (y, x), score in grid.scores.items()}
     row_key, column_key = grid.keys
     values = {row_key: list(map(number, rows)), column_key: list(map(number, columns))}
-    title = _score_title(summary)
-    colours = "Blue is above 50%, orange is below, and white is not shown to be either."
-    if max(score.high for score in cells.values()) < 0.5:
-        colours = "All are below 50%, and the deepest orange is the lowest."
-    elif min(score.low for score in cells.values()) > 0.5:
-        colours = "All are above 50%, and the deepest blue is the highest."
+    scale = pieces.scale
+    colours = "The deepest blue is the fewest."
+    if scale.even is not None:
+        even = f"{100 * scale.even:.3g}%"
+        colours = f"Blue is above {even}, orange is below, and white is not shown to be either."
+        if max(score.high for score in cells.values()) < scale.even:
+            colours = f"All are below {even}, and the deepest orange is the lowest."
+        elif min(score.low for score in cells.values()) > scale.even:
+            colours = f"All are above {even}, and the deepest blue is the highest."
+    unit = ", in percent" if scale.is_share else ""
     gaps = " Hatched settings did not play." if len(cells) < len(rows) * len(columns) else ""
-    caption = f"{title}, in percent. {colours}{gaps}"
-    return Chart(drawing("two_parameters", cells, values, title), caption)
+    return Chart(
+        drawing("two_parameters", cells, values, scale), f"{scale.title}{unit}. {colours}{gaps}"
+    )
 
 
-def _sweep_chart(summary: SummaryFigures, sweep: Sweep) -> Chart:
+def _sweep_chart(pieces: Pieces, sweep: Sweep) -> Chart:
+    model = pieces.model
     shown, sample = spread(list(sweep.curves), MOST_CURVES, "curves")
     caption = f"The band is the 95% interval; with many games it is thinner than the line.{sample}"
+    if model.common_opponent:
+        caption += " Where the opponent is on the curve, it is put on the dashed line."
     guesses = None
-    if summary.common_opponent:
-        caption += " Where the opponent is on the curve, it is put at 50% against itself."
-    if not summary.rivalries:
-        means = {
-            pairing.a: pairing.tally.mean_guesses
-            for pairing in summary.head_to_head
-            if pairing.mirror
-        }
-        lengths = find_sweeps(
-            summary, {label: Estimate(mean, mean, mean) for label, mean in means.items()}
-        )
+    if not model.counted:
+        means = {one.labels[0]: Estimate(*[one.tally.mean_guesses] * 3) for one in model.self_play}
         guesses = next(
             {name: other.curves[name] for name in shown}
-            for other in lengths
+            for other in find_sweeps(pieces.summary, means)
             if (other.strategy, other.key) == (sweep.strategy, sweep.key)
         )
     lines = {name: sweep.curves[name] for name in shown}
     title = f"{sweep.key} of {sweep.strategy}"
-    return Chart(drawing("curves", lines, title, _score_title(summary), guesses), caption)
+    return Chart(drawing("curves", lines, title, pieces.scale, guesses), caption)
 
 
-def _sweeps(summary: SummaryFigures) -> Document:
+def _sweeps(pieces: Pieces) -> Document:
     blocks: Document = []
-    for grid in find_grids(summary):
-        blocks += [
-            Heading(f"{grid.strategy} by {' and '.join(grid.keys)}"),
-            _grid_chart(summary, grid),
-        ]
-    for sweep in find_sweeps(summary):
-        blocks += [Heading(f"{sweep.strategy} by {sweep.key}"), _sweep_chart(summary, sweep)]
+    for grid in find_grids(pieces.summary):
+        heading = Heading(f"{grid.strategy} by {' and '.join(grid.keys)}")
+        blocks += [heading, _grid_chart(pieces, grid)]
+    for sweep in find_sweeps(pieces.summary):
+        blocks += [Heading(f"{sweep.strategy} by {sweep.key}"), _sweep_chart(pieces, sweep)]
     return blocks
-
-
-def _distributions(summary: SummaryFigures) -> Chart:
-    pairings, sample = spread(summary.head_to_head, _MOST_PANELS, "pairings")
-    panels = [
-        (
-            (f"{pairing.a} as Player 1", "Player 2") if pairing.mirror else (pairing.a, pairing.b),
-            pairing.tally,
-        )
-        for pairing in pairings
-    ] or [(("Player 1", "Player 2"), summary.overall)]
-    caption = (
-        "How the games ended, and how long they were. Blue: A won. Orange: B won. Each chart of "
-        f"guesses has its own scale.{sample}"
-    )
-    return Chart(drawing("distributions", panels, summary.pairs), caption)
-
-
-def _seat_chart(summary: SummaryFigures, overall: Estimate) -> Chart:
-    balanced = [pairing for pairing in summary.head_to_head if pairing.balanced]
-    shown, sample = spread(balanced, _MOST_PAIRINGS, "pairings")
-    scores = [(f"{pairing.a} v {pairing.b}", mean_score(pairing.p1_outcomes)) for pairing in shown]
-    if len(balanced) > 1:
-        scores.insert(0, ("All pairings", overall))
-    caption = (
-        f"Player 1's score over both seatings. One 95% interval in 20 misses by chance.{sample}"
-    )
-    return Chart(drawing("intervals", scores, "Player 1's score", False), caption)
 
 
 def main_chart(summary: SummaryFigures) -> Chart:
     """A summary's one figure: of its sweep; else of the standings; else of how the games went."""
-    swept = [block for block in _sweeps(summary) if isinstance(block, Chart)]
-    names = {
-        standing.strategy.partition(":")[0]
-        for standing in summary.ranking
-        if standing.strategy != summary.common_opponent
-    }
-    if swept and len(names) == 1 and len(summary.ranking) > 2:
+    pieces = pieces_of(summary)
+    model = pieces.model
+    swept = [block for block in _sweeps(pieces) if isinstance(block, Chart)]
+    if swept and len(set(map(name_in, model.challengers))) == 1 and len(model.ranking) > 2:
         return swept[0]
-    if summary.rivalries:
-        return standings_chart(summary)
-    several = len(summary.head_to_head) > 1 and summary.p1_score
-    return _seat_chart(summary, several) if several else _distributions(summary)
+    return (
+        standings_chart(pieces) if pieces.shows_the_standings else pieces.chart_without_a_ranking()
+    )
+
+
+def _section(title: str, *blocks: Block | None) -> Document:
+    """Nothing, if there is nothing to show."""
+    shown = [
+        block for block in blocks if block and not (isinstance(block, Table) and not block.rows)
+    ]
+    return [Heading(title), *shown] if shown else []
 
 
 def on_paper(summary: SummaryFigures) -> Document:
-    document = findings.opening(summary) + findings.faulty(summary)
-    opponent = summary.common_opponent
-    if summary.head_to_head:
-        document.append(Text(findings.METHOD, Role.NOTE))
-    document += _sweeps(summary)
-    if summary.rivalries:
-        dots = [] if find_grids(summary) else [standings_chart(summary)]
-        table = tables.gauntlet(summary, opponent) if opponent else tables.standings(summary)
-        document += [Heading("Standings"), *dots, table]
-    if summary.head_to_head:
-        document += [Heading("Head to head"), tables.self_play(summary)]
-    if not opponent and len(summary.rivalries) > 1:
-        document.append(matrix_chart(summary))
-    document += [
-        tables.win_rates(summary),
-        Heading("Margins and lengths of games"),
-        _distributions(summary),
+    pieces = pieces_of(summary)
+    model = pieces.model
+    has_dots = pieces.shows_the_standings and not find_grids(summary)
+    has_a_matrix = len(model.counted_pairings) > 1 and not model.common_opponent
+    return [
+        *findings.opening(summary),
+        *findings.faulty(summary),
+        *([Text(pieces.method, Role.NOTE)] if model.named else []),
+        *_sweeps(pieces),
+        *_section(
+            "Standings", standings_chart(pieces) if has_dots else None, pieces.standings_in_full()
+        ),
+        *_section(
+            "Head to head",
+            matrix_chart(pieces) if has_a_matrix else None,
+            *pieces.lineups_on_paper(),
+        ),
+        *_section(pieces.spread_title, pieces.spread_chart()),
+        *_section(pieces.seats_title, pieces.seat_chart(), *pieces.seats_in_full()),
+        *_section("Matches, guesses and streaks", *all_totals(pieces, on_paper=True)),
+        *findings.reproduce(summary),
     ]
-    document += [Heading("Player 1's advantage"), Text(findings.seat_advantage(summary))]
-    if summary.p1_score:
-        document += [_seat_chart(summary, summary.p1_score), tables.seat_advantage(summary)]
-    document += [Heading("Matches, guesses and streaks"), *totals.in_full(summary)]
-    document += [totals.by_pairing(summary), totals.by_seating(summary)]
-    document.append(tables.exact_seatings(summary))
-    return document + findings.reproduce(summary)

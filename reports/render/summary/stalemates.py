@@ -1,12 +1,11 @@
 """A word on stalemates, where they are so common that a score means something else."""
 
-from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
-from groundwork.labels import Seating, sort_key, versus
+from groundwork.labels import Seating, versus
 from groundwork.wording import percent
 from reports.render.document import Document, Role, Text
-from reports.stats.tally import Tallies
+from reports.stats.standings.model import Lineup
 
 _MANY = 0.1
 
@@ -26,12 +25,5 @@ def warning(shares: Mapping[Seating, float]) -> Document:
     return [Text(text, Role.MORE)]
 
 
-def in_games(tallies: Tallies[Seating]) -> Document:
-    by_lineup = defaultdict(list)
-    for seating, tally in tallies.items():
-        by_lineup[tuple(sorted(seating, key=sort_key))].append(tally)
-    shares = {
-        lineup: sum(tally.stalemates for tally in own) / sum(tally.games for tally in own)
-        for lineup, own in by_lineup.items()
-    }
-    return warning(shares)
+def in_games(lineups: Iterable[Lineup]) -> Document:
+    return warning({one.labels: one.tally.stalemates / one.tally.games for one in lineups})

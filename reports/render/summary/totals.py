@@ -6,11 +6,21 @@ from groundwork.labels import Seating, player_names, versus
 from groundwork.wording import percent
 from reports.columns import seat_keys
 from reports.render.document import Table
-from reports.render.summary.findings import seats_within_chance
-from reports.stats.summary import SummaryFigures, most_wins
-from reports.stats.tally import Tallies, Tally
+from reports.stats.inference import ERROR_RATE, most_wins_within_chance, p_value, rate
+from reports.stats.summary import SummaryFigures
+from reports.stats.tally import Tally
+from reports.stats.totals import most_wins
 
 _MOST_NAMED = 4
+
+
+def seats_within_chance(summary: SummaryFigures) -> bool:
+    """Whether the seat that won most games may have done so by luck."""
+    if summary.players != 2:
+        return summary.players > 2 and most_wins_within_chance(summary.overall.wins)
+    score = summary.p1_score
+    level = score is None or score.low <= 0.5 <= score.high
+    return level and p_value([summary.overall.outcomes]) > ERROR_RATE
 
 
 def _table(
@@ -54,22 +64,23 @@ def by_seat(summary: SummaryFigures) -> Table:
 
 def _who_won_most(summary: SummaryFigures) -> list[list[str]]:
     """It goes by the share of its own games that each won, as some may have played more."""
-    rates = {label: takings.win_rate for label, takings in summary.takings.items()}
+    model = summary.model
+    rates = {label: rate(one.wins, one.seats_played) for label, one in model.by_label.items()}
     top, *others = sorted(rates, key=lambda label: -rates[label].value)
     if others and rates[top].value == rates[others[0]].value:
         return [["Won most games", "tie"]]
     by_chance = any(rates[top].low <= rates[other].high for other in others)
-    if len(summary.rivalries) == 1 and others:
-        by_chance = summary.rivalries[0].better is None
-    takings = summary.takings[top]
+    if len(model.counted_pairings) == 1 and others:
+        by_chance = model.counted_pairings[0].better is None
+    standing = model.by_label[top]
     return [
         ["Won most games", top + (" (within chance)" if by_chance else "")],
-        ["Its wins", f"{takings.wins:,} of {takings.games:,}"],
+        ["Its wins", f"{standing.wins:,} of {standing.seats_played:,}"],
     ]
 
 
 def by_strategy(summary: SummaryFigures) -> Table:
-    means = summary.mean_matches
+    means = {one.strategy: one.mean_matches for one in summary.ranking}
     matches = [[f"Mean matches, {label}", f"{mean:.2f}"] for label, mean in means.items()]
     if len(means) > _MOST_NAMED:  # the standings have each one's
         matches = [["Mean matches", f"{min(means.values()):.2f} to {max(means.values()):.2f}"]]
@@ -78,11 +89,11 @@ def by_strategy(summary: SummaryFigures) -> Table:
 
 def in_brief(summary: SummaryFigures) -> Table:
     """By seat only where a seat stands for a player."""
-    return by_strategy(summary) if summary.seats_changed else by_seat(summary)
+    return by_strategy(summary) if summary.model.seats_changed else by_seat(summary)
 
 
 def in_full(summary: SummaryFigures) -> list[Table]:
-    return [*([by_strategy(summary)] if summary.seats_changed else []), by_seat(summary)]
+    return [*([by_strategy(summary)] if summary.model.seats_changed else []), by_seat(summary)]
 
 
 def _a_row_each(
@@ -119,5 +130,5 @@ def by_seating(summary: SummaryFigures) -> Table:
 
 
 def by_pairing(summary: SummaryFigures) -> Table:
-    tallies = Tallies({(pairing.a, pairing.b): pairing.tally for pairing in summary.head_to_head})
+    tallies = {lineup.labels: lineup.tally for lineup in summary.model.named}
     return _a_row_each(summary, "Each pairing, by strategy", ("A", "B"), tallies)

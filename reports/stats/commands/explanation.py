@@ -125,7 +125,9 @@ class ExplanationFigures:
             row["games"] = sum(self.summary.tallies[seating].games for seating in side.seats)
             row |= with_interval("score", self.score_of(side))
             if self.summary.players == 1:
-                row |= with_interval("mean_guesses", self.summary.solo.standings[side.strategy])
+                row |= with_interval(
+                    "mean_guesses", self.summary.model.by_label[side.strategy].estimate
+                )
             habits = self.habits_of(side)
             for habit in Habit:
                 row |= with_interval(habit.value, habits.get(habit))

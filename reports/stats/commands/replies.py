@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import enum
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
@@ -98,13 +97,7 @@ class ReplyFigures(AtATable):
     @property
     def gain(self) -> Estimate | None:
         """The score less that of plain `memory`. Their games are independent."""
-        if (plain := self.plain_score) is None:
-            return None
-        own = self.estimate
-        gain = own.value - plain.value
-        below = math.hypot(own.value - own.low, plain.high - plain.value)
-        above = math.hypot(own.high - own.value, plain.value - plain.low)
-        return Estimate(gain, gain - below, gain + above)
+        return self.estimate.less(self.plain_score) if self.plain_score else None
 
     @property
     def exploitability(self) -> float:

@@ -119,7 +119,7 @@ class TournamentFigures(SummaryFigures):
     def level_with_next(self) -> set[str]:
         """Those whose interval overlaps that of the next in the ranking."""
         neighbours = itertools.pairwise(self.ranking)
-        return {one.strategy for one, two in neighbours if one.score.low <= two.score.high}
+        return {one.strategy for one, two in neighbours if one.estimate.low <= two.estimate.high}
 
     def _entrant_figures(self) -> list[Figures]:
         """A row for each entrant: best first, then those that are out, then the skipped files."""
@@ -131,7 +131,7 @@ class TournamentFigures(SummaryFigures):
             standing = self.ranking[rank - 1] if rank else None
             rows.append(
                 {"file": entrant.file, "strategy": entrant.strategy, "status": entrant.status.value}
-                | {"rank": rank, **with_interval("score", standing.score if standing else None)}
+                | {"rank": rank, **with_interval("score", standing.estimate if standing else None)}
                 | {"level_with_next": entrant.strategy in self.level_with_next}
                 | {key: getattr(entrant, key) for key in ("engine", "notes", "reason", "runs_as")}
             )

@@ -1,19 +1,29 @@
-"""Games of one player: who needs the fewest guesses. docs/statistics.md has the method.
+"""The estimator for a player alone: who needs the fewest guesses.
 
 The lengths of games are skewed, so means are compared by their logarithms.
 """
 
+import functools
 import itertools
 import math
-from collections.abc import Collection
-from functools import cached_property
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from groundwork.labels import Seating, player_names, sort_key
+from groundwork.labels import sort_key
 from groundwork.rules import Rules
-from reports.stats.frames import Figures, with_interval
-from reports.stats.inference import ERROR_RATE, Estimate, normal_from_t, t_95
-from reports.stats.tally import Tallies, Tally
+from reports.stats.frames import Figures
+from reports.stats.inference import Estimate, normal_from_t, t_95
+from reports.stats.standings.model import (
+    Counted,
+    Estimator,
+    Lineup,
+    Meetings,
+    Pairing,
+    Standing,
+    Standings,
+    by_member,
+)
+from reports.stats.tally import Tally
 
 MOST_IN_ALL_PAIRINGS = 200
 """With more strategies, only neighbours in the standings are listed as pairings."""
@@ -57,62 +67,68 @@ def p_value(one: Lengths, other: Lengths) -> float:
     return math.erfc(normal_from_t(t, freedom) / math.sqrt(2))
 
 
-class Solo:
-    """What the games of players alone show."""
+class Alone(Estimator):
+    measure = "mean_guesses"
 
-    def __init__(
-        self, tallies: Tallies[Seating], rules: Rules, faulty: Collection[str] = ()
-    ) -> None:
-        self._rules = rules
-        unranked = {*player_names(1), *faulty}
-        ranked = [(label, tally) for (label,), tally in tallies.items() if label not in unranked]
-        self.tallies = dict(sorted(ranked, key=lambda item: item[1].mean_guesses))
-        """By label, fewest guesses first."""
-        self._lengths = {label: Lengths.of(tally) for label, tally in self.tallies.items()}
+    def __init__(self, rules: Rules) -> None:
+        super().__init__(rules)
+        self._lengths = functools.cache(lambda lineup: Lengths.of(lineup.tally))
+        self._guesses = functools.cache(lambda lineup: self._lengths(lineup).estimate(rules))
 
-    @cached_property
-    def standings(self) -> dict[str, Estimate]:
-        """The mean guesses by label, fewest first."""
-        return {label: lengths.estimate(self._rules) for label, lengths in self._lengths.items()}
+    @property
+    def fair_share(self) -> None:
+        return None
 
-    def _p_value(self, one: str, other: str) -> float:
-        """Adjusted for all the pairs of strategies, by Bonferroni's method."""
-        pairs = math.comb(len(self._lengths), 2)
-        return min(1.0, pairs * p_value(self._lengths[one], self._lengths[other]))
+    def counted(self, standings: Standings) -> Counted:
+        return by_member(standings.without_a_fault(standings.named))
 
-    def better(self, one: str, other: str) -> str | None:
-        """Which of the two is shown to need fewer guesses."""
-        if self._p_value(one, other) > ERROR_RATE:
-            return None
-        return min(one, other, key=lambda label: self._lengths[label].mean)
+    def estimate(self, label: str, lineups: Sequence[Lineup]) -> Estimate:
+        [lineup] = lineups
+        return self._guesses(lineup)
 
-    @cached_property
-    def beats_next(self) -> dict[str, bool]:
-        """For all but the last of the standings, whether it is shown to be better than the next."""
-        neighbours = itertools.pairwise(self.standings)
-        return {one: self.better(one, other) == one for one, other in neighbours}
+    def merit(self, estimate: Estimate) -> float:
+        return -estimate.value
 
-    def standing_figures(self) -> list[Figures]:
+    def meetings(self, standings: Standings) -> Meetings:
+        """Those that JSON lists, and the best against each other."""
+        labels = list(standings.by_label)
+        with_the_best = ((labels[0], other) for other in labels[1:])
+        pairs = [*self._listed(standings), *map(_in_order, with_the_best)]
+        return {(a, b): [*standings.counted[a], *standings.counted[b]] for a, b in pairs}
+
+    def _listed(self, standings: Standings) -> Iterable[tuple[str, str]]:
+        labels = standings.by_label
+        if len(labels) <= MOST_IN_ALL_PAIRINGS:
+            return itertools.combinations(sorted(labels, key=sort_key), 2)
+        return map(_in_order, itertools.pairwise(labels))
+
+    def compare(self, a: str, b: str, lineups: Sequence[Lineup]) -> Pairing:
+        """By the guesses that `a` saves."""
+        own, other = lineups
+        saved = self._guesses(other).less(self._guesses(own))
+        return Pairing(a, b, lineups, saved, 0, p_value(self._lengths(own), self._lengths(other)))
+
+    def adjusted(self, p_values: list[float], strategies: int) -> list[float]:
+        """For all the pairs of strategies, by Bonferroni's method."""
+        return [min(1.0, math.comb(strategies, 2) * chance) for chance in p_values]
+
+    def further_figures(self, standings: Standings, standing: Standing) -> Figures:
         verdicts = {True: "better than the next", False: "no difference shown", None: None}
+        return {"verdict": verdicts[standings.beats_next.get(standing.strategy)]}
+
+    def pairing_figures(self, standings: Standings) -> list[Figures]:
         return [
             {
-                "strategy": label,
-                "games": self._lengths[label].games,
-                **with_interval("mean_guesses", estimate),
-                "verdict": verdicts[self.beats_next.get(label)],
+                "a": pairing.a,
+                "b": pairing.b,
+                "guesses_difference": 0 - pairing.estimate.value,
+                "better": pairing.better,
+                "p_value": pairing.p_value,
             }
-            for label, estimate in self.standings.items()
+            for pairing in map(standings.pairings.__getitem__, self._listed(standings))
         ]
 
-    def pairing_figures(self) -> list[Figures]:
-        if len(self.standings) <= MOST_IN_ALL_PAIRINGS:
-            pairings = list(itertools.combinations(sorted(self.standings, key=sort_key), 2))
-        else:
-            pairings = list(itertools.pairwise(self.standings))
-        rows = []
-        for pairing in pairings:
-            a, b = sorted(pairing, key=sort_key)
-            difference = self._lengths[a].mean - self._lengths[b].mean
-            verdict = {"better": self.better(a, b), "p_value": self._p_value(a, b)}
-            rows.append({"a": a, "b": b, "guesses_difference": difference, **verdict})
-        return rows
+
+def _in_order(labels: tuple[str, str]) -> tuple[str, str]:
+    a, b = sorted(labels, key=sort_key)
+    return a, b

@@ -6,12 +6,13 @@ therefore first made one number for each game: a weighted sum of the seats' scor
 
 import functools
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from groundwork.labels import Seating
 from reports.stats.inference import Z_95, Estimate
 from reports.stats.tally import Tally
 
@@ -49,7 +50,7 @@ class Sample(NamedTuple):
     weights: Floats
 
     @classmethod
-    def of_lineup(cls, seatings: dict[tuple[str, ...], Tally]) -> "Sample":
+    def of_lineup(cls, seatings: Mapping[Seating, Tally]) -> "Sample":
         """Each seating weighs the same, and together they weigh 1."""
         return cls(
             np.array(list(seatings), np.object_),

@@ -1,128 +1,95 @@
-"""From seatings to pairings, verdicts and standings."""
+"""The estimator for two players: a score counts a tie as half a win."""
 
-import functools
-from collections import defaultdict
-from collections.abc import Collection
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Sequence
 
-from groundwork.labels import Seating, player_names, sort_key
-from reports.stats.inference import ERROR_RATE, Estimate, Outcomes, holm, mean_score, p_value
-from reports.stats.tally import Tallies, Tally, total
-
-
-@dataclass(eq=False)
-class Pairing:
-    """Two strategies and all their games. In a mirror, `a` is Player 1 and `b` is Player 2."""
-
-    a: str
-    b: str
-    seatings: dict[Seating, Tally]
-    p_value: float | None = None
-    """Adjusted for the number of pairings; None where there is no verdict to give."""
-
-    @property
-    def mirror(self) -> bool:
-        return self.a == self.b
-
-    @property
-    def balanced(self) -> bool:
-        """Whether each side has gone first, so that the seat can be told from the strategy."""
-        return self.mirror or len(self.seatings) == 2
-
-    @functools.cached_property
-    def sides(self) -> list[Tally]:
-        """Each seating, as `a` saw it."""
-        return [
-            tally if starter == self.a else tally.flipped()
-            for (starter, _), tally in self.seatings.items()
-        ]
-
-    @functools.cached_property
-    def tally(self) -> Tally:
-        return total(self.sides)
-
-    def outcomes_of(self, label: str) -> list[Outcomes]:
-        return [
-            side.outcomes if label == self.a else side.outcomes.flipped() for side in self.sides
-        ]
-
-    @functools.cached_property
-    def _scores(self) -> list[Estimate]:
-        return [mean_score(self.outcomes_of(label)) for label in (self.a, self.b)]
-
-    def score_of(self, label: str) -> Estimate:
-        return self._scores[label != self.a]
-
-    def opponent_of(self, label: str) -> str:
-        return self.b if label == self.a else self.a
-
-    @property
-    def leader(self) -> str:
-        return self.a if self.score_of(self.a).value >= 0.5 else self.b
-
-    @property
-    def better(self) -> str | None:
-        return self.leader if self.p_value is not None and self.p_value <= ERROR_RATE else None
-
-    @property
-    def p1_outcomes(self) -> list[Outcomes]:
-        return [tally.outcomes for tally in self.seatings.values()]
+from groundwork.labels import player_names
+from reports.stats.frames import Figures, with_interval
+from reports.stats.inference import Estimate, Outcomes, mean_score, p_value, rate
+from reports.stats.standings.model import (
+    Counted,
+    Estimator,
+    Lineup,
+    Meetings,
+    Pairing,
+    Standings,
+    by_meeting,
+    by_member,
+)
+from reports.stats.totals import totals_of
 
 
-class Standing(NamedTuple):
-    strategy: str
-    games: int
-    score: Estimate
+def outcomes_of(label: str, lineup: Lineup) -> list[Outcomes]:
+    """One for each seating."""
+    seats = lineup.seats_of(label)
+    return [tally.outcomes.flipped() if seat else tally.outcomes for tally, seat in seats]
 
 
-def find_pairings(tallies: Tallies[Seating]) -> list[Pairing]:
-    """The pairings of known strategies, in the order of `tallies`, with their verdicts."""
-    by_labels: dict[tuple[str, str], Pairing] = {}
-    for seating, tally in tallies.items():
-        if seating != player_names(2):
-            a, b = sorted(seating, key=sort_key)
-            by_labels.setdefault((a, b), Pairing(a, b, {})).seatings[seating] = tally
-    tested = [pairing for pairing in by_labels.values() if len(pairing.seatings) == 2]
-    adjusted = holm([p_value(pairing.outcomes_of(pairing.a)) for pairing in tested])
-    for pairing, p in zip(tested, adjusted, strict=True):
-        pairing.p_value = p
-    return list(by_labels.values())
+class TwoPlayers(Estimator):
+    def counted(self, standings: Standings) -> Counted:
+        """For each strategy without a fault, its pairings with opponents that all the others met.
 
+        One that has no such opponent, like that of a gauntlet, keeps all its pairings.
+        """
+        own = by_member(standings.mixed)
+        ranked = own.keys() - standings.faulty
+        met = {label: {other for one in own[label] for other in one.labels} for label in own}
+        common = {label for label in own if ranked <= met[label]}
+        return {
+            label: [one for one in own[label] if one.copies.keys() - {label} <= common]
+            or own[label]
+            for label in ranked
+        }
 
-def comparable(pairings: list[Pairing], faulty: Collection[str]) -> dict[str, list[Pairing]]:
-    """For each strategy without a fault, its pairings with opponents that all the others met.
+    def estimate(self, label: str, lineups: Sequence[Lineup]) -> Estimate:
+        """Each seating weighs the same."""
+        if all(lineup.is_self_play for lineup in lineups):
+            return Estimate(0.5, 0.5, 0.5)
+        return mean_score([one for lineup in lineups for one in outcomes_of(label, lineup)])
 
-    One that has no such opponent, like that of a gauntlet, keeps all its pairings.
-    """
-    met: dict[str, dict[str, Pairing]] = defaultdict(dict)
-    for pairing in pairings:
-        if not pairing.mirror:
-            met[pairing.a][pairing.b] = met[pairing.b][pairing.a] = pairing
-    ranked = met.keys() - set(faulty)
-    common = {label for label in met if ranked - {label} <= met[label].keys()}
-    return {
-        label: [pairing for other, pairing in own.items() if other in common] or list(own.values())
-        for label, own in met.items()
-        if label in ranked
-    }
+    def meetings(self, standings: Standings) -> Meetings:
+        return by_meeting(standings.mixed)
 
+    def compare(self, a: str, b: str, lineups: Sequence[Lineup]) -> Pairing:
+        [lineup] = lineups
+        outcomes = outcomes_of(a, lineup)
+        chance = p_value(outcomes) if lineup.is_balanced else None
+        return Pairing(a, b, lineups, mean_score(outcomes), 0.5, chance)
 
-def find_standings(counted: dict[str, list[Pairing]]) -> list[Standing]:
-    """The standings, best first. Each seating weighs the same."""
-    standings = []
-    for label, pairings in counted.items():
-        samples = [sample for pairing in pairings for sample in pairing.outcomes_of(label)]
-        standings.append(
-            Standing(label, sum(sample.games for sample in samples), mean_score(samples))
-        )
-    return sorted(
-        standings, key=lambda standing: (-standing.score.value, sort_key(standing.strategy))
-    )
+    def p1_score(self, lineups: Sequence[Lineup]) -> Estimate | None:
+        known = (one for one in lineups if one.is_balanced and one.labels != player_names(2))
+        samples = [tally.outcomes for lineup in known for tally in lineup.seatings.values()]
+        return mean_score(samples) if samples else None
 
+    def pairing_of(self, standings: Standings, lineup: Lineup) -> Pairing:
+        """In self-play, `a` is Player 1 and `b` is Player 2."""
+        a, b = lineup.labels
+        if lineup.is_self_play:
+            return Pairing(a, b, [lineup], mean_score([lineup.tally.outcomes]), 0.5, None)
+        return standings.pairings[a, b]
 
-def common_opponent(pairings: list[Pairing]) -> str | None:
-    """The one strategy that all the others met, if the pairings are a gauntlet."""
-    rivalries = [{pairing.a, pairing.b} for pairing in pairings if not pairing.mirror]
-    shared = set.intersection(*rivalries) if len(rivalries) > 1 else set()
-    return shared.pop() if shared else None
+    def margin_in(self, lineup: Lineup) -> Estimate:
+        """The mean of `a`'s matches less `b`'s."""
+        return lineup.tally.margins.mean(float(self.rules.pairs))
+
+    def pairing_figures(self, standings: Standings) -> list[Figures]:
+        """A row for each of the `named` lineups."""
+        return [self._figures(self.pairing_of(standings, lineup)) for lineup in standings.named]
+
+    def _figures(self, pairing: Pairing) -> Figures:
+        [lineup] = pairing.lineups
+        tally = lineup.tally
+        wins, ties, losses = tally.outcomes
+        return {
+            "a": pairing.a,
+            "b": pairing.b,
+            "better": pairing.better,
+            **totals_of(tally, ("a", "b"), lineup.labels),
+            **with_interval("a_win_rate", rate(wins, tally.games)),
+            **with_interval("b_win_rate", rate(losses, tally.games)),
+            **with_interval("tie_rate", rate(ties, tally.games)),
+            "a_score": tally.outcomes.score,
+            **with_interval("a_seat_averaged_score", pairing.estimate),
+            **with_interval("a_mean_margin", self.margin_in(lineup)),
+            "p_value": pairing.p_value,
+            **with_interval("p1_score", self.p1_score([lineup])),
+        }

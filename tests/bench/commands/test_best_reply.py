@@ -68,7 +68,7 @@ def test_the_saved_file_scores_what_was_promised(opponent, options):
     scores = solved[spec, opponent].p1_score, 1 - solved[opponent, spec].p1_score
     assert scores == pytest.approx((reply.score_as_p1, reply.score_as_p2), abs=1e-11)
     played = bench.run([spec, opponent], games=100_000, seed=1, **options)
-    scores = {standing.strategy: standing.score.value for standing in played.ranking}
+    scores = {standing.strategy: standing.estimate.value for standing in played.ranking}
     assert scores[spec] == pytest.approx(reply.score, abs=0.006)
 
 

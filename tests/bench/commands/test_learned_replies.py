@@ -154,7 +154,9 @@ def test_a_reply_with_more_recall_reports_its_gain_over_plain_memory():
     reply = bench.best_reply("memory:capacity=4", recall="capacity=9", budget="100k", **options)
     plain = bench.run(["memory:capacity=9", "memory:capacity=4"], games="200k", **options)
     figures = reply.to_dict()
-    assert figures["plain_score_low"] < plain.ranking[0].score.value < figures["plain_score_high"]
+    assert (
+        figures["plain_score_low"] < plain.ranking[0].estimate.value < figures["plain_score_high"]
+    )
     assert figures["exploitability"] == pytest.approx(figures["score"] - figures["plain_score"])
     assert figures["gain_low"] < figures["gain"] == figures["exploitability"] < 0.05
     assert figures["games"] <= 100_000

@@ -14,8 +14,10 @@ from matplotlib.image import imread
 
 import bench
 from reports.render.charts.colours import AHEAD, BEHIND
+from reports.render.document import Chart
 from reports.render.media.drawing import drawn
 from reports.render.summary import paper
+from reports.render.summary.findings import pieces_of
 from reports.stats.sweeps import find_grids
 
 SMALL = {"pairs": 4, "seed": 1}
@@ -136,7 +138,7 @@ def test_a_search_draws_the_score_by_each_parameter_and_marks_the_best():
 
 def test_the_head_to_head_is_in_order_of_rank_with_numbers_and_gaps():
     summary = bench.run("memory:capacity=2..13", games=200, pairs=13, seed=1)
-    axes = drawn(paper.matrix_chart(summary)).axes[0]
+    axes = drawn(paper.matrix_chart(pieces_of(summary))).axes[0]
     ranked = [f"{rank}. {label}" for rank, label in enumerate(summary.standings["strategy"], 1)]
     assert [label.get_text() for label in axes.get_yticklabels()] == ranked
     assert len(axes.texts) == 12 * 11
@@ -233,6 +235,22 @@ def test_equals_have_much_the_same_colour_in_a_heat_map(opponent, widest):
     equals = "zwick-paterson:capacity=60..65,forget=0..0.000005..0.000001"
     summary = bench.run(equals, against=opponent, games=100, pairs=4, seed=1)
     [grid] = find_grids(summary)
-    [image] = drawn(paper._grid_chart(summary, grid)).axes[0].images
+    [image] = drawn(paper._grid_chart(pieces_of(summary), grid)).axes[0].images
     colours = image.to_rgba(image.get_array().compressed())
     assert np.ptp(colours, axis=0).max() < widest
+
+
+@pytest.mark.parametrize("players", [1, 2, 3])
+def test_any_number_of_players_gets_both_heat_maps(players):
+    specs = "memory:capacity=1..5..4,forget=0..0.4..0.4"
+    summary = bench.run(specs, players=players, pairs=8, games=600, seed=1)
+    captions = [block.caption for block in paper.on_paper(summary) if isinstance(block, Chart)]
+    assert sum("against each of the others" in caption for caption in captions) == 1
+    [image] = drawn(paper.matrix_chart(pieces_of(summary))).axes[0].images
+    red, _, blue, _ = image.to_rgba(image.get_array())[0, -1]
+    assert blue > red  # the best is ahead of the worst
+
+    [grid] = find_grids(summary)
+    [image] = drawn(paper._grid_chart(pieces_of(summary), grid)).axes[0].images
+    reds = image.to_rgba(image.get_array())[..., 0]
+    assert reds[1, 0] == reds.min()  # the deepest blue: the larger capacity, and no forgetting

@@ -111,7 +111,7 @@ def test_totals_go_by_seat_for_fixed_seats_and_in_full(cli):
 def test_a_common_opponent_does_not_win_most_by_playing_most():
     opponent = "memory:capacity=8"
     summary = bench.run("memory:capacity=7..9..2", against=opponent, games=2000, seed=1)
-    assert summary.takings[opponent].wins > summary.takings["memory:capacity=9"].wins
+    assert summary.model.by_label[opponent].wins > summary.model.by_label["memory:capacity=9"].wins
     assert totals_in(str(summary), "by strategy")["Won most games"] == "memory:capacity=9"
 
 

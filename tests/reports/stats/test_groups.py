@@ -9,7 +9,8 @@ import pytest
 from bench.kernel.engine import Kernel
 from groundwork.rules import Rules
 from reports.rows import Block
-from reports.stats.standings.group import Group
+from reports.stats.standings.group import Group, Seats
+from reports.stats.standings.model import Standings
 from reports.stats.tally import Tallies, Tally
 from strategies import Catalog
 
@@ -31,7 +32,7 @@ def trials(blocks, games):
         for index, (labels, block) in enumerate(blocks.items()):
             start = (trial * len(blocks) + index) * games
             tallies[labels] = Tally.of(block.only(slice(start, start + games)))
-        yield Group(tallies, len(labels))
+        yield Standings(tallies, Group(block.rules))
 
 
 def holds(estimate, truth):
@@ -40,7 +41,7 @@ def holds(estimate, truth):
 
 def whole(blocks):
     tallies = Tallies({labels: Tally.of(block) for labels, block in blocks.items()})
-    return Group(tallies, len(next(iter(blocks))))
+    return Standings(tallies, Group(next(iter(blocks.values())).rules))
 
 
 def equals(names, players, pairs):
@@ -56,35 +57,35 @@ def test_scores_are_the_mean_shares_of_the_top():
     is_leader = block.results.matches == block.results.matches.max(axis=0)
     shares = is_leader / is_leader.sum(axis=0)
     group = whole({seating: block})
-    assert [seat.score.value for seat in group.seats] == pytest.approx(shares.mean(axis=1))
-    assert group.standings["memory"].score.value == pytest.approx(shares[::2].mean())
-    assert group.standings["memory"].mean_matches == pytest.approx(
-        block.results.matches[::2].mean()
+    assert [score.value for score in Seats(group.lineups).scores] == pytest.approx(
+        shares.mean(axis=1)
     )
-    [rivalry] = group.rivalries
+    assert group.by_label["memory"].estimate.value == pytest.approx(shares[::2].mean())
+    assert group.by_label["memory"].mean_matches == pytest.approx(block.results.matches[::2].mean())
+    [pairing] = group.counted_pairings
     differences = shares[::2].mean(axis=0) - shares[1]
     error = differences.std() / len(differences) ** 0.5
-    assert rivalry.difference.value == pytest.approx(differences.mean())
-    assert rivalry.difference.high - rivalry.difference.low == pytest.approx(3.92 * error, rel=0.01)
-    assert rivalry.better is None  # the seats never changed
+    assert pairing.estimate.value == pytest.approx(differences.mean())
+    assert pairing.estimate.high - pairing.estimate.low == pytest.approx(3.92 * error, rel=0.01)
+    assert pairing.better is None  # the seats never changed
 
 
 @pytest.mark.parametrize("games", [1, 3, 20])
 @pytest.mark.parametrize(("names", "players", "pairs"), [("abc", 3, 6), ("abcd", 3, 2)])
 def test_equal_strategies_are_covered_and_raise_few_false_alarms(names, players, pairs, games):
     groups = list(trials(equals(names, players, pairs), games))
-    assert np.mean([holds(group.standings["a"].score, 1 / players) for group in groups]) > 0.925
-    assert np.mean([holds(group.rivalries[0].difference, 0) for group in groups]) > 0.925
-    assert np.mean([any(one.better for one in group.rivalries) for group in groups]) < 0.075
+    assert np.mean([holds(group.by_label["a"].estimate, 1 / players) for group in groups]) > 0.925
+    assert np.mean([holds(group.counted_pairings[0].estimate, 0) for group in groups]) > 0.925
+    assert np.mean([any(one.better for one in group.counted_pairings) for group in groups]) < 0.075
 
 
 @pytest.mark.parametrize("games", [1, 5, 20, 400])
 def test_the_intervals_of_unequal_seats_hold(games):
     seating = ("memory",) * 4
     blocks = {seating: played(seating, 12)}
-    groups = list(trials(blocks, games))
-    for seat, truth in enumerate(whole(blocks).seats):
-        coverage = np.mean([holds(group.seats[seat].score, truth.score.value) for group in groups])
+    found = [Seats(group.lineups).scores for group in trials(blocks, games)]
+    for seat, truth in enumerate(Seats(whole(blocks).lineups).scores):
+        coverage = np.mean([holds(scores[seat], truth.value) for scores in found])
         assert coverage > 0.92
         assert games < 400 or coverage < 0.985
 
@@ -93,10 +94,10 @@ def test_the_intervals_of_unequal_seats_hold(games):
 def test_the_intervals_against_copies_hold_and_a_real_difference_is_found(games):
     orders = set(itertools.permutations(["memory:capacity=3", "memory", "memory"]))
     blocks = {seating: played(seating, 6) for seating in sorted(orders)}
-    truth = whole(blocks).rivalries[0].difference.value
-    rivalries = [group.rivalries[0] for group in trials(blocks, games)]
-    assert np.mean([holds(rivalry.difference, truth) for rivalry in rivalries]) > 0.92
-    assert games < 150 or {rivalry.better for rivalry in rivalries} == {"memory"}
+    truth = whole(blocks).counted_pairings[0].estimate.value
+    pairings = [group.counted_pairings[0] for group in trials(blocks, games)]
+    assert np.mean([holds(pairing.estimate, truth) for pairing in pairings]) > 0.92
+    assert games < 150 or {pairing.better for pairing in pairings} == {"memory"}
 
 
 def test_each_lineup_and_seating_weighs_the_same_whatever_its_games():
@@ -106,15 +107,15 @@ def test_each_lineup_and_seating_weighs_the_same_whatever_its_games():
         for seating, block in blocks.items()
     }
     group = whole(uneven)
-    assert group.standings["a"].score.value == pytest.approx(1 / 3, abs=0.005)
-    assert sum(share.score.value for share in group.standings.values()) == pytest.approx(1)
+    assert group.by_label["a"].estimate.value == pytest.approx(1 / 3, abs=0.005)
+    assert sum(share.estimate.value for share in group.by_label.values()) == pytest.approx(1)
 
 
 def test_a_faulty_strategy_takes_its_lineups_out_of_the_standings():
     block = played(("memory",) * 3, 6).only(slice(10))
     tallies = Tallies(dict.fromkeys(itertools.permutations("abcd", 3), Tally.of(block)))
-    group = Group(tallies, 3, faulty=["d"])
-    assert {label: share.games for label, share in group.standings.items()} == dict.fromkeys(
+    group = Standings(tallies, Group(block.rules), faulty=["d"])
+    assert {label: share.games for label, share in group.by_label.items()} == dict.fromkeys(
         "abc", 60
     )
     assert group.all_met_alike

@@ -7,8 +7,10 @@ import pytest
 
 from bench.kernel.engine import Kernel
 from groundwork.rules import Rules
+from reports.results import Summary
 from reports.rows import Block
-from reports.stats.standings.alone import Lengths, Solo
+from reports.stats.standings.alone import Alone, Lengths
+from reports.stats.standings.model import Standings
 from reports.stats.tally import Tallies, Tally
 from strategies import Catalog
 
@@ -31,18 +33,18 @@ def trials(block, names, games):
             ((name,), Tally.of(block.only(slice(start, start + games))))
             for name, start in zip(names, starts, strict=False)
         )
-        yield Solo(tallies, block.rules)
+        yield Standings(tallies, Alone(block.rules))
 
 
 @pytest.mark.parametrize("games", [1, 2, 5, 20, 200])
 @pytest.mark.parametrize(("label", "pairs", "truth"), KNOWN)
 def test_equal_strategies_are_covered_and_raise_few_false_alarms(label, pairs, truth, games):
     solos = list(trials(played(label, pairs), "abc", games))
-    estimates = [estimate for solo in solos for estimate in solo.standings.values()]
+    estimates = [standing.estimate for solo in solos for standing in solo.ranking]
     coverage = np.mean([estimate.low <= truth <= estimate.high for estimate in estimates])
     assert coverage > 0.93
     assert games < 200 or coverage < 0.97
-    assert np.mean([any(row["better"] for row in solo.pairing_figures()) for solo in solos]) < 0.07
+    assert np.mean([any(one.better for one in solo.counted_pairings) for solo in solos]) < 0.07
 
 
 @pytest.mark.parametrize(("games", "student"), [(5, 2.776), (11, 2.228), (121, 1.980)])
@@ -63,7 +65,7 @@ def test_the_fewest_guesses_come_first_with_their_verdicts():
             ("faulty",): Tally.of(block),
         }
     )
-    rows = Solo(tallies, block.rules, ["faulty"]).standing_figures()
+    rows = Summary(tallies, block.rules, 1, faulty={"faulty": ""}).standing_figures()
     assert [(row["strategy"], row["verdict"]) for row in rows] == [
         ("b", "no difference shown"),
         ("c", "better than the next"),

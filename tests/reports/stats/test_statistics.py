@@ -187,7 +187,11 @@ def test_rates_cover_with_few_games(games):
 def test_twenty_equal_strategies_look_equal():
     runs = (bench.run("memory:capacity=52..71", games=2, seed=seed) for seed in range(5))
     assert (
-        sum(not low <= 0.5 <= high for summary in runs for *_, (_, low, high) in summary.ranking)
+        sum(
+            not low <= 0.5 <= high
+            for summary in runs
+            for _, _, (_, low, high), *_ in summary.ranking
+        )
         <= 10
     )
 
