@@ -71,10 +71,6 @@ class Spec:
         """
         return 0.0 if "slip" in self.strategy.params else self.settings.get("slip", 0.0)
 
-    @property
-    def perfect_recall(self) -> bool:
-        return self.capacity is None and not self.forget
-
     def arguments(self, pairs: int) -> tuple[Any, ...]:
         """What the strategy's two functions take after the View."""
         values = [self.settings.get(key, default) for key, default in self.strategy.params.items()]

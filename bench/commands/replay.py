@@ -15,8 +15,8 @@ from bench.game.faults import Fault
 from bench.game.limits import MAX_GAMES, checked_rules, whole_number
 from bench.game.narration import heading, narrate
 from bench.game.printout import LINES_OF_A_REPLAY, Printout
+from bench.game.recording import watch
 from bench.game.reference import Game
-from bench.game.watching import watch
 from groundwork.messages import Option
 from groundwork.notices import Notify, to_stderr
 from groundwork.rules import Matchup, VariantKeywords

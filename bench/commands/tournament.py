@@ -17,8 +17,7 @@ from bench.entrants.discretion import as_shown
 from bench.entrants.handing_back import Pages, check_spares_the_class
 from bench.entrants.roster import Roster
 from bench.entrants.round_robin import RoundRobin, SlowedDown
-from bench.entrants.shared_recall import with_recall
-from bench.entrants.tasks import MOST_ENTRANTS, TournamentSettings
+from bench.entrants.tasks import MOST_ENTRANTS, TournamentSettings, with_recall
 from bench.errors import InputError, RunError
 from bench.game.limits import (
     MAX_GAMES,

@@ -31,7 +31,7 @@ from groundwork.rules import USUAL, Matchup, Rules, VariantKeywords
 from groundwork.wording import counted, wrap
 from reports.guesses import Facts, Records
 from reports.rows import GameResult
-from reports.stats.at_a_table import AtATable
+from reports.stats.frames import AtATable
 from reports.storage.files import ROW_SUFFIXES, Paths
 from strategies import Catalog, Spec
 from strategies.agents import Commands

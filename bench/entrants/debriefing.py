@@ -12,7 +12,7 @@ from bench.engines.engine import ReferenceEngine
 from bench.entrants.roster import Roster
 from bench.entrants.tasks import SlowPairing, TournamentSettings
 from bench.game.faults import Fault
-from bench.game.watching import watch
+from bench.game.recording import watch
 from bench.processes.worker import own_status
 from bench.processes.workers import Workers
 from bench.running.batches import Keep, Played

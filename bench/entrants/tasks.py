@@ -20,7 +20,6 @@ import strategies
 from bench.engines.engine import Engine
 from bench.engines.job import FaultyGame, Job
 from bench.entrants.discretion import as_shown
-from bench.entrants.shared_recall import with_recall
 from bench.errors import EngineMismatchError, UnrepeatableError
 from bench.game.faults import Fault
 from bench.game.table import Guess
@@ -33,7 +32,7 @@ from bench.running.plan import Batch
 from bench.running.pools import LocalPool
 from bench.running.runner import Runner
 from groundwork.labels import RunsAs, Seating
-from groundwork.messages import Quote
+from groundwork.messages import Option, Quote
 from groundwork.rules import Rules
 from strategies import Catalog, Spec, Strategy, StrategyError
 from strategies.agents import AgentStrategy
@@ -44,6 +43,7 @@ from strategies.files.hand_ins import HandIn
 from strategies.files.loading import NoStrategy
 from strategies.files.scripts import read_script
 from strategies.origins import is_users_file
+from strategies.strategy import canonical_name
 
 MOST_ENTRANTS = 200
 _SHARED: tuple[Any, ...] = (
@@ -285,3 +285,20 @@ class SlowPairing:
             if runner.faults:
                 return [Played(batch, fault=runner.faults[0])]
         return outcomes
+
+
+def with_recall(spec: Spec, recall: Mapping[str, float]) -> Spec:
+    """Give an entrant the recall that all share, so that what the report says of all is true."""
+    if "slip" in recall and "slip" in map(canonical_name, spec.strategy.params):
+        raise StrategyError(
+            f"The tournament sets slip, and {spec.strategy.name} would take that for a parameter "
+            "of its own. Give the parameter another name."
+        )
+    for key in spec.settings.keys() & recall.keys():
+        if spec.settings[key] != recall[key]:
+            raise StrategyError(
+                f"{spec.label} sets {key}, and "
+                + Option("recall")
+                + " sets it for all. Leave one of them out."
+            )
+    return Spec(spec.strategy, {**spec.settings, **recall})

@@ -7,11 +7,10 @@ import sys
 from types import FrameType
 from typing import Any
 
+from bench.game.arguments import Notes, numba_notes, numba_view
 from bench.game.call_limits import Limit
 from bench.game.coaching import coaching_of
 from bench.game.faults import Fault, Raised, fault_at, overdue_at
-from bench.game.notes import Notes
-from bench.game.numba_arguments import numba_notes, numba_view
 from bench.game.state import State
 from bench.game.supervision import Overdue, Supervisor
 from bench.game.table import Guess

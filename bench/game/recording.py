@@ -1,14 +1,19 @@
-"""The records of a game's guesses, on the reference engine. The kernel's must agree with them."""
+"""What is noted of each guess on the reference engine: for rows, and for a spectator.
 
-from collections.abc import Iterable
+The kernel's records must agree with these.
+"""
+
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from bench.game.coaching import die_of
+from bench.game.narration import result_in_words
 from bench.game.state import State
 from bench.game.table import Guess, deck
 from reports.guesses import NEVER, RECORD, Facts, Guesses
-from strategies import at, count
+from reports.watched_game import WatchedGame, WatchedGuess
+from strategies import Spec, at, count
 
 
 class Recorder:
@@ -70,3 +75,36 @@ def record(state: State, guesses: Iterable[Guess]) -> Guesses:
     for guess in guesses:
         recorder.make(guess)
     return recorder.guesses()
+
+
+def watch(specs: Sequence[Spec], played: State, fault: str = "") -> WatchedGame:
+    """Repeat the guesses of a game. Its strategies are not called again.
+
+    Args:
+        specs: By seat.
+        fault: The words for the fault that ended the game, if one did.
+    """
+    identity = played.identity
+    state = State(identity.seed, played.rules, specs, identity.game)
+    recorder = Recorder(state)
+    guesses = []
+    for guess in played.guesses:
+        before = [set(recall.positions) for recall in state.recalls]
+        facts = recorder.make(guess)
+        changes = [
+            sorted(known.symmetric_difference(recall.positions))
+            for known, recall in zip(before, state.recalls, strict=True)
+        ]
+        guesses.append(WatchedGuess(guess.seat, guess.first, guess.second, facts, changes))
+    return WatchedGame(
+        seed=identity.seed,
+        rules=state.rules,
+        seating=identity.seating,
+        number=identity.game,
+        faces=[card.face for card in state.cards],
+        guesses=guesses,
+        ending=fault or " ".join(result_in_words(state)),
+        is_faulty=bool(fault),
+        face_up=played.face_up,
+        agents=tuple(seat for seat, spec in enumerate(specs) if spec.is_agent),
+    )

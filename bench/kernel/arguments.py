@@ -1,10 +1,13 @@
-"""A strategy's parameters and lookup, as compiled code takes them."""
+"""A strategy's parameters, lookup and answer, in the forms that machine code takes."""
 
+import numbers
 import struct
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from strategies import PASS, View
 
 
 def widened(array: NDArray[Any]) -> NDArray[Any]:
@@ -27,3 +30,13 @@ def pack(arguments: tuple[Any, ...]) -> NDArray[np.int64]:
         else:
             words.append(argument)
     return np.array(words, np.int64)
+
+
+def offer_of(answer: object, view: View, card: int, top_bit: int) -> int:
+    """The cards to pick from; for a pass, the singles less 2 ** top_bit; 0 for a fault."""
+    if isinstance(answer, bool) or not isinstance(answer, int | numbers.Integral):
+        return 0
+    cards = int(answer)
+    if cards == PASS:
+        return view.singles - (1 << top_bit) if card == 0 and view.can_pass else 0
+    return cards & view.table

@@ -14,12 +14,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bench.errors import MISMATCH_ADVICE, EngineMismatchError
+from bench.game.arguments import Notes
 from bench.game.call_limits import Mark
-from bench.game.notes import Notes
 from bench.game.supervision import Overdue, Supervisor
+from bench.kernel.arguments import offer_of
 from bench.kernel.engine import Kernel
 from bench.kernel.lanes.layout import LANES, Upkeep
-from bench.kernel.offers import offer_of
 from groundwork.labels import Seating, versus
 from strategies import View
 from strategies.hints import describe_exception, show_cards

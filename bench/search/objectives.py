@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from groundwork.labels import Seating
 from groundwork.rules import Rules
 from reports.stats.inference import Estimate
+from reports.stats.standings import estimator_for
 from reports.stats.standings.alone import Lengths
-from reports.stats.standings.choice import estimator_for
 from reports.stats.standings.model import Lineup
 from reports.stats.tally import Tallies
 

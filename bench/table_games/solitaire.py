@@ -6,7 +6,6 @@ import sys
 
 from bench.game.limits import checked_seed, whole_number
 from bench.game.table import Card, CardTable
-from bench.table_games.java_random import JavaRandom
 from bench.table_games.prompts import ask, two_numbers
 from groundwork.rules import Rules
 from groundwork.wording import counted
@@ -102,3 +101,23 @@ def play_solitaire(pairs: int | None = None, seed: int = DEFAULT_SEED) -> int:
                 cards[positions[0]] = cards[positions[1]] = TAKEN
     print(f"You found every pair. It took {counted(len(table.guesses), 'guess', 'guesses')}.")
     return len(table.guesses)
+
+
+_MULTIPLIER = 0x5DEECE66D
+_INCREMENT = 11
+_MODULUS = 2**48
+
+
+class JavaRandom:
+    def __init__(self, seed: int) -> None:
+        self._state = (seed ^ _MULTIPLIER) % _MODULUS
+
+    def next_int(self, bound: int) -> int:
+        """As `nextInt(bound)`: from 0 to `bound - 1`."""
+        while True:
+            self._state = (self._state * _MULTIPLIER + _INCREMENT) % _MODULUS
+            bits = self._state >> 17
+            if bound.bit_count() == 1:  # Java takes the high bits for a power of two
+                return bits * bound >> 31
+            if bits - bits % bound + bound <= 2**31:  # else the draw would be biased
+                return bits % bound

@@ -1,9 +1,10 @@
-"""Figures as polars frames. polars is imported only here, when a frame is asked for."""
+"""What the figures of every result share. polars is imported only when a frame is asked for."""
 
 from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+from groundwork.rules import Rules
 from reports.forks import check_not_forked
 from reports.stats.inference import Estimate
 
@@ -33,3 +34,25 @@ def frame(figures: list[Figures]) -> DataFrame:
 def with_interval(key: str, estimate: Estimate | None) -> Figures:
     keys = (key, f"{key}_low", f"{key}_high")
     return dict(zip(keys, estimate, strict=True)) if estimate else dict.fromkeys(keys)
+
+
+class AtATable:
+    """The attributes are those of the JSON."""
+
+    table: Rules
+
+    @property
+    def pairs(self) -> int:
+        return self.table.pairs
+
+    @property
+    def rules(self) -> str:
+        return self.table.label
+
+    @property
+    def players(self) -> int:
+        return self.table.players
+
+    @property
+    def columns(self) -> int:
+        return self.table.columns

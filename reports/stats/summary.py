@@ -11,12 +11,11 @@ from groundwork.labels import Seating, sort_key, split_label
 from groundwork.rules import Rules
 from reports.columns import seat_keys
 from reports.rows import LoadedStrategies
-from reports.stats.at_a_table import AtATable
 from reports.stats.commands.exact import Exact
-from reports.stats.frames import Figures, frame, with_interval
+from reports.stats.frames import AtATable, Figures, frame, with_interval
 from reports.stats.inference import Estimate
 from reports.stats.log_checks import LogChecks
-from reports.stats.standings.choice import estimator_for
+from reports.stats.standings import estimator_for
 from reports.stats.standings.group import Seats
 from reports.stats.standings.model import Lineup, Standing, Standings
 from reports.stats.tally import Tallies, Tally, total

@@ -201,10 +201,6 @@ class Tally:
         return [matches / self.games for matches in self.matches]
 
     @property
-    def mean_margin(self) -> float:
-        return self.margins.sum / self.games
-
-    @property
     def mean_guesses(self) -> float:
         return self.guesses.sum / self.games
 

@@ -8,16 +8,16 @@ from typing import Any
 import numpy as np
 
 from bench.errors import EngineMismatchError, UnrepeatableError
+from bench.game.arguments import Notes
 from bench.game.call_limits import Limit
 from bench.game.chance import Identity, generator_seed, seating_key, word
 from bench.game.faults import Fault, overdue_at
-from bench.game.notes import Notes
 from bench.game.printout import Printout
 from bench.game.reference import Game
 from bench.game.supervision import Overdue, Supervisor
+from bench.kernel.arguments import offer_of
 from bench.kernel.calling.repeats import GAMES_FOR_A_KEPT_ONE, KeptGame
 from bench.kernel.lanes.layout import Form
-from bench.kernel.offers import offer_of
 from bench.kernel.seats import Callee, Seat, labels_of
 from groundwork.labels import RunsAs
 from groundwork.rules import Rules

@@ -9,7 +9,7 @@ from numba import types
 from numba.extending import intrinsic, overload
 
 import strategies.numba_cards  # noqa: F401
-from bench.game.numba_arguments import numba_notes, numba_view
+from bench.game.arguments import numba_notes, numba_view
 from bench.kernel.seats import Callee
 from groundwork.rules import Rules
 from strategies import Spec, View

@@ -3,7 +3,7 @@
 from groundwork.labels import Seating
 from groundwork.wording import counted, listed, percent
 from reports.render.document import Document, Role, Text
-from reports.render.summary import stalemates
+from reports.render.summary import findings
 from reports.stats.commands.exact import ExactFigures, ExactPairing, order_of, over_both_seats
 
 DECIMALS = 4
@@ -102,5 +102,5 @@ def opening(results: ExactFigures) -> Document:
     return [
         Text(headline, Role.ANSWER),
         Text(scope, Role.MORE),
-        *stalemates.warning(mirrors | shares),
+        *findings.many_stalemates(mirrors | shares),
     ]

@@ -5,7 +5,7 @@ from groundwork.version import VERSION
 from groundwork.wording import counted, interval, percent
 from reports.render.commands import advice, habits, maps
 from reports.render.document import Chart, Document, Heading, Role, Screen, Text, Verbatim, drawing
-from reports.render.summary import findings, stalemates
+from reports.render.summary import findings
 from reports.stats.commands.explanation import ExplanationFigures, Side
 from reports.stats.commands.habits import comparable
 
@@ -64,7 +64,7 @@ def _opening(result: ExplanationFigures) -> Document:
         findings.answer(summary, _headline(result)),
         Text(_outcome(result), Role.MORE),
         Text(f"{games}, {summary.table.in_words}, seed {summary.seed}.", Role.MORE),
-        *stalemates.in_games(summary.model.lineups),
+        *findings.stalemates_in(summary.model.lineups),
     ]
 
 

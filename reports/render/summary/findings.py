@@ -1,17 +1,18 @@
 """What every summary says, in sentences."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from groundwork.command_lines import replay_command
+from groundwork.labels import Seating, versus
 from groundwork.version import VERSION
-from groundwork.wording import counted, lineup_noun, listed
+from groundwork.wording import counted, lineup_noun, listed, percent
 from reports.render.document import Document, Heading, Role, Text, Verbatim
-from reports.render.summary import stalemates
 from reports.render.summary.alone import AlonePieces
 from reports.render.summary.group import GroupPieces
 from reports.render.summary.pieces import Pieces
 from reports.render.summary.two import TwoPlayersPieces
 from reports.stats.log_checks import LogChecks
+from reports.stats.standings.model import Lineup
 from reports.stats.summary import SummaryFigures
 from reports.stats.tally import Record
 
@@ -63,7 +64,7 @@ def caveats(summary: SummaryFigures) -> Document:
         blocks.append(
             Text("Not all met the same opponents, so compare scores with care.", Role.MORE)
         )
-    blocks += stalemates.in_games(summary.model.lineups)
+    blocks += stalemates_in(summary.model.lineups)
     if summary.log_checks.games:
         blocks.append(Text(_assumptions(summary.log_checks)))
     return blocks
@@ -153,3 +154,28 @@ def _replay(summary: SummaryFigures, record: Record) -> str:
     return replay_command(
         record.seed, table, record.seating, record.game, summary.load_flags, record.result
     )
+
+
+_MANY_STALEMATES = 0.1
+
+
+def many_stalemates(shares: Mapping[Seating, float]) -> Document:
+    """A word where they are so common that a score means something else.
+
+    `shares` has, for each lineup, the share of its games that end in stalemate.
+    """
+    many = {lineup: share for lineup, share in shares.items() if share >= _MANY_STALEMATES}
+    if not many:
+        return []
+    most = max(many, key=many.__getitem__)
+    of_whom = f" of {versus(most)}" if len(shares) > 1 else ""
+    others = " It is common in others too." if len(many) > 1 else ""
+    text = (
+        f"{percent(many[most], 1)} of the games{of_whom} end in stalemate: all pass, and "
+        f"the matches so far decide.{others}"
+    )
+    return [Text(text, Role.MORE)]
+
+
+def stalemates_in(lineups: Iterable[Lineup]) -> Document:
+    return many_stalemates({one.labels: one.tally.stalemates / one.tally.games for one in lineups})

@@ -10,8 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from groundwork.labels import Seating, sort_key
 from groundwork.rules import Rules
-from reports.stats.at_a_table import AtATable
-from reports.stats.frames import Figures, frame
+from reports.stats.frames import AtATable, Figures, frame
 from reports.stats.inference import is_beyond_chance
 from reports.stats.tally import Tally
 

@@ -9,8 +9,7 @@ from statistics import NormalDist
 from typing import TYPE_CHECKING, NamedTuple
 
 from groundwork.rules import Rules
-from reports.stats.at_a_table import AtATable
-from reports.stats.frames import Figures, frame, with_interval
+from reports.stats.frames import AtATable, Figures, frame, with_interval
 from reports.stats.inference import Estimate
 
 if TYPE_CHECKING:

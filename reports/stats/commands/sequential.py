@@ -10,8 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from groundwork.rules import Rules
-from reports.stats.at_a_table import AtATable
-from reports.stats.frames import frame
+from reports.stats.frames import AtATable, frame
 from reports.stats.inference import Estimate, Outcomes
 
 if TYPE_CHECKING:

@@ -12,8 +12,7 @@ from numpy.typing import NDArray
 
 from groundwork.rules import Rules
 from reports.moves import Move
-from reports.stats.at_a_table import AtATable
-from reports.stats.frames import Figures, frame
+from reports.stats.frames import AtATable, Figures, frame
 
 if TYPE_CHECKING:
     from polars import DataFrame

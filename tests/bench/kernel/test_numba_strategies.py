@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import bench
-from bench.game.numba_arguments import numba_view
+from bench.game.arguments import numba_view
 from strategies import (
     Strategy,
     View,

@@ -9,7 +9,7 @@ import pytest
 
 import bench
 from bench.table_games import board
-from bench.table_games.java_random import JavaRandom
+from bench.table_games.solitaire import JavaRandom
 from tests.helpers import GREEDY, start, write
 
 

@@ -1,7 +1,12 @@
-"""A strategy's notes, as its Python functions get them."""
+"""A strategy's notes and View, as Python's functions get them and as numba's do."""
 
 import numbers
 from typing import Any, NoReturn
+
+import numpy as np
+from numpy.typing import NDArray
+
+from strategies import View
 
 
 class Notes(list[int]):
@@ -19,3 +24,14 @@ class Notes(list[int]):
 
     append = extend = insert = pop = remove = clear = sort = reverse = _keep_length
     __delitem__ = __iadd__ = __imul__ = _keep_length
+
+
+def numba_view(view: View) -> View:
+    """The View as numba takes it: `seen_at` is an array, of one type on a table of any size."""
+    times: Any = np.array(view.seen_at, np.int64)
+    times.flags.writeable = False
+    return view._replace(seen_at=times)
+
+
+def numba_notes(count: int) -> NDArray[np.int64]:
+    return np.zeros(count, np.int64)
