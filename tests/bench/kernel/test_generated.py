@@ -36,15 +36,22 @@ def expression(generator, depth, whole=False):
     return generator.choice(forms if whole else forms + reals)()
 
 
-@pytest.mark.parametrize("round_", range(ROUNDS))
+def assert_most_play_to_the_end(finished):
+    """Python raises in some programs; but code that always bailed out would agree with any."""
+    print(f"{sum(map(bool, finished))} of {len(finished)} played a game to its end.")
+    assert sum(map(bool, finished)) >= 0.7 * len(finished)
+
+
 @pytest.mark.parametrize(("count", "pairs"), [(20, 3), (3, 33), (1, 4), (2, 5)])
-def test_generated_expressions(round_, count, pairs):
+def test_generated_expressions(count, pairs):
     """Few expressions make vector code, many make branches, and a large table wide numbers."""
-    generator = random.Random(f"{round_} {count}")
-    cases = [expression(generator, 3, whole=count == 1) for _ in range(count)]
-    kernel = kernel_of(strategy_of(cases), count, pairs)
-    finished = sum(finished_games(kernel, how, games=8) for how in range(count))
-    assert finished > 0 or round_ > 0
+    finished = []
+    for round_ in range(ROUNDS):
+        generator = random.Random(f"{round_} {count}")
+        cases = [expression(generator, 3, whole=count == 1) for _ in range(count)]
+        kernel = kernel_of(strategy_of(cases), count, pairs)
+        finished.append(sum(finished_games(kernel, how, games=8) for how in range(count)))
+    assert_most_play_to_the_end(finished)
 
 
 class Program:
@@ -131,9 +138,12 @@ return notes[3]"""
         return choose(names[hole].split())
 
 
-@pytest.mark.parametrize("round_", range(ROUNDS))
 @pytest.mark.parametrize("part", range(3))
-def test_generated_statements(round_, part):
-    program = Program(f"{round_} {part}").text()
-    kernel = kernel_of(strategy_of([program], Program.DEFINITIONS, notes=4), 1)
-    assert finished_games(kernel, 0) > 0 or round_ > 0, program
+def test_generated_statements(part):
+    finished = []
+    for round_ in range(ROUNDS):
+        program = Program(f"{round_} {part}").text()
+        print(program)
+        kernel = kernel_of(strategy_of([program], Program.DEFINITIONS, notes=4), 1)
+        finished.append(finished_games(kernel, 0))
+    assert_most_play_to_the_end(finished)
