@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from groundwork.labels import Seating
 from groundwork.rules import Rules
+from reports.rows import Integers
 
 NEVER = 0
 """The `partner_lag` of a card whose match has not been shown."""
@@ -87,7 +88,7 @@ class Guesses:
         layouts = np.concatenate([part.layouts for part in parts])
         return cls(np.concatenate(renumbered, dtype=RECORD), layouts)
 
-    def __getitem__(self, field: str) -> NDArray[Any]:
+    def __getitem__(self, field: str) -> Integers:
         return self.records[field]
 
     def of_game(self, row: int) -> Records:

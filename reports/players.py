@@ -33,7 +33,7 @@ def same_play(one: PlayerRecord, other: PlayerRecord) -> bool:
     )
 
 
-def with_play_of(record: PlayerRecord, other: PlayerRecord) -> dict[str, Any]:
+def with_play_of(record: PlayerRecord, other: PlayerRecord) -> PlayerRecord:
     """A record with the fixed games of another of the same player too."""
     games = dict(record.get(PLAY, {}))
     for label, digits in other.get(PLAY, {}).items():
@@ -41,7 +41,7 @@ def with_play_of(record: PlayerRecord, other: PlayerRecord) -> dict[str, Any]:
     return {**record, PLAY: games} if games else dict(record)
 
 
-def pooled(record: PlayerRecord) -> dict[str, Any]:
+def pooled(record: PlayerRecord) -> PlayerRecord:
     """The record for games of several versions. It matches no other."""
     return {"params": record["params"], "fingerprint": _POOLED}
 

@@ -12,11 +12,12 @@ from numpy.typing import NDArray
 from groundwork.labels import Seating
 from groundwork.rules import Matchup, Rules
 from reports.columns import GUESSES, LONGEST_STREAK, MATCHES, STATISTICS, Column
+from reports.players import PlayerRecord
 
 NO_GAME = -1
 """The `game` of a row that has no identity."""
 
-LoadedStrategies = Mapping[str, Mapping[str, Any]]
+LoadedStrategies = Mapping[str, PlayerRecord]
 """By name: the `params` with their defaults, and fingerprints of the code."""
 Integers = NDArray[np.integer[Any]]
 Rows = slice | NDArray[np.bool_]
@@ -72,7 +73,7 @@ def _as_value(value: int | Sequence[int]) -> Value:
 class Results:
     """How many games ended."""
 
-    arrays: Mapping[str, NDArray[Any]]
+    arrays: Mapping[str, Integers]
     """By the statistic's name: [game], or [seat, game]. An older file lacks the newer ones."""
 
     @classmethod
@@ -84,7 +85,7 @@ class Results:
         return cls(arrays)
 
     @classmethod
-    def of_columns(cls, cells: Mapping[str, NDArray[Any]], seats: int) -> Results:
+    def of_columns(cls, cells: Mapping[str, Integers], seats: int) -> Results:
         """The results in a file's columns, once their values have been checked."""
         arrays = {}
         for name, column in STATISTICS.items():
@@ -112,9 +113,9 @@ class Results:
     def __len__(self) -> int:
         return len(self.guesses)
 
-    def columns(self) -> dict[str, NDArray[Any]]:
+    def columns(self) -> dict[str, Integers]:
         """The columns, by the names that they have in files."""
-        columns: dict[str, NDArray[Any]] = {}
+        columns: dict[str, Integers] = {}
         for name, array in self.arrays.items():
             names = STATISTICS[name].names(len(self.matches))
             columns |= zip(names, np.atleast_2d(array), strict=True)

@@ -7,7 +7,7 @@ import shlex
 import subprocess
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NoReturn
+from typing import NoReturn
 
 from groundwork.messages import Option
 from strategies.entry_names import legal_name
@@ -51,7 +51,7 @@ def _has_no_view(view: object) -> NoReturn:
 class AgentStrategy(Strategy):
     """An agent, as specs and rows know it. It has `python` or a `command`."""
 
-    python: Any = None
+    python: object = None
     """A subclass of Agent, or an object of one."""
     command: str = ""
     environment: Mapping[str, str] = field(default_factory=lambda: dict(os.environ), repr=False)

@@ -4,7 +4,6 @@ import difflib
 import linecache
 import re
 import traceback
-from typing import Any
 
 from groundwork.messages import Quote
 from strategies.cards import each, position
@@ -157,7 +156,7 @@ def show_cards(cards: Cards, most: int = 8) -> str:
     return "{" + ", ".join([*words[:most], "..."] if words[most:] else words) + "}"
 
 
-def hint_for_answer(answer: Any) -> str:
+def hint_for_answer(answer: object) -> str:
     """The hint for an answer that is no set of cards."""
     if isinstance(answer, list | tuple | set | frozenset | range):
         return (

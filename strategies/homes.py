@@ -47,7 +47,7 @@ class Home:
         self._neighbours = {path.name.removesuffix(".py") for path in folder.glob("*")}
         self._outside: _Outside | None = None
 
-    def __getstate__(self) -> dict[str, Any]:
+    def __getstate__(self) -> dict[str, object]:
         """A copy needs the modules only to import them again. Functions bring their own globals."""
         modules = self.modules if self.imports_in_play else {}
         # As lists, since a set whose copy would have another order cannot be shipped.

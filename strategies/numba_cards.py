@@ -4,7 +4,6 @@ numba imports this before it first compiles, through an entry point of the packa
 """
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 from numba import types
@@ -20,21 +19,23 @@ def register() -> None:
     """Do nothing: importing this module has registered the card helpers with numba."""
 
 
-def _stands_for(helper: Callable[..., Any]) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+def _stands_for(
+    helper: Callable[..., object],
+) -> Callable[[Callable[..., object]], Callable[..., object]]:
     """A decorator by which numba compiles a function wherever `helper` is called."""
 
-    def decorate(function: Callable[..., Any]) -> Callable[..., Any]:
+    def decorate(function: Callable[..., object]) -> Callable[..., object]:
         overload(helper, strict=False)(lambda *_, **__: function)
         return function
 
     return decorate
 
 
-def _count_bits(typing_context: Any, number: Any) -> Any:
+def _count_bits(typing_context: object, number: object) -> object:
     return types.int64(types.int64), lambda _, builder, __, given: builder.ctpop(given[0])
 
 
-def _whole_number(typing_context: Any, number: Any) -> Any:
+def _whole_number(typing_context: object, number: object) -> object:
     """A number as an int64. Like `operator.index`, it takes no float."""
     if isinstance(number, types.Integer | types.Boolean):
         return types.int64(types.int64), lambda _, __, ___, given: given[0]
@@ -47,7 +48,7 @@ register_jitable(lowest)
 
 
 @_stands_for(count)
-def _count(cards: Cards) -> Any:
+def _count(cards: Cards) -> object:
     return _bit_count(_index(abs(cards)))
 
 
@@ -64,7 +65,7 @@ def _each(cards: Cards) -> list[Cards]:
 
 
 @_stands_for(helpers.at)
-def _at(position: int) -> Any:
+def _at(position: int) -> object:
     if position < 0:
         raise ValueError("positions count from 0, so there is no card at a negative one")
     return 1 << _index(position) if position < _PLACES else 0
@@ -78,7 +79,7 @@ def _position(card: Cards) -> int:
 
 
 @_stands_for(helpers.neighbours)
-def _neighbours(view: View, cards: Cards) -> Any:
+def _neighbours(view: View, cards: Cards) -> object:
     chosen = _index(cards)
     left_edge = 0
     for place in range(0, _PLACES, view.columns):

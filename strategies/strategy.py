@@ -21,6 +21,7 @@ from strategies.seeding import seeded
 from strategies.view import Cards
 
 if TYPE_CHECKING:
+    import numpy as np
     from numpy.typing import NDArray
 
 ROLES = ("first", "second")
@@ -71,7 +72,7 @@ class Strategy:
     rules: str | Collection[str] = LABELS
     players: int | Collection[int] = PLAYER_COUNTS
     home: Home | None = field(default_factory=loading_home.get, repr=False)
-    _tables: dict[int, NDArray[Any]] = field(default_factory=dict, init=False, repr=False)
+    _tables: dict[int, NDArray[np.generic]] = field(default_factory=dict, init=False, repr=False)
 
     def __post_init__(self) -> None:
         name = canonical_name(str(self.name))
@@ -156,7 +157,7 @@ class Strategy:
         """Whether numba compiles it whole."""
         return is_njit(self.first) and is_njit(self.second)
 
-    def lookup_table(self, pairs: int, afresh: bool = False) -> NDArray[Any] | None:
+    def lookup_table(self, pairs: int, afresh: bool = False) -> NDArray[np.generic] | None:
         """The read-only array that `lookup` builds for this table size, if there is a lookup.
 
         Every job builds it afresh, since what it reads may have changed.

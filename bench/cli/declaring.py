@@ -114,7 +114,7 @@ def command(app: typer.Typer, *flags: Flag) -> Callable[[Action], None]:
     """Make a function the command of its name. Its help lists the flags in this order."""
 
     def register(action: Action) -> None:
-        def invoke(**given: Any) -> None:
+        def invoke(**given: object) -> None:
             values = {name: value for name, value in given.items() if value is not None}
             for name in [name for name in values if name.startswith("no_")]:
                 if values.pop(name):

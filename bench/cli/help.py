@@ -39,7 +39,7 @@ class CommandsByAim(TyperGroup):
 class PlainCommand(TyperCommand):
     """A command whose help names each argument as declared, without brackets or Python's types."""
 
-    def collect_usage_pieces(self, ctx: Any) -> list[str]:
+    def collect_usage_pieces(self, ctx: object) -> list[str]:
         return ["[OPTIONS]", *self._arguments()]
 
     def format_options(self, ctx: Any, formatter: Any) -> None:

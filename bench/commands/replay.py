@@ -6,7 +6,7 @@ import functools
 import re
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Unpack
 
 from bench.engines.engine import ReferenceEngine
 from bench.engines.job import MOVE_TIMEOUT, Job, catalog_with_agents, seated_specs
@@ -38,7 +38,7 @@ class Replay(str):
 
         return render_frame(self.watch())
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         """A copy has the game as it was watched, which can be stored without the strategies."""
         return Replay, (str(self),), {"watch": functools.partial(copy.copy, self.watch())}
 

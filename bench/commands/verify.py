@@ -31,7 +31,7 @@ from groundwork.rules import USUAL, Matchup, Rules, VariantKeywords
 from groundwork.wording import counted, wrap
 from reports.guesses import Facts, Records
 from reports.rows import GameResult
-from reports.stats.frames import AtATable
+from reports.stats.frames import AtATable, Figures
 from reports.storage.files import ROW_SUFFIXES, Paths
 from strategies import Catalog, Spec
 from strategies.agents import Commands
@@ -53,7 +53,7 @@ class Verification(AtATable):
     runs_as: dict[str, str] = field(default_factory=dict, hash=False)
     made_by: str = ""
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> Figures:
         counts = {"seatings": self.seatings, "games": self.games, "guesses": self.guesses}
         figures = {"seed": self.seed, **self.table.figures, **counts, "runs_as": self.runs_as}
         return {"agree": True, **figures, **provenance(self.made_by, {"json": True})}

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from bench.errors import InputError, RunError
 from bench.game.faults import Fault
@@ -15,6 +14,7 @@ from groundwork.notices import Notify, Progress
 from groundwork.rules import Matchup
 from groundwork.wording import counted, listed, wrap
 from reports.rows import Block
+from reports.stats.frames import Figures
 from strategies import Catalog
 
 
@@ -28,7 +28,7 @@ class FileVerification:
     differing: int
     made_by: str
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> Figures:
         counts = {"seatings": self.seatings, "games": self.games, "differing": self.differing}
         making = provenance(self.made_by, {"json": True})
         return {"agree": not self.differing, "files": self.files, **counts, **making}

@@ -34,6 +34,7 @@ from bench.running.runner import Runner
 from groundwork.labels import RunsAs, Seating
 from groundwork.messages import Option, Quote
 from groundwork.rules import Rules
+from reports.players import PlayerRecord
 from strategies import Catalog, Spec, Strategy, StrategyError
 from strategies.agents import AgentStrategy
 from strategies.builtin.simple import MEMORY, RANDOM
@@ -102,7 +103,7 @@ class Tried(NamedTuple):
     runs_as: str | None = None
     notes: int = 0
     line: int = 1
-    loaded: Mapping[str, Any] = {}
+    loaded: Mapping[str, PlayerRecord] = {}
     fault: FaultyGame | None = None
     empty: bool = False
     game_seconds: float = 0.0

@@ -23,7 +23,7 @@ from strategies import BUILT_IN, Catalog
 from strategies.catalog import Source, SpecLike
 
 Observation = NDArray[np.uint8]
-Info = dict[str, Any]
+Info = dict[str, object]
 
 
 class MemoryEnv(gymnasium.Env[Observation, np.int64]):

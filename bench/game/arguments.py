@@ -19,7 +19,7 @@ class Notes(list[int]):
             raise TypeError(f"notes hold whole numbers only, not {value!r}")
         super().__setitem__(index, int(value))
 
-    def _keep_length(self, *arguments: Any, **options: Any) -> NoReturn:
+    def _keep_length(self, *arguments: object, **options: object) -> NoReturn:
         raise TypeError("notes keep their length and order; assign to one, as in notes[0] = 7")
 
     append = extend = insert = pop = remove = clear = sort = reverse = _keep_length

@@ -2,7 +2,6 @@
 
 import contextlib
 import pickle
-from typing import Any
 
 from bench.game.call_limits import Limit
 from bench.game.chance import Identity
@@ -24,7 +23,7 @@ class Raised:
                     self._error = cause
         return self._error
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         import cloudpickle
 
         chain: list[BaseException] = []

@@ -187,7 +187,7 @@ def _raise_in_handlers_too(frame: FrameType | None) -> None:
         caller.f_trace = _raise_overdue
 
 
-def _raise_overdue(frame: FrameType, event: str, _: Any) -> Any:
+def _raise_overdue(frame: FrameType, event: str, _: object) -> object:
     if event == "line":
         raise Overdue
     return _raise_overdue

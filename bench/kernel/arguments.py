@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from strategies import PASS, View
 
 
-def widened(array: NDArray[Any]) -> NDArray[Any]:
+def widened(array: NDArray[np.generic]) -> NDArray[np.generic]:
     """An array as vectors can gather it: in the machine's byte order, with 4 or 8 bytes an item."""
     if array.dtype.kind == "f":
         return np.ascontiguousarray(array, np.float64)

@@ -19,8 +19,9 @@ from bench.game.call_limits import Mark
 from bench.game.supervision import Overdue, Supervisor
 from bench.kernel.arguments import offer_of
 from bench.kernel.engine import Kernel
-from bench.kernel.lanes.layout import LANES, Upkeep
+from bench.kernel.lanes.layout import LANES, KernelState, Upkeep
 from groundwork.labels import Seating, versus
+from reports.rows import Integers
 from strategies import View
 from strategies.hints import describe_exception, show_cards
 from strategies.strategy import ROLES
@@ -56,10 +57,10 @@ class _Recorder:
         self._hand_over = list(map(_ChooserWithTheGil, kernel.python_caller().addresses))
         self._hooks = [_Chooser(functools.partial(self._choose, card)) for card in (0, 1)]
         self._mark = Mark()
-        self._views: list[tuple[Any, ...]] = []
+        self._views: list[tuple[object, ...]] = []
         self._callee = self._take_view
 
-    def install(self, state: Any, notes: list[NDArray[np.int64]]) -> None:
+    def install(self, state: KernelState, notes: list[NDArray[np.int64]]) -> None:
         self._offers = state["offers"][0].T
         self._first_cards = state["turned"][0, 0, 0]
         self._rows = state["row"][0]
@@ -71,7 +72,7 @@ class _Recorder:
         state["shared"] = 0
         state["upkeep"] = ~Upkeep(0)
 
-    def _take_view(self, fields: tuple[Any, ...]) -> int:
+    def _take_view(self, fields: tuple[object, ...]) -> int:
         self._views.append(fields)
         return 0
 
@@ -139,7 +140,7 @@ def _one_by_one(answers: _Answers) -> Iterator[tuple[View, int, int, list[Notes]
     )
 
 
-def _joined(words: NDArray[np.int64]) -> NDArray[Any]:
+def _joined(words: NDArray[np.int64]) -> Integers:
     """The signed numbers whose 64-bit words lie along the last axis, the low one first."""
     if words.shape[-1] == 1:
         return words[..., 0]

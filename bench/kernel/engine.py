@@ -20,7 +20,14 @@ from bench.kernel.calling.repeats import KeptGame, RepeatCheck
 from bench.kernel.compiling import COMPILING, NotCompiled, compile_choosers
 from bench.kernel.jit import native
 from bench.kernel.jit.processor import Processor
-from bench.kernel.lanes.layout import ALL_LANES, SCRATCH_BYTES, Form, Upkeep, result_type
+from bench.kernel.lanes.layout import (
+    ALL_LANES,
+    SCRATCH_BYTES,
+    Form,
+    KernelState,
+    Upkeep,
+    result_type,
+)
 from bench.kernel.seats import Choosers, Seat, labels_of, take_seats
 from groundwork.labels import RunsAs, Seating
 from groundwork.notices import Notify, once
@@ -32,7 +39,7 @@ from strategies import Spec, Strategy, View, at, neighbours
 if TYPE_CHECKING:
     from reports.guesses import Guesses
 
-Adjust = Callable[[Any, list[Any]], None]
+Adjust = Callable[[KernelState, list[NDArray[np.int64]]], None]
 """Changes the state before play. It also gets the arrays of the players' notes."""
 
 
@@ -121,7 +128,7 @@ class Kernel:
 
         return write_coach(self.form)
 
-    def _blank_state(self) -> Any:
+    def _blank_state(self) -> KernelState:
         rules = self.rules
         form = self.form
         state = self.form.new_state()
@@ -178,7 +185,7 @@ class Kernel:
         return results.only(slice(dealt))
 
     def _play_by_calling(
-        self, seats: Sequence[Seat], games: range, state: Any, printout: Printout | None
+        self, seats: Sequence[Seat], games: range, state: KernelState, printout: Printout | None
     ) -> CalledBatch:
         batch = CalledBatch(self._seed, self.rules, seats, games, printout, self.should_stop)
         batch.play(state, *self._code.addresses)
@@ -192,7 +199,7 @@ class Kernel:
 
     def _prepare(
         self, seats: Sequence[Seat], games: range, adjust: Adjust | None
-    ) -> tuple[Any, Results]:
+    ) -> tuple[KernelState, Results]:
         """This thread's state, ready for a batch, and the columns that playing it will fill."""
         own = self._own
         if not hasattr(own, "state"):
@@ -230,7 +237,7 @@ class Kernel:
 
         log = GuessLog(load_recorder(self.form, self._notify), self.rules, len(games))
 
-        def install(state: Any, _: Any) -> None:
+        def install(state: KernelState, _: object) -> None:
             log.install(state)
             if to_the_end:
                 state["tolerated"] = len(games)
@@ -262,7 +269,7 @@ class Kernel:
 
 
 def _seat_locating_code(
-    seat: int, code: native.Loaded, place: NDArray[np.int64], state: Any, _: Any
+    seat: int, code: native.Loaded, place: NDArray[np.int64], state: KernelState, _: Any
 ) -> None:
     """Seat code that writes to `place` where it bails out."""
     choosers = "own_choose" if state["seats"]["coaching"][0, seat] else "choose"

@@ -1,12 +1,10 @@
 """The memory into which the kernel records a batch's guesses."""
 
-from typing import Any
-
 import numpy as np
 
 from bench.kernel.jit import native
 from bench.kernel.jit.processor import Processor
-from bench.kernel.lanes.layout import LANES, Form, Upkeep
+from bench.kernel.lanes.layout import LANES, Form, KernelState, Upkeep
 from groundwork.notices import Notify
 from groundwork.rules import Rules
 from reports.guesses import RECORD, Guesses
@@ -36,7 +34,7 @@ class GuessLog:
         self._log["records"] = self._records.ctypes.data
         self._log["layouts"] = self._layouts.ctypes.data
 
-    def install(self, state: Any) -> None:
+    def install(self, state: KernelState) -> None:
         [state["recorder"]] = self._recorder.addresses
         state["log"] = self._log.ctypes.data
         state["upkeep"] |= Upkeep.KNOWN | Upkeep.HINTED

@@ -12,7 +12,16 @@ from bench.game.chance import lifetime_bounds, slip_bound
 from bench.game.coaching import Coaching
 from bench.kernel.arguments import pack
 from bench.kernel.jit.native import Loaded
-from bench.kernel.lanes.layout import COACHING, EPOCH, GUIDE_BITS, LANES, LATER, Form, Upkeep
+from bench.kernel.lanes.layout import (
+    COACHING,
+    EPOCH,
+    GUIDE_BITS,
+    LANES,
+    LATER,
+    Form,
+    KernelState,
+    Upkeep,
+)
 from groundwork.labels import RunsAs, Seating
 from groundwork.rules import Rules
 from strategies import Spec
@@ -25,7 +34,7 @@ class Choosers(NamedTuple):
     runs_as: RunsAs
     code: Loaded
     upkeep: Upkeep
-    lookup: tuple[NDArray[Any], ...] = ()
+    lookup: tuple[NDArray[np.generic], ...] = ()
     """The strategy's lookup, if it has one, in the form that the code reads."""
     places: tuple[tuple[str, int] | None, ...] = ()
     """If the code locates its bailouts: the file and line that each number from 1 stands for."""
@@ -89,7 +98,7 @@ class Seat:
         )
 
 
-def take_seats(state: Any, seats: Sequence[Seat], form: Form) -> list[NDArray[np.int64]]:
+def take_seats(state: KernelState, seats: Sequence[Seat], form: Form) -> list[NDArray[np.int64]]:
     """Write a seating's settings to the state. Returns each seat's notes: [lane, note, word]."""
     notes = [np.empty((LANES, seat.spec.strategy.notes, form.words), np.int64) for seat in seats]
     for number, (seat, own_notes) in enumerate(zip(seats, notes, strict=True)):
@@ -110,7 +119,7 @@ def labels_of(seats: Sequence[Seat]) -> Seating:
     return tuple(seat.spec.label for seat in seats)
 
 
-def _packable(spec: Spec, rules: Rules, choosers: Choosers) -> tuple[Any, ...]:
+def _packable(spec: Spec, rules: Rules, choosers: Choosers) -> tuple[object, ...]:
     """The arguments after the View, as machine code takes them."""
     if choosers.runs_as is RunsAs.PYTHON:
         return ()
@@ -120,7 +129,7 @@ def _packable(spec: Spec, rules: Rules, choosers: Choosers) -> tuple[Any, ...]:
     return (*arguments[: len(spec.strategy.params)], *choosers.lookup)
 
 
-def _lifetime_tables(forget: float, rules: Rules) -> dict[str, NDArray[Any]]:
+def _lifetime_tables(forget: float, rules: Rules) -> dict[str, NDArray[np.generic]]:
     bounds = np.array([*lifetime_bounds(forget, rules.guess_limit), 2**32])
     lowest_draws = np.arange(2**GUIDE_BITS + 1) << 32 - GUIDE_BITS
     floors = np.searchsorted(bounds, lowest_draws, "right").astype(np.int32)

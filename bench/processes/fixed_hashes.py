@@ -48,7 +48,7 @@ def _may_depend_on_hashes(strategy: Strategy) -> bool:
     return any(isinstance(fact, CodeType) and uses_hashes(fact) for fact in reach.facts)
 
 
-def with_fixed_hashes(command: Callable[..., Any]) -> Callable[..., Any]:
+def with_fixed_hashes(command: Callable[..., object]) -> Callable[..., object]:
     @functools.wraps(command)
     def call(*specs: Any, **keywords: Any) -> Any:
         specs = tuple(map(_reusable, specs))
@@ -65,7 +65,7 @@ def with_fixed_hashes(command: Callable[..., Any]) -> Callable[..., Any]:
     return call
 
 
-def _reusable(argument: Any) -> Any:
+def _reusable(argument: object) -> object:
     return list(argument) if isinstance(argument, Iterator) else argument
 
 

@@ -60,7 +60,7 @@ class _OrderKeepingPickler(_Pickler):
         """`in_any_order` has the ids of sets whose order makes no difference."""
         super().__init__(stream)
         self._in_any_order = in_any_order
-        self._sets: list[Any] = []
+        self._sets: list[object] = []
         """Held, so that no id is used again."""
 
     def persistent_id(self, value: Any) -> tuple[int, type, list[Any]] | None:
@@ -71,7 +71,7 @@ class _OrderKeepingPickler(_Pickler):
         return None
 
 
-def _order_of_filling(original: set[Any] | frozenset[Any]) -> list[Any]:
+def _order_of_filling(original: set[object] | frozenset[object]) -> list[object]:
     """The members, so that a copy has the original's order. One that is by chance gets fixed."""
     members = list(original)
     if not (hashes_are_fixed() or all(map(hashes_alike_everywhere, members))):
@@ -87,7 +87,7 @@ class _Unpickler(pickle.Unpickler):
         super().__init__(io.BytesIO(payload))
         self._sets: dict[int, Any] = {}
 
-    def persistent_load(self, shipped: tuple[int, type, list[Any]]) -> Any:
+    def persistent_load(self, shipped: tuple[int, type, list[object]]) -> object:
         identity, kind, members = shipped
         return self._sets.setdefault(identity, kind(members))
 

@@ -6,7 +6,8 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from types import ModuleType
+from typing import TYPE_CHECKING, Any
 
 from bench.code_digest import EVERYTHING, code_digest
 from bench.engines.engine import Engine, ReferenceEngine
@@ -21,6 +22,9 @@ from groundwork.notices import Notify, once, to_stderr
 from groundwork.rules import Matchup, Rules
 from groundwork.version import VERSION
 from reports.storage.files import reason
+
+if TYPE_CHECKING:
+    from distributed import Client, Future
 
 CONNECT_SECONDS = 10.0
 WORKER_SECONDS = 15.0
@@ -77,7 +81,7 @@ else:
 """
 
 
-def _task(*work: Any) -> Callable[[], Any]:
+def _task(*work: object) -> Callable[[], object]:
     names = {"source": _TASK, "scope": {"work": (build(), *work)}}
     return functools.partial(eval, "exec(source, scope) or scope['answer']", names)
 
@@ -85,7 +89,7 @@ def _task(*work: Any) -> Callable[[], Any]:
 @dataclass(eq=False)
 class _Ticket:
     task: Callable[[], Any]
-    futures: list[Any] = field(default_factory=list)
+    futures: list["Future"] = field(default_factory=list)
     awaited_since: float | None = None
 
 
@@ -107,7 +111,9 @@ def _pack(engine: Engine) -> bytes:
 class ClusterPool:
     """`scheduler` is an address, or a Client, which stays open."""
 
-    def __init__(self, scheduler: Any, engine: Engine, games: int, notify: Notify) -> None:
+    def __init__(
+        self, scheduler: "str | Client", engine: Engine, games: int, notify: Notify
+    ) -> None:
         try:
             import distributed
         except ImportError:
@@ -120,7 +126,9 @@ class ClusterPool:
         self._payload = _pack(engine)
         self._notify = once(notify)
         self._owns_client = isinstance(scheduler, str)
-        self._client = self._connect(distributed, scheduler) if self._owns_client else scheduler
+        self._client: Client = (
+            self._connect(distributed, scheduler) if isinstance(scheduler, str) else scheduler
+        )
         self._address = self._client.scheduler.address
         self._tickets: set[_Ticket] = set()
         self._longest_wait = 0.0
@@ -142,7 +150,7 @@ class ClusterPool:
         return tasks_that_cost(self._cost_of_a_task, batches, self._engine)
 
     @staticmethod
-    def _connect(distributed: Any, address: str) -> Any:
+    def _connect(distributed: ModuleType, address: str) -> "Client":
         try:
             if not address.strip():
                 raise ValueError("the address is empty")
@@ -214,7 +222,7 @@ class ClusterPool:
 
     def _send(
         self, task: Callable[[], Any], workers: list[str] | None = None, priority: int = 0
-    ) -> Any:
+    ) -> "Future":
         if workers is None and self._frozen:
             workers = sorted(self._workers) or None
         try:

@@ -6,7 +6,7 @@ import contextlib
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from bench.engines.engine import Engine
 from bench.engines.job import Job
@@ -26,6 +26,9 @@ from reports.errors import WriteError
 from reports.results import Summary
 from reports.storage.files import Outputs, check_distinct
 from reports.storage.row_writers import RowFiles
+
+if TYPE_CHECKING:
+    from distributed import Client
 
 
 @dataclass
@@ -47,7 +50,9 @@ class Session(contextlib.ExitStack):
         check_distinct(self.outputs.paths, self.job.inputs)
         self.show_progress(no_progress, None)
 
-    def start(self, threads: int, quotas: Mapping[Matchup, int], scheduler: object = None) -> None:
+    def start(
+        self, threads: int, quotas: Mapping[Matchup, int], scheduler: str | Client | None = None
+    ) -> None:
         """Compile, and open the pool and the row files. `quotas` are the games expected."""
         self.engine = self.enter_context(self.engine_class(self.job, self.notify, None, threads))
         engine = self.engine
@@ -160,7 +165,7 @@ class Session(contextlib.ExitStack):
             **self.details() | details,
         ).of_command(self.command)
 
-    def summarise(self, failed_checks: Sequence[str] = (), **details: Any) -> Summary:
+    def summarise(self, failed_checks: Sequence[str] = (), **details: object) -> Summary:
         """Finish the outputs. An unfinished job raises, with the summary of what it did play."""
         runner = self.runner
         faults = self.runner.faults

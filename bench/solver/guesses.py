@@ -34,7 +34,7 @@ _UNLIKE_THE_REAL = (
 _SCORE = Unknown(ScoreRead())
 _SCORES = UnknownList(ScoreRead())
 _LAST_GUESS = Unknown(Unknowable("makes a choice that depends on position (the last guess)"))
-_UNTRACKED: dict[str, Any] = {
+_UNTRACKED: dict[str, object] = {
     **{name: Unknown(Unknowable(f"reads view.{name}")) for name in View._fields},
     "last_guess": _LAST_GUESS,
     "my_last_guess": _LAST_GUESS,
@@ -115,7 +115,7 @@ class Oracle:
 
     def _common(
         self, taken: int, can_pass: bool, passed: bool, score: int | None
-    ) -> dict[str, Any]:
+    ) -> dict[str, object]:
         """The fields that both calls of a guess share."""
         return _UNTRACKED | {
             "my_score": _SCORE if score is None else score,
@@ -139,7 +139,7 @@ class Oracle:
         except ScoreRead:
             return None
 
-    def _guess(self, position: Position, taken: int, common: dict[str, Any]) -> Outcome:
+    def _guess(self, position: Position, taken: int, common: dict[str, object]) -> Outcome:
         hidden, half_seen, known = position
         unseen = 2 * hidden + half_seen
         singles = half_seen
@@ -223,7 +223,9 @@ class Oracle:
         move_to(self._spec.strategy.home)
         return self._supervisor.call(getattr(self._spec.strategy, role), view, *self._arguments)
 
-    def _is_alike_with_real_cards(self, role: str, view: View, cards: KindSet, choice: Any) -> bool:
+    def _is_alike_with_real_cards(
+        self, role: str, view: View, cards: KindSet, choice: object
+    ) -> bool:
         example = _example_of(view)
         try:
             answer = self._call(role, example)

@@ -90,7 +90,7 @@ class KindSet(Unknown):
             start += size
         return cards
 
-    def kinds_of(self, other: Any) -> int:
+    def kinds_of(self, other: object) -> int:
         """The kinds in another set. A plain integer must hold all of the positions, or none."""
         if isinstance(other, KindSet):
             return other.kinds
@@ -110,19 +110,19 @@ class KindSet(Unknown):
             self.refuse()
         return self.kinds
 
-    def __and__(self, other: Any) -> "KindSet":
+    def __and__(self, other: object) -> "KindSet":
         return self.only(self.kinds & self.kinds_of(other))
 
-    def __or__(self, other: Any) -> "KindSet":
+    def __or__(self, other: object) -> "KindSet":
         return self.only(self.kinds | self.kinds_of(other))
 
-    def __xor__(self, other: Any) -> "KindSet":
+    def __xor__(self, other: object) -> "KindSet":
         return self.only(self.kinds ^ self.kinds_of(other))
 
-    def __add__(self, other: Any) -> "KindSet":
+    def __add__(self, other: object) -> "KindSet":
         return self.refuse() if self & other else self.__or__(other)
 
-    def __sub__(self, other: Any) -> "KindSet":
+    def __sub__(self, other: object) -> "KindSet":
         return self.refuse() if ~self & other else self.__xor__(other)
 
     __rand__ = __and__
@@ -136,16 +136,16 @@ class KindSet(Unknown):
     def __bool__(self) -> bool:
         return bool(self.kinds & ~(1 << Kind.OFF_TABLE) or self._definite())
 
-    def __eq__(self, other: Any) -> bool:
+    def __eq__(self, other: object) -> bool:
         return self._definite() == self.kinds_of(other)
 
-    def __ne__(self, other: Any) -> bool:
+    def __ne__(self, other: object) -> bool:
         return not self == other
 
-    def __gt__(self, other: Any) -> bool:
+    def __gt__(self, other: object) -> bool:
         return bool(self._definite()) if type(other) is int and other == 0 else self.refuse()
 
-    def __le__(self, other: Any) -> bool:
+    def __le__(self, other: object) -> bool:
         return not self > other
 
     __hash__ = Unknown.refuse

@@ -76,12 +76,12 @@ class Vetting:
         if self._states_of_generators() != before:
             raise Unknowable("draws random numbers, whose chances the solver cannot see")
 
-    def _states_of_generators(self) -> list[Any]:
+    def _states_of_generators(self) -> list[object]:
         shared: Any = np.random.get_state(legacy=False)["state"]
         own = [pickle.dumps(generator) for generator in self._generators]
         return [random.getstate(), shared["pos"], shared["key"][0], own]
 
-    def _state(self) -> list[Any]:
+    def _state(self) -> list[object]:
         strategy = self._spec.strategy
         with at_home(None):  # as it is left, a Home learns of the modules imported in play
             modules = strategy.home.modules if strategy.home else {}

@@ -155,7 +155,7 @@ def _as_row(line: str) -> list[str] | None:
 
 
 @functools.lru_cache(maxsize=4096)
-def _classify_further(line: str) -> tuple[LineKind, Any]:
+def _classify_further(line: str) -> tuple[LineKind, object]:
     if _NOISE.search(line):
         line = _NOISE.sub("", line)
         return classify(line) if line.strip() else (LineKind.OTHER, None)
@@ -211,7 +211,7 @@ def _seat(found: re.Match[str]) -> int:
     return int(next(filter(None, found.groups()))) - 1
 
 
-def _sentence(text: str) -> tuple[LineKind, Any]:
+def _sentence(text: str) -> tuple[LineKind, object]:
     text = _MENTION.sub(_mark, text)
     named = set(re.findall("@([1-6])", text))
     only = int(min(named)) - 1 if len(named) == 1 else None

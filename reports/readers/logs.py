@@ -324,7 +324,7 @@ class _Reader:
         elif kind is LineKind.RESULT and game.guesses and not self._result_seen:
             self._read_claim(content)
 
-    def _is_about_two(self, kind: LineKind, content: Any) -> bool:
+    def _is_about_two(self, kind: LineKind, content: object) -> bool:
         """Whether a sentence of another program's log leaves Player 3 and later ones out."""
         seat = seat_named(kind, content)
         if seat is not None and not self._over:

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import polars as pl
 
@@ -12,7 +11,7 @@ from reports.errors import BadFileError
 from reports.players import is_well_formed
 from reports.readers.checks import PLACE, Checked, check_rows, find_columns
 from reports.readers.reading import Reading, read_ahead
-from reports.rows import Block
+from reports.rows import Block, LoadedStrategies
 from reports.storage.files import reason
 from reports.storage.schema import METADATA_KEY
 
@@ -32,7 +31,7 @@ def _damaged(name: str, error: BaseException) -> BadFileError:
     )
 
 
-def loaded_strategies(path: Path, name: str) -> dict[str, Any]:
+def loaded_strategies(path: Path, name: str) -> LoadedStrategies:
     """What a Parquet file's metadata says of the strategies that were loaded to play it."""
     try:
         with path.open("rb") as file:

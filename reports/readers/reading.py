@@ -6,12 +6,13 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from groundwork.messages import Option
 from groundwork.notices import Notify, to_stderr
 from groundwork.rules import STANDARD
 from reports.errors import BadFileError
+from reports.stats.frames import Figures
 from reports.stats.log_checks import LogChecks
 
 MOST_SKIPPED = 10_000
@@ -25,7 +26,7 @@ class Reading:
     rules: str = STANDARD
     """Those of a log that does not name its own."""
     skip_bad: bool = False
-    skipped: list[dict[str, Any]] = field(default_factory=list)
+    skipped: list[Figures] = field(default_factory=list)
     log_checks: LogChecks = field(default_factory=LogChecks)
 
     def reject(self, where: str, place: int, cause: str, remedy: str = "") -> None:

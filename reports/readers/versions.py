@@ -1,6 +1,6 @@
 """Notice when files give one name to different players."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from groundwork.labels import name_in
 from groundwork.messages import Option
@@ -23,7 +23,7 @@ class _Known(NamedTuple):
 
 class Versions:
     def __init__(self, pool: bool) -> None:
-        self.loaded: dict[str, Any] = {}
+        self.loaded: dict[str, PlayerRecord] = {}
         """What the files say of each strategy, taken together."""
         self.pool = pool
         self._known: dict[str, list[_Known]] = {}

@@ -9,7 +9,7 @@ import itertools
 import json
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Self
 
 from groundwork.command_lines import provenance
 from groundwork.labels import as_cell, encodable
@@ -17,6 +17,7 @@ from groundwork.notices import Notify, to_stderr
 from reports.errors import WriteError
 from reports.render.document import Chart, Document, Screen
 from reports.render.media.terminal import StyledLine, answer_last, render_pieces, render_text
+from reports.stats.frames import Figures
 from reports.storage.files import (
     FIGURE_SUFFIXES,
     REPORT_SUFFIXES,
@@ -35,7 +36,7 @@ if TYPE_CHECKING:
     from reports.render.subjects import Subject
 
 
-def to_json(figures: dict[str, Any]) -> str:
+def to_json(figures: Figures) -> str:
     # `dumps` holds all its small pieces at once, which takes 250 MB for the largest run.
     pieces = json.JSONEncoder(indent=2, allow_nan=False).iterencode(figures)
     return "".join(iter(lambda: "".join(itertools.islice(pieces, 10_000)), ""))
@@ -51,8 +52,8 @@ class Invoked:
         object.__setattr__(self, "made_by", command)  # some results are frozen
         return self
 
-    def to_dict(self) -> dict[str, Any]:
-        figures: dict[str, Any] = super().to_dict()  # type: ignore[misc]
+    def to_dict(self) -> Figures:
+        figures: Figures = super().to_dict()  # type: ignore[misc]
         return figures | provenance(self.made_by, {"json": True})
 
 
@@ -62,7 +63,7 @@ class Result(abc.ABC):
     made_by: str
 
     @abc.abstractmethod
-    def to_dict(self) -> dict[str, Any]: ...
+    def to_dict(self) -> Figures: ...
 
     @abc.abstractmethod
     def to_frame(self) -> DataFrame: ...

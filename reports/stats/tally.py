@@ -6,7 +6,7 @@ import functools
 import operator
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from groundwork.labels import Seating
 from groundwork.rules import Matchup
 from reports.columns import GUESSES, LONGEST_STREAK, MATCHES, STALEMATE, STATISTICS, Total
-from reports.rows import NO_GAME, Block
+from reports.rows import NO_GAME, Block, Integers
 from reports.stats.inference import Estimate, Outcomes
 from reports.stats.moments import Moments, Weighted, means
 
@@ -27,7 +27,7 @@ class Histogram:
     counts: NDArray[np.int64]
 
     @classmethod
-    def of(cls, values: NDArray[Any]) -> Histogram:
+    def of(cls, values: Integers) -> Histogram:
         lowest = int(values.min())
         return cls(lowest, np.bincount(np.subtract(values, lowest, dtype=np.intp)))
 
@@ -81,7 +81,7 @@ class Record(NamedTuple):
     """That game's, as `GameResult.spelled` gives it."""
 
     @classmethod
-    def of(cls, block: Block, values: NDArray[Any]) -> Record:
+    def of(cls, block: Block, values: Integers) -> Record:
         if values.ndim == 2:
             values = values.max(axis=0)
         highest = values.max()
@@ -91,7 +91,7 @@ class Record(NamedTuple):
             return cls(int(highest), block.seed, None, block.seating, "")
         return cls(int(highest), block.seed, game, block.seating, block.results.row(row).spelled())
 
-    def rank(self) -> tuple[Any, ...]:
+    def rank(self) -> tuple[object, ...]:
         """The key that sorts records.
 
         Lowest is best. Of equal values the earliest game stands, in whatever order they came.
@@ -120,7 +120,7 @@ class Tally:
         sets_of_seats = range(2 ** len(block.seating))
         best_of_the_others = results.matches[1:].max(axis=0, initial=0)
 
-        def adding_up(total: Total) -> list[tuple[str, NDArray[Any]]]:
+        def adding_up(total: Total) -> list[tuple[str, Integers]]:
             arrays = results.arrays.items()
             return [(name, array) for name, array in arrays if total in STATISTICS[name].totals]
 
@@ -205,7 +205,7 @@ class Tally:
         return self.guesses.sum / self.games
 
 
-def _sums_of(values: NDArray[Any]) -> tuple[int, ...]:
+def _sums_of(values: Integers) -> tuple[int, ...]:
     if values.dtype == np.bool_:  # counting is several times quicker
         return tuple(int(np.count_nonzero(own)) for own in np.atleast_2d(values))
     return tuple(np.atleast_2d(values).sum(axis=1, dtype=np.int64).tolist())

@@ -8,13 +8,12 @@ import re
 import zlib
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from groundwork.rules import LABELS, STANDARD, USUAL, Rules
 from groundwork.version import VERSION
 from reports.columns import NEWEST_FORMAT, format_for
 from reports.errors import BadFileError
-from reports.players import is_well_formed
+from reports.players import PlayerRecord, is_well_formed
 
 MANIFEST = "manifest.json"
 ROWS = "rows"
@@ -34,7 +33,7 @@ def checksum(path: Path) -> int:
 class Manifest:
     seed: int
     pairs: int
-    strategies: dict[str, dict[str, Any]] = field(default_factory=dict)
+    strategies: dict[str, PlayerRecord] = field(default_factory=dict)
     parts: dict[str, int] = field(default_factory=dict)
     """The CRC-32 of each file in `rows/`, by name."""
     faulted: list[list[str]] = field(default_factory=list)

@@ -4,15 +4,23 @@ A 0-move passes. A 1-move and a 2-move turn an unseen card and take its partner 
 remembered; failing that a 1-move turns a single, and a 2-move another unseen card.
 """
 
+from __future__ import annotations
+
 import functools
-from typing import Any
+from typing import TYPE_CHECKING
 
 from strategies.strategy import Strategy
 from strategies.view import PASS, Cards, View, count
 
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+    Moves = NDArray[np.int8]
+
 
 @functools.cache
-def _margin_lookup(pairs: int) -> Any:
+def _margin_lookup(pairs: int) -> Moves:
     from strategies.builtin.move_tables import (
         margin_moves,  # numpy loads only when a table is built
     )
@@ -21,17 +29,17 @@ def _margin_lookup(pairs: int) -> Any:
 
 
 @functools.cache
-def _winning_lookup(pairs: int) -> Any:
+def _winning_lookup(pairs: int) -> Moves:
     from strategies.builtin.move_tables import winning_moves
 
     return winning_moves(pairs)
 
 
-def _margin_move(view: View, moves: Any) -> Any:
+def _margin_move(view: View, moves: Moves) -> object:
     return moves[count(view.table | view.face_up) // 2, count(view.singles)]
 
 
-def _winning_move(view: View, moves: Any) -> Any:
+def _winning_move(view: View, moves: Moves) -> object:
     pairs = len(moves) - 1
     return moves[
         count(view.table | view.face_up) // 2,
@@ -41,19 +49,19 @@ def _winning_move(view: View, moves: Any) -> Any:
     ]
 
 
-def margin_first(view: View, moves: Any) -> Cards:
+def margin_first(view: View, moves: Moves) -> Cards:
     return view.pairs or (PASS if _margin_move(view, moves) == 0 else view.unseen)
 
 
-def margin_second(view: View, moves: Any) -> Cards:
+def margin_second(view: View, moves: Moves) -> Cards:
     return view.match or (view.singles if _margin_move(view, moves) == 1 else view.unseen)
 
 
-def winning_first(view: View, moves: Any) -> Cards:
+def winning_first(view: View, moves: Moves) -> Cards:
     return view.pairs or (PASS if _winning_move(view, moves) == 0 else view.unseen)
 
 
-def winning_second(view: View, moves: Any) -> Cards:
+def winning_second(view: View, moves: Moves) -> Cards:
     return view.match or (view.singles if _winning_move(view, moves) == 1 else view.unseen)
 
 

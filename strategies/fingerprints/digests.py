@@ -23,7 +23,7 @@ READS_ENVIRONMENT = "reads_environment"
 """A record has this key if a value of the environment may decide how the strategy plays."""
 
 
-def fingerprints(strategy: Strategy, pairs: int) -> dict[str, Any]:
+def fingerprints(strategy: Strategy, pairs: int) -> dict[str, object]:
     """The digests that stored files record of a strategy.
 
     They change whenever the strategy's play on this table size could, but not for a comment.
@@ -53,7 +53,7 @@ def _fingerprints(strategy: Strategy, pairs: int) -> dict[str, Any]:
     return {"fingerprint": found["fingerprint_2"]} | found
 
 
-def _facts_of(strategy: Strategy, pairs: int) -> tuple[list[Any], set[str]]:
+def _facts_of(strategy: Strategy, pairs: int) -> tuple[list[object], set[str]]:
     """What decides its play, and the variables of the environment that it may read."""
     if not isinstance(strategy, AgentStrategy):
         values = dict(strategy.params), strategy.lookup_table(pairs), strategy.notes
@@ -76,14 +76,14 @@ def _facts_of_a_program(agent: AgentStrategy) -> list[Any]:
     return facts
 
 
-def _without_the_environment(facts: list[Any], variables: set[str]) -> list[Any]:
+def _without_the_environment(facts: list[object], variables: set[str]) -> list[object]:
     """Take out what was read as the file loaded: the values of those variables, and of keys."""
     keys = [name for name in os.environ if _NAME_OF_A_SECRET.search(name)]
     whole = {os.environ.get(name, "") for name in variables} - {""}
     long = {os.environ.get(name, "") for name in (*variables, *keys)}
     secrets = sorted(value for value in long if len(value) >= _SHORTEST_SECRET)
 
-    def cleaned(fact: Any) -> Any:
+    def cleaned(fact: object) -> object:
         if type(fact) is tuple:
             return tuple(map(cleaned, fact))
         if type(fact) is not str:
@@ -95,7 +95,7 @@ def _without_the_environment(facts: list[Any], variables: set[str]) -> list[Any]
     return list(map(cleaned, facts)) if whole or secrets else facts
 
 
-def _digest(facts: list[Any], spell: Callable[[CodeType], object]) -> str:
+def _digest(facts: list[object], spell: Callable[[CodeType], object]) -> str:
     """A digest of plain values.
 
     Version 2 of marshal does not depend on which of the equal values are one object.
@@ -104,7 +104,7 @@ def _digest(facts: list[Any], spell: Callable[[CodeType], object]) -> str:
     return hashlib.sha256(marshal.dumps(plain, 2)).hexdigest()[:16]
 
 
-def _bytecode_of(constant: Any) -> object:
+def _bytecode_of(constant: object) -> object:
     if isinstance(constant, frozenset):
         return sorted(map(repr, constant))
     if not isinstance(code := constant, CodeType):

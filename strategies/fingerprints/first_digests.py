@@ -26,7 +26,7 @@ def names_used(function: FunctionType) -> list[str]:
     return sorted({name for code in code_objects(function.__code__) for name in code.co_names})
 
 
-def globals_read(function: FunctionType) -> dict[str, Any]:
+def globals_read(function: FunctionType) -> dict[str, object]:
     names = {
         instruction.argval
         for code in code_objects(function.__code__)
@@ -52,7 +52,7 @@ class Fingerprint:
     def _note(self, *facts: object) -> None:
         self._hash.update(repr(facts).encode())
 
-    def _add(self, value: Any, names: tuple[str, ...]) -> None:
+    def _add(self, value: object, names: tuple[str, ...]) -> None:
         """`names` are the attributes that the function holding this value may read from it."""
         if value is None or isinstance(value, int | float | complex | str | bytes | range):
             self._note(type(value).__name__, value)
@@ -82,7 +82,7 @@ class Fingerprint:
             self.names_of_users.update(own)
         return self._everywhere or tuple(own)
 
-    def _parts(self, value: Any, names: tuple[str, ...]) -> tuple[Any, ...]:
+    def _parts(self, value: object, names: tuple[str, ...]) -> tuple[object, ...]:
         """The values that decide how this one behaves."""
         if isinstance(value, FunctionType):
             cells = tuple(map(cell_contents, value.__closure__ or ()))
@@ -135,7 +135,7 @@ class _SourceFingerprint(Fingerprint):
 
     whole = True
 
-    def _parts(self, value: Any, names: tuple[str, ...]) -> tuple[Any, ...]:
+    def _parts(self, value: object, names: tuple[str, ...]) -> tuple[object, ...]:
         if isinstance(value, FunctionType) and not is_users_file(value.__code__.co_filename):
             return value.__qualname__, tuple(map(cell_contents, value.__closure__ or ()))
         if isinstance(value, CodeType):

@@ -35,10 +35,10 @@ _NO_VARIABLES: dict[str, str] = {}
 _METHOD_KINDS = (staticmethod, classmethod)
 _NUMBA_OPTIONS = ("fastmath", "error_model", "forceobj", "parallel")
 
-Parts = tuple[Any, ...]
+Parts = tuple[object, ...]
 
 
-def cell_contents(cell: CellType, empty: object = None) -> Any:
+def cell_contents(cell: CellType, empty: object = None) -> object:
     try:
         return cell.cell_contents
     except ValueError:
@@ -59,7 +59,7 @@ class Reach:
         self.functions: list[FunctionType] = []
         """Both are the user's own."""
         self.numba_objects: list[Any] = []
-        self.generators: list[Any] = []
+        self.generators: list[object] = []
         """Those of random numbers that have a state."""
         self.sets: list[set[Any] | frozenset[Any]] = []
         self._packages = set(map(_package_of, functions)) - _LIBRARIES
@@ -79,7 +79,7 @@ class Reach:
         reads_any = any(namespace is _NO_VARIABLES for namespace, _ in self._namespaces)
         return self._names & set(os.environ) if reads_any else set()
 
-    def _visit(self, value: Any) -> None:
+    def _visit(self, value: object) -> None:
         if type(value) in _SCALARS or _is_flat_tuple(value):
             self.facts.append(value)
         elif id(value) in self._visited:
@@ -177,7 +177,7 @@ class Reach:
             return (kind.__name__,)
         self._note_module(sys.modules.get(kind.__module__))
         members = {name: member for name, member in vars(kind).items() if _is_written(kind, name)}
-        generated: Any = None
+        generated: object = None
         if isinstance(kind, enum.EnumType):
             generated = dict(kind.__members__)
         elif dataclasses.is_dataclass(kind):
@@ -185,16 +185,16 @@ class Reach:
         return kind.__name__, type(kind), list(kind.__bases__), members, generated
 
 
-def _is_flat_tuple(value: Any) -> bool:
+def _is_flat_tuple(value: object) -> bool:
     return type(value) is tuple and _SCALARS.issuperset(map(type, value))
 
 
-def _is_generator(value: Any) -> bool:
+def _is_generator(value: object) -> bool:
     of_numpy = str(type(value).__module__).startswith("numpy.random")
     return of_numpy or isinstance(value, random.Random)
 
 
-def _package_of(thing: Any) -> str:
+def _package_of(thing: object) -> str:
     if isinstance(thing, FunctionType):  # its own `__module__` may be that of what it wraps
         name = thing.__globals__.get("__name__")
     elif isinstance(thing, ModuleType):
@@ -249,7 +249,7 @@ def _is_written(kind: type, name: str) -> bool:
     return not (name.startswith("_") and name.endswith("_"))
 
 
-def _parts_of_field(field: dataclasses.Field[Any]) -> Parts:
+def _parts_of_field(field: dataclasses.Field[object]) -> Parts:
     defaults = field.default, field.default_factory
     given = [default for default in defaults if default is not dataclasses.MISSING]
     return field.name, field.compare, given

@@ -6,7 +6,7 @@ import signal
 import subprocess
 import threading
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import IO, Any
 
 from bench.game.printout import Printout
@@ -40,7 +40,11 @@ class Program:
     """Reads and writes block, which is quick on every system. A thread ends an overdue process."""
 
     def __init__(
-        self, command: str | Sequence[str], folder: str, environment: Any, timeout: float
+        self,
+        command: str | Sequence[str],
+        folder: str,
+        environment: Mapping[str, str],
+        timeout: float,
     ) -> None:
         """Raises Misconduct if it does not start."""
         self.printout: Printout | None = None

@@ -3,9 +3,10 @@
 import os
 import sys
 import traceback
-from typing import Any, TextIO
+from typing import TextIO
 
 from bench.processes.shipping import unpack
+from strategies.agents import Agent
 from strategies.homes import move_to
 from strategies.origins import is_users_file
 from strategies.seeding import reseed
@@ -31,13 +32,13 @@ def serve() -> None:
         sys.exit("".join(traceback.format_exception_only(error)).rstrip())
 
 
-def _act(agent: Any, event: str, *fields: str, answers: TextIO) -> None:
+def _act(agent: Agent, event: str, *fields: str, answers: TextIO) -> None:
     match event, fields:
-        case "game", (*table, rules, seed):
+        case "game", (pairs, columns, players, seat, rules, seed):
             reseed(int(seed))
-            agent.game(*map(int, table), rules, int(seed))
-        case "shown", (*numbers, face):
-            agent.shown(*map(int, numbers), face)
+            agent.game(int(pairs), int(columns), int(players), int(seat), rules, int(seed))
+        case "shown", (seat, position, kind, face):
+            agent.shown(int(seat), int(position), int(kind), face)
         case "taken", _:
             agent.taken(*map(int, fields))
         case "pick", (card, *offer):

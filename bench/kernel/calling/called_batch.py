@@ -17,7 +17,7 @@ from bench.game.reference import Game
 from bench.game.supervision import Overdue, Supervisor
 from bench.kernel.arguments import offer_of
 from bench.kernel.calling.repeats import GAMES_FOR_A_KEPT_ONE, KeptGame
-from bench.kernel.lanes.layout import Form
+from bench.kernel.lanes.layout import Form, KernelState
 from bench.kernel.seats import Callee, Seat, labels_of
 from groundwork.labels import RunsAs
 from groundwork.rules import Rules
@@ -76,7 +76,7 @@ class CalledBatch:
     def was_stopped(self) -> bool:
         return bool(self._stop[0])
 
-    def play(self, state: Any, play_batch: int) -> None:
+    def play(self, state: KernelState, play_batch: int) -> None:
         """Run the kernel's code at that address, on a state that is otherwise ready."""
         try:
             callees = [self._callees(number) for number in range(len(self._seats))]

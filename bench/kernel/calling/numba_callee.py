@@ -1,11 +1,16 @@
 """Have numba compile a user's function behind one plain signature, which the kernel can call."""
 
 import functools
-from typing import Any
+from collections.abc import Iterator, Sequence
 
 import numba
 import numpy as np
+from llvmlite import ir
 from numba import types
+from numba.core.base import BaseContext
+from numba.core.dispatcher import Dispatcher
+from numba.core.types import Type as NumbaType
+from numba.core.typing import Signature
 from numba.extending import intrinsic, overload
 
 import strategies.numba_cards  # noqa: F401
@@ -19,17 +24,19 @@ _SIGNATURE = types.int64(_WORDS, _WORDS, _WORDS)
 """From the addresses of the View, the arguments and the notes, to the answer; or to 0."""
 
 
-def callee_of(function: Any, spec: Spec, rules: Rules) -> Callee:
+def callee_of(function: Dispatcher, spec: Spec, rules: Rules) -> Callee:
     arguments = tuple(map(numba.typeof, spec.arguments(rules.pairs)))
     notes = (numba.typeof(numba_notes(1)),) if spec.strategy.notes else ()
     return _compile(function, rules.players, types.Tuple(arguments), types.Tuple(notes))
 
 
 @functools.lru_cache(maxsize=256)
-def _compile(function: Any, players: int, arguments_type: Any, notes_type: Any) -> Callee:
+def _compile(
+    function: Dispatcher, players: int, arguments_type: NumbaType, notes_type: NumbaType
+) -> Callee:
     view_type = numba.typeof(numba_view(View(scores=(0,) * players)))
 
-    def ask(view: Any, arguments: Any, notes: Any) -> Any:
+    def ask(view: object, arguments: object, notes: object) -> object:
         rest = _unpack(arguments, arguments_type) + _unpack(notes, notes_type)
         given = (_unpack(view, view_type),) + rest  # noqa: RUF005 (numba cannot read a * here)
         try:
@@ -41,12 +48,12 @@ def _compile(function: Any, players: int, arguments_type: Any, notes_type: Any) 
     return Callee(compiled.address, "_random_state" in compiled.inspect_llvm(), compiled)
 
 
-def _as_cards(answer: Any) -> Any:
+def _as_cards(answer: object) -> object:
     """In numba's code: the answer as an int64, or 0 if it is no set of cards."""
     raise NotImplementedError
 
 
-def _as_cards_by_type(answer: Any) -> Any:
+def _as_cards_by_type(answer: object) -> object:
     if isinstance(answer, types.Optional) and isinstance(answer.type, types.Integer):
         return lambda answer: 0 if answer is None else _as_cards(answer | answer)
     if isinstance(answer, types.Integer) and answer.signed:
@@ -59,11 +66,13 @@ def _as_cards_by_type(answer: Any) -> Any:
 overload(_as_cards, strict=False)(_as_cards_by_type)
 
 
-def _unpack_words(typing_context: Any, words: Any, wanted: Any) -> Any:
+def _unpack_words(typing_context: object, words: NumbaType, wanted: NumbaType) -> object:
     """A tuple of the `wanted` type, from words that are laid out as by `arguments.pack`."""
     tuple_type = wanted.instance_type
 
-    def write(context: Any, builder: Any, signature: Any, given: Any) -> Any:
+    def write(
+        context: BaseContext, builder: ir.IRBuilder, signature: Signature, given: Sequence[ir.Value]
+    ) -> ir.Value:
         indices = (context.get_constant(types.int64, index) for index in range(2**16))
         unread = (builder.load(builder.gep(given[0], [index])) for index in indices)
         return _read(context, builder, tuple_type, unread)
@@ -71,7 +80,9 @@ def _unpack_words(typing_context: Any, words: Any, wanted: Any) -> Any:
     return tuple_type(words, wanted), write
 
 
-def _read(context: Any, builder: Any, item_type: Any, unread: Any) -> Any:
+def _read(
+    context: BaseContext, builder: ir.IRBuilder, item_type: NumbaType, unread: Iterator[ir.Value]
+) -> ir.Value:
     if isinstance(item_type, types.BaseTuple):
         items = [_read(context, builder, part, unread) for part in item_type]
         return context.make_tuple(builder, item_type, items)

@@ -2,7 +2,7 @@
 
 import functools
 import os
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import llvmlite.binding as llvm
 
@@ -29,7 +29,7 @@ class Processor(NamedTuple):
         """The 64-bit words that the kernel handles at once."""
         return 8 if self.wide_vectors else 4
 
-    def machine(self) -> Any:
+    def machine(self) -> llvm.TargetMachine:
         llvm.initialize_all_targets()
         llvm.initialize_all_asmprinters()
         return llvm.Target.from_triple(self.triple).create_target_machine(

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bench.game.chance import SWAPS_PER_WORD
 from groundwork.rules import VARIANTS, Rules
@@ -27,6 +28,10 @@ LATER = 255
 BROKEN = -1
 """The `guesses` of a game that the kernel could not finish."""
 SCRATCH_BYTES = 2**22
+
+
+KernelState = NDArray[np.void]
+"""An array of one record, laid out as `Form.state`."""
 
 
 class Upkeep(enum.IntFlag):
@@ -203,7 +208,7 @@ class Form:
             ("decks_kept", "i8"),
         )
 
-    def new_state(self) -> Any:
+    def new_state(self) -> KernelState:
         """A zeroed state, as an array of one record that starts on a cache line."""
         buffer = np.zeros(self.state.itemsize + 64, np.uint8)
         start = -buffer.ctypes.data % 64

@@ -12,7 +12,6 @@ import shutil
 import time
 from collections.abc import Callable, Collection, Iterator, Mapping
 from pathlib import Path
-from typing import Any
 
 import filelock
 
@@ -32,6 +31,7 @@ from groundwork.rules import Matchup, Rules, variant_options
 from groundwork.wording import counted
 from reports.forks import check_not_forked
 from reports.players import (
+    PlayerRecord,
     is_pooled,
     pooled,
     with_play_of,
@@ -202,7 +202,7 @@ class Checkpoint(contextlib.AbstractContextManager["Checkpoint"]):
                     temporary.replace(path)
 
     @property
-    def players(self) -> dict[str, dict[str, Any]]:
+    def players(self) -> dict[str, PlayerRecord]:
         """The records of the job's strategies, for its stored games and its new ones together."""
         records = {}
         for name, now in self._loaded.items():

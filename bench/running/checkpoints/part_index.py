@@ -59,7 +59,7 @@ def read_index(path: Path, part_checksum: int, rules: Rules) -> list[Stored] | N
     return None
 
 
-def entry_to_json(entry: Stored) -> dict[str, Any]:
+def entry_to_json(entry: Stored) -> dict[str, object]:
     tally = entry.tally
     return {
         "seating": entry.matchup.seating,

@@ -1,11 +1,12 @@
 """The list of strategies."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from groundwork.command_lines import provenance
 from groundwork.labels import printable
 from groundwork.rules import LABELS, MAX_PLAYERS
 from groundwork.wording import counted, numbers_of_players, wrap
+from reports.stats.frames import Figures
 
 _SETTINGS = """\
 Every strategy also takes these, as in memory:capacity=7,forget=0.05
@@ -15,12 +16,12 @@ Every strategy also takes these, as in memory:capacity=7,forget=0.05
 
 
 class Listing(NamedTuple):
-    strategies: list[dict[str, Any]]
+    strategies: list[Figures]
     news: str = ""
     command: str = ""
     made_by: str = ""
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> Figures:
         return {"strategies": self.strategies, **provenance(self.made_by, {"json": True})}
 
     def __repr__(self) -> str:
@@ -29,7 +30,7 @@ class Listing(NamedTuple):
         return "\n".join([*map(_entry, self.strategies), "", _SETTINGS])
 
 
-def _entry(strategy: dict[str, Any]) -> str:
+def _entry(strategy: Figures) -> str:
     defaults = ", ".join(f"{key}={value}" for key, value in strategy["params"].items())
     text = strategy["description"]
     if strategy["notes"]:

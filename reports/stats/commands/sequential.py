@@ -5,12 +5,12 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from groundwork.rules import Rules
-from reports.stats.frames import AtATable, frame
+from reports.stats.frames import AtATable, Figures, frame
 from reports.stats.inference import Estimate, Outcomes
 
 if TYPE_CHECKING:
@@ -84,7 +84,7 @@ class ComparisonFigures(AtATable):
     def verdict(self) -> str:
         return "better" if self.better else "no difference" if self.within_margin else "undecided"
 
-    def _figures(self) -> dict[str, Any]:
+    def _figures(self) -> Figures:
         keys = "seed pairs complete a b games better verdict confidence margin rules"
         ends = ("", "_low", "_high")
         return {
@@ -95,7 +95,7 @@ class ComparisonFigures(AtATable):
             "checked_views": sum(self.checked_views.values()),
         }
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> Figures:
         return self._figures() | self.table.seats_and_grid | {"runs_as": dict(self.runs_as)}
 
     def to_frame(self) -> DataFrame:

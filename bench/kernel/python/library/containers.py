@@ -5,6 +5,7 @@ from typing import Any
 
 from bench.kernel.python.library.iterables import copy_as, extend_by, index_
 from bench.kernel.python.library.markers import (
+    Item,
     append,
     entry,
     find_key,
@@ -16,15 +17,15 @@ from bench.kernel.python.library.markers import (
 )
 
 
-def append_(items: Any, value: Any, /) -> None:
+def append_(items: list[Item], value: Item, /) -> None:
     append(items, value)
 
 
-def extend(items: Any, more: Any, /) -> None:
+def extend(items: list[Item], more: list[Item], /) -> None:
     extend_by(items, more)
 
 
-def pop(items: Any, place: int = -1, /) -> Any:
+def pop(items: list[Item], place: int = -1, /) -> Any:
     taken = items[place]
     for later in range(index(place) % length(items) + 1, length(items)):
         put(items, later - 1, item(items, later))
@@ -32,7 +33,7 @@ def pop(items: Any, place: int = -1, /) -> Any:
     return taken
 
 
-def insert(items: Any, place: int, value: Any, /) -> None:
+def insert(items: list[Item], place: int, value: Item, /) -> None:
     size = length(items)
     place = index(place)
     place = min(max(place + size * (place < 0), 0), size)
@@ -42,16 +43,16 @@ def insert(items: Any, place: int, value: Any, /) -> None:
     put(items, place, value)
 
 
-def remove(items: Any, wanted: Any, /) -> None:
+def remove(items: list[Item], wanted: Item, /) -> None:
     pop(items, index_(items, wanted))
 
 
-def reverse(items: Any, /) -> None:
+def reverse(items: list[Item], /) -> None:
     for place in range(length(items) // 2):
         items[place], items[~place] = items[~place], items[place]
 
 
-def sorted_(items: Any, /, *, key: Any = None, reverse: bool = False) -> Any:
+def sorted_(items: list[Item], /, *, key: Any = None, reverse: bool = False) -> Any:
     """By insertion, which is stable as Python's sort is."""
     result = copy_as(list, items)
     # A generator, so that `key` may change nothing.
@@ -70,7 +71,7 @@ def sorted_(items: Any, /, *, key: Any = None, reverse: bool = False) -> Any:
     return result
 
 
-def sort(items: Any, /, *, key: Any = None, reverse: bool = False) -> None:
+def sort(items: list[Item], /, *, key: Any = None, reverse: bool = False) -> None:
     """As in Python, the list looks empty to `key`."""
     unsorted = copy_as(list, items)
     shorten(items, 0)
@@ -88,7 +89,7 @@ def value_of(table: Any, key: Any) -> Any:
     return entry(table, place)[1]
 
 
-def set_value(table: Any, key: Any, value: Any, /) -> None:
+def set_value(table: Any, key: Any, value: Item, /) -> None:
     if (place := find_key(table, key)) < 0:
         append(table, (key, value))
     else:

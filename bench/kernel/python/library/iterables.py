@@ -2,11 +2,13 @@
 
 import math
 import sys
+from collections.abc import Sequence
 from operator import index
 from typing import Any
 
 from bench.kernel.python.library.markers import (
     NOTHING,
+    Item,
     append,
     as_int64,
     class_of,
@@ -20,11 +22,11 @@ from bench.kernel.python.library.markers import (
 _COMPENSATED_SUM = sys.version_info >= (3, 12)
 
 
-def copy_as(kind: type, items: Any) -> Any:
+def copy_as(kind: type, items: Sequence[Item]) -> Any:
     return extend_by(new(kind), items)
 
 
-def extend_by(items: Any, more: Any) -> Any:
+def extend_by(items: Sequence[Item], more: Sequence[Item]) -> Any:
     for value in more:
         append(items, value)
     return items
@@ -38,7 +40,7 @@ def tuple_(items: Any = (), /) -> Any:
     return copy_as(tuple, items)
 
 
-def sum_(items: Any, /) -> Any:
+def sum_(items: Sequence[float], /) -> Any:
     """From 3.12 on, Python carries the rounding error along while it adds its own floats."""
     total: Any = 0
     error = 0.0
@@ -60,7 +62,7 @@ def _rounds_by_version(total: Any, term: Any) -> bool:
     return class_of(total) is int and class_of(term) is float and abs(total) >= 2**31
 
 
-def _extreme(highest: bool, items: Any, key: Any, default: Any) -> Any:
+def _extreme(highest: bool, items: Sequence[Item], key: Any, default: Any) -> Any:
     if not length(items):
         if default is NOTHING:
             raise ValueError
@@ -93,41 +95,41 @@ def max_(*items: Any, key: Any = None, default: Any = NOTHING) -> Any:
     return _extreme(True, items[0] if len(items) == 1 else items, key, default)
 
 
-def any_(items: Any, /) -> bool:
+def any_(items: Sequence[Item], /) -> bool:
     found = False
     for value in items:
         found |= bool(value)
     return found
 
 
-def all_(items: Any, /) -> bool:
+def all_(items: Sequence[Item], /) -> bool:
     found = True
     for value in items:
         found &= bool(value)
     return found
 
 
-def find(items: Any, wanted: Any) -> int:
+def find(items: Sequence[Item], wanted: Item) -> int:
     for place in range(length(items)):
         if same(item(items, place), wanted):
             return place
     return -1
 
 
-def index_(items: Any, wanted: Any, /) -> int:
+def index_(items: Sequence[Item], wanted: Item, /) -> int:
     if (place := find(items, wanted)) < 0:
         raise ValueError
     return place
 
 
-def count_(items: Any, wanted: Any, /) -> int:
+def count_(items: Sequence[Item], wanted: Item, /) -> int:
     found = 0
     for value in items:
         found += same(value, wanted)
     return found
 
 
-def compare(action: Any, one: Any, other: Any) -> Any:
+def compare(action: Any, one: Sequence[Item], other: Sequence[Item]) -> Any:
     """Two lists or tuples: their first unequal items decide, or else their lengths."""
     for place in range(min(length(one), length(other))):
         if not same(item(one, place), item(other, place)):
@@ -135,24 +137,26 @@ def compare(action: Any, one: Any, other: Any) -> Any:
     return operate(action, length(one), length(other))
 
 
-def joined(kind: type, one: Any, other: Any) -> Any:
+def joined(kind: type, one: Sequence[Item], other: Sequence[Item]) -> Any:
     return extend_by(copy_as(kind, one), other)
 
 
-def repeated(kind: type, items: Any, times: int) -> Any:
+def repeated(kind: type, items: Sequence[Item], times: int) -> Any:
     result = new(kind)
     for _ in range(times):
         extend_by(result, items)
     return result
 
 
-def _bound(given: Any, default: int, size: int, lowest: int, highest: int) -> int:
+def _bound(given: int | None, default: int, size: int, lowest: int, highest: int) -> int:
     if given is None:
         return default
     return min(max(index(given) + size * (index(given) < 0), lowest), highest)
 
 
-def sliced(kind: type, items: Any, start: Any, stop: Any, step: Any) -> Any:
+def sliced(
+    kind: type, items: Sequence[Item], start: int | None, stop: int | None, step: int | None
+) -> Any:
     size = length(items)
     step = 1 if step is None else index(step)
     first, last = (0, size) if step > 0 else (size - 1, -1)
@@ -166,7 +170,7 @@ def sliced(kind: type, items: Any, start: Any, stop: Any, step: Any) -> Any:
     return result
 
 
-def place_of_extreme(highest: bool, row: Any) -> Any:
+def place_of_extreme(highest: bool, row: Sequence[float]) -> Any:
     """numpy's argmax or argmin, of an array of one axis."""
     best = 0
     for place in range(length(row)):

@@ -1,7 +1,8 @@
 """What the library is built from: each marker stands for code that `marker_code` writes."""
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
+Item = TypeVar("Item")
 NOTHING: Any = object()
 
 

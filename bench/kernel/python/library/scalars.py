@@ -42,15 +42,15 @@ def round_(number: Any, /) -> int:
     return int(rint(number)) if is_real(number) else index(number)
 
 
-def pow_(base: Any, exponent: Any, /) -> Any:
+def pow_(base: float, exponent: float, /) -> Any:
     return base**exponent
 
 
-def divmod_(a: Any, b: Any, /) -> Any:
+def divmod_(a: float, b: float, /) -> Any:
     return a // b, a % b
 
 
-def log(number: Any, base: Any, /) -> float:
+def log(number: float, base: float, /) -> float:
     return math.log(number) / math.log(base)
 
 
