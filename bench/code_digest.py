@@ -18,6 +18,7 @@ KERNEL_AND_ITS_IMPORTS = (
     "reports/forks.py",
     "reports/guesses.py",
     "reports/moves.py",
+    "reports/players.py",
     "reports/rows.py",
     "reports/storage/files.py",
     "strategies",

@@ -51,18 +51,21 @@ class GameResult:
         cells: dict[str, int] = {}
         for name, column in STATISTICS.items():
             if (value := self.values.get(name)) is not None:
-                by_seat = value if isinstance(value, tuple) else (value,)
+                by_seat = _by_seat(value)
                 cells |= zip(column.names(len(by_seat)), by_seat, strict=True)
         return cells
 
     def spelled(self) -> str:
         """The numbers of its row, as `replay --expect` takes them."""
-        columns = MATCHES, GUESSES, LONGEST_STREAK
-        expected = GameResult({column.name: self.values[column.name] for column in columns})
-        return ",".join(map(str, expected.cells().values()))
+        values = (self.values[column.name] for column in (MATCHES, GUESSES, LONGEST_STREAK))
+        return ",".join(str(number) for value in values for number in _by_seat(value))
 
     def in_words(self) -> str:
         return ", ".join(f"{name} {int(value)}" for name, value in self.cells().items())
+
+
+def _by_seat(value: Value) -> tuple[int, ...]:
+    return value if isinstance(value, tuple) else (value,)
 
 
 def _as_value(value: int | Sequence[int]) -> Value:

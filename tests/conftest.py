@@ -1,3 +1,4 @@
+import compileall
 import os
 import sys
 
@@ -5,11 +6,18 @@ import pytest
 from hypothesis import settings
 
 from bench.cli import execute
+from bench.code_digest import EVERYTHING
 from bench.game import call_limits
-from tests.helpers import Ran
+from tests.helpers import ROOT, Ran
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_sessionstart():
+    """As an installation does. Where Python may write no bytecode, each process would compile."""
+    for package in EVERYTHING:
+        compileall.compile_dir(ROOT / package, quiet=2)
 
 
 def pytest_runtest_setup(item):

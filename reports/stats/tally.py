@@ -119,17 +119,17 @@ class Tally:
         leaders = results.leaders()
         sets_of_seats = range(2 ** len(block.seating))
         best_of_the_others = results.matches[1:].max(axis=0, initial=0)
-
-        def adding_up(total: Total) -> list[tuple[str, Integers]]:
-            arrays = results.arrays.items()
-            return [(name, array) for name, array in arrays if total in STATISTICS[name].totals]
-
+        arrays = results.arrays
         return cls(
             leaders=tuple(int(np.count_nonzero(leaders == seats)) for seats in sets_of_seats),
             margins=Histogram.of(results.matches[0] - best_of_the_others),
-            sums={name: _sums_of(array) for name, array in adding_up(Total.SUM)},
-            histograms={name: Histogram.of(array) for name, array in adding_up(Total.HISTOGRAM)},
-            records={name: Record.of(block, array) for name, array in adding_up(Total.RECORD)},
+            sums={name: _sums_of(arrays[name]) for name in _having(Total.SUM, arrays)},
+            histograms={
+                name: Histogram.of(arrays[name]) for name in _having(Total.HISTOGRAM, arrays)
+            },
+            records={
+                name: Record.of(block, arrays[name]) for name in _having(Total.RECORD, arrays)
+            },
         )
 
     def __add__(self, other: Tally) -> Tally:
@@ -205,9 +205,18 @@ class Tally:
         return self.guesses.sum / self.games
 
 
+@functools.cache
+def _adding_up(total: Total) -> list[str]:
+    return [name for name, statistic in STATISTICS.items() if total in statistic.totals]
+
+
+def _having(total: Total, arrays: Mapping[str, Integers]) -> list[str]:
+    return [name for name in _adding_up(total) if name in arrays]
+
+
 def _sums_of(values: Integers) -> tuple[int, ...]:
-    if values.dtype == np.bool_:  # counting is several times quicker
-        return tuple(int(np.count_nonzero(own)) for own in np.atleast_2d(values))
+    if values.dtype == np.bool_ and values.ndim == 1:  # counting is several times quicker
+        return (int(np.count_nonzero(values)),)
     return tuple(np.atleast_2d(values).sum(axis=1, dtype=np.int64).tolist())
 
 

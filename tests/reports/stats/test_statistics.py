@@ -124,7 +124,7 @@ def test_a_tally_of_three_seats_worked_out_by_hand():
     assert tally.wins == [1, 0, 2]
     assert tally.matches == (7, 9, 14)
     assert tally.outcomes == Outcomes(wins=1, ties=1, losses=3)
-    assert tally.mean_margin == (3 + 0 - 3 - 2 - 5) / 5
+    assert tally.margins.sum == 3 + 0 - 3 - 2 - 5
     assert tally.longest_streak.game == 4
 
 
