@@ -4,7 +4,7 @@ import nox
 
 nox.options.sessions = ["tests"]
 nox.options.reuse_venv = "yes"
-IN_PARALLEL = "-n", "auto", "--maxprocesses", "4"
+IN_PARALLEL = "-n", "auto", "--maxprocesses", "4", "--dist", "worksteal"
 
 
 @nox.session
@@ -46,7 +46,8 @@ def generated(session: nox.Session) -> None:
     """Hundreds of generated strategies, compiled and held against Python."""
     session.install("-e", ".[test]")
     tests = "tests/bench/kernel/test_generated.py"
-    session.run("pytest", "-n", "auto", tests, *session.posargs, env={"GENERATED_ROUNDS": "50"})
+    rounds = {"GENERATED_ROUNDS": "50"}
+    session.run("pytest", "-m", "", *IN_PARALLEL, tests, *session.posargs, env=rounds)
 
 
 @nox.session

@@ -1,3 +1,4 @@
+import collections
 import compileall
 import os
 import sys
@@ -18,6 +19,16 @@ def pytest_sessionstart():
     """As an installation does. Where Python may write no bytecode, each process would compile."""
     for package in EVERYTHING:
         compileall.compile_dir(ROOT / package, quiet=2)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    cases = collections.Counter()
+    for item in items:
+        if sampled := item.get_closest_marker("sampled"):
+            if cases[item.function] % sampled.kwargs["every"]:
+                item.add_marker("slow")
+            cases[item.function] += 1
 
 
 def pytest_runtest_setup(item):

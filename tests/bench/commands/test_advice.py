@@ -68,6 +68,7 @@ def test_a_sentence_names_just_the_positions_that_are_changed(move, lefts, singl
     assert np.array_equal(rule.moves, np.where(gains[..., move] > 0, move, OWN))
 
 
+@pytest.mark.slow
 def test_false_advice_is_rare():
     """No change can gain on these, so all advice would be false."""
     with_advice = [
@@ -78,6 +79,7 @@ def test_false_advice_is_rare():
     assert with_advice == []
 
 
+@pytest.mark.slow
 def test_changes_that_gain_exactly_nothing_are_not_advised():
     """Against `random`, a random second card matches as often whatever the first was."""
     is_advised = [
@@ -103,6 +105,7 @@ def test_there_are_at_most_five_pieces_with_the_largest_gain_first():
     ],
     ids=["python", "numba"],
 )
+@pytest.mark.sampled(every=2)
 def test_a_strategy_gets_the_same_advice_whatever_runs_it(source):
     options = {"pairs": 5, "games": 3000}
     compiled = advice_for("greedy", "memory", load=write("one.py", GREEDY), **options)
@@ -145,6 +148,7 @@ def test_ctrl_c_during_the_advice_keeps_the_habits():
 
 
 @pytest.mark.parametrize("pairs", [1, 2, 32])
+@pytest.mark.sampled(every=3)
 def test_small_and_large_tables(pairs):
     advice = advice_for("random-then-memory", "memory", pairs=pairs, games=3000)
     assert bool(advice) == (pairs > 1)

@@ -23,6 +23,7 @@ from tests.helpers import GREEDY, write
         ("memory:capacity=7", 8, 0.6513835055, 0.6656261211),
     ],
 )
+@pytest.mark.sampled(every=3)
 def test_values_known_from_a_separate_program(cli, opponent, pairs, as_p1, as_p2):
     result = cli("best-reply", opponent, "--pairs", pairs, "--json").json
     assert result["score_as_p1"] == pytest.approx(as_p1, abs=1e-10)
@@ -52,6 +53,7 @@ def test_optimal_cannot_be_exploited(pairs):
         ("greedy:capacity=4", {"extra_turn": False}),
     ],
 )
+@pytest.mark.sampled(every=3)
 def test_the_saved_file_scores_what_was_promised(opponent, options):
     options = {"pairs": 8, **options}
     load = [write("mine.py", GREEDY)]
@@ -96,6 +98,7 @@ def test_rounding_gives_no_negative_exploitability():
 
 @pytest.mark.parametrize("capacity", [1, 2, 3, 4, 7])
 @pytest.mark.parametrize("extra_turn", [True, False])
+@pytest.mark.sampled(every=3)
 def test_solved_play_under_a_capacity_cannot_be_exploited(capacity, extra_turn):
     table = {"pairs": 12, "extra_turn": extra_turn}
     solution = bench.solve(capacity=capacity, save="solved.py", **table)

@@ -14,6 +14,7 @@ def mirror(spec, pairs):
 
 
 @pytest.mark.parametrize("pairs", [3, 8, 26])
+@pytest.mark.sampled(every=3)
 def test_every_known_value_to_ten_digits(cli, pairs):
     seatings = cli("exact", *SIX[:5], "--pairs", pairs, "--json").json["seatings"]
     assert len(seatings) == 25
@@ -201,6 +202,7 @@ def wayward_second(view):
 
 @pytest.mark.parametrize("capacity", [0, 1, 2, 3, 5])
 @pytest.mark.parametrize("extra_turn", [True, False])
+@pytest.mark.sampled(every=3)
 def test_every_way_to_forget_agrees_with_simulation(capacity, extra_turn):
     wayward = Spec(Strategy("wayward", wayward_first, wayward_second), {"capacity": capacity})
     specs = [wayward, f"memory:capacity={capacity}"]

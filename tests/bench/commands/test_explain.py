@@ -31,6 +31,7 @@ def habits_of(*specs, **options):
         (["careful:capacity=7", "memory:capacity=7"], [0.049, 1.118], [0, 6.017]),
     ],
 )
+@pytest.mark.sampled(every=2)
 def test_habits_agree_with_a_separate_simulator(specs, lucky_matches, gifts):
     """Its standard errors are at most 0.004."""
     sides = habits_of(*specs, load=CAREFUL, fixed_seats=True, games=60_000)

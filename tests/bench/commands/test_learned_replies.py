@@ -64,6 +64,7 @@ def test_where_it_finds_nothing_better_it_plays_as_memory_does():
         ("reply-1 --load reply-1=coin.py", "perfect", "reads view.coin"),
     ],
 )
+@pytest.mark.sampled(every=4)
 def test_where_none_is_exact_the_saved_reply_plays_the_fresh_games(cli, arguments, recall, reason):
     write(
         "coin.py",

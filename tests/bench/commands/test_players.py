@@ -212,6 +212,7 @@ SHAPES = [
 
 
 @pytest.mark.parametrize("arguments", SHAPES)
+@pytest.mark.sampled(every=2)
 def test_every_shape_of_run_fits_a_screen_and_makes_every_report(cli, arguments):
     games = [] if "--games" in arguments else ["--games", 30]
     command = "run", *games, "--pairs", 6, "--seed", 1, *arguments.split()

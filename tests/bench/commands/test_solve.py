@@ -64,6 +64,7 @@ def test_the_margins_moves_follow_the_rule_of_zwick_and_paterson():
 @pytest.mark.parametrize("capacity", [None, 0, 1, 2, 4])
 @pytest.mark.parametrize("extra_turn", [True, False])
 @pytest.mark.parametrize("goal", ["win", "margin"])
+@pytest.mark.sampled(every=3)
 def test_the_saved_strategy_has_the_value_against_itself(capacity, extra_turn, goal):
     table = {"pairs": 7, "extra_turn": extra_turn}
     solution = bench.solve(capacity=capacity, goal=goal, save="best.py", **table)

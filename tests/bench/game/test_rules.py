@@ -58,6 +58,7 @@ STIRRED = Strategy("stirred", first, second, notes=1)
         pytest.param("rank", 30, marks=pytest.mark.slow),
     ],
 )
+@pytest.mark.sampled(every=3)
 def test_engines_agree_move_for_move(rules, pairs):
     capacity = max(3, pairs // 2)
     forget = 0.5 / pairs

@@ -48,6 +48,7 @@ def any_legal_moves(pairs):
         (Rules(33), "memory:capacity=20", "memory"),
     ],
 )
+@pytest.mark.sampled(every=2)
 def test_the_engines_agree_guess_for_guess(rules, label, opponent, takes):
     catalog = Catalog(OWN_STRATEGIES)
     coaching = Coaching("coached", any_legal_moves(rules.pairs), trial_faces=20, **takes)

@@ -139,6 +139,7 @@ return notes[3]"""
 
 
 @pytest.mark.parametrize("part", range(3))
+@pytest.mark.sampled(every=3)
 def test_generated_statements(part):
     finished = []
     for round_ in range(ROUNDS):

@@ -54,6 +54,7 @@ mine = Strategy(
 
 
 @pytest.mark.parametrize("draws", ["0", "random.randrange(9) + np.random.randint(9)"])
+@pytest.mark.sampled(every=2)
 def test_every_move_is_that_of_the_reference_engine(draws):
     write("mine.py", STIRRED.replace("DRAWS", draws))
     specs = ["stirred:capacity=9,weight=0.3", "memory"]

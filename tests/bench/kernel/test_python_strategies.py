@@ -44,6 +44,7 @@ LADEN = Strategy(
     ],
     ids=["standard", "wide"],
 )
+@pytest.mark.sampled(every=2)
 def test_every_move_is_that_of_the_reference_engine(options):
     specs = [STIRRED, "laden:capacity=30,forget=0.01,slip=0.1,weight=2"]
     result = bench.verify(specs, load=LADEN, seed=1, **options)

@@ -73,6 +73,7 @@ def kernel_for(labels, rules):
         (Rules(32, "rank", players=6), LINEUP),
     ],
 )
+@pytest.mark.sampled(every=3)
 def test_engines_agree_move_for_move(rules, labels):
     kernel, specs = kernel_for(labels, rules)
     games = range(150 if rules.pairs < 10 else 4)

@@ -84,6 +84,7 @@ def stuck(view):
 
 @pytest.mark.parametrize("engine", ["kernel", "reference"])
 @pytest.mark.parametrize("in_a_thread", [False, True])
+@pytest.mark.sampled(every=2)
 def test_an_endless_call_is_a_fault_and_the_others_finish(impatient, engine, in_a_thread):
     caught = []
     threads = threading.active_count()

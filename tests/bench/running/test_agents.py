@@ -190,6 +190,7 @@ def misbehaving(deed):
         for name, (deed, words) in MISDEEDS.items()
     ],
 )
+@pytest.mark.sampled(every=3)
 def test_misconduct_is_a_fault_and_leaves_no_process(cli, deed, words):
     ran = cli("replay", "bad", "memory", "--agent", misbehaving(deed), *SMALL, "--move-timeout", 2)
     assert ran.status == 1
@@ -210,6 +211,7 @@ def test_misconduct_is_a_fault_and_leaves_no_process(cli, deed, words):
         ("def pick(self): pass\n  def __init__(self): 1 / 0", "did not start.*ZeroDivisionError"),
     ],
 )
+@pytest.mark.sampled(every=3)
 def test_the_fault_of_a_python_agent_says_where(method, words):
     source = f"from strategies import Agent\nclass Mine(Agent):\n  {method}\n"
     with pytest.raises(bench.FaultError, match=f"(?s){words}"):
@@ -232,6 +234,7 @@ def test_the_other_pairings_finish(cli):
     ("command", "sent"),
     [("run", "SIGINT"), ("run", "SIGKILL"), ("simulate", "SIGINT"), ("simulate", "SIGTERM")],
 )
+@pytest.mark.sampled(every=3)
 def test_no_process_is_left_after_a_signal(command, sent):
     deed = "subprocess.Popen([sys.executable, 'bad.py', 'x']); open('asked', 'w')"
     process = start(command, "bad", "memory", "--agent", misbehaving(deed), "--move-timeout", 99)

@@ -29,6 +29,7 @@ SMALL = {"games": 40, "pairs": 5, "seed": 1, "notify": print}
     [("lib", APPENDS + AT_THE_TOP), ("lib", APPENDS + IN_PLAY), (".", IN_PLAY), (".", BY_NAME)],
     ids=["own folder", "own folder, in play", "in play", "by name"],
 )
+@pytest.mark.sampled(every=3)
 def test_helpers_of_one_name_are_never_shared(folder, source, engine):
     for name, helper in HELPERS.items():
         write(f"{name}/{folder}/helpers.py", helper)

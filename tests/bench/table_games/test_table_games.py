@@ -195,6 +195,7 @@ def test_a_person_may_pass_and_so_agree_to_a_stalemate(play):
 
 @pytest.mark.linux
 @pytest.mark.parametrize("no_color", ["", "1"])
+@pytest.mark.sampled(every=2)
 def test_on_a_terminal_a_miss_is_really_hidden(no_color):
     ours, theirs = pytest.importorskip("pty", exc_type=ImportError).openpty()
     env = {"TERM": "xterm", "NO_COLOR": no_color}
