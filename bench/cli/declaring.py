@@ -21,7 +21,7 @@ from groundwork.rules import Variant
 
 Flag = inspect.Parameter
 Values = dict[str, Any]
-"""By name, what the command line gave or a flag's default. A value of None is left out."""
+"""By name, what was given or a flag's default. None, or a switch that is off, is left out."""
 Action = Callable[[Values], None]
 
 REQUIRED = inspect.Parameter.empty
@@ -115,10 +115,12 @@ def command(app: typer.Typer, *flags: Flag) -> Callable[[Action], None]:
 
     def register(action: Action) -> None:
         def invoke(**given: object) -> None:
-            values = {name: value for name, value in given.items() if value is not None}
-            for name in [name for name in values if name.startswith("no_")]:
-                if values.pop(name):
+            values: Values = {}
+            for name, value in given.items():
+                if value is True and name.startswith("no_"):
                     values[name.removeprefix("no_")] = False
+                elif value is not None and value is not False:
+                    values[name] = value
             action(values)
 
         invoke.__signature__ = inspect.Signature(flags)  # type: ignore[attr-defined]

@@ -77,7 +77,7 @@ def deal(values: Values) -> None:
     seed = checked_seed(values.get("seed"))
     decks: list[str] = []
     grid = deal_letters(values["size"], seed, show=decks.append)
-    if not values["quiet"]:
+    if not values.get("quiet"):
         print("The deck before each draw. A draw that hits a gap is tried again:")
         print(*decks, sep="\n")
         print("\nThe grid, filled row by row in the order drawn:")
