@@ -19,7 +19,7 @@ class GroupPieces(Pieces):
         "false alarm."
     )
     what_counts = "Standings count only lineups in which no strategy had a fault."
-    lead_scale = Scale("Lead of the row, in points of score", 0)
+    lead_scale = Scale("Lead of the row, in points", 0)
     pairings_title = "Leads at the same table"
     pairings_unit = ", in points of score"
 

@@ -76,7 +76,7 @@ PAGES = {
 }
 CHARTS = dict.fromkeys(PAGES, 1) | {"two": 3, "default": 4, "many": 5, "sweep": 4}
 CHARTS |= {"grid": 5, "small grid": 5, "self-play": 3, "tournament": 2}
-CHARTS |= {"alone": 4, "seats": 2, "lineups": 3, "copies": 4, "explain": 3, "explain alone": 3}
+CHARTS |= {"alone": 5, "seats": 2, "lineups": 4, "copies": 4, "explain": 3, "explain alone": 3}
 # In pixels, as it is shown.
 SMALLEST_LABEL = """() => Math.min(...[...document.querySelectorAll("svg text")]
     .filter(text => text.getBoundingClientRect().width)
