@@ -90,17 +90,18 @@ class Alone(Estimator):
         return -estimate.value
 
     def meetings(self, standings: Standings) -> Meetings:
-        """Those that JSON lists, and the best against each other."""
-        labels = list(standings.by_label)
-        with_the_best = ((labels[0], other) for other in labels[1:])
-        pairs = [*self._listed(standings), *map(_in_order, with_the_best)]
+        labels = standings.by_label
+        pairs: Iterable[Sequence[str]] = itertools.combinations(sorted(labels, key=sort_key), 2)
+        if len(labels) > MOST_IN_ALL_PAIRINGS:
+            pairs = (sorted(pair, key=sort_key) for pair in itertools.pairwise(labels))
         return {(a, b): [*standings.counted[a], *standings.counted[b]] for a, b in pairs}
 
-    def _listed(self, standings: Standings) -> Iterable[tuple[str, str]]:
-        labels = standings.by_label
-        if len(labels) <= MOST_IN_ALL_PAIRINGS:
-            return itertools.combinations(sorted(labels, key=sort_key), 2)
-        return map(_in_order, itertools.pairwise(labels))
+    def between(self, standings: Standings, a: str, b: str) -> Pairing:
+        """Any two, and without comparing all the others."""
+        pairing = self.compare(a, b, [*standings.counted[a], *standings.counted[b]])
+        assert pairing.p_value is not None
+        [adjusted] = self.adjusted([pairing.p_value], len(standings.counted))
+        return pairing._replace(p_value=adjusted)
 
     def compare(self, a: str, b: str, lineups: Sequence[Lineup]) -> Pairing:
         """By the guesses that `a` saves."""
@@ -125,10 +126,5 @@ class Alone(Estimator):
                 "better": pairing.better,
                 "p_value": pairing.p_value,
             }
-            for pairing in map(standings.pairings.__getitem__, self._listed(standings))
+            for pairing in standings.pairings.values()
         ]
-
-
-def _in_order(labels: tuple[str, str]) -> tuple[str, str]:
-    a, b = sorted(labels, key=sort_key)
-    return a, b

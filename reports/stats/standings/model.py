@@ -71,7 +71,7 @@ def lineups_in(tallies: Mapping[Seating, Tally]) -> list[Lineup]:
 
 
 def games_in(lineups: Iterable[Lineup]) -> int:
-    return sum(lineup.tally.games for lineup in lineups)
+    return sum(tally.games for lineup in lineups for tally in lineup.seatings.values())
 
 
 class Standing(NamedTuple):
@@ -179,6 +179,9 @@ class Estimator(abc.ABC):
     def adjusted(self, p_values: list[float], strategies: int) -> list[float]:
         return holm(p_values)
 
+    def between(self, standings: Standings, a: str, b: str) -> Pairing:
+        return standings.pairings[a, b]
+
     def p1_score(self, lineups: Sequence[Lineup]) -> Estimate | None:
         """Player 1's score over those of the lineups in which skill cancels out."""
         return None
@@ -261,7 +264,8 @@ class Standings:
         }
 
     def between(self, one: str, other: str) -> Pairing:
-        return self.pairings.get((one, other)) or self.pairings[other, one]
+        a, b = sorted((one, other), key=sort_key)
+        return self.estimator.between(self, a, b)
 
     @cached_property
     def beats_next(self) -> dict[str, bool]:
