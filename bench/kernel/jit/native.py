@@ -1,35 +1,20 @@
-"""Turn LLVM modules into machine code, keep that on disk, and load it.
-
-A file is named by a digest of all that went into it, so it is never stale.
-"""
+"""Turn LLVM modules into machine code, and load it."""
 
 import contextlib
-import functools
-import hashlib
-import importlib.metadata
-import marshal
 import os
 import sys
-import threading
-import time
 from collections.abc import Callable, Iterator
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import llvmlite.binding as llvm
-import platformdirs
 
-from bench.code_digest import KERNEL_AND_ITS_IMPORTS, code_digest
+from bench.kernel.jit.cache import COMPILER_LOCK, cached, file_of
 from bench.kernel.jit.processor import Processor, target
 from groundwork.notices import Notify
-from reports.storage.files import Pending
 
 if TYPE_CHECKING:
     from llvmlite import ir
 
-KEPT_DAYS = 30
-KEPT_FILES = 2000
-_lock = threading.RLock()
 _loaded: dict[str, "Loaded"] = {}
 
 
@@ -49,28 +34,18 @@ class Loaded(NamedTuple):
     """The machine code lives as long as this does."""
 
 
-def cache_folder() -> Path:
-    return Path(os.environ.get("BENCH_CACHE") or platformdirs.user_cache_dir("concentration-bench"))
-
-
-@functools.cache
-def _toolchain() -> tuple[object, ...]:
-    own_code = code_digest(KERNEL_AND_ITS_IMPORTS)
-    return importlib.metadata.version("numba"), llvm.llvm_version_info, sys.version, own_code
-
-
 def load(key: object, build: Callable[[Processor], Unit], notify: Notify) -> Loaded:
     """The functions that `key` stands for. `build` runs if they are not in the cache."""
     processor = target()
-    name = hashlib.sha256(repr((key, _toolchain(), processor)).encode()).hexdigest()[:32]
-    with _lock:
+
+    def make() -> tuple[bytes, tuple[str, ...], Any, bool]:
+        unit = build(processor)
+        return assemble(unit, processor), unit.entries, unit.facts, _calls_math(unit)
+
+    name = file_of((key, processor)).name
+    with COMPILER_LOCK:
         if name not in _loaded:
-            path = cache_folder() / f"{name}.bin"
-            if (stored := _read(path)) is None:
-                unit = build(processor)
-                stored = assemble(unit, processor), unit.entries, unit.facts, _calls_math(unit)
-                _write(path, stored, notify)
-            _loaded[name] = _link(processor, *stored)
+            _loaded[name] = _link(processor, *cached((key, processor), make, notify))
         return _loaded[name]
 
 
@@ -129,41 +104,3 @@ def _link(
     engine.add_object_file(llvm.ObjectFileRef.from_data(code))
     engine.finalize_object()
     return Loaded([int(engine.get_function_address(entry)) for entry in entries], facts, engine)
-
-
-def _read(path: Path) -> Any:
-    """What a cache file holds. None if it is missing or damaged: such code would crash."""
-    with contextlib.suppress(OSError):
-        content = path.read_bytes()
-        if hashlib.sha256(content[32:]).digest() == content[:32]:
-            with contextlib.suppress(OSError):
-                os.utime(path)  # pruning goes by last use
-            return marshal.loads(content[32:])
-    return None
-
-
-def _write(path: Path, stored: Any, notify: Notify) -> None:
-    content = marshal.dumps(stored)
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-        with Pending(path) as pending:
-            pending.temporary.write_bytes(hashlib.sha256(content).digest() + content)
-            pending.temporary.replace(path)
-    except OSError:
-        notify(
-            f"Cannot keep compiled code in {path.parent}, so every run will compile. "
-            "Set BENCH_CACHE to a folder that you can write to."
-        )
-    with contextlib.suppress(OSError):  # another process may be pruning too
-        _prune(path.parent)
-
-
-def _prune(folder: Path) -> None:
-    """Remove the cache's oldest files.
-
-    Only files named as ours are: BENCH_CACHE may be a folder of other things too.
-    """
-    used = {path: path.stat().st_mtime for path in folder.glob("[0-9a-f]" * 32 + ".bin")}
-    for age, path in enumerate(sorted(used, key=used.__getitem__, reverse=True)):
-        if age >= KEPT_FILES or time.time() - used[path] > KEPT_DAYS * 86400:
-            path.unlink()
