@@ -26,15 +26,15 @@ from bench.kernel.lanes.layout import (
     Form,
     KernelState,
     Upkeep,
-    result_type,
+    empty_results,
+    neighbour_sets,
 )
 from bench.kernel.seats import Choosers, Seat, labels_of, take_seats
 from groundwork.labels import RunsAs, Seating
 from groundwork.notices import Notify, once
 from groundwork.rules import VARIANTS, Rules
-from reports.columns import STATISTICS
 from reports.rows import Results
-from strategies import Spec, Strategy, View, at, neighbours
+from strategies import Spec, Strategy
 
 if TYPE_CHECKING:
     from reports.guesses import Guesses
@@ -133,19 +133,13 @@ class Kernel:
         form = self.form
         state = self.form.new_state()
 
-        def words(cards: int) -> NDArray[np.int64]:
-            return np.frombuffer(cards.to_bytes(8 * form.words, "little"), "<i8")
-
         state["swap_sizes"] = [
             size if size <= rules.cards else 1 for size in range(1, form.places + 1)
         ]
         for group, sizes in enumerate(swap_groups(rules.cards)):
             state["swap_floors"][0, group] = 2**64 % math.prod(sizes)
-        full = View(table=2**rules.cards - 1, columns=rules.columns)
-        state["neighbours"][0, : rules.cards] = [
-            words(neighbours(full, at(place))) for place in range(rules.cards)
-        ]
-        state["full_table"] = words(full.table)
+        state["neighbours"][0, : rules.cards] = neighbour_sets(rules)
+        state["full_table"] = form.words_of(2**rules.cards - 1)
         state["pairs"] = rules.pairs
         state["guess_limit"] = rules.guess_limit
         state["variants"] = [variant in rules.variants for variant in VARIANTS]
@@ -207,11 +201,8 @@ class Kernel:
             own.scratch = np.empty(SCRATCH_BYTES // 16, "c16")
         state = own.state
         state.view(np.uint8)[:] = self._blank.view(np.uint8)
-        arrays = {}
-        for name, statistic in STATISTICS.items():
-            shape = (len(seats), len(games)) if statistic.by_seat else len(games)
-            arrays[name] = np.empty(shape, result_type(statistic))
-        state["results"] = [array.ctypes.data for array in arrays.values()]
+        results = empty_results(len(seats), len(games))
+        state["results"] = [array.ctypes.data for array in results.arrays.values()]
         state["key"] = seating_key(self._seed, self.rules, labels_of(seats))
         state["first_game"] = games.start
         state["games"] = len(games)
@@ -220,7 +211,7 @@ class Kernel:
         own.notes = take_seats(state, seats, self.form)
         if adjust:
             adjust(state, own.notes)
-        return state, Results(arrays)
+        return state, results
 
     def record(
         self,

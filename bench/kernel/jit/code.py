@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 from llvmlite import ir
-from numpy.typing import DTypeLike
+from numpy.typing import DTypeLike, NDArray
 
 I1, I8, I16, I32, I64 = (ir.IntType(bits) for bits in (1, 8, 16, 32, 64))
 F64 = ir.DoubleType()
@@ -226,6 +226,16 @@ class Code:
             value = [value] * llvm_type.count if value else None
         return Word(self, ir.Constant(llvm_type, value))
 
+    def data(self, content: ir.Constant) -> Word:
+        """The address of something that never changes."""
+        variable = ir.GlobalVariable(self.module, content.type, f"t{len(self.module.globals)}")
+        variable.initializer = content
+        variable.global_constant = True
+        variable.linkage = "private"
+        variable.align = 16
+        variable.type = POINTER
+        return Word(self, variable)
+
     def reserve(self, llvm_type: ir.Type) -> Word:
         slot = self._entry.alloca(llvm_type)
         slot.type = POINTER
@@ -293,6 +303,10 @@ class Code:
             left = rest.get()
             rest.set(left & left - 1)
             yield left.lowest_index().to(I64)
+
+
+def as_bytes(array: NDArray[np.generic]) -> ir.Constant:
+    return ir.Constant(ir.ArrayType(I8, array.nbytes), bytearray(array.tobytes()))
 
 
 def _alignment(llvm_type: ir.Type) -> int:

@@ -15,6 +15,8 @@ from numpy.typing import NDArray
 from bench.game.chance import SWAPS_PER_WORD
 from groundwork.rules import VARIANTS, Rules
 from reports.columns import STATISTICS, Column
+from reports.rows import Results
+from strategies import Cards, View, at, neighbours
 
 LANES = 64
 ALL_LANES = -1
@@ -46,6 +48,15 @@ class Upkeep(enum.IntFlag):
 def result_type(statistic: Column) -> np.dtype[Any]:
     """On the kernel's tables, a count of pairs fits in a byte."""
     return np.dtype(np.int8 if statistic.type is np.int16 else statistic.type)
+
+
+def empty_results(seats: int, games: int) -> Results:
+    """Arrays for a kernel to fill."""
+    arrays = {}
+    for name, statistic in STATISTICS.items():
+        shape = (seats, games) if statistic.by_seat else games
+        arrays[name] = np.empty(shape, result_type(statistic))
+    return Results(arrays)
 
 
 def _record(*fields: tuple[Any, ...]) -> np.dtype[np.void]:
@@ -96,6 +107,9 @@ class Form:
     @property
     def every_card(self) -> int:
         return (1 << self.nowhere) - 1
+
+    def words_of(self, cards: Cards) -> NDArray[np.int64]:
+        return np.frombuffer(cards.to_bytes(8 * self.words, "little"), "<i8")
 
     @functools.cached_property
     def seat(self) -> np.dtype[np.void]:
@@ -213,3 +227,10 @@ class Form:
         buffer = np.zeros(self.state.itemsize + 64, np.uint8)
         start = -buffer.ctypes.data % 64
         return buffer[start : start + self.state.itemsize].view(self.state)
+
+
+def neighbour_sets(rules: Rules) -> NDArray[np.int64]:
+    """[position, word]"""
+    form = Form.of(rules)
+    full = View(table=2**rules.cards - 1, columns=rules.columns)
+    return np.array([form.words_of(neighbours(full, at(place))) for place in range(rules.cards)])

@@ -156,7 +156,7 @@ def _forget(lanes: Lanes, seat: Memory) -> None:
             lifetime = guide[top].get()
             due = Variable(lifetime + time)
             with code.when(lifetime.eq(LATER), likely=False):
-                exactly = now + _lifetime(seat, draws[lane][card].get())
+                exactly = now + lifetime_of(seat, draws[lane][card].get())
                 seat.due_exactly[lane][state.turned[card][0][lane].get()].set(exactly)
                 due.set(_within_epoch(exactly, now))
             for row in lanes.rows:
@@ -168,7 +168,7 @@ def _forget(lanes: Lanes, seat: Memory) -> None:
                 seat.lost[row][word][lane].set(expired.seen_as(I64))
 
 
-def _lifetime(seat: Memory, draw: Word) -> Word:
+def lifetime_of(seat: Memory, draw: Word) -> Word:
     """The guesses that a card lasts. No draw reaches the last bound, which so ends the scan."""
     bounds = seat.lifetime_bounds.follow("i8")
     floors = seat.lifetime_floors.follow("i4")
@@ -213,5 +213,9 @@ def note_times(lanes: Lanes) -> None:
         guess = now - state.started[lane].get()
         for card in 0, 1:
             place = state.turned[card][0][lane].get()
-            time = 2 * guess + card
-            state.seen_at[lane][place].set((time << POSITION_BITS) + place.to(I32))
+            state.seen_at[lane][place].set(stamp_of(guess, card, place))
+
+
+def stamp_of(guess: Word, card: int, place: Word) -> Word:
+    time = 2 * guess + card
+    return (time << POSITION_BITS) + place.to(I32)

@@ -15,12 +15,12 @@ from bench.kernel.jit.native import Unit
 from bench.kernel.jit.processor import Processor
 from bench.kernel.lanes.dealing import deal_ahead
 from bench.kernel.lanes.lanes import Lanes, as_condition, in_force, mix
-from bench.kernel.lanes.layout import BROKEN, EPOCH, LANES, Form, Upkeep, result_type
+from bench.kernel.lanes.layout import EPOCH, LANES, Form, Upkeep
 from bench.kernel.lanes.memory import begin_epoch, note_times, remember
 from bench.kernel.lanes.pick import draw_picks, pick
+from bench.kernel.lanes.rows import is_broken, row_of, store_row
 from bench.kernel.lanes.slips import slip
 from groundwork.rules import NO_EXTRA_TURN
-from reports.columns import GUESSES, LONGEST_STREAK, MATCHES, STALEMATE, STATISTICS
 
 
 def write_kernel(form: Form, processor: Processor) -> Unit:
@@ -185,22 +185,9 @@ def keep_score(lanes: Lanes) -> Word:
 def write_row(lanes: Lanes, lane: Word) -> Word:
     """Writes an ended game's results, and returns whether it was broken off."""
     state = lanes.state
-    games = lanes.state.games.get()
-    row = state.row[lane].get().to(I64)
-    guesses = state.now.get().to(I32) - state.started[lane].get()
-    first, second = (state.turned[card][0][lane].get() for card in (0, 1))
-    broken = first.apply("umax", second).eq(lanes.form.nowhere)
-    broken = broken | (guesses > state.guess_limit.get().to(I32))
-    values = {
-        MATCHES: [seat.score[lane].get() for seat in lanes.seats],
-        GUESSES: [broken.choose(BROKEN, guesses)],
-        LONGEST_STREAK: [seat.longest[lane].get() for seat in lanes.seats],
-        STALEMATE: [state.passes[lane].get().eq(lanes.form.seats)],
-    }
-    for index, statistic in enumerate(STATISTICS.values()):
-        array = state.results[index].follow(f"u{result_type(statistic).itemsize}")
-        for seat, value in enumerate(values[statistic]):
-            array[games * seat + row].set(value)
+    broken = is_broken(lanes.form, state, lane)
+    row = row_of(lanes.form, state, lane)
+    store_row(row, state.results, state.games.get(), state.row[lane].get().to(I64))
     return broken
 
 

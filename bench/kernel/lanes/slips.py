@@ -16,7 +16,7 @@ def slip(lanes: Lanes, card: int, playing: Word) -> None:
         _turn_a_neighbour(lanes, card, lane)
 
 
-def _half_for(card: int, word: Word) -> Word:
+def half_for(card: int, word: Word) -> Word:
     return (word >> 32 * card) & (2**32 - 1)
 
 
@@ -31,7 +31,7 @@ def _slipping(lanes: Lanes, card: int) -> Word:
         for word in range(lanes.form.words):
             known = state.memory[0][word][lane].get(width)
             aimed = aimed | (known & lanes.as_sets(state.turned[card][0], lane, word))
-        draw = _half_for(card, state.side_word[lane].get(width))
+        draw = half_for(card, state.side_word[lane].get(width))
         slips = (draw < bound) & aimed.ne(0)
         slipping.set(slipping.get() | slips.as_mask() << lane)
     return slipping.get()
@@ -44,11 +44,15 @@ def _turn_a_neighbour(lanes: Lanes, card: int, lane: Word) -> None:
     near = near & whole_set(lanes.form, lambda word: state.table[word][lane])
     if card:
         near = near & ~(1 << state.turned[0][0][lane].get().to(near.type))
-    clock = state.clock[lane].get() + state.tick.get()
-    draw = _half_for(card, mix(clock + stream_offset(Stream.SLIP_TO)))
+    place = slipped_to(near, aim, state.clock[lane].get() + state.tick.get(), card)
+    state.turned[card][0][lane].set(place)
+    lanes.find_mates(lane, card, place)
+
+
+def slipped_to(near: Word, aim: Word, clock: Word, card: int) -> Word:
+    """One of the cards that are near; or if there is none, the aim after all."""
+    draw = half_for(card, mix(clock + stream_offset(Stream.SLIP_TO)))
     rank = (draw * near.count().to(I64)) >> 32
     for skipped in range(_MOST_NEIGHBOURS - 1):
         near = (rank > skipped).choose(near & (near - 1), near)
-    place = near.eq(0).choose(aim, near.lowest_index().to(aim.type))
-    state.turned[card][0][lane].set(place)
-    lanes.find_mates(lane, card, place)
+    return near.eq(0).choose(aim, near.lowest_index().to(aim.type))

@@ -7,9 +7,10 @@ from llvmlite import ir
 
 from bench.game.chance import Stream, stream_offset
 from bench.game.coaching import DIE_FACES
-from bench.kernel.jit.code import F64, I1, I32, I64, Memory, Word
+from bench.kernel.jit.code import F64, I1, I64, Memory, Word
 from bench.kernel.lanes.lanes import in_force, mix, of_the_mover, whole_set
 from bench.kernel.lanes.layout import Form, Upkeep
+from bench.kernel.lanes.rows import guesses_of
 from groundwork.rules import NO_EXTRA_TURN
 
 Field = Word | list[Word] | int
@@ -144,7 +145,7 @@ class LaneView:
         return ~in_force(self._state, NO_EXTRA_TURN)
 
     def guesses(self) -> Word:
-        return self._state.now.get().to(I32) - self._state.started[self._lane].get()
+        return guesses_of(self._state, self._lane)
 
     def players(self) -> int:
         return self._form.seats

@@ -8,10 +8,9 @@ from collections.abc import Callable, Collection, Hashable
 
 import numpy as np
 from llvmlite import ir
-from numpy.typing import NDArray
 
 from bench.kernel.arguments import widened
-from bench.kernel.jit.code import F64, I1, I8, I32, I64, POINTER, Word
+from bench.kernel.jit.code import F64, I1, I32, I64, POINTER, Word, as_bytes
 from bench.kernel.python.emitter import Emitter
 from bench.kernel.python.values.value_types import (
     REAL_CLASSES,
@@ -79,7 +78,7 @@ def materialise(emitter: Emitter, value: Value) -> Value:
             overflowed = () if value_type.exact else (code.constant(1, I1),)
             return Value(value_type, (word, *overflowed))
         case Array():
-            data = _global(emitter, (Array, id(known)), lambda: _as_bytes(widened(known)))
+            data = _global(emitter, (Array, id(known)), lambda: as_bytes(widened(known)))
             return Value(value_type, (data, *map(code.constant, known.shape)))
         case Items():
             [site] = value_type.sites
@@ -91,20 +90,8 @@ def materialise(emitter: Emitter, value: Value) -> Value:
 def _global(emitter: Emitter, key: Hashable, content: Callable[[], ir.Constant]) -> Word:
     """The address of constant data, which is written once for each key."""
     if key not in emitter.globals:
-        initializer = content()
-        name = f"t{len(emitter.module.globals)}"
-        variable = ir.GlobalVariable(emitter.module, initializer.type, name)
-        variable.initializer = initializer
-        variable.global_constant = True
-        variable.linkage = "private"
-        variable.align = 16
-        variable.type = POINTER
-        emitter.globals[key] = variable
+        emitter.globals[key] = emitter.code.data(content()).value
     return Word(emitter.code, emitter.globals[key])
-
-
-def _as_bytes(array: NDArray[np.generic]) -> ir.Constant:
-    return ir.Constant(ir.ArrayType(I8, array.nbytes), bytearray(array.tobytes()))
 
 
 def _table_header(emitter: Emitter, site: Site, table: Collection[object]) -> ir.Constant:
@@ -125,7 +112,7 @@ def _table_data(emitter: Emitter, site: Site, table: Collection[object]) -> ir.C
 
 def harmless_address(emitter: Emitter) -> Word:
     """An address that may always be read."""
-    return _global(emitter, harmless_address, lambda: _as_bytes(np.zeros(2)))
+    return _global(emitter, harmless_address, lambda: as_bytes(np.zeros(2)))
 
 
 def blank(emitter: Emitter, value_type: Type) -> Value:
