@@ -182,8 +182,8 @@ def c_function(emitter: Emitter, name: str, *arguments: Word) -> Word:
 
     Python raises, or goes complex, only where the result is not finite; so there it bails out.
     """
-    if name == "sqrt":
-        result = arguments[0].apply(name)
+    if name in ("sqrt", "fabs", "copysign"):  # every processor gives the same
+        result = arguments[0].apply(name, *arguments[1:])
     else:
         emitter.speculatable = False
         result = emitter.code.call(name, F64, *arguments)
