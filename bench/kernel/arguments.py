@@ -2,12 +2,20 @@
 
 import numbers
 import struct
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from strategies import PASS, View
+
+AddressOf = Callable[[NDArray[np.generic]], int]
+"""Where the machine code finds an array."""
+
+
+def address_here(array: NDArray[np.generic]) -> int:
+    return array.ctypes.data
 
 
 def widened(array: NDArray[np.generic]) -> NDArray[np.generic]:
@@ -19,12 +27,12 @@ def widened(array: NDArray[np.generic]) -> NDArray[np.generic]:
     )
 
 
-def pack(arguments: tuple[Any, ...]) -> NDArray[np.int64]:
+def pack(arguments: tuple[Any, ...], address_of: AddressOf = address_here) -> NDArray[np.int64]:
     """A word for each parameter; for a lookup, its address and its shape."""
     words: list[int] = []
     for argument in arguments:
         if isinstance(argument, np.ndarray):
-            words += [argument.ctypes.data, *argument.shape]
+            words += [address_of(argument), *argument.shape]
         elif isinstance(argument, float):
             words += struct.unpack("q", struct.pack("d", argument))
         else:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from bench.game.chance import lifetime_bounds, slip_bound
 from bench.game.coaching import Coaching
-from bench.kernel.arguments import pack
+from bench.kernel.arguments import AddressOf, address_here, pack
 from bench.kernel.jit.native import Loaded
 from bench.kernel.lanes.layout import (
     COACHING,
@@ -57,18 +57,24 @@ class Seat:
         self.spec = spec
         self.choosers = choosers
         self.runs_as = choosers.runs_as
-        limited = spec.capacity is not None and spec.capacity < rules.cards
-        self.private = bool(limited or spec.forget)
+        self.has_capacity = spec.capacity is not None and spec.capacity < rules.cards
+        self.private = bool(self.has_capacity or spec.forget)
         self.upkeep = choosers.upkeep | (Upkeep.KNOWN if spec.slip else 0)
         self.arguments = _packable(spec, rules, choosers)
         self.packed = pack(self.arguments)
         self._tables = _lifetime_tables(spec.forget, rules) if spec.forget else {}
         self.fields = {
             "choose": choosers.code.addresses,
-            "arguments": self.packed.ctypes.data,
-            "capacity": spec.capacity if limited else -1,
-            "slip": slip_bound(spec.slip),
-            **{name: table.ctypes.data for name, table in self._tables.items()},
+            **self.settings(address_here(self.packed)),
+        }
+
+    def settings(self, arguments: int, address_of: AddressOf = address_here) -> dict[str, object]:
+        """The fields that any kernel needs, given the address of the packed arguments."""
+        return {
+            "arguments": arguments,
+            "capacity": self.spec.capacity if self.has_capacity else -1,
+            "slip": slip_bound(self.spec.slip),
+            **{name: address_of(table) for name, table in self._tables.items()},
         }
 
     def coach_with(self, coach: Loaded, coaching: Coaching) -> None:

@@ -176,6 +176,17 @@ class Memory:
         word = value if isinstance(value, Word) else code.constant(value, self._type(width))
         code.store(self.pointer, word.to(self._type(0)))
 
+    def update(self, operation: str, value: Word | int) -> Word:
+        """One of LLVM's atomic operations, such as "add". Returns what was here before."""
+        code = self.pointer.code
+        word = value if isinstance(value, Word) else code.constant(value)
+        operand = word.to(self._type(0)).value
+        before = code.builder.atomic_rmw(operation, self.pointer.value, operand, "monotonic")
+        return Word(code, before)
+
+    def point_to(self, target: Memory) -> None:
+        self.pointer.code.store(self.pointer, target.pointer)
+
     def follow(self, dtype: DTypeLike) -> Memory:
         """The array whose address lies here."""
         return Memory(self.pointer.code.load(self.pointer, POINTER), dtype)
@@ -241,6 +252,10 @@ class Code:
         slot.type = POINTER
         return Word(self, slot)
 
+    def on_the_stack(self, dtype: DTypeLike) -> Memory:
+        words = -(-np.dtype(dtype).itemsize // 8)
+        return Memory(self.reserve(ir.ArrayType(I64, words)), dtype)
+
     def offset(self, pointer: Word, index: Word | int, llvm_type: ir.Type = I8) -> Word:
         steps = index.value if isinstance(index, Word) else I64(index)
         return Word(self, self.builder.gep(pointer.value, [steps], True, source_etype=llvm_type))
@@ -288,7 +303,9 @@ class Code:
         self.latch = self.builder.branch(test)
         self.builder.position_at_end(end)
 
-    def loop(self, start: Operand, stop: Operand, step: int = 1, unroll: int = 1) -> Iterator[Word]:
+    def loop(
+        self, start: Operand, stop: Operand, step: Word | int = 1, unroll: int = 1
+    ) -> Iterator[Word]:
         """`for index in code.loop(...)`. With `unroll`, the body is written that many times."""
         index = Variable(self.constant(0).like(start))
         with self.repeat(lambda: index.get() < stop):

@@ -3,13 +3,13 @@
 import contextlib
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import llvmlite.binding as llvm
 
 from bench.kernel.jit.cache import COMPILER_LOCK, cached, file_of
-from bench.kernel.jit.processor import Processor, target
+from bench.kernel.jit.processor import GPU, Processor, target
 from groundwork.notices import Notify
 
 if TYPE_CHECKING:
@@ -25,6 +25,8 @@ class Unit(NamedTuple):
     entries: tuple[str, ...]
     facts: Any = None
     vectorise: bool = False
+    inlined: Mapping[str, str] = {}
+    """Other modules, as text. The module calls their functions with the key before each name."""
 
 
 class Loaded(NamedTuple):
@@ -49,10 +51,24 @@ def load(key: object, build: Callable[[Processor], Unit], notify: Notify) -> Loa
         return _loaded[name]
 
 
+def ptx(key: object, build: Callable[[Processor], Unit], notify: Notify) -> str:
+    """The same for a GPU."""
+
+    def make() -> str:
+        machine = GPU.machine()
+        return str(machine.emit_assembly(optimised(build(GPU), machine)))
+
+    return cached((key, GPU), make, notify)
+
+
 def optimised(unit: Unit, machine: llvm.TargetMachine) -> llvm.ModuleRef:
-    unit.module.triple = machine.triple
-    unit.module.data_layout = str(machine.target_data)
-    module = llvm.parse_assembly(str(unit.module))
+    module = _parsed(str(unit.module), machine)
+    for prefix, text in unit.inlined.items():
+        part = _parsed(text, machine)
+        for function in [function for function in part.functions if not function.is_declaration]:
+            function.name = prefix + function.name
+            function.add_function_attribute("alwaysinline")
+        module.link_in(part)
     module.verify()
     for function in module.functions:
         if not function.is_declaration and function.name not in unit.entries:
@@ -64,6 +80,13 @@ def optimised(unit: Unit, machine: llvm.TargetMachine) -> llvm.ModuleRef:
     builder = llvm.create_pass_builder(machine, options)
     with _without_remarks():
         builder.getModulePassManager().run(module, builder)
+    return module
+
+
+def _parsed(text: str, machine: llvm.TargetMachine) -> llvm.ModuleRef:
+    module = llvm.parse_assembly(text)
+    module.triple = machine.triple
+    module.data_layout = str(machine.target_data)
     return module
 
 

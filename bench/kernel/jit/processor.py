@@ -25,6 +25,10 @@ class Processor(NamedTuple):
         return self.triple.startswith("x86")
 
     @property
+    def is_gpu(self) -> bool:
+        return self.triple.startswith("nvptx")
+
+    @property
     def words(self) -> int:
         """The 64-bit words that the kernel handles at once."""
         return 8 if self.wide_vectors else 4
@@ -32,7 +36,10 @@ class Processor(NamedTuple):
     def machine(self) -> llvm.TargetMachine:
         llvm.initialize_all_targets()
         llvm.initialize_all_asmprinters()
-        return llvm.Target.from_triple(self.triple).create_target_machine(
+        family = llvm.Target.from_triple(self.triple)
+        if self.is_gpu:
+            return family.create_target_machine(cpu=self.name, opt=3)
+        return family.create_target_machine(
             cpu=self.name,
             # Without this, LLVM works out a lookup's index one lane at a time.
             features=self.features + (",+fast-gather" if self.has("avx2") else ""),
@@ -41,6 +48,10 @@ class Processor(NamedTuple):
             codemodel="jitdefault",
             jit=True,
         )
+
+
+GPU = Processor("nvptx64-nvidia-cuda", "sm_60")
+"""Its code is PTX, which the driver translates for any NVIDIA GPU from 2016 on."""
 
 
 @functools.cache

@@ -85,10 +85,13 @@ class Form:
     seats: int
     columns: int
     """Only for strategies: as a constant, it lets `neighbours` compile to a few shifts."""
+    lanes: int = LANES
+    """The vector kernel's LANES, or 1."""
 
     @classmethod
-    def of(cls, rules: Rules) -> "Form":
-        return cls(1 if rules.cards < 64 else 2, rules.alike - 1, rules.players, rules.columns)
+    def of(cls, rules: Rules, lanes: int = LANES) -> "Form":
+        words = 1 if rules.cards < 64 else 2
+        return cls(words, rules.alike - 1, rules.players, rules.columns, lanes)
 
     @property
     def of_the_passes(self) -> tuple[int, ...]:
@@ -115,14 +118,15 @@ class Form:
     def seat(self) -> np.dtype[np.void]:
         """The layout of one seat within the state."""
         rows = 1 + self.mates
+        lanes = self.lanes
         return _record(
             # This player's own memory, used when any player's recall is limited.
-            ("memory", "i8", (rows, self.words, LANES)),
-            ("lost", "i8", (rows, self.words, LANES)),  # forgotten in this guess
-            ("pushed_out", "u1", (2, rows, LANES)),  # of the queue, in this guess
-            ("last", "u1", (2, LANES)),  # this player's previous guess
-            ("score", "u1", LANES),
-            ("longest", "u1", LANES),
+            ("memory", "i8", (rows, self.words, lanes)),
+            ("lost", "i8", (rows, self.words, lanes)),  # forgotten in this guess
+            ("pushed_out", "u1", (2, rows, lanes)),  # of the queue, in this guess
+            ("last", "u1", (2, lanes)),  # this player's previous guess
+            ("score", "u1", lanes),
+            ("longest", "u1", lanes),
             # Settings.
             ("choose", "i8", 2),  # addresses of the strategy's two compiled loops
             ("arguments", "i8"),  # address of its parameters and lookup
@@ -137,9 +141,9 @@ class Form:
             ("forgetting_stream", "u8"),  # added to a clock, it reads this seat's own stream
             ("coaching", "i8"),  # address of a COACHING, or 0. With one, `choose` is the coach's
             ("own_choose", "i8", 2),  # and these are the strategy's
-            ("queue", "u1", (self.places, rows, LANES)),  # remembered positions, newest first
-            ("due", "u1", (LANES, rows, self.places)),  # when in the epoch each card is forgotten
-            ("due_exactly", "i4", (LANES, self.places)),  # where `due` is LATER
+            ("queue", "u1", (self.places, rows, lanes)),  # remembered positions, newest first
+            ("due", "u1", (lanes, rows, self.places)),  # when in the epoch each card is forgotten
+            ("due_exactly", "i4", (lanes, self.places)),  # where `due` is LATER
         )
 
     @functools.cached_property
@@ -149,7 +153,8 @@ class Form:
         Row 0 of a memory, or of a turned card, is the cards; each further row is their mates.
         """
         rows = 1 + self.mates
-        sets = (self.words, LANES)
+        lanes = self.lanes
+        sets = (self.words, lanes)
         return _record(
             # Sets of cards, as the player to move knows them.
             ("table", "i8", sets),
@@ -157,32 +162,32 @@ class Form:
             ("offers", "i8", sets),  # the mover's answer
             ("shown", "i8", (rows, *sets)),  # in this guess
             # Chance.
-            ("clock", "u8", LANES),  # plus `tick`, this is the game's key advanced once a guess
-            ("word", "u8", LANES),  # a half for each pick of this guess
-            ("next_word", "u8", LANES),  # the same for the next guess
-            ("draws", "u2", (4, LANES)),  # its quarters, in the order that `pick` needs
-            ("side_word", "u8", LANES),  # the same, for forgetting or slipping
+            ("clock", "u8", lanes),  # plus `tick`, this is the game's key advanced once a guess
+            ("word", "u8", lanes),  # a half for each pick of this guess
+            ("next_word", "u8", lanes),  # the same for the next guess
+            ("draws", "u2", (4, lanes)),  # its quarters, in the order that `pick` needs
+            ("side_word", "u8", lanes),  # the same, for forgetting or slipping
             # This guess. A condition is a byte of all ones or none.
-            ("turned", "u1", (2, rows, LANES)),
-            ("mover", "u1", LANES),  # the seat
-            ("passing", "u1", LANES),
-            ("matched", "u1", LANES),
+            ("turned", "u1", (2, rows, lanes)),
+            ("mover", "u1", lanes),  # the seat
+            ("passing", "u1", lanes),
+            ("matched", "u1", lanes),
             # The game so far.
-            ("passes", "u1", LANES),  # in a row
-            ("last", "u1", (2, LANES)),
-            ("streak", "u1", LANES),
-            ("started", "i4", LANES),  # `now`, as the game began
-            ("row", "i4", LANES),  # the game's index in the batch
-            ("deal", "u1", (LANES, self.places)),  # for each position, that of its next mate
+            ("passes", "u1", lanes),  # in a row
+            ("last", "u1", (2, lanes)),
+            ("streak", "u1", lanes),
+            ("started", "i4", lanes),  # `now`, as the game began
+            ("row", "i4", lanes),  # the game's index in the batch
+            ("deal", "u1", (lanes, self.places)),  # for each position, that of its next mate
             # Decks dealt ahead, and the shuffle's workspace.
-            ("next_keys", "u8", LANES),
-            ("next_deals", "u1", (LANES, self.places)),
-            ("swaps", "u1", (self.places + SWAPS_PER_WORD, LANES)),
-            ("cards", "u1", (self.places, LANES)),
+            ("next_keys", "u8", lanes),
+            ("next_deals", "u1", (lanes, self.places)),
+            ("swaps", "u1", (self.places + SWAPS_PER_WORD, lanes)),
+            ("cards", "u1", (self.places, lanes)),
             ("swap_sizes", "u8", self.places),
             ("swap_floors", "u8", self.places // SWAPS_PER_WORD),  # remainders below are biased
             ("seats", self.seat, (self.seats,)),
-            ("seen_at", "i4", (LANES, self.places)),  # stamps
+            ("seen_at", "i4", (lanes, self.places)),  # stamps
             ("neighbours", "i8", (self.places, self.words)),
             # The batch.
             ("now", "i8"),  # guesses since it began
@@ -209,6 +214,10 @@ class Form:
             ("lanes", "i8"),  # those that get games, a bit for each
             ("on_start", "i8"),  # address of a function that is told of each new row, or 0
             ("mark", "i8"),  # address of the Mark, for strategies that are not compiled
+            # Only with one lane.
+            ("stamps", "i8"),  # address of what stands for `seen_at`
+            ("fuel", "i8"),  # the turns that strategies' loops may still take
+            ("scratch_bytes", "i8"),
         )
 
     @functools.cached_property

@@ -2,6 +2,7 @@
 
 import functools
 import operator
+from collections.abc import Sequence
 
 from llvmlite import ir
 
@@ -17,7 +18,7 @@ Field = Word | list[Word] | int
 """What a method of the LaneView gives for a field."""
 
 
-def _highest(numbers: list[Word]) -> Word:
+def highest(numbers: Sequence[Word]) -> Word:
     return functools.reduce(lambda one, other: one.apply("umax", other), numbers)
 
 
@@ -76,6 +77,8 @@ class LaneView:
     def times(self) -> Memory:
         """By position, the stamp of when the card was last shown."""
         self.upkeep |= Upkeep.SEEN_AT
+        if self._form.lanes == 1:  # a state that is indexed as it runs cannot lie in registers
+            return self._state.stamps.follow("i4")
         return self._state.seen_at[self._lane]
 
     def table(self) -> Word:
@@ -113,7 +116,7 @@ class LaneView:
         scores = self._scores()
         nothing = scores[0].like(0)
         by_seat = [
-            _highest(scores[:seat] + scores[seat + 1 :] or [nothing]) for seat in range(len(scores))
+            highest(scores[:seat] + scores[seat + 1 :] or [nothing]) for seat in range(len(scores))
         ]
         return of_the_mover(self._mover(), by_seat)
 

@@ -132,7 +132,8 @@ class _Chooser:
         return self._best_style(style, emitter.statements - statements_before)
 
     def _best_style(self, written: _Style, statements: int) -> _Style:
-        if not self._emitter.speculatable:
+        # Flat code tells LLVM that what it looks up never changes. Within a game's loop it does.
+        if not self._emitter.speculatable or self._emitter.form.lanes == 1:
             return _Style.BRANCHING
         if written is not _Style.BRANCHING:
             return written
@@ -165,12 +166,15 @@ class _Chooser:
         all_notes = self._seat.notes.follow("u1")
         bytes_per_lane = self._seat.note_bytes.get()
         note_count = self._code.constant(self._source.notes)
-        for lane in self._code.each_bit(self._asked):
+        is_alone = self._emitter.form.lanes == 1
+        for lane in [self._code.constant(0)] if is_alone else self._code.each_bit(self._asked):
             notes = Value(Array(int, 1), (all_notes[lane * bytes_per_lane].pointer, note_count))
             given = [*arguments, notes] if self._source.notes else arguments
             offer = self._offer(lane, given, style)
             for word in range(self._emitter.form.words):
                 self._state.offers[word][lane].set(offer >> (64 * word))
+        if is_alone:
+            self._state.fuel.set(self._emitter.fuel_left())
 
     def _arguments(self) -> list[Value]:
         """The parameters and the lookup, from the words that `arguments.pack` wrote."""
@@ -193,7 +197,7 @@ class _Chooser:
         emitter = self._emitter
         code = self._code
         emitter.path = (self._card,)
-        emitter.start_call(self._state.scratch)
+        emitter.start_call(self._state)
         start = code.builder.block
         view = views.new_view(emitter, self._state.pointer, lane, self._card)
 

@@ -93,12 +93,21 @@ class Emitter:
         self.lookups = set()
         self.bailouts: list[Bailout] = []
 
-    def start_call(self, scratch: Memory) -> None:
-        """Start on a call of the strategy, with full fuel and all of the scratch memory."""
+    def start_call(self, state: Memory) -> None:
+        """Start on a call of the strategy, with all of the scratch memory.
+
+        In the vector kernel each call has full fuel. With one lane, the state has the limits.
+        """
         self.bailouts = []
+        is_alone = self.form.lanes == 1
+        self._fuel = state.fuel.get() if is_alone else FUEL
+        self._scratch_bytes = state.scratch_bytes.get() if is_alone else SCRATCH_BYTES
         self.code.store(self._address_of(Slot.FUEL_USED), self.code.constant(0))
         self.code.store(self._address_of(Slot.SCRATCH_USED), self.code.constant(0))
-        self.code.store(self._address_of(Slot.SCRATCH_ADDRESS), scratch.follow("u1").pointer)
+        self.code.store(self._address_of(Slot.SCRATCH_ADDRESS), state.scratch.follow("u1").pointer)
+
+    def fuel_left(self) -> Word:
+        return self._fuel - self.code.load(self._address_of(Slot.FUEL_USED), I64)
 
     def _address_of(self, slot: Slot) -> Word:
         return self.code.offset(self._slots, 8 * slot)
@@ -130,16 +139,16 @@ class Emitter:
     def burn_fuel(self) -> None:
         """Count one turn of a loop."""
         self.has_loops = True
-        self._spend(Slot.FUEL_USED, 1, FUEL)
+        self._spend(Slot.FUEL_USED, 1, self._fuel)
 
     def allocate(self, size: Word) -> Word:
         """The address of that many bytes of scratch memory, which last until the call ends."""
         aligned_size = (size + 15) & -16
-        start = self._spend(Slot.SCRATCH_USED, aligned_size, SCRATCH_BYTES)
+        start = self._spend(Slot.SCRATCH_USED, aligned_size, self._scratch_bytes)
         scratch = self.code.load(self._address_of(Slot.SCRATCH_ADDRESS), POINTER)
         return self.code.offset(scratch, start)
 
-    def _spend(self, counter: Slot, amount: Word | int, limit: int) -> Word:
+    def _spend(self, counter: Slot, amount: Word | int, limit: Word | int) -> Word:
         """Add to a counter, and return what it was."""
         self.speculatable = False
         before = self.code.load(self._address_of(counter), I64)
