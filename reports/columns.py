@@ -85,3 +85,8 @@ def format_for(rules: Rules, statistics: Collection[str] = STATISTICS) -> int:
 @functools.cache
 def statistic_names(seats: int) -> tuple[str, ...]:
     return tuple(name for column in STATISTICS.values() for name in column.names(seats))
+
+
+@functools.cache
+def adding_up(total: Total) -> tuple[Column, ...]:
+    return tuple(statistic for statistic in STATISTICS.values() if total in statistic.totals)

@@ -13,7 +13,14 @@ from numpy.typing import NDArray
 
 from groundwork.labels import Seating
 from groundwork.rules import Matchup
-from reports.columns import GUESSES, LONGEST_STREAK, MATCHES, STALEMATE, STATISTICS, Total
+from reports.columns import (
+    GUESSES,
+    LONGEST_STREAK,
+    MATCHES,
+    STALEMATE,
+    Total,
+    adding_up,
+)
 from reports.rows import NO_GAME, Block, Integers
 from reports.stats.inference import Estimate, Outcomes
 from reports.stats.moments import Moments, Weighted, means
@@ -205,13 +212,8 @@ class Tally:
         return self.guesses.sum / self.games
 
 
-@functools.cache
-def _adding_up(total: Total) -> list[str]:
-    return [name for name, statistic in STATISTICS.items() if total in statistic.totals]
-
-
 def _having(total: Total, arrays: Mapping[str, Integers]) -> list[str]:
-    return [name for name in _adding_up(total) if name in arrays]
+    return [statistic.name for statistic in adding_up(total) if statistic.name in arrays]
 
 
 def _sums_of(values: Integers) -> tuple[int, ...]:

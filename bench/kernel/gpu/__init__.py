@@ -1,0 +1,1 @@
+"""Many threads that each play one game at a time: the code that a GPU runs."""
