@@ -26,7 +26,8 @@ from groundwork.labels import RunsAs, Seating
 from groundwork.notices import Notify, no_notices
 from groundwork.rules import Matchup, Rules
 from reports.guesses import Guesses
-from reports.rows import GameResult, Results
+from reports.rows import Block, GameResult, Results
+from reports.stats.tally import Tally
 from strategies import Spec
 
 if TYPE_CHECKING:
@@ -57,6 +58,20 @@ class Games(NamedTuple):
     results: Results
     guesses: Guesses | None
     """If they were recorded."""
+
+
+class Tallied(NamedTuple):
+    """Games that an engine has added up without keeping their rows."""
+
+    tally: Tally
+    sample: Block
+    """Some of them."""
+    broken: list[int]
+    """The games that it broke off, in order. They are not in the tally."""
+
+
+class BatchTooLarge(Exception):
+    """The engine's sizes have changed since this batch was cut."""
 
 
 class _Changes(NamedTuple):
@@ -124,6 +139,13 @@ class Engine(abc.ABC):
 
     def compile(self) -> None:  # noqa: B027
         """Do now what would otherwise hold up the first game."""
+
+    def prepare(self, matchups: Iterable[Matchup]) -> None:  # noqa: B027
+        """The same, once it is known which games a session will play."""
+
+    def played_on(self) -> tuple[str, str | None]:
+        """The name of the engine that has played, and of its device if it has one."""
+        return self.name, None
 
     # Who plays, and what runs them.
 
@@ -206,6 +228,10 @@ class Engine(abc.ABC):
         fitting = int(_SECONDS_OF_AN_AGENTS_BATCH * len(games) / max(seconds, 1e-9))
         self._agents_sizes[matchup] = _AGENTS_BATCH_SIZES.nearest(fitting)
         return played
+
+    def tally(self, matchup: Matchup, games: range) -> Tallied | None:
+        """None if they must be played for their rows. It may raise Stopped or BatchTooLarge."""
+        return None
 
     @abc.abstractmethod
     def _play(self, matchup: Matchup, games: range, recorded: bool) -> Games:

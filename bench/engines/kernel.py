@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 _MOST_PAIRS = 63
 _CALLED_BATCH_SIZES = {RunsAs.PYTHON: BatchSizes(8, 1024), RunsAs.NUMBA: BatchSizes(64, 16384)}
-_MOST_TALLIED_GAMES = 2**17
+MOST_TALLIED_GAMES = 2**17
 _BATCHES_BEFORE_ONE_AS_LARGE = 8  # so that the threads finish together
 
 
@@ -103,7 +103,7 @@ class KernelEngine(Engine):
         size = self.batch_size(matchup, start)
         if self._slowest_way(matchup.seating) is not RunsAs.COMPILED:
             return size
-        return max(size, min(start // _BATCHES_BEFORE_ONE_AS_LARGE, _MOST_TALLIED_GAMES))
+        return max(size, min(start // _BATCHES_BEFORE_ONE_AS_LARGE, MOST_TALLIED_GAMES))
 
     def cost(self, seating: Seating) -> int:
         return GAME_COSTS[self._slowest_way(seating)]

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from bench.engines.engine import Engine
+from bench.engines.engine import BatchTooLarge, Engine, Tallied
 from bench.engines.job import FaultyGame
 from bench.errors import EngineMismatchError, Stopped, UnrepeatableError
 from bench.game.coaching import coaching_of
@@ -51,7 +51,8 @@ class Played(NamedTuple):
     samples: Mapping[int, GameResult] = {}
     """By game, a few results, for a check on the reference engine."""
     fault: FaultyGame | None = None
-    unfinished: Results | None = None
+    unfinished: Results | Tallied | None = None
+    is_too_large: bool = False
     refusal: UnrepeatableError | EngineMismatchError | None = None
     is_checked: bool = False
     """Whether the reference engine has played the games, or checked them."""
@@ -72,7 +73,13 @@ def play_batches(engine: Engine, batches: list[Batch], keep: Keep) -> list[Playe
 
 def _play(engine: Engine, batch: Batch, keep: Keep) -> Played:
     try:
+        if not keep and (tallied := engine.tally(batch.matchup, batch.games)):
+            if tallied.broken:
+                return Played(batch, unfinished=tallied)
+            return Played(batch, tallied.tally, samples=samples_of(tallied.sample))
         results, guesses = engine.play(batch.matchup, batch.games, keep.needs_guesses)
+    except BatchTooLarge:
+        return Played(batch, is_too_large=True)
     except Stopped:
         return Played(batch)
     except Fault as fault:
@@ -92,15 +99,18 @@ def outcome(
     games = batch.games
     numbers = np.arange(games.start, games.stop)
     block = Block(engine.job.seed, *batch.matchup, numbers, results)
-    short_game = int(results.guesses[:64].argmin())
-    sampled_rows = len(games) - 1, short_game, 0, len(games) // 2
-    samples = {games[row]: results.row(row) for row in sampled_rows}
-    played = Played(batch, Tally.of(block), block if Keep.ROWS in keep else None, samples)
+    played = Played(batch, Tally.of(block), block if Keep.ROWS in keep else None, samples_of(block))
     if guesses is not None and Keep.DECISIONS in keep:
         played = played._replace(
             decisions=_decisions(engine, batch.matchup.seating, results, guesses)
         )
     return played if guesses is None else _with_guesses(engine, played, keep, guesses)
+
+
+def samples_of(block: Block) -> dict[int, GameResult]:
+    short_game = int(block.results.guesses[:64].argmin())
+    rows = block.height - 1, short_game, 0, block.height // 2
+    return {int(block.games[row]): block.results.row(row) for row in rows}
 
 
 def _decisions(engine: Engine, seating: Seating, results: Results, guesses: Guesses) -> Decisions:

@@ -16,6 +16,7 @@ VIEWS = 10_000
 VIEWS_WITH_LOOPS = 4_000
 """For each loaded strategy that is compiled. With loops, its Python may be very slow."""
 _GAMES_FOR_A_FURTHER_VIEW = 4_000
+_MOST_GAMES_COUNTED = 2**17  # of a batch: Python could not keep up with a GPU's
 _FEWEST_VIEWS_AT_ONCE = 2_000  # recording costs much the same for few lanes as for all
 _FEWEST_GAMES_AT_ONCE = 16
 
@@ -75,7 +76,7 @@ class Checks:
         matchup, games = played.batch
         label = matchup.seating[seat]
         name = self._engine.specs[label].strategy.name
-        self._games_played[name] += len(games)
+        self._games_played[name] += min(len(games), _MOST_GAMES_COUNTED)
         at_first = VIEWS_WITH_LOOPS if self._engine.has_loops(label) else VIEWS
         due = at_first + self._games_played[name] // _GAMES_FOR_A_FURTHER_VIEW - self.views[name]
         if due < _FEWEST_VIEWS_AT_ONCE and self.views[name] >= at_first:

@@ -51,7 +51,8 @@ class Runner:
         usual_size = self._engine.batch_size if keep else self._engine.tallied_size
         if keep.needs_guesses:
             usual_size = self._engine.recorded_size
-        tasks = self.pool.tasks(plan_batches(wanted, batch_size or usual_size, self._is_wanted))
+        size = batch_size or usual_size
+        tasks = self.pool.tasks(plan_batches(wanted, size, self._is_wanted))
         window = self.pool.window
         if Keep.GUESSES in keep:  # they take far more room than a batch's rows
             window = max(2, window // 4)
@@ -66,19 +67,26 @@ class Runner:
             task = in_flight.popleft().task
             faults_before = len(self._faults)
             for index, played in enumerate(outcomes):
+                is_to_be_cut_again = played.is_too_large
                 try:
                     accepted = self._accept(played, keep)
                 except TooManyBailouts as cause:
-                    again = [task[index:], *self._cancel(in_flight, list(in_flight))]
-                    tasks = itertools.chain(again, tasks)
                     self._engine.leave_to_python(cause.name, cause.reason)
                     self.announce(cause.name)
+                    is_to_be_cut_again = True
+                if is_to_be_cut_again:
+                    again = [task[index:], *self._cancel(in_flight, list(in_flight))]
+                    tasks = itertools.chain(self.pool.tasks(self._cut_again(again, size)), tasks)
                     break
                 if accepted:
                     yield accepted
             if len(self._faults) > faults_before:  # each might hang for seconds
                 needless = [sent for sent in in_flight if not any(map(self._is_wanted, sent.task))]
                 self._cancel(in_flight, needless)
+
+    def _cut_again(self, tasks: list[Task], size: BatchSize) -> Iterator[Batch]:
+        for matchup, games in itertools.chain(*tasks):
+            yield from plan_batches({matchup: [games]}, size, self._is_wanted)
 
     def _cancel(self, in_flight: deque[_InFlight], needless: list[_InFlight]) -> list[Task]:
         """Take tasks back, and return them."""
