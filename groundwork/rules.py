@@ -21,6 +21,7 @@ class Tool(enum.Flag):
     """What states the rules for itself. The reference engine knows them all."""
 
     KERNEL = enum.auto()
+    ONE_GAME_KERNEL = enum.auto()
     SOLVER = enum.auto()
     TRANSCRIPT_READER = enum.auto()
 
@@ -56,14 +57,14 @@ BY_RANK = Variant(
     Option("match", "rank"),
     usual="colour",
     help="colour, or rank: any two of a rank match.",
-    known_to=Tool.KERNEL | Tool.TRANSCRIPT_READER,
+    known_to=Tool.KERNEL | Tool.ONE_GAME_KERNEL | Tool.TRANSCRIPT_READER,
 )
 NO_EXTRA_TURN = Variant(
     "no-extra-turn",
     Option("extra_turn", False),
     usual=True,
     help="The turn passes after a match too.",
-    known_to=Tool.KERNEL | Tool.SOLVER | Tool.TRANSCRIPT_READER,
+    known_to=Tool.KERNEL | Tool.ONE_GAME_KERNEL | Tool.SOLVER | Tool.TRANSCRIPT_READER,
 )
 VARIANTS = BY_RANK, NO_EXTRA_TURN
 """In the order in which a label names them. A new one goes last."""

@@ -73,3 +73,12 @@ def impatient(monkeypatch):
 def without_charts(monkeypatch):
     """For tests of a page's words: drawing takes most of its time."""
     monkeypatch.setattr("reports.render.media.drawing.inline_svgs", lambda chart: {})
+
+
+@pytest.fixture
+def gpu(monkeypatch):
+    """The engine `gpu` has a device, which is this processor unless GPU_TESTS says otherwise."""
+    from tests.gpu.devices import device_class
+
+    monkeypatch.setattr("bench.engines.gpu.engine.Device", device_class())
+    return device_class()

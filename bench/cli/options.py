@@ -36,3 +36,7 @@ RESULT = REPORT, JSON
 THREADS = whole("threads", "Default: one for each core.")
 ENGINE = option("engine", str, "NAME", "kernel, or reference: the slow, plain one.", "kernel")
 MACHINE = THREADS, ENGINE
+ENGINE_OR_GPU = option(
+    "engine", str, "NAME", "kernel; gpu, for NVIDIA's; or reference: the slow, plain one.", "kernel"
+)
+MACHINE_WITH_GPU = THREADS, ENGINE_OR_GPU

@@ -69,7 +69,7 @@ def solve(values: Values) -> None:
     *shared.SEATS_AND_TABLE,
     shared.LOAD,
     *shared.RESULT,
-    *shared.MACHINE,
+    *shared.MACHINE_WITH_GPU,
 )
 def tune(values: Values) -> None:
     """Search for the best values of a strategy's parameters."""

@@ -40,7 +40,7 @@ app = typer.Typer()
     option("checkpoint", Path, "DIR", "Keep the rows here, and resume from them."),
     switch("pool", "Resume though a strategy has changed, and count both as one."),
     option("scheduler", str, "ADDRESS", "Play on this Dask cluster."),
-    *shared.MACHINE,
+    *shared.MACHINE_WITH_GPU,
 )
 def run(values: Values) -> None:
     """Play every lineup of the specs, and report who wins."""
@@ -59,7 +59,7 @@ def run(values: Values) -> None:
     *shared.LOAD_AND_AGENTS,
     shared.OUT,
     *shared.RESULT,
-    *shared.MACHINE,
+    *shared.MACHINE_WITH_GPU,
 )
 def compare(values: Values) -> None:
     """Play two strategies until the better one is known."""

@@ -82,7 +82,7 @@ def compare(
     a, b = sorted(job.specs, key=sort_key)
     a_starts, b_starts = matchups_of(Matchup(rules, (a, b)))
 
-    with Session(job, choose_engine(engine, rules), outputs, notify) as session:
+    with Session(job, choose_engine(engine, rules, may_be_gpu=True), outputs, notify) as session:
         limits = {"margin": str(margin), "confidence": str(confidence)}
         session.note_command("compare", [a, b], {**limits, "max_games": 2 * each_seat})
         session.start(threads, {a_starts: _GAMES_TO_QUOTE})
@@ -109,6 +109,8 @@ def compare(
             complete=not runner.stopped,
             checked_views=details["checked_views"],
             runs_as=details["runs_as"],
+            engine=details["engine"],
+            device=details["device"],
             descriptions=job.descriptions,
         ).of_command(session.command)
     conclude(result, outputs, problems, stopped=runner.stopped, notify=notify)

@@ -93,7 +93,8 @@ def run(
         )
     warn_of_idle_agents(catalog, job, notify)
 
-    with Session(job, choose_engine(engine, rules), outputs, notify) as session:
+    engine_class = choose_engine(engine, rules, may_be_gpu=scheduler is None)
+    with Session(job, engine_class, outputs, notify) as session:
         resumption = None
         if checkpoint is not None:
             from bench.running.checkpoints.resuming import Resumption

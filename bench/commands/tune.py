@@ -85,7 +85,7 @@ def tune(
     middle = space.spec(space.point_at([0.5] * len(space.axes)))
     job = Job.of(catalog, [middle, *opponents], seed, rules)
 
-    with Session(job, choose_engine(engine, rules), outputs, notify) as session:
+    with Session(job, choose_engine(engine, rules, may_be_gpu=True), outputs, notify) as session:
         session.note_command("tune", [spec], {"against": labels, "budget": budget})
         openings = objective.seatings_of(middle.label)[:: rules.players]
         quotas = dict.fromkeys(map(job.matchup, openings), budget // len(openings))
@@ -135,6 +135,8 @@ def tune(
         faulty=arena.faulty,
         checked_views=details["checked_views"],
         runs_as=details["runs_as"],
+        engine=details["engine"],
+        device=details["device"],
         descriptions=job.descriptions,
         on_edge=space.edges(winner.point),
         defaults=defaults,

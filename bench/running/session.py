@@ -57,6 +57,7 @@ class Session(contextlib.ExitStack):
         self.engine = self.enter_context(self.engine_class(self.job, self.notify, None, threads))
         engine = self.engine
         engine.compile()
+        engine.prepare(quotas)
         games = sum(quotas.values())
         warn_if_slow(engine, quotas, self.notify)
         pool: Pool[Any]
@@ -140,6 +141,7 @@ class Session(contextlib.ExitStack):
         """What every summary of this session says, beside its tallies."""
         job = self.job
         checks = self.runner.checks
+        engine, device = self.engine.played_on()
         return {
             "table": job.rules,
             "seed": job.seed,
@@ -151,6 +153,8 @@ class Session(contextlib.ExitStack):
             "checked_views": dict(checks.views),
             "games_in_python": self.runner.bailouts.games,
             "runs_as": self.engine.runs_as(),
+            "engine": engine,
+            "device": device,
             "play_seconds": time.perf_counter() - self._started,
         }
 

@@ -57,6 +57,9 @@ class SummaryFigures(AtATable):
     """How many games the kernel left to the reference engine."""
     runs_as: Mapping[str, str] = field(default_factory=dict)
     """By strategy: `compiled`, `numba` or `python`."""
+    engine: str | None = field(default=None, compare=False, kw_only=True)
+    device: str | None = field(default=None, compare=False, kw_only=True)
+    """The name of the GPU, if one played."""
     skipped: list[Figures] | None = None
     """With --skip-bad, the place and cause of each illegal game."""
     full: bool = False
@@ -224,6 +227,7 @@ class SummaryFigures(AtATable):
             figures["checked_views"] = sum(self.checked_views.values())
             figures["games_in_python"] = self.games_in_python
             figures["runs_as"] = dict(self.runs_as)
+            figures |= {"engine": self.engine, "device": self.device}
         return figures
 
     def to_frame(self) -> DataFrame:

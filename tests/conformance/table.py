@@ -29,6 +29,8 @@ columns    A   A       A       A     A          A    A      A          A        
 alone      A   R       A       A     R          A    A      R          A        A      A       R
 three      A   R       A       R     R          A    A      R          A        A      A       R
 """
+ON_THE_GPU = "run", "compare", "tune"
+"""With --engine gpu these have the same cells. What the GPU cannot play, the CPU must."""
 PLAY_NO_STRATEGY = {"strategies", "solve", "deal", "solitaire", "letters", "help"}
 
 RULES = {

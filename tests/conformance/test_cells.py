@@ -32,7 +32,7 @@ GAMES_FOR_A_MEAN = 400
 class Case:
     """A kind of player, called `mine`, under some rules. Its opponent has the same recall."""
 
-    def __init__(self, kind, rule):
+    def __init__(self, kind, rule, **engine):
         self.kind = table.KINDS[kind]
         self.table = {"pairs": 4, **table.RULES[rule]}
         self.rules = rules_of(**self.table)
@@ -42,8 +42,13 @@ class Case:
         self.seating = (self.label, *[self.opponent] * (self.rules.players - 1))
         write("mine.py", self.kind.source)
         self.found = {"agent": self.kind.command} if self.kind.command else {"load": ["mine.py"]}
-        self.options = {**self.table, **self.found, "seed": SEED}
-        self.without_agent = {**self.table, "load": self.found.get("load", ()), "seed": SEED}
+        self.options = {**self.table, **self.found, **engine, "seed": SEED}
+        self.without_agent = {
+            **self.table,
+            **engine,
+            "load": self.found.get("load", ()),
+            "seed": SEED,
+        }
         """For a command that has no --agent, and so does not know a program."""
 
     @contextlib.contextmanager
@@ -97,6 +102,9 @@ def check_run(case):
     bench.run(specs, games=GAMES // 2, checkpoint="study", **case.options)
     summary = bench.run(specs, games=GAMES, checkpoint="study", out="rows.parquet", **case.options)
     assert summary.runs_as["mine"] == case.kind.runs_as
+    assert (summary.engine == "gpu") == (
+        "engine" in case.options and case.kind.runs_as == "compiled"
+    )
     assert summary.overall.guesses.sum == pl.read_parquet("rows.parquet")["guesses"].sum()
     case.check_rows("rows.parquet")
     assert bench.verify("study", **case.found).games == GAMES
@@ -205,10 +213,10 @@ def check_cards(case):
     assert [played.result()] == case.results(("human", case.label), 1, person)
 
 
-def every_cell():
+def every_cell(commands=None):
     """The whole table is slow, so the quick tests take two kinds under the standard rules."""
     for (kind, command), agrees in BY_KIND.items():
-        for rule in table.RULES:
+        for rule in table.RULES if commands is None or command in commands else ():
             is_quick = kind in ("compiled", "chance") and rule == "standard"
             marks = () if is_quick else pytest.mark.slow
             yield pytest.param(
@@ -221,15 +229,24 @@ def every_cell():
             )
 
 
-@pytest.mark.parametrize(("kind", "command", "rule", "agrees"), list(every_cell()))
-def test_a_cell(kind, command, rule, agrees):
+def check_cell(case, command, agrees):
     check = globals()[f"check_{command.replace('-', '_')}"]
     if agrees:
-        check(Case(kind, rule))
+        check(case)
     else:
         refusal = "No exact answer|needs two players|is an agent|Unknown strategy 'mine'"
         with pytest.raises(ValueError, match=refusal):
-            check(Case(kind, rule))
+            check(case)
+
+
+@pytest.mark.parametrize(("kind", "command", "rule", "agrees"), list(every_cell()))
+def test_a_cell(kind, command, rule, agrees):
+    check_cell(Case(kind, rule), command, agrees)
+
+
+@pytest.mark.parametrize(("kind", "command", "rule", "agrees"), list(every_cell(table.ON_THE_GPU)))
+def test_a_cell_on_the_gpu(gpu, kind, command, rule, agrees):
+    check_cell(Case(kind, rule, engine="gpu"), command, agrees)
 
 
 def commands_of(group):

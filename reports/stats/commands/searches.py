@@ -73,6 +73,9 @@ class TuningFigures(AtATable):
     faulty: Mapping[str, str]
     checked_views: Mapping[str, int]
     runs_as: Mapping[str, str] = field(default_factory=dict)
+    engine: str | None = field(default=None, compare=False, kw_only=True)
+    device: str | None = field(default=None, compare=False, kw_only=True)
+    """The name of the GPU, if one played."""
     on_edge: Sequence[str] = ()
     """The keys whose best values lie at an end of their ranges."""
     defaults: Defaults | None = None
@@ -139,6 +142,8 @@ class TuningFigures(AtATable):
             **self.table.seats_and_grid,
             "against": list(self.against),
             "runs_as": dict(self.runs_as),
+            "engine": self.engine,
+            "device": self.device,
             "candidates": len(self.candidates),
             "candidates_differ": self.candidates_differ,
             "on_edge": list(self.on_edge),

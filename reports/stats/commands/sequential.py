@@ -65,6 +65,9 @@ class ComparisonFigures(AtATable):
     complete: bool = True
     checked_views: Mapping[str, int] = field(default_factory=dict)
     runs_as: Mapping[str, str] = field(default_factory=dict, compare=False)
+    engine: str | None = field(default=None, compare=False, kw_only=True)
+    device: str | None = field(default=None, compare=False, kw_only=True)
+    """The name of the GPU, if one played."""
     descriptions: Mapping[str, str] = field(default_factory=dict, compare=False, kw_only=True)
     """By name, what each strategy does."""
 
@@ -96,7 +99,8 @@ class ComparisonFigures(AtATable):
         }
 
     def to_dict(self) -> Figures:
-        return self._figures() | self.table.seats_and_grid | {"runs_as": dict(self.runs_as)}
+        played = {"runs_as": dict(self.runs_as), "engine": self.engine, "device": self.device}
+        return self._figures() | self.table.seats_and_grid | played
 
     def to_frame(self) -> DataFrame:
         return frame([self._figures() | self.table.further_columns])

@@ -197,7 +197,7 @@ def test_ways_to_write_a_count(cli, games):
         ("--seed x", "not a whole number"),
         ("--pairs 129", "--pairs must be"),
         ("--threads 0", "--threads must be"),
-        ("--engine gpu", "kernel or reference"),
+        ("--engine tpu", "kernel, reference or gpu"),
         ("--out rows.xlsx", "one of .parquet, .csv"),
         ("--report summary", "one of .csv"),
         ("--out nowhere/rows.csv", "does not exist"),

@@ -1,0 +1,1 @@
+"""The engine `gpu`. Only a command that asks for it imports this."""
