@@ -1,5 +1,7 @@
 """`nox` checks and tests. `nox -l` lists the slower sessions."""
 
+import shutil
+
 import nox
 
 nox.options.sessions = ["tests"]
@@ -51,9 +53,23 @@ def generated(session: nox.Session) -> None:
 
 
 @nox.session
+def gpu(session: nox.Session) -> None:
+    """The GPU's code through ptxas and a stand-in driver; then on a GPU, if there is one.
+
+    Needs Linux and a C compiler.
+    """
+    session.install("-e", ".[test,gpu]", "nvidia-cuda-nvcc-cu12")
+    compiled = "tests/bench/kernel/test_meaning.py", "tests/bench/kernel/test_generated.py"
+    cells = "tests/conformance/test_cells.py::test_a_cell_on_the_gpu"
+    tests = session.posargs or ("tests/gpu", *compiled, cells)
+    for kind in ("stand-in", "real") if shutil.which("nvidia-smi") else ("stand-in",):
+        session.run("pytest", "-m", "", *IN_PARALLEL, *tests, env={"GPU_TESTS": kind})
+
+
+@nox.session
 def speed(session: nox.Session) -> None:
     """The benchmark. Needs Linux and a C compiler. Arguments after `--` choose its parts."""
-    session.install("-e", ".[cluster,rl]", "popgym")
+    session.install("-e", ".[cluster,gpu,rl]", "popgym")
     session.run("python", "-m", "tests.speed.benchmark", *session.posargs)
 
 

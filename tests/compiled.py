@@ -1,12 +1,19 @@
 """Hold a strategy's compiled code against CPython, on the Views of real games."""
 
+import functools
+import os
 import textwrap
+import threading
 
+from bench.engines.gpu.launcher import Launcher, Table
 from bench.kernel.audit import audit
 from bench.kernel.engine import Kernel
+from bench.kernel.one_game.players import Player, StrategyCode
+from groundwork.notices import no_notices
 from groundwork.rules import Rules
 from strategies import Spec, load_strategies
 from strategies.builtin.simple import MEMORY
+from tests.gpu.devices import device_class
 from tests.helpers import write
 
 PRELUDE = """
@@ -62,4 +69,23 @@ def finished_games(kernel, how, games=40):
     labels = list(kernel.seats)[how], "memory"
     audit(kernel, labels, 0, range(games), wanted=300)
     results, _ = kernel.record(labels, range(games), to_the_end=True)
+    if "GPU_TESTS" in os.environ:
+        _check_on_a_device(kernel, labels, results)
     return int((results.guesses > 0).sum())
+
+
+@functools.cache
+def _launcher():
+    return Launcher(device_class()(), 1, no_notices, threading.Event())
+
+
+def _check_on_a_device(kernel, labels, expected):
+    seats = [kernel.seats[label] for label in labels]
+    codes = [StrategyCode.of(seat, kernel.rules, no_notices) for seat in seats]
+    if any(code.c_functions for code in codes):
+        return
+    table = Table(kernel.rules, seats, tuple(map(Player.of, seats, codes)))
+    for game in range(len(expected)):  # one by one, as a batch may be given up
+        found = _launcher().play(table, range(game, game + 1), kept=1).kept
+        assert found.guesses[0] == expected.guesses[game]
+        assert found.guesses[0] < 0 or found.row(0) == expected.row(game)
