@@ -1,10 +1,12 @@
 """The benchmark behind docs/performance.md. It prints ratios, and passes or fails nothing.
 
 Parts: yardstick, features, ways, studied, seats, analysis, startup, memory (the default);
-lists, output, explain, replies, agents, searches, tournament, scale, billion.
+lists, output, explain, replies, agents, searches, tournament, scale, billion;
+and gpu, which needs one and nvcc.
 """
 
 import compileall
+import functools
 import itertools
 import operator
 import os
@@ -16,8 +18,10 @@ import sys
 import tempfile
 from pathlib import Path
 
+from bench.game.chance import seating_key
+from groundwork.rules import Rules
 from tests.cluster import loopback_cluster
-from tests.speed.measure import bench, measure, note, ratio, run, show, side_by_side
+from tests.speed.measure import CORES, bench, measure, note, ratio, run, show, side_by_side
 from tests.valley import BEST_SCORE
 
 FOUR = ("random", "unseen-first", "random-then-memory", "memory")
@@ -69,6 +73,47 @@ def yardstick():
         note(f"{a} v {b}", "{:.2f}x, {:.2f}x without pdep; {}".format(*medians[-1], speed), "1.3x")
     means = [statistics.geometric_mean(column) for column in zip(*medians, strict=True)]
     note("Geometric mean", "{:.2f}x, {:.2f}x without pdep".format(*means), "3x")
+
+
+def gpu():
+    """All of `run` on the GPU, over the CUDA program, over other strategies and over the CPU."""
+    if not (shutil.which("nvcc") and shutil.which("nvidia-smi")):
+        sys.exit("The part gpu needs an NVIDIA GPU, and nvcc.")
+    measure("nvcc", "-O3", "-arch=native", "-o", "in-cuda", HERE / "yardstick.cu")
+
+    def on_the_gpu(*arguments):
+        played = run(*arguments, "--engine", "gpu", cores=len(CORES))
+        assert played.figures["engine"] == "gpu"
+        return played
+
+    def in_cuda(seating, games):
+        return measure("./in-cuda", *seating, games, seating_key(1, Rules(), seating))
+
+    medians = []
+    for seating in itertools.combinations_with_replacement(FOUR, 2):
+        games = 500_000_000 if seating[1] in FOUR[:2] else 4_000_000_000
+        ours, theirs = side_by_side(
+            functools.partial(
+                on_the_gpu, *dict.fromkeys(seating), "--fixed-seats", "--games", games
+            ),
+            functools.partial(in_cuda, seating, games),
+        )
+        assert ours[0].figures["statistics"]["p1_wins"] == theirs[0].figures["p1_wins"]
+        rates = [played.games_per_second for played in ours]
+        their_rates = [played.figures["games_per_second"] for played in theirs]
+        medians.append(ratio(rates, their_rates)[0])
+        show(" v ".join(seating) + ", over CUDA", rates, their_rates, "1x")
+    note("Geometric mean", f"{statistics.geometric_mean(medians):.2f}x", "1x")
+    plain, *others, on_the_cpu = side_by_side(
+        lambda: on_the_gpu("memory", "--games", "4b").guesses_per_second,
+        lambda: on_the_gpu("optimal", "--games", "2b").guesses_per_second,
+        lambda: on_the_gpu("mine", *OWN, "--games", "4b").guesses_per_second,
+        lambda: on_the_gpu("memory:capacity=7", "--games", "1b").guesses_per_second,
+        lambda: run("memory", "--games", "300m", cores=len(CORES)).guesses_per_second,
+    )
+    for name, rates in zip(("optimal", "A loaded strategy", "capacity=7"), others, strict=True):
+        show(f"{name}, over memory", rates, plain, "0.4x")
+    show(f"memory, over {len(CORES)} cores", plain, on_the_cpu, "10x")
 
 
 def features():
@@ -511,6 +556,7 @@ def main(names):
             tournament,
             scale,
             billion,
+            gpu,
         )
     }
     if unknown := set(names) - set(parts):
