@@ -14,7 +14,7 @@ from bench.game.limits import MAX_THREADS
 from bench.kernel.gpu.launches import MOST_GAMES
 from bench.kernel.one_game.players import Player, StrategyCode
 from bench.kernel.seats import Seat
-from groundwork.labels import versus
+from groundwork.labels import RunsAs, versus
 from groundwork.messages import Option
 from groundwork.notices import Notify, no_notices, once
 from groundwork.rules import Matchup, Rules, Tool
@@ -91,16 +91,15 @@ class GpuEngine(KernelEngine):
         if unknown := rules.unknown_to(Tool.ONE_GAME_KERNEL):
             self._notify(f"The GPU does not know {unknown}, so the CPU plays.")
             return None
-        players = [self._player(rules, label) for label in seating]
+        seats = [self._kernels[rules].seats.get(label) for label in seating]  # an agent has none
+        players = [self._player(rules, *seated) for seated in zip(seating, seats, strict=True)]
         if None in players:
             return None
-        seats = [self._kernels[rules].seats[label] for label in seating]
-        return Table(rules, seats, tuple(filter(None, players)))
+        return Table(rules, list(filter(None, seats)), tuple(filter(None, players)))
 
-    def _player(self, rules: Rules, label: str) -> Player | None:
+    def _player(self, rules: Rules, label: str, seat: Seat | None) -> Player | None:
         reason = "it is not compiled"
-        if self.is_compiled(label):
-            seat = self._kernels[rules].seats[label]
+        if seat and seat.runs_as is RunsAs.COMPILED:
             code = self._code_of(rules, seat)
             if not code.c_functions:
                 return Player.of(seat, code)
