@@ -54,8 +54,8 @@ class GpuEngine(KernelEngine):
             Device()
         except GpuError as error:
             raise InputError(
-                Option("engine", "gpu") + f" cannot be used: {error}. Without it, the CPU plays "
-                "the same games."
+                Option("engine", "gpu")
+                + f" cannot be used: {error}. The default engine plays the same games."
             ) from None
 
     def prepare(self, matchups: Iterable[Matchup]) -> None:
