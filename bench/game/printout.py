@@ -26,6 +26,10 @@ class Printout(io.TextIOBase):
         self._characters_left = lines * _LONG_LINE
         self.is_full = lines == 0
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """A copy writes to the standard error of its own process."""
+        return Printout, (self._lines,)
+
     def write(self, text: str) -> int:
         if self.is_full:
             return len(text)

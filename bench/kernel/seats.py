@@ -68,7 +68,7 @@ class Seat:
             **self.settings(address_here(self.packed)),
         }
 
-    def settings(self, arguments: int, address_of: AddressOf = address_here) -> dict[str, object]:
+    def settings(self, arguments: int, address_of: AddressOf = address_here) -> dict[str, Any]:
         """The fields that any kernel needs, given the address of the packed arguments."""
         return {
             "arguments": arguments,

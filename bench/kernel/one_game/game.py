@@ -121,10 +121,17 @@ class OneGame:
                     self._offer.set(self._offer.get() & ~self._turned(0, 0))
                 with guessing:
                     self._ask(card)
-        draw = half_for(card, mix(state.clock[0].get()))
-        aim = pick(self._offer.get() & self.form.every_card, draw)
+        aim = self._pick(card, self._offer.get() & self.form.every_card)
         may_slip = any(player.slips for player in self._players)
         return self._after_a_slip(card, aim) if may_slip else aim
+
+    def any_card(self, card: int) -> Word:
+        """A face-down position, drawn as for a strategy that offers them all."""
+        table = self._table.get()
+        return self._pick(card, table & ~self._turned(0, 0) if card else table)
+
+    def _pick(self, card: int, cards: Word) -> Word:
+        return pick(cards, half_for(card, mix(self.state.clock[0].get())))
 
     def turn(self, card: int, position: Word) -> None:
         """The second card ends the guess. "Nowhere" breaks off the game."""
