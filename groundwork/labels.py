@@ -25,6 +25,11 @@ class RunsAs(enum.StrEnum):
     NUMBA = "numba"
     PYTHON = "python"
     AGENT = "agent"
+    POLICY = "policy"
+
+
+AGENTS = RunsAs.AGENT, RunsAs.POLICY
+"""Those that see faces, and remember for themselves."""
 
 
 @functools.lru_cache(maxsize=4096)

@@ -1,6 +1,6 @@
 """How a player chooses: the View, the built-in strategies, agents, specs and users' files."""
 
-from strategies.agents import Agent
+from strategies.agents import Agent, Policy
 from strategies.builtin import BUILT_IN
 from strategies.cards import at, each, neighbours, newest, oldest, position
 from strategies.catalog import Catalog
@@ -15,6 +15,7 @@ __all__ = [
     "Agent",
     "Cards",
     "Catalog",
+    "Policy",
     "Spec",
     "Strategy",
     "StrategyError",

@@ -1,5 +1,7 @@
 """Agents: players that see the faces of the cards, and do their own remembering."""
 
+from __future__ import annotations
+
 import abc
 import inspect
 import os
@@ -7,11 +9,15 @@ import shlex
 import subprocess
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
 from groundwork.messages import Option
 from strategies.entry_names import legal_name
 from strategies.strategy import Strategy, StrategyError
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import ArrayLike, NDArray
 
 Commands = str | Iterable[str] | Mapping[str, str | Sequence[str]]
 """`NAME=COMMAND`, or several; or by name, a command or its words."""
@@ -43,6 +49,35 @@ class Agent(abc.ABC):
         """The game is over, with these matches for each seat."""
 
 
+class Policy(abc.ABC):
+    """An agent that answers for many games at once. Subclass this, and write `act`.
+
+    It is named as an Agent is. The number of rows does not change in an object's life.
+    """
+
+    observe = "shown"
+    """Or "remembered", as for the environments."""
+    may_wait: bool | None = None
+    """Whether a call in which a row has no move leaves that row's later answers as good as they
+    were. By default that is tested."""
+
+    @abc.abstractmethod
+    def act(
+        self, observations: NDArray[np.uint8], masks: NDArray[np.int8], starts: NDArray[np.bool_]
+    ) -> ArrayLike:
+        """A position for each row, which is one seat of one game from call to call.
+
+        Args:
+            observations: [row, position], as the environments give them.
+            masks: [row, position]; 1 for a face-down card. The answer for a row with no move is
+                dropped: its observation is all zeros, and its mask all ones.
+            starts: [row]; whether a new game has begun.
+        """
+
+
+PythonAgent = Agent | Policy
+
+
 def _has_no_view(view: object) -> NoReturn:
     raise TypeError("an agent is told of cards, and is never shown a View")
 
@@ -52,7 +87,7 @@ class AgentStrategy(Strategy):
     """An agent, as specs and rows know it. It has `python` or a `command`."""
 
     python: object = None
-    """A subclass of Agent, or an object of one."""
+    """A subclass of Agent or Policy, or an object of one."""
     command: str = ""
     environment: Mapping[str, str] = field(default_factory=lambda: dict(os.environ), repr=False)
     """The user's own. That of a worker process has more."""
@@ -72,14 +107,24 @@ class AgentStrategy(Strategy):
 
 def is_python_agent(value: object) -> bool:
     if isinstance(value, type):
-        return issubclass(value, Agent) and not inspect.isabstract(value)
-    return isinstance(value, Agent)
+        return issubclass(value, PythonAgent) and not inspect.isabstract(value)
+    return isinstance(value, PythonAgent)
+
+
+def is_policy(agent: object) -> bool:
+    return issubclass(agent if isinstance(agent, type) else type(agent), Policy)
 
 
 def python_agent(agent: object) -> AgentStrategy:
     if not is_python_agent(agent):
         raise StrategyError(
-            f"{agent!r} cannot play. Write a subclass of strategies.Agent with a method `pick`."
+            f"{agent!r} cannot play. Write a subclass of strategies.Agent with a method `pick`, "
+            "or of strategies.Policy with `act`."
+        )
+    observe = getattr(agent, "observe", None)
+    if is_policy(agent) and observe not in ("shown", "remembered"):
+        raise StrategyError(
+            f"The `observe` of a Policy is 'shown' or 'remembered', not {observe!r}."
         )
     its_class = agent if isinstance(agent, type) else type(agent)
     name = vars(agent).get("name") or vars(its_class).get("name") or its_class.__name__

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from groundwork.messages import Option
-from strategies.agents import Agent, AgentStrategy, python_agent
+from strategies.agents import AgentStrategy, PythonAgent, python_agent
 from strategies.builtin import BUILT_IN
 from strategies.builtin.simple import MEMORY, RANDOM, RANDOM_THEN_MEMORY, UNSEEN_FIRST
 from strategies.entry_names import legal_name
@@ -20,15 +20,15 @@ from strategies.strategy import Strategy, StrategyError, canonical_name
 
 DEFAULTS = (RANDOM, UNSEEN_FIRST, RANDOM_THEN_MEMORY, MEMORY)
 
-SpecLike = str | Strategy | Spec | Agent | type
-"""The type is a subclass of Agent."""
-Source = str | os.PathLike[str] | Strategy | Agent | type
+SpecLike = str | Strategy | Spec | PythonAgent | type
+"""The type is a subclass of Agent or Policy."""
+Source = str | os.PathLike[str] | Strategy | PythonAgent | type
 _UNPACKED: list[HandIns] = []
 """Kept until the process ends, as a strategy may outlive its Catalog and read files beside it."""
 
 
 def as_sources(load: Source | Iterable[Source]) -> list[Source]:
-    if isinstance(load, str | os.PathLike | Strategy | Agent | type):
+    if isinstance(load, str | os.PathLike | Strategy | PythonAgent | type):
         return [load]
     return list(load)
 
@@ -50,7 +50,7 @@ class Catalog:
         self._read: set[str] = set()
         self._scripts: list[Path] = []
         for source in as_sources(load):
-            if isinstance(source, Strategy | Agent | type):
+            if isinstance(source, Strategy | PythonAgent | type):
                 self.expand(source)
             elif os.path.isdir(source) or is_zip(Path(source)):
                 hand_ins = HandIns(
@@ -131,7 +131,7 @@ class Catalog:
         """The specs that one spec stands for: several where it has a range."""
         if not isinstance(spec, SpecLike):
             raise StrategyError(f"{spec!r} is not a spec. Give a name or a Strategy.")
-        if isinstance(spec, Agent | type):
+        if isinstance(spec, PythonAgent | type):
             spec = self._of_an_agent(spec)
         if not isinstance(spec, str):
             spec = Spec(spec) if isinstance(spec, Strategy) else spec

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any
 
-from strategies.agents import AgentStrategy
+from strategies.agents import AgentStrategy, is_policy
 from strategies.strategy import RECALL_KEYS, Strategy, StrategyError, canonical_name
 
 MAX_SPECS = 1000
@@ -54,6 +54,10 @@ class Spec:
     @property
     def is_agent(self) -> bool:
         return isinstance(self.strategy, AgentStrategy)
+
+    @property
+    def is_policy(self) -> bool:
+        return isinstance(self.strategy, AgentStrategy) and is_policy(self.strategy.python)
 
     @property
     def capacity(self) -> int | None:

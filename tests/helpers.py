@@ -55,6 +55,30 @@ class Rememberer(Agent):
         good = [a for a in known for b in firsts if a != b and kinds[a] == kinds[b]]
         return random.choice(good or [place for place in kinds if kinds[place] is None])
 """
+POLICY = """\
+import numpy as np
+
+from strategies import Policy
+
+class Recaller(Policy):
+    "It plays as `memory` does, but always takes the lowest position that will do."
+
+    kinds = None
+
+    def act(self, observations, masks, starts):
+        if self.kinds is None:
+            self.kinds = np.zeros_like(observations)
+            self.last = np.zeros(len(masks), int)
+        self.kinds[starts] = 0
+        self.kinds = np.maximum(self.kinds, observations)
+        known = self.kinds * (masks == 1)
+        has_a_mate = (known[:, :, None] == known[:, None, :]).sum(axis=2) > 1
+        face_up = self.kinds[np.arange(len(masks)), self.last]
+        is_second = masks.sum(axis=1) % 2 == 1
+        is_good = np.where(is_second[:, None], known == face_up[:, None], has_a_mate)
+        self.last = (masks * np.where(known == 0, 2, 1 + 2 * is_good)).argmax(axis=1)
+        return self.last
+"""
 KEYED = (
     REMEMBERER.replace("import random", "import os, random")
     .replace(

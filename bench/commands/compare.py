@@ -90,7 +90,8 @@ def compare(
         result = None
         wanted = from_the_start(dict.fromkeys([a_starts, b_starts], each_seat))
         runner = session.runner
-        batch_size = _look_at_every_game if job.has_agents(job.specs) else _look_after
+        is_slow = any(spec.is_agent and not spec.is_policy for spec in job.specs.values())
+        batch_size = _look_at_every_game if is_slow else _look_after
         for played in session.play(wanted, batch_size=batch_size, together=len(wanted)):
             if played.batch.matchup == a_starts:
                 continue  # look only when the seatings are level

@@ -23,7 +23,7 @@ from bench.game.state import State
 from bench.processes.interrupts import until
 from groundwork.command_lines import Flags
 from groundwork.labels import RunsAs, Seating
-from groundwork.notices import Notify, no_notices
+from groundwork.notices import Notify, no_notices, once
 from groundwork.rules import Matchup, Rules
 from reports.guesses import Guesses
 from reports.rows import Block, GameResult, Results
@@ -35,7 +35,13 @@ if TYPE_CHECKING:
 
 Answer = TypeVar("Answer")
 Further = ParamSpec("Further")
-GAME_COSTS = {RunsAs.AGENT: 4096, RunsAs.PYTHON: 512, RunsAs.NUMBA: 8, RunsAs.COMPILED: 1}
+GAME_COSTS = {
+    RunsAs.AGENT: 4096,
+    RunsAs.POLICY: 1024,
+    RunsAs.PYTHON: 512,
+    RunsAs.NUMBA: 8,
+    RunsAs.COMPILED: 1,
+}
 """Roughly the work in a game, counted in compiled ones."""
 _MOST_RECORDED_GUESSES = 2**23
 _SECONDS_OF_AN_AGENTS_BATCH = 0.1
@@ -101,7 +107,7 @@ class Engine(abc.ABC):
         self.printout = Printout(job.printed_lines)
         self.stopping = threading.Event()
         self.isolation = Isolation(job, type(self), most_workers, self.printout)
-        self._notify = notify
+        self._notify = once(notify)
         self._why_python = dict(why_python or {})
         self._numba_users = prepare_numba_users(spec.strategy for spec in job.specs.values())
         self._has_agents = job.has_agents(job.specs)
@@ -159,9 +165,13 @@ class Engine(abc.ABC):
     def has_agents(self, seating: Seating) -> bool:
         return self._has_agents and any(spec.is_agent for spec in self.seated(seating))
 
+    def plays_policies_together(self, seating: Seating) -> bool:
+        """Whether it has agents that are asked about many games at once."""
+        return False
+
     def way_of(self, spec: Spec) -> RunsAs:
         if spec.is_agent:
-            return RunsAs.AGENT
+            return RunsAs.POLICY if spec.is_policy else RunsAs.AGENT
         return RunsAs.NUMBA if spec.strategy.is_numba else RunsAs.PYTHON
 
     def is_compiled(self, *labels: str) -> bool:

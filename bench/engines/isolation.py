@@ -13,7 +13,7 @@ from bench.errors import RunError
 from bench.game import call_limits
 from bench.game.call_limits import Limit
 from bench.game.chance import Identity
-from bench.game.faults import crashed_at, overdue_at
+from bench.game.faults import crashed_at, overdue_at, policy_overdue_at
 from bench.game.printout import Printout
 from groundwork.labels import versus
 from groundwork.messages import Option
@@ -97,16 +97,14 @@ class Isolation(Generic[Copy]):
                 f"A worker process ended twice while it played {versus(matchup.seating)}. It may "
                 "have run out of memory: try fewer " + Option("threads") + "."
             )
-        call = (
-            Identity(self._job.seed, *matchup, mark.game),
-            mark.seat,
-            mark.guess,
-            ROLES[mark.card],
-        )
+        move = Identity(self._job.seed, *matchup, mark.game), mark.seat, mark.guess
+        role = "act" if mark.seconds else ROLES[mark.card]
         if loss.cause is Loss.ENDED:
-            return crashed_at(*call)
+            return crashed_at(*move, role)
+        if mark.seconds:
+            return policy_overdue_at(*move, mark.seconds)
         limit = Limit.COMPUTING if loss.cause is Loss.COMPUTING else Limit.SLEEPING
-        return overdue_at(*call, limit, None)
+        return overdue_at(*move, role, limit, None)
 
     def tell_all(self, task: Callable[[Copy], None]) -> None:
         """Do a task in each worker that is idle."""

@@ -33,6 +33,7 @@ from strategies.fingerprints.digests import fingerprints
 Specs = SpecLike | Iterable[SpecLike]
 MOVE_TIMEOUT = 10
 """Seconds for each answer of an agent."""
+SECONDS_TO_LOAD = 120
 
 
 def catalog_with_agents(load: Source | Iterable[Source], agent: Commands) -> Catalog:

@@ -14,10 +14,12 @@ from strategies import Spec
 from strategies.builtin.simple import MEMORY
 
 if TYPE_CHECKING:
+    from bench.engines.learners.policy_games import PolicyGames
     from bench.kernel.engine import Kernel
 
 _MOST_PAIRS = 63
 _CALLED_BATCH_SIZES = {RunsAs.PYTHON: BatchSizes(8, 1024), RunsAs.NUMBA: BatchSizes(64, 16384)}
+_POLICY_BATCH_SIZES = BatchSizes(1024, 16384)
 MOST_TALLIED_GAMES = 2**17
 _BATCHES_BEFORE_ONE_AS_LARGE = 8  # so that the threads finish together
 
@@ -66,7 +68,13 @@ class KernelEngine(Engine):
             kernel.add(spec)
 
     def way_of(self, spec: Spec) -> RunsAs:
-        return RunsAs.AGENT if spec.is_agent else self._any_kernel.seats[spec.label].runs_as
+        return super().way_of(spec) if spec.is_agent else self._any_kernel.seats[spec.label].runs_as
+
+    def plays_policies_together(self, seating: Seating) -> bool:
+        if not self.has_agents(seating):
+            return False
+        ways = {self._runs_as_at_first[spec.strategy.name] for spec in self.seated(seating)}
+        return ways <= {RunsAs.POLICY, RunsAs.COMPILED}
 
     def why_python(self) -> dict[str, str]:
         return dict(self._any_kernel.why_python)
@@ -95,6 +103,8 @@ class KernelEngine(Engine):
         return max(ways, key=GAME_COSTS.__getitem__)
 
     def batch_size(self, matchup: Matchup, start: int) -> int:
+        if self.plays_policies_together(matchup.seating):
+            return _POLICY_BATCH_SIZES.nearest(start)
         if sizes := _CALLED_BATCH_SIZES.get(self._slowest_way(matchup.seating)):
             return sizes.nearest(start // 4)
         return super().batch_size(matchup, start)
@@ -114,6 +124,26 @@ class KernelEngine(Engine):
         if self.is_compiled(*matchup.seating):
             return task(self, matchup, *further)
         return self.in_a_worker(task, matchup, *further)
+
+    def play(self, matchup: Matchup, games: range, recorded: bool = False) -> Games:
+        if not self.plays_policies_together(matchup.seating):
+            return super().play(matchup, games, recorded)
+        played, notices = self.in_a_worker(KernelEngine._play_policies, matchup, games, recorded)
+        for notice in notices:
+            self._notify(notice)
+        return played
+
+    @functools.cached_property
+    def _policy_games(self) -> PolicyGames:
+        from bench.engines.learners.policy_games import PolicyGames
+
+        return PolicyGames(self.job, self.printout, self.stopping)
+
+    def _play_policies(
+        self, matchup: Matchup, games: range, recorded: bool
+    ) -> tuple[Games, list[str]]:
+        played = self._policy_games.play(matchup, self.seated(matchup.seating), games, recorded)
+        return played, self._policy_games.notices
 
     def _play(self, matchup: Matchup, games: range, recorded: bool) -> Games:
         return self._where_it_plays(KernelEngine._play_here, matchup, games, recorded)

@@ -21,7 +21,7 @@ from bench.running.plan import Batch
 from bench.running.session import Session
 from bench.search.advice import advise, games_for_a_change
 from bench.search.coached_games import CoachedGames
-from groundwork.labels import RunsAs, Seating, name_in
+from groundwork.labels import AGENTS, Seating, name_in
 from groundwork.notices import no_notices
 from groundwork.rules import Matchup
 from reports.render.commands.feedback import Debriefing, HeadToHead
@@ -108,7 +108,7 @@ def debrief(
     consultations = [
         _consultation(result, roster, label, meeting)
         for label, meeting in debriefing.habits.items()
-        if roster.playing(RunsAs.AGENT).keys().isdisjoint([label, meeting.rival])
+        if roster.playing(*AGENTS).keys().isdisjoint([label, meeting.rival])
     ]
     answers = workers.answers(consultations, should_stop, for_two)
     for consultation, advice in zip(consultations, answers, strict=True):
@@ -151,7 +151,7 @@ def _head_to_head(result: TournamentFigures, label: str, batches: list[Played]) 
             Weighted(functools.reduce(operator.add, tallies), [seat == side for seat in seating])
             for seating, tallies in by_seating.items()
         )
-        return mean_habits(parts, result.table, result.runs_as[name_in(side)] == RunsAs.AGENT)
+        return mean_habits(parts, result.table, result.runs_as[name_in(side)] in AGENTS)
 
     rival = _opponents_best_first(result, label)[0]
     games = sum(len(played.batch.games) for played in batches)

@@ -15,7 +15,7 @@ from bench.running.batches import Keep, Played
 from bench.running.lineups import lineup_of
 from bench.running.plan import Batch
 from bench.running.pools import LocalPool, LocalTicket, Task
-from groundwork.labels import RunsAs, name_in
+from groundwork.labels import AGENTS, name_in
 from groundwork.rules import Matchup
 from strategies.builtin.simple import MEMORY
 
@@ -49,7 +49,7 @@ class EntrantPool(LocalPool):
 
     def _call(self, pairing: SlowPairing, budget: Budget) -> list[Played]:
         settings = pairing.settings
-        if self._roster.playing(RunsAs.AGENT).keys() & pairing.labels:
+        if self._roster.playing(*AGENTS).keys() & pairing.labels:
             # An agent's time is bounded answer by answer, so its games may take longer.
             answering = settings.move_timeout * settings.rules.guess_limit
             budget = budget._replace(seconds=budget.seconds + answering)

@@ -138,11 +138,11 @@ class Roster:
         own = self._entries.get(entrant.file or "")
         return encodable(fit_to_hand_back(text, own, self._hand_ins))
 
-    def playing(self, runs_as: RunsAs | None = None) -> dict[str, Entrant]:
+    def playing(self, *ways: RunsAs) -> dict[str, Entrant]:
         return {
             entrant.strategy: entrant
             for entrant in self.entrants
-            if entrant.strategy and not entrant.reason and runs_as in (None, entrant.runs_as)
+            if entrant.strategy and not entrant.reason and (not ways or entrant.runs_as in ways)
         }
 
     def why_python_among(self, labels: Iterable[str]) -> dict[str, str]:

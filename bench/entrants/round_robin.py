@@ -13,7 +13,7 @@ from bench.running.batches import Keep, Played
 from bench.running.lineups import pair_up, share_games
 from bench.running.plan import BatchSize
 from bench.running.session import Session
-from groundwork.labels import RunsAs, name_in
+from groundwork.labels import AGENTS, RunsAs, name_in
 from groundwork.notices import Progress
 from groundwork.rules import Matchup
 from reports.stats.commands.tournament import GameName
@@ -38,7 +38,7 @@ class RoundRobin:
         fast = [pairing for pairing in pairings if set(pairing) <= compiled]
         self._fast = share_games(rules, fast, games)
         self._slow: dict[Matchup, int] = {}
-        agents = roster.playing(RunsAs.AGENT).keys()
+        agents = roster.playing(*AGENTS).keys()
         for pairing in sorted(pairings, key=lambda pairing: bool(agents & pairing)):
             if not set(pairing) <= compiled:
                 is_slow = roster.why_python_among(pairing) or agents & pairing

@@ -33,6 +33,7 @@ class Mark(ctypes.Structure):
         ("seat", ctypes.c_int64),
         ("card", ctypes.c_int64),
         ("stubborn", ctypes.c_int64),  # the `calls` of one that its own process failed to end
+        ("seconds", ctypes.c_double),  # in a Policy's call, what stands for both limits; else 0
     )
 
 
@@ -70,6 +71,7 @@ class CallTimer:
         elif cpu_seconds - self._cpu_at_last_tick < _IDLE_SECONDS:
             self._slept += tick_seconds()
         self._cpu_at_last_tick = cpu_seconds
-        if cpu_seconds - self._cpu_at_start >= self._slack * CALL_SECONDS:
+        own_limit = self._mark.seconds
+        if cpu_seconds - self._cpu_at_start >= self._slack * (own_limit or CALL_SECONDS):
             return Limit.COMPUTING
-        return Limit.SLEEPING if self._slept >= self._slack * SLEEP_SECONDS else None
+        return Limit.SLEEPING if self._slept >= self._slack * (own_limit or SLEEP_SECONDS) else None

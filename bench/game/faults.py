@@ -5,6 +5,7 @@ import pickle
 
 from bench.game.call_limits import Limit
 from bench.game.chance import Identity
+from groundwork.messages import Option
 from strategies import hints
 
 
@@ -86,6 +87,13 @@ def overdue_at(
     else:
         hint = "It was waiting, not computing. Remove whatever sleeps or waits for input."
     fault = fault_at(identity, seat, guess, deed, hint)
+    fault.overdue = True
+    return fault
+
+
+def policy_overdue_at(identity: Identity, seat: int, guess: int, seconds: float) -> Fault:
+    hint = Option("move_timeout") + " sets the time for each call of `act`."
+    fault = fault_at(identity, seat, guess, f"gave no answer within {seconds:g} seconds", hint)
     fault.overdue = True
     return fault
 

@@ -40,7 +40,7 @@ class Game:
         limit = state.rules.guess_limit
         while not state.over:
             if len(state.guesses) == limit:
-                raise self._overlong()
+                raise self.overlong()
             if guess := self.players[state.seat].move():
                 yield guess
 
@@ -51,7 +51,7 @@ class Game:
                 pass
         return self.state.result()
 
-    def _overlong(self) -> Fault:
+    def overlong(self) -> Fault:
         """The fault of whoever kept the game going without passing."""
         identity = self.state.identity
         latest = self.state.guesses[-_GUESSES_THAT_SHOW_WHO_STALLS:]

@@ -5,7 +5,7 @@ import zlib
 from bench.engines.engine import Engine, ReferenceEngine
 from bench.engines.job import Job
 from bench.game.faults import Fault
-from groundwork.labels import RunsAs
+from groundwork.labels import AGENTS, RunsAs
 from groundwork.rules import Matchup
 from reports.columns import GUESSES, LONGEST_STREAK, MATCHES, STALEMATE
 from reports.players import PLAY, PlayerRecord
@@ -36,7 +36,7 @@ def recorded_players(engine: Engine, planned: int = _FEWEST_GAMES) -> dict[str, 
             continue
         specs = [spec for spec in job.specs.values() if spec.strategy.name == name]
         games = min(max(planned // _PLANNED_GAMES_FOR_EACH, _FEWEST_GAMES), _MOST_GAMES)
-        if runs_as[name] == RunsAs.AGENT:
+        if runs_as[name] in AGENTS:
             games = min(max(planned, 2), _GAMES_OF_AN_AGENT)
         records[name] = {**record, PLAY: _play_of(engine, specs, games)}
     return records

@@ -74,7 +74,8 @@ class Session(contextlib.ExitStack):
             if notice := python_notice(engine, name, quotas, cores):
                 self.notify(notice)
 
-        if any(engine.has_agents(seating) for _, seating in quotas):
+        with_agents = [seating for _, seating in quotas if engine.has_agents(seating)]
+        if not all(map(engine.plays_policies_together, with_agents)):
             self.notify(AGENTS_ARE_SLOW)
         if self.has_checkpoint or self.outputs.has_parquet_rows:
             from bench.running.fixed_games import recorded_players

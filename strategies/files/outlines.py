@@ -17,7 +17,7 @@ class Outline(NamedTuple):
     imports: set[str]
     """Every part of every name, but for those that can never mean a neighbouring file."""
     defines_a_strategy: bool
-    """It calls Strategy or extends Agent; or has both `first` and `second`, and wrote one."""
+    """It calls Strategy or extends Agent or Policy; or has `first` and `second`, and wrote one."""
 
 
 def outline_of(path: Path) -> Outline:
@@ -39,7 +39,7 @@ def outline_of(path: Path) -> Outline:
     called = [ast.unparse(node.func) for node in nodes if isinstance(node, ast.Call)]
     classes = (node for node in nodes if isinstance(node, ast.ClassDef))
     bases = [ast.unparse(base) for node in classes for base in node.bases]
-    has_an_agent = "Agent" in bases or "strategies.Agent" in bases
+    has_an_agent = any(base.removeprefix("strategies.") in ("Agent", "Policy") for base in bases)
     return Outline(
         parts - {stem_of(path), "strategies", *sys.stdlib_module_names},
         has_functions or has_an_agent or "Strategy" in called or "strategies.Strategy" in called,

@@ -3,7 +3,7 @@
 import os
 from typing import NamedTuple
 
-from tests.helpers import CAREFUL, PROGRAM, REMEMBERER, agent_flag
+from tests.helpers import CAREFUL, POLICY, PROGRAM, REMEMBERER, agent_flag
 
 # A: it agrees with games on the reference engine. R: it is refused.
 KINDS_BY_COMMANDS = """
@@ -17,6 +17,7 @@ capacity   A   A       A       A     A          A    A      A          A        
 forgetful  A   A       A       R     A          A    A      A          A        A      A       A
 agent      A   A       A       R     R          R    R      A          A        A      A       R
 program    A   A       A       R     R          R    R      A          A        A      A       R
+policy     A   A       A       R     R          R    R      A          A        A      A       R
 """
 # Under a rule, a kind is refused if either table says so.
 RULES_BY_COMMANDS = """
@@ -72,6 +73,7 @@ KINDS = {
     "capacity": Kind("compiled", _PLAIN, "capacity=3"),
     "forgetful": Kind("compiled", _PLAIN, "forget=0.2,slip=0.2"),
     "agent": Kind("agent", REMEMBERER.replace("Rememberer", "Mine")),
+    "policy": Kind("policy", POLICY.replace("Recaller", "Mine")),
     "program": Kind("agent", PROGRAM, command=agent_flag("mine", "mine.py", os.devnull)),
 }
 

@@ -6,12 +6,11 @@ from collections import defaultdict
 
 from bench.engines.agents import serving
 from bench.engines.agents.program import Misconduct, Program
+from bench.engines.job import SECONDS_TO_LOAD
 from bench.processes.shipping import CannotShip, pack
 from bench.processes.starting import command_to_serve
 from strategies.agents import AgentStrategy
 from strategies.hashing import FIXED_HASHES
-
-_SECONDS_TO_LOAD = 120
 
 
 def packed(agent: AgentStrategy) -> bytes:
@@ -40,7 +39,7 @@ class IdlePrograms:
         try:
             if agent.python:
                 payload = packed(agent)
-                program.hand_over(b"%d\n" % len(payload) + payload, _SECONDS_TO_LOAD)
+                program.hand_over(b"%d\n" % len(payload) + payload, SECONDS_TO_LOAD)
         except (Misconduct, CannotShip) as error:
             raise Misconduct(f"did not start: it {error}", program.last_words().rstrip()) from None
         except BaseException:

@@ -6,7 +6,7 @@ import traceback
 from typing import TextIO
 
 from bench.processes.shipping import unpack
-from strategies.agents import Agent
+from strategies.agents import Agent, Policy
 from strategies.homes import move_to
 from strategies.origins import is_users_file
 from strategies.seeding import reseed
@@ -23,6 +23,10 @@ def serve() -> None:
         given, home = unpack(lines.read(int(lines.readline())))
         move_to(home)  # for good: the process is the agent's alone
         agent = given() if isinstance(given, type) else given
+        if isinstance(agent, Policy):
+            from bench.engines.agents.policy import PolicyAgent
+
+            agent = PolicyAgent(agent)
         print("ready", file=answers)
         for line in lines:
             _act(agent, *line.decode().split(), answers=answers)

@@ -16,7 +16,7 @@ from bench.kernel.one_game.players import Player, StrategyCode
 from bench.kernel.seats import Seat
 from groundwork.labels import RunsAs, versus
 from groundwork.messages import Option
-from groundwork.notices import Notify, no_notices, once
+from groundwork.notices import Notify, no_notices
 from groundwork.rules import Matchup, Rules, Tool
 from groundwork.wording import listed
 from reports.rows import Results
@@ -39,7 +39,7 @@ class GpuEngine(KernelEngine):
         why_python: Mapping[str, str] | None = None,
         most_workers: int = MAX_THREADS,
     ) -> None:
-        super().__init__(job, once(notify), why_python, most_workers)
+        super().__init__(job, notify, why_python, most_workers)
         self._codes: dict[tuple[Rules, Strategy], StrategyCode] = {}
         self._tried: set[object] = set()
         self._given_up: set[Matchup] = set()

@@ -2,7 +2,7 @@
 
 import math
 
-from groundwork.labels import RunsAs
+from groundwork.labels import AGENTS, RunsAs
 from groundwork.wording import WIDTH, counted, interval, percent
 from reports.render.document import (
     Chart,
@@ -22,7 +22,7 @@ from reports.stats.commands.tournament import Entrant, Status, TournamentFigures
 
 def _marks(entrant: Entrant) -> str:
     marks = {"notes": bool(entrant.notes)}
-    marks |= {way: entrant.runs_as == way for way in (RunsAs.PYTHON, RunsAs.AGENT)}
+    marks |= {way: entrant.runs_as == way for way in (RunsAs.PYTHON, *AGENTS)}
     return ", ".join(mark for mark, applies in marks.items() if applies)
 
 
@@ -47,16 +47,20 @@ def _standings(result: TournamentFigures, width: float) -> Document:
         )
     ranked = [entrant for entrant in result.entrants if not entrant.reason]
     slow = any(entrant.runs_as == RunsAs.PYTHON for entrant in ranked)
+    slow_games = f"{result.slow_games:,} games a pairing"
     legend = [
         (result.level_with_next, "=: not shown to differ from the next; their intervals overlap."),
         (
             any(entrant.notes for entrant in ranked),
             "notes: it keeps notes, which recall does not limit.",
         ),
-        (slow, f"python: it is not compiled, and played {result.slow_games:,} games a pairing."),
-        (
-            any(entrant.runs_as == RunsAs.AGENT for entrant in ranked),
-            f"agent: it remembers for itself, and played {result.slow_games:,} games a pairing.",
+        (slow, f"python: it is not compiled, and played {slow_games}."),
+        *(
+            (
+                any(entrant.runs_as == way for entrant in ranked),
+                f"{way}: it remembers for itself, and played {slow_games}.",
+            )
+            for way in AGENTS
         ),
     ]
     notes = [Text(words, Role.MORE) for applies, words in legend if applies]

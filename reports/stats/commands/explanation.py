@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from groundwork.labels import RunsAs, Seating, name_in
+from groundwork.labels import AGENTS, Seating, name_in
 from reports.stats.commands.advice import Advice
 from reports.stats.commands.course import Course
 from reports.stats.commands.habits import Habit, Habits, mean_habits
@@ -94,7 +94,7 @@ class ExplanationFigures:
         return mean_habits(parts, self.summary.table, self.is_agent(side))
 
     def is_agent(self, side: Side) -> bool:
-        return self.summary.runs_as.get(name_in(side.strategy)) == RunsAs.AGENT
+        return self.summary.runs_as.get(name_in(side.strategy)) in AGENTS
 
     def choices_of(self, side: Side) -> NDArray[np.int64]:
         """[pairs left, singles, Choice]: the number of guesses."""
