@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from bench.commands.tournament import tournament
     from bench.commands.tune import tune
     from bench.commands.verify import verify
-    from bench.environments import env, pettingzoo_env
+    from bench.environments import env, pettingzoo_env, vector_env
     from bench.table_games.letters import deal_letters
     from bench.table_games.solitaire import (
         display_cards,
@@ -66,6 +66,7 @@ __all__ = [
     "strategies",
     "tournament",
     "tune",
+    "vector_env",
     "verify",
 ]
 
@@ -78,6 +79,7 @@ _HOMES = {
     "Summary": "reports.results",
     "env": "bench.environments",
     "pettingzoo_env": "bench.environments",
+    "vector_env": "bench.environments",
     "deal_letters": "bench.table_games.letters",
     **{name: f"bench.commands.{name}" for name in _COMMANDS.split()},
     **dict.fromkeys(_SOLITAIRE.split(), "bench.table_games.solitaire"),

@@ -1,14 +1,18 @@
+import copy
+import itertools
+import pickle
 import random
 import re
 
 import gymnasium
 import numpy as np
 import pytest
-from gymnasium.utils.env_checker import check_env
+from gymnasium.utils.env_checker import check_env, data_equivalence
 
 import bench
 from strategies import Strategy
-from tests.helpers import finish, start
+from tests.conformance.table import KINDS
+from tests.helpers import finish, start, write
 
 RULES = [{}, {"pairs": 6, "match": "rank", "extra_turn": False, "players": 3, "columns": 4}]
 
@@ -130,6 +134,70 @@ def test_a_game_may_end_before_the_learners_turn_or_never():
     assert len(stuck) == 1 + 2 * (1000 + 20 * 8**2)
 
 
+def test_there_is_a_legal_action_even_if_the_others_have_ended_the_game():
+    env = bench.env("memory", pairs=1, seat=2)
+    _, info = env.reset(seed=2)
+    assert (info["action_mask"].tolist(), info["matches"].tolist()) == ([1, 1], [1, 0])
+
+
+def test_matches_as_rewards_remembered_cards_and_a_limit_on_steps():
+    env = bench.env("random", pairs=4, reward="matches", observe="remembered")
+    for seed in range(20):
+        steps = play(env, seed, remembering())
+        *_, (_, _, info) = steps
+        assert sum(reward for _, reward, _ in steps) == info["matches"][info["seat"] - 1]
+        for (before, *_), (after, _, info) in itertools.pairwise(steps[:-1]):
+            is_kept = (before > 0) & (info["action_mask"] == 1)
+            assert np.array_equal(after[is_kept], before[is_kept])
+            assert np.count_nonzero(after * (1 - info["action_mask"])) <= 1  # one may be face up
+        assert not steps[-1][0].any()
+    assert len(play(bench.env("random", max_steps=5), 1, remembering())) == 1 + 5
+
+
+def test_pettingzoo_has_those_keywords_too():
+    pytest.importorskip("pettingzoo")
+    env = bench.pettingzoo_env(pairs=2, reward="matches", observe="remembered", max_steps=40)
+    with pytest.raises(gymnasium.error.ResetNeeded):
+        env.step(0)
+    with pytest.warns(UserWarning, match="no option 'pairs'"):
+        env.reset(seed=1, options={"pairs": 3})
+    earned = dict.fromkeys(env.possible_agents, 0)
+    for agent in env.agent_iter():
+        seen, reward, over, cut_short, info = env.last()
+        earned[agent] += reward
+        env.step(None if over or cut_short else env.action_space(agent).sample(seen["action_mask"]))
+    assert list(earned.values()) == info["matches"].tolist()
+
+
+def test_gymnasium_makes_it_by_its_id():
+    env = gymnasium.make("bench.environments:Concentration-v0", pairs=2, render_mode="ansi_list")
+    env.reset(seed=1)
+    env.step(0)
+    assert len(env.render()) == 2
+    with pytest.raises(ValueError, match="no option 'pairs'"):
+        env.reset(options={"pairs": 3})
+
+
+@pytest.mark.parametrize("kind", ["notes", "chance", "policy"])
+def test_a_copy_plays_on_from_the_middle_of_a_game(kind):
+    env = bench.env("mine", pairs=6, load=write("mine.py", KINDS[kind].source))
+    env.reset(seed=3)
+    for action in 0, 1, 2:
+        env.step(action)
+    copies = pickle.loads(pickle.dumps(env)), copy.deepcopy(env)
+    for action in np.random.default_rng(1).integers(12, size=60):
+        expected = env.step(action)
+        assert all(data_equivalence(other.step(action), expected) for other in copies)
+        if expected[2]:
+            expected = env.reset()
+            assert all(data_equivalence(other.reset(), expected) for other in copies)
+
+
+def test_a_table_too_large_for_the_kernel():
+    *_, (_, _, info) = play(bench.env(pairs=128), 1, remembering())
+    assert info["matches"].tolist() == [128]
+
+
 def test_it_renders_as_text():
     env = bench.env(pairs=2, columns=2, render_mode="ansi")
     env.reset(seed=1)
@@ -144,6 +212,9 @@ def test_it_renders_as_text():
         ({"opponent": "memory", "players": 1}, "alone has none"),
         ({"opponent": "memory", "seat": 3}, "`seat` must be"),
         ({"opponent": "optimal", "match": "rank"}, "is meant for the rules"),
+        ({"reward": "wins"}, "reward must be 'score' or 'matches'"),
+        ({"observe": "all"}, "observe must be 'shown' or 'remembered'"),
+        ({"max_steps": 0}, "`max_steps` must be"),
         ({"render_mode": "rgb_array"}, "render_mode must be"),
     ],
 )
