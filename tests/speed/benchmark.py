@@ -1,7 +1,7 @@
 """The benchmark behind docs/performance.md. It prints ratios, and passes or fails nothing.
 
 Parts: yardstick, features, ways, studied, seats, analysis, startup, memory (the default);
-lists, output, explain, replies, agents, searches, tournament, scale, billion;
+lists, output, explain, replies, agents, learners, searches, tournament, scale, billion;
 and gpu, which needs one and nvcc.
 """
 
@@ -313,10 +313,20 @@ for action in actions:
         env.reset()
 print(len(actions) / (time.perf_counter() - started))
 """
+VECTOR_STEPS = """
+import time, bench, numpy as np
+env = bench.vector_env(1024, "memory")
+env.reset(seed=1)
+actions = np.random.default_rng(1).integers(52, size=(5000, 1024))
+started = time.perf_counter()
+for some in actions:
+    env.step(some)
+print(actions.size / (time.perf_counter() - started))
+"""
 
 
 def agents():
-    """A trivial program's games beside the reference engine's, and the steps of an environment."""
+    """A trivial program's games beside the reference engine's."""
     subprocess.run(["cc", "-O2", HERE / "agent.c", "-o", "agent"], check=True)
     games = "--games", 3000
 
@@ -331,18 +341,35 @@ def agents():
     show("Its games a second on two cores, over one", two, one, "-")
     note("Its games a second on one core", f"{statistics.median(one):,.0f}")
 
-    def steps(imports, make):
-        code = imports + STEPS.format(make=make)
+
+def learners():
+    """Steps a second with random actions, over popgym's; and a run's share inside a Policy."""
+
+    def timed(code):
         return lambda: float(measure(sys.executable, "-c", code, cores=1).output)
 
-    alone, against, theirs = side_by_side(
-        steps("import bench", "bench.env()"),
-        steps("import bench", "bench.env('memory')"),
-        steps("from popgym.envs.concentration import Concentration", "Concentration()"),
+    popgym = "from popgym.envs.concentration import ConcentrationHard"
+    *ours, theirs = side_by_side(
+        timed(VECTOR_STEPS),
+        timed("import bench" + STEPS.format(make="bench.env()")),
+        timed("import bench" + STEPS.format(make="bench.env('memory')")),
+        timed(popgym + STEPS.format(make="ConcentrationHard()")),
+        rounds=5,
     )
-    show("Steps a second of bench.env alone, over popgym's", alone, theirs, "-")
-    for name, values in {"alone": alone, "against memory": against, "popgym": theirs}.items():
-        note(f"Steps a second, {name}", f"{statistics.median(values):,.0f}")
+    names = "1,024 games against memory", "One game alone", "One game against memory"
+    for name, rates, target in zip(names, ours, ("30x", "1x", "1x"), strict=True):
+        show(f"{name}, over popgym", rates, theirs, target)
+    note("Steps a second of popgym", f"{statistics.median(theirs):,.0f}")
+    shares = []
+    speeds = []
+    for _ in range(3):
+        played = run("net", "memory", "--load", HERE / "policy_measured.py", "--games", "100k")
+        inside = sum(map(float, Path("inside.txt").read_text().split()))
+        Path("inside.txt").unlink()
+        shares.append(inside / played.figures["play_seconds"])
+        speeds.append(played.games_per_second)
+    note("Share of a run inside a small Policy", f"{statistics.median(shares):.0%}", "70%")
+    note("Its games a second", f"{statistics.median(speeds):,.0f}")
 
 
 def searches():
@@ -552,6 +579,7 @@ def main(names):
             explain,
             replies,
             agents,
+            learners,
             searches,
             tournament,
             scale,
