@@ -31,7 +31,8 @@ def save_files(page):
         ("tutorial", 8),
         ("explain", 4),
         ("solving", 4),
-        ("agents", 3),
+        ("agents", 1),
+        ("learners", 4),
         ("strategies", 6),
         ("recall", 2),
         ("players", 8),
@@ -41,11 +42,12 @@ def save_files(page):
         ("handout", 3),
     ],
 )
-def test_the_examples_run(cli, page, fewest):
+def test_the_examples_run(cli, monkeypatch, page, fewest):
     """A text block right after a command is a part of its output."""
+    monkeypatch.syspath_prepend(Path.cwd())
     write("class/entry.py", GREEDY)
     save_files(f"{page}.md")
-    namespace = {}
+    namespace = {"__file__": "example.py"}
     ran = 0
     output = None
     for language, code in blocks(f"{page}.md"):
@@ -61,7 +63,7 @@ def test_the_examples_run(cli, page, fewest):
                 status, output, errors = cli(*shlex.split(line, comments=True)[1:])
                 assert status == 0, errors
                 ran += 1
-        elif page in ("tutorial", "explain", "solving"):
+        elif page in ("tutorial", "explain", "solving", "learners"):
             assert code in output
     assert ran >= fewest
 
