@@ -66,19 +66,22 @@ class PolicySeat:
         """Write the actions of the rows in which it is to move."""
         rows = self._tables.rows
         moving = rows["mover"] == self._role
+        waiting = np.flatnonzero(~moving)
         observations = rows["observations"][:, self._role].copy()
+        observations[waiting] = 0
         masks = rows["mask"].copy()
+        masks[waiting] = 1
         starts = moving & (rows["steps"][:, self._role] == 0)
-        if not moving.all():
-            observations[~moving] = 0
-            masks[~moving] = 1
+        positions = np.zeros(len(rows), np.int64)
         for number in np.flatnonzero(moving.reshape(-1, self._width).any(axis=1)).tolist():
             own = slice(number * self._width, (number + 1) * self._width)
-            movers = own.start + np.flatnonzero(moving[own])
-            given = observations[own], masks[own], starts[own]
-            positions = self._ask(supervisor, number, int(movers[0]), *given)[movers - own.start]
-            self._check_face_down(movers, positions)
-            self._tables.actions[movers] = positions
+            first = own.start + int(moving[own].argmax())
+            positions[own] = self._ask(
+                supervisor, number, first, observations[own], masks[own], starts[own]
+            )
+        positions[waiting] = 0
+        self._check_face_down(moving, positions)
+        np.copyto(self._tables.actions, positions, where=moving)
 
     def wait(self, supervisor: Supervisor) -> None:
         """A call in which no row has a move."""
@@ -120,14 +123,15 @@ class PolicySeat:
         finally:
             mark.seconds = 0
 
-    def _check_face_down(self, movers: NDArray[np.intp], positions: NDArray[np.int64]) -> None:
+    def _check_face_down(self, moving: NDArray[np.bool_], positions: NDArray[np.int64]) -> None:
         masks = self._tables.rows["mask"]
-        is_on_the_table = positions.view(np.uint64) < masks.shape[1]  # unsigned, so not negative
-        is_legal = is_on_the_table & (masks[movers, positions * is_on_the_table] == 1)
-        if not is_legal.all():
-            first = is_legal.argmin()
+        is_wrong = positions.view(np.uint64) >= masks.shape[1]  # unsigned, so negative ones too
+        if not is_wrong.any():
+            is_wrong = moving & (masks[np.arange(len(masks)), positions] == 0)
+        if is_wrong.any():
+            first = int(is_wrong.argmax())
             deed = f"named position {positions[first]}, which is not face down"
-            raise self._fault(int(movers[first]), deed, "It must choose where its mask is 1.")
+            raise self._fault(first, deed, "It must choose where its mask is 1.")
 
     def _move_in(self, index: int) -> tuple[int, int, int]:
         """The game, the seat and the guess."""

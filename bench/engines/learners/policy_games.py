@@ -49,19 +49,23 @@ class PolicyGames:
             self._seated[matchup] = self._sit_down(matchup, specs)
         tables, seats = self._seated[matchup]
         rows = tables.rows
-        last_rows = np.empty(len(games), rows.dtype)
+        found = {
+            name: np.empty((len(games), *rows[name].shape[1:]), np.int64) for name in STATISTICS
+        }
         records = {}
         seed = generator_seed(word(seating_key(self._job.seed, *matchup), games.start))
         with self._supervisor.watching(seed):
             for ended in self._as_they_end(tables, seats, games):
-                last_rows[rows["game"][ended] - games.start] = rows[ended]
+                places = rows["game"][ended] - games.start
+                for name, values in found.items():
+                    values[places] = rows[name][ended]
                 for index in ended.tolist() if recorded else ():
                     game = tables.identity(index).game
                     start = State(self._job.seed, rules, specs, game)
                     records[game] = record(start, tables.episode(index).state.guesses)
         arrays = {}
         for name, statistic in STATISTICS.items():
-            by_seat = last_rows[name].T.astype(statistic.type, order="C")
+            by_seat = found[name].T.astype(statistic.type, order="C")
             arrays[name] = by_seat if statistic.by_seat else by_seat[0]
         guesses = Guesses.joined([records[game] for game in games]) if recorded else None
         return Games(Results(arrays), guesses)
@@ -110,6 +114,6 @@ class PolicyGames:
             tables.step()
             ended = np.flatnonzero(is_playing & (movers == NOBODY))
             is_playing[ended] = False
-            for index in ended[rows["cut_short"][ended]].tolist():
-                raise tables.episode(index).game.overlong()
+            if (overlong := ended[rows["cut_short"][ended]]).size:
+                raise tables.episode(int(overlong[0])).game.overlong()
             yield ended

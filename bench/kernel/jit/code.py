@@ -130,6 +130,11 @@ class Word:
         values = (typed.like(side).value for side in (then, otherwise))
         return Word(self.code, self.code.builder.select(self.value, *values))
 
+    def unpredictable(self) -> Word:
+        """Mark the result of `choose`, so that LLVM will not turn it back into a branch."""
+        self.value.set_metadata("unpredictable", self.code.module.add_metadata([]))
+        return self
+
     def apply(self, intrinsic: str, *others: Operand, result: ir.Type | None = None) -> Word:
         """One of LLVM's intrinsic functions."""
         size = "f64" if self.is_real else str(self.element)

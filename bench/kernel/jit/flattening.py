@@ -8,7 +8,7 @@ from collections.abc import Collection
 
 from llvmlite import ir
 
-from bench.kernel.jit.code import I1, Code
+from bench.kernel.jit.code import I1, Code, Word
 
 
 def _in_order(block: ir.Block, seen: set[ir.Block]) -> list[ir.Block]:
@@ -67,10 +67,7 @@ def flatten(
 
 
 def _select(code: Code, condition: ir.Value, then: ir.Value, otherwise: ir.Value) -> ir.Value:
-    """A choice that LLVM will not turn back into a branch."""
-    choice = code.builder.select(condition, then, otherwise)
-    choice.set_metadata("unpredictable", code.module.add_metadata([]))
-    return choice
+    return Word(code, code.builder.select(condition, then, otherwise)).unpredictable().value
 
 
 def _turn_into_select(code: Code, phi: ir.PhiInstr, taken: dict[ir.Block, ir.Value]) -> None:

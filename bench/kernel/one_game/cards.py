@@ -83,7 +83,7 @@ def pick(cards: Word, draw: Word) -> Word:
         lower = cards.to(size)
         in_lower = (lower & 2**width - 1).count().to(I32)
         goes_up = ~rank.below(in_lower)
-        cards = goes_up.choose((cards >> width).to(size), lower)
-        rank = goes_up.choose(rank - in_lower, rank)
-        position = goes_up.choose(position + width, position)
+        cards = goes_up.choose((cards >> width).to(size), lower).unpredictable()
+        rank = goes_up.choose(rank - in_lower, rank).unpredictable()
+        position = goes_up.choose(position + width, position).unpredictable()
     return position
