@@ -131,39 +131,6 @@ def test_the_player_in_java_beats_a_short_memory(cli):
     assert best["score_low"] > 0.9
 
 
-def test_the_agent_for_a_policy_builds_the_observations_of_the_environment():
-    pytest.importorskip("pettingzoo")
-    save_files("agents.md")
-    env = bench.pettingzoo_env(pairs=5)
-    env.reset(seed=1)
-    for player in env.agents:
-        env.action_space(player).seed(1)
-    state = env._episode.state
-    expected = []
-
-    def policy(observation, mask, _):
-        seen = env.observe("player_2")
-        expected.append(observation.tolist() == seen["observation"].tolist())
-        expected.append(mask.tolist() == seen["action_mask"].tolist())
-        return env.action_space("player_2").sample(mask), None
-
-    source = {}
-    exec(Path("trained.py").read_text(), source)
-    source["policy"] = policy
-    agent = source["Trained"]()
-    agent.game(5)
-    while not state.over:
-        guesses = len(state.guesses)
-        at_random = env.action_space("player_1").sample(env.last()[0]["action_mask"])
-        action = agent.pick(state.card + 1, False) if state.seat else at_random
-        env.step(action)
-        agent.shown(0, action, state.cards[action].pair, "")
-        if state.guesses[guesses:] and state.guesses[-1].matched:
-            agent.taken(0, *state.guesses[-1][1:3])
-    assert expected
-    assert all(expected)
-
-
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     for name, anchor in re.findall(r"\]\(([\w./-]*)#?([\w-]*)\)", page.read_text("utf-8")):

@@ -56,10 +56,10 @@ class Lucky(Policy):
 @pytest.mark.parametrize(
     ("specs", "one_by_one"),
     [
+        (["counting"], ["counting"]),
         (["counting", "seeing"], ["counting"]),
         (["counting", "optimal:capacity=3"], []),
         (["recaller", "seeing"], []),
-        (["counting"], ["counting"]),
         (["recaller"], []),
     ],
     ids=str,
