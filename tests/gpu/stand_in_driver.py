@@ -138,6 +138,7 @@ def installed():
         build = "cc", "-shared", "-fPIC", "-Wl,-soname,libcuda.so.1", "-xc", "-", "-olibcuda.so.1"
         subprocess.run(build, input=_LIBRARY, text=True, cwd=folder, check=True)
         library = ctypes.CDLL(f"{folder}/libcuda.so.1")
+    driver.functions[b"cuGetProcAddress"] = library.cuGetProcAddress_v2
     driver.find = ctypes.CFUNCTYPE(c_void_p, c_char_p)(
         lambda name: ctypes.cast(driver.functions.get(name), c_void_p).value
     )

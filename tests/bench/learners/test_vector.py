@@ -62,14 +62,14 @@ def test_it_plays_what_single_environments_do(options, mode):
 def test_gymnasium_makes_it_and_its_wrappers_work():
     env = gymnasium.make_vec("bench.environments:Concentration-v0", 4, pairs=3, max_episode_steps=4)
     assert type(env).__name__ == "MemoryVectorEnv"
-    env = wrappers.DictInfoToList(
-        wrappers.RecordEpisodeStatistics(wrappers.FlattenObservation(env))
-    )
-    env.reset(seed=1)
+    counted = wrappers.RecordEpisodeStatistics(wrappers.FlattenObservation(env))
+    counted.reset(seed=1)
     for action in range(4):
-        *_, cut_short, infos = env.step(np.full(4, action))
+        *_, cut_short, info = counted.step(np.full(4, action))
     assert cut_short.all()
-    assert [(info["episode"]["r"], info["episode"]["l"]) for info in infos] == [(-2, 4)] * 4
+    assert (info["episode"]["r"].tolist(), info["episode"]["l"].tolist()) == ([-2] * 4, [4] * 4)
+    _, infos = wrappers.DictInfoToList(env).reset()
+    assert [info["action_mask"].tolist() for info in infos] == [[1] * 6] * 4
 
 
 def test_bad_actions_and_options_are_refused():
