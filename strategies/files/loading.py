@@ -125,7 +125,7 @@ def _own_strategies(module: ModuleType, path: Path, name: str) -> list[Strategy]
         Quote(str(path), 1)
         + ": the file defines no strategy. Write two functions, first(view) and "
         "second(view), at its top level and not under `if __name__`; or a subclass of Agent with "
-        "a method `pick`."
+        "a method `pick`, or of Policy with `act`."
     )
 
 
