@@ -19,6 +19,9 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import ArrayLike, NDArray
 
+SHOWN, REMEMBERED = OBSERVING = "shown", "remembered"
+"""What a learner may observe."""
+
 Commands = str | Iterable[str] | Mapping[str, str | Sequence[str]]
 """`NAME=COMMAND`, or several; or by name, a command or its words."""
 
@@ -55,7 +58,7 @@ class Policy(abc.ABC):
     It is named as an Agent is. The number of rows does not change in an object's life.
     """
 
-    observe = "shown"
+    observe = SHOWN
     """Or "remembered", as for the environments."""
     may_wait: bool | None = None
     """Whether a call in which a row has no move leaves that row's later answers as good as they
@@ -122,7 +125,7 @@ def python_agent(agent: object) -> AgentStrategy:
             "or of strategies.Policy with `act`."
         )
     observe = getattr(agent, "observe", None)
-    if is_policy(agent) and observe not in ("shown", "remembered"):
+    if is_policy(agent) and observe not in OBSERVING:
         raise StrategyError(
             f"The `observe` of a Policy is 'shown' or 'remembered', not {observe!r}."
         )

@@ -10,9 +10,10 @@ from bench.engines.learners.tables import Tables
 from bench.environments import RENDER_MODES
 from bench.errors import InputError
 from bench.game.limits import whole_number
-from bench.kernel.one_game.lessons import OBSERVING, REWARDS, Learner
+from bench.kernel.one_game.lessons import REWARDS, Learner
 from groundwork.rules import Rules
 from strategies import Spec
+from strategies.agents import OBSERVING
 from strategies.builtin.simple import RANDOM
 
 LEARNER = Spec(RANDOM)

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from strategies import Agent, Policy
+from strategies.agents import REMEMBERED
 
 
 class WrongAnswer(Exception):
@@ -44,7 +45,7 @@ class PolicyAgent(Agent):
 
     def taken(self, seat: int, first: int, second: int) -> None:
         self._on_the_table[0, [first, second]] = 0
-        if self._policy.observe == "remembered":
+        if self._policy.observe == REMEMBERED:
             self._observation *= self._on_the_table.view(np.uint8)
 
     def pick(self, card: int, may_pass: bool) -> int:
@@ -54,6 +55,6 @@ class PolicyAgent(Agent):
         answer = self._policy.act(self._observation.copy(), mask, np.array([self._is_new]))
         self._position = int(checked_positions(answer, 1)[0])
         self._is_new = False
-        if self._policy.observe != "remembered":
+        if self._policy.observe != REMEMBERED:
             self._observation[:] = 0
         return self._position

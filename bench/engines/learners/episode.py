@@ -10,9 +10,10 @@ from bench.game.printout import Printout
 from bench.game.reference import Game
 from bench.game.supervision import Supervisor
 from bench.game.table import Guess
-from bench.kernel.one_game.lessons import MATCHES_TAKEN, NOBODY, REMEMBERED, Lesson
+from bench.kernel.one_game.lessons import MATCHES_TAKEN, NOBODY, Lesson
 from groundwork.labels import player_name
 from strategies import BUILT_IN, Spec
+from strategies.agents import REMEMBERED
 
 
 def by_seat(specs: Sequence[Spec], seat: int) -> list[Spec]:

@@ -10,8 +10,8 @@ import numpy as np
 
 from groundwork.rules import Rules
 from reports.columns import STATISTICS
+from strategies.agents import SHOWN
 
-SHOWN, REMEMBERED = OBSERVING = "shown", "remembered"
 SCORE, MATCHES_TAKEN = REWARDS = "score", "matches"
 START = -1
 IDLE = -2

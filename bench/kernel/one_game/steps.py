@@ -16,17 +16,10 @@ from bench.kernel.lanes.layout import SCRATCH_BYTES
 from bench.kernel.lanes.rows import guesses_of, is_broken, row_of
 from bench.kernel.lanes.views import highest
 from bench.kernel.one_game.game import OneGame, choosers_by_prefix
-from bench.kernel.one_game.lessons import (
-    IDLE,
-    MATCHES_TAKEN,
-    NOBODY,
-    REMEMBERED,
-    START,
-    Lesson,
-    row_type,
-)
+from bench.kernel.one_game.lessons import IDLE, MATCHES_TAKEN, NOBODY, START, Lesson, row_type
 from bench.kernel.one_game.players import Player
 from bench.kernel.python.emitter import FUEL
+from strategies.agents import REMEMBERED
 
 _LINE = 64
 
