@@ -16,11 +16,10 @@ from bench.game.printout import Printout
 from bench.game.recording import record
 from bench.game.state import State
 from bench.game.supervision import Supervisor
+from bench.kernel.lanes.layout import empty_results
 from bench.kernel.one_game.lessons import IDLE, NOBODY, START, Lesson
 from groundwork.rules import Matchup
-from reports.columns import STATISTICS
 from reports.guesses import Guesses
-from reports.rows import Results
 from strategies import Policy, Spec
 
 ROWS = 1024
@@ -49,26 +48,20 @@ class PolicyGames:
             self._seated[matchup] = self._sit_down(matchup, specs)
         tables, seats = self._seated[matchup]
         rows = tables.rows
-        found = {
-            name: np.empty((len(games), *rows[name].shape[1:]), np.int64) for name in STATISTICS
-        }
+        results = empty_results(rules.players, len(games))
         records = {}
         seed = generator_seed(word(seating_key(self._job.seed, *matchup), games.start))
         with self._supervisor.watching(seed):
             for ended in self._as_they_end(tables, seats, games):
                 places = rows["game"][ended] - games.start
-                for name, values in found.items():
-                    values[places] = rows[name][ended]
+                for name, values in results.arrays.items():
+                    values[..., places] = rows[name][ended].T
                 for index in ended.tolist() if recorded else ():
                     game = tables.identity(index).game
                     start = State(self._job.seed, rules, specs, game)
                     records[game] = record(start, tables.episode(index).state.guesses)
-        arrays = {}
-        for name, statistic in STATISTICS.items():
-            by_seat = found[name].T.astype(statistic.type, order="C")
-            arrays[name] = by_seat if statistic.by_seat else by_seat[0]
         guesses = Guesses.joined([records[game] for game in games]) if recorded else None
-        return Games(Results(arrays), guesses)
+        return Games(results, guesses)
 
     def _sit_down(self, matchup: Matchup, specs: Sequence[Spec]) -> tuple[Tables, list[PolicySeat]]:
         lesson = Lesson(matchup.rules, tuple(map(learner_of, specs)))
