@@ -28,10 +28,12 @@ class Stepper:
         rules = lesson.rules
         if reason := KernelEngine.cannot_play(rules) or rules.unknown_to(Tool.ONE_GAME_KERNEL):
             raise NotCompiled(reason)
-        self._seats = [_seat_of(spec, lesson) for spec in _strategies_by_seat(lesson, specs)]
-        players = [
-            Player.of(seat, StrategyCode.of(seat, rules, no_notices)) for seat in self._seats
-        ]
+        seated = _strategies_by_seat(lesson, specs)
+        distinct = {spec.label: spec for spec in seated}
+        seats = {label: _seat_of(spec, lesson) for label, spec in distinct.items()}
+        codes = {label: StrategyCode.of(seat, rules, no_notices) for label, seat in seats.items()}
+        self._seats = [seats[spec.label] for spec in seated]
+        players = [Player.of(seat, codes[seat.spec.label]) for seat in self._seats]
 
         def write(_: object) -> native.Unit:
             from bench.kernel.one_game.steps import write_step
