@@ -4,6 +4,7 @@ import itertools
 from collections import Counter
 
 from bench.engines.engine import Engine
+from bench.engines.kernel import MOST_TALLIED_GAMES
 from bench.errors import EngineMismatchError, UnrepeatableError
 from bench.game.coaching import coaching_of
 from bench.game.faults import Fault
@@ -16,7 +17,6 @@ VIEWS = 10_000
 VIEWS_WITH_LOOPS = 4_000
 """For each loaded strategy that is compiled. With loops, its Python may be very slow."""
 _GAMES_FOR_A_FURTHER_VIEW = 4_000
-_MOST_GAMES_COUNTED = 2**17  # of a batch: Python could not keep up with a GPU's
 _FEWEST_VIEWS_AT_ONCE = 2_000  # recording costs much the same for few lanes as for all
 _FEWEST_GAMES_AT_ONCE = 16
 
@@ -76,7 +76,8 @@ class Checks:
         matchup, games = played.batch
         label = matchup.seating[seat]
         name = self._engine.specs[label].strategy.name
-        self._games_played[name] += min(len(games), _MOST_GAMES_COUNTED)
+        # A batch counts as no larger than a CPU's, or Python could not keep up with a GPU.
+        self._games_played[name] += min(len(games), MOST_TALLIED_GAMES)
         at_first = VIEWS_WITH_LOOPS if self._engine.has_loops(label) else VIEWS
         due = at_first + self._games_played[name] // _GAMES_FOR_A_FURTHER_VIEW - self.views[name]
         if due < _FEWEST_VIEWS_AT_ONCE and self.views[name] >= at_first:
