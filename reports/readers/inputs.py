@@ -13,8 +13,9 @@ from typing import NamedTuple
 from groundwork.messages import Option
 from groundwork.notices import Notify
 from reports.errors import BadFileError, UnrelatedFileError
+from reports.readers import csv_rows
 from reports.readers.checks import COLUMN_NAMES, column_name
-from reports.readers.csv_rows import find_header, read_csv
+from reports.readers.csv_cells import find_header
 from reports.readers.logs import read_log
 from reports.readers.parquet_rows import loaded_strategies, read_parquet
 from reports.readers.reading import Reading
@@ -179,9 +180,9 @@ def _read_text(
         if len(start) == HEAD_BYTES and "\n" not in start:
             raise UnrelatedFileError(f"{name} holds no games: it is not made of lines.")
         file.seek(0)
-        if header := find_header(start.split("\n")[:_TITLE_LINES]):
+        if header := find_header(start.split("\n")[:_TITLE_LINES], csv_rows.is_header):
             with as_utf8(path, file, head) as content:
-                yield from read_csv(content, name, header, keys, reading)
+                yield from csv_rows.read_csv(content, name, header, keys, reading)
         else:
             yield from read_log(file, name, reading)
 

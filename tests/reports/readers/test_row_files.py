@@ -7,7 +7,7 @@ import pytest
 
 import bench
 from reports import BadFileError, analyze
-from reports.readers import csv_rows, ledger, parquet_rows
+from reports.readers import csv_cells, ledger, parquet_rows
 from tests.helpers import DATA, figures, finish, rows_of, start, write
 
 STORED = DATA / "format-1"
@@ -45,7 +45,7 @@ SAVED = {
 @pytest.mark.parametrize("saved", SAVED)
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_csv_as_people_save_it(rows, saved, encoding, monkeypatch):
-    monkeypatch.setattr(csv_rows, "_PIECE_BYTES", 2500)
+    monkeypatch.setattr(csv_cells, "_PIECE_BYTES", 2500)
     Path("saved.txt").write_text(SAVED[saved](rows), encoding, newline="\r\n")
     assert figures(analyze("saved.txt")) == figures(analyze("rows.parquet"))
 
