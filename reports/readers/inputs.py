@@ -8,14 +8,14 @@ import tempfile
 import urllib.parse
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple, TextIO
 
 from groundwork.messages import Option
 from groundwork.notices import Notify
 from reports.errors import BadFileError, UnrelatedFileError
 from reports.readers import csv_rows
 from reports.readers.checks import COLUMN_NAMES, column_name
-from reports.readers.csv_cells import find_header
+from reports.readers.csv_cells import CsvHeader, IsHeader, find_header
 from reports.readers.logs import read_log
 from reports.readers.parquet_rows import loaded_strategies, read_parquet
 from reports.readers.reading import Reading
@@ -130,27 +130,24 @@ def read_inputs(inputs: list[Input], outputs: list[Path], reading: Reading) -> I
 def read_input(source: Input, reading: Reading) -> Iterator[Found]:
     name = source.name
     keys = _partition_keys(source.path)
-    try:
-        with _as_plain_file(source) as path:
-            with path.open("rb") as raw:
-                head = raw.read(HEAD_BYTES)
-            if head.startswith(b"PAR1"):
-                strategies = loaded_strategies(path, name)
-                where = f"{name}, row"
-                blocks = read_parquet(path, name, keys, reading)
-            else:
-                strategies = {}
-                where = f"{name}, line"
-                blocks = _read_text(path, name, head, keys, reading)
-            manifest = source.manifest
-            origin = source.origin
-            for block in blocks:
-                if manifest is None:
-                    yield Found(block, origin, where, strategies, name)
-                elif list(block.seating) not in manifest.faulted:
-                    yield Found(block, origin, where, manifest.strategies, origin)
-    except OSError as error:
-        raise BadFileError(f"Cannot read {name}: {reason(error)}.") from None
+    with opened(source, csv_rows.is_header) as file:
+        strategies: LoadedStrategies = {}
+        where = f"{name}, line"
+        if isinstance(file, Path):
+            strategies = loaded_strategies(file, name)
+            where = f"{name}, row"
+            blocks = read_parquet(file, name, keys, reading)
+        elif isinstance(file, CsvFile):
+            blocks = csv_rows.read_csv(file.content, name, file.header, keys, reading)
+        else:
+            blocks = read_log(file, name, reading)
+        manifest = source.manifest
+        origin = source.origin
+        for block in blocks:
+            if manifest is None:
+                yield Found(block, origin, where, strategies, name)
+            elif list(block.seating) not in manifest.faulted:
+                yield Found(block, origin, where, manifest.strategies, origin)
 
 
 def _partition_keys(path: Path) -> dict[str, str | None]:
@@ -168,23 +165,40 @@ def _partition_keys(path: Path) -> dict[str, str | None]:
     return keys
 
 
-def _read_text(
-    path: Path, name: str, head: bytes, keys: dict[str, str | None], reading: Reading
-) -> Iterator[Block]:
-    with open_text(path, name, head) as file:
-        start = file.read(HEAD_BYTES)
-        if not start.strip() and len(start) < HEAD_BYTES:
-            raise UnrelatedFileError(
-                f"{name} is empty.", "Give a transcript, or rows from " + Option("out") + "."
-            )
-        if len(start) == HEAD_BYTES and "\n" not in start:
-            raise UnrelatedFileError(f"{name} holds no games: it is not made of lines.")
-        file.seek(0)
-        if header := find_header(start.split("\n")[:_TITLE_LINES], csv_rows.is_header):
-            with as_utf8(path, file, head) as content:
-                yield from csv_rows.read_csv(content, name, header, keys, reading)
-        else:
-            yield from read_log(file, name, reading)
+class CsvFile(NamedTuple):
+    content: BinaryIO
+    header: CsvHeader
+
+
+@contextlib.contextmanager
+def opened(source: Input, is_header: IsHeader) -> Iterator[Path | CsvFile | TextIO]:
+    """By its content: the path of a Parquet file, a CSV file with such a header, or other text."""
+    try:
+        with _as_plain_file(source) as path, contextlib.ExitStack() as stack:
+            with path.open("rb") as raw:
+                head = raw.read(HEAD_BYTES)
+            if head.startswith(b"PAR1"):
+                yield path
+                return
+            text = stack.enter_context(open_text(path, source.name, head))
+            if header := find_header(_first_lines(text, source.name), is_header):
+                yield CsvFile(stack.enter_context(as_utf8(path, text, head)), header)
+            else:
+                yield text
+    except OSError as error:
+        raise BadFileError(f"Cannot read {source.name}: {reason(error)}.") from None
+
+
+def _first_lines(text: TextIO, name: str) -> list[str]:
+    start = text.read(HEAD_BYTES)
+    if not start.strip() and len(start) < HEAD_BYTES:
+        raise UnrelatedFileError(
+            f"{name} is empty.", "Give a transcript, or rows from " + Option("out") + "."
+        )
+    if len(start) == HEAD_BYTES and "\n" not in start:
+        raise UnrelatedFileError(f"{name} holds no games: it is not made of lines.")
+    text.seek(0)
+    return start.split("\n")[:_TITLE_LINES]
 
 
 @contextlib.contextmanager

@@ -1,5 +1,6 @@
 """Read Parquet rows, a bounded piece at a time."""
 
+import contextlib
 import json
 from collections.abc import Iterator
 from pathlib import Path
@@ -49,12 +50,20 @@ def loaded_strategies(path: Path, name: str) -> LoadedStrategies:
     return dict(strategies)
 
 
+@contextlib.contextmanager
+def scanned(path: Path, name: str) -> Iterator[pl.LazyFrame]:
+    """The file's rows. Damage may show only when they are collected."""
+    try:
+        yield pl.scan_parquet(path.absolute(), glob=False, hive_partitioning=False)
+    except _READ_FAILURES as error:
+        raise _damaged(name, error) from None
+
+
 def read_parquet(
     path: Path, name: str, keys: dict[str, str | None] | None = None, reading: Reading | None = None
 ) -> Iterator[Block]:
     """`keys` are further columns, the same in every row."""
-    try:
-        scan = pl.scan_parquet(path.absolute(), glob=False, hive_partitioning=False)
+    with scanned(path, name) as scan:
         columns = find_columns(scan.collect_schema().names(), name, keys or {})
         cells = scan.select(**{column: pl.nth(index) for column, index in columns.items()})
 
@@ -67,5 +76,3 @@ def read_parquet(
             read, range(0, scan.select(pl.len()).collect().item(), _PIECE_ROWS)
         ):
             yield from checked.blocks_for(reading or Reading())
-    except _READ_FAILURES as error:
-        raise _damaged(name, error) from None
