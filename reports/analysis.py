@@ -156,7 +156,7 @@ class _Count:
 
     def _unseen(self, found: Found) -> Block:
         try:
-            version = self.versions.of(found.block, found.strategies, found.record_of)
+            version = self.versions.of(found.block.seating, found.strategies, found.record_of)
             return self._ledger.unseen(found.block, found.where, version)
         except OSError as error:
             raise WriteError(

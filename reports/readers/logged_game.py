@@ -29,16 +29,31 @@ class _LoneCard(NamedTuple):
     line: int
 
 
+class LoggedGuess(NamedTuple):
+    seat: int
+    first: int
+    second: int
+    passed: bool
+    is_ordered: bool
+    """Whether the log shows which card was turned first."""
+
+
+def kind_of(face: str, rules: Rules) -> str:
+    """What a face shares with those that match it."""
+    return face[:-1] if rules.by_rank else face[:-1] + _COLOURS.get(face[-1], "")
+
+
 class LoggedGame:
     """What the tables so far have shown. `seat` is 0 on the turn of whoever started."""
 
-    def __init__(self, rules: Rules) -> None:
+    def __init__(self, rules: Rules, keeps_guesses: bool = False) -> None:
         if unknown := rules.unknown_to(Tool.TRANSCRIPT_READER):
             raise BadFileError(f"No transcript can be checked under {unknown}. Analyse its rows.")
         self.rules = rules
         self.pairs = rules.pairs
         self.columns = rules.columns
         self.seat = self.last_mover = self.guesses = 0
+        self.kept_guesses: list[LoggedGuess] | None = [] if keeps_guesses else None
         self._lying_open: set[int] = set()
         """Matched cards that have not yet been shown as taken. Some programs leave them face up."""
         self.scores = [0] * rules.players
@@ -50,7 +65,7 @@ class LoggedGame:
         """By seat, whether a table follows its first card too. Its first guess decides."""
         self._streak = self._passes_in_a_row = 0
         self._cells = [FACE_DOWN] * (2 * self.pairs)
-        self._face_at: dict[int, str] = {}
+        self.face_at: dict[int, str] = {}
         self._position_of: dict[str, int] = {}
         self.resting_rows = [self._row(start) for start in range(0, 2 * self.pairs, self.columns)]
         """Each row as it would be printed with no card up."""
@@ -81,7 +96,7 @@ class LoggedGame:
         """Why two different faces are no pair; nothing if they are one."""
         if one[:-1] != two[:-1]:
             return "their ranks differ"
-        if self.rules.by_rank or _COLOURS.get(one[-1]) == _COLOURS.get(two[-1]):
+        if kind_of(one, self.rules) == kind_of(two, self.rules):
             return ""
         return (
             "their colours differ (if any two of a rank match, add " + Option("match", "rank") + ")"
@@ -89,7 +104,7 @@ class LoggedGame:
 
     def is_turned(self, position: int, cell: str) -> bool:
         """Whether this shows a card that is not just lying there, matched."""
-        lying = self._cells[position] == TAKEN and self._face_at[position] == self._face(cell)
+        lying = self._cells[position] == TAKEN and self.face_at[position] == self._face(cell)
         return cell not in (FACE_DOWN, TAKEN) and not lying
 
     def see_table(self, rows: dict[int, list[str]], passed: bool, line: int) -> None:
@@ -100,7 +115,7 @@ class LoggedGame:
             for position, cell in enumerate(cells, row * self.columns)
             if cell != self._cells[position]
         }
-        self._lying_open = {at for at in self._lying_open if shown.get(at) == self._face_at[at]}
+        self._lying_open = {at for at in self._lying_open if shown.get(at) == self.face_at[at]}
         changes = [change for change in shown.items() if change[0] not in self._lying_open]
         self._check_taken_cards(changes)
         lone = self.lone_card
@@ -128,6 +143,9 @@ class LoggedGame:
             )
         self.lone_card = None
         (first, one), (second, two) = changes
+        if self.kept_guesses is not None:
+            turned = (second, first) if lone and lone.position == second else (first, second)
+            self.kept_guesses.append(LoggedGuess(self.seat, *turned, passed, bool(lone)))
         self._guess(first, second, not self._mismatch(one, two), passed)
         self.last_faces = one, two
 
@@ -139,7 +157,7 @@ class LoggedGame:
 
     def _check_taken_cards(self, changes: list[tuple[int, str]]) -> None:
         if vanished := [position for position, cell in changes if cell == TAKEN]:
-            faces = [self._face_at.get(position, "") for position in vanished]
+            faces = [self.face_at.get(position, "") for position in vanished]
             if sorted(faces) == sorted(self.last_faces):
                 raise LogError(
                     f"{' and '.join(faces)} were taken as a match, but " + self._mismatch(*faces)
@@ -152,11 +170,11 @@ class LoggedGame:
                     if cell == FACE_DOWN
                     else f"its empty place is picked and shows {cell}"
                 )
-                card = f"{self._face_at[position]} at {self._place(position)}"
+                card = f"{self.face_at[position]} at {self._place(position)}"
                 raise LogError(f"{card} was matched, but {state}")
 
     def _check_face(self, position: int, face: str) -> None:
-        earlier = self._face_at.setdefault(position, face)
+        earlier = self.face_at.setdefault(position, face)
         if earlier != face:
             raise LogError(f"the card at {self._place(position)} changed from {earlier} to {face}")
         home = self._position_of.setdefault(face, position)
@@ -199,6 +217,8 @@ class LoggedGame:
         """Swap the players' results, for a finished game that Player 2 started."""
         self.scores.reverse()
         self.longest_streaks.reverse()
+        if self.kept_guesses:
+            self.kept_guesses = [one._replace(seat=1 - one.seat) for one in self.kept_guesses]
 
     def check_match(self, one: str, two: str, on_table: bool) -> None:
         """Compare with a line that calls two cards a match."""

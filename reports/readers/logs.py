@@ -1,7 +1,7 @@
 """Read the games in a transcript: ours, or any log that prints the table after each guess."""
 
 import itertools
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import polars as pl
@@ -12,7 +12,7 @@ from reports.columns import seat_keys, statistic_names
 from reports.errors import BadFileError, UnrelatedFileError
 from reports.readers.checks import PLACE, to_blocks
 from reports.readers.lines import Claim, Header, LineKind, classify, seat_named
-from reports.readers.logged_game import FACE_DOWN, TAKEN, LogError, LoggedGame
+from reports.readers.logged_game import FACE_DOWN, TAKEN, LogError, LoggedGame, LoggedGuess
 from reports.readers.movers import Movers
 from reports.readers.reading import Reading
 from reports.rows import Block, GameResult
@@ -22,7 +22,7 @@ from reports.storage.schema import COLUMN_TYPES
 _GAMES_IN_A_BLOCK = 10_000
 
 
-class _Finished(NamedTuple):
+class FinishedGame(NamedTuple):
     """A game that has been read to its end. `line` is its first."""
 
     seed: int | None
@@ -32,29 +32,42 @@ class _Finished(NamedTuple):
     result: GameResult
     line: int
     checks: LogChecks
+    guesses: Sequence[LoggedGuess] = ()
+    """Where they were asked for."""
+    faces: Mapping[int, str] = {}
+    """By position, those that the guesses show."""
 
     def row(self) -> tuple[Any, ...]:
         results = self.result.cells().values()
         return self.seed, self.number, *self.rules, *self.seating, *results, self.line
 
 
-def _as_frame(games: Iterable[_Finished], seats: int) -> pl.DataFrame:
+def _as_frame(games: Iterable[FinishedGame], seats: int) -> pl.DataFrame:
     names = "seed", "game", *USUAL.figures, *seat_keys(seats), *statistic_names(seats)
     schema = {name: COLUMN_TYPES[name] for name in names} | {PLACE: pl.Int64()}
     return pl.DataFrame([game.row() for game in games], schema, orient="row")
 
 
 def read_log(lines: Iterable[str], name: str, reading: Reading) -> Iterator[Block]:
-    reader = _Reader(reading.rules)
-    skipping = None
-    skipped = len(reading.skipped)
-
-    def blocks(games: list[_Finished]) -> Iterator[Block]:
+    for games in _read_games(lines, name, reading, _Reader(reading.rules)):
         for game in games:
             reading.log_checks.add(game.checks)
         for seats, alike in itertools.groupby(games, lambda game: game.rules.players):
             yield from to_blocks(_as_frame(alike, seats), f"{name}, line", reading)
 
+
+def read_guesses(lines: Iterable[str], name: str, reading: Reading) -> Iterator[FinishedGame]:
+    """The games of a transcript, each with its guesses."""
+    for games in _read_games(lines, name, reading, _Reader(reading.rules, keeps_guesses=True)):
+        yield from games
+
+
+def _read_games(
+    lines: Iterable[str], name: str, reading: Reading, reader: "_Reader"
+) -> Iterator[list[FinishedGame]]:
+    skipping = None
+    skipped = len(reading.skipped)
+    games_at_once = 1 if reader.keeps_guesses else _GAMES_IN_A_BLOCK
     for number, text in enumerate(lines, 1):
         waiting = [(number, text)] if text.strip() else []
         while waiting:
@@ -69,8 +82,8 @@ def read_log(lines: Iterable[str], name: str, reading: Reading) -> Iterator[Bloc
             except LogError as error:
                 reading.reject(f"{name}, line", error.line or reader.line, str(error))
                 waiting, skipping = reader.abandon(line, error, waiting)
-        if len(reader.games) > _GAMES_IN_A_BLOCK:  # a line to come may yet contradict the last game
-            yield from blocks(reader.games[:-1])
+        if len(reader.games) > games_at_once:  # a line to come may yet contradict the last game
+            yield reader.games[:-1]
             del reader.games[:-1]
     if reader.unfinished:
         cut = f"the last game, from line {reader.game_line}, is cut short"
@@ -83,7 +96,7 @@ def read_log(lines: Iterable[str], name: str, reading: Reading) -> Iterator[Bloc
             "with p1_matches.",
             "`bench simulate` writes a transcript.",
         )
-    yield from blocks(reader.games)
+    yield reader.games
 
 
 Lines = list[tuple[int, str]]
@@ -128,9 +141,10 @@ class _NotOver(LogError):
 class _Reader:
     """Groups lines into tables, and tables into games."""
 
-    def __init__(self, rules: str) -> None:
+    def __init__(self, rules: str, keeps_guesses: bool = False) -> None:
+        self.keeps_guesses = keeps_guesses
         self.line = self.game_line = self._row = 0
-        self.games: list[_Finished] = []
+        self.games: list[FinishedGame] = []
         self._rules = rules
         self._chatter = set[str]()
         self._movers = Movers()
@@ -141,7 +155,7 @@ class _Reader:
     def _begin(self, header: Header | None, like: LoggedGame | None = None) -> None:
         """Start a game. One with a `header` is in our own format, so its sentences are binding."""
         rules = header.rules if header else Rules(like.pairs if like else USUAL.pairs, self._rules)
-        self._game = LoggedGame(rules)
+        self._game = LoggedGame(rules, self.keeps_guesses)
         self._header = header
         self.game_line = self.line
         self._labels = list(player_names(rules.players))
@@ -284,9 +298,11 @@ class _Reader:
             if movers.who_started():
                 game.change_names()
         seating = tuple(self._labels)
-        finished = _Finished(
+        finished = FinishedGame(
             seed, number, game.rules, seating, game.result(), self.game_line, checks
         )
+        if game.kept_guesses:
+            finished = finished._replace(guesses=game.kept_guesses, faces=game.face_at)
         self.games.append(finished)
         self._over = True
 

@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
-from groundwork.labels import name_in
+from groundwork.labels import Seating, name_in
 from groundwork.messages import Option
 from reports.errors import BadFileError
 from reports.players import PlayerRecord, is_pooled, pooled, same_code, same_play, with_play_of
-from reports.rows import Block, LoadedStrategies
+from reports.rows import LoadedStrategies
 
 POOL_ADVICE = (
     "Analyse them apart, or add " + Option("pool", True) + " to count them as one strategy."
@@ -30,9 +30,9 @@ class Versions:
         self._numbers: dict[tuple[str, str], int] = {}
         """By name and file."""
 
-    def of(self, block: Block, strategies: LoadedStrategies, file: str) -> tuple[int, ...]:
+    def of(self, seating: Seating, strategies: LoadedStrategies, file: str) -> tuple[int, ...]:
         """A number for the version of each player: 0 for the first met, or none recorded."""
-        names = [name_in(label) for label in block.seating]
+        names = [name_in(label) for label in seating]
         for name in names:
             if name in strategies and (name, file) not in self._numbers:
                 self._numbers[name, file] = self._version(name, strategies[name], file)

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import bench
 from reports import BadFileError, analyze
-from reports.readers.logs import read_log
+from reports.readers.logs import read_guesses, read_log
 from reports.readers.reading import Reading
 from tests.helpers import figures, write
 
@@ -361,3 +361,11 @@ def test_a_game_alone_is_never_read_as_one_of_two(heading):
     text = Path("games.txt").read_text("utf-8")
     with pytest.raises(BadFileError, match="gives every guess to one player"):
         analyze(write("noted.txt", re.sub(r"Memory game .*", heading, text)))
+
+
+def test_a_games_guesses_are_kept_for_those_who_ask():
+    first, second = read_guesses(io.StringIO(SHORT), "log", Reading())
+    turned = [(guess.seat, guess.first, guess.second) for guess in first.guesses]
+    assert turned == [(0, 0, 1), (1, 0, 3), (1, 1, 2), (0, 2, 5), (0, 1, 4)]
+    assert not any(guess.is_ordered for guess in first.guesses)
+    assert [second.faces[position] for position in range(6)] == ["2D", "2H", "AS", "AC", "AH", "AD"]
