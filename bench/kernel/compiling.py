@@ -8,6 +8,7 @@ import numpy as np
 
 from bench.kernel.arguments import widened
 from bench.kernel.jit import native
+from bench.kernel.jit.cache import COMPILING
 from bench.kernel.jit.processor import Processor
 from bench.kernel.lanes.layout import Form, Upkeep
 from bench.kernel.python.snapshot import NUMPY_CLASSES
@@ -19,7 +20,6 @@ from groundwork.rules import Rules
 from strategies import BUILT_IN, Spec, Strategy
 from strategies.hints import quote_line
 
-COMPILING = "Compiling to machine code. Later runs reuse it and start at once."
 TESTED_PYTHONS = {(3, 11), (3, 12), (3, 13), (3, 14), (3, 15)}
 """Bytecode, and the fine points of built-in functions, change from one version to the next."""
 

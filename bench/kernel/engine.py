@@ -17,8 +17,9 @@ from bench.game.coaching import coaching_of
 from bench.game.printout import Printout
 from bench.kernel.calling.called_batch import CalledBatch
 from bench.kernel.calling.repeats import KeptGame, RepeatCheck
-from bench.kernel.compiling import COMPILING, NotCompiled, compile_choosers
+from bench.kernel.compiling import NotCompiled, compile_choosers
 from bench.kernel.jit import native
+from bench.kernel.jit.cache import COMPILING
 from bench.kernel.jit.processor import Processor
 from bench.kernel.lanes.layout import (
     ALL_LANES,

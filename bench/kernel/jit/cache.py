@@ -23,6 +23,7 @@ from bench.code_digest import KERNEL_AND_ITS_IMPORTS, code_digest
 from groundwork.notices import Notify
 from reports.storage.files import Pending
 
+COMPILING = "Compiling to machine code. Later runs reuse it and start at once."
 KEPT_DAYS = 30
 KEPT_FILES = 2000
 COMPILER_LOCK = threading.RLock()
