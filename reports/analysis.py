@@ -134,9 +134,7 @@ class _Count:
                     self.seeds.add(block.seed)
                     row_files.write(block)
                     progress(games := games + block.height, None)
-            for skipped in reading.skipped:
-                place = f"line {skipped['line']}" if "line" in skipped else f"row {skipped['row']}"
-                notify(f"Skipped the game at {skipped['file']}, {place}: {skipped['cause']}.")
+            reading.tell_of_skipped()
             if not self.tallies:
                 wanted = f" for {spell(selection.flags)}" if selection.flags else ""
                 names = listed([Input(path).name for path in paths] or ["an empty list of files"])

@@ -14,9 +14,10 @@ from tests.helpers import ROOT, finish, start
 # Top first. A file or folder imports only from its own layer, if that is a folder, and those below.
 LAYERS = {
     "bench": "__main__ cli __init__ table_games environments commands entrants search "
-    "running engines processes kernel solver game code_digest python_errors errors neighbours",
-    "reports": "__init__ analysis explanation solution results render readers storage stats "
-    "watched_game guesses moves "
+    "fitting running engines processes kernel solver game code_digest python_errors errors "
+    "neighbours",
+    "reports": "__init__ analysis explanation fit solution results render readers storage stats "
+    "watched_game flips guesses moves "
     "rows columns players forks errors",
     "groundwork": "__init__ rules wording command_lines notices labels messages version",
     "strategies": "__init__ catalog files fingerprints builtin specs agents entry_names strategy "

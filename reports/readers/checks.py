@@ -28,7 +28,7 @@ PLACE = "place"
 
 _TRUTH = dict.fromkeys(["true", "t", "yes", "y", "1", "1.0"], True)
 _TRUTH |= dict.fromkeys(["false", "f", "no", "n", "0", "0.0"], False)
-_MISSING = ["", "na", "n/a", "nan", "null", "none", "#n/a"]
+MISSING = ["", "na", "n/a", "nan", "null", "none", "#n/a"]
 
 
 def column_name(header: str) -> str:
@@ -195,7 +195,7 @@ def _typed(cells: pl.DataFrame, where: str) -> tuple[pl.DataFrame, list[tuple[in
             raise BadFileError(f"{where} {cells[PLACE][0]}: {name} holds {column.dtype} values.")
         if column.dtype != wanted:
             text = column.cast(pl.String)
-            column, unread = _parse(text, wanted)
+            column, unread = parse_cells(text, wanted)
             for row in unread[: MOST_SKIPPED + 1]:
                 unreadable.setdefault(cells[PLACE][row], _why_unread(name, text[row]))
         columns.append(column.str.to_lowercase() if name == "rules" else column)
@@ -205,7 +205,7 @@ def _typed(cells: pl.DataFrame, where: str) -> tuple[pl.DataFrame, list[tuple[in
     return typed, list(unreadable.items())
 
 
-def _parse(text: pl.Series, wanted: pl.DataType) -> tuple[pl.Series, list[int]]:
+def parse_cells(text: pl.Series, wanted: pl.DataType) -> tuple[pl.Series, list[int]]:
     """The values, and the rows that hold something else."""
     if wanted == pl.String:
         return text, []
@@ -225,7 +225,7 @@ def _parse(text: pl.Series, wanted: pl.DataType) -> tuple[pl.Series, list[int]]:
         number = plain.cast(pl.Float64, strict=False)
         exact = ((number == number.round()) & (number.abs() < 1e11)).fill_null(False)
         values = number.cast(pl.Int64, strict=False).zip_with(exact, values)
-    return values, (values.is_null() & ~plain.is_in(_MISSING)).arg_true().to_list()
+    return values, (values.is_null() & ~plain.is_in(MISSING)).arg_true().to_list()
 
 
 def _why_unread(column: str, cell: str) -> str:

@@ -50,6 +50,11 @@ class Reading:
         file, _, unit = where.rpartition(", ")
         self.skipped.append({"file": file, unit: place, "cause": cause})
 
+    def tell_of_skipped(self) -> None:
+        for skipped in self.skipped:
+            place = f"line {skipped['line']}" if "line" in skipped else f"row {skipped['row']}"
+            self.notify(f"Skipped the game at {skipped['file']}, {place}: {skipped['cause']}.")
+
 
 def read_ahead(read: Callable[[Piece], Read], pieces: Iterable[Piece]) -> Iterator[Read]:
     """`map`, with a few pieces read on other threads. Their number bounds the memory."""

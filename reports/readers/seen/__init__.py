@@ -1,0 +1,1 @@
+"""Read the files that show every card turned: flips, rows of guesses and transcripts."""
