@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from bench.commands.compare import compare
     from bench.commands.exact import exact
     from bench.commands.explain import explain
+    from bench.commands.fit import fit
     from bench.commands.replay import replay
     from bench.commands.run import run
     from bench.commands.simulate import simulate
@@ -55,6 +56,7 @@ __all__ = [
     "env",
     "exact",
     "explain",
+    "fit",
     "generate_cards",
     "is_valid_guess",
     "pettingzoo_env",
@@ -71,8 +73,8 @@ __all__ = [
 ]
 
 _COMMANDS = (
-    "analyze best_reply compare exact explain replay run simulate solve strategies tournament "
-    "tune verify"
+    "analyze best_reply compare exact explain fit replay run simulate solve strategies "
+    "tournament tune verify"
 )
 _SOLITAIRE = "display_cards generate_cards is_valid_guess shuffle_cards"
 _HOMES = {

@@ -7,7 +7,7 @@ from typer.core import TyperArgument, TyperCommand, TyperGroup, TyperOption
 _AIMS = {
     "Learn which strategy wins": "run compare exact tournament",
     "Write and improve a strategy": "strategies explain tune best-reply solve verify",
-    "Look at games": "simulate replay analyze",
+    "Look at games": "simulate replay analyze fit",
     "Play yourself": "play deal",
 }
 _INTRODUCTION = (

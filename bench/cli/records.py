@@ -17,6 +17,7 @@ from bench.cli.declaring import (
     count,
     files,
     option,
+    pairs,
     switch,
     variant_flag,
     whole,
@@ -84,7 +85,7 @@ def replay(values: Values) -> None:
     app,
     argument(
         "files",
-        list[Path],
+        list[str],
         "[FILE]...",
         "Transcripts, Parquet or CSV rows, folders, or - for standard input. Default: games.txt.",
         default=None,
@@ -108,7 +109,34 @@ def analyze(values: Values) -> None:
     present(function_of("analyze"), values)
 
 
-def _matching(given: Path) -> list[Path]:
+@command(
+    app,
+    argument(
+        "sources",
+        list[str],
+        "SOURCE...",
+        "CSV or Parquet files of flips or guesses, transcripts, folders; or specs, to play alone.",
+    ),
+    option("map", list[str], "COLUMN=NAME", "A file's name for player, game, position or card."),
+    whole("players", "How many share each game in a file of flips.", 1),
+    count("games", "For each spec.", 200),
+    shared.SEED,
+    pairs("For specs, by default 26; and for games of flips that are cut short."),
+    shared.COLUMNS,
+    *shared.RULES,
+    *shared.LOAD_AND_AGENTS,
+    switch("skip_bad", "Leave out impossible games, and list them."),
+    switch("pool", "Count strategies of one name as one, though they differ."),
+    *shared.RESULT,
+    *shared.MACHINE,
+)
+def fit(values: Values) -> None:
+    """Estimate how much people or agents remember."""
+    sources = [found for given in values.pop("sources") for found in _matching(given)]
+    present(functools.partial(function_of("fit"), *sources), values)
+
+
+def _matching(given: str) -> list[str]:
     """The files that a wildcard stands for. The shells of Windows leave that to the program."""
     found = [] if os.path.exists(given) else sorted(glob.glob(os.path.expanduser(given)))
-    return list(map(Path, found)) or [given]
+    return found or [given]

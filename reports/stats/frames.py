@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 Figures = dict[str, Any]
 _TEXT = ("better", "faulty_strategies", "reason", "file", "strategy", "engine", "verdict")
-_WHOLE = ("seed", "rank", "capacity")
+_WHOLE = ("seed", "rank", "capacity", "capacity_high")
 
 
 def frame(figures: list[Figures]) -> DataFrame:

@@ -7,29 +7,29 @@ from tests.helpers import CAREFUL, POLICY, PROGRAM, REMEMBERER, agent_flag
 
 # A: it agrees with games on the reference engine. R: it is refused.
 KINDS_BY_COMMANDS = """
-           run compare explain exact best-reply tune verify tournament simulate replay analyze cards
-compiled   A   A       A       A     A          A    A      A          A        A      A       A
-numba      A   A       A       R     A          A    A      A          A        A      A       A
-python     A   A       A       A     A          A    A      A          A        A      A       A
-chance     A   A       A       R     A          A    A      A          A        A      A       A
-notes      A   A       A       R     A          A    A      A          A        A      A       A
-capacity   A   A       A       A     A          A    A      A          A        A      A       A
-forgetful  A   A       A       R     A          A    A      A          A        A      A       A
-agent      A   A       A       R     R          R    R      A          A        A      A       R
-program    A   A       A       R     R          R    R      A          A        A      A       R
-policy     A   A       A       R     R          R    R      A          A        A      A       R
-"""
+           run compare explain exact best-reply tune verify tournament simulate replay analyze cards fit
+compiled   A   A       A       A     A          A    A      A          A        A      A       A     A
+numba      A   A       A       R     A          A    A      A          A        A      A       A     A
+python     A   A       A       A     A          A    A      A          A        A      A       A     A
+chance     A   A       A       R     A          A    A      A          A        A      A       A     A
+notes      A   A       A       R     A          A    A      A          A        A      A       A     A
+capacity   A   A       A       A     A          A    A      A          A        A      A       A     A
+forgetful  A   A       A       R     A          A    A      A          A        A      A       A     A
+agent      A   A       A       R     R          R    R      A          A        A      A       R     A
+program    A   A       A       R     R          R    R      A          A        A      A       R     A
+policy     A   A       A       R     R          R    R      A          A        A      A       R     A
+"""  # noqa: E501
 # Under a rule, a kind is refused if either table says so.
 RULES_BY_COMMANDS = """
-           run compare explain exact best-reply tune verify tournament simulate replay analyze cards
-standard   A   A       A       A     A          A    A      A          A        A      A       A
-rank       A   A       A       R     A          A    A      A          A        A      A       A
-no-extra   A   A       A       A     A          A    A      A          A        A      A       A
-both       A   A       A       R     A          A    A      A          A        A      A       A
-columns    A   A       A       A     A          A    A      A          A        A      A       A
-alone      A   R       A       A     R          A    A      R          A        A      A       R
-three      A   R       A       R     R          A    A      R          A        A      A       R
-"""
+           run compare explain exact best-reply tune verify tournament simulate replay analyze cards fit
+standard   A   A       A       A     A          A    A      A          A        A      A       A     A
+rank       A   A       A       R     A          A    A      A          A        A      A       A     A
+no-extra   A   A       A       A     A          A    A      A          A        A      A       A     A
+both       A   A       A       R     A          A    A      A          A        A      A       A     A
+columns    A   A       A       A     A          A    A      A          A        A      A       A     A
+alone      A   R       A       A     R          A    A      R          A        A      A       R     A
+three      A   R       A       R     R          A    A      R          A        A      A       R     A
+"""  # noqa: E501
 ON_THE_GPU = "run", "compare", "tune"
 """With --engine gpu these have the same cells. What the GPU cannot play, the CPU must."""
 PLAY_NO_STRATEGY = {"strategies", "solve", "deal", "solitaire", "letters", "help"}

@@ -197,6 +197,24 @@ def check_analyze(case):
     assert overall.guesses.sum == sum(result.values["guesses"] for result in results)
 
 
+def check_fit(case):
+    """A spec plays alone. At a larger table, the fit reads its guesses."""
+    games = 100 if case.kind.recall else GAMES
+    bench.explain(case.label, case.label, games=games, advice=False, out="rows.csv", **case.options)
+    seating = (case.label,) * case.rules.players
+    [fit] = bench.fit("rows.csv").people
+    assert fit.guesses == sum(result.values["guesses"] for result in case.results(seating, games))
+    if case.kind.recall.startswith("capacity"):
+        assert fit.capacity.low <= 3 <= (fit.capacity.high or 3)
+    elif case.kind.recall:
+        assert fit.forget.low <= 0.2 <= fit.forget.high
+    elif "view" in case.kind.source:
+        assert (fit.capacity.high, fit.forget.low) == (None, 0)
+    alone = {**case.options, "players": 1, "games": GAMES}
+    bench.explain(case.label, out="alone.csv", **alone)
+    assert bench.fit(case.label, **alone).people == bench.fit("alone.csv").people
+
+
 def a_persons_card(view):
     return lowest(view.match or view.pairs or view.unseen)
 

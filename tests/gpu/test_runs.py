@@ -14,7 +14,7 @@ from bench.engines.gpu.device import GpuError
 from bench.engines.gpu.engine import UNTRIED
 from bench.engines.gpu.launcher import FIRST_LAUNCH, LAUNCH_SECONDS, Launcher, next_size
 from bench.errors import EngineMismatchError, FaultError, Interrupted
-from bench.kernel.compiling import COMPILING
+from bench.kernel.jit.cache import COMPILING
 from groundwork import rules
 from strategies import Strategy
 from tests.helpers import rows_of, write

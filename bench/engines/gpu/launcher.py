@@ -12,9 +12,9 @@ from bench.engines.gpu.device import Device, Program
 from bench.errors import Stopped
 from bench.game.chance import seating_key
 from bench.kernel.arguments import pack
-from bench.kernel.compiling import COMPILING
 from bench.kernel.engine import tolerated
 from bench.kernel.gpu.launches import MOST_BROKEN, MOST_GAMES, THREADS, Launch, totals_type
+from bench.kernel.jit.cache import COMPILING
 from bench.kernel.jit.native import Unit
 from bench.kernel.jit.processor import Processor
 from bench.kernel.lanes.layout import Form, empty_results

@@ -4,6 +4,7 @@ from reports.render.charts.by_name import habit_bars, intervals, seats, shares
 from reports.render.charts.by_value import curves, progress, search
 from reports.render.charts.grids import choice_maps, head_to_head, two_parameters
 from reports.render.charts.histograms import distributions, lengths
+from reports.render.charts.recall import recall_of_all, recall_panels
 
 __all__ = [
     "choice_maps",
@@ -14,6 +15,8 @@ __all__ = [
     "intervals",
     "lengths",
     "progress",
+    "recall_of_all",
+    "recall_panels",
     "search",
     "seats",
     "shares",
