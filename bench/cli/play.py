@@ -61,12 +61,13 @@ def letters(values: Values) -> None:
     _SEED,
     shared.LOAD,
     files("out", "Save the finished game's transcript."),
+    files("report", "Save it as an .html page, to watch card by card."),
 )
 def cards(values: Values) -> None:
     """The 52-card game, against a strategy."""
     from bench.table_games.cards import play_cards
 
-    out = listed([str(path) for path in values.get("out", ())])
+    out = listed([str(path) for flag in ("out", "report") for path in values.get(flag, ())])
     with _until_quit(f" Only a finished game is saved to {out}." if out else ""):
         play_cards(**values)
 

@@ -5,9 +5,9 @@ import dataclasses
 import functools
 import re
 from collections.abc import Callable, Iterable, Iterator
-from pathlib import Path
 from typing import Unpack
 
+from bench.commands.game_pages import checked_pages, write_pages
 from bench.engines.engine import ReferenceEngine
 from bench.engines.job import MOVE_TIMEOUT, Job, catalog_with_agents, seated_specs
 from bench.errors import FaultError, InputError, RunError
@@ -21,8 +21,7 @@ from groundwork.messages import Option
 from groundwork.notices import Notify, to_stderr
 from groundwork.rules import Matchup, VariantKeywords
 from groundwork.wording import listed
-from reports.errors import WriteError
-from reports.storage.files import Paths, as_paths, check_distinct, check_output, replacing
+from reports.storage.files import Paths
 from reports.watched_game import WatchedGame
 from strategies.agents import Commands
 from strategies.catalog import Source, SpecLike
@@ -77,9 +76,6 @@ def replay(
         FaultError: A strategy broke the rules. Its `result` is the transcript up to there.
     """
     game = whole_number("game", game, 0, MAX_GAMES)
-    pages = as_paths(report)
-    for page in pages:
-        check_output(page, "report", [".html"])
     catalog = catalog_with_agents(load, agent)
     rules = checked_rules(pairs, players, columns, variants)
     named = [spec for spec in (p1, p2, *others) if spec is not None]
@@ -91,7 +87,7 @@ def replay(
             f"commas between; not {expect!r}. Copy it from the report, or leave it out."
         )
     job = Job.of(catalog, specs, seed, rules, move_timeout)
-    check_distinct(pages, job.inputs)
+    pages = checked_pages(report, job.inputs)
     engine = ReferenceEngine(dataclasses.replace(job, printed_lines=LINES_OF_A_REPLAY))
     paragraphs = []
     fault = ""
@@ -114,7 +110,7 @@ def replay(
         )
     result = Replay("".join(paragraphs))
     result.watch = functools.partial(watch, specs, played.state, fault)
-    problems = _write_pages(result, pages)
+    problems = write_pages(result.watch, pages)
     if fault:
         raise FaultError("\n".join([f"Fault: {fault}", *problems]), result) from cause
     if problems:
@@ -132,17 +128,3 @@ def _check_is_as_reported(game: Game, fault: str, expected: str) -> None:
             + Option("expect")
             + "."
         )
-
-
-def _write_pages(result: Replay, pages: list[Path]) -> list[str]:
-    """Returns a message for each page that could not be written."""
-    problems = []
-    for page in pages:
-        from reports.render.media.game_page import render_game
-
-        try:
-            with replacing(page) as temporary:
-                temporary.write_bytes(render_game(result.watch()).encode())
-        except WriteError as error:
-            problems.append(str(error))
-    return problems

@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Unpack
 
+from bench.commands.game_pages import checked_pages, write_pages
 from bench.commands.simulate import check_transcript_paths
 from bench.engines.job import Job
-from bench.errors import FaultError, InputError
+from bench.errors import FaultError, InputError, RunError
 from bench.game.faults import Fault
 from bench.game.limits import checked_rules
 from bench.game.narration import heading, narrate
@@ -18,7 +20,7 @@ from bench.game.table import CardTable, Guess
 from bench.table_games.board import MOST_ROWS, Board
 from groundwork.messages import Option
 from groundwork.rules import VariantKeywords
-from reports.storage.files import Paths, as_paths, replacing
+from reports.storage.files import Paths, as_paths, check_distinct, replacing
 from strategies import Catalog, Spec, Strategy
 from strategies.builtin.simple import any_card
 from strategies.catalog import Source, SpecLike
@@ -49,9 +51,13 @@ def play_cards(
     seed: int | None = None,
     load: Source | Iterable[Source] = (),
     out: Paths | None = None,
+    report: Paths = (),
     **variants: Unpack[VariantKeywords],
 ) -> CardTable:
-    """Play as Player 1 on standard input and output. `out` gets a finished game's transcript."""
+    """Play as Player 1 on standard input and output.
+
+    Of a finished game, `out` gets the transcript, and `report` a page on which to watch it.
+    """
     catalog = Catalog(load)
     paths = as_paths(out)
     opponent = catalog.spec(against)
@@ -65,6 +71,8 @@ def play_cards(
         )
     job = Job.of(catalog, [person, opponent], seed, rules)
     check_transcript_paths(paths, job)
+    pages = checked_pages(report, job.inputs)
+    check_distinct([*paths, *pages])
     game = Game(job.seed, job.rules, [person, opponent], 0)
     state = game.state
     names = ("Player 1 (you)", f"Player 2 ({opponent.label})")
@@ -86,4 +94,18 @@ def play_cards(
         text = heading(job.rules, state.identity.seating) + "".join(paragraphs)
         with replacing(path) as temporary:
             temporary.write_text(text, "utf-8")
+    _look_back(state, [person, opponent], pages)
     return state
+
+
+def _look_back(state: State, specs: list[Spec], pages: list[Path]) -> None:
+    """The libraries for this are slow to load, so they wait until the game is over."""
+    from bench.game.recording import watch
+
+    watched = watch(specs, state)._replace(agents=(0,))
+    if problems := write_pages(lambda: watched, pages):
+        raise RunError("\n".join(problems))
+
+    from bench.table_games.afterword import afterword
+
+    print("", *afterword(state, watched), sep="\n")

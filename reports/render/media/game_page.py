@@ -38,7 +38,7 @@ def remark(guess: Facts) -> str:
 
 
 def visible_remark(guess: Facts) -> str:
-    """The same for an agent, of which only the cards are known."""
+    """The same for an agent or a person, of which only the cards are known."""
     if guess.passed:
         return "A pass."
     if guess.matched:

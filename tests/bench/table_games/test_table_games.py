@@ -1,5 +1,6 @@
 import io
 import os
+import random
 import re
 import signal
 from collections import Counter
@@ -9,6 +10,7 @@ import pytest
 
 import bench
 from bench.table_games import board
+from bench.table_games.cards import play_cards
 from bench.table_games.solitaire import JavaRandom
 from tests.helpers import GREEDY, start, write
 
@@ -227,3 +229,36 @@ def test_on_a_terminal_a_miss_is_really_hidden(no_color):
     finally:
         process.kill()
         os.close(ours)
+
+
+def test_after_cards_the_person_hears_what_they_held(monkeypatch, capsys):
+    held = []
+
+    def choose(board, may_pass):
+        table = board._table
+        held.clear()
+        for guess in table.guesses:
+            turned = [guess.first, guess.second]
+            kept = [place for place in held if place not in turned]
+            held[:] = (kept + turned * (not guess.matched))[-5:]
+        firsts = held if table.face_up is None else [table.face_up]
+        good = [a for a in held for b in firsts if a != b and table.is_pair(a, b)]
+        return chance.choice(good or sorted(table.face_down - set(held)))
+
+    chance = random.Random(1)
+    monkeypatch.setattr(board.Board, "choose_or_pass", choose)
+    monkeypatch.setattr(board.Board, "reveal", lambda board, guess: None)
+    table = play_cards("memory:capacity=2", seed=1, out="me.txt", report="me.html")
+    memory, missed, even, more = capsys.readouterr().out.splitlines()[-4:]
+    assert memory == "You held about 5 cards."
+    shown = set()
+    outcomes = []
+    for guess in table.guesses:
+        if guess.seat == 0 and any(table.is_pair(guess.first, at) for at in shown - {guess.first}):
+            outcomes.append(guess.matched)
+        shown |= {guess.first, guess.second}
+    assert missed.startswith(f"You missed {outcomes.count(False)} of the {len(outcomes)} matches")
+    assert even.endswith("bench play cards --against memory:capacity=5")
+    assert "bench fit" in more
+    assert '"label":"human","isAgent":true' in Path("me.html").read_text("utf-8")
+    assert bench.fit("me.txt").people[0].capacity.value == 5
