@@ -14,10 +14,12 @@ class WatchedGuess(NamedTuple):
     facts: Facts
     recall_changes: list[list[int]]
     """By seat: the positions that it remembers before this guess or after it, but not both."""
+    is_ordered: bool = True
+    """A transcript does not say which card was turned first."""
 
 
 class WatchedGame(NamedTuple):
-    seed: int
+    seed: int | None
     rules: Rules
     seating: Seating
     number: int

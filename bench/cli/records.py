@@ -10,7 +10,6 @@ import typer
 
 from bench.cli import options as shared
 from bench.cli.declaring import (
-    REQUIRED,
     Values,
     argument,
     command,
@@ -67,9 +66,14 @@ def simulate(values: Values) -> None:
 
 @command(
     app,
-    argument("specs", list[str], "SPEC...", "One for each seat, Player 1 first; or one for all."),
-    whole("seed", "The seed of the run.", REQUIRED),
-    count("game", "The game's number in its seating, from 0.", 0),
+    argument(
+        "specs",
+        list[str],
+        "SPEC...",
+        "One for each seat, Player 1 first; or one for all; or a transcript.",
+    ),
+    whole("seed", "The seed of the run. A transcript needs none."),
+    count("game", "The game's number in its seating or transcript, from 0.", 0),
     *shared.SEATS_AND_TABLE,
     *shared.LOAD_AND_AGENTS,
     option("expect", str, "RESULTS", "As a report prints them. Another game is refused."),

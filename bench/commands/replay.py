@@ -3,6 +3,7 @@
 import copy
 import dataclasses
 import functools
+import os
 import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import Unpack
@@ -21,7 +22,7 @@ from groundwork.messages import Option
 from groundwork.notices import Notify, to_stderr
 from groundwork.rules import Matchup, VariantKeywords
 from groundwork.wording import listed
-from reports.storage.files import Paths
+from reports.storage.files import PathLike, Paths, as_paths
 from reports.watched_game import WatchedGame
 from strategies.agents import Commands
 from strategies.catalog import Source, SpecLike
@@ -50,10 +51,10 @@ def transcript(game: Game, printout: Printout) -> Iterator[str]:
 
 
 def replay(
-    p1: SpecLike,
+    p1: SpecLike | PathLike,
     p2: SpecLike | None = None,
     *others: SpecLike,
-    seed: int,
+    seed: int | None = None,
     game: int = 0,
     pairs: int = 26,
     players: int = 2,
@@ -68,6 +69,8 @@ def replay(
 ) -> Replay:
     """The transcript of the game with this identity. A lone spec takes every seat.
 
+    Without a seed, `p1` is a transcript's file, and `game` a game's place in it.
+
     Args:
         expect: The game's results as a report recorded them. If they differ, it is refused.
         report: Where to save the game as an HTML page, a faulty one included.
@@ -76,8 +79,12 @@ def replay(
         FaultError: A strategy broke the rules. Its `result` is the transcript up to there.
     """
     game = whole_number("game", game, 0, MAX_GAMES)
-    catalog = catalog_with_agents(load, agent)
     rules = checked_rules(pairs, players, columns, variants)
+    if seed is None:
+        return _of_a_transcript(p1, p2 is None, game, rules.label, report, notify)
+    if isinstance(p1, os.PathLike):
+        raise InputError("A transcript has its own cards. Leave out " + Option("seed") + ".")
+    catalog = catalog_with_agents(load, agent)
     named = [spec for spec in (p1, p2, *others) if spec is not None]
     specs = seated_specs(catalog, named, rules.players)
     if expect is not None and not re.fullmatch(rf"\d+(,\d+){{{2 * rules.players}}}", str(expect)):
@@ -114,6 +121,26 @@ def replay(
     if fault:
         raise FaultError("\n".join([f"Fault: {fault}", *problems]), result) from cause
     if problems:
+        raise RunError("\n".join(problems), result)
+    return result
+
+
+def _of_a_transcript(
+    file: object, is_alone: bool, game: int, rules: str, report: Paths, notify: Notify
+) -> Replay:
+    from bench.commands.replay_transcript import read_game
+
+    paths = as_paths(file) if is_alone and isinstance(file, str | os.PathLike) else []
+    if not any(str(path) == "-" or path.exists() for path in paths):
+        cause = f"There is no file called {paths[0]}. " if paths else ""
+        raise InputError(
+            f"{cause}Name a transcript; or give specs and their " + Option("seed") + "."
+        )
+    pages = checked_pages(report, paths)
+    text, watched = read_game(paths[0], game, rules, notify)
+    result = Replay(text)
+    result.watch = functools.partial(copy.copy, watched)
+    if problems := write_pages(result.watch, pages):
         raise RunError("\n".join(problems), result)
     return result
 

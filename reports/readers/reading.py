@@ -26,11 +26,15 @@ class Reading:
     rules: str = STANDARD
     """Those of a log that does not name its own."""
     skip_bad: bool = False
+    may_skip: bool = True
+    """Whether the command has `skip_bad`."""
     skipped: list[Figures] = field(default_factory=list)
     log_checks: LogChecks = field(default_factory=LogChecks)
 
     def reject(self, where: str, place: int, cause: str, remedy: str = "") -> None:
         """`where` and `place` are like "games.txt, line" and 7."""
+        if not self.may_skip:
+            raise BadFileError(f"{where} {place}: " + cause + ". Mend the file.")
         if not self.skip_bad:
             raise BadFileError(
                 f"{where} {place}: "

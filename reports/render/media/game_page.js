@@ -1,5 +1,4 @@
 "use strict";
-// Step 0 is the deal. Steps 2n + 1 and 2n + 2 turn the cards of guess n. The last is the ending.
 
 const CARD_MILLISECONDS = 700;
 const GUESS_MILLISECONDS = 1800;
@@ -17,7 +16,15 @@ const guesses = game.guesses.map(([seat, first, second, kind, recallChanges]) =>
   { seat, first, second, recallChanges, ...game.kinds[kind] }
 ));
 const faces = game.faces.map(readFace);
-const lastStep = 2 * guesses.length + 1;
+// The deal, each card, and the ending. Two cards whose order is not known take one step.
+const steps = [
+  { number: 0 },
+  ...guesses.flatMap((guess, number) => (
+    (guess.isOrdered ? [false, true] : [true]).map((isWhole) => ({ number, isWhole }))
+  )),
+  { number: guesses.length },
+];
+const lastStep = steps.length - 1;
 const slider = byId("slider");
 let timer = null;
 
@@ -71,13 +78,12 @@ const watchable = game.players.filter((player) => !player.isAgent);
 const recallChoices = ["Nobody", ...watchable.map((player) => player.name)].map(addRecallChoice);
 
 const chosenRecall = () => recallChoices.findIndex((choice) => choice.checked);
-const guessesDoneAt = (step) => Math.floor(Math.max(step - 1, 0) / 2);
 
 // The table as a step's guess began, with the memory of the chosen player.
 function tableAt(step) {
   const watchedSeat = game.players.indexOf(watchable[chosenRecall() - 1]);
   const table = { scores: players.map(() => 0), takenBy: new Map(), remembered: new Set() };
-  for (const guess of guesses.slice(0, guessesDoneAt(step))) {
+  for (const guess of guesses.slice(0, steps[step].number)) {
     if (guess.matched) {
       table.scores[guess.seat] += 1;
       table.takenBy.set(guess.first, guess.seat).set(guess.second, guess.seat);
@@ -99,16 +105,17 @@ function sceneAt(step) {
     if (game.isFaulty) return { faceUp, deed: "A fault ends the game here.", remark: game.ending };
     return { faceUp, showsWinnings: true, deed: game.ending, remark: "" };
   }
-  const number = guessesDoneAt(step);
+  const { number, isWhole } = steps[step];
   const guess = guesses[number];
-  const isWhole = step % 2 === 0;
   const faceUp = isWhole ? [guess.first, guess.second] : [guess.first];
   const turned = faceUp.map((position) => faces[position].rank + faces[position].sign);
+  const cardsInWords = turned.join(guess.isOrdered ? ", then " : " and ");
   return {
     seat: guess.seat,
     faceUp,
+    isUnordered: !guess.isOrdered,
     isMatch: isWhole && guess.matched,
-    deed: `Guess ${number + 1}: ${game.players[guess.seat].name} turns ${turned.join(", then ")}`,
+    deed: `Guess ${number + 1}: ${game.players[guess.seat].name} turns ${cardsInWords}`,
     remark: isWhole ? guess.remark : "",
   };
 }
@@ -127,7 +134,7 @@ function drawCard(position, table, scene) {
   const description = state === "down" ? "face down" : `${face.rank} ${face.name}, ${state}`;
   card.setAttribute("aria-label", description);
   delete card.dataset.mark;
-  if (state === "up") {
+  if (state === "up" && !scene.isUnordered) {
     card.dataset.mark = position === scene.faceUp[0] ? "1st" : "2nd";
   } else if (state === "won") {
     card.dataset.seat = table.takenBy.get(position);
@@ -166,7 +173,8 @@ const stepBy = (steps) => goTo(slider.valueAsNumber + steps);
 function play() {
   stepBy(1);
   if (slider.valueAsNumber === lastStep) return;
-  timer = setTimeout(play, slider.valueAsNumber % 2 ? CARD_MILLISECONDS : GUESS_MILLISECONDS);
+  const { isWhole } = steps[slider.valueAsNumber];
+  timer = setTimeout(play, isWhole ? GUESS_MILLISECONDS : CARD_MILLISECONDS);
   byId("play").textContent = "Pause";
 }
 
@@ -206,6 +214,7 @@ byId("play").addEventListener("click", playOrPause);
 byId("recall").addEventListener("change", draw);
 slider.addEventListener("input", () => stepBy(0));
 document.addEventListener("keydown", onKey);
+byId("recall").hidden = watchable.length === 0;
 slider.max = lastStep;
 recallChoices[0].checked = true;
 draw();

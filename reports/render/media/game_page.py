@@ -50,12 +50,20 @@ def visible_remark(guess: Facts) -> str:
     return "A miss."
 
 
+def remark_without_order(guess: Facts) -> str:
+    """The same where either card may have been the first."""
+    outcome = "A pass" if guess.passed else "A match" if guess.matched else "A miss"
+    shown = ("neither card", "one of the cards", "both cards")[guess.knew_first + guess.knew_second]
+    return f"{outcome}: {shown} had been shown before."
+
+
 def _data(game: WatchedGame) -> str:
     """The game for the script, as JSON in which no text can end its element."""
-    remarks = [
-        visible_remark if seat in game.agents else remark for seat in range(len(game.seating))
-    ]
-    described = [(guess.facts.matched, remarks[guess.seat](guess.facts)) for guess in game.guesses]
+    described = []
+    for guess in game.guesses:
+        describe = visible_remark if guess.seat in game.agents else remark
+        words = (describe if guess.is_ordered else remark_without_order)(guess.facts)
+        described.append((guess.facts.matched, guess.is_ordered, words))
     kinds = sorted(set(described))
     content = {
         "players": [
@@ -64,7 +72,10 @@ def _data(game: WatchedGame) -> str:
         ],
         "columns": min(game.rules.columns, len(game.faces)),
         "faces": game.faces,
-        "kinds": [{"matched": matched, "remark": words} for matched, words in kinds],
+        "kinds": [
+            {"matched": matched, "isOrdered": is_ordered, "remark": words}
+            for matched, is_ordered, words in kinds
+        ],
         "guesses": [
             [guess.seat, guess.first, guess.second, kinds.index(kind), guess.recall_changes]
             for guess, kind in zip(game.guesses, described, strict=True)
@@ -88,7 +99,7 @@ def render_game(game: WatchedGame) -> str:
         version=VERSION,
         title=f"Memory game {game.number}",
         players=html.escape(printable(versus(game.seating))),
-        scope=f"{game.rules.in_words}, seed {game.seed}",
+        scope=game.rules.in_words + ("" if game.seed is None else f", seed {game.seed}"),
         style=_source("game_page.css"),
         data=_data(game),
         script=script,

@@ -69,3 +69,20 @@ def test_a_bad_path_is_refused_before_the_game(cli, path, cause):
     assert ran.status == 2
     assert ran.out == ""
     assert cause in ran.err
+
+
+@pytest.mark.parametrize("table", [{"pairs": 6}, {"pairs": 28, "players": 3, "match": "rank"}])
+def test_a_transcript_becomes_a_page_that_claims_no_order_of_cards(cli, table):
+    bench.simulate(*["memory:capacity=3"] * table.get("players", 2), games=3, seed=1, **table)
+    played = bench.replay("memory:capacity=3", seed=1, game=2, report="played.html", **table)
+    ran = cli("replay", "games.txt", "--game", 2, "--report", "read.html")
+    assert len(ran.out) == len(played)
+    ordered, read = (
+        data_of(Path(f"{name}.html").read_text("utf-8")) for name in ("played", "read")
+    )
+    assert (read["faces"], read["ending"]) == (ordered["faces"], ordered["ending"])
+    turned = [[seat, *sorted(cards)] for seat, *cards, _, _ in ordered["guesses"]]
+    assert [guess[:3] for guess in read["guesses"]] == turned
+    assert not any(kind["isOrdered"] for kind in read["kinds"])
+    assert "has no game 3" in cli("replay", "games.txt", "--game", 3).err
+    assert "give specs and their --seed" in cli("replay", "memory").err
