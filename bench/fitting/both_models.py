@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import expit
 
 from bench.fitting.evidence import Evidence, Fitted
-from bench.fitting.models import FORGETTING, HABITS, Floats, Recall
+from bench.fitting.models import FORGETTING, HABITS, Floats, Recall, starting_points
 from reports.stats.commands.fits import Capacity, Finding
 from reports.stats.inference import Z_95, Estimate
 
@@ -76,7 +76,8 @@ class BothModels(NamedTuple):
 
 def fit_both(evidence: Evidence, most_shown: int) -> BothModels:
     if evidence.sample is None:
-        start, _ = FORGETTING.prior()
+        points = starting_points()
+        start = points[evidence.log_likelihoods(FORGETTING.models(points)).argmax()]
         forgetting = evidence.fit(FORGETTING, start)
         return _with_capacities(evidence, forgetting, forgetting.habits, most_shown)
     first_look = fit_both(evidence.sample, most_shown)

@@ -54,4 +54,6 @@ def chances_with_band(curve: Fitted) -> list[Estimate]:
     chances = np.exp(-(roots[0] ** 2))
     lows = np.maximum(np.exp(-((roots[0] + radii) ** 2)) - _MODEL_ERROR, 0)
     highs = np.minimum(np.exp(-(np.maximum(roots[0] - radii, 0) ** 2)) + _MODEL_ERROR, 1)
+    highs = np.minimum.accumulate(highs)  # a card that is lost stays lost
+    lows = np.maximum.accumulate(lows[::-1])[::-1]
     return list(map(Estimate, chances.tolist(), lows.tolist(), highs.tolist()))

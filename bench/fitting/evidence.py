@@ -14,7 +14,7 @@ from bench.fitting.models import HABITS, Floats, Recall
 Mapper = Callable[[Callable[[Records], Floats], list[Records]], Iterator[Floats]]
 
 _NUDGE = 1e-5
-_GAIN_LEFT = 0.05
+_GAIN_LEFT = 0.1
 """The search stops when a step would add no more than this to the log likelihood of a piece."""
 _MOST_STEPS = 60
 _STEPS_AFTER_A_SAMPLE = 3

@@ -3,6 +3,7 @@
 Parameters are logarithms or log odds, so any real number will do.
 """
 
+import itertools
 from typing import NamedTuple
 
 import numpy as np
@@ -83,6 +84,18 @@ class Recall(NamedTuple):
 
 FORGETTING = Recall(lags=(1,))
 ANY_CURVE = Recall(lags=(1, 2, 3, 4, 5, 6, 7, 9, 13))
+
+
+def starting_points() -> Floats:
+    """Parameters of FORGETTING for a few kinds of player. A search begins at the likeliest."""
+    means, _ = FORGETTING.prior()
+    points = []
+    for single, tidy in itertools.product((-4, 0.5, 6), (-4, 0, 2)):
+        changes = {"single_after_new": single, "single_after_shown": single}
+        changes |= {"tidy_first": tidy, "tidy_second": tidy}
+        habits = dict(zip(_HABITS, means, strict=False)) | changes
+        points.append([*habits.values(), means[HABITS]])
+    return np.array(points)
 
 
 def indifference(model: Records) -> Floats:
