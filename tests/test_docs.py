@@ -30,6 +30,7 @@ def save_files(page):
     [
         ("tutorial", 8),
         ("explain", 4),
+        ("fit", 1),
         ("solving", 4),
         ("agents", 1),
         ("learners", 4),
@@ -63,7 +64,7 @@ def test_the_examples_run(cli, monkeypatch, page, fewest):
                 status, output, errors = cli(*shlex.split(line, comments=True)[1:])
                 assert status == 0, errors
                 ran += 1
-        elif page in ("tutorial", "explain", "solving", "learners"):
+        elif page in ("tutorial", "explain", "fit", "solving", "learners"):
             assert code in output
     assert ran >= fewest
 

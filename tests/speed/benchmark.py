@@ -1,7 +1,7 @@
 """The benchmark behind docs/performance.md. It prints ratios, and passes or fails nothing.
 
 Parts: yardstick, features, ways, studied, seats, analysis, startup, memory (the default);
-lists, output, explain, replies, agents, learners, searches, tournament, scale, billion;
+lists, output, explain, fit, replies, agents, learners, searches, tournament, scale, billion;
 and gpu, which needs one and nvcc.
 """
 
@@ -21,6 +21,7 @@ from pathlib import Path
 from bench.game.chance import seating_key
 from groundwork.rules import Rules
 from tests.cluster import loopback_cluster
+from tests.people import crowd, flips_of, save
 from tests.speed.measure import CORES, bench, measure, note, ratio, run, show, side_by_side
 from tests.valley import BEST_SCORE
 
@@ -268,6 +269,20 @@ def explain():
     for games in "100k", "2m":
         peak = bench("explain", *common, "--games", games, "--out", "rows.parquet").megabytes
         note(f"Peak memory, explain --games {games} --out", f"{peak:.0f} MB", "400 MB")
+
+
+def fit():
+    """Forty people, with 12 games each on 15 pairs; and four times as many."""
+    for size in 40, 160:
+        save(flips_of([[person] for person in crowd(size)]), f"{size}.csv")
+    bench("fit", "memory", "--games", 1)
+    few, many, played = side_by_side(
+        lambda: bench("fit", "40.csv").seconds,
+        lambda: bench("fit", "160.csv").seconds,
+        lambda: bench("run", "--games", 100_000).seconds,
+    )
+    show("Time of a fit of 40 people, over run", few, played, "at most 20x")
+    show("Time of a fit of 160, over that of 40", many, few, "at most 4x")
 
 
 def replies():
@@ -577,6 +592,7 @@ def main(names):
             lists,
             output,
             explain,
+            fit,
             replies,
             agents,
             learners,

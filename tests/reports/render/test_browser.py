@@ -8,6 +8,7 @@ import bench
 from bench.game.reference import Game
 from strategies import Catalog
 from tests.helpers import GREEDY, rows_of, rules_of, write
+from tests.people import crowd, flips_of, save
 
 pytestmark = pytest.mark.browser
 
@@ -72,10 +73,11 @@ PAGES = {
     "tune": lambda: bench.tune("optimal:capacity=2..20,forget=0..0.2", "memory", budget=200_000),
     "tournament": tournament,
     "explain": lambda: bench.explain("optimal", "random-then-memory", games=2000, seed=1),
+    "fit": lambda: bench.fit(save(flips_of([[person] for person in crowd(14)], games=2))),
     "explain alone": lambda: bench.explain("memory:capacity=7", players=1, games=500, seed=1),
 }
 CHARTS = dict.fromkeys(PAGES, 1) | {"two": 3, "default": 4, "many": 5, "sweep": 4}
-CHARTS |= {"grid": 5, "small grid": 5, "self-play": 3, "tournament": 2}
+CHARTS |= {"grid": 5, "small grid": 5, "self-play": 3, "fit": 3, "tournament": 2}
 CHARTS |= {"alone": 5, "seats": 2, "lineups": 4, "copies": 4, "explain": 3, "explain alone": 3}
 # In pixels, as it is shown.
 SMALLEST_LABEL = """() => Math.min(...[...document.querySelectorAll("svg text")]
@@ -202,4 +204,14 @@ def test_a_fault_is_shown_as_text_in_a_notebook(browser):
     frame.get_by_role("slider").press("End")
     assert "</script><b>$x" in frame.locator("#remark").inner_text()
     assert frame.locator("[data-state=up]").count() == 1
+    assert page.complaints == []
+
+
+def test_a_transcripts_cards_are_turned_two_at_a_time(browser):
+    bench.simulate("memory", games=1, pairs=4, seed=1)
+    guesses = bench.replay("games.txt", report="game.html").count("guesses:")
+    page = open_game(browser)
+    page.keyboard.press("ArrowRight")
+    assert page.locator("[data-state=up]:not([data-mark])").count() == 2
+    assert page.get_by_role("slider").get_attribute("max") == str(guesses + 1)
     assert page.complaints == []
