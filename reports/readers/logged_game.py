@@ -40,7 +40,7 @@ class LoggedGuess(NamedTuple):
 
 def kind_of(face: str, rules: Rules) -> str:
     """What a face shares with those that match it."""
-    return face[:-1] if rules.by_rank else face[:-1] + _COLOURS.get(face[-1], "")
+    return face[:-1] if rules.by_rank else f"{_COLOURS.get(face[-1], '')} {face[:-1]}".strip()
 
 
 class LoggedGame:

@@ -78,7 +78,7 @@ def read_flips(
 def _flips(cells: pl.DataFrame, where: str, form: FlipsFormat) -> Iterable[_Flip]:
     for column in COLUMNS:
         is_empty = cells[column].is_null()
-        if column == "position":
+        if column in ("game", "position"):
             is_empty |= cells[column].str.to_lowercase().is_in(MISSING)
         for row in is_empty.arg_true()[:1]:
             raise BadFileError(
