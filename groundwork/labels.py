@@ -12,6 +12,9 @@ BUILT_IN_NAMES = frozenset(
     ["random", "unseen-first", "random-then-memory", "memory", "zwick-paterson", "optimal"]
 )
 
+PAIRED = "@paired"
+"""It ends the label of a player whose games have the same chance as those of any other such."""
+
 _SETTING = re.compile(r"(\w+)=(-?[0-9]+(?:\.[0-9]+)?)")
 _SPEC = re.compile(r"\w[\w.-]*(:[\w=.,-]+)?")
 _CONTROL = re.compile(r"(?!\r\n)[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -35,6 +38,7 @@ AGENTS = RunsAs.AGENT, RunsAs.POLICY
 @functools.lru_cache(maxsize=4096)
 def split_label(label: str) -> tuple[str, tuple[tuple[str, float], ...]]:
     """The name and settings of a label. It also sorts labels: by name, then key and value."""
+    label = label.removesuffix(PAIRED)
     name, colon, rest = label.partition(":")
     settings = [_SETTING.fullmatch(setting) for setting in rest.split(",")]
     if not colon or not all(settings):

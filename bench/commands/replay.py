@@ -15,15 +15,18 @@ from bench.errors import FaultError, InputError, RunError
 from bench.game.faults import Fault
 from bench.game.limits import MAX_GAMES, checked_rules, whole_number
 from bench.game.narration import heading, narrate
+from bench.game.pairing import paired
 from bench.game.printout import LINES_OF_A_REPLAY, Printout
 from bench.game.recording import watch
 from bench.game.reference import Game
+from groundwork.labels import PAIRED
 from groundwork.messages import Option
 from groundwork.notices import Notify, to_stderr
 from groundwork.rules import Matchup, VariantKeywords
 from groundwork.wording import listed
 from reports.storage.files import PathLike, Paths, as_paths
 from reports.watched_game import WatchedGame
+from strategies import Catalog
 from strategies.agents import Commands
 from strategies.catalog import Source, SpecLike
 
@@ -85,7 +88,7 @@ def replay(
     if isinstance(p1, os.PathLike):
         raise InputError("A transcript has its own cards. Leave out " + Option("seed") + ".")
     catalog = catalog_with_agents(load, agent)
-    named = [spec for spec in (p1, p2, *others) if spec is not None]
+    named = [_perhaps_paired(spec, catalog) for spec in (p1, p2, *others) if spec is not None]
     specs = seated_specs(catalog, named, rules.players)
     if expect is not None and not re.fullmatch(rf"\d+(,\d+){{{2 * rules.players}}}", str(expect)):
         raise InputError(
@@ -123,6 +126,13 @@ def replay(
     if problems:
         raise RunError("\n".join(problems), result)
     return result
+
+
+def _perhaps_paired(spec: SpecLike, catalog: Catalog) -> SpecLike:
+    """Only here may a user name such a player: a run would take its games for independent ones."""
+    if isinstance(spec, str) and spec.endswith(PAIRED):
+        return paired(catalog.spec(spec.removesuffix(PAIRED)))
+    return spec
 
 
 def _of_a_transcript(

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any, Unpack
 
 from bench.engines.choice import choose_engine
-from bench.engines.job import MOVE_TIMEOUT, Job, Specs, catalog_with_agents
+from bench.engines.job import MOVE_TIMEOUT, Job, Specs, as_list, catalog_with_agents
 from bench.errors import InputError
 from bench.game.limits import Count, checked_games, checked_rules, checked_threads
 from bench.running import plan
@@ -78,7 +78,7 @@ def run(
             + ", or drop it."
         )
     catalog = catalog_with_agents(load, agent)
-    written = [specs] if isinstance(specs, SpecLike) else list(specs or ())
+    written = as_list(specs)
     opponents = [] if against is None else [catalog.spec(against)]
     opponent = opponents[0].label if opponents else None
     meeting = Meeting(rules.players, opponent, bool(mirror), bool(self_play), bool(fixed_seats))

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Unpack
 
 from bench.engines.choice import choose_engine
-from bench.engines.job import Job, Specs
+from bench.engines.job import Job, Specs, as_list
 from bench.errors import FaultError, InputError, Interrupted, Stopped
 from bench.game.limits import Count, checked_count, checked_rules, checked_threads
 from bench.running.session import Session, conclude
@@ -25,7 +25,7 @@ from reports.stats.commands.searches import Defaults
 from reports.stats.inference import Estimate
 from reports.storage.files import Outputs, Paths
 from strategies import Catalog
-from strategies.catalog import Source, SpecLike
+from strategies.catalog import Source
 
 _FRESH_SHARE = 0.1
 _DEFAULTS_SHARE = 0.03
@@ -67,7 +67,7 @@ def tune(
     outputs = Outputs.checked((), report)
     catalog = Catalog(load)
     rules = checked_rules(pairs, players, columns, variants)
-    opponents = catalog.specs([against] if isinstance(against, SpecLike) else against or ())
+    opponents = catalog.specs(as_list(against))
     if not opponents and rules.players > 1:
         raise InputError(
             "tune needs an opponent. Add one, like " + Option("against", "memory") + "."

@@ -48,9 +48,13 @@ def checked_move_timeout(seconds: float) -> float:
     return seconds
 
 
+def as_list(specs: Specs | None) -> list[SpecLike]:
+    return [specs] if isinstance(specs, SpecLike) else list(specs or ())
+
+
 def named_specs(catalog: Catalog, specs: Specs | None) -> list[Spec]:
     """The specs as named. With none: the first four strategies, and all that were loaded."""
-    named = [specs] if isinstance(specs, SpecLike) else list(specs or ())
+    named = as_list(specs)
     if not named:
         catalog.open_folders()
     return catalog.specs(named or [*DEFAULTS, *catalog.loaded])

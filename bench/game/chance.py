@@ -12,7 +12,7 @@ import itertools
 import math
 from typing import NamedTuple
 
-from groundwork.labels import Seating
+from groundwork.labels import PAIRED, Seating
 from groundwork.rules import Matchup, Rules
 
 GAMMA = 0x9E3779B97F4A7C15
@@ -73,7 +73,8 @@ def word(key: int, index: int) -> int:
 
 def seating_key(seed: int, rules: Rules, seating: Seating) -> int:
     """The start of the sequence that has a key for each game of a seating."""
-    text = "\n".join([str(seed), rules.identity, *seating])
+    labels = [PAIRED if label.endswith(PAIRED) else label for label in seating]
+    text = "\n".join([str(seed), rules.identity, *labels])
     digest = hashlib.blake2b(text.encode(), digest_size=8)
     return int.from_bytes(digest.digest(), "little")
 

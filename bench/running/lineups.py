@@ -36,6 +36,12 @@ def matchups_of(lineup: Matchup) -> list[Matchup]:
     return [Matchup(lineup.rules, seating) for seating in orders_of(lineup.seating)]
 
 
+def in_each_seat(label: str, opponent: str | None, players: int) -> list[Seating]:
+    """Against copies of an opponent, the first seat first."""
+    seats = range(players)
+    return [tuple(label if seat == own else str(opponent) for seat in seats) for own in seats]
+
+
 def self_play(labels: Iterable[str], players: int) -> list[Seating]:
     return [(label,) * players for label in labels]
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 
+from bench.running.lineups import in_each_seat
 from groundwork.labels import Seating
 from groundwork.rules import Rules
 from reports.stats.inference import Estimate
@@ -26,8 +27,7 @@ class Objective:
         return [seating for other in self.opponents for seating in self._against(label, other)]
 
     def _against(self, label: str, opponent: str) -> list[Seating]:
-        seats = range(self.rules.players)
-        return [tuple(label if seat == own else opponent for seat in seats) for own in seats]
+        return in_each_seat(label, opponent, self.rules.players)
 
     def estimate(self, label: str, tallies: Tallies[Seating]) -> Estimate:
         """What is reported of a candidate, given the games of all its seatings."""

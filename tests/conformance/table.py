@@ -27,8 +27,8 @@ rank       A   A       A       R     A          A    A      A          A        
 no-extra   A   A       A       A     A          A    A      A          A        A      A       A     A
 both       A   A       A       R     A          A    A      A          A        A      A       A     A
 columns    A   A       A       A     A          A    A      A          A        A      A       A     A
-alone      A   R       A       A     R          A    A      R          A        A      A       R     A
-three      A   R       A       R     R          A    A      R          A        A      A       R     A
+alone      A   A       A       A     R          A    A      R          A        A      A       R     A
+three      A   A       A       R     R          A    A      R          A        A      A       R     A
 """  # noqa: E501
 ON_THE_GPU = "run", "compare", "tune"
 """With --engine gpu these have the same cells. What the GPU cannot play, the CPU must."""

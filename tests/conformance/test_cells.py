@@ -12,6 +12,7 @@ import bench
 from bench.cli import app
 from bench.engines.engine import ReferenceEngine
 from bench.engines.job import MOVE_TIMEOUT, Job, catalog_with_agents
+from bench.game.pairing import paired
 from bench.table_games.board import Board
 from bench.table_games.cards import play_cards
 from groundwork import labels
@@ -55,7 +56,9 @@ class Case:
     def engine(self, specs, *further):
         load = [*self.found.get("load", ()), *further]
         catalog = catalog_with_agents(load, self.found.get("agent", ()))
-        job = Job.of(catalog, map(catalog.spec, set(specs)), SEED, self.rules, MOVE_TIMEOUT)
+        plain = {label: catalog.spec(label.removesuffix(labels.PAIRED)) for label in specs}
+        seated = [spec if spec.label == label else paired(spec) for label, spec in plain.items()]
+        job = Job.of(catalog, seated, SEED, self.rules, MOVE_TIMEOUT)
         with ReferenceEngine(job) as engine:
             yield engine
 
@@ -111,6 +114,15 @@ def check_run(case):
 
 
 def check_compare(case):
+    opponent = case.opponent if case.rules.players > 1 else None
+    options = {"against": opponent, "max_games": GAMES, **case.options}
+    found = bench.compare(case.label, "random", **options)
+    games = found.games // case.rules.players
+    both = f"{case.label}@paired", "random@paired"
+    own, other = (statistics.fmean(case.scores(label, opponent, games)) for label in both)
+    assert found.difference.value == pytest.approx(own - other)
+    if case.rules.players != 2:
+        return
     found = bench.compare(case.label, case.opponent, max_games=GAMES, **case.options)
     scores = case.scores(case.label, case.opponent, found.games // 2)
     assert 1 - found.to_dict()["a_score"] == pytest.approx(statistics.fmean(scores))

@@ -68,6 +68,14 @@ def intervals(sheet: Sheet, estimates: Named, scale: Scale, whole_range: bool) -
         axes.set_xticks([0, 0.5, 1])
 
 
+def differences(sheet: Sheet, estimates: Named, scale: Scale, less_is_better: bool) -> None:
+    """Estimates with their intervals, against a line at 0."""
+    axes = _named_rows(sheet, [name for name, _ in estimates], 0.25, scale.title[:80])
+    merits = [one.negated() if less_is_better else one for _, one in estimates]
+    _dots(axes, estimates, [by_side(merit, 0) for merit in merits], "{:+z,.2f}".format)
+    axes.axvline(0, color=NEUTRAL, linewidth=1, linestyle="--")
+
+
 def seats(sheet: Sheet, scores: Named) -> None:
     """A bar and a 95% interval for each seat, against a line at a fair share."""
     axes = _named_rows(sheet, [name for name, _ in scores], 0.36, "Score", margin=1.0)

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import NDArray
 
 from groundwork.rules import Rules
 from reports.stats.frames import AtATable, Figures, frame
@@ -16,33 +17,42 @@ from reports.stats.inference import Estimate, Outcomes
 if TYPE_CHECKING:
     from polars import DataFrame
 
+Floats = NDArray[np.float64]
 # Bold bets settle a lopsided pairing soon; timid ones resolve small differences.
-_BETS = 0.9 * 0.5 ** np.arange(16)
+BETS = 0.9 * 0.5 ** np.arange(16)
 
 
-def _lower_bound(outcomes: Outcomes, error_rate: float) -> float:
-    """The highest score that a gambler who bet on "more than that" has refuted.
+def lower_bound(
+    values: Floats,
+    counts: Floats,
+    lowest: float,
+    error_rate: float,
+    stakes: Callable[[float], Floats],
+) -> float:
+    """The highest mean that a gambler who bet on "more than that" has refuted.
 
-    Staking a fixed share on each game is fair if the score is as claimed, so the wealth passes
-    1 / error_rate with at most that chance, ever (Ville's inequality).
+    Staking a fixed share on each game is fair if the mean is as claimed, so the wealth passes
+    1 / error_rate with at most that chance, ever (Ville's inequality). `stakes` gives the shares
+    for a claim.
     """
-    points = np.array([[1], [0.5], [0]])
-    counts = np.array(outcomes, float)
-    needed = math.log(len(_BETS) / error_rate)
-    low = 0.0
-    high = outcomes.score
+    needed = math.log(len(BETS) / error_rate)
+    low = lowest
+    high = float(counts @ values / counts.sum())
     for _ in range(40):
         claim = (low + high) / 2
-        log_wealth = counts @ np.log1p(_BETS * (points - claim))
+        log_wealth = counts @ np.log1p(stakes(claim) * (values[:, np.newaxis] - claim))
         low, high = (claim, high) if np.logaddexp.reduce(log_wealth) >= needed else (low, claim)
     return low
 
 
 def score_sequence(outcomes: Outcomes, confidence: float) -> Estimate:
     """The score, with an interval that holds at every look at which the seatings are level."""
-    each_side = (1 - confidence) / 2
-    high = 1 - _lower_bound(outcomes.flipped(), each_side)
-    return Estimate(outcomes.score, _lower_bound(outcomes, each_side), high)
+
+    def at_least(side: Outcomes) -> float:
+        points = np.array([1, 0.5, 0])
+        return lower_bound(points, np.array(side, float), 0, (1 - confidence) / 2, lambda _: BETS)
+
+    return Estimate(outcomes.score, at_least(outcomes), 1 - at_least(outcomes.flipped()))
 
 
 def elo(score: float) -> float | None:
