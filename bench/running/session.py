@@ -120,14 +120,14 @@ class Session(contextlib.ExitStack):
         for played in self.runner.play(wanted, keep, batch_size):
             held.append(played)
             if len(held) == together:
-                self.record(held)
+                self.record(held, saving)
                 yield from held
                 held = []
 
-    def record(self, batches: Iterable[Played]) -> None:
+    def record(self, batches: Iterable[Played], saving: bool = True) -> None:
         """Save the rows of batches that are in the tallies, and count them as progress."""
         for played in batches:
-            if block := played.block or played.guess_block:
+            if saving and (block := played.block or played.guess_block):
                 self.rows.write(block)
             self._games_done += len(played.batch.games)
         self._progress(min(self._games_done, self._planned or self._games_done), self._planned)

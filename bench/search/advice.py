@@ -1,7 +1,11 @@
-"""Advice: a model of the strategy's games suggests changes, and fresh games measure each."""
+"""Advice: a model of the strategy's games suggests changes, and fresh games measure each.
+
+All the changes meet the same deals and chance as the unchanged strategy.
+"""
 
 import itertools
 import math
+from dataclasses import replace
 from statistics import NormalDist
 
 import numpy as np
@@ -10,10 +14,13 @@ from bench.game.coaching import OWN, Coaching
 from bench.search import changes
 from bench.search.coached_games import BrokenOff, CoachedGames
 from bench.solver.model import Model
+from groundwork.labels import PAIRED
 from reports.moves import Move
 from reports.stats.commands.advice import Advice, Piece
 from reports.stats.commands.habits import Habits
+from reports.stats.differences import Differences
 from reports.stats.inference import Z_95, Estimate
+from reports.stats.tally import Histogram
 
 _MOST_PIECES = 5
 _MOST_RULES = 4
@@ -66,11 +73,12 @@ def advise(coached_games: CoachedGames, habits: Habits, games: int) -> Advice:
     """
     if games < _FEWEST_GAMES:
         return Advice([], 0)
-    pairs = coached_games.session.job.rules.pairs
+    rules = coached_games.session.job.rules
+    pairs = rules.pairs
     in_each_seat = games // len(coached_games.seats)
     candidates = changes.taking_what_it_knows(habits, pairs)
     faults = []
-    scores = {}
+    points = {}
     try:
         candidates += _suggested_rules(coached_games, in_each_seat)
     except BrokenOff as error:
@@ -78,14 +86,19 @@ def advise(coached_games: CoachedGames, habits: Habits, games: int) -> Advice:
     as_it_is = Coaching(f"{coached_games.player.label} as it is", changes.own_moves(pairs))
     for coaching in [*candidates, as_it_is] if candidates else []:
         try:
-            scores[coaching.label] = coached_games.play(coaching, in_each_seat).score
+            played = coached_games.play(
+                replace(coaching, label=coaching.label + PAIRED), in_each_seat
+            )
+            points[coaching.label] = np.concatenate(played.points)
         except BrokenOff as error:
             faults.append(error.fault)
 
     pieces = []
-    if unchanged := scores.pop(as_it_is.label, None):
-        pieces = [Piece(sentence, score.less(unchanged)) for sentence, score in scores.items()]
+    if (unchanged := points.pop(as_it_is.label, None)) is not None:
+        for sentence, changed in points.items():
+            gains = Differences(Histogram.of(changed - unchanged), rules)
+            pieces.append(Piece(sentence, gains.of_scores()))
     shown = [piece for piece in pieces if _is_shown(piece.gain, len(pieces))]
     shown.sort(key=lambda piece: -piece.gain.value)
-    fault = faults[0].reason if faults else None
+    fault = faults[0].reason.replace(PAIRED, "") if faults else None
     return Advice(shown[:_MOST_PIECES], in_each_seat * len(coached_games.seats), fault)

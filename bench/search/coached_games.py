@@ -1,5 +1,6 @@
 """Games of a coached player against one opponent, for a learned reply or for advice."""
 
+import itertools
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
@@ -10,6 +11,9 @@ from bench.running.batches import Keep
 from bench.running.plan import Wanted
 from bench.running.session import Session
 from bench.solver.decisions import Decisions
+from groundwork.labels import PAIRED
+from reports.rows import Integers
+from reports.stats.differences import points_of
 from reports.stats.inference import Estimate, Outcomes, mean_score
 from strategies import Spec
 
@@ -26,6 +30,8 @@ class CoachedResult(NamedTuple):
 
     outcomes: Mapping[int, Outcomes]
     """The coached player's, by its seat."""
+    points: list[Integers]
+    """If it is paired: those of its games, seat after seat."""
 
     @property
     def games(self) -> int:
@@ -46,7 +52,7 @@ class CoachedGames(NamedTuple):
     def play(
         self, coaching: Coaching, games: int, watch: Callable[[Decisions], None] | None = None
     ) -> CoachedResult:
-        """Play `games` in each seat. They are new ones, if the coaching's label is.
+        """Play `games` in each seat: new ones for a new label, unless that is paired.
 
         `watch` gets the player's decisions, batch by batch.
 
@@ -60,7 +66,13 @@ class CoachedGames(NamedTuple):
         matchups = {seat: self.session.job.matchup(orders[seat]) for seat in self.seats}
         wanted: Wanted = {matchup: [range(games)] for matchup in matchups.values()}
         keep = Keep.DECISIONS if watch else Keep.TALLY
+        if coaching.label.endswith(PAIRED):
+            keep |= Keep.ROWS
+        points: dict[int, list[Integers]] = {seat: [] for seat in self.seats}
         for played in self.session.play(wanted, keep=keep, saving=False):
+            if played.block:
+                seat = played.block.seating.index(coaching.label)
+                points[seat].append(points_of(played.block.results, seat))
             if watch and played.decisions:
                 watch(played.decisions)
         tallies = {seat: runner.tallies.pop(matchup, None) for seat, matchup in matchups.items()}
@@ -73,4 +85,4 @@ class CoachedGames(NamedTuple):
         for seat, tally in tallies.items():
             assert tally
             outcomes[seat] = tally.outcomes.flipped() if seat else tally.outcomes
-        return CoachedResult(outcomes)
+        return CoachedResult(outcomes, list(itertools.chain(*points.values())))
