@@ -21,7 +21,7 @@ from groundwork.messages import Option
 from groundwork.notices import Notify, Progress, no_progress, to_stderr
 from groundwork.rules import VariantKeywords
 from reports.results import Tuning
-from reports.stats.commands.searches import Defaults
+from reports.stats.commands.searches import Defaults, scores_differ
 from reports.stats.inference import Estimate
 from reports.storage.files import Outputs, Paths
 from strategies import Catalog
@@ -132,6 +132,7 @@ def tune(
         complete=complete,
         command=_confirming_command(session, objective, best, fresh),
         candidates=candidates,
+        candidates_differ=scores_differ(arena.rounds),
         faulty=arena.faulty,
         checked_views=details["checked_views"],
         runs_as=details["runs_as"],

@@ -16,6 +16,7 @@ from bench.engines.recorded_game import RecordedGame, Recording
 from bench.game.chance import Identity
 from bench.game.coaching import Coaching, coached, coaching_of
 from bench.game.limits import MAX_THREADS
+from bench.game.pairing import PairedSpec
 from bench.game.printout import Printout
 from bench.game.recording import record
 from bench.game.reference import Game
@@ -83,8 +84,8 @@ class BatchTooLarge(Exception):
 class _Changes(NamedTuple):
     """What an engine has taken on since its workers got their copies of the job."""
 
-    specs: list[tuple[str, dict[str, float], Coaching | None]]
-    """By seat: the strategy's name, its settings and its coaching."""
+    specs: list[tuple[str, dict[str, float], Coaching | None, bool]]
+    """By seat: the strategy's name, its settings, its coaching, and whether it is paired."""
     why_python: dict[str, str]
 
 
@@ -274,7 +275,12 @@ class Engine(abc.ABC):
         if not self.isolation.is_available():
             return task(self, matchup, *further, **keywords)
         specs = [
-            (spec.strategy.name, dict(spec.settings), coaching_of(spec))
+            (
+                spec.strategy.name,
+                dict(spec.settings),
+                coaching_of(spec),
+                isinstance(spec, PairedSpec),
+            )
             for spec in self.seated(matchup.seating)
         ]
         changes = _Changes(specs, dict(self._why_python))
@@ -362,8 +368,8 @@ def _after_changes(
 ) -> Answer:
     engine.follow(changes.why_python)
     strategies = {spec.strategy.name: spec.strategy for spec in engine.job.specs.values()}
-    for name, settings, coaching in changes.specs:
-        spec = coached(Spec(strategies[name], settings), coaching)
+    for name, settings, coaching, is_paired in changes.specs:
+        spec = coached((PairedSpec if is_paired else Spec)(strategies[name], settings), coaching)
         if spec.label not in engine.specs:
             engine.add(spec)
     return task(engine, *arguments, **keywords)

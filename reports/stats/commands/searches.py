@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import statistics
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from statistics import NormalDist
@@ -37,18 +38,25 @@ class Defaults(NamedTuple):
     estimate: Estimate
 
 
-def scores_differ(candidates: Sequence[Candidate]) -> bool:
-    """Whether they spread more than chance would make them, as a whole or by one outlier."""
-    games = sum(candidate.games for candidate in candidates)
-    mean = sum(candidate.games * candidate.score for candidate in candidates) / max(games, 1)
-    variances = [one.games * one.variance for one in candidates if one.variance is not None]
-    variance = sum(variances) / games if variances else mean * (1 - mean)  # a score's, at most
-    freedom = len(candidates) - 1
-    if variance <= 0 or freedom < 1:
+def _squared_deviations(candidates: Sequence[Candidate]) -> list[float]:
+    """Each one's from their mean, in standard errors. They have played equally many games."""
+    mean = statistics.fmean(candidate.score for candidate in candidates)
+    variances = [one.variance for one in candidates if one.variance is not None]
+    variance = statistics.fmean(variances) if variances else mean * (1 - mean)  # a score's, at most
+    return [one.games * (one.score - mean) ** 2 / max(variance, 1e-12) for one in candidates]
+
+
+def scores_differ(rounds: Sequence[Sequence[Candidate]]) -> bool:
+    """Whether they spread more than chance would make them, as a whole or by one outlier.
+
+    Those of a round share its luck, so only they are compared with one another.
+    """
+    squares = [square for of_one in rounds for square in _squared_deviations(of_one)]
+    freedom = len(squares) - len(rounds)
+    if freedom < 1:
         return False
-    squares = [one.games * (one.score - mean) ** 2 / variance for one in candidates]
     normal = NormalDist()
-    if max(squares) > normal.inv_cdf(_FALSE_ALARMS / 4 / len(candidates)) ** 2:
+    if max(squares) > normal.inv_cdf(_FALSE_ALARMS / 4 / len(squares)) ** 2:
         return True
     spread = 2 / (9 * freedom)  # Wilson and Hilferty's: the cube root of a chi-square is normal
     deviation = (math.cbrt(sum(squares) / freedom) - 1 + spread) / math.sqrt(spread)
@@ -70,6 +78,7 @@ class TuningFigures(AtATable):
     command: str
     """The `bench run` that plays the fresh games."""
     candidates: Sequence[Candidate]
+    candidates_differ: bool
     faulty: Mapping[str, str]
     checked_views: Mapping[str, int]
     runs_as: Mapping[str, str] = field(default_factory=dict)
@@ -89,10 +98,6 @@ class TuningFigures(AtATable):
     @property
     def _measure(self) -> str:
         return "mean_guesses" if self.is_alone else "score"
-
-    @property
-    def candidates_differ(self) -> bool:
-        return scores_differ(self.candidates)
 
     @property
     def defaults_do_better(self) -> bool:

@@ -6,7 +6,7 @@ import pytest
 
 import bench
 from strategies import Strategy
-from tests.helpers import ROOT, answer_in
+from tests.helpers import GREEDY, ROOT, answer_in, write
 from tests.valley import BEST_SCORE, valley
 
 RANGES = "valley:a=0..1,b=0..10,c=0..7,d=0..30"
@@ -183,3 +183,15 @@ def test_in_a_group_it_meets_copies_of_each_opponent(cli):
     assert scores[1] == pytest.approx(1 / 3)
     assert tuning.score == pytest.approx(sum(scores) / 2)
     assert "a fair share is 33.33%" in " ".join(str(tuning).split())
+
+
+def test_the_shared_luck_of_a_round_is_no_difference():
+    write(
+        "mine.py",
+        GREEDY.replace("(view)", "(view, idle)").replace(
+            "second)", "second, params={'idle': 0.0})"
+        ),
+    )
+    options = {"budget": 20_000, "pairs": 4, "load": "mine.py"}
+    tuned = [bench.tune("greedy:idle=0..1", "memory", seed=seed, **options) for seed in range(2)]
+    assert not any(result.candidates_differ for result in tuned)
