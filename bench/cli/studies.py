@@ -29,7 +29,7 @@ app = typer.Typer()
     shared.SEED,
     *shared.SEATS_AND_TABLE,
     *shared.LOAD_AND_AGENTS,
-    option("against", str, "SPEC", "Every other spec meets only copies of this one."),
+    option("against", list[str], "SPEC", "The specs meet only copies of this. May repeat."),
     switch("mirror", "Add self-play."),
     switch("self_play", "Each spec meets only itself."),
     switch("fixed_seats", "The specs sit in the order named."),

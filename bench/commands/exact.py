@@ -175,7 +175,7 @@ def exact(
     unsolvable, why = _unsolvable(jobs[-1])
     if unsolvable:
         raise InputError(f"{why} {_ADVICE}")
-    line_up(list(jobs[0].specs), rules.players, None, mirror=True)  # refuses too many
+    line_up(list(jobs[0].specs), rules.players, [], mirror=True)  # refuses too many
     _warn_if_slow(tables[-1], notify)
     seatings = every_seating(named, rules.players)
     solved: dict[int, dict[Seating, Exact]] = {}

@@ -81,7 +81,7 @@ def explain(
     job = Job.of(catalog, specs, seed, rules, move_timeout)
     label = specs[0].label
     opponent = None if against is None else specs[1].label
-    lineups = line_up(list(job.specs), rules.players, opponent, mirror=False)
+    lineups = line_up(list(job.specs), rules.players, [opponent] if opponent else [], mirror=False)
     quotas = share_games(rules, lineups, games, bool(fixed_seats))
     flags: Flags = {
         "against": opponent,

@@ -33,7 +33,7 @@ def run(
     load: Source | Iterable[Source] = (),
     agent: Commands = (),
     move_timeout: float = MOVE_TIMEOUT,
-    against: SpecLike | None = None,
+    against: Specs | None = None,
     mirror: bool = False,
     self_play: bool = False,
     fixed_seats: bool = False,
@@ -56,6 +56,7 @@ def run(
         specs: Spec strings, Strategies and Agents. By default, the first four and all loaded.
         load: Python files, or Strategy objects, that spec strings may name.
         agent: Programs that spec strings may name: "NAME=COMMAND", a list of those, or a dict.
+        against: An opponent, or several: a pool, in which each weighs the same.
         pool: Resume the checkpoint even if a strategy has changed, and count both as one.
         scheduler: A Dask scheduler's address, or a `distributed.Client`.
         notify: Receives notices, which are no part of the result.
@@ -79,9 +80,9 @@ def run(
         )
     catalog = catalog_with_agents(load, agent)
     written = as_list(specs)
-    opponents = [] if against is None else [catalog.spec(against)]
-    opponent = opponents[0].label if opponents else None
-    meeting = Meeting(rules.players, opponent, bool(mirror), bool(self_play), bool(fixed_seats))
+    opponents = catalog.specs(as_list(against))
+    pool_labels = [opponent.label for opponent in opponents]
+    meeting = Meeting(rules.players, pool_labels, bool(mirror), bool(self_play), bool(fixed_seats))
     named = meeting.specs(catalog, written)
     lineups = meeting.lineups([spec.label for spec in named])
     quotas = share_games(rules, lineups, games, meeting.fixed_seats)
@@ -101,7 +102,7 @@ def run(
 
             resumption = Resumption(session, checkpoint, seed, bool(pool))
         flags: Flags = {
-            "against": opponent,
+            "against": pool_labels,
             "games": games,
             **switches(mirror=mirror, self_play=self_play, fixed_seats=fixed_seats, exact=exact),
         }
@@ -124,7 +125,7 @@ def run(
 
             failed = failed_checks(exact_values, session.runner.tallies_at(rules))
         shown = {} if failed else exact_values
-        return session.summarise(failed, exact=shown, full=full)
+        return session.summarise(failed, exact=shown, full=full, against=pool_labels)
 
 
 def _as_written(catalog: Catalog, spec: SpecLike) -> str:

@@ -1,7 +1,7 @@
 """`tune`: search a strategy's parameters for the highest score, or alone the fewest guesses."""
 
 import contextlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import NamedTuple, Unpack
 
 from bench.engines.choice import choose_engine
@@ -147,25 +147,16 @@ def tune(
 
 
 def _confirming_command(session: Session, objective: Objective, best: str, fresh: int) -> str:
-    """The `bench run` that plays the fresh games. From three players on, one for each opponent."""
+    """The `bench run` that plays the fresh games."""
     job = session.job
-    players = job.rules.players
-
-    def command(named: Sequence[str], against: str | None) -> str:
-        flags: Flags = {
-            "against": against,
-            "games": players * fresh,
-            "seed": job.seed,
-            **session.engine_class.flags(),
-            **job.rules.flags,
-        }
-        return command_line("run", named, flags, job.load_flags.values())
-
-    if players == 1:
-        return command([best], None)
-    if players == 2 and len(objective.opponents) > 1:  # `run` has just one --against
-        return command(objective.opponents, best)
-    return "\n".join(command([best], opponent) for opponent in objective.opponents)
+    flags: Flags = {
+        "against": list(objective.opponents),
+        "games": job.rules.players * fresh,
+        "seed": job.seed,
+        **session.engine_class.flags(),
+        **job.rules.flags,
+    }
+    return command_line("run", [best], flags, job.load_flags.values())
 
 
 def _first_sound(arena: Arena, finalists: list[Point], games: int) -> _Winner | None:

@@ -21,7 +21,7 @@ from bench.game.faults import Fault
 from bench.game.limits import Count, checked_games, checked_rules
 from bench.game.reference import Game
 from bench.running.announcements import python_reason
-from bench.running.lineups import pair_up
+from bench.running.lineups import line_up
 from bench.running.runner import refuse_faults
 from groundwork.command_lines import command_line, provenance
 from groundwork.labels import Seating, versus
@@ -111,7 +111,7 @@ def verify(
     if limit := KernelEngine.cannot_play(job.rules):
         raise InputError(f"{limit}. Give a smaller " + Option("pairs") + ".")
     if job.rules.players > 1:
-        pair_up(list(job.specs), None, mirror=True)  # refuses too many
+        line_up(list(job.specs), 2, [], mirror=True)  # refuses too many
     with KernelEngine(job, notify) as engine:
         return _verify(engine, named, games, notify, progress)
 

@@ -10,7 +10,7 @@ from bench.errors import EngineMismatchError
 from bench.processes.workers import Workers
 from bench.running import plan
 from bench.running.batches import Keep, Played
-from bench.running.lineups import pair_up, share_games
+from bench.running.lineups import line_up, share_games
 from bench.running.plan import BatchSize
 from bench.running.session import Session
 from groundwork.labels import AGENTS, RunsAs, name_in
@@ -33,7 +33,7 @@ class RoundRobin:
         """By loser and winner."""
         labels = list(roster.playing())
         compiled = roster.playing(RunsAs.COMPILED).keys()
-        pairings = pair_up(labels, None, False) if labels[1:] else []
+        pairings = line_up(labels, 2, [], False) if labels[1:] else []
         rules = roster.settings.rules
         fast = [pairing for pairing in pairings if set(pairing) <= compiled]
         self._fast = share_games(rules, fast, games)

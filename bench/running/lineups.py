@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from bench.engines.job import named_specs
@@ -46,39 +46,38 @@ def self_play(labels: Iterable[str], players: int) -> list[Seating]:
     return [(label,) * players for label in labels]
 
 
-def pair_up(labels: list[str], against: str | None, mirror: bool) -> list[Seating]:
-    """The pairings, each with its labels in the order in which they were named."""
-    if against is not None and against not in labels:
-        labels = [*labels, against]
-    rivalries = (
-        pairing
-        for pairing in itertools.combinations(labels, 2)
-        if against is None or against in pairing
-    )
-    mirrors = self_play(labels, 2) if mirror or len(labels) == 1 else []
-    pairings: list[Seating] = [*itertools.islice(rivalries, MAX_PAIRINGS + 1), *mirrors]
-    if len(pairings) > MAX_PAIRINGS:
-        raise InputError(
-            f"{len(labels):,} strategies make more than {MAX_PAIRINGS:,} pairings, the limit. "
-            "Give fewer, or have each meet just one with " + Option("against") + "."
-        )
-    return pairings
+def _against_a_pool(labels: list[str], pool: Sequence[str], players: int) -> Iterator[Seating]:
+    """Each label against copies of each opponent but itself. Two opponents meet just once."""
+    order = list(dict.fromkeys([*labels, *pool]))
+    for label, opponent in itertools.product(labels, pool):
+        is_named_first = order.index(label) < order.index(opponent)
+        if players > 2 and label != opponent:
+            yield label, *[opponent] * (players - 1)
+        elif is_named_first:
+            yield label, opponent
+        elif label != opponent and not (label in pool and opponent in labels):
+            yield opponent, label
 
 
-def line_up(labels: list[str], players: int, against: str | None, mirror: bool) -> list[Seating]:
-    """The lineups of some different labels, for any number of players."""
-    if players == 1:
-        return self_play(labels, players)
-    if players == 2:
-        return pair_up(labels, against, mirror)
-    everyone = list(dict.fromkeys([*labels, against or labels[0]]))
-    if len(everyone) == 1:
+def line_up(labels: list[str], players: int, pool: Sequence[str], mirror: bool) -> list[Seating]:
+    """The lineups of some different labels. Two are in the order in which they were named."""
+    everyone = list(dict.fromkeys([*labels, *pool]))
+    if players == 1 or len(everyone) == 1:
         return self_play(everyone, players)
     mirrors = self_play(everyone, players) if mirror else []
-    if against is None:
+    if pool:
+        rivalries = _against_a_pool(labels, pool, players)
+    elif players == 2:
+        rivalries = itertools.combinations(labels, 2)
+    else:
         return [*_every_set(labels, players), *mirrors]
-    copies = (against,) * (players - 1)
-    return [*((label, *copies) for label in labels if label != against), *mirrors]
+    lineups = [*itertools.islice(rivalries, MAX_PAIRINGS + 1), *mirrors]
+    if len(lineups) > MAX_PAIRINGS:
+        raise InputError(
+            f"{len(everyone):,} strategies make more than {MAX_PAIRINGS:,} pairings, the limit. "
+            "Give fewer, or have each meet just one with " + Option("against") + "."
+        )
+    return lineups
 
 
 def _every_set(labels: list[str], players: int) -> Iterable[Seating]:
@@ -105,20 +104,20 @@ class Meeting:
     """The flags that decide who meets whom."""
 
     players: int
-    opponent: str | None
+    pool: Sequence[str]
     mirror: bool
     self_play: bool
     fixed_seats: bool
 
     def __post_init__(self) -> None:
-        if self.opponent and self.self_play:
+        if self.pool and self.self_play:
             raise InputError(
                 Option("self_play", True)
                 + " plays each spec against itself alone. Leave out "
                 + Option("against")
                 + "."
             )
-        if self.opponent and self.players == 1:
+        if self.pool and self.players == 1:
             raise InputError(
                 "A player alone has no opponent. Leave out "
                 + Option("against")
@@ -127,7 +126,7 @@ class Meeting:
 
     @property
     def _may_name_a_lineup(self) -> bool:
-        if self.opponent or self.self_play or self.players == 1:
+        if self.pool or self.self_play or self.players == 1:
             return False
         return self.fixed_seats or self.players > 2
 
@@ -147,14 +146,14 @@ class Meeting:
         if len(labels) > len(different):
             mirrors = self_play(different, self.players) if self.mirror else []
             return list(dict.fromkeys([tuple(labels), *mirrors]))
-        is_one_order = self.fixed_seats and self.players > 2 and not self.opponent
+        is_one_order = self.fixed_seats and self.players > 2 and not self.pool
         if is_one_order and len(labels) not in (1, self.players):
             raise InputError(
                 Option("fixed_seats", True)
                 + f" takes a spec for each of the {self.players} seats, in order, but there are "
                 f"{len(labels)}. Name {self.players}, which may repeat."
             )
-        return line_up(labels, self.players, self.opponent, self.mirror)
+        return line_up(labels, self.players, self.pool, self.mirror)
 
 
 def share_games(

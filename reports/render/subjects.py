@@ -55,7 +55,9 @@ def _partial(complete: bool, scope: str) -> str:
 def of_summary(summary: SummaryFigures) -> Subject:
     labels = summary.labels
     opponent = summary.model.common_opponent
-    who = f"{_field(labels - {opponent})} against {opponent}" if opponent else _field(labels)
+    if summary.model.pool:
+        opponent = listed(summary.model.pool)
+    who = f"{_field(summary.model.challengers)} against {opponent}" if opponent else _field(labels)
     if summary.players == 1:
         title = f"Playing alone: {who}"
     elif summary.players > 2:

@@ -62,6 +62,8 @@ class SummaryFigures(AtATable):
     """The name of the GPU, if one played."""
     skipped: list[Figures] | None = None
     """With --skip-bad, the place and cause of each illegal game."""
+    against: Sequence[str] = field(default=(), compare=False, kw_only=True)
+    """The opponents that a run was given."""
     full: bool = False
     """Whether `print` gives every table."""
     log_checks: LogChecks = field(default_factory=LogChecks)
@@ -86,7 +88,7 @@ class SummaryFigures(AtATable):
 
     @cached_property
     def model(self) -> Standings:
-        return Standings(self.tallies, estimator_for(self.table), self.faulty)
+        return Standings(self.tallies, estimator_for(self.table), self.faulty, self.against)
 
     @property
     def ranking(self) -> list[Standing]:

@@ -60,7 +60,7 @@ def with_swept_values(summary: SummaryFigures) -> SummaryFigures:
     labels = summary.labels
     if len(labels) <= 2:
         return summary
-    names = _spelled_out(summary, labels - {summary.model.common_opponent})
+    names = _spelled_out(summary, labels - {summary.model.common_opponent, *summary.model.pool})
     stay_distinct = len({names.get(label, label) for label in labels}) == len(labels)
     if not (names and stay_distinct):
         return summary
@@ -83,6 +83,8 @@ def _scores(summary: SummaryFigures) -> Mapping[str, Estimate]:
         scores = {one.labels[0]: model.estimator.p1_score([one]) for one in model.self_play}
         return {label: score for label, score in scores.items() if score}
     estimates = {label: standing.estimate for label, standing in model.by_label.items()}
+    if model.pool:
+        return {label: estimates[label] for label in model.challengers}
     if model.common_opponent and (share := model.estimator.fair_share):
         estimates[model.common_opponent] = Estimate(share, share, share)  # against itself
     return estimates

@@ -19,7 +19,7 @@ def flags_with_one_value(command, words=()):
 
 def test_no_flag_drops_its_first_value(cli):
     found = list(flags_with_one_value(typer.main.get_command(app)))
-    assert ("run", "--against") in found
+    assert ("explain", "--against") in found
     for *words, flag in found:
         ran = cli(*words, flag, 2, f"{flag}=3")
         assert ran.status == 2

@@ -27,7 +27,7 @@ _MOST_STRATEGIES = 48
 
 def standings_chart(pieces: Pieces) -> Chart:
     model = pieces.model
-    labels = model.challengers if model.common_opponent else list(model.by_label)
+    labels = model.challengers if model.common_opponent or model.pool else list(model.by_label)
     shown, sample = spread(labels, _MOST_STRATEGIES, "strategies")
     scale = pieces.scale
     draw = drawing(
@@ -112,7 +112,8 @@ def main_chart(summary: SummaryFigures) -> Chart:
     pieces = pieces_of(summary)
     model = pieces.model
     swept = [block for block in _sweeps(pieces) if isinstance(block, Chart)]
-    if swept and len(set(map(name_in, model.challengers))) == 1 and len(model.ranking) > 2:
+    names = {name_in(label) for label in model.challengers if label not in model.pool}
+    if swept and len(names) == 1 and len(model.ranking) > 2:
         return swept[0]
     return (
         standings_chart(pieces) if pieces.shows_the_standings else pieces.chart_without_a_ranking()
@@ -131,7 +132,7 @@ def on_paper(summary: SummaryFigures) -> Document:
     pieces = pieces_of(summary)
     model = pieces.model
     has_dots = pieces.shows_the_standings and not find_grids(summary)
-    has_a_matrix = len(model.counted_pairings) > 1 and not model.common_opponent
+    has_a_matrix = len(model.counted_pairings) > 1 and not (model.common_opponent or model.pool)
     return [
         *findings.opening(summary),
         *findings.faulty(summary),

@@ -63,13 +63,19 @@ class Pieces(abc.ABC):
             return "There are no standings: every strategy that met another had a fault."
         if not model.counted:
             return self.without_a_ranking()
-        top = model.ranking[0]
+        if model.pool and not model.challengers:
+            return "There are no standings: no strategy has played all of the pool."
+        top = next(
+            one for one in model.ranking if not model.pool or one.strategy in model.challengers
+        )
         pairings = model.counted_pairings
         where = self.fair_share and f", where {self.fair_share}"
         scores = self.scores(top.estimate) + where
         if all(pairing.p_value is None for pairing in pairings):
             lead = scores if where else "has the highest score"
             return f"{top.strategy} {lead}. There is no verdict: {self._why_no_verdict()}."
+        if model.pool:
+            return self._against_the_pool(where)
         if model.common_opponent:
             return self._gauntlet(model.common_opponent, where)
         if not any(pairing.better for pairing in pairings):
@@ -100,6 +106,17 @@ class Pieces(abc.ABC):
         best = next(standing for standing in self.model.ranking if standing.strategy != opponent)
         return f"{text} {best.strategy} scores highest, {self.percent(best.estimate.value)}{where}."
 
+    def _against_the_pool(self, where: str) -> str:
+        model = self.model
+        top, *others = (one for one in model.ranking if one.strategy in model.against_the_pool)
+        pool = f"Against the pool of {counted(len(model.pool), 'opponent')},"
+        if not others:
+            return f"{pool} {top.strategy} {self.scores(top.estimate)}{where}."
+        text = f"{pool} {top.strategy} scores highest, {self.percent(top.estimate.value)}{where}."
+        if level := [one.strategy for one in others if one.estimate.high >= top.estimate.low]:
+            text += f" No difference is shown from {listed(level)}."
+        return text
+
     def _round_robin(self, top: str) -> str:
         own = [pairing for pairing in self.model.counted_pairings if top in pairing[:2]]
         beaten = [pairing.opponent_of(top) for pairing in own if pairing.better == top]
@@ -124,12 +141,16 @@ class Pieces(abc.ABC):
         return f"{title} ({self.fair_share})" if self.fair_share else title
 
     def standings(self) -> Table:
+        pool = self.model.pool
         rows = [
             [one.strategy, *self.cells(one.estimate), f"{one.mean_matches:.2f}", f"{one.games:,}"]
             for one in (self.model.ranking if self.model.counted else ())
+            if not pool or one.strategy in self.model.against_the_pool
         ]
         headers = ["Strategy", "Score", "95% interval", "Matches", "Games"]
-        return Table(self._titled("Standings"), headers, rows)
+        return Table(
+            self._titled(f"Against {listed(pool)}" if pool else "Standings"), headers, rows
+        )
 
     def standings_in_full(self) -> Table:
         opponent = self.model.common_opponent

@@ -32,7 +32,7 @@ def _standings_and_pairings(pieces: Pieces, most: int) -> list[Table]:
     if len(pairings) > (room := max(1, most - len(standings.rows))):
         pairings = sorted(pairings, key=lambda pairing: pairing.lead.value)[:room]
     names = {}
-    if any(len(pairing.a + pairing.b) > _ROOM_FOR_NAMES for pairing in pairings):
+    if not model.pool and any(len(one.a + one.b) > _ROOM_FOR_NAMES for one in pairings):
         names = {label: f"#{rank}" for rank, (label, *_) in enumerate(standings.rows, 1)}
         rows = [[f"{names[label]} {label}", *rest] for label, *rest in standings.rows]
         standings = standings._replace(rows=rows)

@@ -66,6 +66,7 @@ def _who_won_most(summary: SummaryFigures) -> list[list[str]]:
     """It goes by the share of its own games that each won, as some may have played more."""
     model = summary.model
     rates = {label: rate(one.wins, one.seats_played) for label, one in model.by_label.items()}
+    rates = {label: own for label, own in rates.items() if label not in model.pool} or rates
     top, *others = sorted(rates, key=lambda label: -rates[label].value)
     if others and rates[top].value == rates[others[0]].value:
         return [["Won most games", "tie"]]

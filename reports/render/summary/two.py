@@ -50,7 +50,7 @@ class TwoPlayersPieces(Pieces):
 
     @property
     def scale(self) -> Scale:
-        opponent = self.model.common_opponent
+        opponent = "the pool" if self.model.pool else self.model.common_opponent
         title = f"Score against {opponent or 'all the others'}"
         if not self.model.counted:
             title = "Player 1's score"
@@ -59,7 +59,7 @@ class TwoPlayersPieces(Pieces):
         return Scale(title, 0.5)
 
     def headline(self) -> str:
-        if len(self.model.counted_pairings) != 1:
+        if len(self.model.counted_pairings) != 1 or self.model.pool:
             return super().headline()
         [pairing] = self.model.counted_pairings
         leader = pairing.leader

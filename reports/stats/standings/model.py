@@ -198,8 +198,14 @@ class Standings:
     """What the games at one table show of the strategies that played them."""
 
     def __init__(
-        self, tallies: Mapping[Seating, Tally], estimator: Estimator, faulty: Collection[str] = ()
+        self,
+        tallies: Mapping[Seating, Tally],
+        estimator: Estimator,
+        faulty: Collection[str] = (),
+        against: Sequence[str] = (),
     ) -> None:
+        self.pool = [label for label in against if label not in faulty] if len(against) > 1 else []
+        """Several opponents, against whom the others are scored."""
         self.estimator = estimator
         self.faulty = faulty
         self.lineups = lineups_in(tallies)
@@ -214,7 +220,22 @@ class Standings:
     @cached_property
     def counted(self) -> Counted:
         """It is empty where the games rank nobody."""
-        return self.estimator.counted(self)
+        if not self.pool:
+            return self.estimator.counted(self)
+        sound = by_member(self.without_a_fault(self.mixed))
+        return {label: self.against_the_pool.get(label, own) for label, own in sound.items()}
+
+    @cached_property
+    def against_the_pool(self) -> Counted:
+        """By label, its lineups with each opponent but itself, if it has played them all."""
+        copies = self.estimator.rules.players - 1
+        found = {}
+        for label, own in by_member(self.without_a_fault(self.mixed)).items():
+            others = [opponent for opponent in self.pool if opponent != label]
+            met = [one for other in others for one in own if one.copies[other] == copies]
+            if others and len(met) == len(others):
+                found[label] = met
+        return found
 
     @cached_property
     def counted_mixed(self) -> list[Lineup]:
@@ -233,10 +254,16 @@ class Standings:
 
     def _standing(self, label: str, lineups: list[Lineup]) -> Standing:
         seats = [own for lineup in lineups for own in lineup.seats_of(label)]
+        estimate = self.estimator.estimate(label, lineups)
+        if label in self.pool and label in self.against_the_pool:  # against itself, a fair share
+            share = 1 / self.estimator.rules.players
+            estimate = Estimate(
+                *((end * len(lineups) + share) / len(self.pool) for end in estimate)
+            )
         return Standing(
             label,
             games_in(lineups),
-            self.estimator.estimate(label, lineups),
+            estimate,
             self.estimator.mean_matches(label, lineups),
             wins=sum(tally.wins[seat] for tally, seat in seats),
             seats_played=sum(tally.games for tally, _ in seats),
@@ -288,19 +315,21 @@ class Standings:
             {label for label, copies in lineup.copies.items() if copies == other_seats}
             for lineup in self.counted_mixed
         ]
-        shared = set.intersection(*opponents) if len(opponents) > 1 else set()
+        shared = set.intersection(*opponents) if len(opponents) > 1 and not self.pool else set()
         return shared.pop() if shared else None
 
     @property
     def challengers(self) -> list[str]:
-        """The ranked labels in the order of a sweep, without a common opponent."""
+        """The ranked labels in the order of a sweep, without those that were only opponents."""
+        if self.pool:
+            return sorted(self.against_the_pool, key=sort_key)
         return sorted(self.by_label.keys() - {self.common_opponent}, key=sort_key)
 
     @property
     def all_met_alike(self) -> bool:
         """Whether the strategies had the same company, so that their standings can be compared."""
         lineups = self.counted_mixed
-        if len(lineups) < 2 or self.common_opponent:
+        if len(lineups) < 2 or self.common_opponent or self.pool:
             return True
         players = self.estimator.rules.players
         no_copies = all(len(lineup.copies) == players for lineup in lineups)

@@ -203,7 +203,6 @@ def test_ways_to_write_a_count(cli, games):
         ("--out nowhere/rows.csv", "does not exist"),
         ("--out /proc/rows.csv", "cannot write there|does not exist"),
         ("--out same.csv --report ./same.csv", "two outputs"),
-        ("--against memory:capacity=1..3", "is a range"),
         ("memory:capacity=1..300", "20,000 pairings, the limit"),
         ("--load nothing.py", "Cannot load"),
         ("--gmes 5", "--games"),
@@ -294,3 +293,26 @@ def test_commands_import_only_what_they_need(command, unwanted):
     assert ran.status == 0
     assert "typer" in ran.err.split()
     assert not set(ran.err.split()) & set(unwanted.split())
+
+
+@pytest.mark.parametrize("players", [2, 3])
+def test_each_opponent_of_a_pool_weighs_the_same(cli, players):
+    pool = "memory:capacity=3", "random"
+    options = {"games": 600, "pairs": 6, "seed": 1, "players": players}
+    summary = bench.run("memory:capacity=2..4", against=pool, **options)
+    scores = dict(summary.standings.select("strategy", "score").iter_rows())
+
+    def score(label, opponent):
+        if label == opponent:
+            return 1 / players
+        alone = bench.run(label, against=opponent, **options)
+        return alone.standings.filter(strategy=label)["score"].item()
+
+    for label in "memory:capacity=2", "memory:capacity=3", "memory:capacity=4":
+        assert scores[label] == pytest.approx(sum(score(label, other) for other in pool) / 2)
+    assert answer_in(summary).startswith(
+        "Against the pool of 2 opponents, memory:capacity=4 scores"
+    )
+    assert list(summary.plot().axes[0].lines[-1].get_xdata()) == [2, 3, 4]
+    again = cli(*shlex.split(summary.to_dict()["invocation"])[1:]).json
+    assert figures(again) == figures(summary)

@@ -176,12 +176,9 @@ def test_in_a_group_it_meets_copies_of_each_opponent(cli):
     opponents = ["memory:capacity=3", "memory:capacity=6"]
     tuning = tuned("memory:capacity=2..6", opponents, players=3)
     assert tuning.best == "memory:capacity=6"
-    scores = []
-    for command in tuning.command.splitlines():
-        standings = cli(*shlex.split(command)[1:], "--json").json["standings"]
-        scores += [row["score"] for row in standings if row["strategy"] == tuning.best]
-    assert scores[1] == pytest.approx(1 / 3)
-    assert tuning.score == pytest.approx(sum(scores) / 2)
+    standings = cli(*shlex.split(tuning.command)[1:], "--json").json["standings"]
+    [score] = [row["score"] for row in standings if row["strategy"] == tuning.best]
+    assert tuning.score == pytest.approx(score)
     assert "a fair share is 33.33%" in " ".join(str(tuning).split())
 
 
