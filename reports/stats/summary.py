@@ -219,6 +219,8 @@ class SummaryFigures(AtATable):
         }
         if self.players > 2:
             figures["seats"] = self._seat_figures()
+        if self.model.round_robin:
+            figures |= self.model.round_robin.figures()
         if self.log_checks.games:
             figures["other_logs"] = dict(vars(self.log_checks))
         if self.skipped is not None:

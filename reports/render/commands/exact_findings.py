@@ -103,4 +103,5 @@ def opening(results: ExactFigures) -> Document:
         Text(headline, Role.ANSWER),
         Text(scope, Role.MORE),
         *findings.many_stalemates(mirrors | shares),
+        *findings.no_best(results.round_robin),
     ]

@@ -91,6 +91,7 @@ def _opening(result: TournamentFigures) -> Document:
     return [
         findings.answer(result, TwoPlayersPieces(result).headline()),
         Text(f"{count} {findings.scope(result)}{shared}", Role.MORE),
+        *findings.no_best(result.model.round_robin),
     ]
 
 

@@ -12,6 +12,7 @@ from reports.render.summary.group import GroupPieces
 from reports.render.summary.pieces import Pieces
 from reports.render.summary.two import TwoPlayersPieces
 from reports.stats.log_checks import LogChecks
+from reports.stats.standings.cycles import RoundRobin
 from reports.stats.standings.model import Lineup
 from reports.stats.summary import SummaryFigures
 from reports.stats.tally import Record
@@ -51,7 +52,19 @@ def opening(summary: SummaryFigures) -> Document:
         answer(summary, pieces_of(summary).headline()),
         Text(scope(summary), Role.MORE),
         *caveats(summary),
+        *no_best(summary.model.round_robin),
     ]
+
+
+def no_best(round_robin: RoundRobin | None) -> Document:
+    if not (round_robin and round_robin.all_are_beaten):
+        return []
+    sentences = ["There is no best strategy: each is beaten by another."]
+    for first, second, third in round_robin.cycles[:1]:
+        sentences.append(f"{first} beats {second}, which beats {third}, which beats {first}.")
+    mix = [f"{percent(weight, 0)} {label}" for label, weight in round_robin.equilibrium.items()]
+    sentences.append(f"None outscores a mix of {listed(mix, 5)}.")
+    return [Text(" ".join(sentences), Role.MORE)]
 
 
 def caveats(summary: SummaryFigures) -> Document:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import statistics
 from collections import defaultdict
 from collections.abc import Mapping
@@ -12,6 +13,7 @@ from groundwork.labels import Seating, sort_key
 from groundwork.rules import Rules
 from reports.stats.frames import AtATable, Figures, frame
 from reports.stats.inference import is_beyond_chance
+from reports.stats.standings.cycles import RoundRobin
 from reports.stats.tally import Tally
 
 if TYPE_CHECKING:
@@ -165,13 +167,29 @@ class ExactFigures(AtATable):
         means = {label: statistics.fmean(own) for label, own in scores.items()}
         return dict(sorted(means.items(), key=lambda item: -round(item[1], 10)))
 
+    @property
+    def round_robin(self) -> RoundRobin | None:
+        """On the largest table."""
+        labels = list(self.ranking)
+        pairings = over_both_seats(self.values)
+        if len(labels) < 3 or len(pairings) != math.comb(len(labels), 2):
+            return None
+        scores = {(one.a, one.b): one.values.p1_score for one in pairings}
+        verdicts = {
+            (one.a, one.b) if one.better == one.a else (one.b, one.a)
+            for one in pairings
+            if one.better
+        }
+        return RoundRobin(labels, scores, verdicts)
+
     def to_frame(self) -> DataFrame:
         shared = {"rules": self.rules, **self.table.further_columns}
         return frame([row | shared for row in self._figures()])
 
     def to_dict(self) -> Figures:
         table = {**self.table.figures, "pairs": self.pairs}
-        return table | {"seatings": self._figures(), "pairings": self._pairing_figures()}
+        figures = {"seatings": self._figures(), "pairings": self._pairing_figures()}
+        return table | figures | (self.round_robin.figures() if self.round_robin else {})
 
 
 def _seating_figures(seating: Seating, exact: Exact) -> Figures:

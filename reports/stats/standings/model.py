@@ -14,6 +14,7 @@ from groundwork.labels import Seating, player_names, sort_key
 from groundwork.rules import Rules
 from reports.stats.frames import Figures
 from reports.stats.inference import ERROR_RATE, Estimate, holm
+from reports.stats.standings.cycles import RoundRobin
 from reports.stats.standings.shares import Sample
 from reports.stats.tally import Tally, total
 
@@ -334,6 +335,22 @@ class Standings:
         players = self.estimator.rules.players
         no_copies = all(len(lineup.copies) == players for lineup in lineups)
         return no_copies and len(lineups) >= math.comb(len(self.ranking), players)
+
+    @cached_property
+    def round_robin(self) -> RoundRobin | None:
+        labels = list(self.by_label)
+        if self.estimator.rules.players != 2 or len(labels) < 3:
+            return None
+        pairings = [
+            pairing
+            for pairing in self.pairings.values()
+            if pairing.p_value is not None and self.by_label.keys() >= {pairing.a, pairing.b}
+        ]
+        if len(pairings) < math.comb(len(labels), 2):
+            return None
+        scores = {(one.a, one.b): one.estimate.value for one in pairings}
+        verdicts = {(one.better, one.opponent_of(one.better)) for one in pairings if one.better}
+        return RoundRobin(labels, scores, verdicts)
 
     @property
     def seats_changed(self) -> bool:
