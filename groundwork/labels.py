@@ -12,6 +12,8 @@ BUILT_IN_NAMES = frozenset(
     ["random", "unseen-first", "random-then-memory", "memory", "zwick-paterson", "optimal"]
 )
 
+BLIND_TO_THE_SCORE = BUILT_IN_NAMES - {"optimal"}
+
 PAIRED = "@paired"
 """It ends the label of a player whose games have the same chance as those of any other such."""
 

@@ -23,7 +23,7 @@ from bench.game.reference import Game
 from bench.game.state import State
 from bench.processes.interrupts import until
 from groundwork.command_lines import Flags
-from groundwork.labels import RunsAs, Seating
+from groundwork.labels import BLIND_TO_THE_SCORE, RunsAs, Seating
 from groundwork.notices import Notify, no_notices, once
 from groundwork.rules import Matchup, Rules
 from reports.guesses import Guesses
@@ -181,6 +181,10 @@ class Engine(abc.ABC):
     def runs_as(self) -> dict[str, str]:
         """By name, what runs each strategy."""
         return {spec.strategy.name: self.way_of(spec).value for spec in self.specs.values()}
+
+    def blind_to_the_score(self) -> set[str]:
+        """The names of strategies that are known never to read it."""
+        return set(BLIND_TO_THE_SCORE)
 
     def why_python(self) -> dict[str, str]:
         """By name, why Python runs a strategy that this engine would rather have compiled."""

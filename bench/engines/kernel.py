@@ -76,6 +76,13 @@ class KernelEngine(Engine):
         ways = {self._runs_as_at_first[spec.strategy.name] for spec in self.seated(seating)}
         return ways <= {RunsAs.POLICY, RunsAs.COMPILED}
 
+    def blind_to_the_score(self) -> set[str]:
+        from bench.kernel.lanes.layout import Upkeep
+
+        seats = [seat for kernel in self._kernels.values() for seat in kernel.seats.values()]
+        readers = {seat.spec.strategy.name for seat in seats if seat.upkeep & Upkeep.SCORES}
+        return {seat.spec.strategy.name for seat in seats} - readers
+
     def why_python(self) -> dict[str, str]:
         return dict(self._any_kernel.why_python)
 

@@ -165,6 +165,7 @@ class Session(contextlib.ExitStack):
         return Summary(
             runner.tallies_at(self.job.rules),
             complete=not (runner.stopped or runner.faults),
+            blind_to_the_score=self.engine.blind_to_the_score(),
             faults=[fault.message for fault in runner.faults],
             faulty={label: fault.reason for label, fault in by_culprit(runner.faults).items()},
             **self.details() | details,

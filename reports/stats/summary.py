@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from groundwork.labels import Seating, sort_key, split_label
+from groundwork.labels import BLIND_TO_THE_SCORE, Seating, sort_key, split_label
 from groundwork.rules import Rules
 from reports.columns import seat_keys
 from reports.rows import LoadedStrategies
@@ -64,6 +64,10 @@ class SummaryFigures(AtATable):
     """With --skip-bad, the place and cause of each illegal game."""
     against: Sequence[str] = field(default=(), compare=False, kw_only=True)
     """The opponents that a run was given."""
+    blind_to_the_score: Collection[str] = field(
+        default=BLIND_TO_THE_SCORE, compare=False, kw_only=True
+    )
+    """The names of strategies that are known never to read it."""
     full: bool = False
     """Whether `print` gives every table."""
     log_checks: LogChecks = field(default_factory=LogChecks)

@@ -43,6 +43,7 @@ class Upkeep(enum.IntFlag):
     HINTED = 2
     LAST_GUESSES = 4
     SEEN_AT = 8
+    SCORES = 16  # these are always kept, but a report asks who reads them
 
 
 def result_type(statistic: Column) -> np.dtype[Any]:

@@ -60,6 +60,7 @@ class LaneView:
         return self._state.mover[self._lane].get()
 
     def _scores(self) -> list[Word]:
+        self.upkeep |= Upkeep.SCORES
         return [seat.score[self._lane].get() for seat in self._seats]
 
     def _last(self, owner: Memory) -> Word:

@@ -2,14 +2,14 @@
 
 from collections.abc import Mapping
 
-from groundwork.labels import player_names, versus
+from groundwork.labels import name_in, player_names, versus
 from groundwork.wording import bounds, counted, listed, percent
 from reports.render.document import Chart, Document, Role, Scale, Table, Text, drawing, spread
 from reports.render.summary import totals
 from reports.render.summary.pieces import Pieces
 from reports.stats.inference import ERROR_RATE, Estimate, p_value, rate
 from reports.stats.standings.model import Lineup, Pairing
-from reports.stats.standings.two import TwoPlayers
+from reports.stats.standings.two import TwoPlayers, fairest_start
 from reports.stats.summary import SummaryFigures
 from reports.stats.totals import most_wins
 
@@ -106,6 +106,21 @@ class TwoPlayersPieces(Pieces):
         ends = bounds(ahead, between=" to ")
         return f"Mean margin of {name}: {ahead.value:.2f} matches (95% interval {ends})."
 
+    def _head_start(self, lineup: Lineup) -> str:
+        """A strategy that reads the score would play otherwise with one."""
+        pairing = self._pairing_of(lineup)
+        are_blind = all(name_in(one) in self.summary.blind_to_the_score for one in lineup.labels)
+        if not (pairing.better and are_blind):
+            return ""
+        weaker = pairing.opponent_of(pairing.better)
+        start, score = fairest_start(weaker, lineup)
+        if not start:
+            return f"No head start for {weaker} would make it fairer."
+        return (
+            f"A head start of {counted(start, 'pair')} would bring {weaker} nearest to 50%: it "
+            f"would score {percent(score, 1)}."
+        )
+
     def remarks(self) -> Document:
         lineups = self.model.named
         margin = [Text(self._mean_margin(lineups[0]))] if len(lineups) == 1 else []
@@ -198,10 +213,12 @@ class TwoPlayersPieces(Pieces):
         if tally.stalemates:
             text += f" Stalemates: {percent(tally.stalemates / tally.games)}"
             text += f" (exact {percent(exact.stalemate)})." if exact else "."
-        return text
+        return f"{text} {self._head_start(lineup)}".strip()
 
     def lineups_on_paper(self) -> Document:
-        return [self.win_rates(), self.self_play()]
+        mixed = self.model.mixed
+        starts = [self._head_start(lineup) for lineup in mixed if len(mixed) <= _MOST_PANELS]
+        return [self.win_rates(), *map(Text, filter(None, starts)), self.self_play()]
 
     def win_rates(self) -> Table:
         rows = []

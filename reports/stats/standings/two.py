@@ -1,6 +1,9 @@
 """The estimator for two players: a score counts a tie as half a win."""
 
+import statistics
 from collections.abc import Sequence
+
+import numpy as np
 
 from groundwork.labels import player_names
 from reports.stats.frames import Figures, with_interval
@@ -22,6 +25,19 @@ def outcomes_of(label: str, lineup: Lineup) -> list[Outcomes]:
     """One for each seating."""
     seats = lineup.seats_of(label)
     return [tally.outcomes.flipped() if seat else tally.outcomes for tally, seat in seats]
+
+
+def fairest_start(label: str, lineup: Lineup) -> tuple[int, float]:
+    """The pairs in hand that bring its score nearest to a half, and that score."""
+    margins = [-tally.margins if seat else tally.margins for tally, seat in lineup.seats_of(label)]
+
+    def score_with(start: int) -> float:
+        points = (np.sign(one.values + start) @ one.counts / one.counts.sum() for one in margins)
+        return (1 + statistics.fmean(points)) / 2
+
+    starts = range(2 - min(0, *(one.lowest for one in margins)))
+    start = min(starts, key=lambda start: abs(score_with(start) - 0.5))
+    return start, score_with(start)
 
 
 class TwoPlayers(Estimator):

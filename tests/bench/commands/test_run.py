@@ -316,3 +316,22 @@ def test_each_opponent_of_a_pool_weighs_the_same(cli, players):
     assert list(summary.plot().axes[0].lines[-1].get_xdata()) == [2, 3, 4]
     again = cli(*shlex.split(summary.to_dict()["invocation"])[1:]).json
     assert figures(again) == figures(summary)
+
+
+def test_the_head_start_that_makes_it_fair_unless_one_reads_the_score():
+    options = {"games": 2000, "seed": 1, "full": True, "load": write("mine.py", GREEDY)}
+    report = " ".join(
+        str(bench.run(["greedy", "memory:capacity=9"], out="r.csv", **options)).split()
+    )
+    rows = pl.read_csv("r.csv")
+    lead = (rows["p1_matches"] - rows["p2_matches"]) * (1 - 2 * (rows["p1"] == "greedy").cast(int))
+    scores = [((lead + start).sign().mean() + 1) / 2 for start in range(27)]
+    start = min(range(27), key=lambda start: abs(scores[start] - 0.5))
+    assert f"A head start of {start} pairs would bring memory:capacity=9 nearest to 50%" in report
+    assert f"would score {scores[start]:.1%}" in report
+    write(
+        "mine.py",
+        GREEDY.replace("view.match or", "view.match or (view.my_score > 30 and view.table) or"),
+    )
+    for reader in "greedy", "optimal":
+        assert "head start" not in str(bench.run([reader, "memory:capacity=9"], **options))
