@@ -2,7 +2,8 @@
 
 import enum
 import itertools
-from collections.abc import Mapping
+import math
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple, TypedDict
 
 from groundwork.command_lines import Flags
@@ -200,6 +201,14 @@ class Rules(NamedTuple):
 
 
 USUAL = Rules()
+
+
+def flags_of(tables: Sequence[Rules]) -> Flags:
+    """For tables that differ only in size, smallest first: the shortest range that has them all."""
+    first, last = tables[0].pairs, tables[-1].pairs
+    if not (step := math.gcd(*(table.pairs - first for table in tables))):
+        return tables[0].flags
+    return {**tables[0].flags, "pairs": f"{first}..{last}" + (f"..{step}" if step > 1 else "")}
 
 
 class Matchup(NamedTuple):

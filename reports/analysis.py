@@ -1,13 +1,14 @@
 """Work out a summary from transcripts and row files alone."""
 
 import copy
+from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Unpack
 
 from groundwork.command_lines import UNKNOWN_FILE, command_line, load_flag, spell, switches
 from groundwork.notices import Notify, Progress, no_progress, once, to_stderr
-from groundwork.rules import STANDARD, VariantKeywords
+from groundwork.rules import STANDARD, Matchup, Rules, VariantKeywords
 from groundwork.wording import counted, listed
 from reports.errors import BadFileError, WriteError
 from reports.forks import check_not_forked
@@ -19,10 +20,11 @@ from reports.readers.selection import Selection
 from reports.readers.versions import Versions
 from reports.results import Summary
 from reports.rows import Block
-from reports.stats.tally import Tallies, Tally
+from reports.stats.tally import Tallies, Tally, at_table
 from reports.storage.files import Outputs, Paths, as_paths, reason
 from reports.storage.manifest import MANIFEST
 from reports.storage.row_writers import RowFiles
+from reports.table_sweep import TableSweep
 
 
 def analyze(
@@ -40,11 +42,11 @@ def analyze(
     notify: Notify = to_stderr,
     progress: Progress = no_progress,
     **variants: Unpack[VariantKeywords],
-) -> Summary:
+) -> Summary | TableSweep:
     """Summarise the games in transcripts, Parquet or CSV rows, folders, or `-` (standard input).
 
     Args:
-        pairs: Count only games on a table of this size. Without it, all must have one size.
+        pairs: Count only games on a table of this size. Without it, each size has a summary.
         variants: Likewise for the rules, like `match`. They are also those of a foreign log.
         players: With `columns`, likewise for the seats and the width of a row.
         skip_bad: Leave out illegal games and list them, where they would be refused.
@@ -79,21 +81,36 @@ def analyze(
     except MayRepeat:
         count = read_with(Ledger())
     manifests = [source.manifest for source in inputs if source.manifest]
-    summary = Summary(
-        count.tallies,
-        seed=count.seeds.pop() if len(count.seeds) == 1 else None,
-        table=count.rules,
-        command=command,
-        loaded=count.versions.loaded,
-        load_flags=dict.fromkeys(count.versions.loaded, load_flag(UNKNOWN_FILE)),
-        faulty={label: why for manifest in manifests for label, why in manifest.culprits.items()},
-        full=full,
-        descriptions=descriptions or {},
-        log_checks=count.reading.log_checks,
-        skipped=count.reading.skipped if skip_bad else None,
-    )
-    summary.of_command(command).write(outputs.reports, count.problems, notify)
-    return summary
+
+    def summary_at(rules: Rules, command: str) -> Summary:
+        seeds = count.seeds[rules]
+        culprits = (manifest.culprits.get(rules.pairs, {}) for manifest in manifests)
+        return Summary(
+            at_table(count.tallies, rules),
+            seed=min(seeds, key=str) if len(seeds) == 1 else None,
+            table=rules,
+            command=command,
+            loaded=count.versions.loaded,
+            load_flags=dict.fromkeys(count.versions.loaded, load_flag(UNKNOWN_FILE)),
+            faulty={label: why for own in culprits for label, why in own.items()},
+            full=full,
+            descriptions=descriptions or {},
+            log_checks=count.reading.log_checks,
+            skipped=count.reading.skipped if skip_bad else None,
+        ).of_command(command)
+
+    tables = sorted(count.seeds)
+    result: Summary | TableSweep = summary_at(tables[0], command)
+    if len(tables) > 1:
+        summaries = [
+            summary_at(
+                rules, command_line("analyze", map(str, paths), flags | {"pairs": rules.pairs})
+            )
+            for rules in tables
+        ]
+        result = TableSweep(summaries, command=command).of_command(command)
+    result.write(outputs.reports, count.problems, notify)
+    return result
 
 
 class _Count:
@@ -106,8 +123,8 @@ class _Count:
         self.versions = versions
         self._selection = selection
         self._ledger = ledger
-        self.tallies = Tallies()
-        self.seeds = set[int | None]()
+        self.tallies = Tallies[Matchup]()
+        self.seeds: dict[Rules, set[int | None]] = defaultdict(set)
 
     def read(
         self,
@@ -129,9 +146,9 @@ class _Count:
             for found in filter(selection.admits, read_inputs(inputs, outputs.paths, reading)):
                 if (block := self._unseen(found)).height:
                     tally = Tally.of(block)
-                    self.tallies.add(block.seating, tally)
+                    self.tallies.add(block.matchup, tally)
                     consistency.add(found, tally)
-                    self.seeds.add(block.seed)
+                    self.seeds[block.rules].add(block.seed)
                     row_files.write(block)
                     progress(games := games + block.height, None)
             reading.tell_of_skipped()
@@ -143,7 +160,6 @@ class _Count:
                 )
             if not self.versions.pool:
                 consistency.check(self.tallies)
-            self.rules = block.rules
             self.problems = row_files.commit()
         if repeats := self._ledger.repeats:
             notify(f"Left out {counted(repeats, 'duplicate')}: a game read twice counts once.")
@@ -154,7 +170,8 @@ class _Count:
 
     def _unseen(self, found: Found) -> Block:
         try:
-            version = self.versions.of(found.block.seating, found.strategies, found.record_of)
+            rules, seating = found.block.matchup
+            version = self.versions.of(seating, rules.pairs, found.strategies, found.record_of)
             return self._ledger.unseen(found.block, found.where, version)
         except OSError as error:
             raise WriteError(

@@ -7,6 +7,7 @@ PlayerRecord = Mapping[str, Any]
 """Its `params` with their defaults, fingerprints of its code, and perhaps its `play`."""
 PLAY = "play"
 """By label, two hexadecimal digits for each of some fixed games."""
+_ON = " on "
 _POOLED = "pooled"
 
 
@@ -39,6 +40,20 @@ def with_play_of(record: PlayerRecord, other: PlayerRecord) -> PlayerRecord:
     for label, digits in other.get(PLAY, {}).items():
         games[label] = max(digits, games.get(label, ""), key=len)
     return {**record, PLAY: games} if games else dict(record)
+
+
+def with_its_table(record: PlayerRecord, pairs: int) -> PlayerRecord:
+    """Its fixed games were played on so many pairs. Only those of one table can be compared."""
+    games = {
+        label if _ON in label else f"{label}{_ON}{pairs} pairs": digits
+        for label, digits in record.get(PLAY, {}).items()
+    }
+    return {**record, PLAY: games} if games else record
+
+
+def shares_play(one: PlayerRecord, other: PlayerRecord) -> bool:
+    """Whether both have played some of the same fixed games."""
+    return bool(one.get(PLAY, {}).keys() & other.get(PLAY, {}).keys())
 
 
 def pooled(record: PlayerRecord) -> PlayerRecord:

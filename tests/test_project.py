@@ -16,8 +16,8 @@ LAYERS = {
     "bench": "__main__ cli __init__ table_games environments commands entrants search "
     "fitting running engines processes kernel solver game code_digest python_errors errors "
     "neighbours",
-    "reports": "__init__ analysis explanation fit paired solution results render readers storage "
-    "stats watched_game flips guesses moves "
+    "reports": "__init__ analysis explanation fit paired solution table_sweep results render "
+    "readers storage stats watched_game flips guesses moves "
     "rows columns players forks errors",
     "groundwork": "__init__ rules wording command_lines notices labels messages version",
     "strategies": "__init__ catalog files fingerprints builtin specs agents entry_names strategy "

@@ -18,6 +18,9 @@ MOVE_TIMEOUT = option("move_timeout", float, "SECONDS", "For each answer of an a
 LOAD_AND_AGENTS = LOAD, AGENT, MOVE_TIMEOUT
 
 PAIRS = pairs("Pairs of cards on the table, 1 to 128.", 26)
+RANGE_OF_PAIRS = option(
+    "pairs", str, "N", "Pairs of cards, 1 to 128; or a range, like 2..40.", "26"
+)
 RULES = [variant_flag(variant, variant.help, variant.usual) for variant in VARIANTS]
 PLAYERS = whole("players", "Seats at the table, 1 to 6.", 2)
 COLUMNS = whole("columns", "Cards in a row. It matters to slips and to neighbours.", 13)

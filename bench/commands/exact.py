@@ -1,8 +1,6 @@
 """`exact`: solve every seating of some specs."""
 
 import contextlib
-import math
-import re
 from collections.abc import Generator, Iterable, Mapping
 from typing import Unpack
 
@@ -16,16 +14,15 @@ from bench.engines.job import (
 )
 from bench.errors import FaultError, InputError
 from bench.game.faults import Fault
-from bench.game.limits import checked_rules, whole_number
+from bench.game.limits import Sizes, checked_tables
 from bench.running.lineups import line_up
 from bench.solver.chain import solve
 from bench.solver.guesses import UNEQUAL_RECALL, asking, why_unsolvable
 from bench.solver.symbolic import Unknowable
 from groundwork.command_lines import command_line
 from groundwork.labels import Seating, versus
-from groundwork.messages import Option
 from groundwork.notices import Notify, Progress, no_progress, to_stderr
-from groundwork.rules import MAX_PAIRS, Rules, VariantKeywords
+from groundwork.rules import Rules, VariantKeywords, flags_of
 from groundwork.wording import listed
 from reports.results import ExactResults
 from reports.stats.commands.exact import Exact
@@ -67,32 +64,6 @@ def _unsolvable(job: Job) -> tuple[set[str], str]:
 
 def _too_many_players(rules: Rules) -> str:
     return f"No exact answer for {rules.players} players: the solver takes one or two."
-
-
-def _parse_range(text: str) -> range:
-    """The numbers of `26`, `2..40` or `2..40..2`."""
-    if found := re.fullmatch(r"(\d{1,9})(?:\.\.(\d{1,9})(?:\.\.([1-9]\d{0,8}))?)?", text.strip()):
-        low, high, step = found.groups()
-        if numbers := range(int(low), int(high or low) + 1, int(step or 1)):
-            return numbers
-    raise InputError(
-        Option("pairs") + f" takes a number, or a range from low to high like 2..40; not {text!r}."
-    )
-
-
-def _tables(pairs: int | str | Iterable[int]) -> list[int]:
-    if isinstance(pairs, str):
-        pairs = _parse_range(pairs)
-    sizes = pairs if isinstance(pairs, Iterable) else [pairs]
-    if not (tables := sorted({whole_number("pairs", size, 1, MAX_PAIRS) for size in sizes})):
-        raise InputError(Option("pairs") + " is an empty range. Give one like range(2, 41).")
-    return tables
-
-
-def _as_range(tables: list[int]) -> str:
-    """For --pairs: the shortest range that holds them all."""
-    step = math.gcd(*(size - tables[0] for size in tables))
-    return f"{tables[0]}..{tables[-1]}..{step}" if step else str(tables[0])
 
 
 def _explain(failures: dict[Seating, BaseException]) -> str:
@@ -142,7 +113,7 @@ def failed_checks(values: Mapping[Seating, Exact], tallies: Tallies[Seating]) ->
 def exact(
     specs: Specs | None = None,
     *,
-    pairs: int | str | Iterable[int] = 26,
+    pairs: Sizes = 26,
     players: int = 2,
     columns: int = 13,
     load: Source | Iterable[Source] = (),
@@ -163,20 +134,17 @@ def exact(
     outputs = Outputs.checked((), report)
     catalog = catalog_with_agents(load, agent)
     named = named_specs(catalog, specs)
-    tables = _tables(pairs)
-    rules = checked_rules(tables[-1], players, columns, variants)
+    tables = checked_tables(pairs, players, columns, variants)
+    rules = tables[-1]
     if rules.players > _MOST_PLAYERS:
         raise InputError(f"{_too_many_players(rules)} {_ADVICE}")
-    jobs = [
-        Job.of(catalog, named, 0, checked_rules(size, players, columns, variants), MOVE_TIMEOUT)
-        for size in tables
-    ]
+    jobs = [Job.of(catalog, named, 0, table, MOVE_TIMEOUT) for table in tables]
     check_distinct(outputs.paths, jobs[-1].inputs)
     unsolvable, why = _unsolvable(jobs[-1])
     if unsolvable:
         raise InputError(f"{why} {_ADVICE}")
     line_up(list(jobs[0].specs), rules.players, [], mirror=True)  # refuses too many
-    _warn_if_slow(tables[-1], notify)
+    _warn_if_slow(rules.pairs, notify)
     seatings = every_seating(named, rules.players)
     solved: dict[int, dict[Seating, Exact]] = {}
     failures = {}
@@ -193,7 +161,7 @@ def exact(
         results = ExactResults(
             solved, rules._replace(pairs=max(solved)), descriptions=jobs[0].descriptions
         )
-        flags = {**rules.flags, "pairs": _as_range(tables)}
+        flags = flags_of(tables)
         command = command_line("exact", jobs[0].specs, flags, jobs[0].load_flags.values())
         results.of_command(command).write(outputs.reports, notify=notify)
     if faults := [error for error in failures.values() if isinstance(error, Fault)]:

@@ -6,7 +6,7 @@ import numbers
 import os
 import re
 import secrets
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from decimal import Decimal
 from pathlib import Path
 
@@ -16,6 +16,9 @@ from groundwork.rules import BY_RANK, MAX_COLUMNS, MAX_PAIRS, MAX_PLAYERS, Rules
 
 Count = int | str
 """A number of games, which may be written like "100k"."""
+
+Sizes = int | str | Iterable[int]
+"""A number of pairs; or several, like `range(2, 41)` or "2..40"."""
 
 MAX_GAMES = 10**13
 MAX_PAIRINGS = 20_000
@@ -51,15 +54,45 @@ def checked_count(option: str, value: Count, low: int, high: int) -> int:
     return whole_number(option, value if count is None else count, low, high)
 
 
+def is_range(pairs: object) -> bool:
+    return ".." in pairs if isinstance(pairs, str) else isinstance(pairs, Iterable)
+
+
 def refuse_range_of_pairs(pairs: object) -> None:
-    if isinstance(pairs, range) or ".." in str(pairs):
+    if is_range(pairs):
         raise InputError(
-            Option("pairs")
-            + " takes one number here, as games on different tables are never counted together. "
-            "`bench exact --pairs 2..40` takes a range. To simulate one, use a loop:\n  "
-            "in a shell: for n in $(seq 2 40); do bench run --pairs $n --report $n.csv; done\n  "
-            "in Python:  [bench.run(pairs=n) for n in range(2, 41)]"
+            Option("pairs") + " takes one number here. `bench run` and `bench exact` take a range."
         )
+
+
+def _parse_range(text: str) -> range:
+    """The numbers of `26`, `2..40` or `2..40..2`."""
+    if found := re.fullmatch(r"(\d{1,9})(?:\.\.(\d{1,9})(?:\.\.([1-9]\d{0,8}))?)?", text.strip()):
+        low, high, step = found.groups()
+        if numbers := range(int(low), int(high or low) + 1, int(step or 1)):
+            return numbers
+    raise InputError(
+        Option("pairs") + f" takes a number, or a range from low to high like 2..40; not {text!r}."
+    )
+
+
+def checked_tables(
+    pairs: Sizes, players: int, columns: int, variants: Mapping[str, object]
+) -> list[Rules]:
+    """One for each size, the smallest first."""
+    if isinstance(pairs, str):
+        pairs = _parse_range(pairs)
+    given = pairs if isinstance(pairs, Iterable) else [pairs]
+    if not (sizes := sorted({whole_number("pairs", size, 1, MAX_PAIRS) for size in given})):
+        raise InputError(Option("pairs") + " is an empty range. Give one like range(2, 41).")
+    if (
+        len(sizes) > 1
+        and checked_rules(2, players, columns, variants).by_rank
+        and any(size % 2 for size in sizes)
+    ):
+        even = f"{sizes[0] + sizes[0] % 2}..{sizes[-1] + sizes[-1] % 2}..2"
+        raise InputError(BY_RANK.option + " needs even tables. Try " + Option("pairs", even) + ".")
+    return [checked_rules(size, players, columns, variants) for size in sizes]
 
 
 def checked_rules(

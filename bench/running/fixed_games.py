@@ -8,7 +8,7 @@ from bench.game.faults import Fault
 from groundwork.labels import AGENTS, RunsAs
 from groundwork.rules import Matchup
 from reports.columns import GUESSES, LONGEST_STREAK, MATCHES, STALEMATE
-from reports.players import PLAY, PlayerRecord
+from reports.players import PLAY, PlayerRecord, with_its_table
 from strategies import Spec
 from strategies.builtin.simple import MEMORY
 from strategies.fingerprints.digests import READS_ENVIRONMENT
@@ -39,6 +39,8 @@ def recorded_players(engine: Engine, planned: int = _FEWEST_GAMES) -> dict[str, 
         if runs_as[name] in AGENTS:
             games = min(max(planned, 2), _GAMES_OF_AN_AGENT)
         records[name] = {**record, PLAY: _play_of(engine, specs, games)}
+        if len(job.tables) > 1:
+            records[name] = with_its_table(records[name], max(job.tables).pairs)
     return records
 
 

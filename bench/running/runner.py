@@ -18,7 +18,7 @@ from groundwork.labels import Seating
 from groundwork.messages import joined
 from groundwork.rules import Matchup, Rules
 from groundwork.wording import counted, lineup_noun
-from reports.stats.tally import Tallies
+from reports.stats.tally import Tallies, at_table
 
 
 class _InFlight(NamedTuple):
@@ -138,8 +138,7 @@ class Runner:
         self._stop.clear()
 
     def tallies_at(self, rules: Rules) -> Tallies[Seating]:
-        own = (matchup for matchup in self.tallies if matchup.rules == rules)
-        return Tallies((matchup.seating, self.tallies[matchup]) for matchup in own)
+        return at_table(self.tallies, rules)
 
     @property
     def dropped(self) -> list[Matchup]:

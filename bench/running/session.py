@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import contextlib
 import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from bench.engines.engine import Engine
 from bench.engines.job import Job
@@ -21,7 +21,7 @@ from bench.running.runner import Runner, by_culprit, summarise_faults
 from groundwork.command_lines import Flags, command_line
 from groundwork.messages import joined
 from groundwork.notices import Notify, Progress, no_progress
-from groundwork.rules import Matchup
+from groundwork.rules import Matchup, Rules, flags_of
 from reports.errors import WriteError
 from reports.results import Summary
 from reports.storage.files import Outputs, check_distinct
@@ -29,6 +29,8 @@ from reports.storage.row_writers import RowFiles
 
 if TYPE_CHECKING:
     from distributed import Client
+
+Finished = TypeVar("Finished")
 
 
 @dataclass
@@ -94,9 +96,14 @@ class Session(contextlib.ExitStack):
 
     def note_command(self, name: str, arguments: Iterable[str], flags: Flags) -> None:
         """`flags` are the command's own. Those of the seed, table, engine and files are added."""
+        self._own_command = name, list(arguments), flags
+        self.command = self._command_at(self.job.tables)
+
+    def _command_at(self, tables: Sequence[Rules]) -> str:
+        name, arguments, flags = self._own_command
         job = self.job
-        shared = {"seed": job.seed, **job.rules.flags, **self.engine_class.flags()}
-        self.command = command_line(name, arguments, {**flags, **shared}, job.load_flags.values())
+        shared = {"seed": job.seed, **flags_of(tables), **self.engine_class.flags()}
+        return command_line(name, arguments, {**flags, **shared}, job.load_flags.values())
 
     def play(
         self,
@@ -144,7 +151,7 @@ class Session(contextlib.ExitStack):
         checks = self.runner.checks
         engine, device = self.engine.played_on()
         return {
-            "table": job.rules,
+            "table": job.tables[-1],
             "seed": job.seed,
             "command": self.command,
             "load_flags": job.load_flags,
@@ -159,42 +166,46 @@ class Session(contextlib.ExitStack):
             "play_seconds": time.perf_counter() - self._started,
         }
 
-    def summary_so_far(self, **details: Any) -> Summary:
-        """What the games so far show."""
+    def summary_so_far(self, rules: Rules | None = None, **details: Any) -> Summary:
+        """What the games so far show, at one table or at the job's only one."""
         runner = self.runner
+        rules = rules or self.job.rules
+        faults = [fault for fault in runner.faults if fault.matchup.rules == rules]
+        command = self._command_at([rules])
+        details |= {"table": rules, "command": command}
         return Summary(
-            runner.tallies_at(self.job.rules),
-            complete=not (runner.stopped or runner.faults),
+            runner.tallies_at(rules),
+            complete=not (runner.stopped or faults),
             blind_to_the_score=self.engine.blind_to_the_score(),
-            faults=[fault.message for fault in runner.faults],
-            faulty={label: fault.reason for label, fault in by_culprit(runner.faults).items()},
+            faults=[fault.message for fault in faults],
+            faulty={label: fault.reason for label, fault in by_culprit(faults).items()},
             **self.details() | details,
-        ).of_command(self.command)
+        ).of_command(command)
 
-    def summarise(self, failed_checks: Sequence[str] = (), **details: object) -> Summary:
-        """Finish the outputs. An unfinished job raises, with the summary of what it did play."""
+    def finished_summary(self, rules: Rules, **details: Any) -> Summary:
+        summary = self.summary_so_far(rules, **details)
+        summary.standing_figures()  # the statistics belong in the time
+        summary.play_seconds = time.perf_counter() - self._started
+        return summary
+
+    def finish(
+        self, make_result: Callable[[], Finished], failed_checks: Sequence[str] = ()
+    ) -> Finished:
+        """Finish the outputs. An unfinished job raises, with the result of what it did play."""
         runner = self.runner
         faults = self.runner.faults
-        summary = None
+        result = None
         problems = list(failed_checks)
         if runner.tallies:
             problems += self.rows.commit(without=runner.dropped)
-            summary = self.summary_so_far(**details)
-            summary.standing_figures()  # the statistics belong in the time
-            summary.play_seconds = time.perf_counter() - self._started
+            result = make_result()
         failure = summarise_faults(faults)
         cause = faults[0].raised.exception() if faults else None
         conclude(
-            summary,
-            self.outputs,
-            problems,
-            failure,
-            runner.stopped,
-            notify=self.notify,
-            cause=cause,
+            result, self.outputs, problems, failure, runner.stopped, notify=self.notify, cause=cause
         )
-        assert summary
-        return summary
+        assert result
+        return result
 
 
 def conclude(

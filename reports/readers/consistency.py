@@ -6,7 +6,8 @@ CSV and transcripts have no room for a record of a strategy.
 from collections import defaultdict
 from typing import NamedTuple
 
-from groundwork.labels import Seating, player_names, versus
+from groundwork.labels import player_names, versus
+from groundwork.rules import Matchup
 from reports.errors import BadFileError
 from reports.readers.inputs import Found
 from reports.readers.versions import POOL_ADVICE
@@ -40,13 +41,13 @@ class _Run(NamedTuple):
 
 class Consistency:
     def __init__(self) -> None:
-        self._runs: dict[Seating, dict[object, _Run]] = defaultdict(dict)
+        self._runs: dict[Matchup, dict[object, _Run]] = defaultdict(dict)
 
     def add(self, found: Found, tally: Tally) -> None:
         block = found.block
         if block.seating == player_names(len(block.seating)):  # they may be anybody
             return
-        runs = self._runs[block.seating]
+        runs = self._runs[block.matchup]
         key = found.origin if block.seed is None else block.seed
         name = found.origin if block.seed is None else f"{found.origin} (seed {block.seed})"
         sums = [_Sums.of(values) for values in (tally.margins, tally.guesses)]
@@ -55,19 +56,19 @@ class Consistency:
             sums = list(map(_Sums.plus, earlier.sums, sums))
         runs[key] = _Run(name, sums)
 
-    def check(self, tallies: dict[Seating, Tally]) -> None:
+    def check(self, tallies: dict[Matchup, Tally]) -> None:
         """Hold each run against all the others of its seating."""
         tests = len(_FIGURES) * sum(map(len, self._runs.values()))
-        for seating, runs in self._runs.items():
-            overall = tallies[seating].margins, tallies[seating].guesses
+        for matchup, runs in self._runs.items():
+            overall = tallies[matchup].margins, tallies[matchup].guesses
             for run in runs.values() if len(runs) > 1 else ():
                 for figure, sums, values in zip(_FIGURES, run.sums, overall, strict=True):
                     if means := _far_apart(sums, values, tests):
                         other = next(other for other in runs.values() if other is not run)
                         rest = other.name if len(runs) == 2 else "the other games"
                         raise BadFileError(
-                            f"The games of {versus(seating)} seem to be of different players: "
-                            f"the mean {figure} is {means[0]:.2f} in {run.name} and "
+                            f"The games of {versus(matchup.seating)} seem to be of different "
+                            f"players: the mean {figure} is {means[0]:.2f} in {run.name} and "
                             f"{means[1]:.2f} in {rest}, which is far beyond chance. " + POOL_ADVICE
                         )
 

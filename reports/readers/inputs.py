@@ -91,7 +91,7 @@ def _in_checkpoint(folder: Path, manifest: Manifest, notify: Notify) -> list[Inp
             f"Warning: damaged or missing in {folder / ROWS}, and left out: {', '.join(lost)}. "
             "The run's own command plays those games again."
         )
-    if manifest.faulted:
+    if manifest.dropped:
         notify(f"Pairings in {folder} that had a fault are left out.")
     return [Input(folder / ROWS / name, manifest=manifest) for name in whole]
 
@@ -142,11 +142,12 @@ def read_input(source: Input, reading: Reading) -> Iterator[Found]:
         else:
             blocks = read_log(file, name, reading)
         manifest = source.manifest
+        dropped = manifest.dropped if manifest else set()
         origin = source.origin
         for block in blocks:
             if manifest is None:
                 yield Found(block, origin, where, strategies, name)
-            elif list(block.seating) not in manifest.faulted:
+            elif block.matchup not in dropped:
                 yield Found(block, origin, where, manifest.strategies, origin)
 
 

@@ -39,7 +39,7 @@ class Spans(contextlib.nullcontext["Spans"]):
 
     def unseen(self, block: Block, where: str, version: object = None) -> Block:
         games = block.games
-        key = (block.seed, block.seating, version)
+        key = (block.seed, block.matchup, version)
         if block.seed is None or games.max() == NO_GAME:
             return block
         first = int(games[0])
@@ -82,7 +82,7 @@ class Ledger(contextlib.AbstractContextManager["Ledger"]):
         while start < len(games):
             page = int(games[start]) >> _PAGE_BITS
             stop = int(games.searchsorted((page + 1 << _PAGE_BITS) - 1, "right"))
-            key = (block.seed, block.seating, version, page)
+            key = (block.seed, block.matchup, version, page)
             if rows is not None or not self._append(key, entries[start:stop]):
                 fresh, clashing = self._enter(key, entries[start:stop])
                 own = np.arange(start, stop) if rows is None else rows[start:stop]

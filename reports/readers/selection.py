@@ -13,7 +13,7 @@ from reports.readers.inputs import Found
 class Selection:
     """The rules whose games count.
 
-    Tables are never mixed: each part is that asked for, or else that of the first game.
+    Only the pairs may vary. Each other part is that asked for, or else that of the first game.
     """
 
     def __init__(self, sizes: Mapping[str, int | None], variants: Mapping[str, object]) -> None:
@@ -37,13 +37,13 @@ class Selection:
             self.left_out += block.height
             return False
         self._first = self._first or rules
-        if rules != self._first:
+        if rules._replace(pairs=self._first.pairs) != self._first:
             raise BadFileError(f"{found.where} {block.place(0)}: " + _clash(rules, self._first))
         return True
 
 
 def _clash(rules: Rules, first: Rules) -> str:
-    for name in "players", "pairs", "columns":
+    for name in "players", "columns":
         number = getattr(rules, name)
         if number != getattr(first, name):
             return (

@@ -5,7 +5,15 @@ from typing import NamedTuple
 from groundwork.labels import Seating, name_in
 from groundwork.messages import Option
 from reports.errors import BadFileError
-from reports.players import PlayerRecord, is_pooled, pooled, same_code, same_play, with_play_of
+from reports.players import (
+    PlayerRecord,
+    is_pooled,
+    pooled,
+    same_code,
+    same_play,
+    with_its_table,
+    with_play_of,
+)
 from reports.rows import LoadedStrategies
 
 POOL_ADVICE = (
@@ -30,12 +38,15 @@ class Versions:
         self._numbers: dict[tuple[str, str], int] = {}
         """By name and file."""
 
-    def of(self, seating: Seating, strategies: LoadedStrategies, file: str) -> tuple[int, ...]:
+    def of(
+        self, seating: Seating, pairs: int, strategies: LoadedStrategies, file: str
+    ) -> tuple[int, ...]:
         """A number for the version of each player: 0 for the first met, or none recorded."""
         names = [name_in(label) for label in seating]
         for name in names:
             if name in strategies and (name, file) not in self._numbers:
-                self._numbers[name, file] = self._version(name, strategies[name], file)
+                record = with_its_table(strategies[name], pairs)
+                self._numbers[name, file] = self._version(name, record, file)
         return tuple(self._numbers.get((name, file), 0) for name in names)
 
     def _version(self, name: str, record: PlayerRecord, file: str) -> int:

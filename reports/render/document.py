@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 if TYPE_CHECKING:
     from reports.render.charts.sheets import Sheet
 
-MOST_CURVES = 6
+MOST_CURVES = 18
 Item = TypeVar("Item")
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from groundwork.labels import Seating
-from groundwork.rules import Matchup
+from groundwork.rules import Matchup, Rules
 from reports.columns import (
     GUESSES,
     LONGEST_STREAK,
@@ -248,3 +248,8 @@ class Tallies(dict[Key, Tally]):
 
     def add(self, key: Key, tally: Tally) -> None:
         self[key] = self[key] + tally if key in self else tally
+
+
+def at_table(tallies: Tallies[Matchup], rules: Rules) -> Tallies[Seating]:
+    own = (matchup for matchup in tallies if matchup.rules == rules)
+    return Tallies((matchup.seating, tallies[matchup]) for matchup in own)

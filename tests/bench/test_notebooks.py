@@ -38,7 +38,7 @@ def test_a_count_that_is_unclear_or_too_small_is_refused(count):
         (lambda: bench.run(out="r.html"), "use report='r.html'"),
         (lambda: bench.run("optimal", extra_turn=False), "change `match` and extra_turn=False."),
         (lambda: bench.replay("memory", "random", "random", seed=1), "write players=3."),
-        (lambda: bench.run(pairs="2..4"), "do bench run --pairs $n --report $n.csv; done"),
+        (lambda: bench.run(pairs="2..5", match="rank"), "Try pairs='2..6..2'"),
         (lambda: bench.solve(goal="fun"), "`goal`"),
         (lambda: bench.run("memroy"), "memory"),
     ],

@@ -34,6 +34,7 @@ from reports.players import (
     PlayerRecord,
     is_pooled,
     pooled,
+    with_its_table,
     with_play_of,
 )
 from reports.readers.parquet_rows import read_parquet
@@ -116,7 +117,8 @@ class Checkpoint(contextlib.AbstractContextManager["Checkpoint"]):
             for path in self._folder.rglob("*"):
                 if (path.relative_to(self._folder).as_posix(), path.is_dir()) not in ours:
                     raise self._refusal(f"holds something else ({path.name})", "Empty it")
-            pairs, label, players, columns = job.rules
+            _, label, players, columns = job.tables[0]
+            pairs = [table.pairs for table in job.tables]
             return Manifest(job.seed, pairs, rules=label, players=players, columns=columns)
         for path in parts:
             if path.name not in manifest.parts:
@@ -125,11 +127,18 @@ class Checkpoint(contextlib.AbstractContextManager["Checkpoint"]):
             raise self._refusal(
                 f"has seed {manifest.seed}, not {seed}", "Leave out " + Option("seed")
             )
-        self._check_rules(manifest.table, job.rules)
+        wanted = job.tables[0]
+        if len(job.tables) > 1 or len(manifest.pairs) > 1:
+            wanted = wanted._replace(pairs=manifest.table.pairs)
+            _add_tables(manifest, job)
+        self._check_rules(manifest.table, wanted)
         return manifest
 
     def admit(self, players: LoadedStrategies) -> None:
         """Refuse the job if a player is not the one that made the stored games. Writes nothing."""
+        if len(self._manifest.pairs) > 1:
+            pairs = max(self.job.tables).pairs
+            players = {name: with_its_table(record, pairs) for name, record in players.items()}
         self._loaded = players
         known = self._manifest.strategies
         for name in sorted(players.keys() & known.keys()):
@@ -148,12 +157,12 @@ class Checkpoint(contextlib.AbstractContextManager["Checkpoint"]):
 
     def _scored_parts(self, name: str) -> dict[Seating, str]:
         """For each seating of a strategy that has had no fault, a part with games of it."""
-        manifest = self._manifest
+        dropped = self._manifest.dropped
         return {
             seating: part
-            for part in manifest.parts
-            for _, seating in self._matchups_in(part)
-            if _plays(name, seating) and list(seating) not in manifest.faulted
+            for part in self._manifest.parts
+            for _, seating in self._matchups_in(part) - dropped
+            if _plays(name, seating)
         }
 
     def _whole_parts(self, name: str) -> Parts:
@@ -212,12 +221,14 @@ class Checkpoint(contextlib.AbstractContextManager["Checkpoint"]):
 
     def _forgive(self, matchups: Collection[Matchup]) -> None:
         manifest = self._manifest
-        seatings = {seating for _, seating in matchups}
-        manifest.faulted = [seats for seats in manifest.faulted if tuple(seats) not in seatings]
-        still = {label for seats in manifest.faulted for label in seats}
-        manifest.culprits = {
-            label: why for label, why in manifest.culprits.items() if label in still
-        }
+        for rules, seating in manifest.dropped.intersection(matchups):
+            faulted = manifest.faulted[rules.pairs]
+            faulted.remove(list(seating))
+            still = {label for seats in faulted for label in seats}
+            culprits = manifest.culprits.get(rules.pairs, {})
+            manifest.culprits[rules.pairs] = {
+                label: why for label, why in culprits.items() if label in still
+            }
 
     def _start_afresh_with_mended(self) -> None:
         """Forget the games of strategies whose code has been mended.
@@ -226,11 +237,10 @@ class Checkpoint(contextlib.AbstractContextManager["Checkpoint"]):
         """
         manifest = self._manifest
         mended = [*self._changed, *(self._loaded.keys() - manifest.strategies.keys())]
-        faulted = map(tuple, manifest.faulted)
         matchups = [
-            Matchup(manifest.table, seats)
-            for seats in faulted
-            if any(_plays(name, seats) for name in mended)
+            matchup
+            for matchup in sorted(manifest.dropped)
+            if any(_plays(name, matchup.seating) for name in mended)
         ]
         for name in self._changed:
             stored = manifest.strategies.pop(name)
@@ -330,8 +340,11 @@ class Checkpoint(contextlib.AbstractContextManager["Checkpoint"]):
         self._forgive(completed)
         for fault in faults:
             seatings = map(list, orders_of(fault.seating))
-            manifest.faulted += [seating for seating in seatings if seating not in manifest.faulted]
-            manifest.culprits = dict.fromkeys(fault.culprits, fault.reason) | manifest.culprits
+            pairs = fault.matchup.rules.pairs
+            faulted = manifest.faulted.setdefault(pairs, [])
+            faulted += [seating for seating in seatings if seating not in faulted]
+            earlier = manifest.culprits.get(pairs, {})
+            manifest.culprits[pairs] = dict.fromkeys(fault.culprits, fault.reason) | earlier
         if writer or faults:
             manifest.strategies |= self.players
             manifest.invocation = self._making()["invocation"]
@@ -360,3 +373,10 @@ class Checkpoint(contextlib.AbstractContextManager["Checkpoint"]):
 
 def _plays(name: str, seating: Seating) -> bool:
     return name in (name_in(label) for label in seating)
+
+
+def _add_tables(manifest: Manifest, job: Job) -> None:
+    if len(manifest.pairs) == 1:
+        for name, record in manifest.strategies.items():
+            manifest.strategies[name] = with_its_table(record, manifest.table.pairs)
+    manifest.pairs += [table.pairs for table in job.tables if table.pairs not in manifest.pairs]

@@ -62,6 +62,7 @@ def read_index(path: Path, part_checksum: int, rules: Rules) -> list[Stored] | N
 def entry_to_json(entry: Stored) -> dict[str, object]:
     tally = entry.tally
     return {
+        "pairs": entry.matchup.rules.pairs,
         "seating": entry.matchup.seating,
         "games": [(games.start, games.stop) for games in entry.games],
         "tally": {
@@ -96,4 +97,6 @@ def _entry_from_json(entry: dict[str, Any], rules: Rules) -> Stored:
         },
     )
     games = [range(start, stop) for start, stop in entry["games"]]
-    return Stored(Matchup(rules, seating), games, tally)
+    return Stored(
+        Matchup(rules._replace(pairs=entry.get("pairs", rules.pairs)), seating), games, tally
+    )

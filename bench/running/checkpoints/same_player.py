@@ -6,7 +6,7 @@ from pathlib import Path
 from bench.engines.job import Job
 from bench.running.checkpoints.stored_games import replayed, sample
 from groundwork.labels import Seating
-from reports.players import PLAY, PlayerRecord, is_pooled, same_code, same_play
+from reports.players import PLAY, PlayerRecord, is_pooled, same_code, same_play, shares_play
 from reports.readers.parquet_rows import read_parquet
 from strategies import Catalog, StrategyError
 from strategies.fingerprints.digests import READS_ENVIRONMENT
@@ -30,7 +30,7 @@ def change_in(
             return "whose code has changed since, or a file that its command names"
         older = "" if "source_fingerprint" in stored else " (or Python's version has)"
         return f"whose code has changed since{older}"
-    lacks_play = PLAY in now and PLAY not in stored
+    lacks_play = PLAY in now and not shares_play(stored, now)
     if not same_play(stored, now) or (lacks_play and not _plays_its_rows(job, *parts())):
         return (
             "which now plays differently: something that it reads has changed, or it does not "

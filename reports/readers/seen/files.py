@@ -53,7 +53,7 @@ def read_seen_games(
         yield from flip_rows.read_flips(cells, where, flips, reading)
         return
     for game in guess_rows.read_guess_rows(cells, where, reading):
-        versions.of(game.players, strategies, name)
+        versions.of(game.players, game.cards // 2, strategies, name)
         yield game
 
 

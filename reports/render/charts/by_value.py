@@ -17,6 +17,7 @@ from reports.stats.inference import Estimate
 
 Curves = Mapping[str, Mapping[float, Estimate]]
 """By name, a value at each x."""
+_LINE_STYLES = "-", "--", ":"
 
 
 def _mark_whole_numbers(axes: Axes, values: Sequence[float]) -> None:
@@ -33,7 +34,8 @@ def _lines(axes: Axes, lines: Curves) -> list[Artist]:
         colour = SERIES[index % len(SERIES)]
         marker = MARKERS[index % len(MARKERS)]
         axes.fill_between(list(points), lows, highs, color=colour, alpha=0.25, linewidth=0)
-        [line] = axes.plot(list(points), values, color=colour, marker=marker, markersize=3)
+        style = _LINE_STYLES[index // len(SERIES) % len(_LINE_STYLES)]
+        [line] = axes.plot(list(points), values, style, color=colour, marker=marker, markersize=3)
         if name:
             line.set_label(short(name, 44))
             keys.append(line)
@@ -49,7 +51,7 @@ def _legend_height(sheet: Sheet, lines: Curves) -> float:
 def curves(
     sheet: Sheet, lines: Curves, x_title: str, scale: Scale, guesses: Curves | None = None
 ) -> None:
-    """Up to six curves; and below them, the mean guesses."""
+    """Some curves; and below them, the mean guesses."""
     height = (5 if guesses else 3.4) + _legend_height(sheet, lines)
     panels = sheet.panels(height, rows=2 if guesses else 1)
     if scale.even is not None:

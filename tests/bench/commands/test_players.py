@@ -295,11 +295,9 @@ def test_a_person_plays_on_any_grid_that_letters_can_name(cli, monkeypatch):
 
 
 def test_a_range_of_pairs_is_refused_with_the_way_to_get_one(cli):
-    ran = cli("run", "--pairs", "2..40")
+    ran = cli("explain", "memory", "--pairs", "2..40")
     assert ran.status == 2
-    assert "bench exact --pairs 2..40" in ran.err
-    with pytest.raises(bench.InputError, match="use a loop"):
-        bench.run(pairs=range(2, 41))
+    assert "`bench run` and `bench exact` take a range" in ran.err
 
 
 STORED = {

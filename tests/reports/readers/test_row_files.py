@@ -77,7 +77,6 @@ GOOD = "1,26,a,b,0,20,6,50,5,2,1,a,false"
         ("1,26,a,b,1,20,6,50,5,2,1,a,maybe", "write true or false"),
         ("1,26,a,b,1,20,6,50,5,2,1,a,false,9", "14 cells under 13 headers"),
         ("1,26,a,b,0,20,6,51,5,2,1,a,false", "game 0 of a v b .* another result"),
-        ("1,25,a,b,1,20,5,50,5,2,1,a,false", "choose one with --pairs"),
     ],
 )
 def test_impossible_rows_are_refused_by_line(row, message):
@@ -133,7 +132,8 @@ def test_a_folder_with_other_seeds_sizes_and_files(cli):
     bench.run("memory", games=5, seed=1, out="all/one.csv", report="all/summary.md")
     bench.run("memory", games=6, seed=2, out="all/more/two.parquet")
     bench.simulate(games=2, pairs=3, out="all/small.txt")
-    assert cli("analyze", "all").status == 2
+    tables = cli("analyze", "all", "--json").json["tables"]
+    assert [(one["pairs"], one["statistics"]["games"]) for one in tables] == [(3, 2), (26, 11)]
     ran = cli("analyze", "all", "--pairs", 26, "--json", "--report", "all/summary.md")
     assert ran.json["statistics"]["games"] == 11
     assert ran.json["seed"] is None
