@@ -98,6 +98,8 @@ def explain(values: Values) -> None:
     *shared.RULES,
     shared.LOAD,
     shared.AGENT,
+    option("against", list[str], "SPEC", "The specs meet only this. May repeat."),
+    switch("self_play", "Each spec meets only itself."),
     *shared.RESULT,
 )
 def exact(values: Values) -> None:

@@ -8,19 +8,19 @@ from bench.engines.job import (
     MOVE_TIMEOUT,
     Job,
     Specs,
+    as_list,
     catalog_with_agents,
-    every_seating,
     named_specs,
 )
 from bench.errors import FaultError, InputError
 from bench.game.faults import Fault
 from bench.game.limits import Sizes, checked_tables
-from bench.running.lineups import line_up
+from bench.running.lineups import Meeting, orders_of
 from bench.solver.chain import solve
 from bench.solver.guesses import UNEQUAL_RECALL, asking, why_unsolvable
 from bench.solver.symbolic import Unknowable
-from groundwork.command_lines import command_line
-from groundwork.labels import Seating, versus
+from groundwork.command_lines import command_line, switches
+from groundwork.labels import Seating, sort_key, versus
 from groundwork.notices import Notify, Progress, no_progress, to_stderr
 from groundwork.rules import Rules, VariantKeywords, flags_of
 from groundwork.wording import listed
@@ -64,6 +64,11 @@ def _unsolvable(job: Job) -> tuple[set[str], str]:
 
 def _too_many_players(rules: Rules) -> str:
     return f"No exact answer for {rules.players} players: the solver takes one or two."
+
+
+def _seatings(lineups: Iterable[Seating]) -> list[Seating]:
+    seatings = {seating for lineup in lineups for seating in orders_of(lineup)}
+    return sorted(seatings, key=lambda seating: list(map(sort_key, seating)))
 
 
 def _explain(failures: dict[Seating, BaseException]) -> str:
@@ -118,6 +123,8 @@ def exact(
     columns: int = 13,
     load: Source | Iterable[Source] = (),
     agent: Commands = (),
+    against: Specs | None = None,
+    self_play: bool = False,
     report: Paths = (),
     notify: Notify = to_stderr,
     progress: Progress = no_progress,
@@ -125,7 +132,8 @@ def exact(
 ) -> ExactResults:
     """The exact chances and means of every seating, mirrors included, without simulation.
 
-    `pairs` may be several tables: `range(2, 41)` or `"2..40"`.
+    `pairs` may be several tables: `range(2, 41)` or `"2..40"`. `against` and `self_play` choose
+    seatings as they do in `run`.
 
     Raises:
         InputError: The method does not apply to some seatings. Its `result` has the others.
@@ -138,14 +146,17 @@ def exact(
     rules = tables[-1]
     if rules.players > _MOST_PLAYERS:
         raise InputError(f"{_too_many_players(rules)} {_ADVICE}")
-    jobs = [Job.of(catalog, named, 0, table, MOVE_TIMEOUT) for table in tables]
+    opponents = catalog.specs(as_list(against))
+    pool = [opponent.label for opponent in opponents]
+    labels = [spec.label for spec in named]
+    meeting = Meeting(rules.players, pool, not pool, bool(self_play), fixed_seats=False)
+    seatings = _seatings(meeting.lineups(labels))
+    jobs = [Job.of(catalog, [*named, *opponents], 0, table, MOVE_TIMEOUT) for table in tables]
     check_distinct(outputs.paths, jobs[-1].inputs)
     unsolvable, why = _unsolvable(jobs[-1])
     if unsolvable:
         raise InputError(f"{why} {_ADVICE}")
-    line_up(list(jobs[0].specs), rules.players, [], mirror=True)  # refuses too many
     _warn_if_slow(rules.pairs, notify)
-    seatings = every_seating(named, rules.players)
     solved: dict[int, dict[Seating, Exact]] = {}
     failures = {}
     for index, job in enumerate(jobs):
@@ -159,10 +170,13 @@ def exact(
     results = None
     if solved:
         results = ExactResults(
-            solved, rules._replace(pairs=max(solved)), descriptions=jobs[0].descriptions
+            solved,
+            rules._replace(pairs=max(solved)),
+            descriptions=jobs[0].descriptions,
+            against=pool,
         )
-        flags = flags_of(tables)
-        command = command_line("exact", jobs[0].specs, flags, jobs[0].load_flags.values())
+        flags = {"against": pool, **switches(self_play=self_play), **flags_of(tables)}
+        command = command_line("exact", labels, flags, jobs[0].load_flags.values())
         results.of_command(command).write(outputs.reports, notify=notify)
     if faults := [error for error in failures.values() if isinstance(error, Fault)]:
         message = f"{_explain(failures)} `bench run` finds a game that shows it."

@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 
-from groundwork.labels import versus
-from groundwork.wording import percent
+from groundwork.labels import sort_key, versus
+from groundwork.wording import listed, percent
 from reports.render.commands.exact_findings import DECIMALS, opening
 from reports.render.document import (
     GUESSES_SCALE,
@@ -67,9 +67,27 @@ def _describe_alone(results: ExactFigures) -> Screen:
     return Screen(opening(results), [[chart(results), *tables]])
 
 
+def _chart_against(results: ExactFigures) -> Chart:
+    curves: dict[str, dict[int, Estimate]] = defaultdict(dict)
+    for pairs in results.tables:
+        for label, score in results.scores_against(pairs).items():
+            curves[label][pairs] = Estimate(score, score, score)
+    scale = Scale(f"Score against {listed(results.against)}", 0.5)
+    several = len(results.tables) > 1
+    shown, sample = spread(
+        sorted(curves, key=sort_key), MOST_CURVES if several else 36, "strategies"
+    )
+    draw = drawing("curves", {label: curves[label] for label in shown}, "Pairs on the table", scale)
+    if not several:
+        draw = drawing("intervals", [(one, *curves[one].values()) for one in shown], scale, False)
+    return Chart(draw, f"{scale.title}, exactly, over both seats.{sample}")
+
+
 def chart(results: ExactFigures) -> Chart:
     if results.players == 1:
         return _guesses_chart(results)
+    if results.against and results.ranking:
+        return _chart_against(results)
     seatings = _by_seating(results)
     title = "Player 1's score"
     several = len(results.tables) > 1
@@ -114,7 +132,8 @@ def _pairings(results: ExactFigures) -> Table:
 
 def _standings(results: ExactFigures) -> Table | None:
     rows = [[label, _chance(score)] for label, score in results.ranking.items()]
-    return Table("Standings", ["Strategy", "Score"], rows) if len(rows) > 2 else None
+    fewest = 2 if results.against else 3
+    return Table("Standings", ["Strategy", "Score"], rows) if len(rows) >= fewest else None
 
 
 def describe(results: ExactFigures) -> Screen:

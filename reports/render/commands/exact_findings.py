@@ -75,6 +75,10 @@ def _headline(results: ExactFigures) -> str:
         return _self_play(results)
     if len(pairings) == 1:
         return _duel(results, pairings[0])
+    if results.against and results.ranking:
+        top, score = next(iter(results.ranking.items()))
+        deed = "scores" if len(results.ranking) == 1 else "has the highest score,"
+        return f"Against {listed(results.against)}, {top} {deed} {percent(score, DECIMALS)}."
     return _round_robin(results, pairings)
 
 

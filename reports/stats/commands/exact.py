@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import statistics
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -113,6 +113,7 @@ class ExactFigures(AtATable):
     """The largest."""
     descriptions: Mapping[str, str] = field(default_factory=dict, compare=False, kw_only=True)
     """By name, what each strategy does."""
+    against: Sequence[str] = field(default=(), compare=False, kw_only=True)
 
     @property
     def pairs(self) -> int | list[int]:  # type: ignore[override]
@@ -158,6 +159,8 @@ class ExactFigures(AtATable):
 
         It is empty unless all the pairings are solved.
         """
+        if self.against:
+            return self.scores_against(self.table.pairs)
         scores = defaultdict(list)
         for pairing in over_both_seats(self.values):
             for label in pairing.a, pairing.b:
@@ -165,14 +168,28 @@ class ExactFigures(AtATable):
         if any(len(own) < len(scores) - 1 for own in scores.values()):
             return {}
         means = {label: statistics.fmean(own) for label, own in scores.items()}
-        return dict(sorted(means.items(), key=lambda item: -round(item[1], 10)))
+        return _best_first(means)
+
+    def scores_against(self, pairs: int) -> dict[str, float]:
+        """By label, best first, the mean score against the opponents, if all of them are solved."""
+        scores = {opponent: {opponent: 0.5} for opponent in self.against}
+        for pairing in over_both_seats(self.tables[pairs]):
+            for label, other in (pairing.a, pairing.b), (pairing.b, pairing.a):
+                if other in self.against:
+                    scores.setdefault(label, {})[other] = pairing.seen_by(label).p1_score
+        means = {
+            label: statistics.fmean(own.values())
+            for label, own in scores.items()
+            if len(own) == len(self.against) and own.keys() != {label}
+        }
+        return _best_first(means)
 
     @property
     def round_robin(self) -> RoundRobin | None:
         """On the largest table."""
         labels = list(self.ranking)
         pairings = over_both_seats(self.values)
-        if len(labels) < 3 or len(pairings) != math.comb(len(labels), 2):
+        if self.against or len(labels) < 3 or len(pairings) != math.comb(len(labels), 2):
             return None
         scores = {(one.a, one.b): one.values.p1_score for one in pairings}
         verdicts = {
@@ -190,6 +207,10 @@ class ExactFigures(AtATable):
         table = {**self.table.figures, "pairs": self.pairs}
         figures = {"seatings": self._figures(), "pairings": self._pairing_figures()}
         return table | figures | (self.round_robin.figures() if self.round_robin else {})
+
+
+def _best_first(scores: Mapping[str, float]) -> dict[str, float]:
+    return dict(sorted(scores.items(), key=lambda item: -round(item[1], 10)))
 
 
 def _seating_figures(seating: Seating, exact: Exact) -> Figures:

@@ -266,3 +266,21 @@ def test_the_verdict_is_over_both_seats():
 )
 def test_each_kind_of_result_has_its_answer(cli, arguments, answer):
     assert answer in answer_in(cli("exact", *arguments.split()).out)
+
+
+def test_the_figure_draws_what_was_asked_for():
+    specs = ["memory", "optimal", "random"]
+
+    def curves(**options):
+        lines = bench.exact(specs, pairs="3..4", **options).plot().axes[0].lines
+        return {line.get_label(): line.get_ydata()[-1] for line in lines[1:]}
+
+    every = curves()
+    assert len(every) == 9
+    assert curves(self_play=True) == {f"{one} v {one}": every[f"{one} v {one}"] for one in specs}
+    over_both_seats = {
+        label: (every[f"{label} v memory"] + 1 - every[f"memory v {label}"]) / 2
+        for label in specs[1:]
+    }
+    assert curves(against="memory") == pytest.approx(over_both_seats)
+    assert "Against memory, optimal has" in str(bench.exact(specs, pairs=4, against="memory"))
