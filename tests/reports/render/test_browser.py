@@ -65,6 +65,8 @@ PAGES = {
     ),
     "self-play": run("memory:capacity=1..12", self_play=True),
     "compare": lambda: bench.compare("optimal", "memory", seed=1),
+    "paired": lambda: bench.compare("optimal", "memory", against=["random", "memory"], seed=1),
+    "sizes": run("memory", "optimal", pairs="2..12"),
     "exact": lambda: bench.exact(["memory", "random-then-memory"], pairs=8),
     "tables": lambda: bench.exact(["memory", "optimal"], pairs="2..12"),
     "best-reply": lambda: bench.best_reply("memory", pairs=8),
