@@ -71,10 +71,14 @@ def word(key: int, index: int) -> int:
     return z ^ z >> 31
 
 
+def as_keyed(seating: Seating) -> list[str]:
+    """Its labels, as far as chance depends on them."""
+    return [PAIRED if label.endswith(PAIRED) else label for label in seating]
+
+
 def seating_key(seed: int, rules: Rules, seating: Seating) -> int:
     """The start of the sequence that has a key for each game of a seating."""
-    labels = [PAIRED if label.endswith(PAIRED) else label for label in seating]
-    text = "\n".join([str(seed), rules.identity, *labels])
+    text = "\n".join([str(seed), rules.identity, *as_keyed(seating)])
     digest = hashlib.blake2b(text.encode(), digest_size=8)
     return int.from_bytes(digest.digest(), "little")
 

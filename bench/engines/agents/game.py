@@ -8,6 +8,7 @@ from contextlib import AbstractContextManager
 
 from bench.engines.agents.idle import IdlePrograms
 from bench.engines.agents.program import Misconduct, Program, quoted
+from bench.game.chance import as_keyed
 from bench.game.faults import Fault, fault_at
 from bench.game.player import Player
 from bench.game.printout import Printout
@@ -34,7 +35,7 @@ class Briefing:
     def _seed(self, seat: int) -> int:
         """A hash, since the game's own generator could be run backwards to the deal."""
         seed, rules, seating, game = self._state.identity
-        text = "\n".join(map(str, ["agent", seed, rules.identity, *seating, game, seat]))
+        text = "\n".join(map(str, ["agent", seed, rules.identity, *as_keyed(seating), game, seat]))
         return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=4).digest()) >> 1
 
     def _shown(self, seat: int, position: int) -> None:

@@ -10,8 +10,9 @@ import bench
 from groundwork.rules import Rules
 from reports.stats.differences import Differences
 from reports.stats.tally import Histogram
-from tests.helpers import CAREFUL, GREEDY, answer_in, write
+from tests.helpers import CAREFUL, GREEDY, REMEMBERER, answer_in, write
 
+DRAWS = "(random.random() < 0.5 and view.match) or view.singles or view.table or"
 POOL = "--against", "memory", "--against", "random-then-memory"
 
 
@@ -41,6 +42,14 @@ def test_two_names_for_one_strategy_differ_by_nothing(cli, company):
     assert (found["difference"], found["verdict"]) == (0, "no difference")
     assert found["games"] < 10_000
     assert answer_in(cli(*arguments).out).startswith("No difference between greedy")
+
+
+@pytest.mark.parametrize("source", [REMEMBERER, GREEDY.replace("view.match or", DRAWS)])
+def test_they_also_draw_the_same_random_numbers(source):
+    write("mine.py", f"import random\n{source}")
+    load = "a=mine.py", "b=mine.py"
+    result = bench.compare("a", "b", against="memory", load=load, pairs=5, max_games=20)
+    assert (result.games, result.differences["memory"].points.squares) == (20, 0)
 
 
 def test_alone_the_one_with_fewer_guesses_is_better():
