@@ -10,7 +10,7 @@ import tempfile
 import warnings
 from collections.abc import Collection, Iterator
 from pathlib import Path
-from types import ModuleType
+from types import CodeType, ModuleType
 from typing import NamedTuple
 
 from groundwork.messages import Quote, joined
@@ -68,11 +68,16 @@ def _run_file(path: Path, home: Home) -> ModuleType:
     module.__file__ = str(path.absolute())
     linecache.cache.pop(str(path), None)
     try:
-        code = compile(source, str(path), "exec", dont_inherit=True)
-        if suffix_of(path) == NOTEBOOK:
-            lines = source.decode().splitlines(keepends=True)
+        code = _compiled(source, path)
+        if suffix_of(path) == NOTEBOOK or source.count(b"\n") > path.read_bytes().count(b"\n"):
+            lines = source.decode(errors="replace").splitlines(keepends=True)
             linecache.cache[str(path)] = len(source), None, lines, str(path)
+        if suffix_of(path) == NOTEBOOK:
             vars(module)["display"] = print
+        if b"get_ipython" in source:
+            from unittest.mock import MagicMock
+
+            vars(module)["get_ipython"] = MagicMock()  # a shell that does nothing
         with (
             _apart_from_numbas_cache(source),
             _as_a_script(path),
@@ -81,7 +86,10 @@ def _run_file(path: Path, home: Home) -> ModuleType:
             seeded(0),
             contextlib.redirect_stdout(sys.stderr),  # standard output is for results
         ):
-            exec(code, vars(module))
+            if awaiting := eval(code, vars(module)):
+                import asyncio
+
+                asyncio.run(awaiting)
     except SyntaxError as error:
         place = Quote(error.filename or str(path), error.lineno)
         text = _text_of_line(error, path, source)
@@ -93,6 +101,17 @@ def _run_file(path: Path, home: Home) -> ModuleType:
         ) from error
     home.note_code(code)
     return module
+
+
+def _compiled(source: bytes, path: Path) -> CodeType:
+    """Any cell of a notebook may `await`, or import from the future."""
+    if suffix_of(path) != NOTEBOOK:
+        return compile(source, str(path), "exec", dont_inherit=True)
+    tree = ast.parse(source, str(path))
+    tree.body.sort(key=lambda statement: getattr(statement, "module", "") != "__future__")
+    flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
+    code: CodeType = compile(tree, str(path), "exec", flags, dont_inherit=True)
+    return code
 
 
 def _text_of_line(error: SyntaxError, path: Path, source: bytes) -> str:

@@ -3,11 +3,10 @@
 import ast
 import re
 import sys
-import warnings
 from pathlib import Path
 from typing import NamedTuple
 
-from strategies.files.scripts import read_script, stem_of
+from strategies.files.scripts import read_script, stem_of, tree_of
 from strategies.strategy import ROLES, StrategyError
 
 _MOST_BYTES = 2**20  # parsing takes a hundred times as much memory
@@ -25,11 +24,9 @@ def outline_of(path: Path) -> Outline:
         source = read_script(path)[:_MOST_BYTES]
     except StrategyError:
         return Outline(set(), False)
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            nodes = list(ast.walk(ast.parse(source)))
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
+    if not (tree := tree_of(source)):
         return Outline(set(), bool(re.search(rb"def +(first|second)\b|\bStrategy\(", source)))
+    nodes = list(ast.walk(tree))
     imported = {node.name for node in nodes if isinstance(node, ast.alias)}
     imported |= {node.module or "" for node in nodes if isinstance(node, ast.ImportFrom)}
     parts = {part for name in imported for part in name.split(".")}

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pytest
 
-from strategies import Catalog, StrategyError, load_strategies
+from strategies import Catalog, StrategyError, View, load_strategies
 from strategies.files import archives
 from strategies.files.hand_ins import HandIns
-from tests.helpers import GREEDY, write
+from tests.helpers import GREEDY, finish, start, write
 
 BARE = GREEDY.rpartition("greedy =")[0]
 BLACKBOARD = "Exercise 9 Card Pair Contest_{}_attempt_2026-03-01-10-11-12_entry.py"
@@ -168,6 +168,40 @@ def test_magics_are_left_out_and_nothing_else(file, content):
 def test_a_notebooks_mistakes_quote_its_code(content, message):
     with pytest.raises(StrategyError, match=message):
         load_strategies(write("a.ipynb", content))
+
+
+USES_LIMIT = BARE + "assert LIMIT == 3\n"
+DRAFT = "def first(view):\n    return 0\n"
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ("ls", "cd /content", "pip install numpy", "pwd", BARE),
+        ("import math", "from __future__ import annotations\n" + BARE),
+        ("!echo one \\\n  two", "!./nothing.sh", "a, b = 1, 2\nfiles = !ls\nlist(files)", BARE),
+        ("assert 'google.colab' not in str(get_ipython())", "  x = 1\n  y = 2", ">>> z = 1", BARE),
+        ("%time LIMIT = 3", USES_LIMIT),
+        ("history = 1", "history += 2", "LIMIT = history", USES_LIMIT),
+        ("if True:\n    LIMIT = %time 1 + 2", USES_LIMIT),
+        ("\n%%capture\n%pip install x\nLIMIT = 3", USES_LIMIT),
+        ("import asyncio\nLIMIT = await asyncio.sleep(0, 3)", USES_LIMIT),
+        (BARE, "%%writefile notes.txt\nNo Python.", "%%writefile draft.py\n" + DRAFT),
+        (BARE, "%%timeit -n 1\n" + DRAFT, "!touch touched", "%mkdir touched"),
+        ("%%writefile entry.py\n" + BARE,),
+    ],
+)
+def test_a_notebook_that_ipython_runs_is_loaded(cells):
+    [strategy] = load_strategies(write("a.ipynb", notebook(*cells)))
+    assert strategy.first(View(unseen=6)) == 6
+    assert not Path("touched").exists()
+
+
+def test_an_exported_cell_that_is_timed_runs_and_other_scripts_need_no_ipython():
+    export = f"from IPython import get_ipython\nget_ipython().run_cell_magic('time', '', {BARE!r})"
+    assert load_strategies(write("a.py", export))[0].first(View(unseen=6)) == 6
+    blocked = "import sys; sys.modules['IPython'] = sys.modules['nbformat'] = None"
+    assert finish(start("strategies", "--load", write("b.py", BARE), prelude=blocked)).status == 0
 
 
 def test_load_offers_the_names_of_a_tournament_too():
