@@ -1,12 +1,10 @@
 """Unpack zips into a temporary folder, within limits."""
 
 import errno
-import lzma
 import shutil
 import tempfile
 import weakref
 import zipfile
-import zlib
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,7 +19,6 @@ class Allowance(NamedTuple):
 FOR_ALL = Allowance(20_000, 1_000)
 """For a class's zip, together with the students' zips."""
 FOR_A_STUDENT = Allowance(2_000, 100)
-_DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, ValueError, OSError)
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS)
 
 
@@ -67,7 +64,7 @@ class Unpacker:
             raise
         except RuntimeError:
             raise BadZip("has a password, or an unusual compression. Zip it again") from None
-        except _DAMAGE as error:
+        except Exception as error:  # damage shows as nearly any kind
             if is_for_lack_of_room(error):
                 raise _no_room(path, error) from None
             cause = getattr(error, "strerror", None) or error

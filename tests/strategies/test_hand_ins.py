@@ -107,12 +107,14 @@ def test_a_students_zip_is_a_folder_and_a_bad_one_is_skipped(monkeypatch):
     zipped("class/a.zip", {"bot/entry.py": BARE})
     zipped("class/b/upload.zip", {"../../entry.py": BARE})
     zipped("class/big.zip", {"entry.py": " " * 2_000_000})
+    zipped("class/nameless.zip", {zipfile.ZipInfo(""): BARE})
     Path("class/empty").mkdir()
     hand_ins = found_in({"cut.zip": "PK"})
     assert names(hand_ins) == {"a": "a.zip/bot/entry.py", "b": "b/upload.zip/entry.py"}
     reasons = dict(hand_ins.skipped)
     assert "the limit is 5 files and 1 MB" in reasons["big.zip"]
     assert "cannot be unpacked" in reasons["cut.zip"]
+    assert "cannot be unpacked" in reasons["nameless.zip"]
     assert "nothing in it" in reasons["empty"]
     hand_ins.close()
     assert not any(entry.path.exists() for entry in hand_ins.entries)
