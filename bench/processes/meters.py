@@ -31,6 +31,7 @@ class WorkerStatus(ctypes.Structure):
         ("interrupted", ctypes.c_int64),  # whether the caller has had Ctrl-C
         ("has_compiled", ctypes.c_int64),
         ("playing", ctypes.c_int64),  # or else a tournament's entry is loading
+        ("agent_is_starting", ctypes.c_int64),  # that has a limit of its own
         ("line", ctypes.c_int64),  # of the file that is loading, or of the function that is to move
         ("entrant", ctypes.c_int64),  # an index into a pairing's labels: who loads, or is Player 1
         ("excused_seconds", ctypes.c_double),  # of CPU time: for starting, and for compiling
@@ -142,9 +143,14 @@ class BudgetMeter(Meter):
             self._seconds_at_start = 0.0 if self._game is None else own_seconds
             self._game = status.mark.game
             self._waited = 0.0
+        if status.agent_is_starting:
+            self._seconds_at_start = own_seconds
+            self._waited = 0.0
+            self._family = self._find_family()
         if self._ticks % _TICKS_IN_A_WAIT == 0:
             self._count_waiting(seconds)
-        if size - status.excused_bytes - unbooked_bytes > self._budget.megabytes * 10**6:
+        most_bytes = self._budget.megabytes * 10**6 + status.excused_bytes + unbooked_bytes
+        if size > most_bytes and self._bytes_counted_once() > most_bytes:
             return Loss.MEMORY
         if own_seconds - unbooked_seconds - self._seconds_at_start > self._budget.seconds:
             return Loss.COMPUTING
@@ -161,6 +167,22 @@ class BudgetMeter(Meter):
         # Not every system tells one process the time of another.
         return max(seconds, self._status.booked_seconds), size
 
+    def _bytes_counted_once(self) -> int:
+        """Forks share memory with the worker, and with one another. This is slower to find."""
+        private = 0
+        shares = 0
+        for process in self._family:
+            with contextlib.suppress(psutil.Error):
+                memory = process.memory_full_info()
+                private += memory.rss if process is self._process else memory.uss
+                shares += getattr(memory, "pss", 0)  # only Linux has it
+        return max(private, shares)
+
+    def _find_family(self) -> list[psutil.Process]:
+        with contextlib.suppress(psutil.Error):
+            return [self._process, *self._process.children(recursive=True)]
+        return self._family
+
     def _unbooked(self) -> tuple[float, int]:
         """What the worker has used since its UsageLog last looked. It may yet be excused."""
         try:
@@ -174,8 +196,8 @@ class BudgetMeter(Meter):
 
     def _count_waiting(self, seconds: float) -> None:
         """Counted in ticks, so that a pause of the whole machine is not taken for a wait."""
+        self._family = self._find_family()
         with contextlib.suppress(psutil.Error):
-            self._family = [self._process, *self._process.children(recursive=True)]
             is_idle = seconds - self._seconds_before_wait < _IDLE_SECONDS
             if is_idle and not any(map(_is_kept_from_running, self._family)):
                 self._waited += _TICKS_IN_A_WAIT * TICK_SECONDS

@@ -1,12 +1,13 @@
 """What goes on inside a worker process."""
 
+import contextlib
 import enum
 import io
 import os
 import pickle
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from multiprocessing.connection import Connection
 from typing import NamedTuple
 
@@ -40,11 +41,23 @@ class _Own(NamedTuple):
 
 
 _own: _Own
+_is_a_worker = False
 _sending = threading.Lock()
 
 
 def own_status() -> WorkerStatus:
     return _own.status
+
+
+@contextlib.contextmanager
+def agent_starting() -> Iterator[None]:
+    """The time is no part of a game's, on a worker's budget."""
+    status = own_status() if _is_a_worker else WorkerStatus()
+    status.agent_is_starting = True
+    try:
+        yield
+    finally:
+        status.agent_is_starting = False
 
 
 def own_payload() -> bytes:
@@ -87,8 +100,9 @@ def work(
     setup: Setup, limits: Limits, status: WorkerStatus, pipe: Connection, inherited: list[int]
 ) -> None:
     """Do the tasks that the host sends. `inherited` are the host's own pipes."""
-    global _own
+    global _own, _is_a_worker
     _own = _Own(setup, status, pipe)
+    _is_a_worker = True
     for descriptor in inherited:
         os.close(descriptor)
     if hasattr(os, "setpgid"):  # or a strategy's signal to its group would reach the host

@@ -8,6 +8,7 @@ import sys
 import warnings
 from collections.abc import Iterator
 
+from strategies.agents import AgentStrategy
 from strategies.entry_names import legal_name
 from strategies.files.hand_ins import HandIn
 from strategies.files.loading import read_file
@@ -18,7 +19,14 @@ _LONGEST_OWN_NAME = 24
 
 def load_entry(entry: HandIn) -> list[Strategy]:
     with _on_its_own(entry):
-        return named_after(entry.name, read_file(entry.path, entry.name).own)
+        own = read_file(entry.path, entry.name).own
+    return named_after(entry.name, [_in_its_folder(strategy, entry) for strategy in own])
+
+
+def _in_its_folder(strategy: Strategy, entry: HandIn) -> Strategy:
+    if not isinstance(strategy, AgentStrategy):
+        return strategy
+    return dataclasses.replace(strategy, folder=str(entry.path.parent))
 
 
 def named_after(name: str, strategies: list[Strategy]) -> list[Strategy]:

@@ -41,7 +41,11 @@ class IdlePrograms:
                 payload = packed(agent)
                 program.hand_over(b"%d\n" % len(payload) + payload, SECONDS_TO_LOAD)
         except (Misconduct, CannotShip) as error:
-            raise Misconduct(f"did not start: it {error}", program.last_words().rstrip()) from None
+            is_slow = isinstance(error, Misconduct) and error.was_silent
+            cause = (
+                f"its __init__ took over {SECONDS_TO_LOAD} seconds" if is_slow else f"it {error}"
+            )
+            raise Misconduct(f"did not start: {cause}", program.last_words().rstrip()) from None
         except BaseException:
             program.kill()
             raise

@@ -1,5 +1,6 @@
 """An agent's process, which may do anything: stay silent, flood, exit, or never let go."""
 
+import codecs
 import contextlib
 import os
 import signal
@@ -11,6 +12,7 @@ from typing import IO, Any
 
 from bench.game.printout import Printout
 from bench.processes.ending import kill_descendants
+from bench.processes.worker import agent_starting
 from groundwork.labels import printable
 from groundwork.messages import Option
 
@@ -55,6 +57,7 @@ class Program:
         self._wait: tuple[object, float] | None = None
         """A token for the wait that is under way, and its limit."""
         self._is_overdue = False
+        self._has_answered = False
         self._ended = threading.Event()
         try:
             self._process: Any = subprocess.Popen(
@@ -103,7 +106,8 @@ class Program:
     def _waiting(self, seconds: float) -> Iterator[None]:
         self._wait = object(), seconds
         try:
-            yield
+            with contextlib.nullcontext() if self._has_answered else agent_starting():
+                yield
         finally:
             self._wait = None
 
@@ -142,7 +146,7 @@ class Program:
             if not (more := output.read(_LONGEST_ANSWER + 1)):
                 self._note(received)
                 raise self._silence(seconds)
-            received += more
+            received = (received + more).removeprefix(codecs.BOM_UTF8).lstrip()  # no blank lines
         answer, *others = self._note(received)
         if others or len(answer) >= _LONGEST_ANSWER or b"\n" not in received:
             raise Misconduct(
@@ -150,6 +154,7 @@ class Program:
                 "Standard output is only for the answer to a `pick`. Print the rest to standard "
                 "error.",
             )
+        self._has_answered = True
         return answer
 
     def _note(self, received: bytes) -> list[str]:
@@ -159,6 +164,14 @@ class Program:
         return lines
 
     def _silence(self, seconds: float) -> Misconduct:
+        if self._is_overdue and not self._has_answered:
+            return Misconduct(
+                f"did not answer within {seconds:g} seconds of being started",
+                "Its first answer includes its start. If that is slow, raise "
+                + Option("move_timeout")
+                + ". Otherwise, end each answer with a newline, and flush it.",
+                was_silent=True,
+            )
         if self._is_overdue:
             return Misconduct(
                 f"did not answer within {seconds:g} seconds",

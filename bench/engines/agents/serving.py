@@ -46,6 +46,7 @@ def _act(agent: Agent, event: str, *fields: str, answers: TextIO) -> None:
         case "taken", _:
             agent.taken(*map(int, fields))
         case "pick", (card, *offer):
-            print(agent.pick(int(card), bool(offer)), file=answers)
+            answer = str(agent.pick(int(card), bool(offer)))
+            print(answer.strip() or repr(answer), file=answers)  # a blank line would be no answer
         case "end", _:
             agent.end(list(map(int, fields)))

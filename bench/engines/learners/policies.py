@@ -1,5 +1,6 @@
 """A Policy in one role of many games. Whatever it does wrong becomes a Fault."""
 
+import contextlib
 import copy
 from collections.abc import Callable
 from typing import Any
@@ -60,7 +61,9 @@ class PolicySeat:
 
     def _new_policy(self) -> Any:
         given = _given(self._spec)
-        return given() if isinstance(given, type) else copy.deepcopy(given)
+        assert isinstance(self._spec.strategy, AgentStrategy)
+        with contextlib.chdir(self._spec.strategy.folder):
+            return given() if isinstance(given, type) else copy.deepcopy(given)
 
     def choose(self, supervisor: Supervisor) -> None:
         """Write the actions of the rows in which it is to move."""

@@ -329,3 +329,12 @@ def test_nothing_is_said_of_what_an_agent_remembered(cli, without_charts):
     remarks = re.findall('"remark":"(.*?)"', Path("game.html").read_text("utf-8"))
     assert "A miss." in remarks
     assert not re.search("remember|forgot|knew", " ".join(remarks))
+
+
+def test_a_blank_line_is_never_a_fault(cli):
+    blanks = "print(flush=True); time.sleep(0.002)\n            "
+    source = PROGRAM.replace("print(places", f"{blanks}print('\\n', places").replace(
+        "sys\n", "sys, time\n", 1
+    )
+    agent = agent_flag("gaps", write("gaps.py", source.replace("\\r\\n", "\\n \\n")), os.devnull)
+    assert cli("run", "gaps", "memory", "--agent", agent, "--pairs", 3, "--games", 2).status == 0
