@@ -20,7 +20,7 @@ LoadFlags = Mapping[str, str]
 UNKNOWN_FILE = "FILE.py"
 
 
-def _joined(words: Iterable[str]) -> str:
+def as_a_line(words: Iterable[str]) -> str:
     """Quoted for this system's shell. That of Windows knows only double quotes."""
     return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
 
@@ -29,7 +29,7 @@ def command_line(
     command: str, arguments: Iterable[str], flags: Flags, load_flags: Iterable[str] = ()
 ) -> str:
     """A whole command, quoted for a shell. It loads each file once."""
-    parts = [_joined(["bench", command, *arguments]), spell(flags), *dict.fromkeys(load_flags)]
+    parts = [as_a_line(["bench", command, *arguments]), spell(flags), *dict.fromkeys(load_flags)]
     return " ".join(filter(None, parts))
 
 
@@ -39,7 +39,7 @@ def spell(flags: Flags) -> str:
         for value in given if isinstance(given, list) else [given]:
             if value is not None:
                 words += Option(keyword, value).words
-    return _joined(words)
+    return as_a_line(words)
 
 
 def switches(**given: object) -> Flags:

@@ -6,11 +6,11 @@ import abc
 import inspect
 import os
 import shlex
-import subprocess
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NoReturn
 
+from groundwork.command_lines import as_a_line
 from groundwork.messages import Option
 from strategies.entry_names import legal_name
 from strategies.strategy import Strategy, StrategyError
@@ -94,6 +94,8 @@ class AgentStrategy(Strategy):
     command: str = ""
     environment: Mapping[str, str] = field(default_factory=lambda: dict(os.environ), repr=False)
     """The user's own. That of a worker process has more."""
+    started_by: tuple[str, ...] = ()
+    """The words to run, where `command` is only for reports."""
     folder: str = field(default_factory=os.getcwd)
 
     @property
@@ -103,9 +105,13 @@ class AgentStrategy(Strategy):
     @property
     def words(self) -> list[str]:
         """Those of the command, as this system reads them."""
-        if os.name == "nt":
-            return [word.strip('"') for word in shlex.split(self.command, posix=False)]
-        return list(map(os.path.expanduser, shlex.split(self.command)))
+        return list(self.started_by) or words_of(self.command)
+
+
+def words_of(command: str) -> list[str]:
+    if os.name == "nt":
+        return [word.strip('"') for word in shlex.split(command, posix=False)]
+    return list(map(os.path.expanduser, shlex.split(command)))
 
 
 def is_python_agent(value: object) -> bool:
@@ -137,10 +143,9 @@ def python_agent(agent: object) -> AgentStrategy:
     )
 
 
-def _program(name: str, command: str | Sequence[str]) -> AgentStrategy:
+def program(name: str, command: str | Sequence[str]) -> AgentStrategy:
     if not isinstance(command, str):
-        join = subprocess.list2cmdline if os.name == "nt" else shlex.join
-        command = join(map(os.fspath, command))
+        command = as_a_line(map(os.fspath, command))
     agent = AgentStrategy(name, _has_no_view, _has_no_view, command=command.strip())
     try:
         is_empty = not agent.words
@@ -157,7 +162,7 @@ def _program(name: str, command: str | Sequence[str]) -> AgentStrategy:
 
 def programs(commands: Commands) -> list[AgentStrategy]:
     if isinstance(commands, Mapping):
-        return [_program(name, command) for name, command in commands.items()]
+        return [program(name, command) for name, command in commands.items()]
     found = []
     for written in [commands] if isinstance(commands, str) else commands:
         name, equals, command = str(written).partition("=")
@@ -165,5 +170,34 @@ def programs(commands: Commands) -> list[AgentStrategy]:
             raise StrategyError(
                 Option("agent") + f' takes NAME=COMMAND, like mine="java Player"; not {written!r}.'
             )
-        found.append(_program(name, command))
+        found.append(program(name, command))
     return found
+
+
+def runners(commands: str | Iterable[str] | Mapping[str, str]) -> dict[str, str]:
+    """By suffix, the command that runs such a file, from `SUFFIX=COMMAND`."""
+    if isinstance(commands, Mapping):
+        commands = [f"{suffix}={command}" for suffix, command in commands.items()]
+    found: dict[str, str] = {}
+    for written in [commands] if isinstance(commands, str) else commands:
+        suffix, _, command = str(written).partition("=")
+        suffix = "." + suffix.strip().lower().lstrip("*.")
+        try:
+            words = words_of(command)
+        except ValueError:
+            words = []
+        if suffix in found or not suffix[1:].isalnum() or not any("{}" in word for word in words):
+            raise StrategyError(
+                Option("run")
+                + " takes a suffix once, and a command with {} for the file: like "
+                + f'.java="java {{}}"; not {written!r}.'
+            )
+        found[suffix] = command.strip()
+    return found
+
+
+def with_file(command: str, file: str) -> list[str]:
+    """The words of a runner's command. As the program itself, a file needs its folder."""
+    words = words_of(command)
+    path = os.path.join(".", file) if words[0] == "{}" or file.startswith("-") else file
+    return [word.replace("{}", path) for word in words]

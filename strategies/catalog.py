@@ -91,7 +91,7 @@ class Catalog:
 
     def _open_entry(self, name: str) -> None:
         entry, source = self._entries.pop(name)
-        for strategy in load_entry(entry):
+        for strategy in load_entry(entry, source):
             self._add(strategy, entry.file)
             self.files[strategy.name] = source
 

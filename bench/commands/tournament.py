@@ -4,7 +4,7 @@ import contextlib
 import math
 import os
 import statistics
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Unpack
 
@@ -30,7 +30,6 @@ from bench.game.limits import (
 )
 from bench.processes.meters import Budget
 from bench.processes.workers import Workers
-from bench.running.announcements import warn_of_idle_agents
 from bench.running.fixed_games import recorded_players
 from bench.running.session import Session, conclude
 from groundwork.command_lines import (
@@ -50,7 +49,7 @@ from reports.stats.commands.tournament import Entrant
 from reports.stats.tally import Tallies
 from reports.storage.files import Outputs, PathLike, Paths, as_paths, check_distinct
 from strategies import BUILT_IN, Catalog, Spec, StrategyError
-from strategies.agents import Commands, programs
+from strategies.agents import Commands, programs, runners
 from strategies.files.archives import NoRoom
 from strategies.files.hand_ins import HandIns
 
@@ -64,6 +63,7 @@ def tournament(
     specs: str | Iterable[str] = (),
     *,
     recall: RecallFlag = "",
+    run: str | Iterable[str] | Mapping[str, str] = (),
     timeout: float = 20,
     memory_limit: int = 2000,
     feedback: PathLike | None = None,
@@ -121,14 +121,16 @@ def tournament(
     shared_settings = checked_recall(recall)
     agents = tuple(programs(agent))
     catalog = Catalog([*sources, *agents])
+    named = {name_in(spec.label) for spec in catalog.specs(written)}
+    written += [program.name for program in agents if program.name not in named]
     guests = catalog.specs(with_recall(spec, shared_settings) for spec in catalog.specs(written))
     catalog.files = {name: as_shown(file) for name, file in catalog.files.items()}
     guests_job = Job.of(catalog, guests, seed, rules, move_timeout)
-    warn_of_idle_agents(catalog, guests_job, notify)
+    commands = runners(run)
     room = MOST_ENTRANTS - len(guests)
 
     with contextlib.ExitStack() as stack:
-        hand_ins = stack.enter_context(contextlib.closing(_hand_ins(path)))
+        hand_ins = stack.enter_context(contextlib.closing(_hand_ins(path, commands)))
         _check_entries(hand_ins, path, catalog, room)
         check_spares_the_class(outputs, feedback, hand_ins, path)
         check_distinct(outputs.paths, guests_job.inputs)
@@ -146,12 +148,15 @@ def tournament(
             agents,
             move_timeout,
             outputs.has_parquet_rows,
+            commands,
         )
         roster = Roster(settings, hand_ins, budget)
         workers = Workers(min(threads, max(len(entries), 2)), budget)
         stack.callback(workers.close)
         for entry in hand_ins.clashes:
             notify(f"{entry.file} would have another entry's name, so it plays as {entry.name}.")
+        for earlier, latest in hand_ins.replaced.items():
+            notify(f"{latest} plays, as it is a later upload than {earlier}.")
         notify(f"Trying {counted(len(entries), 'file')}, each in a process of its own.")
         with engine_class(guests_job, notify) as guests_engine:
             guests_engine.compile()  # once, for all the trials
@@ -196,9 +201,11 @@ def tournament(
     return result
 
 
-def _hand_ins(path: Path) -> HandIns:
+def _hand_ins(path: Path, commands: Mapping[str, str]) -> HandIns:
     try:
-        return HandIns(Path(os.path.abspath(path)), [strategy.name for strategy in BUILT_IN])
+        return HandIns(
+            Path(os.path.abspath(path)), [strategy.name for strategy in BUILT_IN], commands
+        )
     except NoRoom as error:
         raise RunError(str(error)) from None
 
@@ -259,6 +266,7 @@ def _command(
         "seed": settings.seed,
         **settings.rules.flags,
         "recall": recall or None,
+        "run": [f"{suffix}={command}" for suffix, command in settings.runners.items()],
         "move_timeout": None if seconds == MOVE_TIMEOUT else number(seconds),
         **settings.engine.flags(),
     }
@@ -301,6 +309,7 @@ def _summarise(
     details = session.details()
     entry = load_flag(roster.settings.source)
     details["load_flags"] = dict.fromkeys(roster.loaded, entry) | details["load_flags"]
+    details["load_flags"] |= roster.flags_of_programs()
     details["runs_as"] = {
         name_in(label): entrant.runs_as for label, entrant in roster.playing().items()
     }

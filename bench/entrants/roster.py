@@ -10,10 +10,13 @@ from bench.entrants.tasks import TournamentSettings, Trial, Tried, too_many
 from bench.errors import RunError
 from bench.processes.meters import WAITING_FACTOR, Budget, Loss
 from bench.processes.workers import WorkerLost, Workers
+from groundwork.command_lines import agent_flag
 from groundwork.labels import RunsAs, encodable, name_in
 from groundwork.messages import Quote, parts_of
 from reports.players import PlayerRecord
 from reports.stats.commands.tournament import Entrant, Failing, GameName
+from strategies.agents import AgentStrategy
+from strategies.files.entries import load_entry
 from strategies.files.hand_ins import HandIn, HandIns
 
 FAILINGS = {
@@ -29,7 +32,8 @@ class Roster:
         self.settings = settings
         self.entrants: list[Entrant] = []
         self.skipped = [
-            Entrant(file, None, reason=reason, skipped=True) for file, reason in hand_ins.skipped
+            Entrant(file, None, reason=reason, skipped=True, student=hand_ins.student_of(file))
+            for file, reason in hand_ins.skipped
         ]
         self.loaded: dict[str, PlayerRecord] = {}
         """What row files record of the files' strategies."""
@@ -50,7 +54,7 @@ class Roster:
         trials = [Trial(self.settings, entry, room) for entry in self._hand_ins.entries]
         for trial, result in zip(trials, workers.answers(trials), strict=True):
             if isinstance(result, WorkerLost):
-                self.entrants.append(Entrant(trial.entry.file, None))
+                self.entrants.append(self._new(trial.entry.file))
                 place = Quote(trial.entry.file, result.status.line or 1)
                 reason = place + f": {self.why_lost(result)}"
                 self.put_out(self.entrants[-1], reason, FAILINGS[result.cause])
@@ -60,8 +64,24 @@ class Roster:
                     self._enter(trial.entry, tried)
         self._make_room(room)
 
+    def _new(self, file: str, label: str | None = None, notes: int = 0) -> Entrant:
+        return Entrant(file, label, notes=notes, student=self._hand_ins.student_of(file))
+
+    def entry_of(self, entrant: Entrant) -> HandIn | None:
+        return self._entries.get(entrant.file or "")
+
+    def flags_of_programs(self) -> dict[str, str]:
+        """By name, what a command needs to find each."""
+        entries = [entry for entry in self._hand_ins.entries if entry.command]
+        agents = [one for entry in entries for one in load_entry(entry, self.settings.source)]
+        return {
+            one.name: agent_flag(one.name, one.command)
+            for one in agents
+            if isinstance(one, AgentStrategy)
+        }
+
     def _enter(self, entry: HandIn, tried: Tried) -> None:
-        entrant = Entrant(entry.file, tried.label, notes=tried.notes)
+        entrant = self._new(entry.file, tried.label, tried.notes)
         self.entrants.append(entrant)
         self._lines[tried.label] = tried.line
         if tried.reason:
@@ -81,7 +101,7 @@ class Roster:
         for file, size in sizes.most_common():
             if len(self.playing()) > room and size > 1:
                 self.entrants = [entrant for entrant in self.entrants if entrant.file != file]
-                self.entrants.append(Entrant(file, None))
+                self.entrants.append(self._new(self._entries[str(file)].file))
                 self.put_out(self.entrants[-1], too_many(size), Failing.LOADING)
 
     def why_lost(self, lost: WorkerLost) -> str:
@@ -114,7 +134,12 @@ class Roster:
         fault: FaultyGame | None = None,
     ) -> None:
         self._check_files_are_there()
-        if entrant.file and not any(isinstance(part, Quote) for part in parts_of(reason)):
+        entry = self.entry_of(entrant)
+        if (
+            entrant.file
+            and not (entry and entry.command)
+            and not any(isinstance(part, Quote) for part in parts_of(reason))
+        ):
             reason = Quote(entrant.file, self._lines.get(entrant.strategy, 1)) + ": " + reason
         entrant.reason = self._fit_to_hand_back(entrant, reason)
         if fault and fault.command:
@@ -135,8 +160,7 @@ class Roster:
         entrant.refusal = self._fit_to_hand_back(entrant, refusal)
 
     def _fit_to_hand_back(self, entrant: Entrant, text: str) -> str:
-        own = self._entries.get(entrant.file or "")
-        return encodable(fit_to_hand_back(text, own, self._hand_ins))
+        return encodable(fit_to_hand_back(text, self.entry_of(entrant), self._hand_ins))
 
     def playing(self, *ways: RunsAs) -> dict[str, Entrant]:
         return {

@@ -8,7 +8,7 @@ import sys
 import threading
 import time
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from types import FrameType
 from typing import Any, NamedTuple
@@ -76,6 +76,7 @@ class TournamentSettings:
     move_timeout: float
     records_play: bool = False
     """Whether a file will hold how each entrant plays."""
+    runners: Mapping[str, str] = field(default_factory=dict)
 
     def catalog(self) -> Catalog:
         catalog = Catalog([*self.load, *self.programs])
@@ -136,7 +137,7 @@ class Trial:
         status = own_status()
         try:
             with self._following(status), self._leaving_no_trace():
-                found = load_entry(self.entry)
+                found = load_entry(self.entry, self.settings.source)
         except StrategyError as error:
             if isinstance(error.__cause__, OSError) and is_for_lack_of_room(error.__cause__):
                 raise error.__cause__ from None
@@ -289,7 +290,9 @@ class SlowPairing:
 
 
 def with_recall(spec: Spec, recall: Mapping[str, float]) -> Spec:
-    """Give an entrant the recall that all share, so that what the report says of all is true."""
+    """Give an entrant the recall that all share, unless it remembers for itself."""
+    if spec.is_agent:
+        return spec
     if "slip" in recall and "slip" in map(canonical_name, spec.strategy.params):
         raise StrategyError(
             f"The tournament sets slip, and {spec.strategy.name} would take that for a parameter "

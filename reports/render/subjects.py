@@ -73,7 +73,7 @@ def of_summary(summary: SummaryFigures) -> Subject:
 def of_tournament(result: TournamentFigures) -> Subject:
     if not result.tallies:
         return Subject("A tournament without standings", f"Seed {result.seed}.")
-    shared = f" All play with {result.recall}." if result.recall else ""
+    shared = result.recall_in_words
     scope = _partial(result.complete, findings.scope(result) + shared)
     labels = [standing.strategy for standing in result.ranking]
     title = f"A tournament of {counted(len(labels), 'entrant')}"

@@ -8,7 +8,7 @@ import sys
 import warnings
 from collections.abc import Iterator
 
-from strategies.agents import AgentStrategy
+from strategies.agents import AgentStrategy, program, with_file, words_of
 from strategies.entry_names import legal_name
 from strategies.files.hand_ins import HandIn
 from strategies.files.loading import read_file
@@ -17,10 +17,27 @@ from strategies.strategy import Strategy
 _LONGEST_OWN_NAME = 24
 
 
-def load_entry(entry: HandIn) -> list[Strategy]:
+def load_entry(entry: HandIn, source: str = "") -> list[Strategy]:
+    """`source` is the class's folder, as commands name it."""
+    if entry.command:
+        return [_as_a_program(entry, source)]
     with _on_its_own(entry):
         own = read_file(entry.path, entry.name).own
     return named_after(entry.name, [_in_its_folder(strategy, entry) for strategy in own])
+
+
+def _as_a_program(entry: HandIn, source: str) -> Strategy:
+    """It runs in its own folder. So the teacher's files that the command names get whole paths."""
+    own_words = with_file(entry.command, entry.path.name)
+    words = [
+        os.path.abspath(word) if "{}" not in word and os.path.isfile(word) else own
+        for word, own in zip(words_of(entry.command), own_words, strict=True)
+    ]
+    if words_of(entry.command)[0] == "{}":
+        words[0] = str(entry.path)
+    shown = source if os.path.isfile(source) else os.path.join(source, entry.file)
+    agent = program(entry.name, with_file(entry.command, shown))
+    return dataclasses.replace(agent, started_by=tuple(words), folder=str(entry.path.parent))
 
 
 def _in_its_folder(strategy: Strategy, entry: HandIn) -> Strategy:

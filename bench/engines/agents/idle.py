@@ -21,7 +21,9 @@ def packed(agent: AgentStrategy) -> bytes:
 def _command_of(agent: AgentStrategy) -> str | list[str]:
     if agent.python:
         return command_to_serve(serving.__name__)
-    return agent.command if os.name == "nt" else agent.words  # Windows parts the words itself
+    return (
+        agent.command if os.name == "nt" and not agent.started_by else agent.words
+    )  # Windows parts the words itself
 
 
 class IdlePrograms:

@@ -48,6 +48,7 @@ def _standings(result: TournamentFigures, width: float) -> Document:
     ranked = [entrant for entrant in result.entrants if not entrant.reason]
     slow = any(entrant.runs_as == RunsAs.PYTHON for entrant in ranked)
     slow_games = f"{result.slow_games:,} games a pairing"
+    unlimited = ", which --recall does not limit" if result.recall else ""
     legend = [
         (result.level_with_next, "=: not shown to differ from the next; their intervals overlap."),
         (
@@ -58,7 +59,7 @@ def _standings(result: TournamentFigures, width: float) -> Document:
         *(
             (
                 any(entrant.runs_as == way for entrant in ranked),
-                f"{way}: it remembers for itself, and played {slow_games}.",
+                f"{way}: it remembers for itself{unlimited}, and played {slow_games}.",
             )
             for way in AGENTS
         ),
@@ -87,7 +88,7 @@ def _opening(result: TournamentFigures) -> Document:
     if unplayed := len(result.with_status(Status.UNPLAYED)):
         count += f", {unplayed} with no games yet"
     count += f", {counted(skipped, 'file')} skipped." if skipped else "."
-    shared = f" All play with {result.recall}." if result.recall else ""
+    shared = result.recall_in_words
     return [
         findings.answer(result, TwoPlayersPieces(result).headline()),
         Text(f"{count} {findings.scope(result)}{shared}", Role.MORE),

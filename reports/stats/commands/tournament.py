@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import enum
 import itertools
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from groundwork.labels import Seating, encodable
+from groundwork.labels import AGENTS, Seating, encodable
 from reports.stats.frames import Figures, frame, with_interval
 from reports.stats.summary import SummaryFigures
 from reports.stats.tally import Tallies
@@ -66,9 +67,11 @@ class Entrant:
     faulty_game: GameName | None = None
     """The game that `replay` shows."""
     has_played: bool = True
+    student: str | None = None
 
     def __post_init__(self) -> None:
         self.file = self.file and encodable(self.file)
+        self.student = self.student and encodable(self.student)
         self.reason = self.reason and encodable(self.reason)
 
     @property
@@ -88,6 +91,13 @@ class TournamentFigures(SummaryFigures):
     slow_games: int = 0
     recall: str = ""
     """The settings that all entrants have been given."""
+
+    @property
+    def recall_in_words(self) -> str:
+        """A sentence after a space, or nothing."""
+        has_agents = any(entrant.runs_as in AGENTS for entrant in self.entrants)
+        who = "All but the agents" if has_agents else "All"
+        return f" {who} play with {self.recall}." if self.recall else ""
 
     def with_status(self, status: Status) -> list[Entrant]:
         return [entrant for entrant in self.entrants if entrant.status == status]
@@ -124,13 +134,15 @@ class TournamentFigures(SummaryFigures):
     def _entrant_figures(self) -> list[Figures]:
         """A row for each entrant: best first, then those that are out, then the skipped files."""
         rows = []
+        places = {standing.strategy: place for place, standing in enumerate(self.ranking)}
         for entrant in sorted(
-            self.entrants, key=lambda entrant: self.ranks.get(entrant.strategy, len(self.ranks) + 1)
+            self.entrants, key=lambda one: places.get(one.strategy or "", len(places))
         ):
             rank = self.ranks.get(entrant.strategy)
-            standing = self.ranking[rank - 1] if rank else None
+            standing = self.model.by_label.get(entrant.strategy or "")
             rows.append(
-                {"file": entrant.file, "strategy": entrant.strategy, "status": entrant.status.value}
+                {"student": entrant.student, "file": entrant.file, "strategy": entrant.strategy}
+                | {"status": entrant.status.value}
                 | {"rank": rank, **with_interval("score", standing.estimate if standing else None)}
                 | {"level_with_next": entrant.strategy in self.level_with_next}
                 | {key: getattr(entrant, key) for key in ("engine", "notes", "reason", "runs_as")}
@@ -141,7 +153,7 @@ class TournamentFigures(SummaryFigures):
         return super().to_dict() | {"entrants": self._entrant_figures()}
 
     def to_frame(self) -> DataFrame:
-        """The grade book: a row for each entrant."""
+        """The grade book: a row for each student, which is that of their best entrant."""
         shared = {
             "seed": self.seed,
             "pairs": self.pairs,
@@ -149,4 +161,17 @@ class TournamentFigures(SummaryFigures):
             "complete": self.complete,
             **self.table.further_columns,
         }
-        return frame([row | shared for row in self._entrant_figures()])
+        best: dict[str, Figures] = {}
+        for row in self._entrant_figures():
+            if row["student"]:
+                best.setdefault(row["student"], row)
+        return frame([_as_graded(row) | shared for row in best.values()])
+
+
+def _as_graded(row: Figures) -> Figures:
+    """What a teacher reads comes first. The interval is rounded outwards."""
+    keys = "student", "rank", "score", "score_low", "score_high", "status", "reason"
+    graded = {key: row[key] for key in keys} | row
+    for key, rounding in ("score", round), ("score_low", math.floor), ("score_high", math.ceil):
+        graded[key] = row[key] and rounding(1000 * row[key]) / 1000
+    return graded

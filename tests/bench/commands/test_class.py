@@ -1,9 +1,14 @@
 """A class is graded to the end: nobody sound is out, and each student has one row and one page."""
 
+import os
+from pathlib import Path
+
+import polars as pl
 import pytest
 
 import bench
-from tests.helpers import GREEDY, POLICY, REMEMBERER, write
+from strategies.files.hand_ins import HandIns
+from tests.helpers import CAREFUL, GREEDY, POLICY, PROGRAM, REMEMBERER, agent_flag, write
 
 OPTIONS = {"games": 200, "slow_games": 4, "pairs": 6, "seed": 1}
 SLOW_START = """\
@@ -36,3 +41,68 @@ def test_a_slow_start_in_its_own_folder_and_shared_memory_put_nobody_out():
     hand_in(dict.fromkeys(["weights.txt", "model.py", "net/weights.txt", "net/model.py"], ""))
     result = bench.tournament("class", timeout=1.5, memory_limit=300, **OPTIONS)
     assert set(result.standings["strategy"]) == {"agent", "net", "forks"}
+
+
+LAYOUTS = {
+    "moodle": ("{0}_{1}_assignsubmission_file_/entry{2}.py", " (1)"),
+    "flat moodle": ("{0}_{1}_assignsubmission_file_entry{2}.py", " (1)"),
+    "canvas": ("{0}_LATE_{1}_987_entry{2}.py", "-1"),
+    "blackboard": ("Task 2_{0}_attempt_2026-03-01-10-11-12_entry{2}.py", "(1)"),
+    "brightspace": ("{1}-55 - {0} - Mar 1, 2026 905 AM/entry{2}.py", " (2)"),
+    "plain": ("{0}{2}.py", " (1)"),
+}
+
+
+@pytest.mark.parametrize(("pattern", "again"), LAYOUTS.values(), ids=LAYOUTS)
+def test_a_second_upload_plays_in_every_layout(pattern, again):
+    first, second = (pattern.format("Zoë O'Neil", 1234, mark) for mark in ("", again))
+    other = pattern.format("Ben", 5678, "")
+    hand_in({first: GREEDY, second: GREEDY, other: GREEDY})
+    hand_ins = HandIns(Path("class"), [])
+    assert {one.file: hand_ins.student_of(one.file) for one in hand_ins.entries} == {
+        second: "Zoë O'Neil",
+        other: "Ben",
+    }
+    assert hand_ins.replaced == {first: second}
+    assert hand_ins.entries[-1].own_name in ("entry.py", "Zoë O'Neil.py")
+
+
+def test_namesakes_and_files_that_a_browser_numbered_are_different_students():
+    files = [f"Al_{number}_assignsubmission_file_/entry.py" for number in (1, 2)]
+    hand_in(dict.fromkeys([*files, "entry.py", "entry (1).py"], GREEDY))
+    hand_ins = HandIns(Path("class"), [])
+    students = [hand_ins.student_of(entry.file) for entry in hand_ins.entries]
+    assert students == ["Al (1)", "Al (2)", "entry", "entry (1)"]
+
+
+def test_the_grade_book_has_a_row_for_each_student(cli):
+    two = GREEDY + "other = Strategy('other', first, lambda view: view.table)\n"
+    hand_in({"Ada L/entry.py": two, "Ada L/notes.pdf": "", "Bo/Bot.java": "", "Cy.py": "def"})
+    hand_in({"Di.py": "def", "Di (1).py": CAREFUL})
+    ran = cli("tournament", "class", "memory", "--pairs", 4, "--games", 50, "--report", "g.csv")
+    assert "Di (1).py plays, as it is a later upload than Di.py" in ran.err
+    book = pl.read_csv("g.csv").sort("student")
+    assert book.columns[:8] == [
+        *["student", "rank", "score", "score_low", "score_high", "status", "reason", "file"]
+    ]
+    assert book["student"].to_list() == ["Ada L", "Bo", "Cy", "Di"]
+    assert book["status"].to_list() == ["ranked", "skipped", "out", "ranked"]
+    assert book["strategy"][0] == "ada-l.greedy"
+    assert book["score"][0] == round(book["score"][0], 3)
+    assert '--run .java="java {}"' in book["reason"][1]
+
+
+@pytest.mark.slow
+def test_programs_and_agents_enter_whatever_the_recall(cli):
+    program = "open('own.txt').close()\n" + PROGRAM.replace("sys.argv[1]", repr(os.devnull))
+    hand_in({"Ada/Main.bot": program, "Ada/Tools.bot": "", "Ada/own.txt": "", "Bo.py": REMEMBERER})
+    hand_in({"Cy.bot": "exit(3)", "Di.py": GREEDY})
+    runner = agent_flag(".bot", "{}")
+    guest = agent_flag("guest", write("guest.py", PROGRAM), os.devnull)
+    options = {"run": runner, "agent": guest, "recall": "capacity=3", "feedback": "pages"}
+    result = bench.tournament("class", **options, **OPTIONS)
+    assert set(result.standings["strategy"]) == {"ada", "bo", "di:capacity=3", "guest"}
+    assert "exited with status 3" in result.to_frame().filter(student="Cy")["reason"].item()
+    assert "All but the agents play with capacity=3" in " ".join(str(result).split())
+    assert "ada has rank" in Path("pages/Ada.md").read_text("utf-8")
+    assert "{} for the file" in cli("tournament", "class", "--run", ".java=java").err

@@ -114,7 +114,7 @@ def test_a_class_with_every_kind_of_mistake(cli):
     assert re.search(r"=\s(.|\n)*notes: it keeps(.|\n)*python: it is not compiled", str(result))
 
     grades = pl.read_csv("grades.csv")
-    assert grades.height == len(entrants)
+    assert grades.height == len({entrant["student"] for entrant in entrants} - {None})
     assert "'=1+1 <b>(2).py" in grades["file"]
     assert "<b>" not in Path("class.html").read_text() + Path("pages/=1+1 <b>(2).md").read_text()
     for page, label in ("plain", "plain"), ("dice", "dice"), ("two", "two.greedy"):
@@ -255,10 +255,6 @@ def test_agents_enter_as_files_and_as_guests(cli):
     assert "named position -1" in entrants["bad"]["reason"]
     assert "did not start" in entrants["absent"]["reason"]
     assert Path("pages/own-game.html").exists()
-
-    limited = cli("tournament", "class", "memory", *flags, "--recall", "capacity=7").json
-    [own] = [one for one in limited["entrants"] if one["file"] == "own/memo.py"]
-    assert "does its own remembering" in own["reason"]
 
 
 OWN_SLIP = """\
