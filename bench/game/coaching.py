@@ -36,6 +36,7 @@ class Coaching:
         trial_faces: On this many faces of the die for each Move, that is tried instead.
         takes_pairs: Whether it opens with a remembered pair, if there is one.
         takes_matches: Whether it turns the first card's match, if that is remembered.
+        code: The same change as Python for a strategy, if it is advice.
     """
 
     label: str
@@ -43,6 +44,7 @@ class Coaching:
     trial_faces: int = 0
     takes_pairs: bool = False
     takes_matches: bool = False
+    code: str = ""
 
     def answer(self, view: View) -> Cards | None:
         """None leaves it to the strategy."""

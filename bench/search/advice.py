@@ -95,9 +95,10 @@ def advise(coached_games: CoachedGames, habits: Habits, games: int) -> Advice:
 
     pieces = []
     if (unchanged := points.pop(as_it_is.label, None)) is not None:
+        code = {coaching.label: coaching.code for coaching in candidates}
         for sentence, changed in points.items():
             gains = Differences(Histogram.of(changed - unchanged), rules)
-            pieces.append(Piece(sentence, gains.of_scores()))
+            pieces.append(Piece(sentence, gains.of_scores(), code[sentence]))
     shown = [piece for piece in pieces if _is_shown(piece.gain, len(pieces))]
     shown.sort(key=lambda piece: -piece.gain.value)
     fault = faults[0].reason.replace(PAIRED, "") if faults else None

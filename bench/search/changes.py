@@ -1,7 +1,7 @@
 """Changes that a person can state in a sentence, and those of them that a model expects to gain."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -25,6 +25,21 @@ _ACTIONS = {
 }
 
 
+_TAKES_A_PAIR = ["if view.pairs:", "    return view.pairs"]
+_TAKES_A_MATCH = ["if view.match:", "    return view.match"]
+
+
+def _as_python(first: Sequence[str] = (), second: Sequence[str] = ()) -> str:
+    """A strategy's functions, beginning with those lines."""
+    used = [name for name in ("PASS", "count") if any(name in line for line in (*first, *second))]
+    lines = [f"from strategies import {', '.join(used)}"] if used else []
+    for role, opening in ("first", first), ("second", second):
+        if opening:
+            lines += [f"def {role}(view):", *(f"    {line}" for line in opening)]
+            lines.append("    ...  # as before")
+    return "\n".join(lines)
+
+
 def own_moves(pairs: int) -> NDArray[np.int8]:
     return np.full((pairs + 1, pairs + 1, 2, pairs + 1), OWN, np.int8)
 
@@ -37,11 +52,13 @@ def taking_what_it_knows(habits: Habits, pairs: int) -> list[Coaching]:
     moves = own_moves(pairs)
     found = []
     if habits[Habit.MATCHES_DECLINED].value:
-        found.append(Coaching(a_match, moves, takes_matches=True))
+        code = _as_python(second=_TAKES_A_MATCH)
+        found.append(Coaching(a_match, moves, takes_matches=True, code=code))
     if habits[Habit.PAIRS_IGNORED].value:
-        found.append(Coaching(a_pair, moves, takes_pairs=True))
+        found.append(Coaching(a_pair, moves, takes_pairs=True, code=_as_python(_TAKES_A_PAIR)))
     if len(found) == 2:
-        found.append(Coaching(both, moves, takes_pairs=True, takes_matches=True))
+        code = _as_python(_TAKES_A_PAIR, _TAKES_A_MATCH)
+        found.append(Coaching(both, moves, takes_pairs=True, takes_matches=True, code=code))
     return found
 
 
@@ -49,6 +66,7 @@ class _Condition(NamedTuple):
     words: str
     """Empty if it always holds."""
     holds: Mask
+    code: str = ""
 
 
 def _situations(pairs: int) -> Iterator[list[_Condition]]:
@@ -58,22 +76,37 @@ def _situations(pairs: int) -> Iterator[list[_Condition]]:
     lead = 2 * matches - (pairs - left)
     always = _Condition("", np.ones((1, 1, 1, 1), bool))
     on_the_table = [
-        _Condition("an even sum of pairs left and singles", (left + singles) % 2 == 0),
-        _Condition("an odd sum of pairs left and singles", (left + singles) % 2 == 1),
         *(
             _Condition(
-                f"exactly {counted(gap, 'more pair')} left than singles", left - singles == gap
+                f"an {parity} sum of pairs left and singles",
+                (left + singles) % 2 == rest,
+                f"(pairs_left + singles) % 2 == {rest}",
+            )
+            for rest, parity in enumerate(["even", "odd"])
+        ),
+        *(
+            _Condition(
+                f"exactly {counted(gap, 'more pair')} left than singles",
+                left - singles == gap,
+                f"pairs_left == singles + {gap}",
             )
             for gap in (1, 2, 3)
         ),
     ]
     on_the_score = [
-        _Condition("more matches than the opponent", lead > 0),
-        _Condition("fewer matches than the opponent", lead < 0),
-        _Condition("no fewer matches than the opponent", lead >= 0),
-        _Condition("no more matches than the opponent", lead <= 0),
+        _Condition(
+            f"{amount} matches than the opponent", holds, f"view.my_score {sign} view.their_score"
+        )
+        for amount, holds, sign in (
+            ("more", lead > 0, ">"),
+            ("fewer", lead < 0, "<"),
+            ("no fewer", lead >= 0, ">="),
+            ("no more", lead <= 0, "<="),
+        )
     ]
-    on_the_last_guess = [_Condition("the opponent having just passed", passed == 1)]
+    on_the_last_guess = [
+        _Condition("the opponent having just passed", passed == 1, "view.opponent_passed")
+    ]
     kinds = ([always, *kind] for kind in (on_the_table, on_the_score, on_the_last_guess))
     for conditions in itertools.product(*kinds):
         yield [condition for condition in conditions if condition.words]
@@ -100,10 +133,34 @@ class _Ranges:
             return f"exactly {counted(low, noun)}"
         return f"at most {counted(high, noun)}" if low == fewest else f"{low} to {high} {noun}s"
 
+    def code(self, index: int, name: str, fewest: int) -> str:
+        low, high = self.spans[index]
+        if high == self._most:
+            return "" if low == fewest else f"{name} >= {low}"
+        if low == high:
+            return f"{name} == {low}"
+        return f"{name} <= {high}" if low == fewest else f"{low} <= {name} <= {high}"
+
+
+def _rule_as_python(move: Move, conditions: list[str]) -> str:
+    counts = {
+        "pairs_left": "count(view.table | view.face_up) // 2",
+        "singles": "count(view.singles)",
+    }
+    test = " and ".join(["not view.pairs", *filter(None, conditions)])
+    opening = [f"{name} = {value}" for name, value in counts.items() if name in test]
+    opening.append(f"if {test}:")
+    if move is Move.PASS:
+        return _as_python([*opening, "    return PASS"])
+    otherwise = "view.singles" if move is Move.SINGLE else "view.unseen"
+    second = ["    if view.face_up_was_unseen:", f"        return view.match or {otherwise}"]
+    return _as_python([*opening, "    return view.unseen"], [*opening, *second])
+
 
 class _Rule(NamedTuple):
     merit: float
     sentence: str
+    code: str
     move: Move
     holds: Mask
 
@@ -131,7 +188,12 @@ def _best_rule(gains: Values, gains_left: Values, move: Move, situation: list[_C
     ]
     sentence = f"With {listed(list(filter(None, parts)), len(parts))}: {_ACTIONS[move]}."
     holds &= np.outer(lefts.masks[by_left], singles.masks[by_singles])[..., None, None]
-    return _Rule(float(merits.max()), sentence, move, holds)
+    tests = [
+        lefts.code(by_left, "pairs_left", fewest=1),
+        singles.code(by_singles, "singles", fewest=0),
+        *(condition.code for condition in situation),
+    ]
+    return _Rule(float(merits.max()), sentence, _rule_as_python(move, tests), move, holds)
 
 
 def promising_rules(gains: Values, least_gain: float) -> Iterator[Coaching]:
@@ -148,6 +210,7 @@ def promising_rules(gains: Values, least_gain: float) -> Iterator[Coaching]:
         best = max(rules, key=lambda rule: rule.merit)
         if best.merit < least_gain:
             return
-        yield Coaching(best.sentence, np.where(best.holds, best.move, OWN).astype(np.int8))
+        plan = np.where(best.holds, best.move, OWN).astype(np.int8)
+        yield Coaching(best.sentence, plan, code=best.code)
         already_had = np.maximum(gains_left[..., [best.move]], 0) * best.holds[..., None]
         gains_left = gains_left - already_had

@@ -21,6 +21,7 @@ def describe(advice: Advice, strategy: str, opponent: str) -> Document:
         blocks = [Text(f"What {strategy} could change, to score more against {rival}:")]
         for number, piece in enumerate(advice.pieces, 1):
             blocks.append(Text(f"{number}. {piece.change} Gain: {gain_in_words(piece)}."))
+            blocks.append(Verbatim("In Python", piece.code))
         note = (
             f"Each gain is from {counted(advice.games, 'fresh game')} with that change alone, so "
             f"the gains do not add up. {maps.A_SINGLE}"

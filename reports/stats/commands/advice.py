@@ -11,6 +11,7 @@ class Piece(NamedTuple):
     change: str
     gain: Estimate
     """In score, with this change alone."""
+    code: str
 
 
 class Advice(NamedTuple):
@@ -24,5 +25,6 @@ class Advice(NamedTuple):
     def figures(self) -> list[Figures]:
         return [
             {"change": piece.change, **with_interval("gain", piece.gain), "games": self.games}
+            | {"code": piece.code}
             for piece in self.pieces
         ]

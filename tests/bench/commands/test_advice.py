@@ -1,4 +1,7 @@
+import itertools
+import re
 import signal
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -8,8 +11,8 @@ import bench
 from bench.game.coaching import OWN
 from bench.search.changes import promising_rules
 from reports.moves import Move
-from strategies import PASS, Strategy, count
-from strategies.builtin.simple import match_else_unseen, pair_else_unseen
+from strategies import PASS, Strategy
+from strategies.builtin.simple import MEMORY, UNSEEN_FIRST, match_else_unseen, pair_else_unseen
 from tests.helpers import GREEDY, write
 
 
@@ -24,30 +27,49 @@ def exact_score(strategy, opponent, pairs=8):
     return (values[name, opponent].p1_score + 1 - values[opponent, name].p1_score) / 2
 
 
-def test_the_gain_is_that_of_the_change_once_it_is_written_into_the_strategy():
-    def second(view):
-        return view.match or view.table
-
-    advice = {one["change"]: one for one in advice_for("unseen-first", "random-then-memory")}
-    piece = advice["When you remember the match of your first card, turn it."]
-    before = Strategy("before", lambda view: view.unseen or view.table, lambda view: view.table)
-    after = Strategy("after", before.first, second)
-    gain = exact_score(after, "random-then-memory") - exact_score(before, "random-then-memory")
-    assert piece["gain_low"] < gain < piece["gain_high"]
+def pasted(code, strategy):
+    """The strategy, with the lines at the top of its functions."""
+    names = {"before": strategy, "first": strategy.first, "second": strategy.second}
+    for role in re.findall(r"def (\w+)", code):
+        code = code.replace("...  # as before", f"return before.{role}(view)", 1)
+    exec(code, names)
+    return Strategy("after", names["first"], names["second"])
 
 
-def test_a_rule_on_positions_gains_what_its_sentence_does_as_code():
-    def first(view):
-        is_time = view.can_pass and count(view.table) // 2 == count(view.singles) + 1
-        return view.pairs or (PASS if is_time else view.unseen)
+@pytest.mark.parametrize(
+    ("strategy", "opponent"), [(MEMORY, "memory"), (UNSEEN_FIRST, "random-then-memory")]
+)
+def test_the_lines_of_each_piece_gain_what_it_says_once_they_are_pasted_in(strategy, opponent):
+    pieces = advice_for(strategy.name, opponent)
+    assert len(pieces) > 1
+    before = exact_score(replace(strategy, name="before"), opponent)
+    for piece in pieces:
+        gain = exact_score(pasted(piece["code"], strategy), opponent) - before
+        assert abs(gain - piece["gain"]) < 1.6 * (piece["gain_high"] - piece["gain"])
 
-    advice = {one["change"]: one for one in advice_for("memory", "memory")}
-    piece = advice[
-        "With no pair remembered, at least 2 singles and exactly 1 more pair left than singles: "
-        "pass."
-    ]
-    gain = exact_score(Strategy("changed", first, match_else_unseen), "memory") - 0.5
-    assert piece["gain_low"] < gain < piece["gain_high"]
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_lines_of_a_rule_answer_as_its_coach_does(seed):
+    gains = np.random.default_rng(seed).normal(size=(7, 7, 2, 7, 3))
+    undecided = Strategy("undecided", lambda view: None, lambda view: None)
+    views = []
+
+    def watching(choose):
+        return lambda view: views.append(view) or choose(view)
+
+    def erratic(view):
+        return PASS if view.can_pass and view.coin < 0.3 else view.table
+
+    spy = Strategy("spy", watching(erratic), watching(MEMORY.second))
+    bench.run([spy], games=15, pairs=6, seed=seed, engine="reference")
+    for rule in itertools.islice(promising_rules(gains, 0.1), 4):
+        after = pasted(rule.code, undecided)
+        for view in views:
+            if not view.face_up:
+                assert after.first(view) == rule.answer(view)
+            elif "PASS" not in rule.code:  # a pass has no second call
+                assert after.second(view) == rule.answer(view)
+    assert len(views) > 200
 
 
 @pytest.mark.parametrize(
