@@ -188,6 +188,8 @@ class Catalog:
             return self.strategies[wanted]
         if wanted.endswith(".py"):
             hint: str = "To use the strategies in a file, write " + Option("load", name) + "."
+        elif file := _file_called(name):
+            hint = f"To use the strategy in {file}, add " + Option("load", file) + "."
         elif nearest := difflib.get_close_matches(
             wanted, [*self.strategies, *self._entries], n=1, cutoff=0.5
         ):
@@ -199,3 +201,7 @@ class Catalog:
                 + "."
             )
         raise StrategyError(f"Unknown strategy {name!r}. " + hint)
+
+
+def _file_called(name: str) -> str | None:
+    return next(filter(os.path.isfile, [f"{name}.py", f"{name}.ipynb"]), None)

@@ -130,7 +130,7 @@ def _instead_of(line: str, example: str) -> str:
         mended = "return cards" if note else example
     names = [name for name in ("at", "count", "each") if re.search(rf"\b{name}\(", mended)]
     imports = f" With `from strategies import {', '.join(names)}`, write" if names else " Write"
-    return f"{WHAT_A_SET_IS}{note}{imports}: {mended}"
+    return f"{WHAT_A_SET_IS}{note}{imports}:\n    {mended}"
 
 
 def hint_for_attribute(name: str, of_view: bool) -> str:

@@ -42,6 +42,8 @@ class Home:
         """Those of the environment that its code names."""
         self.files: set[Path] = set()
         """Its scripts, and what they may read."""
+        self.notices: list[str] = []
+        """Of likely mistakes in the file."""
         self._inserted: list[str] = []
         self._appended: list[str] = []
         self._neighbours = {path.name.removesuffix(".py") for path in folder.glob("*")}

@@ -98,6 +98,8 @@ def replay(
         )
     job = Job.of(catalog, specs, seed, rules, move_timeout)
     pages = checked_pages(report, job.inputs)
+    for mistake in job.notices:
+        notify(mistake)
     engine = ReferenceEngine(dataclasses.replace(job, printed_lines=LINES_OF_A_REPLAY))
     paragraphs = []
     fault = ""

@@ -141,7 +141,7 @@ class FaultyGame(NamedTuple):
 
     @property
     def message(self) -> str:
-        return self.reason + f" To see the game up to there:\n  {self.command}"
+        return self.reason + f"\nTo see the game up to there:\n  {self.command}"
 
 
 @dataclass(frozen=True)
@@ -216,6 +216,12 @@ class Job:
         return FaultyGame(
             matchup, game, culprits, fault.in_full, command, fault.overdue, fault.raised
         )
+
+    @property
+    def notices(self) -> list[str]:
+        """Of likely mistakes in the strategies' files."""
+        homes = dict.fromkeys(spec.strategy.home for spec in self.specs.values())
+        return [notice for home in homes if home for notice in home.notices]
 
     @property
     def descriptions(self) -> dict[str, str]:

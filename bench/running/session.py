@@ -58,6 +58,8 @@ class Session(contextlib.ExitStack):
         """Compile, and open the pool and the row files. `quotas` are the games expected."""
         self.engine = self.enter_context(self.engine_class(self.job, self.notify, None, threads))
         engine = self.engine
+        for mistake in self.job.notices:
+            self.notify(mistake)
         engine.compile()
         engine.prepare(quotas)
         games = sum(quotas.values())

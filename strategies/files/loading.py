@@ -19,6 +19,7 @@ from strategies.builtin import BUILT_IN
 from strategies.entry_names import entry_name, legal_name
 from strategies.files.outlines import assigned_names
 from strategies.files.scripts import NOTEBOOK, read_script, stem_of, suffix_of
+from strategies.files.suspicions import miscounts
 from strategies.hints import describe_exception, hint_for
 from strategies.homes import Home, at_home, loading_home
 from strategies.seeding import seeded
@@ -100,6 +101,8 @@ def _run_file(path: Path, home: Home) -> ModuleType:
             joined(" ", [f"Cannot load {path}:", cause, hint_for(error)])
         ) from error
     home.note_code(code)
+    with warnings.catch_warnings(action="ignore"):  # Python has given them once
+        home.notices = list(miscounts(ast.parse(source), str(path)))
     return module
 
 
