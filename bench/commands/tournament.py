@@ -15,10 +15,11 @@ from bench.engines.job import MOVE_TIMEOUT, Job
 from bench.engines.kernel import KernelEngine
 from bench.entrants.discretion import as_shown
 from bench.entrants.handing_back import Pages, check_spares_the_class
+from bench.entrants.likeness import playing_alike
 from bench.entrants.roster import Roster
 from bench.entrants.round_robin import RoundRobin, SlowedDown
 from bench.entrants.tasks import MOST_ENTRANTS, TournamentSettings, with_recall
-from bench.errors import InputError, RunError
+from bench.errors import InputError, RunError, Stopped
 from bench.game.limits import (
     MAX_GAMES,
     Count,
@@ -46,6 +47,8 @@ from groundwork.wording import counted, duration, number
 from reports.results import Tournament
 from reports.rows import LoadedStrategies
 from reports.stats.commands.tournament import Entrant
+from reports.stats.standings import estimator_for
+from reports.stats.standings.model import Standings
 from reports.stats.tally import Tallies
 from reports.storage.files import Outputs, PathLike, Paths, as_paths, check_distinct
 from strategies import BUILT_IN, Catalog, Spec, StrategyError
@@ -179,9 +182,8 @@ def tournament(
                 session.command = command
                 session.start(threads, {})
                 session.loaded.update({**guests_records, **roster.loaded})
-                games_played = RoundRobin(session, roster, games, slow_games, progress)
-                games_played.play(workers)
-                result, problems = _summarise(session, roster, games_played, slow_games)
+                RoundRobin(session, roster, games, slow_games, progress).play(workers)
+                result, problems = _summarise(session, roster, slow_games, workers)
                 result.load_flags = {**guests_job.load_flags, **result.load_flags}
                 result.recall = shared_recall
                 if pages:
@@ -291,7 +293,7 @@ def _job(catalog: Catalog, roster: Roster) -> Job:
 
 
 def _summarise(
-    session: Session, roster: Roster, played: RoundRobin, slow_games: int
+    session: Session, roster: Roster, slow_games: int, workers: Workers
 ) -> tuple[Tournament, list[str]]:
     """Whoever is out takes all their games with them."""
     runner = session.runner
@@ -316,11 +318,16 @@ def _summarise(
     with_games = {label for seating in tallies for label in seating}
     for label, entrant in roster.playing().items():
         entrant.has_played = label in with_games
+    standings = Standings(tallies, estimator_for(rules)).ranking
+    scores = {standing.strategy: standing.estimate for standing in standings}
+    alike = []
+    with contextlib.suppress(Stopped):
+        alike = playing_alike(scores, roster, slow_games, workers, runner.should_stop)
     result = Tournament(
         tallies,
         complete=not runner.stopped,
         entrants=[*roster.entrants, *roster.skipped],
-        lost_games=played.lost_games,
+        alike=alike,
         slow_games=slow_games,
         **details,
     )

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from bench.engines.engine import ReferenceEngine
 from bench.entrants.roster import Roster
-from bench.entrants.tasks import SlowPairing, TournamentSettings
+from bench.entrants.tasks import SlowPairing, TournamentSettings, with_recall
 from bench.game.faults import Fault
 from bench.game.recording import watch
 from bench.processes.worker import own_status
@@ -21,46 +21,50 @@ from bench.running.plan import Batch
 from bench.running.session import Session
 from bench.search.advice import advise, games_for_a_change
 from bench.search.coached_games import CoachedGames
-from groundwork.labels import AGENTS, Seating, name_in
+from groundwork.labels import AGENTS, BUILT_IN_NAMES, Seating, name_in
 from groundwork.notices import no_notices
 from groundwork.rules import Matchup
-from reports.render.commands.feedback import Debriefing, HeadToHead
+from reports.render.commands.feedback import Debriefing, HeadToHead, Shown
 from reports.stats.commands.advice import Advice
 from reports.stats.commands.habits import Habits, mean_habits
 from reports.stats.commands.tournament import Entrant, Failing, GameName, TournamentFigures
 from reports.stats.moments import Moments, Weighted
 from reports.storage.files import Outputs
-from reports.watched_game import WatchedGame
+from strategies import Spec
+from strategies.builtin.simple import MEMORY
 
 _MOST_GAMES_IN_A_SEATING = 5_000
+_DEALS_TO_TRY = 25
 
 
 @dataclass(frozen=True)
-class Rerun:
-    """One game, for its page."""
+class GameSearch:
+    """The first of some games that an entrant loses; or if it is out, in which it has a fault."""
 
     settings: TournamentSettings
     label: str
-    """That of the entrant who lost it, or had a fault."""
-    game: GameName
-    fault: str
-    """The words for its fault, if it had one. Python's own may quote a classmate's code."""
+    games: list[GameName]
+    is_out: bool
 
-    def __call__(self) -> WatchedGame | None:
-        """Returns None if the game went otherwise this time."""
-        seating, number, _ = self.game
+    def __call__(self) -> Shown | None:
         catalog = self.settings.catalog()
-        specs = list(map(catalog.spec, seating))
-        with ReferenceEngine(self.settings.job_of(catalog, specs)) as engine:
-            game = engine.game(engine.job.matchup(seating), number)
+        labels = {label for game in self.games for label in game.seating}
+        job = self.settings.job_of(catalog, map(catalog.spec, sorted(labels)))
+        with ReferenceEngine(job) as engine:
             own_status().playing = True
-            try:
-                game.result()
-            except Fault:
-                return watch(specs, game.state, self.fault) if self.fault else None
-        winner = game.state.leader
-        is_lost_again = winner is not None and seating[winner] != self.label
-        return watch(specs, game.state) if is_lost_again and not self.fault else None
+            for name in self.games:
+                game = engine.game(job.matchup(name.seating), name.number)
+                specs = engine.seated(name.seating)
+                seat = name.seating.index(self.label)
+                try:
+                    result = game.result()
+                except Fault as fault:
+                    if self.is_out and seat in fault.seats:
+                        return Shown(name, watch(specs, game.state, fault.in_full))
+                    continue
+                if not self.is_out and game.state.leader not in (None, seat):
+                    return Shown(name._replace(result=result.spelled()), watch(specs, game.state))
+        return None
 
 
 @dataclass(frozen=True)
@@ -96,7 +100,8 @@ def debrief(
         if entrant.file and entrant.strategy
     }
     for_two = roster.budget_for_two
-    debriefing = Debriefing({}, {}, {})
+    own_flags = {label: roster.flag_for_own_copy(entrant) for label, entrant in authors.items()}
+    debriefing = Debriefing({}, {}, {}, own_flags)
 
     ranked = [label for label in authors if label in result.ranks]
     pairings = [_against_the_best(result, roster, label) for label in ranked]
@@ -115,15 +120,18 @@ def debrief(
         if isinstance(advice, Advice):
             debriefing.advice[consultation.label] = advice
 
-    reruns = {
-        label: Rerun(roster.settings, label, game, entrant.reason or "")
+    searches = [
+        GameSearch(roster.settings, label, games, is_out=bool(entrant.reason))
         for label, entrant in authors.items()
-        if (game := _game_to_watch(result, entrant))
-    }
-    games = workers.answers(list(reruns.values()), should_stop, for_two)
-    for label, watched in zip(reruns, games, strict=True):
-        if isinstance(watched, WatchedGame):
-            debriefing.games[label] = watched
+        if (games := _games_to_try(result, roster, entrant))
+    ]
+    found = workers.answers(searches, should_stop, for_two)
+    for search, shown in zip(searches, found, strict=True):
+        if isinstance(shown, Shown):
+            if search.is_out:  # Python's own words may quote a classmate's code
+                ending = roster.fit_to_hand_back(authors[search.label], shown.watched.ending)
+                shown = shown._replace(watched=shown.watched._replace(ending=ending))
+            debriefing.games[search.label] = shown
     return debriefing
 
 
@@ -167,12 +175,19 @@ def _consultation(
     return Consultation(roster.settings, label, meeting, games, guesses / games)
 
 
-def _game_to_watch(result: TournamentFigures, entrant: Entrant) -> GameName | None:
-    """The game that put an entrant out, or one that it lost to the best opponent that beat it."""
-    if entrant.reason:
-        return entrant.faulty_game if entrant.failing is Failing.PLAY else None
+def _games_to_try(result: TournamentFigures, roster: Roster, entrant: Entrant) -> list[GameName]:
+    """Games against a built-in strategy come first, as the author can replay only those."""
     label = str(entrant.strategy)
-    losses = (
-        result.lost_games.get((label, other)) for other in _opponents_best_first(result, label)
-    )
-    return next(filter(None, losses), None)
+    built_in = [other for other in result.model.by_label if name_in(other) in BUILT_IN_NAMES]
+    opponent = [*built_in, with_recall(Spec(MEMORY), roster.settings.recall).label][0]
+    games = [
+        GameName(seating, number)
+        for number in range(_DEALS_TO_TRY)
+        for seating in orders_of((label, opponent))
+    ]
+    if not entrant.reason:
+        return games
+    faulty = entrant.faulty_game
+    if not (faulty and entrant.replay and entrant.failing is Failing.PLAY):
+        return []
+    return [faulty] if faulty.needs_only(label) else [*games, faulty]

@@ -49,7 +49,7 @@ class Pages(NamedTuple):
         from bench.entrants.debriefing import debrief
 
         should_stop = session.runner.should_stop
-        debriefing = Debriefing({}, {}, {})
+        debriefing = Debriefing({}, {}, {}, {})
         problems = []
         if not should_stop():
             session.notify("Playing some games again, for the feedback.")

@@ -10,12 +10,12 @@ from bench.entrants.tasks import TournamentSettings, Trial, Tried, too_many
 from bench.errors import RunError
 from bench.processes.meters import WAITING_FACTOR, Budget, Loss
 from bench.processes.workers import WorkerLost, Workers
-from groundwork.command_lines import agent_flag
+from groundwork.command_lines import agent_flag, load_flag
 from groundwork.labels import RunsAs, encodable, name_in
 from groundwork.messages import Quote, parts_of
 from reports.players import PlayerRecord
 from reports.stats.commands.tournament import Entrant, Failing, GameName
-from strategies.agents import AgentStrategy
+from strategies.agents import AgentStrategy, program, with_file
 from strategies.files.entries import load_entry
 from strategies.files.hand_ins import HandIn, HandIns
 
@@ -70,6 +70,14 @@ class Roster:
     def entry_of(self, entrant: Entrant) -> HandIn | None:
         return self._entries.get(entrant.file or "")
 
+    def flag_for_own_copy(self, entrant: Entrant) -> str:
+        """What an author's command needs, in a folder with their file under its first name."""
+        entry = self._entries[str(entrant.file)]
+        if entry.command:
+            own = program(entry.name, with_file(entry.command, entry.own_name))
+            return agent_flag(entry.name, own.command)
+        return load_flag(f"{entry.name}={entry.own_name}")
+
     def flags_of_programs(self) -> dict[str, str]:
         """By name, what a command needs to find each."""
         entries = [entry for entry in self._hand_ins.entries if entry.command]
@@ -84,6 +92,7 @@ class Roster:
         entrant = self._new(entry.file, tried.label, tried.notes)
         self.entrants.append(entrant)
         self._lines[tried.label] = tried.line
+        entrant.notices = [self.fit_to_hand_back(entrant, notice) for notice in tried.notices]
         if tried.reason:
             failing = Failing.PLAY if tried.label else Failing.LOADING
             self.put_out(entrant, tried.reason, failing, tried.fault)
@@ -141,9 +150,9 @@ class Roster:
             and not any(isinstance(part, Quote) for part in parts_of(reason))
         ):
             reason = Quote(entrant.file, self._lines.get(entrant.strategy, 1)) + ": " + reason
-        entrant.reason = self._fit_to_hand_back(entrant, reason)
-        if fault and fault.command:
-            entrant.replay = fault.command
+        entrant.reason = self.fit_to_hand_back(entrant, reason)
+        if fault:
+            entrant.replay = fault.command or None
             entrant.faulty_game = GameName(fault.seating, fault.game)
         entrant.failing = failing
 
@@ -157,9 +166,9 @@ class Roster:
 
     def slow_down(self, entrant: Entrant, refusal: str) -> None:
         entrant.runs_as = RunsAs.PYTHON.value
-        entrant.refusal = self._fit_to_hand_back(entrant, refusal)
+        entrant.refusal = self.fit_to_hand_back(entrant, refusal)
 
-    def _fit_to_hand_back(self, entrant: Entrant, text: str) -> str:
+    def fit_to_hand_back(self, entrant: Entrant, text: str) -> str:
         return encodable(fit_to_hand_back(text, self.entry_of(entrant), self._hand_ins))
 
     def playing(self, *ways: RunsAs) -> dict[str, Entrant]:

@@ -1,7 +1,6 @@
 """Play a roster's pairings: the compiled ones in this process, and the others in workers."""
 
 import contextlib
-import itertools
 from collections.abc import Iterable
 
 from bench.entrants.entrant_pool import EntrantPool
@@ -9,14 +8,12 @@ from bench.entrants.roster import Roster
 from bench.errors import EngineMismatchError
 from bench.processes.workers import Workers
 from bench.running import plan
-from bench.running.batches import Keep, Played
 from bench.running.lineups import line_up, share_games
 from bench.running.plan import BatchSize
 from bench.running.session import Session
 from groundwork.labels import AGENTS, RunsAs, name_in
 from groundwork.notices import Progress
 from groundwork.rules import Matchup
-from reports.stats.commands.tournament import GameName
 
 
 class SlowedDown(Exception):
@@ -29,8 +26,6 @@ class RoundRobin:
     ) -> None:
         self._session = session
         self._roster = roster
-        self.lost_games: dict[tuple[str, str], GameName] = {}
-        """By loser and winner."""
         labels = list(roster.playing())
         compiled = roster.playing(RunsAs.COMPILED).keys()
         pairings = line_up(labels, 2, [], False) if labels[1:] else []
@@ -67,8 +62,8 @@ class RoundRobin:
     def _play(self, quotas: dict[Matchup, int], batch_size: BatchSize | None) -> None:
         wanted = plan.from_the_start(quotas)
         try:
-            for played in self._session.play(wanted, keep=Keep.ROWS, batch_size=batch_size):
-                self._note_lost_games(played)
+            for _ in self._session.play(wanted, batch_size=batch_size):
+                pass
         except EngineMismatchError as error:
             raise self._after_mismatch(error) from None
 
@@ -86,14 +81,3 @@ class RoundRobin:
         suspects = [label for label in error.labels if label in compiled and compiled[label].file]
         reason = "the compiler made a mistake in it, which is no fault of the file."
         return self._slowed_down(suspects, reason) if suspects else error
-
-    def _note_lost_games(self, played: Played) -> None:
-        assert played.block
-        (_, seating), games = played.batch
-        matches = played.block.results.matches
-        for loser, winner in itertools.permutations(range(len(seating))):
-            key = seating[loser], seating[winner]
-            if key not in self.lost_games and (lost := matches[loser] < matches[winner]).any():
-                row = int(lost.argmax())
-                result = played.block.results.row(row).spelled()
-                self.lost_games[key] = GameName(seating, games[row], result)

@@ -7,7 +7,7 @@ import random
 import sys
 import threading
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from types import FrameType
@@ -109,6 +109,7 @@ class Tried(NamedTuple):
     empty: bool = False
     game_seconds: float = 0.0
     """Of one of its games on the reference engine."""
+    notices: Sequence[str] = ()
 
 
 def too_many(strategies: int) -> str:
@@ -212,7 +213,7 @@ class Trial:
             tried = tried._replace(label=spec.label)
             job = settings.job([spec, Spec(MEMORY), Spec(RANDOM)])
             engine = engines.enter_context(settings.engine(job))
-            tried = tried._replace(loaded=job.loaded(with_fingerprints=False))
+            tried = tried._replace(loaded=job.loaded(with_fingerprints=False), notices=job.notices)
             games = _trial_games(spec.label)
             started = time.thread_time()
             played = [_guesses(engine, *game) for game in games]

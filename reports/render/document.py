@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 if TYPE_CHECKING:
     from reports.render.charts.sheets import Sheet
+    from reports.watched_game import WatchedGame
 
 MOST_CURVES = 18
 Item = TypeVar("Item")
@@ -74,7 +75,13 @@ class Chart(NamedTuple):
     caption: str
 
 
-Block = Text | Heading | Table | Verbatim | Chart
+class Game(NamedTuple):
+    """A game to step through. Only a page can show it."""
+
+    watched: WatchedGame
+
+
+Block = Text | Heading | Table | Verbatim | Chart | Game
 Document = list[Block]
 
 

@@ -14,9 +14,11 @@ from reports.storage.files import PathLike, as_paths, check_output, reason
 TITLE = "Feedback on "
 OUTDATED = "outdated"
 _MOST_NAME_BYTES = 200
-_OWN_NAMES = re.compile(r"(.*?)(\.md|-game(-\d+)?\.html)", re.IGNORECASE)
+_OWN_NAMES = re.compile(r"(.*?)\.(md|html)", re.IGNORECASE)
 """Those that the feedback's files may have."""
-_OWN_OPENINGS = re.compile(rf"# {TITLE}|<!doctype html>.*<title>Memory game ", re.I | re.S)
+_OWN_OPENINGS = re.compile(
+    rf"# {TITLE}|<!doctype html>.*<title>({TITLE}|Memory game )", re.I | re.S
+)
 
 
 def owner_of(file: str) -> str:

@@ -20,8 +20,8 @@ from reports.render.summary.two import TwoPlayersPieces
 from reports.stats.commands.tournament import Entrant, Status, TournamentFigures
 
 
-def _marks(entrant: Entrant) -> str:
-    marks = {"notes": bool(entrant.notes)}
+def _marks(entrant: Entrant, is_alike: bool) -> str:
+    marks = {"same": is_alike, "notes": bool(entrant.notes)}
     marks |= {way: entrant.runs_as == way for way in (RunsAs.PYTHON, *AGENTS)}
     return ", ".join(mark for mark, applies in marks.items() if applies)
 
@@ -33,7 +33,8 @@ def _standings(result: TournamentFigures, width: float) -> Document:
     """
     entrants = {entrant.strategy: entrant for entrant in result.entrants}
     rows = []
-    for rank, (label, _, score, *_) in enumerate(result.ranking, 1):
+    for label, _, score, *_ in result.ranking:
+        rank = result.ranks[label]
         level = "=" if label in result.level_with_next else ""
         rows.append(
             [
@@ -41,7 +42,7 @@ def _standings(result: TournamentFigures, width: float) -> Document:
                 percent(score.value),
                 interval(score),
                 level,
-                _marks(entrants[label]),
+                _marks(entrants[label], bool(result.plays_like(label))),
                 entrants[label].file or "",
             ]
         )
@@ -51,6 +52,11 @@ def _standings(result: TournamentFigures, width: float) -> Document:
     unlimited = ", which --recall does not limit" if result.recall else ""
     legend = [
         (result.level_with_next, "=: not shown to differ from the next; their intervals overlap."),
+        (
+            result.alike,
+            "same: those of one rank made the same moves in every game tried. Simple strategies "
+            "often do.",
+        ),
         (
             any(entrant.notes for entrant in ranked),
             "notes: it keeps notes, which recall does not limit.",
@@ -103,13 +109,15 @@ def _skipped(result: TournamentFigures) -> Document:
     return [Verbatim("Skipped", "\n".join(map(": ".join, rows)), wraps=True)] if rows else []
 
 
+def _why_out(entrant: Entrant) -> Document:
+    reason = Verbatim(f"Out: {_name(entrant)}", str(entrant.reason), wraps=True)
+    return [reason, Verbatim("To see its game", entrant.replay)] if entrant.replay else [reason]
+
+
 def on_screen(result: TournamentFigures) -> Screen:
     """A tournament in the terminal. That is for the teacher, so it has each reason in full."""
     short = result.in_short
-    out = [
-        Verbatim(f"Out: {_name(entrant)}", str(entrant.reason), wraps=True)
-        for entrant in short.with_status(Status.OUT)
-    ]
+    out = [block for entrant in short.with_status(Status.OUT) for block in _why_out(entrant)]
     answer = _opening(short)
     details = [*out, *_skipped(result)]
     if not result.tallies:

@@ -21,7 +21,7 @@ _REMARKS = {
     Habit.MATCHES_FORGOTTEN: "The match of the first card had been shown, but it had forgotten.",
     Habit.PAIRS_IGNORED: "It ignored a pair that it remembered.",
 }
-_FRAME_HEIGHT = 640
+_FRAME_HEIGHT = 670
 
 
 def remark(guess: Facts) -> str:
@@ -91,23 +91,27 @@ def _source(name: str) -> str:
     return importlib.resources.files("reports.render.media").joinpath(name).read_text("utf-8")
 
 
+def script_policy() -> str:
+    """It allows the game's script alone. A frame also obeys the policy of its page."""
+    digest = hashlib.sha256(_source("game_page.js").encode()).digest()
+    return f"script-src 'sha256-{base64.b64encode(digest).decode()}'"
+
+
 def render_game(game: WatchedGame) -> str:
-    script = _source("game_page.js")
-    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     return string.Template(_source("game_page.html")).substitute(
-        policy=f"default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-{digest}'",
+        policy=f"default-src 'none'; style-src 'unsafe-inline'; {script_policy()}",
         version=VERSION,
         title=f"Memory game {game.number}",
         players=html.escape(printable(versus(game.seating))),
         scope=game.rules.in_words + ("" if game.seed is None else f", seed {game.seed}"),
         style=_source("game_page.css"),
         data=_data(game),
-        script=script,
+        script=_source("game_page.js"),
     )
 
 
 def render_frame(game: WatchedGame) -> str:
-    """The page for a notebook, in a frame that keeps their styles and scripts apart."""
+    """The page in a frame, which keeps its style and script apart from those around it."""
     page = html.escape(render_game(game))
     return (
         f'<iframe title="A game of Memory" sandbox="allow-scripts" srcdoc="{page}" '

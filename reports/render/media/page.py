@@ -6,7 +6,8 @@ import re
 
 from groundwork.labels import printable
 from groundwork.version import VERSION
-from reports.render.document import Block, Chart, Document, Heading, Table, Text, one_line
+from reports.render.document import Block, Chart, Document, Game, Heading, Table, Text, one_line
+from reports.render.media.game_page import render_frame, script_policy
 
 _MOST_OPEN_ROWS = 15
 _INTERVAL = re.compile(r"(?<=[\d%]) (?=\()")  # it goes below its value
@@ -92,6 +93,8 @@ def _block(block: Block, foldable: bool = False, heading: str = "") -> str:
         return _table(block, foldable, heading)
     if isinstance(block, Chart):
         return _chart(block)
+    if isinstance(block, Game):
+        return render_frame(block.watched)
     lines = "\n".join(map(_text, block.text.split("\n")))
     return f"<p>{_text(block.caption)}:</p><pre>{lines}</pre>"
 
@@ -110,10 +113,12 @@ def render_page(document: Document, title: str) -> str:
         parts.append(_block(block, block is not first, heading))
         heading = block.text if isinstance(block, Heading) else heading
     body = "\n".join(parts)
+    has_a_game = any(isinstance(block, Game) for block in document)
+    policy = f"{_POLICY}; {script_policy()}" if has_a_game else _POLICY
     return (
         '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">'
         '<meta name="viewport" content="width=device-width, initial-scale=1">'
-        f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">'
+        f'<meta http-equiv="Content-Security-Policy" content="{policy}">'
         f'<meta name="generator" content="concentration-bench {VERSION}">'
         f"<title>{html.escape(printable(title))}</title><style>{_style(document)}</style></head>\n"
         f"<body>\n<h1>{_text(title)}</h1>\n{body}\n</body></html>\n"

@@ -80,7 +80,9 @@ class Pieces(abc.ABC):
             return self._gauntlet(model.common_opponent, where)
         if not any(pairing.better for pairing in pairings):
             return f"No difference is shown among these {len(model.ranking)} strategies."
-        return self._round_robin(top.strategy) + (f" It {scores}." if where else "")
+        return self._round_robin(top.strategy) + (
+            f" It {scores}." if where and top.strategy not in model.alike else ""
+        )
 
     @abc.abstractmethod
     def without_a_ranking(self) -> str:
@@ -118,13 +120,16 @@ class Pieces(abc.ABC):
         return text
 
     def _round_robin(self, top: str) -> str:
+        if alike := self.model.alike.get(top):
+            return f"{listed(alike)} make the same moves, and share the first rank."
         own = [pairing for pairing in self.model.counted_pairings if top in pairing[:2]]
         beaten = [pairing.opponent_of(top) for pairing in own if pairing.better == top]
         if len(beaten) == len(own) >= len(self.model.ranking) - 1:
             others = beaten[0] if len(own) == 1 else f"each of the other {len(own)} strategies"
             return f"{top} is the strongest: it beats {others}."
         opponents = counted(len(own), "opponent")
-        text = f"{top} has the highest score, and beats {len(beaten)} of {opponents}."
+        lead = "ranks first" if self.model.alike else "has the highest score"
+        text = f"{top} {lead}, and beats {len(beaten)} of {opponents}."
         if level := [pairing.opponent_of(top) for pairing in own if pairing.better is None]:
             text += f" No difference is shown from {listed(level)}."
         if stronger := [one.opponent_of(top) for one in own if one.better not in (None, top)]:

@@ -5,13 +5,15 @@ from __future__ import annotations
 import enum
 import itertools
 import math
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from groundwork.labels import AGENTS, Seating, encodable
+from groundwork.labels import AGENTS, BUILT_IN_NAMES, Seating, encodable, name_in
 from reports.stats.frames import Figures, frame, with_interval
+from reports.stats.standings import estimator_for
+from reports.stats.standings.model import Standings
 from reports.stats.summary import SummaryFigures
 from reports.stats.tally import Tallies
 
@@ -24,6 +26,10 @@ class GameName(NamedTuple):
     number: int
     result: str = ""
     """As `GameResult.spelled` gives it. A faulty game has none."""
+
+    def needs_only(self, label: str) -> bool:
+        """Whether the other players are built in."""
+        return BUILT_IN_NAMES.issuperset(name_in(other) for other in self.seating if other != label)
 
 
 class Status(enum.StrEnum):
@@ -65,9 +71,11 @@ class Entrant:
     skipped: bool = False
     """It is a file that is no entry."""
     faulty_game: GameName | None = None
-    """The game that `replay` shows."""
+    """That of its fault. `replay` shows it, if it can be played again."""
     has_played: bool = True
     student: str | None = None
+    notices: Sequence[str] = ()
+    """Of likely mistakes in its file."""
 
     def __post_init__(self) -> None:
         self.file = self.file and encodable(self.file)
@@ -86,8 +94,8 @@ class Entrant:
 @dataclass(repr=False)
 class TournamentFigures(SummaryFigures):
     entrants: Sequence[Entrant] = ()
-    lost_games: Mapping[tuple[str, str], GameName] = field(default_factory=dict)
-    """By loser and winner."""
+    alike: Sequence[Sequence[str]] = ()
+    """Groups of labels that made the same moves in every game tried."""
     slow_games: int = 0
     recall: str = ""
     """The settings that all entrants have been given."""
@@ -98,6 +106,13 @@ class TournamentFigures(SummaryFigures):
         has_agents = any(entrant.runs_as in AGENTS for entrant in self.entrants)
         who = "All but the agents" if has_agents else "All"
         return f" {who} play with {self.recall}." if self.recall else ""
+
+    @cached_property
+    def model(self) -> Standings:
+        return Standings(self.tallies, estimator_for(self.table), self.faulty, alike=self.alike)
+
+    def plays_like(self, label: str | None) -> list[str]:
+        return [other for other in self.model.alike.get(label or "", ()) if other != label]
 
     def with_status(self, status: Status) -> list[Entrant]:
         return [entrant for entrant in self.entrants if entrant.status == status]
@@ -119,11 +134,16 @@ class TournamentFigures(SummaryFigures):
             replace(entrant, strategy=entrant.strategy and self.short_label(entrant.strategy))
             for entrant in self.entrants
         ]
-        return replace(self, tallies=tallies, entrants=entrants)
+        alike = [list(map(self.short_label, group)) for group in self.alike]
+        return replace(self, tallies=tallies, entrants=entrants, alike=alike)
 
     @cached_property
     def ranks(self) -> dict[str | None, int]:
-        return {standing.strategy: rank for rank, standing in enumerate(self.ranking, 1)}
+        """Those that play alike share the best of their places."""
+        places = {standing.strategy: place for place, standing in enumerate(self.ranking, 1)}
+        return {
+            label: min(places[one] for one in (label, *self.plays_like(label))) for label in places
+        }
 
     @cached_property
     def level_with_next(self) -> set[str]:
@@ -146,6 +166,7 @@ class TournamentFigures(SummaryFigures):
                 | {"rank": rank, **with_interval("score", standing.estimate if standing else None)}
                 | {"level_with_next": entrant.strategy in self.level_with_next}
                 | {key: getattr(entrant, key) for key in ("engine", "notes", "reason", "runs_as")}
+                | {"plays_like": self.plays_like(entrant.strategy)}
             )
         return rows
 
@@ -172,6 +193,7 @@ def _as_graded(row: Figures) -> Figures:
     """What a teacher reads comes first. The interval is rounded outwards."""
     keys = "student", "rank", "score", "score_low", "score_high", "status", "reason"
     graded = {key: row[key] for key in keys} | row
+    graded["plays_like"] = " ".join(row["plays_like"]) or None
     for key, rounding in ("score", round), ("score_low", math.floor), ("score_high", math.ceil):
         graded[key] = row[key] and rounding(1000 * row[key]) / 1000
     return graded

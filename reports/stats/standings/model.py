@@ -5,6 +5,7 @@ from __future__ import annotations
 import abc
 import itertools
 import math
+import statistics
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
@@ -204,7 +205,10 @@ class Standings:
         estimator: Estimator,
         faulty: Collection[str] = (),
         against: Sequence[str] = (),
+        alike: Iterable[Sequence[str]] = (),
     ) -> None:
+        self.alike = {label: sorted(group, key=sort_key) for group in alike for label in group}
+        """By label, all that make the same moves as it does, if there is another."""
         self.pool = [label for label in against if label not in faulty] if len(against) > 1 else []
         """Several opponents, against whom the others are scored."""
         self.estimator = estimator
@@ -251,7 +255,13 @@ class Standings:
         standings = [
             self._standing(label, counted[label]) for label in sorted(counted, key=sort_key)
         ]
-        return sorted(standings, key=lambda standing: -self.estimator.merit(standing.estimate))
+        merits = {one.strategy: self.estimator.merit(one.estimate) for one in standings}
+        shared = {
+            label: statistics.fmean(map(merits.__getitem__, group))
+            for label, group in self.alike.items()
+        }
+        merits |= shared
+        return sorted(standings, key=lambda standing: -merits[standing.strategy])
 
     def _standing(self, label: str, lineups: list[Lineup]) -> Standing:
         seats = [own for lineup in lineups for own in lineup.seats_of(label)]
@@ -281,6 +291,10 @@ class Standings:
         estimator = self.estimator
         found = [
             estimator.compare(*labels, own) for labels, own in estimator.meetings(self).items()
+        ]
+        found = [
+            pairing._replace(p_value=1.0) if pairing.b in self.alike.get(pairing.a, ()) else pairing
+            for pairing in found
         ]
         tested = [pairing.p_value for pairing in found if pairing.p_value is not None]
         adjusted = iter(estimator.adjusted(tested, len(self.counted)))

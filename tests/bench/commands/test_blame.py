@@ -153,6 +153,6 @@ def test_what_is_handed_out_has_no_path_and_the_class_reads_no_code(cli, tmp_pat
         assert "ada/data.txt" in text
 
     write("entry.py", BARE)
-    _, own = re.findall("bench (replay .*)", Path("pages/ada.md").read_text("utf-8"))
+    [own] = re.findall("bench (replay .*)", Path("pages/ada.md").read_text("utf-8"))
     seat = shlex.split(own).index("memory:capacity=5")
     assert f"Player {seat} wins" in cli(*shlex.split(own)).out

@@ -1,6 +1,9 @@
 """A class is graded to the end: nobody sound is out, and each student has one row and one page."""
 
+import html
 import os
+import re
+import shlex
 from pathlib import Path
 
 import polars as pl
@@ -106,3 +109,54 @@ def test_programs_and_agents_enter_whatever_the_recall(cli):
     assert "All but the agents play with capacity=3" in " ".join(str(result).split())
     assert "ada has rank" in Path("pages/Ada.md").read_text("utf-8")
     assert "{} for the file" in cli("tournament", "class", "--run", ".java=java").err
+
+
+RARELY_OTHERWISE = GREEDY.replace(
+    "return view.match or view.unseen",
+    "return view.match or (view.singles if view.opponent_passed else view.unseen)",
+)
+
+
+def test_entrants_that_make_the_same_moves_share_a_rank(cli):
+    renamed = GREEDY.replace("view", "seen")
+    as_python = GREEDY.replace("view.pairs or", "int(str(view.pairs)) or")
+    assert len({GREEDY, renamed, as_python, RARELY_OTHERWISE}) == 4
+    hand_in({"a.py": GREEDY, "b.py": renamed, "c.py": as_python, "d.py": RARELY_OTHERWISE})
+    options = {"pairs": 6, "games": 400, "slow_games": 100, "seed": 1, "report": "grades.csv"}
+    result = bench.tournament("class", "random", recall="capacity=5", **options)
+    entrants = {one["strategy"].partition(":")[0]: one for one in result.to_dict()["entrants"]}
+    assert entrants["a"]["plays_like"] == ["b:capacity=5", "c:capacity=5"]
+    assert entrants["d"]["plays_like"] == entrants["random"]["plays_like"] == []
+    assert len({entrants[name]["rank"] for name in "abc"}) == 1
+    assert sorted(one["rank"] for one in entrants.values()) in ([1, 1, 1, 4, 5], [1, 2, 2, 2, 5])
+    assert "same: those of one rank made the same moves" in str(result)
+    assert "b:capacity=5 c:capacity=5" in Path("grades.csv").read_text("utf-8")
+
+
+def test_feedback_names_no_classmate_and_its_command_shows_its_game(cli, monkeypatch, tmp_path):
+    passes = "from strategies import PASS\n" + GREEDY.replace(
+        "view.pairs or", "view.pairs or (PASS if view.can_pass and view.coin < 0.5 else 0) or"
+    )
+    fears_a_pass = GREEDY.replace(
+        "view.pairs or", "0 // (not view.opponent_passed) or view.pairs or"
+    )
+    sources = {"Ada Lo_101": GREEDY, "Bo Peep_202": passes, "Cy Young_303": fears_a_pass}
+    hand_in({f"{who}_assignsubmission_file_/bot.py": source for who, source in sources.items()})
+    bench.tournament("class", pairs=6, games=400, seed=1, feedback="pages")
+    pages = {path.name: path.read_text("utf-8") for path in Path("pages").iterdir()}
+    assert len(pages) == 6
+    for file, text in pages.items():
+        others = [who for who in sources if not file.startswith(who)]
+        assert f"Feedback on {file.partition('_')[0]}" in text
+        assert not re.search("|".join(who[:-4].replace(" ", ".") for who in others), text, re.I)
+    assert (
+        "a classmate" in pages["Cy Young_303_assignsubmission_file_.html"].partition("<iframe")[2]
+    )
+
+    page = pages["Ada Lo_101_assignsubmission_file_.html"]
+    [command] = re.findall("<pre>bench (replay .*)</pre>", page)
+    write("home/bot.py", GREEDY)
+    monkeypatch.chdir("home")
+    assert cli(*shlex.split(html.unescape(command)), "--report", "game.html").status == 0
+    framed = html.unescape(re.search('srcdoc="(.*?)"', page, re.S)[1])
+    assert framed == Path("game.html").read_text("utf-8")

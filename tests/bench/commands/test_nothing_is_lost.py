@@ -70,7 +70,7 @@ def test_a_late_file_takes_neither_the_name_nor_the_page_of_another():
     assert "ada" not in result.labels
     pages = {path.name: path.read_text("utf-8") for path in Path("pages").glob("*.md")}
     assert sorted(name[:4] for name in pages) == ["Ada-", "READ", "ada-", "b_[2"]
-    assert all(f"on {name[:3]}.py" in page for name, page in pages.items() if "da-" in name)
+    assert all(f"on {name[:3]}\n" in page for name, page in pages.items() if "da-" in name)
     assert Path("pages/outdated/Ada.md").read_text("utf-8") == first_page
     assert not list(Path("pages").glob("Ada-game*"))
 

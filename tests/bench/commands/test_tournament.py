@@ -89,7 +89,8 @@ def test_a_class_with_every_kind_of_mistake(cli):
     outputs = {"feedback": "pages", "report": ["class.html", "grades.csv"], "out": "rows.parquet"}
     result = bench.tournament("class", "memory", timeout=4, threads=3, **outputs, **OPTIONS)
     assert result.pairings.equals(alone.pairings)
-    assert bench.analyze("rows.parquet").standings.equals(result.standings)
+    analysed = bench.analyze("rows.parquet").standings
+    assert analysed.sort("strategy").equals(result.standings.sort("strategy"))
     assert not leftovers()
 
     entrants = result.to_dict()["entrants"]
@@ -102,12 +103,10 @@ def test_a_class_with_every_kind_of_mistake(cli):
     assert ranked == dict.fromkeys(names.split(), "compiled") | {"dice": "python"}
     for entrant in entrants[len(ranked) :]:
         assert re.search(BROKEN[entrant["file"]][1], entrant["reason"], re.S), entrant
-        assert (
-            entrant["reason"].split("\n")[0]
-            in Path("pages", entrant["file"][:-3] + ".md").read_text()
-        )
+        reason = entrant["reason"].split("\n")[0].replace("plain.py", "a classmate's file")
+        assert reason in Path("pages", entrant["file"][:-3] + ".md").read_text()
     assert "view.match" not in Path("pages/borrows.md").read_text()
-    assert "view.match" not in Path("pages/borrows-game.html").read_text("utf-8")
+    assert "view.match" not in Path("pages/borrows.html").read_text("utf-8")
     games = {path.name for path in Path("pages").glob("*.html")}
     assert {"dice-game.html", "rare-game.html", "two-game.html", "two-game-2.html"} <= games
     assert "from 6 games between the two" in Path("pages/dice.md").read_text()
@@ -197,7 +196,7 @@ def test_too_few_and_bad_input(cli):
         ("pages", "no .py files"),
         ("class --recall risk=1", "--recall takes"),
         ("class --timeout 0", "--timeout"),
-        ("class --feedback pages --report pages/a-game.html", "could replace the report"),
+        ("class --feedback pages --report pages/a.html", "could replace the report"),
         ("class --feedback r.csv", "cannot make that folder"),
     ]:
         ran = cli("tournament", *arguments.split())
@@ -208,15 +207,15 @@ def test_too_few_and_bad_input(cli):
 def test_the_page_of_an_entry_that_failed_its_trial_replays_the_fault(cli):
     hand_in({"plain.py": GREEDY, "divides.py": changed("1 // 0")})
     bench.tournament("class", "memory", feedback="pages", **OPTIONS)
-    write("entry.py", changed("1 // 0"))
+    write("divides.py", changed("1 // 0"))
     commands = re.findall("bench (replay .*)", Path("pages/divides.md").read_text())
-    assert "ZeroDivisionError" in Path("pages/divides-game.html").read_text("utf-8")
-    assert len(commands) == 2
+    assert "ZeroDivisionError" in Path("pages/divides.html").read_text("utf-8")
+    assert len(commands) == 1
     for command in commands:
         assert "ZeroDivisionError" in cli(*shlex.split(command)).err
 
 
-def test_feedback_has_the_habits_of_explain_and_a_lost_game_as_a_page():
+def test_feedback_has_the_habits_and_the_advice_of_explain():
     hand_in({"plain.py": GREEDY, "blind.py": GREEDY.replace("view.match or view.unseen", BLIND)})
     bench.tournament("class", "random", feedback="pages", **OPTIONS)
     page = Path("pages/blind.md").read_text()
@@ -224,20 +223,13 @@ def test_feedback_has_the_habits_of_explain_and_a_lost_game_as_a_page():
     bench.explain("blind", "plain", games=400, report="explained.md", **options)
     explained = Path("explained.md").read_text().splitlines()
     habits = [line for line in explained if "±" in line]
-    assert "## Beside the winner, plain" in page
+    assert "## Beside the winner" in page
     assert "The main difference: blind remembered the match of its first card but" in page
     assert len(habits) >= 4
     assert set(habits) <= set(page.splitlines())
     assert "## One thing to try\n\nWhen you remember the match of your first card, turn it." in page
-    assert "## Beside the runner-up, random" in Path("pages/plain.md").read_text()
-
-    watched = Path("pages/blind-game.html").read_text("utf-8")
-    seat = int(re.search(r"lost to plain, open blind-game.html .* Player (\d)", page)[1])
-    number = int(re.search(r"Memory game (\d+)", watched)[1])
-    seating = ["blind", "plain"] if seat == 1 else ["plain", "blind"]
-    transcript = bench.replay(*seating, game=number, report="game.html", **options)
-    assert f"Player {3 - seat} wins" in transcript
-    assert watched == Path("game.html").read_text("utf-8")
+    assert "## Beside the runner-up" in Path("pages/plain.md").read_text()
+    assert "        if view.match:\n" in page
 
 
 @pytest.mark.slow
@@ -254,7 +246,7 @@ def test_agents_enter_as_files_and_as_guests(cli):
     assert entrants["own"]["runs_as"] == entrants["guest"]["runs_as"] == "agent"
     assert "named position -1" in entrants["bad"]["reason"]
     assert "did not start" in entrants["absent"]["reason"]
-    assert Path("pages/own-game.html").exists()
+    assert "<iframe" in Path("pages/own.html").read_text("utf-8")
 
 
 OWN_SLIP = """\

@@ -217,3 +217,14 @@ def test_a_transcripts_cards_are_turned_two_at_a_time(browser):
     assert page.locator("[data-state=up]:not([data-mark])").count() == 2
     assert page.get_by_role("slider").get_attribute("max") == str(guesses + 1)
     assert page.complaints == []
+
+
+def test_the_game_within_a_students_page_can_be_stepped_through(browser):
+    write("class/ada.py", GREEDY)
+    bench.tournament("class", "memory", games=200, pairs=6, seed=1, feedback="pages")
+    page = browser.new_page(viewport={"width": 390, "height": 800})
+    page.goto(Path("pages/ada.html").resolve().as_uri())
+    game = page.frame_locator("iframe").locator("body")
+    before = game.inner_text()
+    game.get_by_role("button", name="Step").click()
+    assert game.inner_text() != before
