@@ -33,6 +33,7 @@ class Mark(ctypes.Structure):
         ("seat", ctypes.c_int64),
         ("card", ctypes.c_int64),
         ("stubborn", ctypes.c_int64),  # the `calls` of one that its own process failed to end
+        ("was_interrupted", ctypes.c_int64),  # a call may have caught that, and gone on
         ("seconds", ctypes.c_double),  # in a Policy's call, what stands for both limits; else 0
     )
 

@@ -71,6 +71,7 @@ class Supervisor:
             self.mark.calls += 1  # the call's own time starts again
         limit = timer.tick(cpu_seconds)
         self.passed = self.passed or limit
+        self.mark.was_interrupted = self.passed is not None
         return limit is not None
 
     @contextlib.contextmanager

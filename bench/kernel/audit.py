@@ -8,7 +8,7 @@ import ctypes
 import functools
 import itertools
 from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +18,7 @@ from bench.game.arguments import Notes
 from bench.game.call_limits import Mark
 from bench.game.supervision import Overdue, Supervisor
 from bench.kernel.arguments import offer_of
+from bench.kernel.calling.python_callee import PythonCallee
 from bench.kernel.engine import Kernel
 from bench.kernel.lanes.layout import LANES, KernelState, Upkeep
 from groundwork.labels import Seating, versus
@@ -36,7 +37,7 @@ _LONGEST_DECIMAL = 9999  # in a message, a larger number is a set, which reads b
 class _Answers(NamedTuple):
     """What compiled code made of some Views. A set or a note is one or two 64-bit words."""
 
-    views: list[tuple[Any, ...]]
+    views: list[View]
     rows: NDArray[np.int32]
     offers: NDArray[np.int64]
     """[view, word]"""
@@ -57,8 +58,8 @@ class _Recorder:
         self._hand_over = list(map(_ChooserWithTheGil, kernel.python_caller().addresses))
         self._hooks = [_Chooser(functools.partial(self._choose, card)) for card in (0, 1)]
         self._mark = Mark()
-        self._views: list[tuple[object, ...]] = []
-        self._callee = self._take_view
+        self._views: list[View] = []
+        self._callee = PythonCallee(self._take_view, (), lambda answer, view: 0)
 
     def install(self, state: KernelState, notes: list[NDArray[np.int64]]) -> None:
         self._offers = state["offers"][0].T
@@ -67,14 +68,13 @@ class _Recorder:
         self._notes = notes[self._seat]
         addresses = [ctypes.cast(hook, ctypes.c_void_p).value for hook in self._hooks]
         state["seats"]["choose"][0, self._seat] = addresses
-        state["seats"]["callee"][0, self._seat] = id(self._callee)
+        state["seats"]["callee"][0, self._seat] = self._callee.address
         state["mark"] = ctypes.addressof(self._mark)
         state["shared"] = 0
         state["upkeep"] = ~Upkeep(0)
 
-    def _take_view(self, fields: tuple[object, ...]) -> int:
-        self._views.append(fields)
-        return 0
+    def _take_view(self, view: View) -> None:
+        self._views.append(view)
 
     def _choose(self, card: int, state: int, seat: int, asked: int, anywhere: int) -> None:
         notes_before = self._notes.copy()
@@ -131,7 +131,7 @@ def audit(kernel: Kernel, seating: Seating, seat: int, games: range, wanted: int
 
 def _one_by_one(answers: _Answers) -> Iterator[tuple[View, int, int, list[Notes], list[Notes]]]:
     return zip(
-        map(View._make, answers.views),
+        answers.views,
         answers.rows.tolist(),
         _joined(answers.offers).tolist(),
         _as_arguments(answers.notes_before),

@@ -3,7 +3,6 @@
 import ctypes
 import functools
 from collections.abc import Callable, Sequence
-from typing import Any
 
 import numpy as np
 
@@ -16,12 +15,13 @@ from bench.game.printout import Printout
 from bench.game.reference import Game
 from bench.game.supervision import Overdue, Supervisor
 from bench.kernel.arguments import offer_of
+from bench.kernel.calling.python_callee import PythonCallee
 from bench.kernel.calling.repeats import GAMES_FOR_A_KEPT_ONE, KeptGame
 from bench.kernel.lanes.layout import Form, KernelState
 from bench.kernel.seats import Callee, Seat, labels_of
 from groundwork.labels import RunsAs
 from groundwork.rules import Rules
-from strategies import PASS, View
+from strategies import View
 from strategies.hints import describe_exception, own_place
 from strategies.homes import Home, move_to
 from strategies.seeding import reseed, reseed_numba
@@ -36,9 +36,9 @@ class _IllegalAnswer(Exception):
     """An answer that named no card, or passed where it could not."""
 
 
-def _ask_at_home(home: Home | None, ask: Callable[[Any], int], fields: tuple[Any, ...]) -> int:
+def _ask_at_home(home: Home | None, function: Callable[..., object], *arguments: object) -> object:
     move_to(home)
-    return ask(fields)
+    return function(*arguments)
 
 
 class CalledBatch:
@@ -67,7 +67,8 @@ class CalledBatch:
         self._key = seating_key(seed, rules, self._seating)
         self._supervisor = Supervisor(printout)
         self._stop = np.zeros(1, np.uint8)
-        self._notes = [Notes() for _ in seats]
+        self._python_callees: dict[int, list[PythonCallee]] = {}
+        """By seat."""
         self._answers: list[tuple[int, int]] | None = None
         """Those of the game under way, if it is one to play again."""
         self.kept_games: list[KeptGame] = []
@@ -106,11 +107,18 @@ class CalledBatch:
         if not self._calls_python:
             return reseed_numba(seed)
         reseed(seed)
-        self._notes[:] = [Notes([0] * seat.spec.strategy.notes) for seat in self._seats]
         self._answers = None
         if row % GAMES_FOR_A_KEPT_ONE == 0:
             self._answers = []
             self.kept_games.append(KeptGame(self._seats, game, self._answers))
+        for number, callees in self._python_callees.items():
+            count = self._seats[number].spec.strategy.notes
+            notes = Notes([0] * count) if count else None
+            for callee in callees:
+                if row % GAMES_FOR_A_KEPT_ONE < 2:
+                    callee.settle_all(self._answers is not None)
+                if count:
+                    callee.replace_last_argument(notes)
         if self._should_stop():
             self._stop[0] = 1
 
@@ -123,44 +131,32 @@ class CalledBatch:
             functions = strategy.first, strategy.second
             return [callee_of(function, seat.spec, self._rules) for function in functions]
         if seat.runs_as is RunsAs.PYTHON:
-            asks = [self._python_callee(number, card) for card in (0, 1)]
-            may_import = strategy.home is None or strategy.home.imports_in_play
-            if may_import and len(set(self._homes)) > 1:
-                asks = [functools.partial(_ask_at_home, strategy.home, ask) for ask in asks]
-            return [Callee(id(ask), True, ask) for ask in asks]
+            callees = [self._python_callee(number, card) for card in (0, 1)]
+            self._python_callees[number] = callees
+            return [Callee(callee.address, True, callee) for callee in callees]
         return []
 
-    def _python_callee(self, seat: int, card: int) -> Callable[[tuple[Any, ...]], int]:
-        """The function from a View's fields to an offer. Every step in it shows in the speed."""
+    def _python_callee(self, seat: int, card: int) -> PythonCallee:
         spec = self._seats[seat].spec
-        function = getattr(spec.strategy, ROLES[card])
-        arguments = spec.arguments(self._rules.pairs)
-        has_notes = spec.strategy.notes > 0
+        strategy = spec.strategy
+        function = getattr(strategy, ROLES[card])
+        may_import = strategy.home is None or strategy.home.imports_in_play
+        if may_import and len(set(self._homes)) > 1:
+            function = functools.partial(_ask_at_home, strategy.home, function)
+        arguments = spec.arguments(self._rules.pairs) + ((Notes(),) if strategy.notes else ())
         top_bit = Form.of(self._rules).nowhere
-        supervisor = self._supervisor
-        new_tuple = tuple.__new__
 
-        def ask(fields: tuple[Any, ...]) -> int:
-            view = new_tuple(View, fields)
-            if has_notes:
-                answer = function(view, *arguments, self._notes[seat])
-            elif arguments:
-                answer = function(view, *arguments)
-            else:
-                answer = function(view)
-            if supervisor.passed:
+        def settle(answer: object, view: View) -> int:
+            if self._supervisor.passed:
                 raise Overdue  # it was caught in there
-            if type(answer) is int and answer != PASS:
-                offer: int = answer & fields[0]
-            else:
-                offer = offer_of(answer, view, card, top_bit)
+            offer = offer_of(answer, view, card, top_bit)
             if not offer:
                 raise _IllegalAnswer
             if self._answers is not None:
                 self._answers.append((seat, offer))
             return offer
 
-        return ask
+        return PythonCallee(function, arguments, settle)
 
     def _fault_in(self, game: int) -> Fault | None:
         """The fault in a game, found on the reference engine, which has the words for it."""
