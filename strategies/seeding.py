@@ -1,6 +1,7 @@
 """Make the generators of Python, numpy and numba repeat, while a user's code runs."""
 
 import contextlib
+import pickle
 import random
 import struct
 import sys
@@ -47,3 +48,12 @@ def seeded(seed: int) -> Iterator[None]:
             afterwards.callback(numba.rnd_set_state, generator, numba.rnd_get_state(generator))
         reseed(seed)
         yield
+
+
+def generators_states() -> bytes:
+    """It changes with any draw from those that `reseed` seeds."""
+    import numpy as np
+
+    numba, generators = _numba_generators()
+    of_numba = [numba.rnd_get_state(generator) for generator in generators]
+    return pickle.dumps([random.getstate(), np.random.get_state(legacy=False), of_numba])

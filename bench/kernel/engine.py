@@ -12,10 +12,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from bench.errors import UnrepeatableError
 from bench.game.chance import forgetting_stream, seating_key, stream_offset, swap_groups
 from bench.game.coaching import coaching_of
 from bench.game.printout import Printout
-from bench.kernel.calling.called_batch import CalledBatch
+from bench.kernel.calling.called_batch import CalledBatch, DrewUnseeded
 from bench.kernel.calling.repeats import KeptGame, RepeatCheck
 from bench.kernel.compiling import NotCompiled, compile_choosers
 from bench.kernel.jit import native
@@ -72,6 +73,8 @@ class Kernel:
         self._stop = np.zeros(1, np.uint8)
         self._own = threading.local()
         self._choosers: dict[Strategy, Choosers] = {}
+        self._drawing: set[Seating] = set()
+        """Those in which a strategy has drawn random numbers in only some games."""
         self._repeat_check = RepeatCheck(self._play_again)
         for spec in specs:
             self.add(spec)
@@ -170,19 +173,41 @@ class Kernel:
             UnrepeatableError: Such a strategy played a game in two ways.
         """
         seats = [self.seats[label] for label in seating]
-        state, results = self._prepare(seats, games, adjust)
         if self.is_compiled(*seating):
+            state, results = self._prepare(seats, games, adjust)
             self._play_batch(state.ctypes.data)
             return results.only(slice(int(state["dealt"][0])))
-        batch = self._play_by_calling(seats, games, state, printout)
-        dealt = 0 if batch.was_stopped else int(state["dealt"][0])
-        self._repeat_check.check(batch.kept_games)
-        return results.only(slice(dealt))
+
+        def play_by_calling() -> Results:
+            state, results = self._prepare(seats, games, adjust)
+            batch = self._play_by_calling(seats, games, state, printout, seating in self._drawing)
+            dealt = 0 if batch.was_stopped else int(state["dealt"][0])
+            # One that draws and then restores a generator shows only in a game played again.
+            try:
+                self._repeat_check.check(batch.kept_games)
+            except UnrepeatableError:
+                if batch.seeds_every_game or not batch.kept_games[1:]:
+                    raise
+                raise DrewUnseeded from None
+            return results.only(slice(dealt))
+
+        try:
+            return play_by_calling()
+        except DrewUnseeded:
+            self._drawing.add(seating)
+            return play_by_calling()
 
     def _play_by_calling(
-        self, seats: Sequence[Seat], games: range, state: KernelState, printout: Printout | None
+        self,
+        seats: Sequence[Seat],
+        games: range,
+        state: KernelState,
+        printout: Printout | None,
+        seeds_every_game: bool = True,
     ) -> CalledBatch:
-        batch = CalledBatch(self._seed, self.rules, seats, games, printout, self.should_stop)
+        batch = CalledBatch(
+            self._seed, self.rules, seats, games, printout, self.should_stop, seeds_every_game
+        )
         batch.play(state, *self._code.addresses)
         return batch
 

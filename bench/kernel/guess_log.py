@@ -36,6 +36,7 @@ class GuessLog:
 
     def install(self, state: KernelState) -> None:
         [state["recorder"]] = self._recorder.addresses
+        self._log["written"] = self._log["decks_kept"] = 0  # a batch may start again
         state["log"] = self._log.ctypes.data
         state["upkeep"] |= Upkeep.KNOWN | Upkeep.HINTED
 

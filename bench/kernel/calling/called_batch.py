@@ -2,6 +2,7 @@
 
 import ctypes
 import functools
+import sys
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -24,12 +25,16 @@ from groundwork.rules import Rules
 from strategies import View
 from strategies.hints import describe_exception, own_place
 from strategies.homes import Home, move_to
-from strategies.seeding import reseed, reseed_numba
+from strategies.seeding import generators_states, reseed, reseed_numba
 from strategies.strategy import ROLES
 
 _ON_START = ctypes.CFUNCTYPE(None, ctypes.c_int64)
 _PLAY_WITH_THE_GIL = ctypes.PYFUNCTYPE(None, ctypes.c_void_p)
 _ONE_LANE = 1
+
+
+class DrewUnseeded(Exception):
+    """A strategy drew random numbers, though not in the first game. The batch is void."""
 
 
 class _IllegalAnswer(Exception):
@@ -55,7 +60,12 @@ class CalledBatch:
         games: range,
         printout: Printout | None,
         should_stop: Callable[[], bool],
+        seeds_every_game: bool = True,
     ) -> None:
+        """Seeding takes a third of a simple game, so it may end if the first game draws nothing."""
+        self.seeds_every_game = seeds_every_game or len(games) <= GAMES_FOR_A_KEPT_ONE
+        self._untouched = b""
+        """The generators' states as the first game began."""
         self._seed = seed
         self._rules = rules
         self._seats = seats
@@ -95,18 +105,31 @@ class CalledBatch:
         try:
             with self._supervisor.watching(0), self._supervisor.catching_output():
                 move_to(self._homes[0] if self._homes else None)
-                _PLAY_WITH_THE_GIL(play_batch)(state.ctypes.data)
-        except KeyboardInterrupt:
+                try:
+                    _PLAY_WITH_THE_GIL(play_batch)(state.ctypes.data)
+                finally:
+                    self._check_none_drew(int(state["dealt"][0]))
+        except (KeyboardInterrupt, DrewUnseeded):
             raise
         except BaseException as error:
             raise self._fault_behind(error) from None
 
+    def _check_none_drew(self, dealt: int) -> None:
+        has_skipped_seeds = self._calls_python and dealt > 1 and not self.seeds_every_game
+        is_interrupted = isinstance(sys.exception(), KeyboardInterrupt)
+        if has_skipped_seeds and not is_interrupted and generators_states() != self._untouched:
+            raise DrewUnseeded
+
     def _start_game(self, row: int) -> None:
         game = self._games[row]
-        seed = generator_seed(word(self._key, game))
         if not self._calls_python:
-            return reseed_numba(seed)
-        reseed(seed)
+            return reseed_numba(generator_seed(word(self._key, game)))
+        if row == 1 and not self.seeds_every_game:
+            self.seeds_every_game = generators_states() != self._untouched
+        if row == 0 or self.seeds_every_game:
+            reseed(generator_seed(word(self._key, game)))
+        if not (row or self.seeds_every_game):
+            self._untouched = generators_states()
         self._answers = None
         if row % GAMES_FOR_A_KEPT_ONE == 0:
             self._answers = []

@@ -8,8 +8,11 @@ import polars as pl
 import pytest
 
 import bench
+from bench.game.reference import Game
 from bench.kernel import compiling
-from strategies import PASS, Strategy, View
+from bench.kernel.engine import Kernel
+from groundwork.rules import Rules
+from strategies import PASS, Spec, Strategy, View
 from strategies.builtin.simple import match_else_unseen, pair_else_unseen
 from tests.helpers import GREEDY, IDENTITY, figures, rows_of, write
 
@@ -146,3 +149,26 @@ def test_python_takes_over_from_a_compiler_that_cannot_be_trusted(monkeypatch, c
     summary = bench.run(strategy, **options)
     assert summary.runs_as == {"copy": "python"}
     assert figures(summary) == figures(bench.run(strategy, engine="reference", **options))
+
+
+def peek():
+    state = random.getstate()
+    drawn = random.random()
+    random.setstate(state)
+    return drawn
+
+
+@pytest.mark.parametrize(
+    ("draw", "share"), [(random.random, 0.002), (np.random.random, 0.002), (peek, 1)]
+)
+def test_a_strategy_that_seldom_or_secretly_draws_plays_as_on_the_reference_engine(draw, share):
+    def first(view):
+        wanders = view.coin < share and draw() < 0.5
+        return view.table if wanders else view.pairs or view.unseen
+
+    spec = Spec(Strategy("seldom", first, match_else_unseen))
+    rules = Rules(pairs=4)
+    results, guesses = Kernel([spec], 1, rules, print).record(("seldom",) * 2, range(600))
+    expected = [Game(1, rules, [spec] * 2, game).result() for game in range(600)]
+    assert [results.row(game) for game in range(600)] == expected
+    assert len(guesses.records) == results.guesses.sum()
