@@ -22,7 +22,7 @@ from bench.kernel.lanes.layout import Form, KernelState
 from bench.kernel.seats import Callee, Seat, labels_of
 from groundwork.labels import RunsAs
 from groundwork.rules import Rules
-from strategies import View
+from strategies import BUILT_IN, View
 from strategies.hints import describe_exception, own_place
 from strategies.homes import Home, move_to
 from strategies.seeding import generators_states, reseed, reseed_numba
@@ -72,8 +72,9 @@ class CalledBatch:
         self._games = games
         self._should_stop = should_stop
         self._seating = labels_of(seats)
-        self._homes = [seat.spec.strategy.home for seat in seats if seat.runs_as is RunsAs.PYTHON]
-        self._calls_python = bool(self._homes)
+        in_python = [seat.spec.strategy for seat in seats if seat.runs_as is RunsAs.PYTHON]
+        self._homes = [strategy.home for strategy in in_python if strategy not in BUILT_IN]
+        self._calls_python = bool(in_python)
         self._key = seating_key(seed, rules, self._seating)
         self._supervisor = Supervisor(printout)
         self._stop = np.zeros(1, np.uint8)

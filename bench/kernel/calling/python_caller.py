@@ -68,8 +68,9 @@ def _as_tuple(code: Code, items: list[Word]) -> Word:
 
 
 def _filled(empty: Word, items: list[Word]) -> Word:
+    code = empty.code
     for index, item in enumerate(items):
-        _c_api("PyTuple_SetItem", empty, empty.code.constant(index), item)
+        code.store(code.offset(empty, tuple.__basicsize__ + index * tuple.__itemsize__), item)
     return empty
 
 
