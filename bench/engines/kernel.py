@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
 from bench.engines.engine import GAME_COSTS, Answer, BatchSizes, Engine, Games
+from bench.game.faults import Fault
 from groundwork.command_lines import Flags
-from groundwork.labels import RunsAs, Seating
+from groundwork.labels import RunsAs, Seating, name_in
 from groundwork.rules import Matchup, Rules, Tool
 from strategies import Spec
 from strategies.builtin.simple import MEMORY
@@ -57,6 +59,25 @@ class KernelEngine(Engine):
 
     def compile(self) -> None:
         _ = self._kernels
+
+    def prepare(self, matchups: Iterable[Matchup]) -> None:
+        """numba compiles before the clock starts, and one worker does it for all."""
+        by_strategy = {
+            spec.strategy: (matchup, spec.label)
+            for matchup in (matchups if self._numba_users else ())
+            for spec in self.seated(matchup.seating)
+            if spec.strategy.is_numba
+        }
+        for matchup, label in by_strategy.values():
+            with contextlib.suppress(Fault):  # it comes again in a game, which can be named
+                if not self.in_a_worker(KernelEngine._load_numbas_code, matchup, label, False):
+                    self._notify(f"numba is compiling {name_in(label)}, which takes seconds.")
+                    self.in_a_worker(KernelEngine._load_numbas_code, matchup, label, True)
+
+    def _load_numbas_code(self, matchup: Matchup, label: str, may_compile: bool) -> bool:
+        from bench.kernel.calling.numba_callee import load_callees
+
+        return load_callees(self.specs[label], matchup.rules, may_compile)
 
     @property
     def _any_kernel(self) -> Kernel:

@@ -29,6 +29,9 @@ def prepare_numba_users(candidates: Iterable[Strategy]) -> set[Strategy]:
         for function in filter(is_njit, objects):
             if function.py_func.__module__ not in sys.modules:
                 _do_without_a_module(function)
+    for strategy in found:
+        for function in filter(is_njit, (strategy.first, strategy.second)):
+            _keep_what_is_compiled(function)
     return set(found)
 
 
@@ -41,6 +44,12 @@ def _do_without_a_module(function: Any) -> None:
 
     function.py_func.__module__ = None
     function._cache = NullCache()
+
+
+def _keep_what_is_compiled(function: Any) -> None:
+    from bench.kernel.calling.numba_store import Store
+
+    function._cache = Store(function)
 
 
 def check_fits_numba(spec: Spec, rules: Rules) -> None:

@@ -104,6 +104,10 @@ def _digest(facts: list[object], spell: Callable[[CodeType], object]) -> str:
     return hashlib.sha256(marshal.dumps(plain, 2)).hexdigest()[:16]
 
 
+def digest_of_bytecode(facts: list[object]) -> str:
+    return _digest(facts, _bytecode_of)
+
+
 def _bytecode_of(constant: object) -> object:
     if isinstance(constant, frozenset):
         return sorted(map(repr, constant))

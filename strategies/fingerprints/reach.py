@@ -62,11 +62,11 @@ class Reach:
         self.generators: list[object] = []
         """Those of random numbers that have a state."""
         self.sets: list[set[Any] | frozenset[Any]] = []
-        self._packages = set(map(_package_of, functions)) - _LIBRARIES
+        self._packages = set(map(package_of, functions)) - _LIBRARIES
         self._waiting: deque[Any] = deque([functions, values])
         self._visited: dict[int, tuple[int, object]] = {}
         """By id: a number, and the object, whose id must not be used again."""
-        self._names: set[str] = set()
+        self.names: set[str] = set()
         self._namespaces: list[tuple[Any, set[str]]] = []
         while self._waiting:
             while self._waiting:
@@ -74,10 +74,15 @@ class Reach:
             self._open_namespaces()
 
     @property
+    def objects(self) -> list[object]:
+        """All that it has met, but for plain values."""
+        return [value for _, value in self._visited.values()]
+
+    @property
     def variables(self) -> set[str]:
         """The variables of the environment that the functions may read."""
         reads_any = any(namespace is _NO_VARIABLES for namespace, _ in self._namespaces)
-        return self._names & set(os.environ) if reads_any else set()
+        return self.names & set(os.environ) if reads_any else set()
 
     def _visit(self, value: object) -> None:
         if type(value) in _SCALARS or _is_flat_tuple(value):
@@ -98,8 +103,8 @@ class Reach:
         Any function may read from a module that another has passed to it.
         """
         for number, (namespace, taken) in enumerate(self._namespaces):
-            wanted = self._names & namespace.keys()
-            if self._names & _READ_ANY_ATTRIBUTE:
+            wanted = self.names & namespace.keys()
+            if self.names & _READ_ANY_ATTRIBUTE:
                 wanted |= _own_names(namespace)
             for name in sorted(wanted - taken):
                 self._waiting.extend((number, name, namespace[name]))
@@ -123,7 +128,7 @@ class Reach:
         if value is os.environ:
             self._namespaces.append((_NO_VARIABLES, set()))  # stored fingerprints count it
             return ("environ",)
-        if _package_of(kind) == "numba":
+        if package_of(kind) == "numba":
             self.numba_objects.append(value)
             return _parts_of_numbas(value)
         if _is_generator(value):
@@ -132,18 +137,18 @@ class Reach:
             return (kind,)  # games repeat only if it is seeded anew
         return _parts_of_object(value)
 
-    def _is_own(self, thing: Any) -> bool:
+    def is_own(self, thing: Any) -> bool:
         """Whether a module, class or function is the user's own.
 
         An installed package counts as the user's own if the strategy comes from it.
         """
-        if _package_of(thing) in self._packages:
+        if package_of(thing) in self._packages:
             return True
         if isinstance(thing, ModuleType):
             return is_users_module(thing)
         if isinstance(thing, type):
             return is_users_class(thing)
-        return is_users_file(thing.__code__.co_filename)
+        return isinstance(thing, FunctionType) and is_users_file(thing.__code__.co_filename)
 
     def _note_module(self, module: ModuleType | None) -> None:
         if module is not None and is_users_module(module):
@@ -151,12 +156,12 @@ class Reach:
 
     def _parts_of_function(self, function: FunctionType) -> Parts:
         captured = [cell_contents(cell) for cell in function.__closure__ or ()]
-        if not self._is_own(function):
+        if not self.is_own(function):
             return function.__qualname__, captured
         self._note_module(sys.modules.get(function.__module__))
         self.functions.append(function)
         code = function.__code__
-        self._names.update(_names_in(code))
+        self.names.update(_names_in(code))
         global_names = set(_operands(code, "LOAD_GLOBAL", "LOAD_NAME"))
         if global_names & _READ_ANY_GLOBAL:
             global_names |= _own_names(function.__globals__)
@@ -168,12 +173,12 @@ class Reach:
 
     def _parts_of_module(self, module: ModuleType) -> Parts:
         self._note_module(module)
-        if self._is_own(module):
+        if self.is_own(module):
             self._namespaces.append((vars(module), set()))
         return (module.__name__, os.environ) if module is os else (module.__name__,)
 
     def _parts_of_class(self, kind: type) -> Parts:
-        if not self._is_own(kind):
+        if not self.is_own(kind):
             return (kind.__name__,)
         self._note_module(sys.modules.get(kind.__module__))
         members = {name: member for name, member in vars(kind).items() if _is_written(kind, name)}
@@ -194,7 +199,7 @@ def _is_generator(value: object) -> bool:
     return of_numpy or isinstance(value, random.Random)
 
 
-def _package_of(thing: object) -> str:
+def package_of(thing: object) -> str:
     if isinstance(thing, FunctionType):  # its own `__module__` may be that of what it wraps
         name = thing.__globals__.get("__name__")
     elif isinstance(thing, ModuleType):
@@ -242,7 +247,7 @@ def _is_written(kind: type, name: str) -> bool:
     if isinstance(function, FunctionType):
         code = getattr(inspect.unwrap(function), "__code__", function.__code__)
         is_generated = code.co_filename == "<string>" and name.startswith("__")
-        is_inherited = _package_of(function) in sys.stdlib_module_names
+        is_inherited = package_of(function) in sys.stdlib_module_names
         return not (is_generated or is_inherited or name.startswith("__annotate"))
     if isinstance(kind, enum.EnumType) and name in kind.__members__:
         return False

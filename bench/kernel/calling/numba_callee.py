@@ -1,5 +1,6 @@
 """Have numba compile a user's function behind one plain signature, which the kernel can call."""
 
+import contextlib
 import functools
 from collections.abc import Iterator, Sequence
 
@@ -8,6 +9,7 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core.base import BaseContext
+from numba.core.ccallback import CFunc
 from numba.core.dispatcher import Dispatcher
 from numba.core.types import Type as NumbaType
 from numba.core.typing import Signature
@@ -15,6 +17,7 @@ from numba.extending import intrinsic, overload
 
 import strategies.numba_cards  # noqa: F401
 from bench.game.arguments import numba_notes, numba_view
+from bench.kernel.calling.numba_store import Store, only_stored
 from bench.kernel.seats import Callee
 from groundwork.rules import Rules
 from strategies import Spec, View
@@ -22,6 +25,14 @@ from strategies import Spec, View
 _WORDS = types.CPointer(types.int64)
 _SIGNATURE = types.int64(_WORDS, _WORDS, _WORDS)
 """From the addresses of the View, the arguments and the notes, to the answer; or to 0."""
+
+
+def load_callees(spec: Spec, rules: Rules, may_compile: bool) -> bool:
+    """Whether both functions are ready. Code that numba refuses is a fault in its first game."""
+    functions = spec.strategy.first, spec.strategy.second
+    with contextlib.suppress(Exception), contextlib.nullcontext() if may_compile else only_stored():
+        return all(callee_of(function, spec, rules) for function in functions)
+    return False
 
 
 def callee_of(function: Dispatcher, spec: Spec, rules: Rules) -> Callee:
@@ -44,8 +55,11 @@ def _compile(
         except Exception:
             return 0
 
-    compiled = numba.cfunc(_SIGNATURE)(ask)
-    return Callee(compiled.address, "_random_state" in compiled.inspect_llvm(), compiled)
+    compiled = CFunc(ask, (_SIGNATURE.args, _SIGNATURE.return_type), locals={}, options={})
+    store = compiled._cache = Store(function, repr((view_type, arguments_type, notes_type)))
+    compiled.compile()
+    code = store.stored or compiled.inspect_llvm().encode()
+    return Callee(compiled.address, b"_random_state" in code, compiled)
 
 
 def _as_cards(answer: object) -> object:

@@ -56,6 +56,11 @@ def cached(key: object, make: Callable[[], Made], notify: Notify) -> Made:
         return stored
 
 
+def stored_under(key: object) -> Any:
+    """None if nothing is."""
+    return _read(file_of(key))
+
+
 def _read(path: Path) -> Any:
     """What a cache file holds. None if it is missing or damaged: such code would crash."""
     with contextlib.suppress(OSError):

@@ -1,6 +1,9 @@
 """Where both functions are @numba.njit, numba compiles them, for both engines."""
 
 import itertools
+import json
+import subprocess
+import sys
 
 import numba
 import numpy as np
@@ -8,6 +11,7 @@ import pytest
 
 import bench
 from bench.game.arguments import numba_view
+from bench.kernel.calling.numba_store import key_of
 from strategies import (
     Strategy,
     View,
@@ -151,3 +155,56 @@ def test_the_card_helpers_answer_as_in_python():
         view = View(table=table, singles=known, seen_at=seen_at)
         for given in chosen, ~chosen, 0:
             assert compiled(numba_view(view), given) == helpers(view, given)
+
+
+EDITABLE = """\
+import random
+import numba
+import numpy as np
+import helper
+LIMITS = np.array([0.25])
+@numba.njit
+def first(view):
+    return view.table if helper.chance(view) < LIMITS[0] else view.pairs or view.unseen
+@numba.njit
+def second(view):
+    return view.match or view.unseen or view.table
+"""
+HELPER = "import numba, random\nSCALE = {}\n@numba.njit\ndef chance(view):\n    return SCALE * {}\n"
+
+
+@pytest.mark.slow
+def test_its_code_is_kept_for_the_next_run_but_never_past_an_edit(monkeypatch, tmp_path):
+    monkeypatch.setenv("BENCH_CACHE", str(tmp_path / "cache"))
+
+    def played(scale=1.0, draw="view.coin", limit="0.25", engine="kernel"):
+        write("helper.py", HELPER.format(scale, draw))
+        write("own.py", EDITABLE.replace("0.25", limit))
+        flags = f"--load own.py --games 60 --pairs 4 --seed 1 --json --engine {engine}".split()
+        command = [sys.executable, "-m", "bench", "run", "own", *flags]
+        ran = subprocess.run(command, capture_output=True, text=True, check=True)
+        return "numba is compiling" in ran.stderr, json.loads(ran.stdout)["statistics"]
+
+    compiled, figures = played()
+    assert compiled
+    assert played() == (False, figures)
+    for edit in {"scale": 0.3}, {"limit": "0.9"}, {"draw": "random.random()"}:
+        compiled, edited = played(**edit)
+        assert compiled
+        assert edited != figures
+        assert played(**edit) == (False, edited)
+    assert played(**edit, engine="reference")[1] == edited
+
+
+def test_nothing_is_kept_of_a_helper_that_froze_an_earlier_value_or_of_a_jitclass():
+    names = {"numba": numba, "SCALE": 1}
+    exec("helper = numba.njit(lambda: SCALE)\nouter = numba.njit(lambda: helper())", names)
+    before = key_of(names["outer"])
+    names["SCALE"] = 2
+    assert key_of(names["outer"]) not in (None, before)
+    assert names["helper"]() == 2
+    assert key_of(names["outer"]) is not None
+    names["SCALE"] = 3
+    assert key_of(names["outer"]) is None
+    box = numba.experimental.jitclass([])(type("Box", (), {"__init__": lambda self: None}))
+    assert key_of(numba.njit(lambda: box())) is None
