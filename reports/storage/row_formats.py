@@ -149,7 +149,6 @@ class ParquetWriter(Writer):
         rows.sink_parquet(
             file,
             compression_level=1,
-            statistics=False,  # every row group has much the same values
             row_group_size=_ROW_GROUP,
             metadata=lambda _: (
                 _schema_metadata(self._schema) | parquet_metadata(self._source, self._format)
