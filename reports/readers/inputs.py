@@ -16,7 +16,7 @@ from reports.errors import BadFileError, UnrelatedFileError
 from reports.readers import csv_rows
 from reports.readers.checks import COLUMN_NAMES, column_name
 from reports.readers.csv_cells import CsvHeader, IsHeader, find_header
-from reports.readers.logs import read_log
+from reports.readers.logs import read_log, refuse_if_long_and_unrelated
 from reports.readers.parquet_rows import loaded_strategies, read_parquet
 from reports.readers.reading import Reading
 from reports.readers.text import HEAD_BYTES, as_utf8, open_text
@@ -185,6 +185,7 @@ def opened(source: Input, is_header: IsHeader) -> Iterator[Path | CsvFile | Text
             if header := find_header(_first_lines(text, source.name), is_header):
                 yield CsvFile(stack.enter_context(as_utf8(path, text, head)), header)
             else:
+                refuse_if_long_and_unrelated(text, source.name)
                 yield text
     except OSError as error:
         raise BadFileError(f"Cannot read {source.name}: {reason(error)}.") from None

@@ -40,6 +40,8 @@ class Claim(NamedTuple):
     """None where it can only be about the whole game."""
 
 
+SIGN_OF_A_GAME = r"(?i)memory\W+game|(?:(?:oo|00)(?:[^a-z0-9\n]|\x1b\[[0-9;]*[a-z])*){11}"
+"""For polars. Any log has our own heading, or a row of a fresh table with at most two cards up."""
 _NOISE = re.compile(r"\x1b\[[0-9;]*[A-Za-z]|[\ufeff\x1a]")  # colours, and joined files' marks
 _CELL = re.compile(r"OO|XX|00|(?:1[0-3]|[1-9ATJQK])[DHSC]")
 _NUMBERED = re.compile(r"\d{1,3}[A-D]")

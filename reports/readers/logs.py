@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TextIO
 
 import polars as pl
 
@@ -11,7 +11,7 @@ from groundwork.rules import LABELS, LIMITS, USUAL, Rules
 from reports.columns import seat_keys, statistic_names
 from reports.errors import BadFileError, UnrelatedFileError
 from reports.readers.checks import PLACE, to_blocks
-from reports.readers.lines import Claim, Header, LineKind, classify, seat_named
+from reports.readers.lines import SIGN_OF_A_GAME, Claim, Header, LineKind, classify, seat_named
 from reports.readers.logged_game import FACE_DOWN, TAKEN, LogError, LoggedGame, LoggedGuess
 from reports.readers.movers import Movers
 from reports.readers.reading import Reading
@@ -20,6 +20,7 @@ from reports.stats.log_checks import LogChecks
 from reports.storage.schema import COLUMN_TYPES
 
 _GAMES_IN_A_BLOCK = 10_000
+_PIECE_LETTERS = 2**20
 
 
 class FinishedGame(NamedTuple):
@@ -46,6 +47,35 @@ def _as_frame(games: Iterable[FinishedGame], seats: int) -> pl.DataFrame:
     names = "seed", "game", *USUAL.figures, *seat_keys(seats), *statistic_names(seats)
     schema = {name: COLUMN_TYPES[name] for name in names} | {PLACE: pl.Int64()}
     return pl.DataFrame([game.row() for game in games], schema, orient="row")
+
+
+def _no_games_in(name: str) -> UnrelatedFileError:
+    return UnrelatedFileError(
+        f"{name} holds no games: it has neither tables of OO and XX nor a CSV header with "
+        "p1_matches.",
+        "`bench simulate` writes a transcript.",
+    )
+
+
+def _may_begin_a_game(text: str) -> bool:
+    whole = pl.Series([text])
+    if not whole.str.contains(SIGN_OF_A_GAME).item():
+        return False
+    lines = whole.str.extract_all(f"(?m)^.*(?:{SIGN_OF_A_GAME}).*$").item()
+    return any(classify(line.strip())[0] in (LineKind.HEADER, LineKind.CELLS) for line in lines)
+
+
+def refuse_if_long_and_unrelated(text: TextIO, name: str) -> None:
+    """A search is far quicker than the reader, which has more to say about a short text."""
+    pieces = 0
+    while piece := text.read(_PIECE_LETTERS):
+        pieces += 1
+        if _may_begin_a_game(piece + text.readline(_PIECE_LETTERS)):
+            break
+    else:
+        if pieces > 1:
+            raise _no_games_in(name)
+    text.seek(0)
 
 
 def read_log(lines: Iterable[str], name: str, reading: Reading) -> Iterator[Block]:
@@ -91,11 +121,7 @@ def _read_games(
             raise BadFileError(f"{name} is truncated: {cut}, and there is no other.")
         reading.notify(f"Warning: in {name}, {cut}. It is left out.")
     elif not reader.games and len(reading.skipped) == skipped:
-        raise UnrelatedFileError(
-            f"{name} holds no games: it has neither tables of OO and XX nor a CSV header "
-            "with p1_matches.",
-            "`bench simulate` writes a transcript.",
-        )
+        raise _no_games_in(name)
     yield reader.games
 
 

@@ -369,3 +369,13 @@ def test_a_games_guesses_are_kept_for_those_who_ask():
     assert turned == [(0, 0, 1), (1, 0, 3), (1, 1, 2), (0, 2, 5), (0, 1, 4)]
     assert not any(guess.is_ordered for guess in first.guesses)
     assert [second.faces[position] for position in range(6)] == ["2D", "2H", "AS", "AC", "AH", "AD"]
+
+
+def test_a_long_text_is_searched_for_games_before_it_is_read(monkeypatch):
+    prose = "At 00:00:00 the cook took a look at the book.\n" * 24_000 + f"It cost 1{0:030}.\n"
+    coloured = bare(FULL).replace("OO", "\x1b[1;34moo\x1b[0m")
+    expected = analyze(write("log.txt", bare(FULL))).to_dict()["statistics"]
+    assert analyze(write("late.txt", prose + coloured)).to_dict()["statistics"] == expected
+    monkeypatch.delattr("reports.readers.logs._Reader")
+    with pytest.raises(BadFileError, match="holds no games"):
+        analyze(write("prose.txt", prose))
