@@ -2,6 +2,7 @@
 
 import contextlib
 import hashlib
+import itertools
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager
@@ -82,7 +83,7 @@ class AgentPlayer(Player):
         assert self._program
         state = self.state
         self.supervisor.mark.seat = self._seat
-        may_pass = state.card == 0 and state.view(self._seat).can_pass
+        may_pass = state.card == 0 and self._may_pass()
         question = f"pick {state.card + 1}{' pass' if may_pass else ''}"
         try:
             answer = self._program.ask(self._briefing.news(question))
@@ -91,6 +92,13 @@ class AgentPlayer(Player):
             return state.turn(self._position_in(answer))
         except Misconduct as error:
             raise self._fault_for(error) from None
+
+    def _may_pass(self) -> bool:
+        """As `View.can_pass`, without the cost of a View."""
+        state = self.state
+        kinds = [state.cards[place].pair for place in state.recalls[self._seat].positions]
+        singles = (kind for kind in kinds if kinds.count(kind) == 1)
+        return state.rules.allows_passes and len(list(itertools.islice(singles, 2))) == 2
 
     def _position_in(self, answer: str) -> int:
         state = self.state
