@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol
 
 from llvmlite import ir
 
-from bench.kernel.jit.code import I64, POINTER, Code, Memory, Word
+from bench.kernel.jit.code import I1, I64, POINTER, Code, Memory, Word
 from bench.kernel.lanes.layout import SCRATCH_BYTES, Form, Upkeep
 from bench.kernel.python.inference import Inference
 from bench.kernel.python.snapshot import Place, Snapshot
@@ -105,6 +105,10 @@ class Emitter:
         self.code.store(self._address_of(Slot.FUEL_USED), self.code.constant(0))
         self.code.store(self._address_of(Slot.SCRATCH_USED), self.code.constant(0))
         self.code.store(self._address_of(Slot.SCRATCH_ADDRESS), state.scratch.follow("u1").pointer)
+        body = self.code.block()
+        self._at_the_start = ir.IRBuilder(self.code.builder.block)
+        self._at_the_start.position_before(self.code.builder.branch(body))
+        self.code.builder.position_at_end(body)
 
     def fuel_left(self) -> Word:
         return self._fuel - self.code.load(self._address_of(Slot.FUEL_USED), I64)
@@ -147,6 +151,19 @@ class Emitter:
         start = self._spend(Slot.SCRATCH_USED, aligned_size, self._scratch_bytes)
         scratch = self.code.load(self._address_of(Slot.SCRATCH_ADDRESS), POINTER)
         return self.code.offset(scratch, start)
+
+    def allocate_small(self, size: int) -> Word:
+        """The same, but on the stack the first time that a call comes here.
+
+        Outside a loop that is the only time, and LLVM then keeps the bytes in registers.
+        """
+        code = self.code
+        is_first = code.reserve(I1)
+        self._at_the_start.store(I1(1), is_first.value)
+        on_the_stack = code.reserve(ir.ArrayType(I64, size // 8))
+        address = code.load(is_first, I1).choose(on_the_stack, self.allocate(code.constant(size)))
+        code.store(is_first, code.constant(0, I1))
+        return address
 
     def _spend(self, counter: Slot, amount: Word | int, limit: Word | int) -> Word:
         """Add to a counter, and return what it was."""

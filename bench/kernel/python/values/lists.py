@@ -24,7 +24,7 @@ IMPURE = "the compiler lets no generator or key change a list; write a for loop"
 def new_items(emitter: Emitter, python_class: type, values: list[Value]) -> Value:
     code = emitter.code
     items_type = Items(python_class, frozenset([Site(python_class, emitter.path)]))
-    header = emitter.allocate(code.constant(8 * len(ContainerHeader)))
+    header = emitter.allocate_small(8 * len(ContainerHeader))
     for field in ContainerHeader:
         code.store(code.offset(header, field), code.constant(0))
     if values:
@@ -45,7 +45,8 @@ def append(emitter: Emitter, items: Value, value: Value) -> Value:
     with code.when(is_full, likely=False):
         room = 2 * length + 16
         new_data = emitter.allocate(room * item_bytes)
-        _copy(new_data, code.load(data_at, POINTER), length * item_bytes)
+        with code.when(length, likely=False):
+            _copy(new_data, code.load(data_at, POINTER), length * item_bytes)
         code.store(room_at, room)
         code.store(data_at, new_data)
     store_item(emitter, code.load(data_at, POINTER), length, convert(emitter, value, item_type))
