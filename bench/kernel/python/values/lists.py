@@ -17,8 +17,13 @@ from bench.kernel.python.values.value_types import (
     constant,
 )
 
+_FIRST_ROOM = 16
 STATE = "it changes what outlives a call, which compiles only as notes=N"
 IMPURE = "the compiler lets no generator or key change a list; write a for loop"
+
+
+def _bytes_of(emitter: Emitter, item_type: Type) -> int:
+    return max(8, emitter.bits // 8) * len(llvm_types(emitter, item_type))
 
 
 def new_items(emitter: Emitter, python_class: type, values: list[Value]) -> Value:
@@ -27,8 +32,10 @@ def new_items(emitter: Emitter, python_class: type, values: list[Value]) -> Valu
     header = emitter.allocate_small(8 * len(ContainerHeader))
     for field in ContainerHeader:
         code.store(code.offset(header, field), code.constant(0))
-    if values:
-        emitter.inference.item_type(items_type, *(value.type for value in values))
+    if item_type := emitter.inference.item_type(items_type, *(value.type for value in values)):
+        data = emitter.allocate_small(_FIRST_ROOM * _bytes_of(emitter, item_type))
+        code.store(code.offset(header, ContainerHeader.ROOM), code.constant(_FIRST_ROOM))
+        code.store(code.offset(header, ContainerHeader.DATA), data)
     items = Value(items_type, (header,))
     for value in values:
         append(emitter, items, value)
@@ -40,10 +47,10 @@ def append(emitter: Emitter, items: Value, value: Value) -> Value:
     code = emitter.code
     length_at, room_at, data_at = (code.offset(items.word, field) for field in ContainerHeader)
     length = code.load(length_at, I64)
-    item_bytes = max(8, emitter.bits // 8) * len(llvm_types(emitter, item_type))
+    item_bytes = _bytes_of(emitter, item_type)
     is_full = length.eq(code.load(room_at, I64))
     with code.when(is_full, likely=False):
-        room = 2 * length + 16
+        room = 2 * length + _FIRST_ROOM
         new_data = emitter.allocate(room * item_bytes)
         with code.when(length, likely=False):
             _copy(new_data, code.load(data_at, POINTER), length * item_bytes)
