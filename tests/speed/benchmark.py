@@ -159,19 +159,23 @@ def ways():
     """A loaded copy of `memory` against the built-in one, in each way of running it."""
     own = ("mine", "memory", *OWN, "--games")
     jitted = ("jitted", "memory", "--load", HERE / "numba_measured.py", "--games")
-    reference, compiled, by_numba, python, python_on_two = side_by_side(
+    reference, compiled, by_numba, python, python_on_two, beside_compiled = side_by_side(
         lambda: run(*own, 1000, "--engine", "reference").games_per_second,
         lambda: run(*own, "10m").games_per_second,
         lambda: run(*jitted, "10m").games_per_second,
         lambda: run(*own, "200k", BENCH_COMPILE="0").games_per_second,
         lambda: run(*own, "400k", BENCH_COMPILE="0", cores=2).games_per_second,
-        rounds=7,
+        lambda: run("uncompiled", "memory", *OWN, "--games", "300k").games_per_second,
+        rounds=3,
     )
     note("The reference engine", f"{statistics.median(reference):,.0f} games/s")
     show("Compiled, over the reference engine", compiled, reference, "-")
     show("numba, over the reference engine", by_numba, reference, "500x")
-    show("Python, over the reference engine", python, reference, "20x")
+    show("Python in one seat, over the reference engine", beside_compiled, reference, "45x")
+    show("Python in both seats, over the reference engine", python, reference, "45x")
     show("Python on two threads, over one", python_on_two, python, "1.6x")
+    again, plain = side_by_side(lambda: run(*jitted, 100).seconds, lambda: run(*own, 100).seconds)
+    show("Time of a second run with numba, over compiled", again, plain, "at most 2x")
 
 
 def studied():
@@ -352,7 +356,7 @@ def agents():
         return run("memory", "--self-play", "--engine", "reference", *games).games_per_second
 
     one, two, plain = side_by_side(lambda: with_agent(1), lambda: with_agent(2), reference)
-    show("Time of a game with a C agent, over the reference engine's", plain, one, "at most 2x")
+    show("A C agent, over the reference engine", one, plain, "2x")
     show("Its games a second on two cores, over one", two, one, "-")
     note("Its games a second on one core", f"{statistics.median(one):,.0f}")
 
@@ -530,7 +534,14 @@ def analysis():
         assert reads[0].figures["statistics"] == played.figures["statistics"]
         cost = f"{reads[0].seconds:.1f} s, {reads[0].megabytes:.0f} MB"
         what = f"analyze {games} rows of {name} ({cost}), over a group-by"
-        show(what, plain, [read.seconds for read in reads], "0.33x")
+        show(what, plain, [read.seconds for read in reads], "0.5x")
+    sources = sorted(Path(os.__file__).parent.glob("*.py"))
+    Path("other.txt").write_bytes((b"".join(map(Path.read_bytes, sources)) * 40)[: 10**8])
+    refused, read = side_by_side(
+        lambda: measure("sh", "-c", f"! {sys.executable} -m bench analyze other.txt").seconds,
+        lambda: measure(sys.executable, "-c", "for _ in open('other.txt'): pass").seconds,
+    )
+    show("Time to refuse 100 MB of text, over reading its lines", refused, read, "at most 2x")
     many = ("run", "memory:capacity=1..200", "--games", 20, "--threads", 2)
     written, plain = side_by_side(
         lambda: bench(*many, "--out", "rows.parquet"), lambda: bench(*many)

@@ -36,3 +36,12 @@ def noting_second(view, notes):
 mine = Strategy("mine", first, second)
 recent = Strategy("recent", newest_first, newest_second)
 noting = Strategy("noting", noting_first, noting_second, notes=2)
+
+
+def beyond_the_compiler(view):
+    if view.guesses < 0:
+        print("This line keeps it in Python.")
+    return view.pairs or view.unseen
+
+
+uncompiled = Strategy("uncompiled", beyond_the_compiler, second)

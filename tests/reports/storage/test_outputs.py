@@ -156,3 +156,11 @@ def test_a_containers_quota_is_found():
     for limit, cores in ("max 100000", float("inf")), ("150000 100000", 1.5):
         write("sys/fs/cgroup/cpu.max", limit)
         assert cpu_quota(Path.cwd()) == cores
+
+
+def test_parquet_rows_have_the_statistics_by_which_other_tools_skip_row_groups():
+    seed = 123_456_789_012_345
+    bench.run("memory", games=50, pairs=3, seed=seed, out="rows.parquet")
+    content = Path("rows.parquet").read_bytes()
+    footer = content[-8 - int.from_bytes(content[-8:-4], "little") :]
+    assert footer.count(seed.to_bytes(8, "little")) == 2  # the least and the greatest
