@@ -11,7 +11,8 @@ import pytest
 import bench
 from tests.helpers import CAREFUL, GREEDY, ROOT, write
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").glob("*.md"))]
+_ALL_TEXT_IS_OUTPUT = "tutorial", "explain", "fit", "solving", "learners"
 
 
 def blocks(page):
@@ -51,7 +52,9 @@ def test_the_examples_run(cli, monkeypatch, page, fewest):
     namespace = {"__file__": "example.py"}
     ran = 0
     output = None
+    text = (ROOT / "docs" / f"{page}.md").read_text("utf-8")
     for language, code in blocks(f"{page}.md"):
+        follows_a_command = f"```\n\n```text\n{code}" in text or page in _ALL_TEXT_IS_OUTPUT
         if "pettingzoo" in code and not importlib.util.find_spec("pettingzoo"):
             ran += 1  # it has no release for the newest Python
         elif language == "python":
@@ -64,7 +67,7 @@ def test_the_examples_run(cli, monkeypatch, page, fewest):
                 status, output, errors = cli(*shlex.split(line, comments=True)[1:])
                 assert status == 0, errors
                 ran += 1
-        elif page in ("tutorial", "explain", "fit", "solving", "learners"):
+        elif language == "text" and follows_a_command:
             assert code in output
     assert ran >= fewest
 
