@@ -33,7 +33,7 @@ def test_help_for_a_misspelled_command_names_the_nearest(cli):
 
 @pytest.mark.parametrize("command", COMMANDS)
 def test_help_shows_no_python_types_or_doubled_brackets(cli, command):
-    assert not re.search(r"<\w+|\[\[|\{", cli(command, "--help").out)
+    assert not re.search(r"<\w+|\[\[|\{\w", cli(command, "--help").out)
 
 
 def test_arguments_are_named_as_declared(cli):

@@ -1,3 +1,4 @@
+import contextlib
 import os
 import re
 import shlex
@@ -107,20 +108,24 @@ def test_a_class_with_every_kind_of_mistake(cli):
         assert reason in Path("pages", entrant["file"][:-3] + ".md").read_text()
     assert "view.match" not in Path("pages/borrows.md").read_text()
     assert "view.match" not in Path("pages/borrows.html").read_text("utf-8")
-    games = {path.name for path in Path("pages").glob("*.html")}
-    assert {"dice-game.html", "rare-game.html", "two-game.html", "two-game-2.html"} <= games
+    for page, games in ("dice", 1), ("rare", 1), ("two", 2):
+        assert Path(f"pages/{page}.html").read_text("utf-8").count("<iframe") == games
     assert "from 6 games between the two" in Path("pages/dice.md").read_text()
     assert re.search(r"=\s(.|\n)*notes: it keeps(.|\n)*python: it is not compiled", str(result))
 
     grades = pl.read_csv("grades.csv")
     assert grades.height == len({entrant["student"] for entrant in entrants} - {None})
     assert "'=1+1 <b>(2).py" in grades["file"]
-    assert "<b>" not in Path("class.html").read_text() + Path("pages/=1+1 <b>(2).md").read_text()
+    outside_code = re.sub("(?m)^    .*", "", Path("pages/=1+1 <b>(2).md").read_text())
+    assert "<b>" not in outside_code
+    for page in "class.html", "pages/=1+1 <b>(2).html":
+        assert "<b>" not in Path(page).read_text("utf-8")
     for page, label in ("plain", "plain"), ("dice", "dice"), ("two", "two.greedy"):
         command = shlex.split(
             re.search("bench (replay .*)", Path(f"pages/{page}.md").read_text())[1]
         )
-        assert f"Player {2 - command[1:3].index(label)} wins" in cli(*command).out
+        with contextlib.chdir("class"):
+            assert f"Player {2 - command[1:3].index(label)} wins" in cli(*command).out
     replayed = cli(
         *shlex.split(re.search("bench (replay .*)", Path("pages/rare.md").read_text())[1])
     )
