@@ -58,6 +58,7 @@ def test_memory_is_not_blamed_before_the_log_has_said_whose_it_is():
     assert meter.tick() is Loss.MEMORY
 
 
+@pytest.mark.slow
 def test_time_is_an_entrys_own_without_compiling(monkeypatch, tmp_path):
     monkeypatch.setenv("BENCH_CACHE", str(tmp_path / "cold"))
     sleeps = "import time\ntime.sleep(99)\n"

@@ -59,6 +59,7 @@ def test_no_output_replaces_an_input(cli, command):
 
 
 @pytest.mark.linux
+@pytest.mark.slow
 def test_a_late_file_takes_neither_the_name_nor_the_page_of_another():
     write("class/Ada.py", GREEDY)
     write("class/b\x1b[2J.py", GREEDY)

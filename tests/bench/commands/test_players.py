@@ -286,6 +286,7 @@ def test_compare_plays_the_games_of_its_grid():
     )
 
 
+@pytest.mark.slow
 def test_a_person_plays_on_any_grid_that_letters_can_name(cli, monkeypatch):
     monkeypatch.setattr("sys.stdin", io.StringIO("a1\nb1\n"))
     ran = cli("play", "cards", "--pairs", 1, "--columns", 1, "--out", "game.txt")

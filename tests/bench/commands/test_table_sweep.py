@@ -30,6 +30,7 @@ def test_each_table_has_the_games_of_a_run_there(cli):
     assert bench.verify("rows.parquet", games=1).games == 6
 
 
+@pytest.mark.slow
 def test_a_checkpoint_grows_by_tables_and_by_games():
     write("sure.txt", "0.5")
     options = {"load": write("lazy.py", LAZY), "seed": 1, "checkpoint": "study"}

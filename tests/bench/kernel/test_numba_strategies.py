@@ -118,6 +118,7 @@ def test_what_cannot_work_is_refused_with_the_reason(cli, command, words):
     assert words in " ".join(ran.err.split())
 
 
+@pytest.mark.slow
 def test_an_entry_of_a_tournament_plays_all_its_games_though_it_asks_for_a_cache():
     write("class/entry.py", NJIT.replace("njit", "njit(cache=True)"))
     result = bench.tournament("class", "memory", games=2500, pairs=4, seed=1)
