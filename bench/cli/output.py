@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any, TextIO
 from bench.cli.declaring import Values
 from bench.cli.streams import styled_stderr
 from bench.errors import Unfinished
-from groundwork.notices import Progress, no_progress
+from groundwork.notices import Progress, no_progress, to_stderr
+from groundwork.wording import listed
 from reports.errors import WriteError
 from reports.storage.files import as_paths, is_standard_output
 
@@ -67,7 +68,11 @@ def present(function: Callable[..., Any], values: Values, unit: str | None = "ga
             with contextlib.suppress(BrokenPipeError):  # the error still decides the exit status
                 _print(error.result, as_json, stream)
         raise
-    _print(result, as_json, stream)
+    if not (values.get("report") and isinstance(result, str)):  # a game's page is for its text
+        _print(result, as_json, stream)
+    saved = [*paths, *as_paths(options.get("feedback"))]
+    if names := [str(path) for path in saved if not is_standard_output(path)]:
+        to_stderr(f"Wrote {listed(names, len(names))}.")
 
 
 def _print(result: Any, as_json: bool, stream: TextIO) -> None:

@@ -92,13 +92,11 @@ class Screen(NamedTuple):
         answer: the verdict, and what it rests on.
         results: the sections behind it, the most telling first.
         details: everything else.
-        leaders: the standings, best first. Their top is repeated if the first section is long.
     """
 
     answer: Document
     results: Sequence[Document] = ()
     details: Sequence[Block] = ()
-    leaders: Table | None = None
 
     def answer_first(self) -> Document:
         return [*self.answer, *itertools.chain(*self.results), *self.details]

@@ -88,7 +88,7 @@ class Result(abc.ABC):
 
     def in_terminal(self, width: int) -> list[StyledLine]:
         """The lines of the report for a terminal of this width, each with its style."""
-        return render_pieces(answer_last(self._on_screen(), width), width)
+        return render_pieces(answer_last(self._on_screen()), width)
 
     def _repr_html_(self) -> str:
         from reports.render.media.page import render_fragment

@@ -1,6 +1,13 @@
 """The kinds of chart. Import this only to draw: it imports matplotlib."""
 
-from reports.render.charts.by_name import differences, habit_bars, intervals, seats, shares
+from reports.render.charts.by_name import (
+    differences,
+    habit_bars,
+    intervals,
+    outcomes,
+    seats,
+    shares,
+)
 from reports.render.charts.by_value import curves, progress, search
 from reports.render.charts.grids import choice_maps, head_to_head, two_parameters
 from reports.render.charts.histograms import distributions, lengths
@@ -15,6 +22,7 @@ __all__ = [
     "head_to_head",
     "intervals",
     "lengths",
+    "outcomes",
     "progress",
     "recall_of_all",
     "recall_panels",

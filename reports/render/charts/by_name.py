@@ -8,7 +8,7 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
 from groundwork.wording import percent
-from reports.render.charts.colours import INK, NEUTRAL, SERIES, by_side
+from reports.render.charts.colours import AHEAD, BEHIND, INK, NEUTRAL, SERIES, by_side
 from reports.render.charts.names import folded, percent_tick, short_but_distinct
 from reports.render.charts.sheets import Sheet
 from reports.render.document import Scale
@@ -85,12 +85,27 @@ def seats(sheet: Sheet, scores: Named) -> None:
     colours = [by_side(score, fair_share) for _, score in scores]
     axes.barh(rows, values, 0.66, xerr=[values - lows, highs - values], color=colours, capsize=3)
     for row, value, high in zip(rows, values, highs, strict=True):
-        label = axes.annotate(percent(value, 1), (high, row), (4, 0), textcoords="offset points")
-        label.set(va="center", bbox={"color": "white", "pad": 1})
+        place = max(high, fair_share), row  # clear of the line
+        axes.annotate(percent(value, 1), place, (4, 0), textcoords="offset points", va="center")
     axes.axvline(fair_share, color=INK, linewidth=1, linestyle="--")
     axes.text(fair_share, 1.01, "fair share", ha="center", transform=axes.get_xaxis_transform())
     axes.set_xlim(0, (1.4 if sheet.is_narrow else 1.14) * highs.max())
     axes.xaxis.set_major_formatter(percent_tick)
+
+
+def outcomes(sheet: Sheet, names: Sequence[str], shares: Sequence[float]) -> None:
+    """One bar: the wins of the first of two names, the ties, and the wins of the other."""
+    axes = sheet.axes(2.0 if sheet.is_narrow else 1.5)
+    leader, other = short_but_distinct(names, 30 if sheet.is_narrow else 50)
+    parts = f"{leader} wins", "Ties", f"{other} wins"
+    labels = [f"{part}: {percent(share)}" for part, share in zip(parts, shares, strict=True)]
+    starts = np.cumsum([0, *shares[:-1]])
+    bars = axes.barh(0, shares, left=starts, color=[AHEAD, NEUTRAL, BEHIND], label=labels)
+    axes.plot([0.5, 0.5], [-0.4, 0.4], "|", color=INK, markersize=12)
+    axes.set(xlim=(0, 1), yticks=[], xticks=[0, 0.25, 0.5, 0.75, 1])
+    axes.spines["left"].set_visible(False)
+    axes.xaxis.set_major_formatter(percent_tick)
+    sheet.legend(list(bars))
 
 
 def shares(sheet: Sheet, parts: Mapping[str, float], title: str) -> None:

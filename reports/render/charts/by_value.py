@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from groundwork.wording import number
-from reports.render.charts.colours import MARKERS, NEUTRAL, SERIES
+from reports.render.charts.colours import MARKERS, NEUTRAL, SERIES, in_order
 from reports.render.charts.names import folded, percent_tick, short
 from reports.render.charts.sheets import Sheet
 from reports.render.document import Scale
@@ -25,16 +25,19 @@ def _mark_whole_numbers(axes: Axes, values: Sequence[float]) -> None:
     axes.xaxis.set_major_locator(MaxNLocator("auto", integer=are_whole, steps=[1, 2, 5, 10]))
 
 
-def _lines(axes: Axes, lines: Curves) -> list[Artist]:
+def _lines(axes: Axes, lines: Curves, are_ordered: bool = False) -> list[Artist]:
     """Draw each curve in a band of its interval. Returns those that have a name."""
     keys: list[Artist] = []
     earlier = len(axes.collections)  # a user's axes may hold the curves of another result
     for index, (name, points) in enumerate(lines.items(), earlier):
         values, lows, highs = np.array(list(points.values())).T
         colour = SERIES[index % len(SERIES)]
+        style = _LINE_STYLES[index // len(SERIES) % len(_LINE_STYLES)]
+        if are_ordered:
+            colour = in_order((index - earlier) / (len(lines) - 1))
+            style = "-"
         marker = MARKERS[index % len(MARKERS)]
         axes.fill_between(list(points), lows, highs, color=colour, alpha=0.25, linewidth=0)
-        style = _LINE_STYLES[index // len(SERIES) % len(_LINE_STYLES)]
         [line] = axes.plot(list(points), values, style, color=colour, marker=marker, markersize=3)
         if name:
             line.set_label(short(name, 44))
@@ -49,7 +52,12 @@ def _legend_height(sheet: Sheet, lines: Curves) -> float:
 
 
 def curves(
-    sheet: Sheet, lines: Curves, x_title: str, scale: Scale, guesses: Curves | None = None
+    sheet: Sheet,
+    lines: Curves,
+    x_title: str,
+    scale: Scale,
+    guesses: Curves | None = None,
+    are_ordered: bool = False,
 ) -> None:
     """Some curves; and below them, the mean guesses."""
     height = (5 if guesses else 3.4) + _legend_height(sheet, lines)
@@ -57,13 +65,13 @@ def curves(
     if scale.even is not None:
         panels[0].axhline(scale.even, color=NEUTRAL, linewidth=1, linestyle="--")
         panels[0].yaxis.set_major_formatter(percent_tick)
-    if keys := _lines(panels[0], lines):
+    if keys := _lines(panels[0], lines, are_ordered):
         sheet.legend(keys)
     panels[0].set_ylabel(folded(short(scale.title, 72), 38))
     if scale.even is None:
         panels[0].set_ylim(bottom=0)
     if guesses:
-        _lines(panels[1], guesses)
+        _lines(panels[1], guesses, are_ordered)
         panels[1].set_ylabel("Mean guesses")
     panels[-1].set_xlabel(short(x_title, sheet.letters - 12))
 

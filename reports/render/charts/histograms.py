@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from reports.render.charts.colours import AHEAD, BEHIND, NEUTRAL
+from reports.render.charts.colours import AHEAD, BEHIND, INK, NEUTRAL, PALE
 from reports.render.charts.names import folded, percent_tick, short
 from reports.render.charts.sheets import Sheet
 from reports.stats.tally import Tally
@@ -41,14 +41,14 @@ def lengths(sheet: Sheet, tallies: Sequence[tuple[str, Tally]]) -> None:
         _set_title(sheet, axes, short(name, 70))
 
 
-def _margin_bars(axes: Axes, tally: Tally, pairs: int) -> None:
+def _margin_bars(axes: Axes, tally: Tally, pairs: int, colours: Sequence[str]) -> None:
     margins = tally.margins.values
     shares = tally.margins.counts / tally.games
     width = 0.9 if tally.stalemates else 1.6  # without stalemates, margins go in twos
-    for sign, colour in (1, AHEAD), (0, NEUTRAL), (-1, BEHIND):
+    for sign, colour in zip((1, 0, -1), colours, strict=True):
         shown = (np.sign(margins) == sign) & (shares > 0)
         axes.bar(margins[shown], shares[shown], width, color=colour)
-    axes.set(xlim=(-pairs - 1.5, pairs + 1.5), xlabel="Margin: A's matches less B's")
+    axes.set(xlim=(-pairs - 1.5, pairs + 1.5), xlabel="The first's margin, in matches")
     _mark_shares_of_counts(axes)
 
 
@@ -60,7 +60,9 @@ def distributions(
         panels = sheet.panels(3.2 * len(tallies), rows=2 * len(tallies))
     else:
         panels = sheet.panels(1.75 * len(tallies) + 0.1, rows=len(tallies), columns=2)
+    # Among several, a strategy may lead one pairing and trail another.
+    colours = (AHEAD, NEUTRAL, BEHIND) if len(tallies) == 1 else (INK, NEUTRAL, PALE)
     for ((a, b), tally), margins, guesses in zip(tallies, panels[::2], panels[1::2], strict=True):
-        _margin_bars(margins, tally, pairs)
+        _margin_bars(margins, tally, pairs, colours)
         _guess_bars(guesses, tally)
-        _set_title(sheet, margins, f"{short(a)} (A) v {short(b)} (B)")
+        _set_title(sheet, margins, f"{short(a)} v {short(b)}")

@@ -2,7 +2,7 @@
 
 from groundwork.wording import counted, interval, percent
 from reports.render.document import Chart, Document, Role, Scale, Screen, Table, Text, drawing
-from reports.render.summary.findings import views_checked
+from reports.render.summary.findings import checked
 from reports.stats.commands.sequential import ComparisonFigures, elo
 
 
@@ -54,7 +54,7 @@ def describe(result: ComparisonFigures) -> Screen:
     partial = "" if result.complete else "PARTIAL: interrupted. "
     answer: Document = [Text(partial + _sentence(result), Role.ANSWER), Text(scope, Role.MORE)]
     figures: Document = [Text(lines[0]), *(Text(line, Role.MORE) for line in lines[1:])]
-    checks = [Text(sentence, Role.NOTE) for sentence in views_checked(result.checked_views)]
+    checks = [Text(sentence, Role.NOTE) for sentence in checked(0, result.checked_views)]
     return Screen(answer, [figures], checks)
 
 

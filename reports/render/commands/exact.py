@@ -173,7 +173,7 @@ def describe(results: ExactFigures) -> Screen:
             )
             for name, values in _by_seating(results).items()
         ]
-        return Screen(answer, sections, tables, standings)
+        return Screen(answer, sections, tables)
     named = [(versus(seating), exact) for seating, exact in results.values.items()]
     tables = [
         Table(
@@ -185,4 +185,4 @@ def describe(results: ExactFigures) -> Screen:
             "Means", ["P1 v P2", *mean_headers], [[name, *means(exact)] for name, exact in named]
         ),
     ]
-    return Screen(answer, sections, tables, standings)
+    return Screen(answer, sections, tables)

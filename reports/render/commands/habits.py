@@ -90,5 +90,9 @@ def side_by_side(sides: Mapping[str, Habits]) -> Table:
 
 
 def meanings(sides: Mapping[str, Habits]) -> Table:
-    rows = [[WORDS[habit].name, WORDS[habit].meaning] for habit in worth_showing(sides.values())]
-    return Table("What they mean", ["", ""], rows[1:], left=(0, 1))
+    rows = [
+        [WORDS[habit].name, WORDS[habit].meaning]
+        for habit in worth_showing(sides.values())[1:]
+        if any(habit in habits and habits[habit].value for habits in sides.values())
+    ]
+    return Table("What they mean", ["", ""], rows, left=(0, 1))

@@ -3,7 +3,7 @@
 from groundwork.wording import bounds, counted, listed
 from reports.render.document import Chart, Document, Role, Scale, Screen, Table, Text, drawing
 from reports.render.subjects import Subject
-from reports.render.summary.findings import views_checked
+from reports.render.summary.findings import checked
 from reports.stats.commands.paired import PairedFigures
 from reports.stats.inference import Estimate
 
@@ -67,7 +67,7 @@ def describe(result: PairedFigures) -> Screen:
     )
     partial = "" if result.complete else "PARTIAL: interrupted. "
     answer: Document = [Text(partial + _sentence(result), Role.ANSWER), Text(scope, Role.MORE)]
-    checks = [Text(sentence, Role.NOTE) for sentence in views_checked(result.checked_views)]
+    checks = [Text(sentence, Role.NOTE) for sentence in checked(0, result.checked_views)]
     return Screen(answer, [[table, chart(result)]], checks)
 
 

@@ -2,7 +2,7 @@
 
 from groundwork.wording import bounds, counted, interval, listed, number, percent
 from reports.render.document import Chart, Document, Role, Screen, Table, Text, Verbatim, drawing
-from reports.render.summary.findings import views_checked
+from reports.render.summary.findings import checked
 from reports.stats.commands.searches import TuningFigures
 from reports.stats.inference import Estimate
 
@@ -86,6 +86,6 @@ def describe_tuning(tuning: TuningFigures) -> Screen:
         Verbatim("To confirm it (another seed plays other games)", tuning.command),
         *faults[:_MOST_FAULTS],
         *(others if faults[_MOST_FAULTS:] else []),
-        *(Text(sentence, Role.NOTE) for sentence in views_checked(tuning.checked_views)),
+        *(Text(sentence, Role.NOTE) for sentence in checked(0, tuning.checked_views)),
     ]
     return Screen(answer, [results], details)

@@ -127,9 +127,7 @@ def on_screen(result: TournamentFigures) -> Screen:
         answer += findings.caveats(result)
     else:
         details.append(Text(" ".join(findings.check(result)), Role.NOTE))
-    return Screen(
-        answer, [_standings(short, WIDTH)], details, screen.leaders(TwoPlayersPieces(short))
-    )
+    return Screen(answer, [_standings(short, WIDTH)], details)
 
 
 def chart(result: TournamentFigures) -> Chart:

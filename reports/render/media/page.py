@@ -6,12 +6,24 @@ import re
 
 from groundwork.labels import printable
 from groundwork.version import VERSION
-from reports.render.document import Block, Chart, Document, Game, Heading, Table, Text, one_line
+from reports.render.document import (
+    Block,
+    Chart,
+    Document,
+    Game,
+    Heading,
+    Role,
+    Table,
+    Text,
+    one_line,
+)
 from reports.render.media.game_page import render_frame, script_policy
 
 _MOST_OPEN_ROWS = 15
 _INTERVAL = re.compile(r"(?<=[\d%]) (?=\()")  # it goes below its value
 _BEFORE_A_SETTING = re.compile(r"(?<=[:,])(?=[a-z])")  # a long label may break there
+_AFTER_A_HEADLINE = re.compile(r"(?<=\.) |(?<=:) (?=it )")
+_STATED_INTERVAL = re.compile(r" \(([\d.]+% interval [^)]*)\)")
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
 _PHONE_LETTERS = 50
 
@@ -25,21 +37,39 @@ def _text(text: str) -> str:
 
 
 def _for_phones(table: Table) -> str:
-    """The attributes of a table that is too wide for a phone. They hold its columns' widths."""
+    """The attributes of a table that is too wide for a phone. They hold its headers."""
     widths = []
     for header, *cells in zip(table.headers, *table.rows, strict=True):
         lines = [line for cell in cells for line in _INTERVAL.split(cell)]
         widths.append(2 + max(map(len, [*lines, *one_line(header).split()])))
     if sum(widths) <= _PHONE_LETTERS or len(widths) < 4:
         return ""
-    variables = ";".join(f"--width{column}:{width}" for column, width in enumerate(widths, 1))
+    variables = ";".join(
+        f"--header{column}:'{_for_css(one_line(header))}'"
+        for column, header in enumerate(table.headers, 1)
+    )
     return f' class="stacked" style="{variables}"'
+
+
+def _for_css(text: str) -> str:
+    return re.sub("[^A-Za-z0-9 ]", lambda found: f"\\{ord(found[0]):06x} ", printable(text))
+
+
+def _headline(text: str) -> str:
+    """Its first clause, with the interval and all that follows under it."""
+    first, *rest = _AFTER_A_HEADLINE.split(text, maxsplit=1)
+    rest = [re.sub("^it ", "It ", words) for words in rest]
+    if found := _STATED_INTERVAL.search(first):
+        first = first.replace(found[0], "", 1)
+        rest.insert(0, f"{found[1]}.")
+    below = f'<p class="more">{_text(" ".join(rest))}</p>' if rest else ""
+    return f'<p class="answer">{_text(first.removesuffix(":").removesuffix("."))}.</p>{below}'
 
 
 def _style(document: Document) -> str:
     columns = max((len(block.headers) for block in document if isinstance(block, Table)), default=0)
     shares = "".join(
-        f".stacked tr > :nth-child({column}) {{ flex-grow: var(--width{column}) }}\n"
+        f".stacked tr > :nth-child({column}) {{ --header: var(--header{column}) }}\n"
         for column in range(1, columns + 1)
     )
     sheet = importlib.resources.files("reports.render.media").joinpath("page.css")
@@ -110,7 +140,10 @@ def render_page(document: Document, title: str) -> str:
     parts = []
     heading = ""
     for block in document:
-        parts.append(_block(block, block is not first, heading))
+        if isinstance(block, Text) and block.role is Role.ANSWER:
+            parts.append(_headline(block.text))
+        else:
+            parts.append(_block(block, block is not first, heading))
         heading = block.text if isinstance(block, Heading) else heading
     body = "\n".join(parts)
     has_a_game = any(isinstance(block, Game) for block in document)

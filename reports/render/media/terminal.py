@@ -9,9 +9,6 @@ from groundwork.labels import printable
 from groundwork.wording import WIDTH, wrap
 from reports.render.document import Block, Document, Role, Screen, Table, Text, Verbatim
 
-LAST_LINES = 22
-"""What a terminal of 24 lines still shows, with a prompt below."""
-_MOST_LEADERS = 3
 _WIDEST_PROSE = 100
 
 
@@ -127,18 +124,5 @@ def height(document: Document, width: int = WIDTH) -> int:
     return render_text(document, width).count("\n") + 1
 
 
-def _best_few(leaders: Table, answer: Document, width: int) -> Document:
-    """As many of the leaders as can be seen together with the answer."""
-    for count in range(min(_MOST_LEADERS, len(leaders.rows) - 1), 0, -1):
-        title = f"The best {count} of {len(leaders.rows):,}"
-        table = leaders._replace(title=title, rows=leaders.rows[:count])
-        if height([table, *answer], width) <= LAST_LINES:
-            return [table]
-    return []
-
-
-def answer_last(screen: Screen, width: int = WIDTH) -> Document:
-    document = [*screen.details, *itertools.chain(*reversed(screen.results))]
-    if screen.leaders and height([*screen.results[0], *screen.answer], width) > LAST_LINES:
-        document += _best_few(screen.leaders, screen.answer, width)
-    return document + screen.answer
+def answer_last(screen: Screen) -> Document:
+    return [*screen.details, *itertools.chain(*reversed(screen.results)), *screen.answer]

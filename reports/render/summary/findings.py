@@ -114,32 +114,25 @@ def faulty(summary: SummaryFigures) -> Document:
 
 
 def ending(summary: SummaryFigures, *advice: str) -> Document:
-    notes = [*check(summary), *filter(None, advice)]
-    return [Text(" ".join(notes), Role.NOTE)] if notes else []
+    lines = [*check(summary), " ".join(filter(None, advice))]
+    return [Text(line, Role.NOTE) for line in lines if line]
 
 
-def views_checked(views: Mapping[str, int]) -> list[str]:
-    if not (total := sum(views.values())):
-        return []
-    return [
-        f"Checked: the compiled code of {listed(list(views), 2)} chose as its Python does, in "
-        f"{counted(total, 'situation')} from these games."
-    ]
+def checked(games: int, views: Mapping[str, int]) -> list[str]:
+    parts = [f"{counted(games, 'game')} on the reference engine"] if games else []
+    if total := sum(views.values()):
+        parts.append(f"{counted(total, 'choice')} against Python")
+    return [f"Checked: {', and '.join(parts)}."] if parts else []
 
 
 def check(summary: SummaryFigures) -> list[str]:
-    said = []
-    if summary.checked_games:
-        said.append(
-            f"Checked: the slow reference engine replayed {summary.checked_games} of these games, "
-            "with the same results."
-        )
+    said = checked(summary.checked_games, summary.checked_views)
     if summary.games_in_python:
         said.append(
             f"Python played {counted(summary.games_in_python, 'game')} in which compiled code "
             "might have chosen otherwise."
         )
-    return said + views_checked(summary.checked_views)
+    return said
 
 
 def replays(summary: SummaryFigures) -> Document:

@@ -23,9 +23,16 @@ from reports.stats.summary import SummaryFigures
 from reports.stats.sweeps import Grid, Sweep, find_grids, find_sweeps
 
 _MOST_STRATEGIES = 48
+_AXIS_TITLES = {
+    "capacity": "Cards remembered (capacity)",
+    "forget": "Chance to forget a card, each guess",
+    "slip": "Chance of a slip",
+}
 
 
 def standings_chart(pieces: Pieces) -> Chart:
+    if duel := pieces.duel_chart():
+        return duel
     model = pieces.model
     labels = model.challengers if model.common_opponent or model.pool else list(model.by_label)
     shown, sample = spread(labels, _MOST_STRATEGIES, "strategies")
@@ -93,8 +100,8 @@ def _sweep_chart(pieces: Pieces, sweep: Sweep) -> Chart:
             if (other.strategy, other.key) == (sweep.strategy, sweep.key)
         )
     lines = {name: sweep.curves[name] for name in shown}
-    title = f"{sweep.key} of {sweep.strategy}"
-    return Chart(drawing("curves", lines, title, pieces.scale, guesses), caption)
+    title = _AXIS_TITLES.get(sweep.key, sweep.key)
+    return Chart(drawing("curves", lines, title, pieces.scale, guesses, len(lines) > 1), caption)
 
 
 def _sweeps(pieces: Pieces) -> Document:

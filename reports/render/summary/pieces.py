@@ -106,7 +106,7 @@ class Pieces(abc.ABC):
         if unclear == len(pairings):
             return text
         best = next(standing for standing in self.model.ranking if standing.strategy != opponent)
-        return f"{text} {best.strategy} scores highest, {self.percent(best.estimate.value)}{where}."
+        return f"{best.strategy} scores highest, {self.percent(best.estimate.value)}{where}. {text}"
 
     def _against_the_pool(self, where: str) -> str:
         model = self.model
@@ -234,6 +234,10 @@ class Pieces(abc.ABC):
     def shows_the_standings(self) -> bool:
         """Whether they are worth a chart."""
         return len(self.model.counted) > 1
+
+    def duel_chart(self) -> Chart | None:
+        """Where just two strategies met, it stands for the standings."""
+        return None
 
     def seat_chart(self) -> Chart | None:
         return None

@@ -1,12 +1,14 @@
 """The layout of a summary in a terminal or a notebook: briefly, or in full."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-from reports.render.document import Block, Document, Role, Screen, Table, Text, Verbatim, spaced
+from groundwork.labels import name_in
+from reports.render.document import Block, Document, Role, Screen, Table, Text, spaced
 from reports.render.media.terminal import answer_last, height
 from reports.render.summary import findings, totals
 from reports.render.summary.findings import pieces_of
 from reports.render.summary.pieces import Pieces
+from reports.stats.standings.model import Pairing
 from reports.stats.summary import SummaryFigures
 
 MOST_LINES = 45
@@ -21,6 +23,17 @@ def _results(pieces: Pieces, most: int) -> list[Table]:
     return [*_standings_and_pairings(pieces, most - len(mirrors.rows)), mirrors, pieces.seats()]
 
 
+def _fit(pairings: Sequence[Pairing], names: Mapping[str, str]) -> bool:
+    spelled = (names.get(one.a, one.a) + names.get(one.b, one.b) for one in pairings)
+    return all(len(both) <= _ROOM_FOR_NAMES for both in spelled)
+
+
+def _brief_names(labels: Sequence[str]) -> dict[str, str]:
+    """The strategies' names, if those tell the labels apart."""
+    names = {label: name_in(label) for label in labels}
+    return names if len(set(names.values())) == len(labels) else {}
+
+
 def _standings_and_pairings(pieces: Pieces, most: int) -> list[Table]:
     model = pieces.model
     if opponent := model.common_opponent:
@@ -31,8 +44,12 @@ def _standings_and_pairings(pieces: Pieces, most: int) -> list[Table]:
     pairings = list(model.pairings.values())
     if len(pairings) > (room := max(1, most - len(standings.rows))):
         pairings = sorted(pairings, key=lambda pairing: pairing.lead.value)[:room]
-    names = {}
-    if not model.pool and any(len(one.a + one.b) > _ROOM_FOR_NAMES for one in pairings):
+    names: dict[str, str] = {}
+    if not model.pool and not _fit(pairings, names):
+        names = _brief_names(
+            list({label for seating in pieces.summary.tallies for label in seating})
+        )
+    if not model.pool and not _fit(pairings, names):
         names = {label: f"#{rank}" for rank, (label, *_) in enumerate(standings.rows, 1)}
         rows = [[f"{names[label]} {label}", *rest] for label, *rest in standings.rows]
         standings = standings._replace(rows=rows)
@@ -51,32 +68,22 @@ def _is_remark(block: Block) -> bool:
     return isinstance(block, Text) and block.role is Role.PLAIN
 
 
-def leaders(pieces: Pieces) -> Table | None:
-    """The standings less a common opponent, whose score means another thing."""
-    standings = pieces.standings()
-    rows = [row for row in standings.rows if row[0] != pieces.model.common_opponent]
-    return standings._replace(rows=rows) if rows else None
-
-
 def brief(summary: SummaryFigures) -> Screen:
-    """Leave out commands, then remarks, then rows until all fits. Faults come on top of that."""
+    """Leave out remarks, then rows until all fits. Faults come on top of that."""
     pieces = pieces_of(summary)
-    has_more = len(summary.tallies) > 1 or (summary.players > 1 and pieces.model.named)
+    has_more = len(summary.tallies) > 1 or pieces.model.named
     advice = [pieces.score_in_short, "--full shows more."] if has_more else []
     details = [
         totals.in_brief(summary),
         *pieces.remarks(),
-        *findings.replays(summary),
         *findings.ending(summary, *advice),
     ]
-    no_commands: Document = [block for block in details if not isinstance(block, Verbatim)]
-    no_remarks: Document = [block for block in no_commands if not _is_remark(block)]
-    attempts = [(details, _MOST_ROWS), (no_commands, _MOST_ROWS)]
+    no_remarks: Document = [block for block in details if not _is_remark(block)]
+    attempts = [(details, _MOST_ROWS)]
     attempts += [(no_remarks, rows) for rows in range(_MOST_ROWS, 3, -1)]
     answer = findings.opening(summary)
-    top = leaders(pieces)
     for kept, rows in attempts:
-        screen = Screen(answer, _sections(_results(pieces, rows)), kept, top)
+        screen = Screen(answer, _sections(_results(pieces, rows)), kept)
         if height(answer_last(screen)) <= MOST_LINES:
             break
     return screen._replace(details=[*screen.details, *findings.faulty(summary)])
@@ -85,7 +92,7 @@ def brief(summary: SummaryFigures) -> Screen:
 def in_full(summary: SummaryFigures) -> Screen:
     pieces = pieces_of(summary)
     results = _sections([pieces.standings_in_full()])
-    return Screen(findings.opening(summary), results, every_table(summary), leaders(pieces))
+    return Screen(findings.opening(summary), results, every_table(summary))
 
 
 def all_totals(pieces: Pieces, on_paper: bool) -> Document:

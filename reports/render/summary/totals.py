@@ -94,7 +94,13 @@ def in_brief(summary: SummaryFigures) -> Table:
 
 
 def in_full(summary: SummaryFigures) -> list[Table]:
-    return [*([by_strategy(summary)] if summary.model.seats_changed else []), by_seat(summary)]
+    seats = by_seat(summary)
+    if not summary.model.seats_changed:
+        return [seats]
+    strategies = by_strategy(summary)
+    is_shared = [row in strategies.rows and row[0] != "Won most games" for row in seats.rows]
+    own = [row for row, shared in zip(seats.rows, is_shared, strict=True) if not shared]
+    return [strategies, seats._replace(rows=own)]
 
 
 def _a_row_each(

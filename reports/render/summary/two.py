@@ -1,6 +1,6 @@
 """The pieces of a report on two players."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from groundwork.labels import name_in, player_names, versus
 from groundwork.wording import bounds, counted, listed, percent
@@ -11,6 +11,7 @@ from reports.stats.inference import ERROR_RATE, Estimate, p_value, rate
 from reports.stats.standings.model import Lineup, Pairing
 from reports.stats.standings.two import TwoPlayers, fairest_start
 from reports.stats.summary import SummaryFigures
+from reports.stats.tally import Tally
 from reports.stats.totals import most_wins
 
 _MOST_PAIRINGS = 15
@@ -251,7 +252,7 @@ class TwoPlayersPieces(Pieces):
         return [Text(self._seat_advantage()), *([by_pairing] if len(self.model.named) > 1 else [])]
 
     def further_totals(self, on_paper: bool) -> Document:
-        by_pairing = [totals.by_pairing(self.summary)] if on_paper else []
+        by_pairing = [totals.by_pairing(self.summary)] if on_paper and self.model.named[1:] else []
         return [*by_pairing, *([self._exact_seatings()] if len(self.summary.tallies) > 1 else [])]
 
     def _exact_seatings(self) -> Table:
@@ -287,18 +288,30 @@ class TwoPlayersPieces(Pieces):
 
     def spread_chart(self) -> Chart:
         lineups, sample = spread(self.model.named, _MOST_PANELS, "pairings")
-        panels = [
-            (
-                (f"{one.labels[0]} as Player 1", "Player 2") if one.is_self_play else one.labels,
-                one.tally,
-            )
-            for one in lineups
-        ] or [(player_names(2), self.summary.overall)]
+        panels = list(map(self._leader_first, lineups)) or [(player_names(2), self.summary.overall)]
+        colours = "Blue" if len(panels) == 1 else "Dark"
         caption = (
-            "How the games ended, and how long they were. Blue: A won. Orange: B won. Each chart "
-            f"of guesses has its own scale.{sample}"
+            f"How the games ended, and how long they were. {colours}: the first won. Each chart of "
+            f"guesses has its own scale.{sample}"
         )
         return Chart(drawing("distributions", panels, self.summary.pairs), caption)
+
+    def _leader_first(self, lineup: Lineup) -> tuple[Sequence[str], Tally]:
+        a, b = lineup.labels
+        if lineup.is_self_play:
+            return (f"{a} as Player 1", "Player 2"), lineup.tally
+        if self._pairing_of(lineup).leader == a:
+            return (a, b), lineup.tally
+        return (b, a), lineup.tally.flipped()
+
+    def duel_chart(self) -> Chart | None:
+        if len(self.model.counted) != 2 or len(self.model.counted_mixed) != 1:
+            return None
+        names, tally = self._leader_first(*self.model.counted_mixed)
+        shares = [games / tally.games for games in tally.outcomes]
+        score = self.scores(self._pairing_of(*self.model.counted_mixed).lead)
+        caption = f"Who won the games. The marks show a half. With half the ties, blue {score}."
+        return Chart(drawing("outcomes", names, shares), caption)
 
     def chart_without_a_ranking(self) -> Chart:
         return (

@@ -170,6 +170,8 @@ def test_the_printed_commands_reproduce_the_run_and_its_records(cli):
     write("my file.py", GREEDY)
     summary = bench.run(["greedy", "memory:capacity=2..3"], load="my file.py", games=50, pairs=9)
     assert figures(cli(*shlex.split(summary.command)[1:], "--json").json) == figures(summary)
+    assert "bench replay" not in str(summary)
+    summary.full = True
     commands = re.findall(r"bench (replay .*)", str(summary))
     for command, key in zip(commands, ("most_guesses", "longest_streak"), strict=True):
         write("game.txt", cli(*shlex.split(command)).out)

@@ -88,7 +88,7 @@ def test_transcripts_of_any_seats_and_grid_are_the_games_of_a_run(cli, specs, ta
     options = {"games": 4, "seed": 1, "pairs": 8, **table}
     flags = [f"--{name}={value}" for name, value in options.items()]
     assert cli("simulate", *specs, *flags).status == 0
-    summary = bench.run(specs, fixed_seats=True, **options)
+    summary = bench.run(specs, fixed_seats=True, full=True, **options)
     assert figures(bench.analyze()) == figures(summary)
     command = next(line for line in str(summary).splitlines() if "bench replay" in line)
     replayed = cli(*command.split()[1:]).out

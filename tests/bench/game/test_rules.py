@@ -127,6 +127,7 @@ def test_rules_travel_through_every_file(cli, rules):
         assert figures(analysed) == figures(summary)
         assert analysed.to_dict()["rules"] == rules
     assert pl.read_csv("r.csv").columns[-1] == ("stalemate" if rules == "standard" else "rules")
+    summary.full = True
     command = next(line for line in str(summary).splitlines() if "bench replay" in line)
     assert cli(*command.split()[1:]).out in Path("games.txt").read_text()
     assert bench.compare(*specs, max_games=10, **RULES[rules]).to_dict()["rules"] == rules

@@ -25,7 +25,9 @@ def test_views_catch_a_rare_and_late_difference(monkeypatch):
     strategy = Strategy("late", pair_else_unseen, lambda view: late(view) or view.table)
     summary = bench.run([strategy, "memory"], games=3000, seed=1)
     assert summary.to_dict()["checked_views"] >= checks.VIEWS
-    assert "compiled code of late chose as its Python does" in " ".join(str(summary).split())
+    assert f"{summary.checked_views['late']:,} choices against Python" in " ".join(
+        str(summary).split()
+    )
 
     def change(done, total):
         monkeypatch.setitem(globals(), "late", match_else_unseen)

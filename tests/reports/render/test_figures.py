@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 import pypdf
 import pytest
-from matplotlib.colors import to_hex
+from matplotlib.colors import to_hex, to_rgb
 from matplotlib.figure import Figure
 from matplotlib.image import imread
 
@@ -36,7 +36,7 @@ AXIS_TITLES = {
     "compare": "Score, with its 95% interval",
     "exact": "Player 1's score",
     "exact range": "Pairs on the table",
-    "self-play": "capacity of memory",
+    "self-play": "Cards remembered (capacity)",
     "best reply": "Singles remembered",
     "solve": "Singles remembered",
     "tune": "forget",
@@ -254,3 +254,30 @@ def test_any_number_of_players_gets_both_heat_maps(players):
     [image] = drawn(paper._grid_chart(pieces_of(summary), grid)).axes[0].images
     reds = image.to_rgba(image.get_array())[..., 0]
     assert reds[1, 0] == reds.min()  # the deepest blue: the larger capacity, and no forgetting
+
+
+def test_two_strategies_have_one_bar_and_the_winner_is_blue_in_every_chart():
+    summary = bench.run(["optimal", "memory"], games=400, pairs=8, seed=1)
+    [pairing] = summary.to_dict()["pairings"]
+    won, tied, lost = summary.plot().axes[0].patches
+    shares = [pairing[f"{key}_rate"] for key in ("b_win", "tie", "a_win")]
+    assert [bar.get_width() for bar in (won, tied, lost)] == pytest.approx(shares)
+    assert to_hex(won.get_facecolor()) == AHEAD.lower()
+    margins = drawn(pieces_of(summary).spread_chart()).axes[0].patches
+    blue = [bar.get_height() for bar in margins if to_hex(bar.get_facecolor()) == AHEAD.lower()]
+    assert sum(blue) == pytest.approx(shares[0])
+
+
+def test_the_curves_of_a_sweep_get_lighter_in_order():
+    summary = bench.run("memory:capacity=1..8,forget=0..0.1..0.1", players=1, games=4, **SMALL)
+    *_, by_forget = paper._sweeps(pieces_of(summary))
+    greens = [to_rgb(line.get_color())[1] for line in drawn(by_forget).axes[0].lines]
+    assert len(set(greens)) == 8
+    assert greens == sorted(greens)
+
+
+def test_a_pages_headline_is_short_and_its_totals_stand_once():
+    bench.run(["memory", "random"], games=100, report="r.html", **SMALL)
+    page = Path("r.html").read_text("utf-8")
+    assert '"answer">memory beats random.</p><p class="more">It scores' in page
+    assert page.count("Most guesses in a game") == 1

@@ -12,7 +12,9 @@ SCRIPT_A = "\N{MATHEMATICAL SCRIPT CAPITAL A}"  # matplotlib brings STIX, which 
 
 
 def run_named(name, **options):
-    return bench.run([Strategy(name, any_card, any_card), "memory"], games=4, pairs=2, **options)
+    return bench.run(
+        [Strategy(name, any_card, any_card), "memory", "random"], games=4, pairs=2, **options
+    )
 
 
 def test_a_character_that_the_usual_font_lacks_gets_an_installed_one(capsys):

@@ -76,7 +76,8 @@ def test_a_transcript_becomes_a_page_that_claims_no_order_of_cards(cli, table):
     bench.simulate(*["memory:capacity=3"] * table.get("players", 2), games=3, seed=1, **table)
     played = bench.replay("memory:capacity=3", seed=1, game=2, report="played.html", **table)
     ran = cli("replay", "games.txt", "--game", 2, "--report", "read.html")
-    assert len(ran.out) == len(played)
+    assert (ran.out, ran.err) == ("", "Wrote read.html.\n")
+    assert len(cli("replay", "games.txt", "--game", 2).out) == len(played)
     ordered, read = (
         data_of(Path(f"{name}.html").read_text("utf-8")) for name in ("played", "read")
     )

@@ -10,7 +10,7 @@ import pytest
 import bench
 from reports.render.document import Table
 from reports.render.media.terminal import render_text
-from tests.helpers import GREEDY, answer_in, finish, start, write
+from tests.helpers import answer_in, finish, start
 
 
 def last_screen(report):
@@ -32,29 +32,22 @@ def last_screen(report):
         "memory:capacity=1..25 --against random --players 3",
     ],
 )
-def test_a_run_ends_with_the_best_of_the_standings_and_the_verdict(cli, arguments, full):
+def test_a_run_ends_with_the_standings_and_the_verdict(cli, arguments, full):
     command = "run", "--games", 24, "--pairs", 8, "--seed", 1, *arguments.split(), *full
-    best = cli(*command, "--json").json["standings"][0]["strategy"]
     report = cli(*command).out
-    titles = "Standings|Against|Guesses to clear|The best"
-    standings = re.search(rf"^({titles}).*\n(.+\n)+", last_screen(report), re.M)
-    assert best in standings[0].split()
+    titles = "Standings|Against|Guesses to clear"
+    assert re.match(titles, report.split("\n\n")[-2])
     assert "seed 1" in answer_in(report)
 
 
-def test_the_best_of_a_long_sweep_leave_out_the_opponent(cli):
-    report = cli("run", "memory:capacity=1..20", "--against", "optimal", "--games", 50).out
-    _, best = report.split("The best 3 of 20")
-    assert "  optimal" not in best
+def test_a_pairing_is_not_numbered_where_the_names_tell_it(cli):
+    specs = "random-then-memory:capacity=7", "memory:capacity=7"
+    assert "memory v random-then-memory  " in cli("run", *specs, "--games", 100, "--seed", 1).out
 
 
-def test_a_large_class_gets_all_its_standings_and_then_the_best(cli):
-    for number in range(18):
-        write(f"class/entry{number}.py", GREEDY)
-    report = cli("tournament", "class", "--games", 4, "--pairs", 4, "--seed", 1).out
-    assert "18. entry" in report
-    assert "The best 3 of" in last_screen(report)
-    assert "entrants ranked" in answer_in(report)
+def test_the_files_that_were_written_are_named_in_one_line(cli):
+    ran = cli("run", "memory", "--games", 2, "--out", "a.csv", "--report", "b.md")
+    assert ran.err.splitlines()[-1] == "Wrote a.csv and b.md."
 
 
 @pytest.mark.parametrize(
