@@ -1,3 +1,3 @@
 """The version that stored files carry."""
 
-VERSION = "0.2.0"
+VERSION = "0.3.0"
