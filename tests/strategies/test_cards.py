@@ -63,7 +63,7 @@ def test_a_parameter_called_slip_keeps_its_meaning():
         ("return view.unseen[0]", "each(view.unseen)[0]"),
         ("for card in view.unseen: return card", "for card in each(view.unseen)"),
         ("return 1 if 0 in view.unseen else view.table", "at(0) & view.unseen"),
-        ("return random.choice(view.unseen)", "rite: return view.unseen"),
+        ("return random.choice(view.unseen)", "rite:\n    return view.unseen"),
         ("return [0, 1]", "Join sets with |"),
         ("return view.unsen", "Did you mean view.unseen?"),
         ("return view.face_up.rank", "never sees faces"),

@@ -126,9 +126,9 @@ def test_a_class_with_every_kind_of_mistake(cli):
         )
         with contextlib.chdir("class"):
             assert f"Player {2 - command[1:3].index(label)} wins" in cli(*command).out
-    replayed = cli(
-        *shlex.split(re.search("bench (replay .*)", Path("pages/rare.md").read_text())[1])
-    )
+    command = shlex.split(re.search("bench (replay .*)", Path("pages/rare.md").read_text())[1])
+    with contextlib.chdir("class"):
+        replayed = cli(*command)
     assert replayed.status == 1
     assert "named no card" in replayed.err
 
