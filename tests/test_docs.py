@@ -109,6 +109,7 @@ def test_the_tutorials_last_change_beats_memory_by_more_but_is_easier_to_beat():
     assert bench.best_reply(tuned, load="mine.py").score == pytest.approx(0.70, abs=0.01)
 
 
+@pytest.mark.slow
 def test_the_findings_at_a_capacity_of_seven():
     bench.solve(capacity=7, save="solved.py")
     reply = bench.best_reply("memory:capacity=7")

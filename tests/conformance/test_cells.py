@@ -275,6 +275,7 @@ def test_a_cell(kind, command, rule, agrees):
 
 
 @pytest.mark.parametrize(("kind", "command", "rule", "agrees"), list(every_cell(table.ON_THE_GPU)))
+@pytest.mark.slow
 def test_a_cell_on_the_gpu(gpu, kind, command, rule, agrees):
     check_cell(Case(kind, rule, engine="gpu"), command, agrees)
 

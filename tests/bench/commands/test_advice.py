@@ -127,7 +127,7 @@ def test_there_are_at_most_five_pieces_with_the_largest_gain_first():
     ],
     ids=["python", "numba"],
 )
-@pytest.mark.sampled(every=2)
+@pytest.mark.slow
 def test_a_strategy_gets_the_same_advice_whatever_runs_it(source):
     options = {"pairs": 5, "games": 3000}
     compiled = advice_for("greedy", "memory", load=write("one.py", GREEDY), **options)

@@ -74,6 +74,7 @@ def test_threads_and_engines_change_nothing():
     assert habits_of(*specs, engine="reference", **options) == habits_of(*specs, **options)
 
 
+@pytest.mark.slow
 def test_games_that_the_kernel_leaves_to_python_are_counted_whole():
     def second(view):
         huge = view.table << 70 if view.coin < 0.001 else 1

@@ -83,6 +83,7 @@ def test_where_none_is_exact_the_saved_reply_plays_the_fresh_games(cli, argument
         assert standing[key] == pytest.approx(reply[key], abs=1e-12)
 
 
+@pytest.mark.slow
 def test_the_result_depends_on_the_seed_alone():
     def learned(**options):
         reply = bench.best_reply("memory:forget=0.2", pairs=4, budget=1500, **options)

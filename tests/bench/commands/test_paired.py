@@ -35,6 +35,7 @@ def test_the_difference_over_a_pool_is_the_exact_one(cli):
 @pytest.mark.parametrize(
     "company", [POOL, ("--players", 1, "--margin", 2), (*POOL, "--players", 5)]
 )
+@pytest.mark.slow
 def test_two_names_for_one_strategy_differ_by_nothing(cli, company):
     specs = "greedy:forget=0.1,slip=0.1", "memory:forget=0.1,slip=0.1"
     arguments = "compare", *specs, *company, "--pairs", 5, "--load", write("mine.py", GREEDY)

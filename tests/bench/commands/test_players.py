@@ -212,7 +212,7 @@ SHAPES = [
 
 
 @pytest.mark.parametrize("arguments", SHAPES)
-@pytest.mark.sampled(every=2)
+@pytest.mark.slow
 def test_every_shape_of_run_fits_a_screen_and_makes_every_report(cli, arguments):
     games = [] if "--games" in arguments else ["--games", 30]
     command = "run", *games, "--pairs", 6, "--seed", 1, *arguments.split()
@@ -268,6 +268,7 @@ def test_commands_that_need_two_players_say_so(cli, command):
 
 
 @pytest.mark.parametrize("command", FOR_TWO[:3])
+@pytest.mark.slow
 def test_commands_for_two_take_a_grid(cli, command):
     write("class/one.py", GREEDY)
     write("class/two.py", GREEDY)

@@ -39,6 +39,7 @@ def making(path):
 
 
 @pytest.mark.parametrize("command", COMMANDS)
+@pytest.mark.slow
 def test_the_invocation_in_json_makes_it_again(cli, command):
     write("mine.py", GREEDY)
     bench.run(games=5, pairs=4, out="rows.csv")

@@ -83,6 +83,7 @@ def leftovers():
 
 
 @pytest.mark.linux
+@pytest.mark.slow
 def test_a_class_with_every_kind_of_mistake(cli):
     hand_in(SOUND | {"helper.py": HELPER})
     alone = bench.tournament("class", "memory", **OPTIONS)

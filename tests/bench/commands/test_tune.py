@@ -41,6 +41,7 @@ def test_it_finds_a_known_optimum_and_its_command_confirms_the_score(cli):
     ] == pytest.approx(result["score"])
 
 
+@pytest.mark.slow
 def test_the_answer_depends_on_the_seed_alone():
     one, five = (tuned(against=["memory", "random"], threads=n).to_dict() for n in (1, 5))
     assert one == five

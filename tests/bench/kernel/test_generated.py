@@ -43,6 +43,7 @@ def assert_most_play_to_the_end(finished):
 
 
 @pytest.mark.parametrize(("count", "pairs"), [(20, 3), (3, 33), (1, 4), (2, 5)])
+@pytest.mark.slow
 def test_generated_expressions(count, pairs):
     """Few expressions make vector code, many make branches, and a large table wide numbers."""
     finished = []

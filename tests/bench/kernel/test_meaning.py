@@ -288,6 +288,7 @@ nested0 = abs
 
 @pytest.mark.filterwarnings("ignore::SyntaxWarning")
 @pytest.mark.parametrize("case", NOT_COMPILED, ids=operator.itemgetter(slice(30)))
+@pytest.mark.slow
 def test_what_cannot_be_proven_is_left_to_python(case):
     kernel = kernel_of(strategy_of([case], DEFINITIONS + OUTSIDE), 1)
     assert NOT_COMPILED[case] in kernel.why_python["mine"]

@@ -253,6 +253,7 @@ def test_a_command_may_have_spaces_and_quotes_and_gets_the_users_environment(cli
     assert lines_of("a b.log")
 
 
+@pytest.mark.slow
 def test_compare_explain_and_simulate_take_agents(cli):
     flags = "--load", write("mine.py", REMEMBERER), *SMALL
     assert cli("compare", "rememberer", "random", *flags, "--json").json["better"] == "rememberer"
@@ -263,6 +264,7 @@ def test_compare_explain_and_simulate_take_agents(cli):
     assert bench.analyze("games.txt").overall.games == 7
 
 
+@pytest.mark.slow
 def test_a_checkpoint_resumes_unless_the_program_has_changed(cli):
     run = "run", "spy", "memory", *SMALL, "--checkpoint", "study", "--agent"
     flag = agent_flag("spy", write("program.py", PROGRAM), os.devnull)

@@ -122,6 +122,7 @@ def test_signals_and_a_second_process(cli):
 
 
 @pytest.mark.parametrize("renames", [1, 4, 5])
+@pytest.mark.slow
 def test_a_kill_just_before_a_rename(renames):
     """The first is the new manifest's; the fourth and fifth are a manifest's and its part's."""
     bench.run(SPECS, games=1)

@@ -44,6 +44,7 @@ def run(name, games=6):
 @pytest.mark.parametrize(
     "name", ["lazy", *(pytest.param(n, marks=pytest.mark.slow) for n in ("rememberer", "bot"))]
 )
+@pytest.mark.slow
 def test_a_change_outside_the_code_stops_a_checkpoint_and_an_analysis(cli, name, monkeypatch):
     assert cli(*run(name), "--checkpoint", "study", "--seed", 1).status == 0
     monkeypatch.setenv("MOCK_KEY", "third-secret")
@@ -63,6 +64,7 @@ def test_a_change_outside_the_code_stops_a_checkpoint_and_an_analysis(cli, name,
     assert cli("analyze", "study", "new.parquet", "--pool").status == 0
 
 
+@pytest.mark.slow
 def test_a_pooled_checkpoint_is_never_taken_for_one_player_again(cli):
     cli(*run("lazy"), "--checkpoint", "study")
     retrain()
@@ -83,6 +85,7 @@ def test_other_settings_do_not_hide_a_change(cli):
 
 
 @pytest.mark.parametrize("is_changed", [False, True])
+@pytest.mark.slow
 def test_a_checkpoint_that_recorded_only_code_is_held_against_its_rows(cli, is_changed):
     shutil.copytree(DATA / "format-1" / "study-without-play", "study")
     if is_changed:

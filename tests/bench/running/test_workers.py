@@ -156,6 +156,7 @@ BUSY_AGENT = "input()\nopen('up', 'w').close()\nwhile True: pass\n"
         pytest.param("tournament agent", "worker", marks=pytest.mark.slow),
     ],
 )
+@pytest.mark.slow
 def test_nothing_that_spins_outlives_a_kill(command, victim):
     name, kind = command.split()
     player = "--load", write("busy.py", SPINS_IN_NUMBA)

@@ -72,7 +72,7 @@ def test_scores_are_the_mean_shares_of_the_top():
 
 @pytest.mark.parametrize("games", [1, 3, 20])
 @pytest.mark.parametrize(("names", "players", "pairs"), [("abc", 3, 6), ("abcd", 3, 2)])
-@pytest.mark.sampled(every=4)
+@pytest.mark.slow
 def test_equal_strategies_are_covered_and_raise_few_false_alarms(names, players, pairs, games):
     groups = list(trials(equals(names, players, pairs), games))
     assert np.mean([holds(group.by_label["a"].estimate, 1 / players) for group in groups]) > 0.925

@@ -38,7 +38,7 @@ def trials(block, names, games):
 
 @pytest.mark.parametrize("games", [1, 2, 5, 20, 200])
 @pytest.mark.parametrize(("label", "pairs", "truth"), KNOWN)
-@pytest.mark.sampled(every=4)
+@pytest.mark.slow
 def test_equal_strategies_are_covered_and_raise_few_false_alarms(label, pairs, truth, games):
     solos = list(trials(played(label, pairs), "abc", games))
     estimates = [standing.estimate for solo in solos for standing in solo.ranking]
