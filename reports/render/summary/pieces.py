@@ -80,9 +80,7 @@ class Pieces(abc.ABC):
             return self._gauntlet(model.common_opponent, where)
         if not any(pairing.better for pairing in pairings):
             return f"No difference is shown among these {len(model.ranking)} strategies."
-        return self._round_robin(top.strategy) + (
-            f" It {scores}." if where and top.strategy not in model.alike else ""
-        )
+        return self._round_robin(top.strategy) + (f" It {scores}." if where else "")
 
     @abc.abstractmethod
     def without_a_ranking(self) -> str:
