@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from bench.engines.engine import ReferenceEngine
@@ -66,18 +66,20 @@ class Audition:
         return digest.digest()
 
 
-def _near_each_other(labels: list[str], scores: Mapping[str, Estimate]) -> Iterator[list[str]]:
+def _are_near(below: Estimate, above: Estimate) -> bool:
+    by_chance = 2 * (below.high - below.value + above.value - above.low)
+    return above.value - below.value <= by_chance
+
+
+def _near_each_other(labels: list[str], scores: Mapping[str, Estimate]) -> list[list[str]]:
     """Runs of several, split wherever chance cannot explain a gap between two scores."""
-    run: list[str] = []
+    runs: list[list[str]] = []
     for label in sorted(labels, key=scores.__getitem__):
-        if run:
-            below, above = scores[run[-1]], scores[label]
-            by_chance = 2 * (below.high - below.value + above.value - above.low)
-            if above.value - below.value > by_chance:
-                yield from [run] if run[1:] else []
-                run = []
-        run.append(label)
-    yield from [run] if run[1:] else []
+        if runs and _are_near(scores[runs[-1][-1]], scores[label]):
+            runs[-1].append(label)
+        else:
+            runs.append([label])
+    return [run for run in runs if len(run) > 1]
 
 
 def playing_alike(
@@ -90,7 +92,7 @@ def playing_alike(
     """Groups of the ranked. A few games tell most apart, and the rest play more."""
     compiled = roster.playing(RunsAs.COMPILED).keys()
     slow_deals = min(max(slow_games // _GAMES_ON_A_DEAL, 2 * _FIRST_DEALS), _MOST_DEALS)
-    groups = list(_near_each_other(list(scores), scores))
+    groups = _near_each_other(list(scores), scores)
     for is_first in True, False:
         auditions = []
         for group in groups:
